@@ -1,0 +1,54 @@
+"""Explore a coding agent's history. `Project` is the way in.
+
+The names in `__all__` are the public API. They load on first use, so that a command which needs
+few of them starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from replay_tui.api.project import Project
+    from replay_tui.core.errors import InputError, ReplayError
+    from replay_tui.core.nodes import Node
+    from replay_tui.loop.analyzer import Analyzer, Params
+    from replay_tui.loop.findings import Finding, Signal
+    from replay_tui.loop.report import Report
+    from replay_tui.loop.request import ReplayRequest
+    from replay_tui.loop.view import PrefixView
+
+__all__ = [
+    "Analyzer",
+    "Finding",
+    "InputError",
+    "Node",
+    "Params",
+    "PrefixView",
+    "Project",
+    "ReplayError",
+    "ReplayRequest",
+    "Report",
+    "Signal",
+]
+
+_MODULES = {
+    "Analyzer": "loop.analyzer",
+    "Finding": "loop.findings",
+    "InputError": "core.errors",
+    "Node": "core.nodes",
+    "Params": "loop.analyzer",
+    "PrefixView": "loop.view",
+    "Project": "api.project",
+    "ReplayError": "core.errors",
+    "ReplayRequest": "loop.request",
+    "Report": "loop.report",
+    "Signal": "loop.findings",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,93 @@
+"""Verifying all that loading a store takes on trust."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from replay_tui.core.detail import references_of
+from replay_tui.core.errors import ReplayError
+from replay_tui.core.jsontext import Json
+from replay_tui.core.store import Store
+from replay_tui.core.text import count_of
+from replay_tui.core.times import try_parse_time
+
+_Faults = Iterator[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Problem:
+    file: str
+    code: str
+    message: str
+
+    def to_json(self) -> Json:
+        return dict(vars(self))
+
+
+def check_store(store: Store) -> list[Problem]:
+    problems = _problems("replay.json", _graph_faults, store)
+    if not any(problem.code == "unreadable" for problem in problems):
+        problems += _problems("evidence.db", _evidence_faults, store)
+    return problems + _problems("ledger.jsonl", _ledger_faults, store)
+
+
+def _problems(file: str, faults: Callable[[Store], _Faults], store: Store) -> list[Problem]:
+    try:
+        return [Problem(file, code, message) for code, message in faults(store)]
+    except ReplayError as error:
+        return [Problem(file, "unreadable", error.message)]
+
+
+def _graph_faults(store: Store) -> _Faults:
+    document, graph = store.document(), store.graph()
+    for node_id, count in Counter(fields["id"] for fields in document.nodes).items():
+        if count > 1:
+            yield "duplicate_id", f"{count} nodes have the id {node_id}. Only the first is shown."
+    for fields in document.nodes:
+        if faulty := _faulty_fields(fields):
+            yield "invalid_node", f"Node {fields['id']} has no valid {' or '.join(faulty)}."
+    for fix in graph.fixes():
+        if fix.fix_of not in graph:
+            yield "dangling_fix", f"Fix {fix.id} is of {fix.fix_of!r}, which is not in the graph."
+    for edge in document.edges:
+        for end in dict.fromkeys((edge["from"], edge["to"])):
+            if end not in graph:
+                yield "dangling_edge", f"An edge names {end}, which is not in the graph."
+    _, stuck = graph.sort_topologically(node.id for node in graph)
+    if stuck:
+        on_cycle, visited, members = stuck[0], set(), set(stuck)
+        while on_cycle not in visited:
+            visited.add(on_cycle)
+            on_cycle = next(source for source in graph.sources(on_cycle) if source in members)
+        yield "cycle", f"The `next` edges form a cycle through {on_cycle}. Remove one of them."
+
+
+def _faulty_fields(fields: Json) -> list[str]:
+    is_valid = {
+        "label": isinstance(fields.get("label"), str),
+        "type": isinstance(fields.get("type"), str),
+        "createdAt": try_parse_time(str(fields.get("createdAt"))) is not None,
+        "meta": isinstance(fields.get("meta", {}), dict),
+    }
+    return [name for name, valid in is_valid.items() if not valid]
+
+
+def _evidence_faults(store: Store) -> _Faults:
+    graph = store.graph()
+    with store.evidence() as evidence:
+        stored = set(evidence.references())
+        for reference in sorted(stored):
+            if not evidence.is_intact(reference):
+                yield "corrupt_evidence", f"The body {reference} does not match its hash."
+        lacking = [node for node in graph if not stored.issuperset(references_of(evidence, node))]
+    if lacking:
+        yield (
+            "missing_evidence",
+            f"Evidence is missing for {count_of(len(lacking), 'step')}, the first being "
+            f"{lacking[0].id}. Importing the transcripts again restores it.",
+        )
+
+
+def _ledger_faults(store: Store) -> _Faults:
+    for number, cause in store.ledger().invalid_lines:
+        yield "invalid_event", f"Line {number} is left out ({cause}). Repair or delete that line."

@@ -1,0 +1,35 @@
+"""Errors that a person can act on. Each has a stable code for scripts."""
+
+from collections.abc import Iterable
+
+
+class ReplayError(Exception):
+    """A failure at run time: a damaged store, a full disk, a lock that is never released."""
+
+    exit_code = 1
+
+    def __init__(self, message: str, code: str = "replay.runtime_error") -> None:
+        super().__init__(message)
+        self.message = message
+        self.code = code
+
+
+class InputError(ReplayError):
+    """The caller asked for something that cannot be done. Nothing was changed."""
+
+    exit_code = 2
+
+    def __init__(self, message: str, code: str = "replay.invalid_input") -> None:
+        super().__init__(message, code)
+
+
+def did_you_mean(name: str, valid: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name, sorted(valid), n=1, cutoff=0)
+    return f"Did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def describe_os_error(error: OSError) -> str:
+    cause = error.strerror or str(error)
+    return f"{error.filename}: {cause}." if error.filename else f"{cause}."

@@ -1,0 +1,78 @@
+"""The one model for every judgement in the ledger."""
+
+from datetime import date, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, ValidationError
+
+from replay_tui.core.jsontext import Json
+from replay_tui.core.times import format_time, try_parse_time
+
+EventType = Literal["observation", "adjudication", "reproduction", "retraction", "resolution"]
+
+
+def _validate_time(value: Any) -> datetime:
+    time = try_parse_time(value.isoformat() if isinstance(value, date) else str(value))
+    if time is None:
+        raise ValueError(f"{value!r} is not a time like 2026-02-05 or 2026-02-05T12:00:00Z")
+    return time
+
+
+Time = Annotated[datetime, PlainValidator(_validate_time), PlainSerializer(format_time)]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def to_json(self) -> Json:
+        # Python mode, because pydantic's JSON mode refuses half surrogates.
+        plain: Json = _with_lists(self.model_dump())
+        return plain
+
+
+def _with_lists(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_lists(item) for key, item in value.items()}
+    return [_with_lists(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+class Subject(Model):
+    kind: str
+    id: str
+
+
+class Event(Model):
+    """`valid_time` is when it was true, and `transaction_time` when the ledger learnt it.
+
+    `sequence` is above that of every event that its writer could see, which orders events made
+    at one time. `data` holds what is particular to the kind of the subject.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    event_id: str
+    audit_id: str
+    event_type: EventType
+    valid_time: Time
+    transaction_time: Time
+    sequence: int = 0
+    authority: Literal["advisory_only"] = "advisory_only"
+    visibility: Literal["public", "project", "private"] = "project"
+    subject: Subject | None = None
+    summary: str = ""
+    actor: str | None = None
+    supersedes: str | None = None
+    trace_refs: tuple[str, ...] = ()
+    evidence_refs: tuple[str, ...] = ()
+    data: Json = Field(default_factory=dict)
+
+    @property
+    def subject_id(self) -> str:
+        return self.subject.id if self.subject else ""
+
+
+def describe_invalid(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    place = ".".join(map(str, fault["loc"]))
+    cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"{place}: {cause}" if place else cause

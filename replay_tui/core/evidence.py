@@ -1,0 +1,141 @@
+"""`evidence.db`: the bodies that are too large or too private for the graph, by SHA-256."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from replay_tui.core import limits
+from replay_tui.core.errors import ReplayError
+
+_FORMAT = 1
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE bodies (id INTEGER PRIMARY KEY, ref TEXT NOT NULL UNIQUE, body BLOB NOT NULL);
+CREATE VIRTUAL TABLE words USING fts5(text, content='');
+PRAGMA user_version = {_FORMAT};
+COMMIT;
+"""
+CUT_MARK = "[… cut by replay-tui:"
+
+
+def reference_to(body: bytes) -> str:
+    return "sha256:" + hashlib.sha256(body).hexdigest()
+
+
+def cut(text: str, size: int = limits.BODY_BYTES) -> str:
+    """The text, or its head and tail with a mark between them if it is over `size` bytes."""
+    if len(text) * 4 <= size:
+        return text
+    data = text.encode("utf-8", "surrogatepass")
+    if len(data) <= size:
+        return text
+    kept = max(size // 2 - 64, 0)
+    head, tail = (
+        part.decode("utf-8", "ignore") for part in (data[:kept], data[len(data) - kept :])
+    )
+    return f"{head}\n{CUT_MARK} {len(data) - 2 * kept:,} bytes …]\n{tail}"
+
+
+class Evidence:
+    """Reads bodies, from one thread. Without the file, every body is simply missing."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._connection: sqlite3.Connection | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def get(self, reference: str) -> str | None:
+        for (body,) in self._query("SELECT body FROM bodies WHERE ref = ?", reference):
+            try:
+                return bytes(body).decode("utf-8", "surrogatepass")
+            except (TypeError, UnicodeDecodeError):
+                return None
+        return None
+
+    def __contains__(self, reference: str) -> bool:
+        return bool(self._query("SELECT 1 FROM bodies WHERE ref = ?", reference))
+
+    def references(self) -> list[str]:
+        return [reference for (reference,) in self._query("SELECT ref FROM bodies ORDER BY id")]
+
+    def is_intact(self, reference: str) -> bool:
+        rows = self._query("SELECT CAST(body AS BLOB) FROM bodies WHERE ref = ?", reference)
+        return bool(rows) and reference_to(rows[0][0]) == reference
+
+    def _query(self, sql: str, *parameters: object) -> list[Any]:
+        with self._failing_clearly():
+            connection = self._connection or self._open()
+            return [] if connection is None else connection.execute(sql, parameters).fetchall()
+
+    def _open(self) -> sqlite3.Connection | None:
+        if not self._path.exists():
+            return None
+        # Not read-only: a reader must be able to roll back what a killed writer left half done.
+        connection = sqlite3.connect(f"{self._path.absolute().as_uri()}?mode=rw", 60, uri=True)
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version == _FORMAT:
+            self._connection = connection
+            return connection
+        connection.close()
+        if version > _FORMAT:
+            raise ReplayError(f"{self._path} is from a newer release. Upgrade replay-tui.")
+        return None
+
+    @contextmanager
+    def _failing_clearly(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise ReplayError(f"Cannot use {self._path}: {error}.") from error
+        except sqlite3.DatabaseError as error:
+            raise ReplayError(
+                f"{self._path} is damaged: {error}. Move it away; importing the transcripts "
+                "again then restores their evidence."
+            ) from error
+
+
+class EvidenceWriter(Evidence):
+    """Needs the store's lock. What is not committed is dropped."""
+
+    def put(self, text: str, words: str | None = None) -> str:
+        """Store a body. `words` is the text by which a search finds it."""
+        body = cut(text).encode("utf-8", "surrogatepass")
+        reference = reference_to(body)
+        with self._failing_clearly():
+            connection = self._connection or self._open() or self._create()
+            connection.execute(
+                "INSERT OR IGNORE INTO bodies (ref, body) VALUES (?, ?)", (reference, body)
+            )
+            if words:
+                self._index(reference, words)
+        return reference
+
+    def _index(self, reference: str, words: str) -> None:
+        self._query(
+            "INSERT INTO words (rowid, text) SELECT id, ? FROM bodies WHERE ref = ? "
+            "AND NOT EXISTS (SELECT 1 FROM words WHERE rowid = bodies.id)",
+            cut(words).encode("utf-8", "replace").decode().replace("\0", " "),
+            reference,
+        )
+
+    def commit(self) -> None:
+        if self._connection is not None:
+            with self._failing_clearly():
+                self._connection.commit()
+
+    def _create(self) -> sqlite3.Connection:
+        os.close(os.open(self._path, os.O_CREAT | os.O_WRONLY, 0o600))
+        self._connection = sqlite3.connect(self._path, 60)
+        self._connection.executescript(_SCHEMA)
+        return self._connection

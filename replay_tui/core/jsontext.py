@@ -1,0 +1,25 @@
+"""JSON as we write it. The standard library's, because the fast ones refuse half surrogates."""
+
+import hashlib
+import json
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def encode(text: str) -> bytes:
+    """UTF-8, in which half a surrogate pair becomes the escape that JSON has for it."""
+    return text.encode("utf-8", "backslashreplace")
+
+
+compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def digest(*parts: object) -> str:
+    """128 bits that depend on the values alone, not on key order or the hash seed."""
+    canonical = json.dumps(parts, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()[:32]
+
+
+def without_empty(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value not in (None, "", [], (), {})}

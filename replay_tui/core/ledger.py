@@ -1,0 +1,119 @@
+"""`ledger.jsonl`: append-only, and the order of its lines carries no meaning."""
+
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from replay_tui.core.errors import ReplayError
+from replay_tui.core.events import Event, EventType, Model, describe_invalid
+from replay_tui.core.files import UnreadableText, open_text, read_text, replace_file
+from replay_tui.core.jsontext import Json, compact, digest, encode
+from replay_tui.core.redaction import Redactor
+
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An event before the ledger has given it its times and its id."""
+
+    event_type: EventType
+    kind: str
+    subject_id: str
+    audit_id: str
+    summary: str
+    data: Json = field(default_factory=dict)
+    trace_refs: tuple[str, ...] = ()
+    supersedes: str | None = None
+    actor: str | None = None
+
+
+class Ledger:
+    """The events at one moment, in the order in which they fold."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.invalid_lines: list[tuple[int, str]] = []
+        by_id = {event.event_id: event for event in self._read()}
+        self.events = sorted(by_id.values(), key=lambda e: (e.transaction_time, e.event_id))
+
+    def about(self, kind: str, data_model: type[M]) -> list[tuple[Event, M]]:
+        """The events with this kind of subject, and their data, in the order made.
+
+        One whose data does not fit the model is left out.
+        """
+        found = []
+        for event in self.events:
+            if event.subject and event.subject.kind == kind:
+                with suppress(ValidationError):
+                    found.append((event, data_model.model_validate(event.data)))
+        return sorted(found, key=lambda pair: (pair[0].transaction_time, pair[0].sequence))
+
+    def append(self, entries: Iterable[Entry], now: datetime) -> list[Event]:
+        """Needs the store's lock, taken before this ledger was read."""
+        recorded_at = max(now, self.events[-1].transaction_time) if self.events else now
+        first = max((event.sequence for event in self.events), default=0) + 1
+        events = [_event(entry, now, recorded_at, n) for n, entry in enumerate(entries, first)]
+        lines = encode("".join(compact(event.to_json()) + "\n" for event in events))
+        with self._path.open("a+b") as file:
+            file.seek(0)
+            start = file.read(2)
+            if not start or (b"\0" not in start and start[0] not in b"\xff\xfe\x1f"):
+                file.seek(-1 if start else 0, os.SEEK_END)
+                # A crash can leave half a line, and the next event must not fuse with it.
+                file.write(lines if file.read(1) in (b"", b"\n") else b"\n" + lines)
+                file.flush()
+                os.fsync(file.fileno())
+                return events
+        # It was saved as UTF-16 or gzipped, to which UTF-8 cannot be appended.
+        replace_file(self._path, [encode(read_text(self._path).rstrip() + "\n"), lines])
+        return events
+
+    def _read(self) -> Iterable[Event]:
+        try:
+            with open_text(self._path, errors="replace") as file:
+                for number, line in enumerate(file, start=1):
+                    if line.strip() and (event := self._parse(number, line)):
+                        yield event
+        except FileNotFoundError:
+            return
+        except UnreadableText as error:
+            raise ReplayError(f"Cannot read {self._path}: {error}.") from error
+
+    def _parse(self, number: int, line: str) -> Event | None:
+        try:
+            return Event.model_validate(json.loads(line))
+        except ValidationError as error:
+            cause = describe_invalid(error)
+        except (ValueError, RecursionError):
+            cause = "not a whole JSON object"
+        self.invalid_lines.append((number, cause))
+        return None
+
+
+def _event(entry: Entry, now: datetime, recorded_at: datetime, sequence: int) -> Event:
+    event = Event.model_validate(
+        {
+            "event_id": "",
+            "audit_id": entry.audit_id,
+            "event_type": entry.event_type,
+            "valid_time": now,
+            "transaction_time": recorded_at,
+            "sequence": sequence,
+            "subject": {"kind": entry.kind, "id": entry.subject_id},
+            "summary": Redactor().text(entry.summary),
+            "actor": entry.actor,
+            "supersedes": entry.supersedes,
+            "trace_refs": entry.trace_refs,
+            "data": entry.data,
+        }
+    )
+    content = {name: value for name, value in event.to_json().items() if name != "event_id"}
+    return event.model_copy(update={"event_id": "event_" + digest(content)})

@@ -1,0 +1,90 @@
+"""How a person names a node or a run, and how we name them back."""
+
+from collections.abc import Sequence
+
+from replay_tui.core.errors import InputError
+from replay_tui.core.graph import Graph
+from replay_tui.core.nodes import Node
+from replay_tui.core.runs import top_level_runs
+from replay_tui.core.text import one_line
+
+_SHORTEST_PREFIX = 4
+
+
+def find_node(graph: Graph, name: str) -> Node:
+    """By id, then by label, then by a prefix of the id, then as `RUN:12`."""
+    if name in graph:
+        return graph[name]
+    labelled = [node for node in graph if node.label == name and not graph.is_folded(node)]
+    prefixed = [] if len(labelled) == 1 else _with_prefix(graph, name)
+    for candidates in (labelled, prefixed):
+        if len(candidates) == 1:
+            return candidates[0]
+    if labelled or prefixed:
+        choices = [f"{node.short_id} ({one_line(node.label, 30)})" for node in labelled or prefixed]
+        raise ambiguous(name, "nodes", choices)
+    run_name, colon, number = name.rpartition(":")
+    if colon and number.isdecimal() and len(number) < 10:
+        return _numbered(graph, find_run(graph, run_name) if run_name else "", int(number))
+    raise not_found(f"No node is named {name!r}. `replay-tui show` lists the recent ones.")
+
+
+def find_run(graph: Graph, name: str) -> str:
+    """By id, by a prefix of the id, or `last` for the run that was active most recently."""
+    run_ids = graph.run_ids()
+    if name in run_ids:
+        return name
+    if name == "last":
+        by_activity = sorted(
+            top_level_runs(graph), key=lambda run: graph[graph.run_step_ids(run)[-1]].created_at
+        )
+        if by_activity:
+            return by_activity[-1]
+    matches = [run for run in run_ids if name and run.startswith(name)]
+    if len(matches) > 1:
+        raise ambiguous(name, "runs", matches)
+    if not matches:
+        raise not_found(f"No run is named {name!r}. `replay-tui runs` lists them.")
+    return matches[0]
+
+
+def short_name(graph: Graph, node_id: str) -> str:
+    """A name for the node that is quick to type and that `find_node` takes."""
+    node, number = graph[node_id], graph.number(node_id)
+    if not node.run or number is None:
+        return node.short_id
+    return f"{short_run_name(graph, node.run)}:{number}"
+
+
+def short_run_name(graph: Graph, run: str) -> str:
+    rivals = [other for other in graph.run_ids() if other != run and other[:8] == run[:8]]
+    length = 8 if len(run) > 12 else len(run)
+    while length < len(run) and any(rival.startswith(run[:length]) for rival in rivals):
+        length += 1
+    return run[:length] if rivals else run[:length].rstrip(".")
+
+
+def not_found(message: str) -> InputError:
+    return InputError(message, "replay.not_found")
+
+
+def ambiguous(name: str, things: str, choices: Sequence[str]) -> InputError:
+    listed = ", ".join(choices[:5]) + (", …" if len(choices) > 5 else "")
+    return InputError(
+        f"{name!r} names {len(choices)} {things}: {listed}. Give more of the id.",
+        "replay.ambiguous_id",
+    )
+
+
+def _with_prefix(graph: Graph, name: str) -> list[Node]:
+    prefix = name.removeprefix("node_")
+    if len(prefix) < _SHORTEST_PREFIX:
+        return []
+    return [node for node in graph if node.id.removeprefix("node_").startswith(prefix)]
+
+
+def _numbered(graph: Graph, run: str, number: int) -> Node:
+    actions = [step for step in graph.run_steps(run) if step.is_action]
+    if not 1 <= number <= len(actions):
+        raise not_found(f"Run {run!r} has no step {number}: its last is {len(actions)}.")
+    return actions[number - 1]

@@ -1,0 +1,127 @@
+"""Runs. A run's own facts are on its first step; everything else is counted from its steps."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from replay_tui.core.graph import Graph
+from replay_tui.core.jsontext import Json
+from replay_tui.core.text import count_of, short_number
+from replay_tui.core.times import format_time, long_time, short_duration
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    """The counts include the run's sub-agents."""
+
+    id: str
+    title: str
+    agent: str
+    model: str
+    folder: str
+    parent: str
+    started_at: datetime
+    duration_ms: int | None
+    steps: int
+    tool_calls: int
+    failed: int
+    tokens: int | None
+    files_changed: tuple[str, ...]
+
+    def facts(self) -> list[str]:
+        """For a person. What the transcript does not say is left out."""
+        is_dated = self.duration_ms is not None
+        facts = (
+            self.agent,
+            long_time(self.started_at) if is_dated else "",
+            short_duration(self.duration_ms) if self.duration_ms else "",
+            count_of(self.steps, "step"),
+            f"{self.failed:,} failed" if self.failed else "",
+            f"{short_number(self.tokens)} tokens" if self.tokens else "",
+            f"{count_of(len(self.files_changed), 'file')} changed" if self.files_changed else "",
+        )
+        return [fact for fact in facts if fact]
+
+    def to_json(self) -> Json:
+        return vars(self) | {
+            "parent": self.parent or None,
+            "started_at": format_time(self.started_at),
+            "files_changed": list(self.files_changed),
+        }
+
+
+def run_fact(graph: Graph, run: str, name: str) -> str:
+    """One of `agent`, `title`, `model`, `folder`, `parent` and `startedBy`, or the empty string."""
+    step_ids = graph.run_step_ids(run)
+    facts = graph[step_ids[0]].meta.get("runInfo") if step_ids else None
+    value = facts.get(name) if isinstance(facts, dict) else None
+    return value if isinstance(value, str) else ""
+
+
+def parent_of(graph: Graph, run: str) -> str:
+    """The run that started this one, if the store has it."""
+    parent = run_fact(graph, run, "parent")
+    return parent if parent and parent != run and graph.run_step_ids(parent) else ""
+
+
+def starting_call(graph: Graph, run: str) -> str | None:
+    """The step from which a sub-agent's run hangs."""
+    parent = parent_of(graph, run)
+    sources = graph.sources(graph.run_step_ids(run)[0]) if parent else ()
+    return next((source for source in sources if graph[source].run == parent), None)
+
+
+def top_level_runs(graph: Graph) -> list[str]:
+    """Oldest first."""
+    runs = [run for run in graph.run_ids() if not parent_of(graph, run)]
+    return sorted(runs, key=lambda run: graph[graph.run_step_ids(run)[0]].created_at)
+
+
+def sub_runs(graph: Graph) -> dict[str, list[str]]:
+    """The runs that each run started."""
+    children: dict[str, list[str]] = {}
+    for run in graph.run_ids():
+        if parent := parent_of(graph, run):
+            children.setdefault(parent, []).append(run)
+    return children
+
+
+def with_descendants(run: str, children: dict[str, list[str]]) -> list[str]:
+    family = [run]
+    for member in family:
+        family += [child for child in children.get(member, ()) if child != run]
+    return family
+
+
+def summarise_runs(graph: Graph) -> list[RunSummary]:
+    """Every run, oldest first."""
+    children = sub_runs(graph)
+    summaries = [_summarise(graph, with_descendants(run, children)) for run in graph.run_ids()]
+    return sorted(summaries, key=lambda summary: summary.started_at)
+
+
+def _summarise(graph: Graph, family: list[str]) -> RunSummary:
+    run = family[0]
+    own = graph.run_steps(run)
+    steps = [step for member in family for step in graph.run_steps(member)]
+    times = [step.created_at for step in own]
+    started_at = min(times)
+    elapsed = (max(times) - started_at).total_seconds()
+    duration_ms = round(elapsed * 1000) + (own[-1].number("durationMs") or 0)
+    call = starting_call(graph, run)
+    title = graph[call].label.removeprefix("Agent ") if call else run_fact(graph, run, "title")
+    edits = [step for step in steps if step.kind == "edit" and not step.failed]
+    return RunSummary(
+        id=run,
+        title=title or run,
+        agent=run_fact(graph, run, "agent"),
+        model=run_fact(graph, run, "model"),
+        folder=run_fact(graph, run, "folder"),
+        parent=parent_of(graph, run),
+        started_at=started_at,
+        duration_ms=None if own[0].meta.get("timeUnknown") else duration_ms,
+        steps=len(steps),
+        tool_calls=sum(bool(step.tool) for step in steps),
+        failed=sum(step.failed for step in steps),
+        tokens=sum(step.number("tokens") or 0 for step in steps) or None,
+        files_changed=tuple(sorted({path for step in edits for path in step.files})),
+    )

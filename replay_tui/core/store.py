@@ -1,0 +1,114 @@
+"""The `.nooa/` folder. Reading takes no lock and creates nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from replay_tui.core.errors import ReplayError, describe_os_error
+from replay_tui.core.files import Signature, replace_file, signature_of
+from replay_tui.core.graph import Draft, Graph
+from replay_tui.core.graph_file import Document, read_document, write_document
+from replay_tui.core.lock import locked
+
+if TYPE_CHECKING:
+    from replay_tui.core.evidence import Evidence
+    from replay_tui.core.ledger import Ledger
+
+_IGNORE_HEADING = (
+    "# replay-tui: prompts and commands are private. Delete a line to share that file."
+)
+_IGNORED = (
+    "/replay.json",
+    "/ledger.jsonl",
+    "/evidence.db*",
+    "/private/",
+    "/cache/",
+    "/replay.lock",
+    "/*.tmp",
+)
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.folder = root / ".nooa"
+        self.graph_path = self.folder / "replay.json"
+        self.ledger_path = self.folder / "ledger.jsonl"
+        self.evidence_path = self.folder / "evidence.db"
+        self.policy_path = self.folder / "policy.toml"
+        self.cache_folder = self.folder / "cache"
+        self._document: tuple[Signature, Document] = (None, Document())
+        self._graph: tuple[Document, Graph] | None = None
+
+    def version(self) -> tuple[Signature, ...]:
+        """Changes whenever any process changes what a reader would see."""
+        return tuple(map(signature_of, (self.graph_path, self.ledger_path, self.policy_path)))
+
+    def graph(self) -> Graph:
+        document = self.document()
+        cached = self._graph
+        if cached is None or cached[0] is not document:
+            cached = self._graph = (document, Graph(document))
+        return cached[1]
+
+    def document(self) -> Document:
+        with failing_clearly("read"):
+            signature = signature_of(self.graph_path)
+            if signature != self._document[0]:
+                self._document = (signature, read_document(self.graph_path))
+        return self._document[1]
+
+    def ledger(self) -> "Ledger":
+        from replay_tui.core.ledger import Ledger
+
+        with failing_clearly("read"):
+            return Ledger(self.ledger_path)
+
+    def evidence(self) -> "Evidence":
+        from replay_tui.core.evidence import Evidence
+
+        return Evidence(self.evidence_path)
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Every write, to any of the files, happens inside this."""
+        with failing_clearly("write"):
+            self.folder.mkdir(exist_ok=True)
+            with locked(self.folder / "replay.lock"):
+                self._keep_out_of_git()
+                for leftover in self.folder.glob("replay.json.*.tmp"):
+                    leftover.unlink()
+                yield
+
+    @contextmanager
+    def write(self) -> Iterator[Draft]:
+        """Append to the graph: all that the block adds, or nothing if it raises."""
+        with self.lock():
+            draft = Draft(self.document())
+            yield draft
+            if draft.has_grown:
+                self.replace_graph(draft.document)
+                self._graph = (draft.document, draft)
+
+    def replace_graph(self, document: Document) -> None:
+        """Needs the lock."""
+        write_document(self.graph_path, document)
+        self._document = (signature_of(self.graph_path), document)
+
+    def _keep_out_of_git(self) -> None:
+        """Done once, as the heading shows: a line that the user then deletes stays deleted."""
+        path = self.folder / ".gitignore"
+        existing = path.read_bytes() if path.exists() else b""
+        is_ours = b"# replay-tui" in existing or b"/evidence.db*" in existing
+        if not is_ours:
+            ours = "\n".join((_IGNORE_HEADING, *_IGNORED, "")).encode()
+            replace_file(path, [existing.rstrip(b"\n") + b"\n\n" if existing else b"", ours])
+
+
+@contextmanager
+def failing_clearly(verb: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ReplayError(f"Cannot {verb} the store. {describe_os_error(error)}") from error

@@ -1,0 +1,41 @@
+"""Recorded text is hostile: these functions make it safe to show."""
+
+import re
+
+# Controls (but not tab and newline), bidirectional controls, half surrogates and non-characters.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069"
+    "\ud800-\udfff\ufffe\uffff]"
+)
+ESCAPE_SEQUENCE = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])"
+)
+
+
+def printable(text: str) -> str:
+    """The text with everything that could steer a terminal replaced by U+FFFD."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def strip_escapes(text: str) -> str:
+    return ESCAPE_SEQUENCE.sub("", text) if "\x1b" in text else text
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def one_line(text: str, width: int = 200) -> str:
+    """Printable, on one line, and no longer than `width`."""
+    start = strip_escapes(text.lstrip()[: width * 8])
+    return shorten(printable(" ".join(start.split())), width)
+
+
+def count_of(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def short_number(number: int) -> str:
+    if number < 10_000:
+        return f"{number:,}"
+    return f"{number / 1000:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M"

@@ -1,0 +1,1 @@
+"""Agents' transcripts, translated into common records and written as steps."""

@@ -1,0 +1,53 @@
+"""What an analyzer is: a pure function of a view, typed parameters and `now`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from replay_tui.core.errors import InputError
+from replay_tui.core.times import parse_duration
+from replay_tui.loop.findings import Finding, Signal
+from replay_tui.loop.view import PrefixView
+
+Reads = Literal["evidence", "model", "totals", "command"]
+WHY_NOT_REPLAYED: dict[Reads, str] = {
+    "model": "asks a model",
+    "totals": "reads totals with no time index",
+    "command": "runs an external command",
+}
+
+
+def _check_duration(text: str) -> str:
+    try:
+        parse_duration(text)
+    except InputError as error:
+        raise ValueError(error.message) from None
+    return text
+
+
+Duration = Annotated[str, AfterValidator(_check_duration)]
+
+
+class Params(BaseModel):
+    """Subclass this, with a default for every field. The policy's `params` set them."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+
+def any_step_since(view: PrefixView, finding: Finding, approved_at: datetime) -> datetime | None:
+    return approved_at if view.steps(approved_at) else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analyzer:
+    name: str
+    analyze: Callable[[PrefixView, Any, datetime], Iterable[Signal]]
+    reads: Reads
+    """Only an analyzer that reads nothing but `evidence`, through its view, can be replayed."""
+    params: type[Params] = Params
+    about: str = ""
+    clean_since: Callable[[PrefixView, Finding, datetime], datetime | None] = any_step_since
+    """Since when an approved finding has not recurred. None if it has had no chance to."""

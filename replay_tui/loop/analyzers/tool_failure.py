@@ -1,0 +1,113 @@
+"""The same error, again and again."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from functools import lru_cache
+
+from pydantic import Field
+
+from replay_tui.core.nodes import Node
+from replay_tui.core.text import count_of, one_line
+from replay_tui.core.times import parse_duration
+from replay_tui.loop.analyzer import Analyzer, Duration, Params
+from replay_tui.loop.findings import Finding, Signal
+from replay_tui.loop.view import PrefixView
+
+_VARYING = [
+    (re.compile(pattern), blank)
+    for pattern, blank in (
+        (r"\b\w+://\S+", "<url>"),
+        (r"(?:[A-Za-z]:)?[\w.~@+-]*(?:[/\\][\w.@+-]+)+[/\\]?(?::\d+)*", "<path>"),
+        (
+            r"\b[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|c|cc|cpp|h|sh|md|txt|json|ya?ml"
+            r"|toml|lock|log|csv|html|css|sql|cfg|ini)\b(?::\d+)*",
+            "<path>",
+        ),
+        (r"(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b0x[0-9a-f]+\b", "<id>"),
+        (r"\b(?=\w*\d)(?:(?=\d*[a-f])[0-9a-f]{7,}|[a-z]+_[0-9A-Za-z]*\d[0-9A-Za-z]{5,})\b", "<id>"),
+        (r"\d+(?:\.\d+)*", "<n>"),
+    )
+]
+_ADVICE = (
+    ("has not been read", "Read a file before you edit or overwrite it."),
+    ("modified since", "After a formatter or a generator runs, read a file again before editing."),
+    ("to replace not found", "Read the lines again just before an edit, and copy them exactly."),
+    ("matches of the string", "Quote enough lines in an edit to make the place unique."),
+    ("verification failed", "Read the lines again just before a patch, and keep patches small."),
+    ("does not exist", "List or search for a file before you open it; do not guess paths."),
+    ("no such file", "List or search for a file before you use it; do not guess paths."),
+    ("command not found", "Run this project's tools as follows: (give the exact commands)."),
+    ("no module named", "Run Python inside the project's environment: (give the exact command)."),
+    ("timed out", "Run long commands in the background, or on a smaller target."),
+    ("want to proceed", "Say what you mean to do, and wait, before a call like the refused ones."),
+)
+
+
+class ToolFailureParams(Params):
+    min_count: int = Field(3, ge=1, description="failures with one error")
+    min_rate: float = Field(0.0, ge=0, le=1, description="their share of the tool's calls")
+    window: Duration = Field("30d", description="how far back to look")
+
+
+def analyze(view: PrefixView, params: ToolFailureParams, now: datetime) -> Iterator[Signal]:
+    window_start = now - parse_duration(params.window)
+    by_key: dict[str, list[Node]] = defaultdict(list)
+    for step in view.failures(window_start):
+        by_key[key_of(step)].append(step)
+    for key, steps in by_key.items():
+        start = max(window_start, view.decided_at(key) or window_start)
+        failures = steps if start == window_start else [s for s in steps if s.created_at > start]
+        if len(failures) < params.min_count:
+            continue
+        if params.min_rate:
+            calls = view.steps(start, tool=failures[0].tool)
+            if len(failures) / len(calls) < params.min_rate:
+                continue
+        yield _signal(key, failures)
+
+
+def key_of(step: Node) -> str:
+    return f"{step.tool or 'step'}: {_blanked(step.error) or 'failed'}"
+
+
+@lru_cache(maxsize=50_000)
+def _blanked(error: str) -> str:
+    error = one_line(error, 300)
+    for pattern, blank in _VARYING:
+        error = pattern.sub(blank, error)
+    return error
+
+
+def _signal(key: str, failures: list[Node]) -> Signal:
+    count, runs = len(failures), len({step.run for step in failures})
+    tool, error = key.split(": ", 1)
+    where = f" in {runs} runs" if runs > 1 else ""
+    advice = next((line for sign, line in _ADVICE if sign in error.lower()), None)
+    return Signal(
+        key=key,
+        severity="high" if count >= 10 else "medium" if count >= 5 else "low",
+        summary=f"{tool} failed {count_of(count, 'time')}{where}: {error}",
+        suggestion=f'Add to the agent\'s instructions: "{advice}"'
+        if advice
+        else f'Tell the agent, in its instructions, how to avoid "{one_line(error, 80)}".',
+        evidence=tuple(step.id for step in failures),
+    )
+
+
+def _clean_since(view: PrefixView, finding: Finding, approved_at: datetime) -> datetime | None:
+    recurrences = [step for step in view.failures(approved_at) if key_of(step) == finding.key]
+    since = recurrences[-1].created_at if recurrences else approved_at
+    example = view.node(finding.evidence[0])
+    return since if example and view.steps(since, tool=example.tool) else None
+
+
+ANALYZER = Analyzer(
+    name="tool_failure",
+    about="The same error again and again.",
+    params=ToolFailureParams,
+    analyze=analyze,
+    reads="evidence",
+    clean_since=_clean_since,
+)

@@ -1,0 +1,72 @@
+"""One rule at one moment. The live pass and both arms of a replay all go through here."""
+
+from datetime import datetime
+
+from replay_tui.core.jsontext import Json, digest
+from replay_tui.core.text import one_line
+from replay_tui.core.times import format_time
+from replay_tui.loop.findings import SEVERITIES, Finding, Signal, Topic
+from replay_tui.loop.policy import Rule
+from replay_tui.loop.queue import Change, Queue
+from replay_tui.loop.view import MissingEvidence, Moment, PrefixView, Timeline
+
+
+class AnalyzerFailed(Exception):
+    """The rule has no answer. That must never read as "it found nothing"."""
+
+
+def view_for(analyzer: str, queue: Queue, timeline: Timeline, moment: Moment) -> PrefixView:
+    return PrefixView(timeline, moment, lambda key: queue.decided_at(Topic(analyzer, key)))
+
+
+def evaluate(rule: Rule, queue: Queue, timeline: Timeline, moment: Moment) -> Change:
+    try:
+        return _evaluate(rule, queue, view_for(rule.name, queue, timeline, moment))
+    except MissingEvidence as error:
+        raise AnalyzerFailed(f"needs evidence that is missing, for step {error}") from error
+    except Exception as error:
+        cause = one_line(f"{type(error).__name__}: {error}")
+        raise AnalyzerFailed(f"raised an error ({cause})") from error
+
+
+def _evaluate(rule: Rule, queue: Queue, view: PrefixView) -> Change:
+    waiting = {finding.key: finding for finding in queue.waiting(rule.name)}
+    change = Change()
+    for signal in _firing(rule, queue, view):
+        finding = waiting.pop(signal.key, None)
+        if finding is None:
+            new = _finding(rule.name, signal, view.now)
+            # Two passes at one instant, with a decision between them, raise nothing twice.
+            if new.id not in queue.findings:
+                change.raised.append(new)
+        elif added := finding.gathering(signal).evidence[len(finding.evidence) :]:
+            change.gathered.append(finding.gathering(signal).model_copy(update={"evidence": added}))
+    change.lapsed = sorted(finding.id for finding in waiting.values())
+    return change
+
+
+def _firing(rule: Rule, queue: Queue, view: PrefixView) -> list[Signal]:
+    if not rule.settings.enabled:
+        return []
+    floor = SEVERITIES.index(rule.settings.severity_floor)
+    by_key: dict[str, Signal] = {}
+    for signal in rule.analyzer.analyze(view, rule.params, view.now):
+        topic = Topic(rule.name, signal.key)
+        is_severe_enough = SEVERITIES.index(signal.severity) >= floor
+        if is_severe_enough and not queue.is_quiet(topic, view.now) and _is_news(signal, view):
+            by_key.setdefault(signal.key, signal)
+    return [by_key[key] for key in sorted(by_key)]
+
+
+def _is_news(signal: Signal, view: PrefixView) -> bool:
+    """What a person has decided comes back only with a later step, whatever the analyzer does."""
+    decided_at = view.decided_at(signal.key)
+    steps = map(view.node, reversed(signal.evidence))
+    return decided_at is None or any(step and step.created_at > decided_at for step in steps)
+
+
+def _finding(analyzer: str, signal: Signal, now: datetime) -> Finding:
+    evidence = tuple(dict.fromkeys(signal.evidence))
+    finding_id = "finding_" + digest(analyzer, signal.key, format_time(now), evidence)
+    fields: Json = vars(signal) | {"evidence": evidence}
+    return Finding(id=finding_id, analyzer=analyzer, at=now, **fields)

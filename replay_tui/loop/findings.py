@@ -1,0 +1,66 @@
+"""What an analyzer raises, and what a person can say of it."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+from replay_tui.core.events import Model, Time
+
+Severity = Literal["low", "medium", "high"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+Decision = Literal["approved", "rejected"]
+Outcome = Literal["regressed", "held"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Signal:
+    """An analyzer's word that something fires now. The loop makes it a finding, or adds it to one.
+
+    `key` says what it is about and stays the same over time. `evidence` holds step ids.
+    """
+
+    key: str
+    summary: str
+    evidence: tuple[str, ...]
+    severity: Severity = "low"
+    suggestion: str = ""
+
+
+class Topic(NamedTuple):
+    analyzer: str
+    key: str
+
+
+class Finding(Model):
+    id: str
+    analyzer: str
+    key: str
+    severity: Severity
+    summary: str
+    suggestion: str
+    evidence: tuple[str, ...]
+    at: Time
+
+    @property
+    def topic(self) -> Topic:
+        return Topic(self.analyzer, self.key)
+
+    @property
+    def short_id(self) -> str:
+        return self.id.removeprefix("finding_")[:8]
+
+    def overlaps(self, other: "Finding") -> bool:
+        return self.topic == other.topic and not set(self.evidence).isdisjoint(other.evidence)
+
+    def gathering(self, later: "Finding | Signal") -> "Finding":
+        """This finding with later evidence added, and worded as it is now."""
+        evidence = tuple(dict.fromkeys((*self.evidence, *later.evidence)))
+        words = {name: getattr(later, name) for name in ("severity", "summary", "suggestion")}
+        return self.model_copy(update=words | {"evidence": evidence})
+
+    def bare(self) -> "Finding":
+        """Without what a subclass adds."""
+        return Finding(**{name: getattr(self, name) for name in Finding.model_fields})
+
+
+def worst_first(finding: Finding) -> tuple[int, int, str]:
+    return -SEVERITIES.index(finding.severity), -len(finding.evidence), finding.id

@@ -1,0 +1,117 @@
+"""The loop's past as the ledger tells it: passes, findings, reviews and outcomes."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from replay_tui.core.events import Event, Model
+from replay_tui.core.jsontext import Json
+from replay_tui.core.ledger import Ledger
+from replay_tui.loop.findings import Decision, Finding, Outcome
+from replay_tui.loop.queue import Change, Queue
+
+
+class PassData(Model, extra="ignore"):
+    config: Json
+    last_node: str | None
+    """The newest node that the pass could see."""
+    lapsed: tuple[str, ...] = ()
+
+
+class FindingData(Model, extra="ignore"):
+    finding: Finding
+    pass_id: str
+    is_new: bool
+
+
+class ReviewData(Model, extra="ignore"):
+    decision: Decision | None
+    """None takes the decision before it back."""
+    note: str = ""
+    hindsight: Finding | None = None
+    """For a finding of a replay: the finding itself, since no pass need have recorded it."""
+
+
+class OutcomeData(Model, extra="ignore"):
+    outcome: Outcome
+
+
+class Tick(NamedTuple):
+    """When a rule is evaluated. `sequence` is the ledger's, if it is at a recorded pass."""
+
+    at: datetime
+    sequence: float = float("inf")
+
+
+@dataclass(frozen=True)
+class RecordedPass:
+    tick: Tick
+    data: PassData
+    change: Change
+
+
+@dataclass(frozen=True)
+class Review:
+    event: Event
+    data: ReviewData
+
+    @property
+    def finding_id(self) -> str:
+        return self.event.subject_id
+
+    def is_known_at(self, tick: Tick) -> bool:
+        return self.event.valid_time <= tick.at and self.event.sequence < tick.sequence
+
+
+class History:
+    def __init__(self, ledger: Ledger) -> None:
+        self.passes = _passes(ledger)
+        reviews = [Review(event, data) for event, data in ledger.about("review", ReviewData)]
+        self.reviews = [review for review in reviews if review.data.hindsight is None]
+        self.latest_reviews = {review.finding_id: review for review in self.reviews}
+        self.latest_hindsight = {r.finding_id: r for r in reviews if r.data.hindsight is not None}
+        self._outcomes = {e.subject_id: d.outcome for e, d in ledger.about("outcome", OutcomeData)}
+        self.queue = self.queue_before(None)[0]
+
+    def decision_on(self, finding_id: str) -> Decision | None:
+        review = self.latest_reviews.get(finding_id)
+        return review.data.decision if review else None
+
+    def outcome_of(self, finding_id: str) -> Outcome | None:
+        is_approved = self.decision_on(finding_id) == "approved"
+        return self._outcomes.get(finding_id) if is_approved else None
+
+    def queue_before(self, tick: Tick | None) -> tuple[Queue, list[Review]]:
+        """The queue as it stood just before `tick`, and the reviews that had not entered it."""
+        queue, pending = Queue(), self.reviews
+        for recorded in self.passes:
+            if tick is not None and recorded.tick >= tick:
+                break
+            pending = _enter(queue, pending, recorded.tick)
+            queue.apply(recorded.change)
+        return queue, _enter(queue, pending, tick)
+
+
+def _enter(queue: Queue, reviews: list[Review], tick: Tick | None) -> list[Review]:
+    pending = []
+    for review in reviews:
+        finding = queue.findings.get(review.finding_id)
+        if finding is not None and (tick is None or review.is_known_at(tick)):
+            queue.decide(finding.id, review.data.decision, max(review.event.valid_time, finding.at))
+        else:
+            pending.append(review)
+    return pending
+
+
+def _passes(ledger: Ledger) -> list[RecordedPass]:
+    changes: dict[str, Change] = defaultdict(Change)
+    for _, found in ledger.about("finding", FindingData):
+        change = changes[found.pass_id]
+        (change.raised if found.is_new else change.gathered).append(found.finding)
+    passes = []
+    for event, data in ledger.about("pass", PassData):
+        change = changes[event.subject_id]
+        change.lapsed = list(data.lapsed)
+        passes.append(RecordedPass(Tick(event.valid_time, event.sequence), data, change))
+    return sorted(passes, key=lambda recorded: recorded.tick)

@@ -1,0 +1,156 @@
+"""A live pass: run the policy once, and record what it saw and what it changed."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from replay_tui.core.errors import InputError
+from replay_tui.core.jsontext import Json, digest
+from replay_tui.core.ledger import Entry
+from replay_tui.core.store import Store
+from replay_tui.core.text import count_of
+from replay_tui.core.times import DAY, format_time
+from replay_tui.loop.analyzer import Analyzer
+from replay_tui.loop.engine import AnalyzerFailed, evaluate, view_for
+from replay_tui.loop.findings import Finding, Outcome, worst_first
+from replay_tui.loop.history import FindingData, History, OutcomeData, PassData, Tick
+from replay_tui.loop.policy import Policy, load_policy
+from replay_tui.loop.queue import Change, Queue
+from replay_tui.loop.report import NotRun
+from replay_tui.loop.view import Moment, Timeline
+
+_HOLDS_AFTER = 14 * DAY
+
+
+@dataclass(frozen=True)
+class PassResult:
+    ran: bool = True
+    findings: tuple[Finding, ...] = ()
+    regressed: tuple[Finding, ...] = ()
+    held: tuple[Finding, ...] = ()
+    not_run: tuple[NotRun, ...] = ()
+
+    def to_json(self) -> Json:
+        return {
+            name: [item.to_json() for item in value] if isinstance(value, tuple) else value
+            for name, value in vars(self).items()
+        }
+
+
+def run_pass(
+    store: Store,
+    now: datetime,
+    own_analyzers: Iterable[Analyzer] = (),
+    *,
+    every: timedelta | None = None,
+    allow_commands: bool = False,
+) -> PassResult:
+    policy = load_policy(store, own_analyzers)
+    with store.lock(), store.evidence() as evidence:
+        ledger, graph = store.ledger(), store.graph()
+        history = History(ledger)
+        if not _is_due(history, now, every):
+            return PassResult(ran=False)
+        queue, _ = history.queue_before(Tick(now))
+        timeline = Timeline(graph, evidence)
+        moment = Moment(now, timeline.size)
+        change, not_run = _evaluate_all(policy, queue, timeline, moment, allow_commands)
+        silent = {skipped.what for skipped in not_run}
+        outcomes = list(_outcomes(policy, history, queue, change, timeline, moment, silent))
+        data = PassData(
+            config=policy.to_json(), last_node=graph.last_id, lapsed=tuple(change.lapsed)
+        )
+        pass_id = "pass_" + digest(format_time(now), data.to_json(), len(ledger.events))
+        summary = f"A pass raised {count_of(len(change.raised), 'finding')}."
+        facts = data.to_json() | {"not_run": [skipped.to_json() for skipped in not_run]}
+        # The pass goes last: findings whose pass was lost in a crash count for nothing.
+        entries = [
+            *_finding_entries(change, pass_id),
+            *(_outcome_entry(finding, outcome) for finding, outcome in outcomes),
+            Entry("observation", "pass", pass_id, "loop", summary, facts),
+        ]
+        ledger.append(entries, now)
+    return PassResult(
+        findings=tuple(sorted(change.raised, key=worst_first)),
+        regressed=tuple(finding for finding, outcome in outcomes if outcome == "regressed"),
+        held=tuple(finding for finding, outcome in outcomes if outcome == "held"),
+        not_run=tuple(not_run),
+    )
+
+
+def _is_due(history: History, now: datetime, every: timedelta | None) -> bool:
+    if not history.passes:
+        return True
+    last = history.passes[-1].tick.at
+    if every is not None:
+        return now - last >= every
+    if now < last:
+        raise InputError(
+            f"The last pass ran at {format_time(last)}, and a pass cannot go before it. "
+            "To look at an earlier time, use `loop replay`."
+        )
+    return True
+
+
+def _evaluate_all(
+    policy: Policy, queue: Queue, timeline: Timeline, moment: Moment, allow_commands: bool
+) -> tuple[Change, list[NotRun]]:
+    change, not_run = Change(), []
+    for rule in policy.rules.values():
+        if rule.settings.enabled and rule.analyzer.reads == "command" and not allow_commands:
+            not_run.append(NotRun(what=rule.name, reason="runs a command: pass --allow-commands"))
+            continue
+        try:
+            change.extend(evaluate(rule, queue, timeline, moment))
+        except AnalyzerFailed as error:
+            not_run.append(NotRun(what=rule.name, reason=str(error)))
+    return change, not_run
+
+
+def _outcomes(
+    policy: Policy,
+    history: History,
+    queue: Queue,
+    change: Change,
+    timeline: Timeline,
+    moment: Moment,
+    silent: set[str],
+) -> Iterator[tuple[Finding, Outcome]]:
+    raised = {finding.topic for finding in change.raised}
+    for finding, approved_at in queue.approved():
+        so_far, rule = history.outcome_of(finding.id), policy.rules.get(finding.analyzer)
+        if finding.topic in raised:
+            if so_far != "regressed":
+                yield finding, "regressed"
+        # Only a rule that is still looking can say that something has not come back.
+        elif so_far is None and rule and rule.settings.enabled and rule.name not in silent:
+            view = view_for(rule.name, queue, timeline, moment)
+            clean_since = rule.analyzer.clean_since(view, finding, approved_at)
+            if clean_since is not None and moment.now - clean_since >= _HOLDS_AFTER:
+                yield finding, "held"
+
+
+def _finding_entries(change: Change, pass_id: str) -> Iterator[Entry]:
+    for is_new, findings in ((True, change.raised), (False, change.gathered)):
+        for finding in findings:
+            data = FindingData(finding=finding, pass_id=pass_id, is_new=is_new).to_json()
+            yield Entry(
+                "observation",
+                "finding",
+                finding.id,
+                finding.id,
+                finding.summary,
+                data,
+                finding.evidence,
+            )
+
+
+def _outcome_entry(finding: Finding, outcome: Outcome) -> Entry:
+    return Entry(
+        "reproduction" if outcome == "regressed" else "resolution",
+        "outcome",
+        finding.id,
+        finding.id,
+        f"The approved finding has {outcome}.",
+        OutcomeData(outcome=outcome).to_json(),
+    )

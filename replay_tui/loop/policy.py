@@ -1,0 +1,132 @@
+"""A policy says which analyzers run, and how. A candidate overrides it value by value."""
+
+import json
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, StrictBool, ValidationError
+
+from replay_tui.core.errors import InputError, describe_os_error, did_you_mean
+from replay_tui.core.events import Model, describe_invalid
+from replay_tui.core.files import UnreadableText, read_text
+from replay_tui.core.jsontext import Json
+from replay_tui.core.store import Store
+from replay_tui.loop.analyzer import Analyzer, Params
+from replay_tui.loop.analyzers import BUILT_IN
+from replay_tui.loop.external import command_analyzer
+from replay_tui.loop.findings import Severity
+
+
+class Settings(Model):
+    enabled: StrictBool = True
+    severity_floor: Severity = "low"
+    params: Json = Field(default_factory=dict)
+    command: tuple[str, ...] | None = Field(None, min_length=1)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An analyzer, and how the policy sets it."""
+
+    analyzer: Analyzer
+    settings: Settings
+    params: Params
+
+    @property
+    def name(self) -> str:
+        return self.analyzer.name
+
+    def to_json(self) -> Json:
+        settings = self.settings.to_json() | {"params": self.params.model_dump(mode="json")}
+        return {name: value for name, value in settings.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Policy:
+    rules: Mapping[str, Rule]
+    root: Path
+    own_analyzers: tuple[Analyzer, ...] = ()
+
+    def to_json(self) -> Json:
+        """Every value, the defaults included."""
+        return {name: rule.to_json() for name, rule in self.rules.items()}
+
+    def overridden_by(self, config: Json) -> "Policy":
+        return resolve(_merged(self.to_json(), config), self.root, self.own_analyzers)
+
+
+def invalid_config(message: str) -> InputError:
+    return InputError(message, "loop.invalid_config")
+
+
+def load_policy(store: Store, own_analyzers: Iterable[Analyzer] = ()) -> Policy:
+    path = store.policy_path
+    content = read_settings_file(path) if path.exists() else {}
+    try:
+        reject_unknown(content, ["config"], "key")
+        return resolve(content.get("config", {}), store.root, tuple(own_analyzers))
+    except InputError as error:
+        raise invalid_config(f"{path}: {error.message}") from None
+
+
+def read_settings_file(path: Path) -> Json:
+    """TOML or JSON, told apart by content."""
+    try:
+        text = read_text(path)
+        content: Json = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+    except OSError as error:
+        raise invalid_config(f"Cannot read {describe_os_error(error)}") from error
+    except UnreadableText as error:
+        raise invalid_config(f"Cannot read {path}: {error}.") from error
+    except (ValueError, RecursionError) as error:
+        raise invalid_config(f"{path} is not valid TOML or JSON: {error}.") from error
+    return content
+
+
+def resolve(config: Any, root: Path, own_analyzers: tuple[Analyzer, ...] = ()) -> Policy:
+    known = {analyzer.name: analyzer for analyzer in (*BUILT_IN, *own_analyzers)}
+    _require_table(config, "config")
+    commands = [n for n, table in config.items() if isinstance(table, dict) and "command" in table]
+    reject_unknown(config, [*known, *commands], "analyzer")
+    names = [*known, *sorted(set(commands) - set(known))]
+    rules = {name: _rule(name, known.get(name), config.get(name, {}), root) for name in names}
+    return Policy(rules, root, own_analyzers)
+
+
+def reject_unknown(given: Iterable[str], valid: Iterable[str], what: str) -> None:
+    valid = list(valid)
+    for name in given:
+        if name not in valid:
+            raise invalid_config(f"Unknown {what} {name!r}. {did_you_mean(name, valid)}".strip())
+
+
+def _rule(name: str, analyzer: Analyzer | None, table: Any, root: Path) -> Rule:
+    _require_table(table, f"config.{name}")
+    if analyzer and (misplaced := sorted(set(table) & set(analyzer.params.model_fields))):
+        raise invalid_config(f"{misplaced[0]!r} belongs under config.{name}.params.")
+    reject_unknown(table, Settings.model_fields, f"{name} key")
+    try:
+        settings = Settings.model_validate(table)
+        if analyzer is None:
+            analyzer = command_analyzer(name, settings.command or (), root)
+        elif settings.command:
+            raise invalid_config(f"{name} is taken. Give the analyzer with a command another name.")
+        else:
+            reject_unknown(settings.params, analyzer.params.model_fields, f"{name} parameter")
+        return Rule(analyzer, settings, analyzer.params.model_validate(settings.params))
+    except ValidationError as error:
+        raise invalid_config(f"In config.{name}, {describe_invalid(error)}.") from None
+
+
+def _require_table(value: Any, place: str) -> None:
+    if not isinstance(value, dict):
+        raise invalid_config(f"{place} must be a table.")
+
+
+def _merged(base: Any, override: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(override, dict)):
+        return override
+    return base | {key: _merged(base.get(key), value) for key, value in override.items()}

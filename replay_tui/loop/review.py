@@ -1,0 +1,78 @@
+"""A person's decision on a finding: of the live queue, or, in hindsight, of a replay."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import TypeVar
+
+from replay_tui.core.errors import InputError
+from replay_tui.core.events import Event
+from replay_tui.core.ledger import Entry
+from replay_tui.core.naming import ambiguous, not_found
+from replay_tui.core.redaction import Redactor
+from replay_tui.core.store import Store
+from replay_tui.loop.findings import Decision, Finding
+from replay_tui.loop.history import History, Review, ReviewData
+from replay_tui.loop.report import Report
+
+F = TypeVar("F", bound=Finding)
+
+
+def review(
+    store: Store,
+    name: str,
+    decision: Decision | None,
+    note: str,
+    report: Report | None,
+    now: datetime,
+) -> Event:
+    """A `decision` of None takes the last one back."""
+    if decision not in ("approved", "rejected", None):
+        raise InputError(f"A decision is 'approved' or 'rejected', not {decision!r}.")
+    data = ReviewData(decision=decision, note=Redactor().text(note))
+    if report is None:
+        finding_id = _find(History(store.ledger()).queue.findings.values(), name, "the ledger").id
+    else:
+        judged = _find((*report.incumbent.findings, *report.candidate.findings), name, "the report")
+        finding_id = judged.recorded or judged.id
+        data = data.model_copy(update={"hindsight": judged.bare()})
+    with store.lock():
+        ledger = store.ledger()
+        history = History(ledger)
+        if report is not None and (settled := history.decision_on(finding_id)):
+            raise InputError(f"That finding was {settled} in the queue. Change the review there.")
+        earlier = (history.latest_hindsight if report else history.latest_reviews).get(finding_id)
+        return ledger.append([_entry(finding_id, data, earlier)], now)[0]
+
+
+def _entry(finding_id: str, data: ReviewData, earlier: Review | None) -> Entry:
+    if data.decision is None and not (earlier and earlier.data.decision):
+        raise InputError("That finding has no decision to take back.")
+    said = (data.decision or "decision taken back").capitalize()
+    return Entry(
+        "adjudication" if data.decision else "retraction",
+        "review",
+        finding_id,
+        finding_id,
+        said
+        + (" in hindsight" if data.hindsight else "")
+        + (f": {data.note}" if data.note else "."),
+        data.to_json(),
+        trace_refs=data.hindsight.evidence if data.hindsight else (),
+        supersedes=earlier.event.event_id if earlier else None,
+    )
+
+
+def _find(findings: Iterable[F], name: str, place: str) -> F:
+    prefix = name.removeprefix("finding_")
+    matches = {
+        finding.id: finding
+        for finding in findings
+        if len(prefix) >= 4 and finding.id.removeprefix("finding_").startswith(prefix)
+    }
+    if len(matches) > 1:
+        raise ambiguous(name, "findings", [finding.short_id for finding in matches.values()])
+    if not matches:
+        raise not_found(
+            f"No finding in {place} is named {name!r}. `loop queue` lists those waiting."
+        )
+    return matches.popitem()[1]

@@ -1,0 +1,163 @@
+"""One project's history. A feature is imported when it is first used, to keep `add` quick."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from copy import copy
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from replay_tui.core import operations, views
+from replay_tui.core.errors import InputError
+from replay_tui.core.graph import Graph
+from replay_tui.core.naming import find_node
+from replay_tui.core.nodes import Edge, Node, Status
+from replay_tui.core.root import find_root
+from replay_tui.core.runs import RunSummary, summarise_runs
+from replay_tui.core.store import Store
+from replay_tui.core.times import parse_time
+
+if TYPE_CHECKING:
+    from replay_tui.api.loop import Loop
+    from replay_tui.core.check import Problem
+    from replay_tui.core.detail import Detail
+    from replay_tui.importers.importing import ImportReport
+    from replay_tui.loop.analyzer import Analyzer
+
+PathName = str | os.PathLike[str]
+
+
+class Project:
+    """Opening one creates nothing. A node is named as on the command line."""
+
+    def __init__(
+        self,
+        root: PathName | None = None,
+        *,
+        now: datetime | str | None = None,
+        analyzers: Iterable[Analyzer] = (),
+    ) -> None:
+        self.root = find_root(Path.cwd()) if root is None else Path(root).absolute()
+        if not self.root.is_dir():
+            raise InputError(f"The root {self.root} is not a folder.")
+        self._store = Store(self.root)
+        self._now = None if now is None else parse_time(now)
+        self._analyzers = tuple(analyzers)
+
+    def at(self, now: datetime | str) -> Project:
+        """The same project with its clock stopped at `now`."""
+        stopped = copy(self)
+        stopped._now = parse_time(now)
+        return stopped
+
+    def now(self) -> datetime:
+        if self._now is not None:
+            return self._now
+        time = datetime.now(UTC)
+        return time.replace(microsecond=time.microsecond // 1000 * 1000)
+
+    def add(
+        self,
+        label: str,
+        *,
+        command: str | None = None,
+        summary: str | None = None,
+        files: Iterable[str] = (),
+        tags: Iterable[str] = (),
+        tool: str | None = None,
+        status: Status | None = None,
+        error: str | None = None,
+        run: str | None = None,
+        after: str | None = None,
+    ) -> Node:
+        """Add a step, linked after the node `after` in the same write."""
+        meta = _meta(command, summary, files, tags)
+        meta |= {"tool": tool, "status": status or (error and "error"), "error": error, "run": run}
+        return operations.add_step(self._store, label, meta, after, self.now())
+
+    def link(self, source: str, target: str) -> Edge:
+        return operations.link(self._store, source, target)
+
+    def fix(
+        self,
+        target: str,
+        label: str,
+        *,
+        impact: Iterable[str] | None = None,
+        command: str | None = None,
+        summary: str | None = None,
+        files: Iterable[str] = (),
+        tags: Iterable[str] = (),
+    ) -> operations.Fix:
+        """Record a fix. It impacts the nodes named in `impact`, or else all that is downstream."""
+        names = _listed(impact or ())
+
+        def impacted(graph: Graph, target_id: str) -> list[str]:
+            if impact is not None:
+                return [find_node(graph, name).id for name in names]
+            return graph.downstream(target_id)
+
+        meta = _meta(command, summary, files, tags)
+        meta["impactFrom"] = "downstream" if impact is None else "named"
+        return operations.add_fix(self._store, target, label, meta, impacted, self.now())
+
+    def overview(self, limit: int = 10) -> views.Overview:
+        return views.overview(self._store.graph(), limit)
+
+    def show(self, name: str) -> views.NodeView:
+        graph = self._store.graph()
+        return views.view_node(graph, find_node(graph, name))
+
+    def nodes(self) -> list[Node]:
+        """Every step and fix in the order recorded, with late results folded into their calls."""
+        graph = self._store.graph()
+        return [node for node in graph if not graph.is_folded(node)]
+
+    def detail(self, name: str) -> Detail:
+        """A step's bodies: its text, command, edits and output."""
+        from replay_tui.core.detail import load_detail
+
+        with self._store.evidence() as evidence:
+            return load_detail(evidence, find_node(self._store.graph(), name))
+
+    def runs(self) -> list[RunSummary]:
+        return summarise_runs(self._store.graph())
+
+    def check(self) -> list[Problem]:
+        from replay_tui.core.check import check_store
+
+        return check_store(self._store)
+
+    def import_transcripts(
+        self,
+        *paths: PathName,
+        format: str | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> ImportReport:
+        """Import files and folders or, with no path, this project's transcripts."""
+        from replay_tui.importers.importing import import_paths
+
+        return import_paths(self._store, [Path(p) for p in paths], format, self.now(), progress)
+
+    @property
+    def loop(self) -> Loop:
+        from replay_tui.api.loop import Loop
+
+        return Loop(self._store, self.now, self._analyzers)
+
+
+def store_of(project: Project) -> Store:
+    """For this package's own surfaces, which draw from the graph. It is not public API."""
+    return project._store
+
+
+def _meta(
+    command: str | None, summary: str | None, files: Iterable[str], tags: Iterable[str]
+) -> dict[str, object]:
+    return {"command": command, "summary": summary, "files": _listed(files), "tags": _listed(tags)}
+
+
+def _listed(items: Iterable[str]) -> list[str]:
+    return [items] if isinstance(items, str) else list(dict.fromkeys(map(os.fspath, items)))

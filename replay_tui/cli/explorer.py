@@ -1,0 +1,74 @@
+"""`ui` and `demo`."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from replay_tui.api.project import Project
+from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.core.errors import InputError, ReplayError
+from replay_tui.core.text import printable
+
+if TYPE_CHECKING:
+    from replay_tui.tui.opening import Opening
+
+
+@click.command(cls=Command)
+@click.argument("name", required=False, metavar="[ID]")
+@click.option("--report", metavar="FILE", help="Open a saved replay report in Compare.")
+@click.option("--config", metavar="FILE", help="Replay a candidate and open it in Compare.")
+@click.pass_obj
+def ui(invocation: Invocation, name: str | None, report: str | None, config: str | None) -> None:
+    """Open the explorer, with the cursor on ID if given."""
+    from replay_tui import ReplayRequest, Report
+    from replay_tui.tui.opening import Opening
+
+    if report and config:
+        raise InputError("Give --report or --config, not both.")
+    project = invocation.project()
+    opening = Opening(
+        node_id=None if name is None else project.show(name).node.id,
+        report=None if report is None else Report.load(report),
+        request=None if config is None else ReplayRequest.load(config),
+        screen="compare" if report or config else "history",
+    )
+    _require_terminal(invocation)
+    _explore(project, opening)
+
+
+@click.command(cls=Command)
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Only write it, here.")
+@click.pass_obj
+def demo(invocation: Invocation, out: Path | None) -> None:
+    """Open a throwaway copy of the sample project."""
+    from replay_tui.sample import write_sample
+
+    if out is not None:
+        root = write_sample(out).root
+        said = printable(f"Wrote the sample project. Open it with: replay-tui --root {out}")
+        invocation.respond({"root": str(root)}, lambda: [said])
+        return
+    from replay_tui.tui.opening import Opening
+
+    _require_terminal(invocation)
+    with tempfile.TemporaryDirectory(prefix="replay-tui-") as folder:
+        _explore(write_sample(Path(folder, "shop")), Opening())
+
+
+def _require_terminal(invocation: Invocation) -> None:
+    if invocation.json:
+        raise InputError("The explorer has no JSON form. Try `replay-tui show --json`.")
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise ReplayError("The explorer needs a terminal. `replay-tui show` prints the history.")
+
+
+def _explore(project: Project, opening: "Opening") -> None:
+    from replay_tui.tui.app import Explorer
+
+    explorer = Explorer(project, opening)
+    explorer.run()
+    if explorer.return_code:
+        raise click.exceptions.Exit(explorer.return_code)

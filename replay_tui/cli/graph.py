@@ -1,0 +1,99 @@
+"""`add`, `link`, `fix` and `check`."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from replay_tui.cli.invocation import Command, Invocation, comma_separated
+from replay_tui.cli.output import report_error, styled
+from replay_tui.core.errors import ReplayError
+from replay_tui.core.nodes import STATUSES
+from replay_tui.core.text import count_of, one_line
+
+
+def _meta_options(command: Callable[..., None]) -> Callable[..., None]:
+    listed: dict[str, Any] = {"multiple": True, "callback": comma_separated, "metavar": "LIST"}
+    options = (
+        click.option("--command", help="The command that was run."),
+        click.option("--summary", help="A longer account."),
+        click.option("--files", help="Files touched: comma-separated or repeated.", **listed),
+        click.option("--tags", help="Tags: comma-separated or repeated.", **listed),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command(cls=Command)
+@click.argument("label", default="", metavar="LABEL")
+@_meta_options
+@click.option("--tool", help="The tool that was called.")
+@click.option("--status", type=click.Choice(STATUSES), help="How the step ended.")
+@click.option("--error", help="The line that says what failed.")
+@click.option("--run", help="The run that the step belongs to.")
+@click.option("--after", metavar="ID", help="Link the step after this node.")
+@click.pass_obj
+def add(invocation: Invocation, /, label: str, **fields: Any) -> None:
+    """Add a step. Into a pipe, prints only its id."""
+    node = invocation.project().add(label, **fields)
+    said = f"Added {node.short_id}: {one_line(node.label)}" if sys.stdout.isatty() else node.id
+    invocation.respond({"node": node.to_json()}, lambda: [said])
+
+
+@click.command(cls=Command)
+@click.argument("source", metavar="FROM")
+@click.argument("target", metavar="TO")
+@click.pass_obj
+def link(invocation: Invocation, source: str, target: str) -> None:
+    """Say that one step came after another."""
+    edge = invocation.project().link(source, target)
+    said = f"Linked {one_line(source)} → {one_line(target)}"
+    invocation.respond({"edge": edge.to_json()}, lambda: [said])
+
+
+@click.command(cls=Command)
+@click.argument("target")
+@click.argument("label", default="", metavar="LABEL")
+@_meta_options
+@click.option(
+    "--impact",
+    multiple=True,
+    callback=comma_separated,
+    metavar="IDS",
+    help="The impacted nodes, instead of all that is downstream.",
+)
+@click.option("--no-auto-impact", is_flag=True, help="Impact no node but those named.")
+@click.pass_obj
+def fix(
+    invocation: Invocation,
+    /,
+    target: str,
+    label: str,
+    impact: list[str],
+    no_auto_impact: bool,
+    **fields: Any,
+) -> None:
+    """Record that a step was wrong, and which later steps that touches."""
+    named = impact if impact or no_auto_impact else None
+    recorded = invocation.project().fix(target, label, impact=named, **fields)
+    node, impacted = recorded.node, count_of(len(recorded.impact), "step")
+    said = f"Recorded fix {node.short_id}: {one_line(node.label)}. It impacts {impacted}."
+    invocation.respond(recorded.to_json(), lambda: [said])
+
+
+@click.command(cls=Command)
+@click.pass_obj
+def check(invocation: Invocation) -> None:
+    """Verify the graph, the ledger and the evidence. Exits 1 on a problem."""
+    problems = invocation.project().check()
+    if not problems:
+        invocation.respond({"problems": []}, lambda: ["No problems."])
+        return
+    if not invocation.json:
+        for problem in problems:
+            click.echo(f"{styled(problem.file, bold=True)}: {one_line(problem.message, 600)}")
+    failure = ReplayError(f"The store has {count_of(len(problems), 'problem')}.")
+    report_error(failure, as_json=invocation.json, problems=[p.to_json() for p in problems])
+    raise click.exceptions.Exit(failure.exit_code)

@@ -1,0 +1,58 @@
+"""The options that every command takes, before or after its name."""
+
+import json
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from replay_tui.api.project import Project
+from replay_tui.core.jsontext import Json
+
+
+@dataclass
+class Invocation:
+    json: bool = False
+    root: str | None = None
+    now: str | None = None
+
+    @property
+    def clock(self) -> str | None:
+        return self.now if self.now is not None else os.environ.get("REPLAY_TUI_NOW") or None
+
+    def project(self) -> Project:
+        return Project(self.root, now=self.clock)
+
+    def respond(self, fields: Json, lines: Callable[[], Iterable[str]]) -> None:
+        """Print `fields` for a script or `lines` for a person."""
+        if self.json:
+            click.echo(json.dumps({"ok": True} | fields))
+        elif text := "\n".join(lines()):
+            click.echo(text)
+
+
+def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
+    if value not in (None, False) and option.name:
+        setattr(context.ensure_object(Invocation), option.name, value)
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        shared: dict[str, Any] = {"expose_value": False, "callback": _remember}
+        self.params += [
+            click.Option(["--json"], is_flag=True, help="Print one JSON object.", **shared),
+            click.Option(["--root"], metavar="PATH", help="The project's folder.", **shared),
+            click.Option(["--now"], metavar="TIME", help="Use this time, not the clock.", **shared),
+        ]
+
+
+class Group(Command, click.Group):
+    command_class = Command
+
+
+def comma_separated(context: click.Context, option: click.Parameter, values: Any) -> list[str]:
+    """For an option that takes a list, comma-separated or repeated."""
+    return [item.strip() for value in values for item in value.split(",") if item.strip()]

@@ -1,0 +1,57 @@
+"""A replay report as text: side by side for a terminal."""
+
+from collections.abc import Iterator
+
+from rich.cells import cell_len, set_cell_size
+
+from replay_tui.cli.output import dim, styled
+from replay_tui.core.text import one_line
+from replay_tui.core.times import short_date
+from replay_tui.loop import wording
+from replay_tui.loop.comparison import Pair, pair_up, setting_changes
+from replay_tui.loop.report import JudgedFinding, Report
+
+
+def side_by_side(report: Report, width: int) -> Iterator[str]:
+    column = max(min(width, 180) // 2 - 2, 36)
+    arms = report.incumbent, report.candidate
+
+    def row(left: str, right: str) -> str:
+        return f"{_fitted(left, column)} │ {_fitted(right, column).rstrip()}"
+
+    rule = dim("─" * (column + 1) + "┼" + "─" * (column + 1))
+    verdict = styled(wording.verdict_word(report), bold=True)
+    yield f"{verdict}: {one_line(wording.verdict_reason(report))}."
+    yield dim(" · ".join(filter(None, (wording.span(report), wording.basis(report)))))
+    yield ""
+    yield styled(row("Incumbent", "Candidate"), bold=True)
+    yield rule
+    for analyzer, setting, *values in setting_changes(arms[0].config, arms[1].config):
+        yield row(*(one_line(f"{analyzer}.{setting} = {wording.setting_value(v)}") for v in values))
+    totals = [arm.total for arm in arms]
+    yield row(
+        *(f"findings {t.findings}  approved {t.approved}  rejected {t.rejected}" for t in totals)
+    )
+    yield row(*(f"unjudged {t.unjudged}  regressed {t.regressed}  held {t.held}" for t in totals))
+    top = max((size for arm in arms for size in arm.queue_per_step), default=0)
+    yield row(*(f"queue {wording.sparkline(arm.queue_per_step, top, column - 6)}" for arm in arms))
+    if pairs := pair_up(arms[0].findings, arms[1].findings):
+        yield rule
+        yield from (row(*(_cell(pair, side, column) for side in pair)) for pair in pairs)
+    yield ""
+    yield one_line(wording.not_replayed(report), 2000)
+
+
+def _cell(pair: Pair, finding: JudgedFinding | None, width: int) -> str:
+    if finding is None:
+        return wording.DIFFERENCES[pair.difference]
+    start = f"{finding.short_id} {short_date(finding.at):6} {one_line(finding.key)}"
+    return f"{_fitted(start, width - 10)} {wording.standing(finding):>9}"
+
+
+def _fitted(text: str, width: int) -> str:
+    return (
+        set_cell_size(text, width)
+        if cell_len(text) <= width
+        else set_cell_size(text, width - 1) + "…"
+    )

@@ -1,0 +1,62 @@
+"""The sample project: three weeks of an agent's work on a small shop.
+
+Its transcripts are scripted. Everything on its screens is computed from them, through the same
+API as for any other project.
+"""
+
+import json
+import tempfile
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from replay_tui.api.project import Project
+from replay_tui.core.errors import InputError
+from replay_tui.sample import people, runs
+from replay_tui.sample.codebase import FILES
+from replay_tui.sample.session import Session
+
+_MARKER = ".nooa/sample"
+_CANDIDATE_FILE = "candidate.toml"
+_CANDIDATE = """\
+# Would we have missed anything by waiting for five failures instead of three?
+[config.tool_failure]
+params = { min_count = 5 }
+"""
+
+
+def is_sample(root: Path) -> bool:
+    return (root / _MARKER).exists()
+
+
+def sample_candidate(root: Path) -> Path | None:
+    path = root / _CANDIDATE_FILE
+    return path if is_sample(root) and path.exists() else None
+
+
+def write_sample(folder: Path) -> Project:
+    """The project that is given has its clock stopped on the sample's last evening."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} is not an empty folder. Give a new one for the sample.")
+    folder.mkdir(parents=True, exist_ok=True)
+    project, files = Project(folder), dict(FILES)
+    for start, script in runs.SCHEDULE:
+        started_at = datetime.fromisoformat(start)
+        session = Session(script.__name__, started_at, files)
+        script(session)
+        project = project.at(started_at.replace(hour=18, minute=0))
+        _import(project, session)
+        people.record_fixes(project, session.id, script.__name__)
+        project.loop.run()
+        project = project.at(project.now() + timedelta(minutes=20))
+        people.review_queue(project)
+    for path, content in (files | {_CANDIDATE_FILE: _CANDIDATE, _MARKER: ""}).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(content, encoding="utf-8", newline="\n")
+    return project
+
+
+def _import(project: Project, session: Session) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        transcript = Path(scratch, "session.jsonl")
+        transcript.write_text("".join(json.dumps(record) + "\n" for record in session.records))
+        project.import_transcripts(transcript)

@@ -1,0 +1,41 @@
+"""What the shop's owner does each evening: record fixes, and review findings."""
+
+from replay_tui.api.project import Project
+from replay_tui.loop.findings import Decision
+
+# By run: the number of the step that was wrong, and what is said of it.
+_FIXES = {
+    "shipping": (4, "an order of exactly 5000 ships free", "It needs `>=`, not `>`."),
+    "tax": (6, "round the tax, do not cut it off", "`int` loses a cent on most orders."),
+    "discounts": (
+        3,
+        "round before the discount",
+        "The discount is taken off in floats, so a half-price order can be a cent off.",
+    ),
+}
+# By a part of a finding's key.
+_REVIEWS: dict[str, tuple[Decision, str]] = {
+    "File does not exist": ("rejected", "Looking for a file first is harmless."),
+    "command not found": ("approved", "Told it to call pytest directly."),
+    "fixture 'db' not found": ("approved", "Told it to read conftest.py first."),
+    "has not been read": ("rejected", "It recovers by itself."),
+    "to replace not found": ("approved", "Told it to copy lines exactly."),
+    "Line too long": ("rejected", "That is what the linter is for."),
+    "Connection timed out": ("rejected", "The server was not running that day."),
+}
+_LAST_REVIEW_DAY = 13
+
+
+def record_fixes(project: Project, run: str, script_name: str) -> None:
+    if script_name in _FIXES:
+        number, label, summary = _FIXES[script_name]
+        project.fix(f"{run}:{number}", label, summary=summary)
+
+
+def review_queue(project: Project) -> None:
+    if project.now().day > _LAST_REVIEW_DAY:
+        return
+    for finding in project.loop.queue():
+        for part, (decision, note) in _REVIEWS.items():
+            if part in finding.key:
+                project.loop.review(finding.id, decision, note=note)

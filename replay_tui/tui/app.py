@@ -1,0 +1,131 @@
+"""The application: it owns the project, and hands each new snapshot to the screens."""
+
+import tempfile
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from textual import on, work
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from replay_tui.api.project import Project, store_of
+from replay_tui.sample import write_sample
+from replay_tui.tui.opening import Opening
+from replay_tui.tui.screens.compare import CompareScreen
+from replay_tui.tui.screens.help import HelpDialog
+from replay_tui.tui.screens.history import HistoryScreen
+from replay_tui.tui.screens.view import Session, View
+from replay_tui.tui.snapshot import Snapshot, take_snapshot, version_of
+from replay_tui.tui.themes import DARK, LIGHT
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel carries the stylesheets inside the package. A checkout has them beside it.
+_STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"
+_POLL_SECONDS = 0.25
+
+
+class Explorer(App[None]):
+    TITLE = "replay-tui"
+    CSS_PATH: ClassVar = sorted(_STYLES.glob("*.tcss"))
+    MODES: ClassVar = {"history": HistoryScreen, "compare": CompareScreen}
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("1", "go('history')", "History", show=False, id="history"),
+        Binding("4", "go('compare')", "Compare", show=False, id="compare"),
+        Binding("t", "toggle_dark", "light or dark", show=False, id="toggle_dark"),
+        Binding("question_mark", "help", "help", key_display="?", id="help"),
+        Binding("q", "quit", "quit", id="quit"),
+    ]
+
+    def __init__(self, project: Project, opening: Opening | None = None) -> None:
+        super().__init__()
+        self.session = Session(project, opening or Opening(), take_snapshot(project))
+        self._is_loading = False
+        self._cleanup = ExitStack()
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = self._remembered_theme()
+
+    def on_mount(self) -> None:
+        self.switch_mode(self.session.opening.screen)
+        self.set_interval(_POLL_SECONDS, self._follow_store)
+        self.watch(self, "theme", self._remember_theme, init=False)
+
+    def on_unmount(self) -> None:
+        self._cleanup.close()
+
+    @on(View.StoreChanged)
+    def _follow_store(self) -> None:
+        session = self.session
+        if not self._is_loading and version_of(session.project) != session.snapshot.version:
+            self._is_loading = True
+            self._load(session)
+
+    @work(thread=True)
+    def _load(self, session: Session) -> None:
+        self.call_from_thread(self._take, session, take_snapshot(session.project))
+
+    def _take(self, session: Session, snapshot: Snapshot) -> None:
+        self._is_loading = False
+        session.snapshot = snapshot
+        self._update_views()
+
+    def _update_views(self) -> None:
+        for screen in self.screen_stack:
+            if isinstance(screen, View) and screen.is_mounted:
+                screen.catch_up()
+
+    @on(View.OpenSample)
+    def _open_sample(self) -> None:
+        folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="replay-tui-"))
+        project = write_sample(Path(folder, "shop"))
+        self.session = Session(project, Opening(), take_snapshot(project))
+        self._update_views()
+
+    @on(View.ShowSteps)
+    async def _show_steps(self, message: View.ShowSteps) -> None:
+        origin = self.current_mode
+        await self.switch_mode("history")
+        if isinstance(history := self.screen, HistoryScreen):
+            history.call_after_refresh(history.show_steps, message.ids, message.title, origin)
+
+    def action_go(self, mode: str) -> None:
+        self.switch_mode(mode)
+
+    def action_help(self) -> None:
+        if isinstance(self.screen, View):
+            self.push_screen(HelpDialog(self.screen))
+
+    def action_toggle_dark(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
+        for owner in (screen, self):
+            for binding in Binding.make_bindings(owner.BINDINGS):
+                title = binding.tooltip or binding.description
+                key = self.get_key_display(binding)
+                action = partial(owner.run_action, binding.action)
+                yield SystemCommand(title[:1].upper() + title[1:], f"Key: {key}", action)
+        yield SystemCommand("Theme", "Choose among all themes", self.action_change_theme)
+
+    @property
+    def _theme_file(self) -> Path:
+        return store_of(self.session.project).cache_folder / "theme"
+
+    def _remembered_theme(self) -> str:
+        with suppress(OSError, UnicodeError):
+            if (name := self._theme_file.read_text().strip()) in self.available_themes:
+                return name
+        return DARK.name
+
+    def _remember_theme(self, name: str) -> None:
+        # Only in a store that is ours already: looking at an empty project creates nothing.
+        if (store_of(self.session.project).folder / ".gitignore").exists():
+            with suppress(OSError):
+                self._theme_file.parent.mkdir(exist_ok=True)
+                self._theme_file.write_text(name)

@@ -1,0 +1,1 @@
+"""From records to styled text. Recorded text is never parsed as markup."""

@@ -1,0 +1,57 @@
+"""An edit as a coloured diff."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.style import Style
+from rich.text import Text
+
+from replay_tui.core.edits import DiffLine, Edit, hunks_of
+from replay_tui.tui.render.safe import highlighted
+from replay_tui.tui.themes import Palette
+
+_LINES_AT_ONCE = 150
+
+
+@dataclass(frozen=True)
+class _Line:
+    """It wraps beside its gutter, and its background runs to the edge."""
+
+    gutter: Text
+    code: Text
+    background: Style
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        room = max(options.max_width - self.gutter.cell_len, 4)
+        for index, piece in enumerate(self.code.wrap(console, room, overflow="fold")):
+            gutter = Text(" " * self.gutter.cell_len) if index else self.gutter
+            line = Text.assemble(gutter, piece, style=self.background, no_wrap=True)
+            line.truncate(options.max_width, pad=True)
+            yield line
+
+
+def diff(edit: Edit, palette: Palette) -> Iterator[RenderableType]:
+    hunks = hunks_of(edit)
+    if not hunks:
+        nothing = "The file was deleted." if edit.action == "delete" else "No line changed."
+        yield Text(nothing, palette.muted)
+    for index, hunk in enumerate(hunks):
+        if index:
+            yield Text("⋯", palette.faint)
+        yield from diff_lines(hunk, edit.path, palette)
+
+
+def diff_lines(lines: Sequence[DiffLine], path: str, palette: Palette) -> Iterator[RenderableType]:
+    digits = len(str(max((line.number or 0 for line in lines), default=0) or ""))
+    language = PurePosixPath(path).suffix.removeprefix(".")
+    backgrounds = {"+": palette.added, "-": palette.removed, " ": Style()}
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        some = lines[start : start + _LINES_AT_ONCE]
+        coloured = highlighted((line.text for line in some), language, palette)
+        for line, code in zip(some, coloured, strict=False):
+            number = f"{line.number or '':>{digits}} " if digits else ""
+            sign = palette.success if line.sign == "+" else palette.error
+            gutter = Text.assemble((number, palette.faint), (f"{line.sign} ", sign))
+            yield _Line(gutter, code, backgrounds[line.sign])

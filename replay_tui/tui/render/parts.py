@@ -1,0 +1,95 @@
+"""Small pieces that several panes share."""
+
+import re
+from collections.abc import Iterable
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.table import Table
+from rich.text import Text
+
+from replay_tui.core.nodes import Node
+from replay_tui.core.text import one_line
+from replay_tui.core.views import glyph_of
+from replay_tui.tui.render.safe import plain
+from replay_tui.tui.themes import BOLD, Palette
+
+_VERB = re.compile(r"(Read|Edit|Write|Delete|Search|Agent) ")
+_ENDING = re.compile(
+    r"(?: \+\d+)?(?: −\d+)?$|: (?:\d+ (?:fail|pass|error)\w*|exit -?\d+|refused by the user)$"
+)
+_VERB_WIDTH = 7
+
+
+def glyph(node: Node, palette: Palette) -> Text:
+    mark = glyph_of(node)
+    styles = {"✓": palette.success, "✗": palette.error + BOLD, "?": palette.warning}
+    styles |= {"↳": palette.accent, "›": palette.primary + BOLD}
+    return Text(mark, styles.get(mark, palette.muted))
+
+
+def step_text(node: Node, palette: Palette, width: int = 1000, *, aligned: bool = False) -> Text:
+    """The glyph and the label. When it is cut, the file's name and the outcome are kept."""
+    label = one_line(node.label, 400)
+    text = Text.assemble(glyph(node, palette), " ")
+    if node.is_fix:
+        return fitted(text.append(f"fix: {label}", palette.accent), width)
+    if not node.is_action or not node.kind:
+        style = {"prompt": palette.primary, "message": palette.muted}.get(node.kind, Style())
+        return fitted(text.append(label, style), width)
+    verb = _VERB.match(label) if node.kind != "command" else None
+    if verb or (aligned and node.kind == "command"):
+        word = verb[1] if verb else "Run"
+        text.append(f"{word} ".ljust(_VERB_WIDTH if aligned else 0), palette.secondary)
+        label = label[verb.end() if verb else 0 :]
+    ending = _ENDING.search(label)
+    body, outcome = (label[: ending.start()], ending[0]) if ending else (label, "")
+    room = width - text.cell_len - cell_len(outcome)
+    if node.kind in ("read", "edit") and node.files:
+        body = _with_shorter_path(body, one_line(node.files[0], 400), room)
+    is_bookkeeping = node.kind == "other" and not node.failed
+    text += fitted(Text(body, palette.muted if is_bookkeeping else ""), room)
+    return fitted(text + _outcome(outcome, node, palette), width)
+
+
+def _outcome(outcome: str, node: Node, palette: Palette) -> Text:
+    text = Text(outcome, palette.error if node.failed else palette.muted)
+    text.highlight_regex(r"\+\d+", palette.success)
+    text.highlight_regex(r"−\d+", palette.error)
+    return text
+
+
+def _with_shorter_path(body: str, path: str, room: int) -> str:
+    folders = path.split("/")
+    for dropped in range(1, len(folders)):
+        if cell_len(body) <= room:
+            break
+        shorter = "…/" + "/".join(folders[dropped:])
+        body, path = body.replace(path, shorter, 1), shorter
+    return body
+
+
+def fitted(text: Text, width: int, *, pad: bool = False) -> Text:
+    text = text.copy()
+    text.truncate(max(width, 1), overflow="ellipsis", pad=pad)
+    return text
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    """One at each end of a line. The left one gives way."""
+    if not right:
+        return fitted(left, width)
+    return Text.assemble(fitted(left, width - right.cell_len - 1, pad=True), " ", right)
+
+
+def heading(title: str, palette: Palette) -> Text:
+    return plain("\n" + title, palette.primary + BOLD)
+
+
+def facts_table(facts: Iterable[tuple[str, str]], palette: Palette) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True, max_width=16)
+    table.add_column(overflow="fold")
+    for name, value in facts:
+        table.add_row(plain(name, palette.muted), plain(value))
+    return table

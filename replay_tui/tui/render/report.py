@@ -1,0 +1,117 @@
+"""The parts of the Compare screen."""
+
+from collections.abc import Iterator
+
+from rich.style import Style
+from rich.text import Text
+
+from replay_tui.core.text import one_line
+from replay_tui.core.times import short_date
+from replay_tui.loop import wording
+from replay_tui.loop.comparison import Pair, setting_changes
+from replay_tui.loop.report import JudgedFinding, Report, Tally
+from replay_tui.tui.render.parts import fitted, spread
+from replay_tui.tui.themes import BOLD, Palette
+
+_COLUMNS = {
+    "findings": "found",
+    "approved": "approved",
+    "rejected": "rejected",
+    "unjudged": "unjudged",
+    "regressed": "regressed",
+    "held": "held",
+}
+_SIGNS = {
+    "findings": "all",
+    "approved": "✓",
+    "rejected": "✗",
+    "unjudged": "?",
+    "regressed": "↺",
+    "held": "held",
+}
+_FEWER_WORDS = _COLUMNS | {"unjudged": "?", "regressed": "↺"}
+_MOST_SETTINGS = 3
+
+
+def verdict_line(report: Report, palette: Palette) -> Text:
+    styles = {"better": palette.success, "worse": palette.error, "mixed": palette.warning}
+    word = (wording.verdict_word(report), styles.get(report.verdict, palette.primary) + BOLD)
+    return Text.assemble(word, f": {one_line(wording.verdict_reason(report), 400)}.")
+
+
+def standing_style(standing: str, palette: Palette) -> Style:
+    styles = {"approved": palette.success, "held": palette.success, "regressed": palette.warning}
+    return (styles | {"rejected": palette.error}).get(standing, palette.muted)
+
+
+def arm_lines(
+    report: Report, is_candidate: bool, is_brief: bool, palette: Palette, width: int
+) -> Iterator[Text]:
+    """Both arms give the same number of lines, so that they can be read across."""
+    arms = report.incumbent, report.candidate
+    arm = arms[is_candidate]
+    changes = setting_changes(arms[0].config, arms[1].config)
+    for change in changes[:_MOST_SETTINGS]:
+        value = wording.setting_value(change.candidate if is_candidate else change.incumbent)
+        setting = Text(one_line(f"{change.analyzer}.{change.setting}"))
+        style = (palette.accent if is_candidate else palette.primary) + BOLD
+        yield spread(setting, Text(one_line(value, 16), style), width)
+    if len(changes) > _MOST_SETTINGS:
+        yield Text(f"and {len(changes) - _MOST_SETTINGS} more settings", palette.muted)
+    headings = _COLUMNS if width >= 66 else _FEWER_WORDS if width >= 52 else _SIGNS
+    widths = {field: max(len(title), 2) + 1 for field, title in headings.items()}
+    header = "".join(title.rjust(widths[field]) for field, title in headings.items())
+    if changes and not is_brief:
+        yield Text()
+    yield spread(Text(), Text(header, palette.muted), width)
+    yield _tally_line("total", arm.total, arms[not is_candidate].total, widths, palette, width)
+    changed = {change.analyzer for change in changes}
+    for name, tally in arm.per_analyzer.items():
+        other = arms[not is_candidate].per_analyzer.get(name, Tally())
+        if name in changed or (not is_brief and (tally.findings or other.findings)):
+            yield _tally_line(f" {one_line(name)}", tally, other, widths, palette, width)
+    if not is_brief:
+        yield Text()
+    top = max((size for each in arms for size in each.queue_per_step), default=0)
+    peak = Text(f"peak {max(arm.queue_per_step, default=0):>{len(str(top))}}", palette.muted)
+    room = width - peak.cell_len - 7
+    stretched = [size for size in arm.queue_per_step for _ in range(room // report.steps or 1)]
+    bars = wording.sparkline(stretched, top, room)
+    style = palette.accent if is_candidate else palette.primary
+    yield spread(Text.assemble("queue ", (bars, style)), peak, width)
+
+
+def _tally_line(
+    name: str, tally: Tally, other: Tally, widths: dict[str, int], palette: Palette, width: int
+) -> Text:
+    """A count stands out where the other arm's is different."""
+    counts = Text()
+    for field, column in widths.items():
+        count = getattr(tally, field)
+        differs = count != getattr(other, field)
+        style = standing_style(field, palette) if field != "findings" else Style()
+        counts.append(f"{count:>{column}}", style + BOLD if differs else palette.muted)
+    return spread(Text(name, BOLD if name == "total" else palette.muted), counts, width)
+
+
+def pair_row(pair: Pair, palette: Palette, width: int) -> Text:
+    left = (width - 3) // 2
+    cells = (
+        fitted(_cell(pair, finding, palette, room), room, pad=True)
+        for finding, room in zip(pair, (left, width - 3 - left), strict=True)
+    )
+    return Text.assemble((" │ ", palette.faint)).join(cells)
+
+
+def _cell(pair: Pair, finding: JudgedFinding | None, palette: Palette, width: int) -> Text:
+    if finding is None:
+        word = wording.DIFFERENCES[pair.difference]
+        style = palette.error + BOLD if word.isupper() else palette.success
+        return Text(word, style if pair.finding.is_judged else palette.muted)
+    date = (f"{short_date(finding.at):7}", palette.muted) if width > 44 else ""
+    sign = {"approved": "✓", "rejected": "✗"}.get(finding.review, "?")
+    standing = wording.standing(finding)
+    judged = Text(f"{sign} ", standing_style(finding.review, palette))
+    said = Text(standing, standing_style(standing, palette))
+    key = Text.assemble(judged, date, one_line(finding.key))
+    return spread(key, said if width > 44 else Text(), width)

@@ -1,0 +1,136 @@
+"""The pages of the detail pane, for a step, a fix or a run."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from replay_tui.core.detail import Detail
+from replay_tui.core.graph import Graph
+from replay_tui.core.naming import short_name
+from replay_tui.core.nodes import Node
+from replay_tui.core.runs import RunSummary
+from replay_tui.core.text import count_of
+from replay_tui.core.views import facts_of
+from replay_tui.tui.render.diff import diff
+from replay_tui.tui.render.parts import facts_table, heading, step_text
+from replay_tui.tui.render.safe import highlighted, markdown, plain, shown_lines, terminal_output
+from replay_tui.tui.themes import BOLD, Palette
+
+Page = Iterator[RenderableType]
+_OUTPUT_LINES_IN_DETAIL = 30
+_LINES_AT_ONCE = 150
+_MISSING = "Its evidence is missing from .nooa/evidence.db. Importing it again restores that."
+_SHOWN_ELSEWHERE = ("command", "error", "status", "summary", "run", "fix of", "exitCode")
+
+
+def detail_page(graph: Graph, node: Node, detail: Detail, palette: Palette) -> Page:
+    if not detail.text or node.is_action:
+        yield step_text(node, palette)
+    if node.error and node.error.rstrip(".") not in node.label:
+        yield plain(node.error, palette.error)
+    if detail.is_missing:
+        yield Text(_MISSING, palette.warning)
+    if summary := node.text("summary"):
+        yield Text()
+        yield from markdown(summary, palette)
+    if node.fix_of in graph:
+        yield heading("Fix of", palette)
+        yield step_text(graph[node.fix_of], palette)
+    yield from _action(node, detail, palette)
+    if detail.said:
+        yield heading("Why it was done", palette)
+        yield from markdown(detail.said, palette)
+    if fixes := graph.fixes_of(node.id):
+        yield heading("Fixes", palette)
+        yield from (step_text(fix, palette) for fix in fixes)
+    facts = [fact for fact in facts_of(graph, node)[1:] if fact[0] not in _SHOWN_ELSEWHERE]
+    yield Text()
+    yield facts_table([("name", short_name(graph, node.id)), *facts], palette)
+
+
+def _action(node: Node, detail: Detail, palette: Palette) -> Page:
+    if detail.text:
+        if node.is_action:
+            yield heading("Brief", palette)
+        yield from markdown(detail.text, palette)
+    for index, edit in enumerate(detail.edits):
+        is_another_file = len(node.files) > 1 and (
+            not index or detail.edits[index - 1].path != edit.path
+        )
+        yield heading(edit.path, palette) if is_another_file else Text()
+        yield from diff(edit, palette)
+    if detail.command and not detail.edits and detail.command not in node.label:
+        yield Text()
+        yield from _code(detail.command, "bash", palette)
+    if node.kind == "other" and detail.arguments:
+        yield Text()
+        yield from _json(detail.arguments, palette)
+    if detail.output and (node.failed or not detail.edits):
+        yield from _output_excerpt(node, detail.output, palette)
+
+
+def _output_excerpt(node: Node, output: str, palette: Palette) -> Page:
+    """A command ends on its verdict, so its end is shown. Anything else starts with it."""
+    lines = shown_lines(output.strip("\n"))
+    hidden = len(lines) - _OUTPUT_LINES_IN_DETAIL
+    note = [Text(f"… {count_of(hidden, 'more line')} under Output (o)", palette.muted)][
+        : hidden > 0
+    ]
+    yield Text()
+    if node.kind == "command":
+        yield from note
+        yield from terminal_output("\n".join(lines[-_OUTPUT_LINES_IN_DETAIL:]))
+    else:
+        yield from terminal_output("\n".join(lines[:_OUTPUT_LINES_IN_DETAIL]))
+        yield from note
+
+
+def output_page(node: Node, detail: Detail, palette: Palette) -> Page:
+    if detail.output:
+        yield from terminal_output(detail.output)
+    elif detail.is_missing:
+        yield Text(_MISSING, palette.warning)
+    elif detail.output is None:
+        yield Text("No result was recorded." if node.tool else "It has no output.", palette.muted)
+    else:
+        yield Text("It printed nothing.", palette.muted)
+
+
+def raw_page(node: Node, records: Sequence[str], palette: Palette) -> Page:
+    for record in records:
+        try:
+            yield from _json(json.loads(record), palette)
+        except ValueError:
+            yield plain(record)
+        yield Text()
+    yield Text("In replay.json", palette.primary + BOLD)
+    yield from _json(node.to_json(), palette)
+
+
+def run_page(graph: Graph, run: RunSummary, palette: Palette) -> Page:
+    yield plain(run.title, BOLD)
+    yield plain(" · ".join(run.facts()), palette.muted)
+    if failures := [step for step in graph.run_steps(run.id) if step.failed]:
+        yield heading("Failures", palette)
+        for step in failures:
+            number = Text(f"{graph.number(step.id) or '':>3} ", palette.muted)
+            yield Text.assemble(number, step_text(step, palette), no_wrap=True, overflow="ellipsis")
+    if run.files_changed:
+        yield heading("Files changed", palette)
+        yield from map(plain, run.files_changed)
+    facts = {"run": run.id, "model": run.model, "folder": run.folder, "parent": run.parent}
+    yield Text()
+    yield facts_table(((name, value) for name, value in facts.items() if value), palette)
+
+
+def _json(value: Any, palette: Palette) -> Page:
+    yield from _code(json.dumps(value, indent=2, ensure_ascii=False), "json", palette)
+
+
+def _code(code: str, language: str, palette: Palette) -> Page:
+    lines = shown_lines(code)
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        yield from highlighted(lines[start : start + _LINES_AT_ONCE], language, palette)

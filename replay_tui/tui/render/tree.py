@@ -1,0 +1,126 @@
+"""One row of the History tree."""
+
+from dataclasses import dataclass, field
+
+from rich.style import Style
+from rich.text import Text
+
+from replay_tui.core.outline import Row
+from replay_tui.core.runs import RunSummary
+from replay_tui.core.text import count_of, one_line, short_number
+from replay_tui.core.times import short_date, short_duration
+from replay_tui.tui.render.parts import fitted, spread, step_text
+from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.themes import BOLD, Palette
+
+_DEEPEST_INDENT = 10
+_ROOM_FOR_A_TITLE = 26
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`role` names a colour of the palette."""
+
+    word: str
+    role: str
+    reason: str = ""
+    is_minor: bool = False
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """Some steps stand out, and the rest are dimmed."""
+
+    title: str
+    marks: dict[str, Mark] = field(default_factory=dict)
+    origin: str | None = None
+
+
+def tree_row(
+    snapshot: Snapshot,
+    index: int,
+    is_folded: bool,
+    highlight: Highlight | None,
+    palette: Palette,
+    width: int,
+) -> Text:
+    row = snapshot.rows[index]
+    arrow = " " if row.end == index + 1 else "▸" if is_folded else "▾"
+    lead = Text("  " * min(row.depth, _DEEPEST_INDENT) + f"{arrow} ", palette.muted)
+    room = width - lead.cell_len
+    if row.kind == "run":
+        return Text.assemble(lead, _run(snapshot.runs[row.id], palette, room))
+    if row.kind == "node":
+        return Text.assemble(lead, _node(snapshot, index, is_folded, highlight, palette, room))
+    return Text.assemble(lead, fitted(_aside(snapshot, row, index, palette), room))
+
+
+def _run(run: RunSummary, palette: Palette, width: int) -> Text:
+    """Facts are dropped, the least telling first, until the title has room."""
+    facts = [
+        (4, "sub-agent" if run.parent else one_line(run.agent, 20), palette.muted),
+        (3, count_of(run.steps, "step"), palette.muted),
+        (7, count_of(len(run.files_changed), "file") if run.files_changed else "", palette.muted),
+        (6, f"{short_number(run.tokens)} tokens" if run.tokens else "", palette.muted),
+        (5, short_duration(run.duration_ms) if run.duration_ms else "", palette.muted),
+        (2, f"{run.failed} failed" if run.failed else "", palette.error),
+        (1, "" if run.duration_ms is None else short_date(run.started_at).ljust(6), palette.muted),
+    ]
+    # The same facts are kept on every row, so the budget is by rank and not by this row's text.
+    kept = max((width - _ROOM_FOR_A_TITLE) // 11, 1)
+    shown = [Text(text, style) for rank, text, style in facts if text and rank <= kept]
+    title = Text(one_line(run.title), BOLD)
+    return spread(title, Text(" · ", palette.faint).join(shown), width)
+
+
+def _node(
+    snapshot: Snapshot,
+    index: int,
+    is_folded: bool,
+    highlight: Highlight | None,
+    palette: Palette,
+    width: int,
+) -> Text:
+    row = snapshot.rows[index]
+    node, number = snapshot.graph[row.id], snapshot.graph.number(row.id)
+    is_numbered = number is not None and bool(node.run)
+    is_under_a_number = node.fix_of in snapshot.graph and bool(snapshot.graph[node.fix_of].run)
+    is_among_steps = node.kind == "message" or (
+        node.kind == "prompt" and row.end == index + 1 and row.depth > 1
+    )
+    start = f"{number:>2} " if is_numbered else "   " if is_among_steps or is_under_a_number else ""
+    mark = highlight.marks.get(row.id) if highlight else None
+    note = _mark(mark, palette, width) if mark else _note(snapshot, index, is_folded, palette)
+    room = width - len(start) - (note.cell_len + 1 if note else 0)
+    text = Text.assemble((start, palette.muted), step_text(node, palette, room, aligned=True))
+    if highlight and (mark is None or mark.is_minor):
+        text = Text(text.plain, palette.muted if mark else palette.faint)
+    return spread(text, note, width)
+
+
+def _mark(mark: Mark, palette: Palette, width: int) -> Text:
+    style: Style = getattr(palette, mark.role)
+    text = Text(mark.word.ljust(10), style if mark.is_minor else style + BOLD)
+    text.append(one_line(mark.reason), palette.faint if mark.is_minor else palette.muted)
+    return text
+
+
+def _note(snapshot: Snapshot, index: int, is_folded: bool, palette: Palette) -> Text:
+    row, graph = snapshot.rows[index], snapshot.graph
+    if graph[row.id].is_fix:
+        return Text(f"impacts {len(graph.targets(row.id, 'impact'))}", palette.accent)
+    if not is_folded or row.end == index + 1:
+        return Text()
+    inside = [graph[r.id] for r in snapshot.rows[index + 1 : row.end] if r.kind == "node"]
+    failed = sum(node.failed for node in inside)
+    note = Text(count_of(len(inside), "step"), palette.muted)
+    return note.append(f" · {failed} failed", palette.error) if failed else note
+
+
+def _aside(snapshot: Snapshot, row: Row, index: int, palette: Palette) -> Text:
+    node = snapshot.graph[row.id]
+    if row.kind == "reference":
+        return Text(f"→ joins {one_line(node.label)}", palette.muted)
+    size = sum(inner.kind == "node" for inner in snapshot.rows[index + 1 : row.end])
+    name = "rewound" if node.kind == "prompt" else "branch"
+    return Text.assemble((name, palette.warning), (f" · {count_of(size, 'step')}", palette.muted))

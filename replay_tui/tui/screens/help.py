@@ -1,0 +1,61 @@
+"""The keys of the current screen, read from its bindings so that they cannot drift."""
+
+from collections.abc import Iterable, Iterator
+from typing import ClassVar
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from replay_tui.tui.screens.dialog import Dialog
+from replay_tui.tui.screens.view import View
+from replay_tui.tui.themes import BOLD, Palette
+from replay_tui.tui.widgets.document import Document
+
+_MOVING = (
+    ("↑ ↓ k j", "up and down"),
+    ("pgup pgdn", "a page at a time"),
+    ("g G", "first and last row"),
+    ("tab", "next pane"),
+    ("z", "zoom the pane"),
+    ("ctrl+p", "command palette and themes"),
+)
+
+
+class HelpDialog(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "cancel", "close")]
+
+    def __init__(self, view: View) -> None:
+        super().__init__(f"Help: {view.NAME}", "↑↓ scroll · esc close")
+        self._view = view
+
+    def compose_body(self) -> ComposeResult:
+        yield Document(classes="")
+
+    def on_mount(self) -> None:
+        self.query_one(Document).show(self._page)
+
+    def _page(self, palette: Palette) -> Iterator[RenderableType]:
+        view = self._view
+        own = [*view.BINDINGS, *(b for w in view.query("HistoryTree") for b in w.BINDINGS)]
+        sections = {
+            view.NAME: self._listed(own),
+            "Signs": view.LEGEND,
+            "Everywhere": [*_MOVING, *self._listed(self.app.BINDINGS)],
+        }
+        for title, rows in sections.items():
+            table = Table.grid(padding=(0, 2))
+            table.add_column(width=11)
+            for key, meaning in rows:
+                table.add_row(Text(key, palette.primary), Text(meaning))
+            if rows:
+                yield from (Text(title, BOLD), table, Text())
+
+    def _listed(self, bindings: Iterable[BindingType]) -> list[tuple[str, str]]:
+        keys: dict[str, list[str]] = {}
+        for binding in Binding.make_bindings(bindings):
+            meaning = binding.tooltip or binding.description
+            keys.setdefault(meaning, []).append(self.app.get_key_display(binding))
+        return [(" ".join(names), meaning) for meaning, names in keys.items()]

@@ -1,0 +1,168 @@
+"""History: what did the agent do?"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from replay_tui.api.project import store_of
+from replay_tui.core.text import count_of, one_line
+from replay_tui.tui.render.tree import Highlight, Mark
+from replay_tui.tui.screens.fix_form import FixForm, FixRequest
+from replay_tui.tui.screens.view import View
+from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.widgets.detail_pane import DetailPane
+from replay_tui.tui.widgets.history_tree import HistoryTree
+from replay_tui.tui.widgets.row_list import RowList
+
+if TYPE_CHECKING:
+    from replay_tui.importers.importing import ImportReport
+
+
+class HistoryScreen(View):
+    NAME = "History"
+    LEGEND = (
+        ("✓ ✗ ?", "a call that succeeded, failed, or has no known outcome"),
+        ("› ‹", "a prompt, and the agent's answer"),
+        ("↳", "a fix, under the step that it is of"),
+        ("▸ ▾", "folded and unfolded"),
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("e", "failure(True)", "next failure", id="next_failure"),
+        Binding("E", "failure(False)", "previous failure", show=False, id="previous_failure"),
+        Binding("i", "impact", "impact", tooltip="show what this step affects", id="impact"),
+        Binding("f", "fix", "fix", tooltip="record a fix of this step", id="fix"),
+        Binding("o", "output", "output", tooltip="switch between output and detail", id="output"),
+        Binding("right_square_bracket", "turn(1)", "next tab", show=False, id="next_tab"),
+        Binding("left_square_bracket", "turn(-1)", "previous tab", show=False, id="previous_tab"),
+        Binding("enter", "enter", "open a run, or read the step", show=False, id="enter"),
+        Binding("y", "copy", "copy", tooltip="copy what the tab shows", id="copy"),
+        Binding("Y", "copy_id", "copy the id", show=False, id="copy_id"),
+        Binding("I", "import", "import this project's transcripts", show=False, id="import"),
+        Binding("S", "sample", "open the sample, from an empty store", show=False, id="sample"),
+        Binding("escape", "back", "back", show=False, id="back"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._came_from: str | None = None
+        self._has_opened = False
+
+    def compose_body(self) -> ComposeResult:
+        self.steps = HistoryTree(self.snapshot)
+        self.detail = DetailPane()
+        yield self.steps
+        yield self.detail
+
+    def show(self, snapshot: Snapshot) -> None:
+        self.steps.show(snapshot)
+        if not snapshot.rows:
+            self.say(
+                "No history here yet",
+                f"{snapshot.name} has no steps. Nothing is created until you ask.",
+                ("I", "Import this project's transcripts"),
+                ("S", "Open the sample project"),
+            )
+            return
+        self.show_panes()
+        self._set_highlight(self.steps.highlight)
+        if not self._has_opened and (node_id := self.session.opening.node_id):
+            self.steps.go_to(node_id)
+        self._has_opened = True
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "sample":
+            return not self.snapshot.rows and not self.snapshot.error
+        return action == "import" or not self.has_notice
+
+    @on(RowList.Moved)
+    def _describe(self) -> None:
+        self.detail.describe(store_of(self.project), self.snapshot, self.steps.row)
+
+    def show_steps(self, ids: Sequence[str], title: str, came_from: str) -> None:
+        """For another screen, to which escape then leads back."""
+        known = [node_id for node_id in ids if node_id in self.snapshot.graph]
+        self._came_from = came_from
+        self._set_highlight(Highlight(title, dict.fromkeys(known, Mark("◆ evidence", "warning"))))
+        for node_id in known[:1]:
+            self.steps.go_to(node_id)
+
+    def _set_highlight(self, highlight: Highlight | None) -> None:
+        if highlight is not self.steps.highlight:
+            self.steps.set_highlight(highlight)
+        self.steps.border_title = Content(one_line(highlight.title) if highlight else "Runs")
+
+    def action_failure(self, forward: bool) -> None:
+        if not self.steps.seek(lambda node: node.failed, forward):
+            self.tell("No step has failed.")
+
+    def action_impact(self) -> None:
+        node, current = self.steps.node, self.steps.highlight
+        if node is None or (current and current.origin == node.id):
+            self._set_highlight(None)
+            return
+        later = self.snapshot.graph.downstream(node.fix_of or node.id)
+        marks = dict.fromkeys(later, Mark("downstream", "warning")) | {node.id: Mark("", "accent")}
+        self._set_highlight(Highlight(f"Impact: {count_of(len(later), 'step')}", marks, node.id))
+
+    def action_fix(self) -> None:
+        node = self.steps.node
+        if node is None:
+            self.tell("Move to the step that was wrong, and press f there.")
+            return
+
+        def record(request: FixRequest | None) -> None:
+            if request is not None:
+                with self.writing():
+                    fix = self.project.fix(node.id, request.label, summary=request.summary)
+                    self.tell(f"Recorded the fix. It impacts {count_of(len(fix.impact), 'step')}.")
+
+        self.app.push_screen(FixForm(self.snapshot.graph, node), record)
+
+    def action_output(self) -> None:
+        self.detail.action_tab("Detail" if self.detail.tab == "Output" else "Output")
+
+    def action_turn(self, tabs: int) -> None:
+        self.detail.turn(tabs)
+
+    def action_enter(self) -> None:
+        row = self.steps.row
+        if row is not None and row.kind == "reference":
+            self.steps.go_to(row.id)
+        elif row is not None and row.kind == "node":
+            self.minimize()
+            self.detail.focus()
+        else:
+            self.steps.action_toggle_fold()
+
+    def action_copy(self) -> None:
+        self.copy(*self.detail.copyable())
+
+    def action_copy_id(self) -> None:
+        if row := self.steps.row:
+            self.copy(row.id, "the id")
+
+    def action_back(self) -> None:
+        if self.detail.has_focus:
+            self.steps.focus()
+            return
+        self._set_highlight(None)
+        if self._came_from:
+            self.app.switch_mode(self._came_from)
+            self._came_from = None
+
+    def action_import(self) -> None:
+        def imported(report: "ImportReport") -> None:
+            none = "No transcripts of this project were found. Try: replay-tui import PATH"
+            skipped = f" {count_of(len(report.warnings), 'warning')}: see replay-tui import."
+            self.tell(report.sentence() + skipped * bool(report.warnings) if report.files else none)
+            self.post_message(self.StoreChanged())
+
+        self.tell("Importing…")
+        self.in_background("import", self.project.import_transcripts, imported)
+
+    def action_sample(self) -> None:
+        self.post_message(self.OpenSample())

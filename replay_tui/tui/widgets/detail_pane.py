@@ -1,0 +1,110 @@
+"""The tabs beside the tree."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.content import Content
+
+from replay_tui.core.detail import Detail, load_detail
+from replay_tui.core.edits import hunks_of
+from replay_tui.core.errors import ReplayError
+from replay_tui.core.jsontext import compact
+from replay_tui.core.nodes import Node
+from replay_tui.core.outline import Row
+from replay_tui.core.store import Store
+from replay_tui.core.text import strip_escapes
+from replay_tui.tui.render import step as pages
+from replay_tui.tui.render.parts import step_text
+from replay_tui.tui.render.safe import plain
+from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.themes import Palette
+from replay_tui.tui.widgets.document import Document
+
+TABS = ("Detail", "Output", "Impact", "Raw")
+
+
+class DetailPane(Document):
+    def __init__(self) -> None:
+        super().__init__(id="detail")
+        self.tab = TABS[0]
+        self._subject: tuple[Store, Snapshot, Row] | None = None
+
+    def describe(self, store: Store, snapshot: Snapshot, row: Row | None) -> None:
+        is_same = bool(row and self._subject and self._subject[2].id == row.id)
+        self._subject = None if row is None else (store, snapshot, row)
+        self._update(keep_place=is_same)
+
+    def action_tab(self, name: str) -> None:
+        self.tab = name
+        self._update()
+
+    def turn(self, tabs: int) -> None:
+        self.action_tab(TABS[(TABS.index(self.tab) + tabs) % len(TABS)])
+
+    def _update(self, keep_place: bool = False) -> None:
+        titles = (
+            f"[b $primary]\\[{name}][/]"
+            if name == self.tab
+            else f"[@click=tab('{name}')] {name} [/]"
+            for name in TABS
+        )
+        self.border_title = Content.from_markup("".join(titles))
+        self.show(self._page, keep_place=keep_place)
+
+    def _page(self, palette: Palette) -> Iterator[RenderableType]:
+        if self._subject is None:
+            return
+        store, snapshot, row = self._subject
+        graph = snapshot.graph
+        if row.kind == "run":
+            yield from pages.run_page(graph, snapshot.runs[row.id], palette)
+            return
+        node = graph[row.id]
+        try:
+            detail, records = self._evidence_of(store, node)
+        except ReplayError as error:
+            yield plain(error.message + "\n", palette.error)
+            detail, records = Detail(command=node.command), []
+        if self.tab == "Detail":
+            yield from pages.detail_page(graph, node, detail, palette)
+        elif self.tab == "Output":
+            yield from pages.output_page(node, detail, palette)
+        elif self.tab == "Impact":
+            ids = graph.targets(node.id, "impact") if node.is_fix else graph.downstream(node.id)
+            yield Text(f"{len(ids)} later steps", palette.muted)
+            yield from (step_text(graph[node_id], palette) for node_id in ids)
+        else:
+            yield from pages.raw_page(node, records, palette)
+
+    def _evidence_of(self, store: Store, node: Node) -> tuple[Detail, list[str]]:
+        with store.evidence() as evidence:
+            detail = load_detail(evidence, node)
+            bodies = map(evidence.get, detail.raw_refs if self.tab == "Raw" else ())
+            return detail, [body for body in bodies if body]
+
+    def copyable(self) -> tuple[str, str]:
+        """What `y` copies here, and its name."""
+        if self._subject is None:
+            return "", ""
+        store, snapshot, row = self._subject
+        if row.kind == "run":
+            return row.id, "the run's id"
+        node = snapshot.graph[row.id]
+        with suppress(ReplayError):
+            detail, records = self._evidence_of(store, node)
+            diff = (f"{d.sign}{d.text}" for e in detail.edits for hunk in hunks_of(e) for d in hunk)
+            choices = {
+                "Detail": [
+                    ("\n".join(diff), "the diff"),
+                    (detail.command, "the command"),
+                    (detail.text, "the text"),
+                ],
+                "Output": [(strip_escapes(detail.output or ""), "the output")],
+                "Raw": [("\n".join(records) or compact(node.to_json()), "the record")],
+            }
+            for text, name in choices.get(self.tab, ()):
+                if text:
+                    return text, name
+        return node.id, "the id"

@@ -1,0 +1,37 @@
+"""The line above every screen: where one can go, and which project this is."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Static
+
+from replay_tui.core.text import count_of, one_line
+from replay_tui.tui.snapshot import Snapshot
+
+_SCREENS = {"1": "History", "4": "Compare"}
+
+
+class TopBar(Horizontal):
+    def __init__(self, current: str) -> None:
+        super().__init__()
+        self._current = current
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="tabs")
+        yield Static(id="project")
+
+    def show(self, snapshot: Snapshot) -> None:
+        tabs = (
+            f"[b $background on $primary] {key} {name} [/]"
+            if name == self._current
+            else f"[@click=app.go('{name.lower()}')] {key} {name} [/]"
+            for key, name in _SCREENS.items()
+        )
+        self.query_one("#tabs", Static).update("".join(tabs))
+        runs = sum(not run.parent for run in snapshot.runs.values())
+        facts = [one_line(snapshot.name, 24)]
+        if self.screen.has_class("-wide") and len(snapshot.graph):
+            facts += [count_of(runs, "run")] if runs else []
+            facts.append(count_of(snapshot.graph.counts.steps, "step"))
+        badge = (" SAMPLE ", "b $background on $warning") if snapshot.is_sample else ""
+        self.query_one("#project", Static).update(Content.assemble(badge, f" {' · '.join(facts)} "))

@@ -1,0 +1,89 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from replay_tui import Project
+from replay_tui.cli.main import run
+from replay_tui.sample import write_sample
+from tests.support import NOW
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def root(tmp_path, monkeypatch):
+    """An empty working folder, and a home that holds no agent's transcripts."""
+    for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        folder = tmp_path / name.lower()
+        folder.mkdir()
+        monkeypatch.setenv(name, str(folder))
+    for name in ("REPLAY_TUI_NOW", "NO_COLOR", "COLUMNS"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("REPLAY_TUI_DEBUG", "1")
+    folder = tmp_path / "shop"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def project(root):
+    return Project(root, now=NOW)
+
+
+@pytest.fixture
+def sample(root):
+    return write_sample(root)
+
+
+@pytest.fixture
+def shared():
+    if not os.environ.get("REPLAY_TUI_SHARED"):
+        pytest.skip("REPLAY_TUI_SHARED does not name a folder of real transcripts")
+    return Path(os.environ["REPLAY_TUI_SHARED"])
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+
+class Cli:
+    def __init__(self, capsys):
+        self._capsys = capsys
+
+    def __call__(self, *arguments):
+        code = run([str(argument) for argument in arguments])
+        return Ran(code, *self._capsys.readouterr())
+
+    def json(self, *arguments):
+        ran = self(*arguments, "--json")
+        answer = json.loads(ran.out)
+        assert (ran.code, answer["ok"]) == (0, True), answer
+        return answer
+
+    def error(self, *arguments):
+        """The exit code, the error's code and its message."""
+        ran = self(*arguments, "--json")
+        answer = json.loads(ran.out)
+        assert answer["ok"] is False
+        return ran.code, answer["error"]["code"], answer["error"]["message"]
+
+
+@pytest.fixture
+def cli(capsys):
+    return Cli(capsys)

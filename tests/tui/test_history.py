@@ -1,0 +1,109 @@
+import os
+import re
+from itertools import pairwise
+from pathlib import Path
+
+from tests.support import every_byte, import_session, session, store_graph, write_lines
+from tests.tui.support import cursor_label, explore, press, screen_text
+
+
+async def test_finding_a_failure_and_reading_its_output(sample):
+    async with explore(sample) as pilot:
+        await press(pilot, "e", "o")
+        assert cursor_label(pilot) == "pytest -q: 1 failed"
+        assert "E       KeyError: None" in screen_text(pilot)
+        await press(pilot, "y")
+        assert pilot.app.clipboard.endswith("1 failed, 2 passed in 0.24s")
+        await press(pilot, "E")
+        assert cursor_label(pilot).endswith("String to replace not found in file")
+
+
+async def test_recording_a_fix(sample):
+    target = sample.show("last:5")
+    async with explore(sample, node_id=target.node.id) as pilot:
+        await press(pilot, "f", "enter")
+        assert "A fix needs a label." in screen_text(pilot)
+        await press(pilot, "=hide [/x] rate", "tab", "=why", "enter")
+        assert "↳ fix: hide [/x] rate" in screen_text(pilot)
+    fix = sample.show("hide [/x] rate")
+    assert (fix.node.fix_of, fix.node.meta["summary"]) == (target.node.id, "why")
+    assert tuple(node.id for node in fix.relations["impacts"]) == target.downstream
+
+
+async def test_looking_around_and_cancelling_change_nothing(sample, root):
+    before = every_byte(root)
+    async with explore(sample) as pilot:
+        await press(
+            pilot, "e", "i", "f", "=x", "escape", "]", "]", "z", "z", "?", "escape", "4", "1"
+        )
+    assert every_byte(root) == before
+
+
+async def test_folding_by_key_and_by_mouse(sample):
+    async with explore(sample, node_id=sample.show("last:9").node.id) as pilot:
+        assert "git diff --stat" not in screen_text(pilot)
+        await press(pilot, "l")
+        assert "git diff --stat" in screen_text(pilot)
+        await press(pilot, "h", "h")
+        assert cursor_label(pilot).startswith("Make the total")
+        await press(pilot, "H")
+        assert pilot.app.screen.steps.count == 8
+        await pilot.click("#tree", offset=(2, 1))
+        await pilot.pause()
+        assert "Add shipping" in screen_text(pilot)
+
+
+async def test_an_empty_store_creates_nothing_even_for_the_sample(project, root):
+    async with explore(project) as pilot:
+        await press(pilot, "t", "f", "i", "I")
+        assert "No transcripts of this project" in screen_text(pilot)
+        await press(pilot, "S")
+        assert "SAMPLE" in screen_text(pilot)
+        sample_root = pilot.app.session.project.root
+    assert list(root.iterdir()) == []
+    assert not sample_root.exists()
+
+
+async def test_an_empty_store_imports_this_projects_transcripts(project, root):
+    run = session()
+    run.bash("make")
+    folder = Path(os.environ["CLAUDE_CONFIG_DIR"], "projects", re.sub(r"\W|_", "-", str(root)))
+    write_lines(folder / "s.jsonl", [record | {"cwd": str(root)} for record in run.records])
+    async with explore(project) as pilot:
+        await press(pilot, "I", "j")
+        assert cursor_label(pilot) == "make"
+    assert len(project.nodes()) == 1
+
+
+async def test_the_theme_is_remembered(sample):
+    async with explore(sample) as pilot:
+        await press(pilot, "t")
+    async with explore(sample) as pilot:
+        assert pilot.app.theme == "replay-light"
+
+
+async def test_the_palette_runs_a_screens_command(sample):
+    async with explore(sample) as pilot:
+        await press(pilot, "ctrl+p", "=next failure")
+        await pilot.pause(0.5)
+        await press(pilot, "enter")
+        await pilot.pause(0.1)
+        assert cursor_label(pilot) == "pytest -q: 1 failed"
+
+
+async def test_a_long_chain_opens_flat(project, root):
+    ids = [f"s{number}" for number in range(100_000)]
+    store_graph(root, ids, pairwise(ids))
+    async with explore(project) as pilot:
+        await press(pilot, "G")
+        assert "▌  • s99999" in screen_text(pilot)
+
+
+async def test_without_evidence_the_graph_opens_and_says_what_is_missing(project, root):
+    run = session()
+    run.bash("make")
+    import_session(project, run)
+    (root / ".nooa/evidence.db").unlink()
+    async with explore(project) as pilot:
+        await press(pilot, "j")
+        assert "evidence is missing" in screen_text(pilot)

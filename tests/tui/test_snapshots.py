@@ -1,0 +1,80 @@
+"""Every view at both sizes. After `make snapshots`, look at each picture that changed."""
+
+from pathlib import Path
+
+import pytest
+from pytest_textual_snapshot import SVGImageExtension
+
+from replay_tui import Project, ReplayRequest
+from replay_tui.tui.app import Explorer
+from replay_tui.tui.opening import Opening
+from tests.support import NOW
+from tests.tui.support import press, settle
+
+SNAPSHOTS = Path(__file__).resolve().parents[2] / "snapshots" / "test_snapshots"
+SIZES = {"120x36": (120, 36), "80x24": (80, 24)}
+# The step that the cursor starts on, and the keys to press.
+SAMPLE_VIEWS = {
+    "history-run": (None, []),
+    "history-edit": ("last:3", []),
+    "history-prompt": (None, ["g", "l", "j"]),
+    "history-output": (None, ["e", "o"]),
+    "history-raw": ("last:3", ["[", "enter", "z"]),
+    "history-rewind": ("Search waiting", []),
+    "history-impact": ("last:3", ["i"]),
+    "history-light": ("last:3", ["t"]),
+    "fix-form": ("last:5", ["f", "=do not show the rate"]),
+    "help": (None, ["?"]),
+    "compare": (None, ["4"]),
+    "compare-light": (None, ["4", "t"]),
+}
+
+
+@pytest.fixture(params=SIZES)
+def looks_right(request, snap_compare, monkeypatch):
+    monkeypatch.setattr(SVGImageExtension, "dirname", classmethod(lambda *_, **__: str(SNAPSHOTS)))
+
+    def compare(project, keys=(), **opening):
+        async def drive(pilot):
+            await settle(pilot)
+            await press(pilot, *keys)
+            for field in pilot.app.screen.query("Input"):
+                field.cursor_blink = False
+            await pilot.pause(0.1)
+
+        explorer = Explorer(project, Opening(**opening))
+        return snap_compare(explorer, terminal_size=SIZES[request.param], run_before=drive)
+
+    return compare
+
+
+@pytest.mark.parametrize("view", SAMPLE_VIEWS)
+def test_sample(looks_right, sample, view):
+    name, keys = SAMPLE_VIEWS[view]
+    assert looks_right(sample, keys, node_id=name and sample.show(name).node.id)
+
+
+@pytest.mark.parametrize("screen", ["history", "compare"])
+def test_empty(looks_right, project, screen):
+    assert looks_right(project, screen=screen)
+
+
+def test_plain_graph(looks_right, project):
+    previous = None
+    for label in ("Plan the release", "Freeze main", "Build the wheel", "Tag 1.4.0", "Publish"):
+        previous = project.add(label, after=previous, tags=["release"]).id
+    project.link(project.add("Write the notes", after="Freeze main").id, "Tag 1.4.0")
+    project.add("Announce", after="Publish", status="error", error="The mailing list bounced")
+    fix = project.fix("Build the wheel", "include the stylesheets", files=["pyproject.toml"])
+    assert looks_right(project, node_id=fix.node.id)
+
+
+def test_damaged_store(looks_right, root):
+    (root / ".nooa").mkdir()
+    (root / ".nooa/replay.json").write_text("<<<<<<< HEAD\n")
+    assert looks_right(Project(root, now=NOW))
+
+
+def test_invalid_candidate(looks_right, sample):
+    request = ReplayRequest(config={"tool_failure": {"params": {"min_cuont": 5}}})
+    assert looks_right(sample, screen="compare", request=request)

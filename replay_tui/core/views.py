@@ -67,7 +67,7 @@ def glyph_of(node: Node) -> str:
     if node.is_fix:
         return "↳"
     spoken = {"prompt": "›", "message": "‹"}.get(node.kind)
-    return spoken or {"ok": "✓", "error": "✗", "unknown": "?"}.get(node.status, "•")
+    return spoken or {"ok": "✓", "error": "✗", "unknown": "?"}.get(node.status, "○")
 
 
 def facts_of(graph: Graph, node: Node) -> list[tuple[str, str]]:

@@ -76,9 +76,9 @@ def setting_value(value: Any) -> str:
 
 def sparkline(sizes: Sequence[int], top: int, width: int) -> str:
     """`top` is the scale's end, so that two arms can share it. A squeezed cell shows its peak."""
-    cells = min(len(sizes), max(width, 1))
-    bounds = [len(sizes) * index // cells for index in range(cells + 1)] if cells else []
-    peaks = (max(sizes[start:end]) for start, end in pairwise(bounds))
+    cells = max(width, 1)
+    bounds = [len(sizes) * index // cells for index in range(cells + 1)] if sizes else []
+    peaks = (max(sizes[start : max(end, start + 1)]) for start, end in pairwise(bounds))
     return "".join(_BARS[-(-peak * (len(_BARS) - 1) // max(top, 1))] for peak in peaks)
 
 

@@ -20,7 +20,7 @@ from replay_tui.tui.screens.help import HelpDialog
 from replay_tui.tui.screens.history import HistoryScreen
 from replay_tui.tui.screens.view import Session, View
 from replay_tui.tui.snapshot import Snapshot, take_snapshot, version_of
-from replay_tui.tui.themes import DARK, LIGHT
+from replay_tui.tui.themes import DARK, LIGHT, terminal_colours
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the stylesheets inside the package. A checkout has them beside it.
@@ -49,6 +49,8 @@ class Explorer(App[None]):
         self._cleanup = ExitStack()
         self.register_theme(DARK)
         self.register_theme(LIGHT)
+        self.ansi_theme_dark = terminal_colours(DARK)
+        self.ansi_theme_light = terminal_colours(LIGHT)
         self.theme = self._remembered_theme()
 
     def on_mount(self) -> None:

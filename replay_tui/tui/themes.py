@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rich.style import Style
+from rich.terminal_theme import TerminalTheme
 from textual.app import App
 from textual.color import Color
 from textual.theme import Theme
@@ -37,6 +38,16 @@ LIGHT = Theme(
     dark=False,
     variables={"footer-background": "#fbfbf8", "footer-key-foreground": "#2a5fc9"},
 )
+
+
+def terminal_colours(theme: Theme) -> TerminalTheme:
+    """What a tool's sixteen colours, and highlighted code, look like beside this theme."""
+    variables = theme.to_color_system().generate()
+    roles = ("background", "error", "success", "warning", "primary", "accent", "secondary")
+    back, *hues, fore = (Color.parse(variables[role]) for role in (*roles, "foreground"))
+    # Black and white are both kept readable, whichever of them the background is.
+    inks = [colour.rgb for colour in (back.blend(fore, 0.55), *hues, fore)]
+    return TerminalTheme(back.rgb, fore.rgb, inks, inks)
 
 
 @dataclass(frozen=True)

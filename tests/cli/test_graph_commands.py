@@ -123,10 +123,10 @@ def test_show_gives_the_summary_and_one_nodes_relations(cli, diamond):
 def test_the_tree_draws_a_node_with_two_parents_once(cli, root):
     store_graph(root, list("ABCDEF"), ["AB", "BC", "CD", "DE", "BF", "FD"])
     lines = [
-        line.rsplit("  ", 1)[0] if "•" in line else line
+        line.rsplit("  ", 1)[0] if "○" in line else line
         for line in cli("show", "--format", "tree").out.splitlines()
     ]
-    assert lines == ["• A", "• B", "├ branch", "  • C", "  → D", "• F", "• D", "• E"]
+    assert lines == ["○ A", "○ B", "├ branch", "  ○ C", "  → D", "○ F", "○ D", "○ E"]
     assert len(cli("show", "B", "--format", "list").out.splitlines()) == 5
 
 
@@ -186,4 +186,4 @@ def test_check_reports_what_was_put_there_by_hand(cli, root):
         "cycle",
         "invalid_event",
     }
-    assert cli("show", "--format", "tree").out.count("•") == 3
+    assert cli("show", "--format", "tree").out.count("○") == 3

@@ -96,7 +96,7 @@ async def test_a_long_chain_opens_flat(project, root):
     store_graph(root, ids, pairwise(ids))
     async with explore(project) as pilot:
         await press(pilot, "G")
-        assert "▌  • s99999" in screen_text(pilot)
+        assert "▌  ○ s99999" in screen_text(pilot)
 
 
 async def test_without_evidence_the_graph_opens_and_says_what_is_missing(project, root):

@@ -79,7 +79,7 @@ def spread(left: Text, right: Text, width: int) -> Text:
     """One at each end of a line. The left one gives way."""
     if not right:
         return fitted(left, width)
-    return Text.assemble(fitted(left, width - right.cell_len - 1, pad=True), " ", right)
+    return Text.assemble(fitted(left, width - right.cell_len - 2, pad=True), "  ", right)
 
 
 def heading(title: str, palette: Palette) -> Text:

@@ -74,9 +74,8 @@ def arm_lines(
         yield Text()
     top = max((size for each in arms for size in each.queue_per_step), default=0)
     peak = Text(f"peak {max(arm.queue_per_step, default=0):>{len(str(top))}}", palette.muted)
-    room = width - peak.cell_len - 7
-    stretched = [size for size in arm.queue_per_step for _ in range(room // report.steps or 1)]
-    bars = wording.sparkline(stretched, top, room)
+    room = width - peak.cell_len - len("queue ") - 2
+    bars = wording.sparkline(arm.queue_per_step, top, room)
     style = palette.accent if is_candidate else palette.primary
     yield spread(Text.assemble("queue ", (bars, style)), peak, width)
 

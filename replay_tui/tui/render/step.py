@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from rich.columns import Columns
 from rich.console import RenderableType
 from rich.text import Text
 
@@ -112,7 +113,7 @@ def raw_page(node: Node, records: Sequence[str], palette: Palette) -> Page:
 
 def run_page(graph: Graph, run: RunSummary, palette: Palette) -> Page:
     yield plain(run.title, BOLD)
-    yield plain(" · ".join(run.facts()), palette.muted)
+    yield Columns([plain(fact, palette.muted) for fact in run.facts()], padding=(0, 2))
     if failures := [step for step in graph.run_steps(run.id) if step.failed]:
         yield heading("Failures", palette)
         for step in failures:

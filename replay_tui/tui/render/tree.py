@@ -91,7 +91,7 @@ def _node(
     start = f"{number:>2} " if is_numbered else "   " if is_among_steps or is_under_a_number else ""
     mark = highlight.marks.get(row.id) if highlight else None
     note = _mark(mark, palette, width) if mark else _note(snapshot, index, is_folded, palette)
-    room = width - len(start) - (note.cell_len + 1 if note else 0)
+    room = width - len(start) - (note.cell_len + 2 if note else 0)
     text = Text.assemble((start, palette.muted), step_text(node, palette, room, aligned=True))
     if highlight and (mark is None or mark.is_minor):
         text = Text(text.plain, palette.muted if mark else palette.faint)

@@ -93,7 +93,8 @@ class HistoryScreen(View):
     def _set_highlight(self, highlight: Highlight | None) -> None:
         if highlight is not self.steps.highlight:
             self.steps.set_highlight(highlight)
-        self.steps.border_title = Content(one_line(highlight.title) if highlight else "Runs")
+        plain_title = "Runs" if self.snapshot.runs else "Steps"
+        self.steps.border_title = Content(one_line(highlight.title) if highlight else plain_title)
 
     def action_failure(self, forward: bool) -> None:
         if not self.steps.seek(lambda node: node.failed, forward):

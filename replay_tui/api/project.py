@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from replay_tui.core import operations, views
 from replay_tui.core.errors import InputError
 from replay_tui.core.graph import Graph
-from replay_tui.core.naming import find_node
+from replay_tui.core.naming import find_node, find_run
 from replay_tui.core.nodes import Edge, Node, Status
 from replay_tui.core.root import find_root
 from replay_tui.core.runs import RunSummary, summarise_runs
@@ -21,9 +22,12 @@ from replay_tui.core.times import parse_time
 
 if TYPE_CHECKING:
     from replay_tui.api.loop import Loop
+    from replay_tui.core.alignment import Alignment
     from replay_tui.core.check import Problem
     from replay_tui.core.detail import Detail
-    from replay_tui.importers.importing import ImportReport
+    from replay_tui.core.forget import Forgotten
+    from replay_tui.core.search import Match
+    from replay_tui.importers.report import ImportReport
     from replay_tui.loop.analyzer import Analyzer
 
 PathName = str | os.PathLike[str]
@@ -125,6 +129,31 @@ class Project:
     def runs(self) -> list[RunSummary]:
         return summarise_runs(self._store.graph())
 
+    def search(self, query: str, *, limit: int | None = None) -> list[Match]:
+        """Newest first. Words are literal; `tool:`, `status:`, `file:` and the like filter."""
+        from replay_tui.core.query import parse_query
+        from replay_tui.core.search import search
+
+        graph = self._store.graph()
+        with self._store.evidence() as evidence:
+            return list(
+                islice(search(graph, evidence, parse_query(query, graph, self.now())), limit)
+            )
+
+    def diff(self, left: str, right: str) -> Alignment:
+        """Align the calls of two runs."""
+        from replay_tui.core.alignment import align
+
+        graph = self._store.graph()
+        with self._store.evidence() as evidence:
+            return align(graph, evidence, find_run(graph, left), find_run(graph, right))
+
+    def forget(self, run: str, *, confirm: bool = False) -> Forgotten:
+        """Remove a run for good. Without `confirm`, only say what would go."""
+        from replay_tui.core.forget import forget, preview_forget
+
+        return forget(self._store, run, self.now()) if confirm else preview_forget(self._store, run)
+
     def check(self) -> list[Problem]:
         from replay_tui.core.check import check_store
 
@@ -140,6 +169,14 @@ class Project:
         from replay_tui.importers.importing import import_paths
 
         return import_paths(self._store, [Path(p) for p in paths], format, self.now(), progress)
+
+    def follow_transcripts(
+        self, *paths: PathName, format: str | None = None
+    ) -> Iterator[ImportReport]:
+        """Keep importing for as long as it is iterated. Each report is of what one look added."""
+        from replay_tui.importers.following import follow
+
+        return follow(self._store, [Path(path) for path in paths], format, self.now)
 
     @property
     def loop(self) -> Loop:

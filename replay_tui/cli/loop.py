@@ -1,6 +1,5 @@
 """`loop`: passes, the queue, reviews and replays."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 
 import click
@@ -104,5 +103,4 @@ def replay(invocation: Invocation, /, config: str, **options: str | None) -> Non
     report = invocation.project().loop.replay(request)
     if request.out:
         report.save(request.out)
-    width = shutil.get_terminal_size((120, 24)).columns
-    invocation.respond({"report": report.to_json()}, lambda: side_by_side(report, width))
+    invocation.respond({"report": report.to_json()}, lambda: side_by_side(report))

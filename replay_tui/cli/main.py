@@ -11,21 +11,23 @@ import click
 
 from replay_tui import __version__
 from replay_tui.cli.invocation import Group, Invocation
-from replay_tui.cli.output import report_error
+from replay_tui.cli.output import interrupted, report_error
 from replay_tui.core.errors import InputError, ReplayError, describe_os_error
 
-_INTERRUPTED = 130
 _MODULE_OF = {
     "ui": "explorer",
     "demo": "explorer",
     "import": "transcripts",
-    "runs": "transcripts",
+    "runs": "runs",
+    "diff": "runs",
+    "search": "search",
     "show": "show",
     "add": "graph",
     "link": "graph",
     "fix": "graph",
     "loop": "loop",
     "check": "graph",
+    "forget": "transcripts",
 }
 
 
@@ -71,8 +73,7 @@ def run(arguments: Sequence[str], name: str = "replay-tui") -> int:
         path = context.command_path if context else name
         failure = InputError(f"{error.format_message()} See `{path} --help`.")
     except (click.Abort, KeyboardInterrupt):
-        failure = ReplayError("Interrupted.", "replay.interrupted")
-        failure.exit_code = _INTERRUPTED
+        failure = interrupted("Interrupted.")
     except BrokenPipeError:
         # The reader has gone, as with `| head`. Python must not flush into the pipe at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

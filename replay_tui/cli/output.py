@@ -37,6 +37,12 @@ def warn(message: str) -> None:
     click.echo(f"{styled('warning:', fg='yellow')} {one_line(message, 600)}", err=True)
 
 
+def interrupted(message: str) -> ReplayError:
+    error = ReplayError(message, "replay.interrupted")
+    error.exit_code = 130
+    return error
+
+
 def report_error(error: ReplayError, *, as_json: bool, **fields: Any) -> None:
     if as_json:
         cause = {"code": error.code, "message": error.message}

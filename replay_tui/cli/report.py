@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from rich.cells import cell_len, set_cell_size
-
+from replay_tui.cli.columns import Columns, fitted
 from replay_tui.cli.output import dim, styled
 from replay_tui.core.text import one_line
 from replay_tui.core.times import short_date
@@ -12,14 +11,9 @@ from replay_tui.loop.comparison import Pair, pair_up, setting_changes
 from replay_tui.loop.report import JudgedFinding, Report
 
 
-def side_by_side(report: Report, width: int) -> Iterator[str]:
-    column = max(min(width, 180) // 2 - 2, 36)
-    arms = report.incumbent, report.candidate
-
-    def row(left: str, right: str) -> str:
-        return f"{_fitted(left, column)} │ {_fitted(right, column).rstrip()}"
-
-    rule = dim("─" * (column + 1) + "┼" + "─" * (column + 1))
+def side_by_side(report: Report) -> Iterator[str]:
+    columns, arms = Columns(), (report.incumbent, report.candidate)
+    row, column, rule = columns.row, columns.width, dim(columns.rule)
     verdict = styled(wording.verdict_word(report), bold=True)
     yield f"{verdict}: {one_line(wording.verdict_reason(report))}."
     yield dim(" · ".join(filter(None, (wording.span(report), wording.basis(report)))))
@@ -46,12 +40,4 @@ def _cell(pair: Pair, finding: JudgedFinding | None, width: int) -> str:
     if finding is None:
         return wording.DIFFERENCES[pair.difference]
     start = f"{finding.short_id} {short_date(finding.at):6} {one_line(finding.key)}"
-    return f"{_fitted(start, width - 10)} {wording.standing(finding):>9}"
-
-
-def _fitted(text: str, width: int) -> str:
-    return (
-        set_cell_size(text, width)
-        if cell_len(text) <= width
-        else set_cell_size(text, width - 1) + "…"
-    )
+    return f"{fitted(start, width - 10)} {wording.standing(finding):>9}"

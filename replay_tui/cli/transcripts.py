@@ -1,4 +1,4 @@
-"""`import` and `runs`."""
+"""`import` and `forget`."""
 
 import os
 import sys
@@ -7,16 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from replay_tui.api.project import store_of
 from replay_tui.cli.invocation import Command, Invocation
-from replay_tui.cli.output import dim, styled, warn
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import short_run_name
-from replay_tui.core.runs import RunSummary
+from replay_tui.cli.output import interrupted, report_error, warn
 from replay_tui.core.text import count_of, one_line, printable
+from replay_tui.importers.report import ImportReport
 
 if TYPE_CHECKING:
-    from replay_tui.importers.importing import ImportReport
+    from replay_tui.core.forget import Forgotten
 
 _MOST_WARNINGS_SHOWN = 20
 
@@ -24,16 +21,44 @@ _MOST_WARNINGS_SHOWN = 20
 @click.command("import", cls=Command)
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(allow_dash=True))
 @click.option("--format", "format_name", metavar="NAME", help="Read only this format.")
+@click.option("--follow", is_flag=True, help="Keep importing as the agent writes, until Ctrl-C.")
 @click.pass_obj
-def import_(invocation: Invocation, paths: tuple[str, ...], format_name: str | None) -> None:
+def import_(
+    invocation: Invocation, paths: tuple[str, ...], format_name: str | None, follow: bool
+) -> None:
     """Import transcripts: files, folders or -. With no path, finds this project's."""
-    progress = _show_progress if sys.stderr.isatty() else None
-    report = invocation.project().import_transcripts(*paths, format=format_name, progress=progress)
+    project = invocation.project()
+    if follow:
+        report = _follow(invocation, project.follow_transcripts(*paths, format=format_name))
+    else:
+        progress = _show_progress if sys.stderr.isatty() else None
+        report = project.import_transcripts(*paths, format=format_name, progress=progress)
+        _show_warnings(report)
+    invocation.respond(report.to_json(), lambda: _account(report, was_search=not paths))
+
+
+def _follow(invocation: Invocation, rounds: Iterator[ImportReport]) -> ImportReport:
+    total = ImportReport()
+    try:
+        for number, report in enumerate(rounds):
+            total = total.then(report)
+            _show_warnings(report)
+            if report.steps:
+                click.echo(report.sentence(), err=True)
+            if not number:
+                click.echo(f"Following {count_of(report.files, 'transcript')}.", err=True)
+    except KeyboardInterrupt:
+        stop = interrupted(f"Stopped following. {total.sentence()}")
+        report_error(stop, as_json=invocation.json, **total.to_json())
+        raise click.exceptions.Exit(stop.exit_code) from None
+    return total
+
+
+def _show_warnings(report: ImportReport) -> None:
     for warning in report.warnings[:_MOST_WARNINGS_SHOWN]:
         warn(f"{warning.file}:{warning.line}: {warning.message}")
     if len(report.warnings) > _MOST_WARNINGS_SHOWN:
         warn(f"{len(report.warnings) - _MOST_WARNINGS_SHOWN:,} more: --json lists them all.")
-    invocation.respond(report.to_json(), lambda: _account(report, was_search=not paths))
 
 
 def _show_progress(done: int, total: int) -> None:
@@ -41,7 +66,7 @@ def _show_progress(done: int, total: int) -> None:
     click.echo(f"\r\x1b[K{line}", nl=False, err=True)
 
 
-def _account(report: "ImportReport", was_search: bool) -> Iterator[str]:
+def _account(report: ImportReport, was_search: bool) -> Iterator[str]:
     from replay_tui.importers.discovery import searched_folders
 
     if was_search and not report.files:
@@ -54,20 +79,26 @@ def _account(report: "ImportReport", was_search: bool) -> Iterator[str]:
 
 
 @click.command(cls=Command)
+@click.argument("run")
+@click.option("--yes", is_flag=True, help="Do it. Without this, only say what would go.")
 @click.pass_obj
-def runs(invocation: Invocation) -> None:
-    """List the runs, oldest first."""
-    project = invocation.project()
-    summaries = project.runs()
-    fields = {"runs": [summary.to_json() for summary in summaries]}
-    invocation.respond(fields, lambda: _run_lines(store_of(project).graph(), summaries))
+def forget(invocation: Invocation, run: str, yes: bool) -> None:
+    """Remove a run for good, such as one that holds a secret."""
+    gone = invocation.project().forget(run, confirm=yes)
+    invocation.respond(gone.to_json(), lambda: _forget_lines(gone))
 
 
-def _run_lines(graph: Graph, summaries: list[RunSummary]) -> Iterator[str]:
-    if not summaries:
-        yield "No runs yet. `replay-tui import` reads this project's transcripts."
-    for run in summaries:
-        name = one_line(short_run_name(graph, run.id))
-        title = ("sub-agent: " if run.parent else "") + one_line(run.title, 80)
-        yield f"{styled(name.ljust(8), fg='cyan')}  {title}"
-        yield f"{'':8}  {dim(one_line(' · '.join(run.facts())))}"
+def _forget_lines(gone: "Forgotten") -> Iterator[str]:
+    parts = (
+        count_of(gone.steps, "step"),
+        count_of(len(gone.runs) - 1, "sub-agent"),
+        count_of(gone.fixes, "fix", "fixes"),
+        count_of(gone.bodies, "evidence body", "evidence bodies"),
+        count_of(gone.events, "ledger event"),
+    )
+    verb = "Forgot" if gone.done else "Would forget"
+    yield f"{verb} run {one_line(gone.runs[0])}: {', '.join(parts)}."
+    if gone.done:
+        yield "The agent's own transcript, and any copy of .nooa/, still hold it."
+    else:
+        yield "Nothing was changed. This cannot be undone: add --yes to do it."

@@ -5,7 +5,7 @@ which the raw records and the files before an edit are named in turn.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -80,6 +80,14 @@ def references_of(evidence: Evidence, node: Node) -> list[str]:
     befores = [edit["before"] for edit in fields.get("edits", ())]
     named = (node.text("input"), node.text("output"), *fields.get("raw", ()), *befores)
     return [ref for ref in named if ref and ref.startswith("sha256:")]
+
+
+def searchable_bodies(evidence: Evidence, nodes: Iterable[Node]) -> Iterator[tuple[str, str]]:
+    """Each body that a search looks through, and the words under which it is indexed."""
+    for node in nodes:
+        detail = load_detail(evidence, node, with_files=False)
+        yield node.text("input"), detail.input_words()
+        yield node.text("output"), strip_escapes(detail.output or "")
 
 
 def _file(evidence: Evidence, reference: str | None) -> str | None:

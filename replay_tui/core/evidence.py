@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -65,6 +65,20 @@ class Evidence:
 
     def __contains__(self, reference: str) -> bool:
         return bool(self._query("SELECT 1 FROM bodies WHERE ref = ?", reference))
+
+    def holding(self, words: Sequence[str]) -> set[str]:
+        """The bodies indexed under these words in a row, the last of which may go on."""
+        phrase = '"' + " ".join(words).replace('"', " ") + '"*'
+        matching = "SELECT rowid FROM words WHERE words MATCH ?"
+        rows = self._query(f"SELECT ref FROM bodies WHERE id IN ({matching})", phrase)
+        return {reference for (reference,) in rows}
+
+    def any_has(self, text: str, apart_from: Collection[str]) -> bool:
+        needle = text.encode("utf-8", "surrogatepass")
+        sql = "SELECT ref FROM bodies WHERE instr(body, ?) LIMIT ?"
+        return any(
+            ref not in apart_from for (ref,) in self._query(sql, needle, len(apart_from) + 1)
+        )
 
     def references(self) -> list[str]:
         return [reference for (reference,) in self._query("SELECT ref FROM bodies ORDER BY id")]
@@ -128,6 +142,16 @@ class EvidenceWriter(Evidence):
             cut(words).encode("utf-8", "replace").decode().replace("\0", " "),
             reference,
         )
+
+    def erase(self, references: Iterable[str], searchable: Iterable[tuple[str, str]]) -> None:
+        """Leave no trace of these bodies. The index is built anew from the words that stay."""
+        for reference in references:
+            self._query("DELETE FROM bodies WHERE ref = ?", reference)
+        self._query("INSERT INTO words (words) VALUES ('delete-all')")
+        for reference, words in searchable:
+            self._index(reference, words)
+        self.commit()
+        self._query("VACUUM")
 
     def commit(self) -> None:
         if self._connection is not None:

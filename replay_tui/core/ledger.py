@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -75,6 +75,21 @@ class Ledger:
         # It was saved as UTF-16 or gzipped, to which UTF-8 cannot be appended.
         replace_file(self._path, [encode(read_text(self._path).rstrip() + "\n"), lines])
         return events
+
+    def rewrite(self, edit: Callable[[Json], Json | None]) -> None:
+        """Only for `forget`, with the lock. `edit` gives None to drop an event.
+
+        A line that is no JSON object is edited as if it were an event's summary.
+        """
+        lines = []
+        with open_text(self._path, errors="replace") as file:
+            for line in filter(str.strip, file):
+                try:
+                    event = edit(dict(json.loads(line)))
+                    lines += [] if event is None else [compact(event)]
+                except (ValueError, TypeError, RecursionError):
+                    lines.append((edit({"summary": line.rstrip()}) or {})["summary"])
+        replace_file(self._path, (encode(line + "\n") for line in lines))
 
     def _read(self) -> Iterable[Event]:
         try:

@@ -45,6 +45,10 @@ class Store:
         """Changes whenever any process changes what a reader would see."""
         return tuple(map(signature_of, (self.graph_path, self.ledger_path, self.policy_path)))
 
+    def is_ours(self) -> bool:
+        """Whether it has been written to. Before that, not even a cache is made."""
+        return (self.folder / "replay.lock").exists()
+
     def graph(self) -> Graph:
         document = self.document()
         cached = self._graph
@@ -77,8 +81,9 @@ class Store:
             self.folder.mkdir(exist_ok=True)
             with locked(self.folder / "replay.lock"):
                 self._keep_out_of_git()
-                for leftover in self.folder.glob("replay.json.*.tmp"):
-                    leftover.unlink()
+                for path in (self.graph_path, self.ledger_path, self.policy_path):
+                    for leftover in self.folder.glob(f"{path.name}.*.tmp"):
+                        leftover.unlink()
                 yield
 
     @contextmanager

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from replay_tui.importers.fields import text_at
+from replay_tui.importers.memo import FileMemo
 from replay_tui.importers.source import Source
 
 _NEVER_TRANSCRIPTS = {".git", ".nooa", ".venv", "node_modules", "__pycache__"}
@@ -27,51 +28,59 @@ def _sub_agents_last(name: str) -> tuple[bool, str]:
     return name.startswith("agent-"), name
 
 
-def companions_of(session_file: Path) -> list[Path]:
+def companions_of(session_file: Path, memo: FileMemo) -> list[Path]:
     """The files of a Claude Code session's sub-agents, which belong with it."""
     in_folder = files_under(session_file.parent / session_file.name.split(".")[0] / "subagents")
     beside = sorted(session_file.parent.glob("agent-*.jsonl"))
     if session_file in beside:
         return []
-    session = _first(session_file, "sessionId") if beside else ""
-    return [path for path in beside if session and _first(path, "sessionId") == session] + [
+    session = _first(session_file, "sessionId", memo) if beside else ""
+    return [path for path in beside if session and _first(path, "sessionId", memo) == session] + [
         path for path in in_folder if path.suffix == ".jsonl"
     ]
 
 
-def project_transcripts(root: Path, environment: Mapping[str, str]) -> list[Path]:
+def project_transcripts(root: Path, environment: Mapping[str, str], memo: FileMemo) -> list[Path]:
     """The transcripts of sessions that were started in the project or a folder of it."""
-    (claude,) = searched_folders(environment)
-    return list(_claude_transcripts(root, claude))
+    claude, codex = searched_folders(environment)
+    paths = [
+        *(path for folder in _claude_folders(root, claude) for path in files_under(folder)),
+        *files_under(codex),
+        *files_under(codex.with_name("archived_sessions")),
+    ]
+    tops = (root, root.resolve())
+    return [
+        path
+        for path in paths
+        if path.suffix == ".jsonl"
+        and any(map(Path(_first(path, "cwd", memo)).is_relative_to, tops))
+    ]
 
 
-def searched_folders(environment: Mapping[str, str]) -> tuple[Path, ...]:
+def searched_folders(environment: Mapping[str, str]) -> tuple[Path, Path]:
     claude = Path(environment.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-    return (claude / "projects",)
+    codex = Path(environment.get("CODEX_HOME") or "~/.codex").expanduser()
+    return claude / "projects", codex / "sessions"
 
 
-def _claude_transcripts(root: Path, projects: Path) -> Iterator[Path]:
+def _claude_folders(root: Path, projects: Path) -> list[Path]:
     # A folder is named for its project, with dashes for all else. As `shop-2` and `shop/2` then
-    # read alike, the transcript's own working directory decides.
-    names = {_dashed(str(folder))[:200] for folder in (root, root.resolve())}
-    for folder in sorted(projects.glob("*")):
-        if _dashed(folder.name).startswith(tuple(names)):
-            for path in files_under(folder):
-                if path.suffix == ".jsonl" and _is_inside(_first(path, "cwd"), root):
-                    yield path
+    # read alike, this only narrows the search: the transcript's own working directory decides.
+    names = tuple({_dashed(str(folder))[:200] for folder in (root, root.resolve())})
+    return [path for path in sorted(projects.glob("*")) if _dashed(path.name).startswith(names)]
 
 
 def _dashed(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", text)
 
 
-def _is_inside(folder: str, root: Path) -> bool:
-    return any(Path(folder).is_relative_to(top) for top in (root, root.resolve()))
-
-
-def _first(path: Path, *field: str) -> str:
+def _first(path: Path, field: str, memo: FileMemo) -> str:
+    """Claude Code has such a field on a record, and Codex in its payload."""
     with suppress(OSError):
-        for record in islice(Source([path]).records(), _RECORDS_SAMPLED):
-            if text := text_at(record, *field):
-                return text
+        facts = memo.facts([path])
+        if field not in facts:
+            records = islice(Source([path]).records(), _RECORDS_SAMPLED)
+            texts = (text_at(r, field) or text_at(r, "payload", field) for r in records)
+            facts[field] = next(filter(None, texts), "")
+        return str(facts[field])
     return ""

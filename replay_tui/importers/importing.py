@@ -1,24 +1,24 @@
 """One import: from paths to a report of what was added."""
 
 import os
-import shutil
-import sys
-import tempfile
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from replay_tui.core import limits
 from replay_tui.core.errors import InputError, describe_os_error
-from replay_tui.core.evidence import EvidenceWriter
+from replay_tui.core.evidence import Evidence, EvidenceWriter
+from replay_tui.core.forget import forgotten_runs
 from replay_tui.core.jsontext import Json
 from replay_tui.core.store import Store
-from replay_tui.core.text import count_of
 from replay_tui.importers.discovery import companions_of, files_under, project_transcripts
 from replay_tui.importers.formats import FORMATS, Format, claude_code, format_named, recognise
+from replay_tui.importers.memo import FileMemo
+from replay_tui.importers.pipes import is_pipe, spooled
+from replay_tui.importers.report import ImportReport
 from replay_tui.importers.source import Source, SourceWarning
 from replay_tui.importers.writer import Destination, Writer
 
@@ -26,32 +26,6 @@ from replay_tui.importers.writer import Destination, Writer
 _BATCH_BYTES = 32 * limits.MIB
 
 Progress = Callable[[int, int], None]
-
-
-@dataclass(frozen=True)
-class ImportReport:
-    """What was newly added. `runs` includes the `sub_agents`."""
-
-    runs: int = 0
-    sub_agents: int = 0
-    steps: int = 0
-    tool_calls: int = 0
-    failed: int = 0
-    files: int = 0
-    passed_over: int = 0
-    warnings: tuple[SourceWarning, ...] = ()
-
-    def to_json(self) -> Json:
-        return vars(self) | {"warnings": [warning.to_json() for warning in self.warnings]}
-
-    def sentence(self) -> str:
-        if not self.steps:
-            return f"Nothing new in {count_of(self.files, 'transcript')}."
-        runs = count_of(self.runs - self.sub_agents, "new run")
-        if self.sub_agents:
-            runs += f" and {count_of(self.sub_agents, 'sub-agent')}"
-        calls = count_of(self.tool_calls, "tool call")
-        return f"Imported {count_of(self.steps, 'step')} ({calls}, {self.failed:,} failed), {runs}."
 
 
 def import_paths(
@@ -62,95 +36,148 @@ def import_paths(
     progress: Progress | None = None,
 ) -> ImportReport:
     """`-` is standard input. With no path, the project's own transcripts are looked for."""
-    job = Import(store, now, format_name)
+    job = Import(store, FileMemo(store), now, format_name)
     with ExitStack() as cleanup:
         if not paths:
-            job.add_found(project_transcripts(store.root, os.environ))
+            job.add_own()
         for path in paths:
-            if str(path) == "-" or path.is_fifo():
-                job.add_named(cleanup.enter_context(_spooled(path)), name=str(path))
+            if is_pipe(path):
+                spool = cleanup.enter_context(spooled(path))
+                spool.copying.join()
+                job.add_named(spool.path, name=str(path))
             else:
                 job.add_named(path)
         return job.run(progress)
 
 
-@contextmanager
-def _spooled(pipe: Path) -> Iterator[Path]:
-    """A pipe can be read only once, and recognising a format is a read of its own."""
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "transcript")
-        source = nullcontext(sys.stdin.buffer) if str(pipe) == "-" else pipe.open("rb")
-        with source as stream, copy.open("wb") as file:
-            shutil.copyfileobj(stream, file)
-        yield copy
+@dataclass(frozen=True)
+class _Transcript:
+    source: Source
+    format: Format
+    facts: Json
+    """Its entry in the memo."""
 
 
 class Import:
-    def __init__(self, store: Store, now: datetime, format_name: str | None = None) -> None:
-        self._store = store
-        self._now = now
+    def __init__(
+        self,
+        store: Store,
+        memo: FileMemo,
+        now: datetime,
+        format_name: str | None = None,
+        is_live: Callable[[Sequence[Path]], bool] = lambda paths: False,
+    ) -> None:
+        """`is_live` says whether an agent may still be writing to a transcript's files."""
+        self._store, self._memo, self._now, self._is_live = store, memo, now, is_live
         self._forced = None if format_name is None else format_named(format_name)
-        self._queue: deque[tuple[Source, Format]] = deque()
-        self._queued: set[Path] = set()
+        self._found: dict[Path, _Transcript] = {}
         self._counts: Counter[str] = Counter()
         self._warnings: list[SourceWarning] = []
+
+    def add_own(self) -> None:
+        self._add_found(project_transcripts(self._store.root, os.environ, self._memo))
 
     def add_named(self, path: Path, name: str = "") -> None:
         """Raises if a named file is no transcript, so that nothing is written at all."""
         try:
             if path.is_dir():
-                self.add_found(files_under(path))
+                self._add_found(files_under(path))
                 return
-            probe = Source([path], name)
-            found = self._enqueue(probe)
+            probe = Source([path], name, self._is_live([path]))
+            found = self._add(probe, trust_memo=False)
         except OSError as error:
             raise InputError(f"Cannot read {describe_os_error(error)}") from error
-        if found is None:
+        if found is None and not probe.is_live:
             raise _unknown_format(probe, self._forced)
         if found is claude_code and not name:
-            self.add_found(companions_of(path))
+            self._add_found(companions_of(path, self._memo))
 
-    def add_found(self, paths: Sequence[Path]) -> None:
-        for path in paths:
+    def _add_found(self, paths: Sequence[Path]) -> None:
+        for group in ([path] for path in paths):
             try:
-                self._counts["passed_over"] += self._enqueue(Source([path])) is None
+                probe = Source(group, is_live=self._is_live(group))
+                self._counts["passed_over"] += self._add(probe, trust_memo=True) is None
             except OSError as error:
-                self._warnings.append(_unreadable(path, error))
+                self._warnings.append(_unreadable(group[0], error))
 
-    def _enqueue(self, probe: Source) -> Format | None:
-        found = recognise(probe, self._forced)
-        if found is not None and probe.path.resolve() not in self._queued:
-            self._queued.add(probe.path.resolve())
-            self._queue.append((replace(probe, warnings=[]), found))
+    def _add(self, probe: Source, *, trust_memo: bool) -> Format | None:
+        """A named file that is no transcript is probed again, for the error to say why."""
+        facts = self._memo.facts(probe.paths)
+        question = f"format:{self._forced.NAME if self._forced else ''}"
+        if question not in facts or not (facts[question] or trust_memo):
+            recognised = recognise(probe, self._forced)
+            facts[question] = recognised.NAME if recognised else ""
+        found = format_named(facts[question]) if facts[question] else None
+        if found is not None:
+            transcript = _Transcript(replace(probe, warnings=[]), found, facts)
+            self._found.setdefault(probe.path.resolve(), transcript)
         return found
 
     def run(self, progress: Progress | None = None) -> ImportReport:
-        total = self._counts["files"] = len(self._queue)
-        while self._queue:
+        self._counts["files"] = len(self._found)
+        with self._store.evidence() as stored:
+            queue = deque(t for t in self._found.values() if not self._is_in_store(t, stored))
+        total = len(queue)
+        while queue:
             with (
                 self._store.write() as draft,
                 EvidenceWriter(self._store.evidence_path) as evidence,
             ):
-                destination = Destination(draft, evidence, self._store.root, self._now, ())
+                forgotten = forgotten_runs(self._store.ledger())
+                destination = Destination(draft, evidence, self._store.root, self._now, forgotten)
                 size = 0
-                while self._queue and size < _BATCH_BYTES:
-                    size += self._write(destination, *self._queue.popleft())
+                while queue and size < _BATCH_BYTES:
+                    size += self._write(destination, queue.popleft())
                     if progress:
-                        progress(total - len(self._queue), total)
+                        progress(total - len(queue), total)
                 evidence.commit()
+            self._memo.save()
+        self._memo.save()
+        for transcript in self._found.values():
+            self._warnings += _warnings_of(transcript)
         return ImportReport(**self._counts, warnings=tuple(self._warnings))
 
-    def _write(self, destination: Destination, source: Source, known: Format) -> int:
-        writer = Writer(destination, known.NAME, source.warn)
+    def _is_in_store(self, transcript: _Transcript, evidence: Evidence) -> bool:
+        """The store may have been replaced since, so the memo's word is not enough."""
+        imported, graph = transcript.facts.get("imported"), self._store.graph()
+        if imported is None or imported["how"] != _manner(transcript):
+            return False
+        last = imported["last"]
+        if last is None:
+            return transcript.source.is_live or imported["ledger"] == self._ledger_state()
+        return last in graph and graph[last].text("input") in evidence
+
+    def _ledger_state(self) -> str:
+        """A transcript that gave no step may be of a run that the ledger says to forget."""
+        return str(self._store.version()[1])
+
+    def _write(self, destination: Destination, transcript: _Transcript) -> int:
+        source = transcript.source
+        writer = Writer(destination, transcript.format.NAME, source.warn)
         try:
             size = sum(path.stat().st_size for path in source.paths)
-            writer.write(known.read(source))
+            writer.write(transcript.format.read(source), wait_for_results=source.is_live)
         except OSError as error:
             self._warnings.append(_unreadable(source.path, error))
             return 0
         self._counts.update(writer.added)
-        self._warnings += source.warnings
+        transcript.facts["imported"] = {
+            "how": _manner(transcript),
+            "last": writer.last_id,
+            "ledger": self._ledger_state(),
+            "warnings": [warning.to_json() for warning in source.warnings],
+        }
         return size
+
+
+def _manner(transcript: _Transcript) -> str:
+    source = transcript.source
+    return f"{transcript.format.NAME} {'live' if source.is_live else 'whole'} {source.path}"
+
+
+def _warnings_of(transcript: _Transcript) -> list[SourceWarning]:
+    recorded = transcript.facts.get("imported", {}).get("warnings", ())
+    return [SourceWarning(**fields) for fields in recorded]
 
 
 def _unreadable(path: Path, error: OSError) -> SourceWarning:

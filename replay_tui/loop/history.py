@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from replay_tui.core.events import Event, Model
+from replay_tui.core.forget import ForgetData
 from replay_tui.core.jsontext import Json
 from replay_tui.core.ledger import Ledger
 from replay_tui.loop.findings import Decision, Finding, Outcome
@@ -73,6 +74,15 @@ class History:
         self.latest_hindsight = {r.finding_id: r for r in reviews if r.data.hindsight is not None}
         self._outcomes = {e.subject_id: d.outcome for e, d in ledger.about("outcome", OutcomeData)}
         self.queue = self.queue_before(None)[0]
+        forgotten = (data.preceded_by for _, data in ledger.about("forget", ForgetData))
+        self._stand_ins = {gone: kept for each in forgotten for gone, kept in each.items()}
+
+    def last_seen_by(self, recorded: RecordedPass) -> str | None:
+        """The newest node that the pass could see, of those that have not been forgotten."""
+        last = recorded.data.last_node
+        for _ in self._stand_ins:
+            last = last and self._stand_ins.get(last, last)
+        return last
 
     def decision_on(self, finding_id: str) -> Decision | None:
         review = self.latest_reviews.get(finding_id)

@@ -7,7 +7,7 @@ from replay_tui.core import limits
 from replay_tui.core.errors import InputError
 from replay_tui.core.graph import Graph
 from replay_tui.core.times import DAY, format_time, parse_duration
-from replay_tui.loop.history import History, RecordedPass, Tick
+from replay_tui.loop.history import History, Tick
 from replay_tui.loop.request import ReplayRequest
 from replay_tui.loop.view import Moment, Timeline
 
@@ -37,7 +37,7 @@ def plan(
         times = [] if has_begun and passes else _regular(since, until, DAY)
     _check_limit(len(times) + len(passes))
     steps = [(Tick(time), Moment(time, timeline.size)) for time in times]
-    steps += [(p.tick, Moment(p.tick.at, _horizon(p, graph))) for p in passes]
+    steps += [(p.tick, Moment(p.tick.at, _horizon(history.last_seen_by(p), graph))) for p in passes]
     return Schedule(since, until, steps)
 
 
@@ -75,8 +75,7 @@ def _check_limit(steps: int) -> None:
         )
 
 
-def _horizon(recorded: RecordedPass, graph: Graph) -> int:
-    last = recorded.data.last_node
+def _horizon(last: str | None, graph: Graph) -> int:
     if last is None:
         return 0
     return graph.position(last) + 1 if last in graph else graph.counts.nodes

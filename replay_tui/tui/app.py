@@ -97,6 +97,8 @@ class Explorer(App[None]):
             history.call_after_refresh(history.show_steps, message.ids, message.title, origin)
 
     def action_go(self, mode: str) -> None:
+        if mode == self.current_mode and len(self.screen_stack) > 1:
+            self.pop_screen()
         self.switch_mode(mode)
 
     def action_help(self) -> None:
@@ -126,8 +128,7 @@ class Explorer(App[None]):
         return DARK.name
 
     def _remember_theme(self, name: str) -> None:
-        # Only in a store that is ours already: looking at an empty project creates nothing.
-        if (store_of(self.session.project).folder / ".gitignore").exists():
+        if store_of(self.session.project).is_ours():
             with suppress(OSError):
                 self._theme_file.parent.mkdir(exist_ok=True)
                 self._theme_file.write_text(name)

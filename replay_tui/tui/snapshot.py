@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from replay_tui.api.project import Project, store_of
 from replay_tui.core.errors import ReplayError
@@ -21,6 +22,10 @@ class Snapshot:
     rows: list[Row] = field(default_factory=list)
     runs: dict[str, RunSummary] = field(default_factory=dict)
     error: str = ""
+
+    @cached_property
+    def has_several_agents(self) -> bool:
+        return len({run.agent for run in self.runs.values()}) > 1
 
 
 def version_of(project: Project) -> object:

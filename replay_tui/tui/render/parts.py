@@ -93,3 +93,9 @@ def facts_table(facts: Iterable[tuple[str, str]], palette: Palette) -> Table:
     for name, value in facts:
         table.add_row(plain(name, palette.muted), plain(value))
     return table
+
+
+def underline(text: Text, words: Iterable[str], palette: Palette) -> Text:
+    for word in words:
+        text.highlight_regex("(?i)" + re.escape(word), palette.match)
+    return text

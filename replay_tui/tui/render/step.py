@@ -15,6 +15,7 @@ from replay_tui.core.nodes import Node
 from replay_tui.core.runs import RunSummary
 from replay_tui.core.text import count_of
 from replay_tui.core.views import facts_of
+from replay_tui.tui.highlight import Mark
 from replay_tui.tui.render.diff import diff
 from replay_tui.tui.render.parts import facts_table, heading, step_text
 from replay_tui.tui.render.safe import highlighted, markdown, plain, shown_lines, terminal_output
@@ -25,6 +26,12 @@ _OUTPUT_LINES_IN_DETAIL = 30
 _LINES_AT_ONCE = 150
 _MISSING = "Its evidence is missing from .nooa/evidence.db. Importing it again restores that."
 _SHOWN_ELSEWHERE = ("command", "error", "status", "summary", "run", "fix of", "exitCode")
+
+
+def mark_line(mark: Mark, palette: Palette) -> Text:
+    """Why the step stands out in the tree, where there is no room for all of it."""
+    word = (f"{mark.word or 'found'}  ", getattr(palette, mark.role) + BOLD)
+    return Text.assemble(word, plain(mark.reason), "\n")
 
 
 def detail_page(graph: Graph, node: Node, detail: Detail, palette: Palette) -> Page:

@@ -1,7 +1,5 @@
 """One row of the History tree."""
 
-from dataclasses import dataclass, field
-
 from rich.style import Style
 from rich.text import Text
 
@@ -9,31 +7,15 @@ from replay_tui.core.outline import Row
 from replay_tui.core.runs import RunSummary
 from replay_tui.core.text import count_of, one_line, short_number
 from replay_tui.core.times import short_date, short_duration
-from replay_tui.tui.render.parts import fitted, spread, step_text
+from replay_tui.tui.highlight import Highlight, Mark
+from replay_tui.tui.render.parts import fitted, spread, step_text, underline
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.themes import BOLD, Palette
 
 _DEEPEST_INDENT = 10
-_ROOM_FOR_A_TITLE = 26
-
-
-@dataclass(frozen=True)
-class Mark:
-    """`role` names a colour of the palette."""
-
-    word: str
-    role: str
-    reason: str = ""
-    is_minor: bool = False
-
-
-@dataclass(frozen=True)
-class Highlight:
-    """Some steps stand out, and the rest are dimmed."""
-
-    title: str
-    marks: dict[str, Mark] = field(default_factory=dict)
-    origin: str | None = None
+_ROOM_FOR_A_TITLE = 24
+_ROOM_FOR_REASONS = 56
+_WORD_WIDTH = 10
 
 
 def tree_row(
@@ -49,38 +31,45 @@ def tree_row(
     lead = Text("  " * min(row.depth, _DEEPEST_INDENT) + f"{arrow} ", palette.muted)
     room = width - lead.cell_len
     if row.kind == "run":
-        return Text.assemble(lead, _run(snapshot.runs[row.id], palette, room))
+        return Text.assemble(
+            lead, _run(snapshot.runs[row.id], snapshot.has_several_agents, palette, room)
+        )
     if row.kind == "node":
-        return Text.assemble(lead, _node(snapshot, index, is_folded, highlight, palette, room))
+        mark = highlight.marks.get(row.id) if highlight else None
+        note = _mark(mark, palette, width) if mark else _note(snapshot, index, is_folded, palette)
+        step = _node(snapshot, index, palette, room - (note.cell_len + 2 if note else 0))
+        if highlight and (mark is None or mark.is_minor):
+            step = Text(step.plain, palette.muted if mark else palette.faint)
+        text = Text.assemble(lead, spread(step, note, room))
+        return underline(text, highlight.words, palette) if highlight and mark else text
     return Text.assemble(lead, fitted(_aside(snapshot, row, index, palette), room))
 
 
-def _run(run: RunSummary, palette: Palette, width: int) -> Text:
+def _run(run: RunSummary, is_agent_telling: bool, palette: Palette, width: int) -> Text:
     """Facts are dropped, the least telling first, until the title has room."""
-    facts = [
-        (4, "sub-agent" if run.parent else one_line(run.agent, 20), palette.muted),
-        (3, count_of(run.steps, "step"), palette.muted),
-        (7, count_of(len(run.files_changed), "file") if run.files_changed else "", palette.muted),
-        (6, f"{short_number(run.tokens)} tokens" if run.tokens else "", palette.muted),
-        (5, short_duration(run.duration_ms) if run.duration_ms else "", palette.muted),
-        (2, f"{run.failed} failed" if run.failed else "", palette.error),
-        (1, "" if run.duration_ms is None else short_date(run.started_at).ljust(6), palette.muted),
-    ]
+    facts = {
+        "agent": "sub-agent" if run.parent else one_line(run.agent, 20),
+        "steps": count_of(run.steps, "step"),
+        "files": count_of(len(run.files_changed), "file") if run.files_changed else "",
+        "tokens": f"{short_number(run.tokens)} tokens" if run.tokens else "",
+        "duration": short_duration(run.duration_ms) if run.duration_ms else "",
+        "failed": f"{run.failed} failed" if run.failed else "",
+        "date": "" if run.duration_ms is None else short_date(run.started_at).ljust(6),
+    }
+    ranked = ["date", "failed", "steps", "duration", "tokens", "files"]
+    ranked.insert(2 if is_agent_telling else len(ranked), "agent")
     # The same facts are kept on every row, so the budget is by rank and not by this row's text.
-    kept = max((width - _ROOM_FOR_A_TITLE) // 11, 1)
-    shown = [Text(text, style) for rank, text, style in facts if text and rank <= kept]
+    kept = ranked[: max((width - _ROOM_FOR_A_TITLE) // 11, 1)]
+    shown = [
+        Text(text, palette.error if name == "failed" else palette.muted)
+        for name, text in facts.items()
+        if text and name in kept
+    ]
     title = Text(one_line(run.title), BOLD)
     return spread(title, Text(" · ", palette.faint).join(shown), width)
 
 
-def _node(
-    snapshot: Snapshot,
-    index: int,
-    is_folded: bool,
-    highlight: Highlight | None,
-    palette: Palette,
-    width: int,
-) -> Text:
+def _node(snapshot: Snapshot, index: int, palette: Palette, width: int) -> Text:
     row = snapshot.rows[index]
     node, number = snapshot.graph[row.id], snapshot.graph.number(row.id)
     is_numbered = number is not None and bool(node.run)
@@ -89,20 +78,20 @@ def _node(
         node.kind == "prompt" and row.end == index + 1 and row.depth > 1
     )
     start = f"{number:>2} " if is_numbered else "   " if is_among_steps or is_under_a_number else ""
-    mark = highlight.marks.get(row.id) if highlight else None
-    note = _mark(mark, palette, width) if mark else _note(snapshot, index, is_folded, palette)
-    room = width - len(start) - (note.cell_len + 2 if note else 0)
-    text = Text.assemble((start, palette.muted), step_text(node, palette, room, aligned=True))
-    if highlight and (mark is None or mark.is_minor):
-        text = Text(text.plain, palette.muted if mark else palette.faint)
-    return spread(text, note, width)
+    step = step_text(node, palette, width - len(start), aligned=True)
+    return Text.assemble((start, palette.muted), step)
 
 
-def _mark(mark: Mark, palette: Palette, width: int) -> Text:
+def _mark(mark: Mark, palette: Palette, row_width: int) -> Text:
+    """As wide on every row, so that words and reasons form columns."""
     style: Style = getattr(palette, mark.role)
-    text = Text(mark.word.ljust(10), style if mark.is_minor else style + BOLD)
-    text.append(one_line(mark.reason), palette.faint if mark.is_minor else palette.muted)
-    return text
+    text = Text(
+        mark.word and mark.word.ljust(_WORD_WIDTH), style if mark.is_minor else style + BOLD
+    )
+    if not mark.reason or row_width < _ROOM_FOR_REASONS:
+        return text
+    reason = (one_line(mark.reason), palette.faint if mark.is_minor else palette.muted)
+    return fitted(Text.assemble(text, " " if text else "", reason), row_width * 9 // 20, pad=True)
 
 
 def _note(snapshot: Snapshot, index: int, is_folded: bool, palette: Palette) -> Text:

@@ -1,25 +1,33 @@
 """History: what did the agent do?"""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.content import Content
+from textual.containers import Container
+from textual.widgets import Input
 
 from replay_tui.api.project import store_of
-from replay_tui.core.text import count_of, one_line
-from replay_tui.tui.render.tree import Highlight, Mark
+from replay_tui.core.alignment import align
+from replay_tui.core.query import parse_query
+from replay_tui.core.search import search
+from replay_tui.core.text import count_of
+from replay_tui.tui import highlight
+from replay_tui.tui.highlight import Highlight, Mark
 from replay_tui.tui.screens.fix_form import FixForm, FixRequest
-from replay_tui.tui.screens.view import View
+from replay_tui.tui.screens.run_diff import RunDiffScreen
+from replay_tui.tui.screens.view import View, stop_if_cancelled
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.widgets.detail_pane import DetailPane
 from replay_tui.tui.widgets.history_tree import HistoryTree
 from replay_tui.tui.widgets.row_list import RowList
+from replay_tui.tui.widgets.search_bar import SearchBar
 
 if TYPE_CHECKING:
-    from replay_tui.importers.importing import ImportReport
+    from replay_tui.importers.report import ImportReport
 
 
 class HistoryScreen(View):
@@ -31,7 +39,18 @@ class HistoryScreen(View):
         ("▸ ▾", "folded and unfolded"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("e", "failure(True)", "next failure", id="next_failure"),
+        Binding("slash", "search", "search", key_display="/", id="search"),
+        Binding("n", "marked(True)", "next match or marked step", show=False, id="next_match"),
+        Binding("N", "marked(False)", "previous one", show=False, id="previous_match"),
+        Binding(
+            "full_stop",
+            "only_marked",
+            "hide or show unmarked and order rows",
+            show=False,
+            key_display=".",
+            id="only_marked",
+        ),
+        Binding("e", "failure(True)", "failure", tooltip="next failure", id="next_failure"),
         Binding("E", "failure(False)", "previous failure", show=False, id="previous_failure"),
         Binding("i", "impact", "impact", tooltip="show what this step affects", id="impact"),
         Binding("f", "fix", "fix", tooltip="record a fix of this step", id="fix"),
@@ -41,6 +60,7 @@ class HistoryScreen(View):
         Binding("enter", "enter", "open a run, or read the step", show=False, id="enter"),
         Binding("y", "copy", "copy", tooltip="copy what the tab shows", id="copy"),
         Binding("Y", "copy_id", "copy the id", show=False, id="copy_id"),
+        Binding("d", "diff", "pick this run to compare with another", show=False, id="diff"),
         Binding("I", "import", "import this project's transcripts", show=False, id="import"),
         Binding("S", "sample", "open the sample, from an empty store", show=False, id="sample"),
         Binding("escape", "back", "back", show=False, id="back"),
@@ -50,12 +70,14 @@ class HistoryScreen(View):
         super().__init__()
         self._came_from: str | None = None
         self._has_opened = False
+        self._picked_run = ""
 
     def compose_body(self) -> ComposeResult:
         self.steps = HistoryTree(self.snapshot)
         self.detail = DetailPane()
-        yield self.steps
-        yield self.detail
+        self.search_bar = SearchBar()
+        yield Container(self.steps, self.detail, id="panes")
+        yield self.search_bar
 
     def show(self, snapshot: Snapshot) -> None:
         self.steps.show(snapshot)
@@ -68,7 +90,8 @@ class HistoryScreen(View):
             )
             return
         self.show_panes()
-        self._set_highlight(self.steps.highlight)
+        if self.search_bar.field.value:
+            self._search(jump=False)
         if not self._has_opened and (node_id := self.session.opening.node_id):
             self.steps.go_to(node_id)
         self._has_opened = True
@@ -79,22 +102,79 @@ class HistoryScreen(View):
         return action == "import" or not self.has_notice
 
     @on(RowList.Moved)
-    def _describe(self) -> None:
-        self.detail.describe(store_of(self.project), self.snapshot, self.steps.row)
+    def describe(self) -> None:
+        self.detail.describe(
+            store_of(self.project), self.snapshot, self.steps.row, self.steps.highlight
+        )
 
     def show_steps(self, ids: Sequence[str], title: str, came_from: str) -> None:
         """For another screen, to which escape then leads back."""
         known = [node_id for node_id in ids if node_id in self.snapshot.graph]
         self._came_from = came_from
-        self._set_highlight(Highlight(title, dict.fromkeys(known, Mark("◆ evidence", "warning"))))
+        self._set_highlight(highlight.of_evidence(title, known))
         for node_id in known[:1]:
             self.steps.go_to(node_id)
 
-    def _set_highlight(self, highlight: Highlight | None) -> None:
-        if highlight is not self.steps.highlight:
-            self.steps.set_highlight(highlight)
-        plain_title = "Runs" if self.snapshot.runs else "Steps"
-        self.steps.border_title = Content(one_line(highlight.title) if highlight else plain_title)
+    def _set_highlight(self, marked: Highlight | None) -> None:
+        """In place of any search, and of any highlight that is still being worked out."""
+        self.workers.cancel_group(self, "highlight")
+        self.search_bar.close()
+        self.steps.set_highlight(marked)
+
+    def action_search(self) -> None:
+        self.minimize()
+        self.search_bar.open()
+
+    @on(Input.Changed)
+    def _search_as_typed(self) -> None:
+        self._search(jump=True)
+
+    def _search(self, *, jump: bool) -> None:
+        text, graph, project = self.search_bar.field.value, self.snapshot.graph, self.project
+
+        def find() -> Highlight | None:
+            if not text.strip():
+                return None
+            query = parse_query(text, graph, project.now())
+            with store_of(project).evidence() as evidence:
+                found = search(graph, evidence, query, stop_if_cancelled)
+                return highlight.of_matches(
+                    list(islice(found, highlight.MOST_MATCHES)), query.words
+                )
+
+        def found(marked: Highlight | None) -> None:
+            self.search_bar.complain("")
+            self.steps.set_highlight(marked, only=jump or self.steps.hides_rows)
+            if jump and marked and marked.marks:
+                self.steps.go_to(next(iter(marked.marks)))
+
+        self.in_background("highlight", find, found, self.search_bar.complain)
+
+    @on(Input.Submitted)
+    def _leave_search_bar(self) -> None:
+        self.steps.focus()
+
+    def action_marked(self, forward: bool) -> None:
+        marked = set(self.steps.highlight.major_ids if self.steps.highlight else ())
+        if not self.steps.seek(lambda node: node.id in marked, forward):
+            self.tell("No step is marked. / searches, and i shows an impact.")
+
+    def action_only_marked(self) -> None:
+        self.steps.set_highlight(self.steps.highlight, only=not self.steps.hides_rows)
+
+    def action_diff(self) -> None:
+        first, second, snapshot = self._picked_run, self.steps.run, self.snapshot
+        if not second:
+            self.tell("Only runs can be compared, and this step is in none.")
+        elif first in snapshot.runs and first != second:
+            self._picked_run = ""
+            with self.writing(), store_of(self.project).evidence() as evidence:
+                alignment = align(snapshot.graph, evidence, first, second)
+                self.app.clear_notifications()
+                self.app.push_screen(RunDiffScreen(snapshot, alignment))
+        else:
+            self._picked_run = second
+            self.tell("Picked this run. Press d on another to see the two side by side.")
 
     def action_failure(self, forward: bool) -> None:
         if not self.steps.seek(lambda node: node.failed, forward):
@@ -124,7 +204,7 @@ class HistoryScreen(View):
         self.app.push_screen(FixForm(self.snapshot.graph, node), record)
 
     def action_output(self) -> None:
-        self.detail.action_tab("Detail" if self.detail.tab == "Output" else "Output")
+        self.detail.toggle_output()
 
     def action_turn(self, tabs: int) -> None:
         self.detail.turn(tabs)
@@ -150,6 +230,7 @@ class HistoryScreen(View):
         if self.detail.has_focus:
             self.steps.focus()
             return
+        self.steps.focus()
         self._set_highlight(None)
         if self._came_from:
             self.app.switch_mode(self._came_from)

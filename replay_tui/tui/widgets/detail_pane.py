@@ -15,6 +15,7 @@ from replay_tui.core.nodes import Node
 from replay_tui.core.outline import Row
 from replay_tui.core.store import Store
 from replay_tui.core.text import strip_escapes
+from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.render import step as pages
 from replay_tui.tui.render.parts import step_text
 from replay_tui.tui.render.safe import plain
@@ -26,12 +27,16 @@ TABS = ("Detail", "Output", "Impact", "Raw")
 
 
 class DetailPane(Document):
-    def __init__(self) -> None:
-        super().__init__(id="detail")
+    def __init__(self, id: str = "detail") -> None:
+        super().__init__(id=id)
+        self._highlight: Highlight | None = None
         self.tab = TABS[0]
         self._subject: tuple[Store, Snapshot, Row] | None = None
 
-    def describe(self, store: Store, snapshot: Snapshot, row: Row | None) -> None:
+    def describe(
+        self, store: Store, snapshot: Snapshot, row: Row | None, highlight: Highlight | None = None
+    ) -> None:
+        self._highlight, self.underlined = highlight, highlight.words if highlight else ()
         is_same = bool(row and self._subject and self._subject[2].id == row.id)
         self._subject = None if row is None else (store, snapshot, row)
         self._update(keep_place=is_same)
@@ -39,6 +44,9 @@ class DetailPane(Document):
     def action_tab(self, name: str) -> None:
         self.tab = name
         self._update()
+
+    def toggle_output(self) -> None:
+        self.action_tab("Detail" if self.tab == "Output" else "Output")
 
     def turn(self, tabs: int) -> None:
         self.action_tab(TABS[(TABS.index(self.tab) + tabs) % len(TABS)])
@@ -68,6 +76,9 @@ class DetailPane(Document):
             yield plain(error.message + "\n", palette.error)
             detail, records = Detail(command=node.command), []
         if self.tab == "Detail":
+            mark = self._highlight.marks.get(node.id) if self._highlight else None
+            if mark and mark.reason:
+                yield pages.mark_line(mark, palette)
             yield from pages.detail_page(graph, node, detail, palette)
         elif self.tab == "Output":
             yield from pages.output_page(node, detail, palette)

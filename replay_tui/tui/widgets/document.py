@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import ClassVar
 
 from rich.console import RenderableType
+from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from replay_tui.tui.render.parts import underline
 from replay_tui.tui.themes import Palette, palette_of
 
 Content = Callable[[Palette], Iterable[RenderableType]]
@@ -28,6 +30,7 @@ class Document(ScrollView, can_focus=True):
         self._content: Content = lambda palette: ()
         self._unrendered: Iterator[RenderableType] = iter(())
         self._lines: list[Strip] = []
+        self.underlined: tuple[str, ...] = ()
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._restart())
@@ -72,6 +75,11 @@ class Document(ScrollView, can_focus=True):
     def render_line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
         line = self._lines[index] if index < len(self._lines) else Strip([])
+        if any(word in line.text.lower() for word in self.underlined):
+            text = Text.assemble(*((piece.text, piece.style or "") for piece in line))
+            line = Strip(
+                underline(text, self.underlined, palette_of(self.app)).render(self.app.console)
+            )
         return line.adjust_cell_length(self.scrollable_content_region.width).apply_style(
             self.rich_style
         )

@@ -15,6 +15,8 @@ class Folding:
         self.index_of: dict[tuple[str, str], int] = {}
         self._folded: dict[tuple[str, str], bool] = {}
         self._kept: set[int] | None = None
+        # While rows are hidden, all that is kept starts unfolded, and the real folds wait.
+        self._folded_among_kept: dict[tuple[str, str], bool] = {}
 
     def load(self, rows: list[Row], starts_folded: Callable[[int], bool]) -> None:
         self.rows, self._kept = rows, None
@@ -24,20 +26,24 @@ class Folding:
                 self._folded[row.kind, row.id] = starts_folded(index)
         self._rebuild()
 
+    @property
+    def _folds(self) -> dict[tuple[str, str], bool]:
+        return self._folded if self._kept is None else self._folded_among_kept
+
     def is_folded(self, index: int) -> bool:
         row = self.rows[index]
-        return self._folded.get((row.kind, row.id), False)
+        return self._folds.get((row.kind, row.id), False)
 
     def set_folded(self, index: int, folded: bool) -> None:
         """The row must be in view."""
         row = self.rows[index]
         if row.end > index + 1:
-            self._folded[row.kind, row.id] = folded
+            self._folds[row.kind, row.id] = folded
             start, end = bisect_left(self.visible, index), bisect_left(self.visible, row.end)
             self.visible[start:end] = self._walk(index, row.end)
 
     def fold_runs(self, folded: bool) -> None:
-        self._folded |= {(row.kind, row.id): folded for row in self.rows if row.kind == "run"}
+        self._folds.update({(row.kind, row.id): folded for row in self.rows if row.kind == "run"})
         self._rebuild()
 
     def reveal(self, indexes: Iterable[int]) -> None:
@@ -48,6 +54,7 @@ class Folding:
     def keep_only(self, indexes: Iterable[int] | None) -> None:
         """Hide every row but these and those above them. None hides nothing."""
         wanted = None if indexes is None else set(indexes)
+        self._folded_among_kept = {}
         self._kept = None if wanted is None else wanted | self._ancestors(wanted)
         self._rebuild()
 

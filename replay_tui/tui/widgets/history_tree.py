@@ -6,10 +6,13 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
+from textual.content import Content
 
 from replay_tui.core.nodes import Node
 from replay_tui.core.outline import Row
-from replay_tui.tui.render.tree import Highlight, tree_row
+from replay_tui.core.text import one_line
+from replay_tui.tui.highlight import Highlight
+from replay_tui.tui.render.tree import tree_row
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.themes import Palette
 from replay_tui.tui.widgets.folding import Folding
@@ -31,6 +34,7 @@ class HistoryTree(RowList):
         self._folding = Folding()
         self.highlight: Highlight | None = None
         self._only: list[str] | None = None
+        self.placeholder = "No step matches."
 
     @property
     def _index(self) -> int | None:
@@ -45,12 +49,21 @@ class HistoryTree(RowList):
         row = self.row
         return self._snapshot.graph[row.id] if row and row.kind != "run" else None
 
+    @property
+    def run(self) -> str:
+        """The run that the cursor is on or in."""
+        node, row = self.node, self.row
+        if node is not None and node.fix_of in self._snapshot.graph:
+            node = self._snapshot.graph[node.fix_of]
+        return node.run if node else row.id if row else ""
+
     def show(self, snapshot: Snapshot) -> None:
         """The cursor stays on its row, unless that was the last: then it follows what is new."""
         before, screen_row = self.row, self.cursor - self.scroll_offset.y
-        is_at_end = self.cursor == self.count - 1 and self._only is None
+        is_at_end = self.cursor == self.count - 1 and not self.hides_rows
         has_new_steps = snapshot.graph.counts.steps > self._snapshot.graph.counts.steps
         self._snapshot = snapshot
+        self._retitle()
         runs = [index for index, row in enumerate(snapshot.rows) if row.kind == "run"]
         latest = runs[-1] if runs else 0
         self._folding.load(snapshot.rows, lambda index: self._starts_folded(index, latest))
@@ -60,7 +73,8 @@ class HistoryTree(RowList):
         if index is None:
             self._settle_on(latest)
         elif is_at_end and has_new_steps:
-            self.set_count(len(self._folding.visible), len(self._folding.visible) - 1)
+            self._folding.reveal([len(snapshot.rows) - 1])
+            self._settle_on(len(snapshot.rows) - 1)
         else:
             self.virtual_size = self.virtual_size.with_height(len(self._folding.visible))
             top = self._folding.position_of(index) - screen_row
@@ -89,20 +103,37 @@ class HistoryTree(RowList):
     def go_to(self, node_id: str) -> None:
         for index in self._indexes([node_id]):
             if not self._folding.is_kept(index):
-                self.show_only(None)
+                self.set_highlight(self.highlight)
             self._folding.reveal([index])
             self._settle_on(index)
 
-    def set_highlight(self, highlight: Highlight | None) -> None:
+    def set_highlight(self, highlight: Highlight | None, *, only: bool = False) -> None:
+        """With `only`, the rows that do not stand out are hidden."""
         current, self.highlight = self._index, highlight
-        marks = highlight.marks if highlight else {}
-        self._folding.reveal(self._indexes(i for i, mark in marks.items() if not mark.is_minor))
+        major = highlight.major_ids if highlight else []
+        self._only = major if highlight and only else None
+        self._folding.keep_only(None if self._only is None else self._indexes(major))
+        if not (highlight and highlight.words):
+            self._folding.reveal(self._indexes(major))
+        if current is not None and self._folding.is_kept(current):
+            self._folding.reveal([current])
         self._settle_on(current)
+        self.set_class(
+            any(m.reason for m in highlight.marks.values()) if highlight else False, "-annotated"
+        )
+        self._retitle()
 
-    def show_only(self, node_ids: list[str] | None) -> None:
-        current, self._only = self._index, node_ids
-        self._folding.keep_only(None if node_ids is None else self._indexes(node_ids))
-        self._settle_on(current)
+    @property
+    def hides_rows(self) -> bool:
+        return self._only is not None
+
+    def _retitle(self) -> None:
+        plain_title = "Runs" if self._snapshot.runs else "Steps"
+        self.border_title = Content(
+            one_line(self.highlight.title) if self.highlight else plain_title
+        )
+        hint = ". shows every row" if self.hides_rows else ". hides the rest"
+        self.border_subtitle = Content(f"n next · {hint} · esc clears" if self.highlight else "")
 
     def seek(self, wanted: Callable[[Node], bool], forward: bool, *, stay: bool = False) -> bool:
         """Go to the next step that is wanted, round the end. With `stay`, this one counts."""

@@ -1,0 +1,22 @@
+"""Two columns across the terminal."""
+
+import shutil
+
+from rich.cells import cell_len, set_cell_size
+
+
+class Columns:
+    def __init__(self) -> None:
+        terminal = shutil.get_terminal_size((120, 24)).columns
+        self.width = max(min(terminal, 180) // 2 - 2, 36)
+        self.rule = "─" * (self.width + 1) + "┼" + "─" * (self.width + 1)
+
+    def row(self, left: str, right: str, between: str = "│") -> str:
+        return f"{fitted(left, self.width)} {between} {fitted(right, self.width)}".rstrip()
+
+
+def fitted(text: str, width: int) -> str:
+    """Padded or cut to exactly `width` cells."""
+    if cell_len(text) <= width:
+        return set_cell_size(text, width)
+    return set_cell_size(text, width - 1) + "…"

@@ -1,0 +1,70 @@
+"""`search`."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from replay_tui.api.project import store_of
+from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.output import dim, node_line
+from replay_tui.core.graph import Graph
+
+if TYPE_CHECKING:
+    from replay_tui.core.search import Match
+
+
+class _TakesDashes(Command):
+    """Whatever is not exactly one of the options is part of the query: `search rm -rf`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = {
+            name: option
+            for option in self.get_params(ctx)
+            if isinstance(option, click.Option)
+            for name in option.opts
+        }
+        options: list[str] = []
+        words: list[str] = []
+        rest = iter(args)
+        for argument in rest:
+            option = known.get(argument.partition("=")[0])
+            if argument == "--":
+                words += rest
+            elif option is None:
+                words.append(argument)
+            elif option.is_flag or "=" in argument:
+                options.append(argument)
+            else:
+                options += [argument, next(rest, "")]
+        return super().parse_args(ctx, [*options, "--", *words])
+
+
+@click.command(cls=_TakesDashes)
+@click.argument("query", nargs=-1, metavar="QUERY")
+@click.option("--limit", default=50, type=click.IntRange(min=1), metavar="N", help="At most N: 50.")
+@click.pass_obj
+def search(invocation: Invocation, query: tuple[str, ...], limit: int) -> None:
+    """Find steps by their words, newest first.
+
+    Words are literal, and a step must have them all. These filter: tool:NAME, status:error,
+    file:PATH, run:RUN, tag:TAG, since:TIME and until:TIME.
+    """
+    project = invocation.project()
+    found = project.search(" ".join(query), limit=limit + 1)
+    matches, has_more = found[:limit], len(found) > limit
+    invocation.respond(
+        {"matches": [match.to_json() for match in matches], "more": has_more},
+        lambda: _lines(store_of(project).graph(), matches, has_more),
+    )
+
+
+def _lines(graph: Graph, matches: Sequence["Match"], has_more: bool) -> Iterator[str]:
+    if not matches:
+        yield "No step matches."
+    for match in matches:
+        yield node_line(graph, graph[match.id])
+        if match.where != "label":
+            yield f"{'':15}{dim(match.excerpt)}"
+    if has_more:
+        yield dim("There are more: raise --limit, or add a filter.")

@@ -1,0 +1,85 @@
+"""Full-text search. The index only narrows the field: the text itself decides what matches."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from replay_tui.core.detail import load_detail
+from replay_tui.core.evidence import Evidence
+from replay_tui.core.graph import Graph
+from replay_tui.core.jsontext import Json
+from replay_tui.core.nodes import Node
+from replay_tui.core.query import Query
+from replay_tui.core.text import one_line, strip_escapes
+
+# What the index takes for a word. Scripts written without spaces are scanned instead.
+_INDEXED = re.compile(r"[0-9a-zß-öø-ÿα-ωа-я]+")
+_CHARACTERS_BEFORE, _CHARACTERS_AFTER = 40, 100
+
+
+@dataclass(frozen=True)
+class Match:
+    """`where` is `label`, `facts` (a command, a path, a summary), `input` or `output`."""
+
+    id: str
+    excerpt: str
+    where: str
+
+    def to_json(self) -> Json:
+        return dict(vars(self))
+
+
+def search(
+    graph: Graph, evidence: Evidence, query: Query, on_step: Callable[[], None] = lambda: None
+) -> Iterator[Match]:
+    """Newest first. `on_step` is called before bodies are read, and may raise to cancel."""
+    holders = {word: _bodies_that_may_hold(word, evidence) for word in query.words}
+    nodes = [node for node in reversed(graph) if not graph.is_folded(node) and query.admits(node)]
+    for node in sorted(nodes, key=lambda node: node.created_at, reverse=True):
+        texts = {"label": node.label, "facts": _facts(node)}
+        lacking = _lacking(query.words, texts)
+        if lacking and all(_may_hold(node, holders[word]) for word in lacking):
+            on_step()
+            detail = load_detail(evidence, node, with_files=False)
+            texts |= {"output": strip_escapes(detail.output or ""), "input": detail.input_words()}
+            lacking = _lacking(lacking, texts)
+        if not lacking:
+            yield _match(node, query.words, texts)
+
+
+def _bodies_that_may_hold(word: str, evidence: Evidence) -> set[str] | None:
+    """None if the index cannot tell."""
+    parts = _INDEXED.findall(word)
+    is_indexed = parts and not any(map(str.isalnum, _INDEXED.sub("", word)))
+    return evidence.holding(parts) if is_indexed else None
+
+
+def _may_hold(node: Node, holders: set[str] | None) -> bool:
+    references = (node.text("input"), node.text("output"))
+    return any(references) if holders is None else not holders.isdisjoint(references)
+
+
+def _facts(node: Node) -> str:
+    return "\n".join((node.command, node.error, node.text("summary"), *node.files, *node.tags))
+
+
+def _lacking(words: tuple[str, ...], texts: dict[str, str]) -> tuple[str, ...]:
+    lowered = [text.lower() for text in texts.values()]
+    return tuple(word for word in words if not any(word in text for text in lowered))
+
+
+def _match(node: Node, words: tuple[str, ...], texts: dict[str, str]) -> Match:
+    """The excerpt shows a word that the label does not, since the label is shown anyway."""
+    telling = _lacking(words, {"label": node.label})
+    for where, text in texts.items() if telling else ():
+        if found := re.search(re.escape(telling[0]), text, re.IGNORECASE):
+            return Match(node.id, _around(text, found.start(), found.end()), where)
+    return Match(node.id, one_line(node.label), "label")
+
+
+def _around(text: str, start: int, end: int) -> str:
+    *earlier, before = text[max(start - _CHARACTERS_BEFORE, 0) : start].split("\n")
+    after, *later = text[end : end + _CHARACTERS_AFTER].split("\n")
+    head = "…" if not earlier and start > _CHARACTERS_BEFORE else ""
+    tail = "…" if not later and end + _CHARACTERS_AFTER < len(text) else ""
+    return one_line(head + before + text[start:end] + after + tail, 400)

@@ -1,0 +1,54 @@
+"""`import --follow`: importing again and again, while agents write."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from replay_tui.core.store import Store
+from replay_tui.importers.importing import Import
+from replay_tui.importers.memo import FileMemo
+from replay_tui.importers.pipes import is_pipe, spooled
+from replay_tui.importers.report import ImportReport
+from replay_tui.importers.source import SourceWarning
+
+_POLL_SECONDS = 0.25
+# After this long a silence, a call is shown without its result, which is folded in when it comes.
+_PATIENCE_SECONDS = 20
+
+
+def follow(
+    store: Store, paths: Sequence[Path], format_name: str | None, now: Callable[[], datetime]
+) -> Iterator[ImportReport]:
+    """What each look added, four times a second. It ends only if every path is a closed pipe."""
+    memo = FileMemo(store)
+    told: set[SourceWarning] = set()
+    with ExitStack() as cleanup:
+        spools = {path: cleanup.enter_context(spooled(path)) for path in paths if is_pipe(path)}
+        while True:
+            ended = {spool.path for spool in spools.values() if not spool.copying.is_alive()}
+            job = Import(store, memo, now(), format_name, _liveness(ended))
+            if not paths:
+                job.add_own()
+            for path in paths:
+                if path not in spools:
+                    job.add_named(path)
+                elif spools[path].path in ended or spools[path].path.stat().st_size:
+                    job.add_named(spools[path].path, name=str(path))
+            report = job.run()
+            yield replace(report, warnings=tuple(w for w in report.warnings if w not in told))
+            told.update(report.warnings)
+            if paths and len(ended) == len(set(paths)):
+                return
+            time.sleep(_POLL_SECONDS)
+
+
+def _liveness(ended: set[Path]) -> Callable[[Sequence[Path]], bool]:
+    def is_live(paths: Sequence[Path]) -> bool:
+        states = [path.stat() for path in paths]
+        is_recent = time.time() - max(state.st_mtime for state in states) < _PATIENCE_SECONDS
+        return paths[0] not in ended and (is_recent or not states[0].st_size)
+
+    return is_live

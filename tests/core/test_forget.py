@@ -1,0 +1,84 @@
+import pytest
+
+from tests.loop.support import candidate
+from tests.support import day, every_byte, import_session, session
+
+SECRET = "Zebrafinch-Quartz"
+
+
+def leaky_run():
+    run = session("leaky", day(2), config=f"door = {SECRET}\n")
+    run.prompt(f"Use {SECRET} to log in")
+    run.read("config.py")
+    run.edit("config.py", "door", "gate")
+    with run.agent("try it", f"Try {SECRET}", "It fails."):
+        run.bash(f"login {SECRET}", "error: boom", 1)
+    for _ in range(3):
+        run.bash("login", f"error: {SECRET} was refused", 1)
+    return run
+
+
+@pytest.fixture
+def leaked(project):
+    """The secret is in the graph, in evidence, in a fix, in a finding and in two reviews."""
+    for name, number in (("before", 1), ("leaky", 2), ("after", 3)):
+        run = leaky_run() if name == "leaky" else session(name, day(number))
+        run.bash("make", "error: boom", 1)
+        run.bash("ls", f"marigold {name}")
+        import_session(project, run)
+        evening = project.at(day(number, 18))
+        for finding in evening.loop.run().findings:
+            evening.loop.review(finding.id, "approved", note=f"Rotate {SECRET}, please")
+    project.fix(f"{leaky_run().id}:1", f"never print {SECRET}")
+    return project
+
+
+def holders(root):
+    pieces = (SECRET.lower().encode(), b"zebrafinch", b"quartz")
+    files = every_byte(root / ".nooa").items()
+    return {name for name, data in files if any(piece in data.lower() for piece in pieces)}
+
+
+def test_without_yes_it_only_says_what_would_go(leaked, root, cli):
+    before = every_byte(root)
+    answer = cli.json("forget", leaky_run().id[:8])
+    assert (answer["done"], answer["steps"], answer["fixes"], len(answer["runs"])) == (
+        False,
+        12,
+        1,
+        2,
+    )
+    assert every_byte(root) == before
+
+
+def test_no_byte_of_the_secret_is_left_and_the_rest_is_whole(leaked, root, cli):
+    assert holders(root) == {"replay.json", "evidence.db", "ledger.jsonl"}
+    others = [
+        node for node in leaked.nodes() if node.run in {session(n).id for n in ("before", "after")}
+    ]
+    cli.json("forget", leaky_run().id, "--yes")
+    assert holders(root) == set()
+    assert leaked.nodes() == others
+    assert len(leaked.search("marigold")) == 2
+    assert leaked.check() == []
+    ledger = (root / ".nooa/ledger.jsonl").read_text()
+    assert "A run was forgotten." in ledger
+    assert "Rotate [forgotten], please" in ledger
+
+
+def test_a_later_import_does_not_bring_it_back(leaked, root):
+    leaked.forget(leaky_run().id, confirm=True)
+    grown = leaky_run()
+    with grown.agent("once more", "Again", "No."):
+        grown.bash(f"echo {SECRET}")
+    assert import_session(leaked, grown).steps == 0
+    assert holders(root) == set()
+
+
+def test_a_pass_still_sees_only_what_it_saw(project):
+    import_session(project, leaky_run())
+    project.at(day(5)).loop.run()
+    for _ in range(3):
+        project.at(day(3)).add("imported late", tool="Bash", error="late")
+    project.forget(leaky_run().id, confirm=True)
+    assert project.loop.replay(candidate()).incumbent.findings == ()

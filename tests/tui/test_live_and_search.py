@@ -1,0 +1,53 @@
+from tests.support import day, import_session, process, session
+from tests.tui.support import cursor_label, explore, press, screen_text, settle
+
+
+async def test_another_process_adds_a_step_and_the_cursor_stays(project):
+    project.add("second", after=project.add("first").id)
+    async with explore(project) as pilot:
+        process("add", "third", "--after", "second")
+        await settle(pilot)
+        assert "third" in screen_text(pilot)
+        assert cursor_label(pilot) == "first"
+
+
+async def test_on_the_last_row_the_cursor_follows_into_a_new_run(sample):
+    async with explore(sample) as pilot:
+        await press(pilot, "G")
+        run = session("later", day(25))
+        run.prompt("One more thing")
+        run.bash("make docs")
+        import_session(sample, run)
+        await settle(pilot)
+        assert cursor_label(pilot) == "make docs"
+
+
+async def test_searching_as_you_type(sample):
+    async with explore(sample) as pilot:
+        await press(pilot, "/", "=fixture stat")
+        assert "0 matches" in screen_text(pilot)
+        await press(pilot, "=us:err")
+        assert "After status: comes one of" in screen_text(pilot)
+        await press(pilot, "=or", "enter")
+        assert "3 matches" in screen_text(pilot)
+        assert "Add discount codes" not in screen_text(pilot)
+        assert cursor_label(pilot) == "pytest -q -x: 1 failed"
+        await press(pilot, "n")
+        assert cursor_label(pilot) == "pytest -q: 1 failed"
+        await press(pilot, "N", "escape")
+        assert cursor_label(pilot) == "pytest -q -x: 1 failed"
+        assert "Add discount codes" in screen_text(pilot)
+
+
+async def test_two_runs_side_by_side_open_where_they_part(project):
+    for number, last in ((1, "make fast"), (2, "make slow")):
+        run = session(last, day(number))
+        run.bash("git status")
+        run.bash(last, f"output of {last}")
+        import_session(project, run)
+    async with explore(project) as pilot:
+        await press(pilot, "g", "d", "G", "d")
+        for text in ("They part at step 2", "output of make fast", "output of make slow"):
+            assert text in screen_text(pilot)
+        await press(pilot, "escape")
+        assert cursor_label(pilot) == "make slow"

@@ -46,6 +46,7 @@ def describe(
         **outcome,
         "tokens": step.tokens or None,
         "brief": brief_of(step.text) if step.kind == "agent" else None,
+        "startedRuns": list(step.starts),
         **save_detail(evidence, detail),
     }
     return label_of(step, result, outcome.get("error", ""), project), without_empty(meta)

@@ -19,6 +19,7 @@ from replay_tui.core.store import Store
 from replay_tui.core.text import count_of
 from replay_tui.importers.discovery import companions_of, files_under, project_transcripts
 from replay_tui.importers.formats import FORMATS, Format, claude_code, format_named, recognise
+from replay_tui.importers.grouping import group_files
 from replay_tui.importers.source import Source, SourceWarning
 from replay_tui.importers.writer import Destination, Writer
 
@@ -111,11 +112,11 @@ class Import:
             self.add_found(companions_of(path))
 
     def add_found(self, paths: Sequence[Path]) -> None:
-        for path in paths:
+        for files in group_files(paths):
             try:
-                self._counts["passed_over"] += self._enqueue(Source([path])) is None
+                self._counts["passed_over"] += 0 if self._enqueue(Source(files)) else len(files)
             except OSError as error:
-                self._warnings.append(_unreadable(path, error))
+                self._warnings.append(_unreadable(files[0], error))
 
     def _enqueue(self, probe: Source) -> Format | None:
         found = recognise(probe, self._forced)

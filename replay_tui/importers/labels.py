@@ -35,6 +35,8 @@ def _action(step: Step, failed: bool) -> str:
     if step.kind == "command" and step.command.strip():
         first, *more = step.command.strip().split("\n", 1)
         return first + (" …" if more else "")
+    if step.kind == "command" and step.subject:
+        return step.subject
     if step.kind == "read" and step.reads:
         return f"Read {_files(step.reads)} {step.subject}"
     subject = step.subject or _first_text_argument(step)

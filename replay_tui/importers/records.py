@@ -28,6 +28,12 @@ class Run:
     """For a sub-agent, the run that started it."""
     started_by: str = ""
     """The key of the parent's step that started it, where the sub-agent's records say."""
+    forked_after: str = ""
+    """For a fork, which does not lead back, the key of the parent's step that it follows."""
+    wanted_id: str = ""
+    """An id that other runs may have too. `id` then only ties this source's records together."""
+    keys: tuple[str, ...] = ()
+    """With `wanted_id`, the keys of all its steps, which tell it from those other runs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +63,8 @@ class Step:
     """Input and output tokens since the step before, without those read from a cache."""
     after: str = ""
     """After a rewind, the key of the step that this one follows."""
+    starts: tuple[str, ...] = ()
+    """The runs of the sub-agents that it started, where the step itself names them."""
     is_provisional: bool = False
     """A last message that may yet turn out to be what the agent said before a call."""
     raw: Any = None

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from replay_tui.core.graph import Draft
 from replay_tui.core.nodes import Edge, Node
 from replay_tui.core.runs import parent_of, run_fact, starting_call, sub_runs
+from replay_tui.importers.fields import dig, texts_at
 
 
 def link_subagents(draft: Draft, touched_runs: Iterable[str]) -> None:
@@ -27,8 +28,12 @@ def _link(draft: Draft, parent: str, child: str) -> None:
     call = draft[call_id]
     has_returned = not call.tool or bool(call.text("output"))
     onward = [target for target in draft.targets(call_id) if draft[target].run == parent]
-    if has_returned and onward:
+    if has_returned and onward and not _is_fork(draft[steps[0]]):
         _add_unless_cycle(draft, Edge(steps[-1], onward[0], "next"))
+
+
+def _is_fork(first: Node) -> bool:
+    return dig(first.meta.get("runInfo"), "isFork") is True
 
 
 def _find_call(draft: Draft, parent: str, child: str) -> str | None:
@@ -37,7 +42,7 @@ def _find_call(draft: Draft, parent: str, child: str) -> str | None:
         return started_by
     steps = draft.run_steps(parent)
     for step in steps:
-        if step.text("startedRun") == child:
+        if child in (step.text("startedRun"), *texts_at(step.meta.get("startedRuns"))):
             return step.id
     brief = run_fact(draft, child, "brief")
     alike = [s for s in steps if brief and s.text("brief") == brief and _is_unclaimed(draft, s)]

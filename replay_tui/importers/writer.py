@@ -16,6 +16,7 @@ from replay_tui.core.redaction import Redactor
 from replay_tui.core.text import one_line
 from replay_tui.core.times import format_time
 from replay_tui.importers.describe import brief_of, describe
+from replay_tui.importers.identity import with_distinct_runs
 from replay_tui.importers.records import Record, Result, Run, Step
 from replay_tui.importers.subagents import link_subagents
 
@@ -63,7 +64,7 @@ class Writer:
         self.has_held_back = False
 
     def write(self, records: Iterable[Record], *, wait_for_results: bool = False) -> None:
-        for record in records:
+        for record in with_distinct_runs(records, self._to.draft, self._id):
             if isinstance(record, Run):
                 known = self._runs.get(record.id, record)
                 self._runs[record.id] = replace(known, **without_empty(vars(record)))
@@ -216,6 +217,7 @@ class Writer:
             for staged in self._staged
             if staged.run == run.id and staged.meta and staged.meta["kind"] == "prompt"
         )
+        origin = run.started_by or run.forked_after
         info = {
             "format": self._format,
             "agent": run.agent or self._format,
@@ -223,15 +225,17 @@ class Writer:
             "title": one_line(self._redactor.text(run.title), 120) or next(prompts, first.label),
             "folder": self._project(run),
             "parent": run.parent,
-            "startedBy": run.started_by and self._id(run.parent, run.started_by),
+            "startedBy": origin and self._id(run.parent, origin),
+            "isFork": True if run.forked_after else None,
             "brief": first.brief,
         }
         return without_empty(info)
 
     def _count(self, meta: Json) -> None:
+        info = meta.get("runInfo", ())
         self.added.update(
             runs=int("runInfo" in meta),
-            sub_agents=int("parent" in meta.get("runInfo", ())),
+            sub_agents=int("parent" in info and "isFork" not in info),
             steps=1,
             tool_calls=int("tool" in meta),
             failed=int(meta.get("status") == "error"),

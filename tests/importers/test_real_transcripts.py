@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import calls, shared_table
 
-CASES = [case for case in shared_table("corpus/manifest.tsv") if case["format"] == "claude-code"]
+CASES = shared_table("corpus/manifest.tsv")
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"])

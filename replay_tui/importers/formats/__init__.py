@@ -6,7 +6,7 @@ from typing import Protocol
 
 from replay_tui.core.errors import InputError, did_you_mean
 from replay_tui.core.jsontext import Json
-from replay_tui.importers.formats import claude_code
+from replay_tui.importers.formats import claude_code, codex
 from replay_tui.importers.records import Record
 from replay_tui.importers.source import Source
 
@@ -22,7 +22,7 @@ class Format(Protocol):
     def read(self, source: Source) -> Iterator[Record]: ...
 
 
-FORMATS: tuple[Format, ...] = (claude_code,)
+FORMATS: tuple[Format, ...] = (claude_code, codex)
 
 
 def format_named(name: str) -> Format:

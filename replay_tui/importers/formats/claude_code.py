@@ -9,6 +9,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 
 from replay_tui.core.jsontext import Json, digest
+from replay_tui.importers.conversation import Conversation
 from replay_tui.importers.fields import (
     content_text,
     dig,
@@ -19,9 +20,9 @@ from replay_tui.importers.fields import (
     text_at,
     time_at,
 )
-from replay_tui.importers.formats.claude_tools import files_before, translate_call
 from replay_tui.importers.records import Record, Result, Run, Step
 from replay_tui.importers.source import Source
+from replay_tui.importers.tools import translate_call
 
 NAME = "claude-code"
 
@@ -51,31 +52,16 @@ def read(source: Source) -> Iterator[Record]:
     yield from reader.finish()
 
 
-@dataclass
-class _Thread:
+@dataclass(kw_only=True)
+class _Thread(Conversation):
     """One conversation: the main one, or a sub-agent's."""
 
-    run: str
     session: str
     has_folder: bool = False
     has_model: bool = False
-    last_key: str = ""
-    thoughts: list[str] = field(default_factory=list)
-    remark: Step | None = None
     slash_command: Step | None = None
     tokens_by_message: dict[str, int] = field(default_factory=dict)
-    unspent_tokens: int = 0
     prompted_after: dict[str, str] = field(default_factory=dict)
-
-    def emit(self, step: Step) -> Step:
-        self.last_key = step.key
-        tokens, self.unspent_tokens = self.unspent_tokens, 0
-        return replace(step, tokens=tokens)
-
-    def end_turn(self, *, is_provisional: bool = False) -> Iterator[Step]:
-        if self.remark is not None:
-            yield self.emit(replace(self.remark, is_provisional=is_provisional))
-        self.remark, self.thoughts = None, []
 
 
 class _Reader:
@@ -131,7 +117,7 @@ class _Reader:
         is_side = dig(record, "isSidechain") is True
         run = self._side_run(record, parent) if is_side else session
         if run not in self._threads:
-            self._threads[run] = _Thread(run, session)
+            self._threads[run] = _Thread(run, session=session)
             yield Run(id=run, parent=session if is_side else "")
         thread = self._latest[is_side] = self._threads[run]
         if not thread.has_folder and (folder := text_at(record, "cwd")):
@@ -170,15 +156,13 @@ class _Reader:
 
     def _call(self, thread: _Thread, record: Json, block: Json, step: Step) -> Step:
         call_id = text_at(block, "id")
-        said = "\n\n".join([*thread.thoughts, thread.remark.text if thread.remark else ""])
-        thread.remark, thread.thoughts = None, []
         self._caller_of[call_id] = thread
         call = replace(
             step,
             key=call_id or step.key,
             tool=text_at(block, "name") or "unknown",
             call_id=call_id,
-            said=said,
+            said=thread.take_words(),
             arguments=block.get("input"),
             folder=text_at(record, "cwd"),
             raw=record,
@@ -200,7 +184,7 @@ class _Reader:
                 output=output,
                 exit_code=int(exit_code[1]) if exit_code else None,
                 at=time_at(record, "timestamp"),
-                before=files_before(extra),
+                before=_files_before(extra),
                 started_run=agent and _sub_run(agent, thread.session),
                 raw=record,
             )
@@ -234,6 +218,15 @@ class _Reader:
 
 def _sub_run(agent: str, session: str) -> str:
     return f"{agent}.{session[:8]}"
+
+
+def _files_before(result: Json) -> dict[str, str | None]:
+    """From a record's `toolUseResult`."""
+    path = text_at(result, "filePath")
+    if result.get("type") == "create":
+        return {path: None}
+    before = first_text(result, "originalFile", "originalFileContents")
+    return {path: before} if before else {}
 
 
 def _blocks(record: Json) -> list[Json]:

@@ -16,6 +16,7 @@ from replay_tui.core.jsontext import Json
 from replay_tui.core.store import Store
 from replay_tui.importers.discovery import companions_of, files_under, project_transcripts
 from replay_tui.importers.formats import FORMATS, Format, claude_code, format_named, recognise
+from replay_tui.importers.grouping import group_files
 from replay_tui.importers.memo import FileMemo
 from replay_tui.importers.pipes import is_pipe, spooled
 from replay_tui.importers.report import ImportReport
@@ -93,10 +94,11 @@ class Import:
             self._add_found(companions_of(path, self._memo))
 
     def _add_found(self, paths: Sequence[Path]) -> None:
-        for group in ([path] for path in paths):
+        for group in group_files(paths):
             try:
                 probe = Source(group, is_live=self._is_live(group))
-                self._counts["passed_over"] += self._add(probe, trust_memo=True) is None
+                if self._add(probe, trust_memo=True) is None:
+                    self._counts["passed_over"] += len(group)
             except OSError as error:
                 self._warnings.append(_unreadable(group[0], error))
 

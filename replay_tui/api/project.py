@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from replay_tui.core import operations, views
 from replay_tui.core.errors import InputError
@@ -22,11 +24,16 @@ from replay_tui.core.times import parse_time
 
 if TYPE_CHECKING:
     from replay_tui.api.loop import Loop
+    from replay_tui.api.triage import Triaging
     from replay_tui.core.alignment import Alignment
     from replay_tui.core.check import Problem
+    from replay_tui.core.deeds import Deeds
     from replay_tui.core.detail import Detail
     from replay_tui.core.forget import Forgotten
     from replay_tui.core.search import Match
+    from replay_tui.impact.blame import Blame
+    from replay_tui.impact.grades import Impact
+    from replay_tui.impact.undo import Undo
     from replay_tui.importers.report import ImportReport
     from replay_tui.loop.analyzer import Analyzer
 
@@ -54,6 +61,7 @@ class Project:
         """The same project with its clock stopped at `now`."""
         stopped = copy(self)
         stopped._now = parse_time(now)
+        vars(stopped).pop("triage", None)
         return stopped
 
     def now(self) -> datetime:
@@ -90,22 +98,66 @@ class Project:
         label: str,
         *,
         impact: Iterable[str] | None = None,
+        impact_from: Literal["downstream", "evidence"] = "downstream",
         command: str | None = None,
         summary: str | None = None,
         files: Iterable[str] = (),
         tags: Iterable[str] = (),
     ) -> operations.Fix:
-        """Record a fix. It impacts the nodes named in `impact`, or else all that is downstream."""
+        """Record a fix. It impacts the nodes named in `impact`, or else what is downstream: all
+        of it or, from `evidence`, the steps graded above `order`."""
         names = _listed(impact or ())
+        if impact_from not in ("downstream", "evidence"):
+            raise InputError(f"Impact is from downstream or from evidence, not {impact_from!r}.")
+        if impact is not None and impact_from == "evidence":
+            raise InputError("Name the impacted steps or take them from evidence, not both.")
 
         def impacted(graph: Graph, target_id: str) -> list[str]:
             if impact is not None:
                 return [find_node(graph, name).id for name in names]
-            return graph.downstream(target_id)
+            if impact_from == "downstream":
+                return graph.downstream(target_id)
+            return [step.id for step in self.impact(target_id).steps if step.grade != "order"]
 
         meta = _meta(command, summary, files, tags)
-        meta["impactFrom"] = "downstream" if impact is None else "named"
+        meta["impactFrom"] = impact_from if impact is None else "named"
         return operations.add_fix(self._store, target, label, meta, impacted, self.now())
+
+    def impact(
+        self, name: str, *, upstream: bool = False, on_step: Callable[[], None] = lambda: None
+    ) -> Impact:
+        """Grade the steps that depend on this one or, with `upstream`, that it depends on.
+
+        `on_step` is called before each step is graded, and may raise to cancel.
+        """
+        from replay_tui.impact.downstream import impact_of
+        from replay_tui.impact.upstream import upstream_of
+
+        with self._deeds() as deeds:
+            return (upstream_of if upstream else impact_of)(
+                deeds, find_node(deeds.graph, name), on_step
+            )
+
+    def blame(self, place: str) -> Blame:
+        """The steps that wrote a file, or one line of it given as `PATH:LINE`."""
+        from replay_tui.impact.blame import blame
+
+        with self._deeds() as deeds:
+            return blame(deeds, self.root, place)
+
+    def undo_patch(self, name: str) -> Undo:
+        """A patch that takes back an edit and those that break without it. It is not applied."""
+        from replay_tui.impact.undo import undo_patch
+
+        with self._deeds() as deeds:
+            return undo_patch(deeds, self.root, find_node(deeds.graph, name))
+
+    @contextmanager
+    def _deeds(self) -> Iterator[Deeds]:
+        from replay_tui.core.deeds import Deeds
+
+        with self._store.evidence() as evidence:
+            yield Deeds(self._store.graph(), evidence)
 
     def overview(self, limit: int = 10) -> views.Overview:
         return views.overview(self._store.graph(), limit)
@@ -177,6 +229,12 @@ class Project:
         from replay_tui.importers.following import follow
 
         return follow(self._store, [Path(path) for path in paths], format, self.now)
+
+    @cached_property
+    def triage(self) -> Triaging:
+        from replay_tui.api.triage import Triaging
+
+        return Triaging(self._store, self.now)
 
     @property
     def loop(self) -> Loop:

@@ -64,6 +64,12 @@ def link(invocation: Invocation, source: str, target: str) -> None:
     metavar="IDS",
     help="The impacted nodes, instead of all that is downstream.",
 )
+@click.option(
+    "--impact-from",
+    type=click.Choice(["downstream", "evidence"]),
+    default="downstream",
+    help="All that is downstream, or only the steps graded above order.",
+)
 @click.option("--no-auto-impact", is_flag=True, help="Impact no node but those named.")
 @click.pass_obj
 def fix(

@@ -25,6 +25,8 @@ _MODULE_OF = {
     "add": "graph",
     "link": "graph",
     "fix": "graph",
+    "impact": "impact",
+    "triage": "triage",
     "loop": "loop",
     "check": "graph",
     "forget": "transcripts",

@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import re
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +20,8 @@ CREATE VIRTUAL TABLE words USING fts5(text, content='');
 PRAGMA user_version = {_FORMAT};
 COMMIT;
 """
+# What the index takes for a word. Scripts written without spaces have to be scanned instead.
+_INDEXED = re.compile(r"[0-9a-zß-öø-ÿα-ωа-я]+")
 CUT_MARK = "[… cut by replay-tui:"
 
 
@@ -66,9 +69,12 @@ class Evidence:
     def __contains__(self, reference: str) -> bool:
         return bool(self._query("SELECT 1 FROM bodies WHERE ref = ?", reference))
 
-    def holding(self, words: Sequence[str]) -> set[str]:
-        """The bodies indexed under these words in a row, the last of which may go on."""
-        phrase = '"' + " ".join(words).replace('"', " ") + '"*'
+    def that_may_hold(self, text: str) -> set[str] | None:
+        """The bodies in which a word starts with the text. None if the index cannot tell."""
+        words = _INDEXED.findall(text.lower())
+        if not words or any(map(str.isalnum, _INDEXED.sub("", text.lower()))):
+            return None
+        phrase = f'"{" ".join(words)}"*'
         matching = "SELECT rowid FROM words WHERE words MATCH ?"
         rows = self._query(f"SELECT ref FROM bodies WHERE id IN ({matching})", phrase)
         return {reference for (reference,) in rows}

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from fnmatch import fnmatchcase
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
@@ -34,8 +35,10 @@ def relative_to(path: str, project: str, folder: str = "") -> str:
     return path
 
 
-def is_within(path: str, folder: str) -> bool:
-    """Both are as `relative_to` gives them."""
-    if folder == ".":
+def is_within(path: str, place: str) -> bool:
+    """`place` is a file, a folder or a pattern. Both are as `relative_to` gives them."""
+    if place == ".":
         return not is_absolute(path)
-    return path == folder or path.startswith(folder + "/")
+    return (
+        path == place or path.startswith(place + "/") or ("*" in place and fnmatchcase(path, place))
+    )

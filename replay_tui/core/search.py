@@ -12,8 +12,6 @@ from replay_tui.core.nodes import Node
 from replay_tui.core.query import Query
 from replay_tui.core.text import one_line, strip_escapes
 
-# What the index takes for a word. Scripts written without spaces are scanned instead.
-_INDEXED = re.compile(r"[0-9a-zß-öø-ÿα-ωа-я]+")
 _CHARACTERS_BEFORE, _CHARACTERS_AFTER = 40, 100
 
 
@@ -33,7 +31,7 @@ def search(
     graph: Graph, evidence: Evidence, query: Query, on_step: Callable[[], None] = lambda: None
 ) -> Iterator[Match]:
     """Newest first. `on_step` is called before bodies are read, and may raise to cancel."""
-    holders = {word: _bodies_that_may_hold(word, evidence) for word in query.words}
+    holders = {word: evidence.that_may_hold(word) for word in query.words}
     nodes = [node for node in reversed(graph) if not graph.is_folded(node) and query.admits(node)]
     for node in sorted(nodes, key=lambda node: node.created_at, reverse=True):
         texts = {"label": node.label, "facts": _facts(node)}
@@ -45,13 +43,6 @@ def search(
             lacking = _lacking(lacking, texts)
         if not lacking:
             yield _match(node, query.words, texts)
-
-
-def _bodies_that_may_hold(word: str, evidence: Evidence) -> set[str] | None:
-    """None if the index cannot tell."""
-    parts = _INDEXED.findall(word)
-    is_indexed = parts and not any(map(str.isalnum, _INDEXED.sub("", word)))
-    return evidence.holding(parts) if is_indexed else None
 
 
 def _may_hold(node: Node, holders: set[str] | None) -> bool:

@@ -1,0 +1,107 @@
+"""`project.triage`: working through what a fix impacts."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from replay_tui.core.deeds import Deeds
+from replay_tui.core.errors import InputError
+from replay_tui.core.events import Event
+from replay_tui.core.graph import Graph
+from replay_tui.core.naming import ambiguous, find_node
+from replay_tui.core.nodes import Node
+from replay_tui.core.store import Store
+from replay_tui.core.text import one_line
+from replay_tui.impact.brief import brief
+from replay_tui.impact.grades import Grade, Graded
+from replay_tui.impact.triage import (
+    VERDICTS,
+    Triage,
+    Verdict,
+    standing_verdicts,
+    steps_to_triage,
+    triage_of,
+)
+from replay_tui.impact.verdicts import record_verdicts, undo_verdicts
+
+
+class Triaging:
+    """A fix is named like any node, or by the step that it fixes if that has only one."""
+
+    def __init__(self, store: Store, now: Callable[[], datetime]) -> None:
+        self._store, self._now = store, now
+        self._graded: tuple[Graph | None, dict[str, list[Graded]]] = (None, {})
+
+    def all(self, *, on_step: Callable[[], None] = lambda: None) -> list[Triage]:
+        """Oldest first. `on_step` is called as steps are graded, and may raise to cancel."""
+        graph = self._store.graph()
+        return self._lists(graph, graph.fixes(), on_step)
+
+    def show(self, fix: str) -> Triage:
+        graph = self._store.graph()
+        return self._lists(graph, [_find_fix(graph, fix)], lambda: None)[0]
+
+    def brief(self, fix: str) -> str:
+        """In Markdown: what was wrong, what to redo in which order, and why."""
+        return brief(self._store.graph(), self.show(fix))
+
+    def record(
+        self,
+        fix: str,
+        verdict: Verdict,
+        steps: Iterable[str] = (),
+        *,
+        grade: Grade | None = None,
+        note: str = "",
+    ) -> list[Event]:
+        """Judge `steps`, and those of `grade` that have no verdict or, for `done`, are open."""
+        if verdict not in VERDICTS:
+            raise InputError(f"A verdict is one of {', '.join(VERDICTS)}, not {verdict!r}.")
+        triage = self.show(fix)
+        step_ids = self._items_named(triage, steps) + [
+            item.step.id
+            for item in triage.items
+            if item.step.grade == grade
+            and (item.is_open if verdict == "done" else not item.verdict)
+        ]
+        if not step_ids and grade is None:
+            raise InputError("Name the steps that the verdict is for, or a grade.")
+        ids = list(dict.fromkeys(step_ids))
+        return record_verdicts(self._store, triage.fix.id, ids, verdict, note, self._now())
+
+    def undo(self, fix: str, steps: Iterable[str] = ()) -> list[Event]:
+        """Take back the steps' verdicts or, with no step, those that were given last."""
+        triage = self.show(fix)
+        return undo_verdicts(
+            self._store, triage.fix.id, self._items_named(triage, steps), self._now()
+        )
+
+    def _lists(self, graph: Graph, fixes: list[Node], on_step: Callable[[], None]) -> list[Triage]:
+        if self._graded[0] is not graph:
+            self._graded = (graph, {})
+        graded, verdicts = self._graded[1], standing_verdicts(self._store.ledger())
+        with self._store.evidence() as evidence:
+            deeds = Deeds(graph, evidence)
+            for fix in fixes:
+                if fix.id not in graded:
+                    graded[fix.id] = steps_to_triage(deeds, fix, on_step)
+        return [triage_of(graph, fix, graded[fix.id], verdicts[fix.id]) for fix in fixes]
+
+    def _items_named(self, triage: Triage, names: Iterable[str]) -> list[str]:
+        graph, listed = self._store.graph(), {item.step.id for item in triage.items}
+        steps = [find_node(graph, name) for name in ([names] if isinstance(names, str) else names)]
+        for step in steps:
+            if step.id not in listed:
+                raise InputError(f"{one_line(step.label, 60)!r} is not on this fix's list.")
+        return list(dict.fromkeys(step.id for step in steps))
+
+
+def _find_fix(graph: Graph, name: str) -> Node:
+    node = find_node(graph, name)
+    fixes = [node] if node.is_fix else graph.fixes_of(node.id)
+    if len(fixes) > 1:
+        raise ambiguous(name, "fixes", [fix.short_id for fix in fixes])
+    if not fixes:
+        raise InputError(
+            f"{name!r} is not a fix, and has none. `replay-tui triage` lists the fixes."
+        )
+    return fixes[0]

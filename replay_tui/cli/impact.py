@@ -1,0 +1,105 @@
+"""`impact`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from replay_tui.api.project import Project, store_of
+from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.output import dim, node_line, node_text, report_error, styled
+from replay_tui.core.errors import InputError, ReplayError
+from replay_tui.core.graph import Graph
+from replay_tui.core.naming import short_name
+from replay_tui.core.text import one_line, printable
+from replay_tui.impact.blame import Blame
+from replay_tui.impact.grades import GLYPHS, Graded, Impact
+
+_COLOURS = {"breaks": "red", "escaped": "magenta", "likely": "yellow", "unknown": "cyan"}
+
+
+@click.command(cls=Command)
+@click.argument("name", required=False, metavar="[ID]")
+@click.option("--upstream", is_flag=True, help="What the step rested on, instead.")
+@click.option("--file", "place", metavar="PATH[:LINE]", help="The steps that wrote this, instead.")
+@click.option("--patch", is_flag=True, help="Print a patch that takes the edit back.")
+@click.option("--all", "with_order", is_flag=True, help="Also list what only came later.")
+@click.pass_obj
+def impact(
+    invocation: Invocation,
+    name: str | None,
+    upstream: bool,
+    place: str | None,
+    patch: bool,
+    with_order: bool,
+) -> None:
+    """Grade the later steps by how they depend on this one, with a reason for each."""
+    if (name is None) == (place is None) or upstream + patch + (place is not None) > 1:
+        raise InputError("Give a step, with --upstream or --patch at most; or give --file.")
+    project = invocation.project()
+    graph = store_of(project).graph()
+    if name is None:
+        found = project.blame(_from_here(project, place or ""))
+        invocation.respond(found.to_json(), lambda: _blame_lines(graph, found))
+    elif patch:
+        _print_patch(invocation, project, name)
+    else:
+        graded = project.impact(name, upstream=upstream)
+        title = "Upstream of" if upstream else "Impact of"
+        invocation.respond(
+            graded.to_json(), lambda: _impact_lines(graph, graded, title, with_order)
+        )
+
+
+def _from_here(project: Project, place: str) -> str:
+    """A path is from the working directory if it names a file there, and else from the root."""
+    here = Path.cwd()
+    is_here = here.is_relative_to(project.root) and (here / place.partition(":")[0]).is_file()
+    return str(here / place) if is_here else place
+
+
+def _impact_lines(graph: Graph, graded: Impact, title: str, with_order: bool) -> Iterator[str]:
+    yield f"{styled(title, bold=True)} {node_text(graph[graded.target])}"
+    yield graded.sentence()
+    listed = [step for step in graded.steps if with_order or step.grade != "order"]
+    yield from [""] if listed else []
+    for step in listed:
+        yield from graded_lines(graph, step)
+    if len(listed) < len(graded.steps):
+        yield dim("\n--all also lists the steps that only came later.")
+
+
+def graded_lines(graph: Graph, step: Graded) -> Iterator[str]:
+    grade = styled(f"{GLYPHS[step.grade]} {step.grade:7}", fg=_COLOURS.get(step.grade))
+    yield f"{grade}  {node_line(graph, graph[step.id])}"
+    for reason, via in zip(step.reasons, step.vias, strict=True):
+        if reason.code not in ("later", "bookkeeping"):
+            inherited = f" (via {short_name(graph, via)})" if via else ""
+            yield f"{'':26}{dim(one_line(reason.detail + inherited))}"
+
+
+def _blame_lines(graph: Graph, found: Blame) -> Iterator[str]:
+    text = "" if found.text is None else f"  {one_line(found.text)}"
+    yield styled(one_line(found.place), bold=True) + text
+    if not found.steps:
+        yield "No recorded step wrote it."
+    for step in found.steps:
+        yield node_line(graph, graph[step.id])
+        if step.detail:
+            yield f"{'':15}{dim(one_line(step.detail))}"
+
+
+def _print_patch(invocation: Invocation, project: Project, name: str) -> None:
+    undo = project.undo_patch(name)
+    if not invocation.json:
+        # Into a file or a pipe, the bytes must be exactly the project's for the patch to apply.
+        exact = undo.patch.encode("utf-8", "surrogateescape")
+        click.echo(printable(undo.patch) if sys.stdout.isatty() else exact, nl=False)
+    if not undo.conflicts:
+        invocation.respond(undo.to_json(), list)
+        return
+    causes = "; ".join(f"{one_line(path)}: {why}" for path, why in undo.conflicts.items())
+    failure = ReplayError(f"The edit cannot be taken back in {causes}.", "impact.conflict")
+    report_error(failure, as_json=invocation.json, **undo.to_json())
+    raise click.exceptions.Exit(failure.exit_code)

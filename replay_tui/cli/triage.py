@@ -1,0 +1,99 @@
+"""`triage`."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+
+from replay_tui.api.project import store_of
+from replay_tui.cli.impact import graded_lines
+from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.output import dim, node_line, node_text, styled
+from replay_tui.core.errors import InputError
+from replay_tui.core.graph import Graph
+from replay_tui.core.text import count_of, one_line
+from replay_tui.impact.grades import GRADES, Grade
+from replay_tui.impact.triage import VERDICTS, Triage
+
+
+@click.command(cls=Command)
+@click.argument("fix", required=False, metavar="[FIX]")
+@click.argument("steps", nargs=-1, metavar="[STEP]...")
+@click.option("--keep", is_flag=True, help="The steps are still right.")
+@click.option("--redo", is_flag=True, help="They must be done again. They stay open.")
+@click.option("--done", is_flag=True, help="They have been done again.")
+@click.option("--dismiss", is_flag=True, help="They have nothing to do with the fix.")
+@click.option("--undo", is_flag=True, help="Take their verdicts back; with no step, the latest.")
+@click.option("--grade", type=click.Choice(GRADES), help="Judge the open steps of this grade.")
+@click.option("--note", default="", help="Why.")
+@click.option("--format", "layout", type=click.Choice(["markdown"]), help="Print a brief.")
+@click.pass_obj
+def triage(
+    invocation: Invocation,
+    /,
+    fix: str | None,
+    steps: tuple[str, ...],
+    undo: bool,
+    grade: Grade | None,
+    note: str,
+    layout: str | None,
+    **flags: bool,
+) -> None:
+    """List the fixes or one fix's steps, or record verdicts on them."""
+    project = invocation.project()
+    graph, lists = store_of(project).graph(), project.triage
+    verdicts = [verdict for verdict in VERDICTS if flags[verdict]]
+    is_recording = bool(steps or verdicts or undo or grade or note)
+    if fix is None:
+        if is_recording or layout:
+            raise InputError("Name a fix. `replay-tui triage` lists them.")
+        every = lists.all()
+        invocation.respond(
+            {"fixes": [t.progress() for t in every]}, lambda: _fix_lines(graph, every)
+        )
+    elif is_recording:
+        if len(verdicts) + undo != 1 or (undo and grade):
+            raise InputError("Give one of --keep, --redo, --done, --dismiss and --undo.")
+        events = (
+            lists.undo(fix, steps)
+            if undo
+            else lists.record(fix, verdicts[0], steps, grade=grade, note=note)
+        )
+        after = lists.show(fix)
+        verb = "Took back" if undo else "Recorded"
+        said = f"{verb} {count_of(len(events), 'verdict')}. {_left(after)}."
+        invocation.respond(
+            after.to_json() | {"events": [e.to_json() for e in events]}, lambda: [said]
+        )
+    elif layout:
+        markdown = lists.brief(fix)
+        invocation.respond(lists.show(fix).to_json() | {"markdown": markdown}, lambda: [markdown])
+    else:
+        one = lists.show(fix)
+        invocation.respond(one.to_json(), lambda: _item_lines(graph, one))
+
+
+def _left(one: Triage) -> str:
+    return f"{one.open} of {len(one.items)} open" if one.open else "Nothing is open"
+
+
+def _fix_lines(graph: Graph, every: Sequence[Triage]) -> Iterator[str]:
+    if not every:
+        yield "No fixes yet. `replay-tui fix STEP LABEL` records one."
+    for one in every:
+        yield f"{node_line(graph, one.fix)}  {dim(_left(one))}"
+
+
+def _item_lines(graph: Graph, one: Triage) -> Iterator[str]:
+    yield f"{node_text(one.fix)}  {dim(_left(one))}"
+    inside = [item for item in one.items if item.step.grade != "escaped"]
+    outside = [item for item in one.items if item.step.grade == "escaped"]
+    for title, items in (
+        ("In the working tree", inside),
+        ("Out of it: editing files will not take these back", outside),
+    ):
+        yield from [styled(f"\n{title}", bold=True)] if items else []
+        for item in items:
+            first, *reasons = graded_lines(graph, item.step)
+            yield f"{item.verdict or 'open':8} {first}"
+            yield from (f"{'':9}{line}" for line in reasons)
+            yield from [f"{'':35}{one_line(item.note)}"] if item.note else []

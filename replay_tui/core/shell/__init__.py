@@ -1,0 +1,1 @@
+"""What a shell command line does to files. Nothing here runs one."""

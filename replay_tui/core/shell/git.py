@@ -1,0 +1,86 @@
+"""git, and the forges' command lines."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import replace
+
+from replay_tui.core.effects import Effect
+from replay_tui.core.shell.arguments import Arguments
+from replay_tui.core.shell.file_tools import apply_patch, move, remove
+
+_ONLY_LOOKS = (
+    *("status", "log", "branch", "remote", "rev-parse", "rev-list", "ls-files", "ls-remote"),
+    *("config", "fetch", "tag", "describe", "shortlog", "reflog", "merge-base", "symbolic-ref"),
+    *("check-ignore", "worktree", "init", "clone", "switch", "ls-tree", "for-each-ref", "help", ""),
+)
+_COMMIT_VALUES = ("-m", "-am", "-qm", "-sm", "-qam", "-F", "-C", "--message", "--author", "--date")
+
+
+def subcommand(arguments: Arguments) -> Arguments:
+    """`git -C folder commit -a` as if `commit` were the program, called in that folder."""
+    words, folder = arguments.words, arguments.call.folder
+    while words and words[0].startswith("-"):
+        if words[0] == "-C" and words[1:]:
+            folder = posixpath.join(folder, words[1])
+        words = words[2 if words[0] in ("-C", "-c", "--git-dir", "--work-tree") else 1 :]
+    return replace(arguments, call=replace(arguments.call, words=words or [""], folder=folder))
+
+
+def git(arguments: Arguments) -> Iterator[Effect]:
+    inner = subcommand(arguments)
+    for effect in _effects(inner):
+        yield replace(effect, program=f"git {inner.program}")
+
+
+def _effects(git: Arguments) -> Iterator[Effect]:
+    everything = [git.project or "."]
+    match git.program:
+        case "add" if not git.has("-n", "--dry-run"):
+            yield git.effect("stage", git.operands() or everything)
+        case "commit" if not git.has("--dry-run"):
+            files = everything if git.has("-a", "--all") else git.operands(_COMMIT_VALUES)
+            yield git.effect("commit", files)
+        case "push" if not git.has("-n", "--dry-run", "-d", "--delete"):
+            yield git.effect("push")
+        case "diff" | "show" | "blame" | "grep" | "cat-file":
+            yield git.effect("search", everything)
+        case "log" if git.has("-p", "--patch"):
+            yield git.effect("search", everything)
+        case "restore" if not git.has("--staged", "-S") or git.has("--worktree", "-W"):
+            yield git.effect("restore", git.operands(("-s", "--source")))
+        case "checkout" if not git.has("-b", "-B"):
+            # A branch's name is taken for a path too, and then simply matches no file.
+            yield git.effect("restore", git.operands())
+        case "reset" if git.has("--hard"):
+            yield git.effect("restore", everything)
+        case "stash" if git.words[:1] not in (["list"], ["show"]):
+            yield git.effect("run", everything)
+        case "rm" if not git.has("--cached"):
+            yield from remove(git)
+            yield git.effect("stage", git.operands())
+        case "mv":
+            yield from move(git)
+            yield git.effect("stage", git.operands())
+        case "apply" if not git.has("--check", "--stat"):
+            yield from apply_patch(git)
+        case (
+            "add" | "commit" | "push" | "restore" | "checkout" | "reset" | "stash" | "rm" | "apply"
+        ):
+            pass
+        case name if name not in _ONLY_LOOKS:
+            yield git.effect("unknown")
+
+
+def forge(arguments: Arguments) -> Iterator[Effect]:
+    """`gh` and `glab`."""
+    match arguments.operands():
+        case ["pr" | "mr", "create" | "merge", *_]:
+            yield arguments.effect("propose")
+        case ["release", "create" | "upload", *_]:
+            yield arguments.effect("publish", ["."])
+        case ["pr" | "mr", "diff", *_]:
+            yield arguments.effect("search", ["."])
+        case ["pr" | "mr", "checkout", *_] | ["workflow", "run", *_]:
+            yield arguments.effect("unknown")
+        case ["api", *_] if arguments.has("-X", "--method", "-f", "-F", "--input"):
+            yield arguments.effect("unknown")

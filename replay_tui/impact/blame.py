@@ -1,0 +1,115 @@
+"""`impact --file PATH[:LINE]`: which steps wrote this file, or this line?"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from replay_tui.core.deeds import Deed, Deeds
+from replay_tui.core.edits import Edit, opcodes, split_lines
+from replay_tui.core.errors import InputError
+from replay_tui.core.jsontext import Json
+from replay_tui.core.paths import relative_to
+from replay_tui.impact.rebase import is_rewording
+from replay_tui.impact.trail import ChangedLines
+from replay_tui.impact.working_tree import read_working_file
+
+
+@dataclass(frozen=True)
+class Writer:
+    id: str
+    detail: str
+    """For a line, how it read after this step."""
+
+
+@dataclass(frozen=True)
+class Blame:
+    """Newest first. `text` is the line as it is now, or as last recorded if the file is gone."""
+
+    path: str
+    line: int | None
+    text: str | None
+    steps: tuple[Writer, ...]
+
+    def to_json(self) -> Json:
+        return vars(self) | {"steps": [vars(step) for step in self.steps]}
+
+    @property
+    def place(self) -> str:
+        return self.path if self.line is None else f"{self.path}:{self.line}"
+
+
+def blame(deeds: Deeds, root: Path, place: str) -> Blame:
+    match = re.fullmatch(r"(?s)(.*?)(?::(\d{1,9})(?::\d+)?)?", place.strip())
+    if not match or not match[1]:
+        raise InputError("Give a file, such as src/cart.py or src/cart.py:12.")
+    path = relative_to(match[1], str(root))
+    changes = sorted(_changes_to(deeds, path), key=lambda deed: deed.node.created_at)[::-1]
+    if match[2] is None:
+        return Blame(path, None, None, tuple(Writer(d.node.id, "") for d in changes))
+    edits = [(d.node.id, e) for d in changes for e in reversed(d.edits) if e.path == path]
+    content = read_working_file(root, path) or next(
+        filter(None, (_after(e) for _, e in edits)), None
+    )
+    if content is None:
+        raise InputError(
+            f"{path} is not in the project, and no transcript holds all of it.", "replay.not_found"
+        )
+    lines, number = split_lines(content), int(match[2])
+    if not 1 <= number <= len(lines):
+        raise InputError(f"{path} has {len(lines)} lines, so it has no line {number}.")
+    return Blame(path, number, lines[number - 1], tuple(_writers(lines, number - 1, edits)))
+
+
+def _changes_to(deeds: Deeds, path: str) -> Iterator[Deed]:
+    name = posixpath.basename(path)
+    for node in deeds.graph:
+        is_in_command = name in node.command or node.command.endswith("…")
+        if node.is_action and (path in node.files or is_in_command):
+            deed = deeds.of(node)
+            if path in deed.changed_paths:
+                yield deed
+
+
+def _after(edit: Edit) -> str | None:
+    if edit.action != "replace":
+        return edit.new
+    return None if edit.before is None else edit.applied_to(edit.before)
+
+
+def _writers(lines: list[str], index: int, edits: list[tuple[str, Edit]]) -> Iterator[Writer]:
+    """Follows the line back through the edits, newest first, and through its rewordings."""
+    for node_id, edit in edits:
+        after, before = _after(edit), edit.before or ""
+        if after is None:
+            after = "\n".join([*lines, ""])
+            if not edit.new or edit.new not in after:
+                if lines[index].strip() in map(str.strip, ChangedLines.of(edit).added):
+                    yield Writer(node_id, lines[index])
+                continue
+            before = after.replace(edit.new, edit.old, -1 if edit.everywhere else 1)
+        then, earlier = split_lines(after), split_lines(before)
+        position, is_same = _trace(lines, index, then)
+        if position is None or not is_same:
+            continue
+        previous, is_same = _trace(then, position, earlier)
+        if not is_same:
+            yield Writer(node_id, then[position])
+        if previous is None:
+            return
+        lines, index = earlier, previous
+
+
+def _trace(lines: list[str], index: int, other: list[str]) -> tuple[int | None, bool]:
+    """Where the line is in the other version, and whether it is the same there."""
+    bare, other_bare = ([line.strip() for line in each] for each in (lines, other))
+    for tag, start, end, other_start, other_end in opcodes(bare, other_bare):
+        if start <= index < end:
+            if tag == "equal":
+                return other_start + index - start, True
+            alike = (
+                i for i in range(other_start, other_end) if is_rewording(bare[index], other_bare[i])
+            )
+            return next(alike, None), False
+    return None, False

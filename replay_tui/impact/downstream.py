@@ -1,0 +1,181 @@
+"""`impact ID`: every downstream step, and each step of a later run that has a reason."""
+
+import heapq
+import posixpath
+from collections.abc import Callable, Iterator
+
+from replay_tui.core.deeds import Deed, Deeds
+from replay_tui.core.graph import Graph
+from replay_tui.core.nodes import Node
+from replay_tui.core.runs import run_fact, starting_call, sub_runs, with_descendants
+from replay_tui.impact.grades import Graded, Impact, Reason
+from replay_tui.impact.spread import Spread
+from replay_tui.impact.symbols import is_distinctive
+from replay_tui.impact.uses import name_of
+
+_GOES_OVER_ANYTHING = ("checks", "installs", "publish")
+
+
+def impact_of(deeds: Deeds, target: Node, on_step: Callable[[], None] = lambda: None) -> Impact:
+    """For a fix, that of the step that it fixes. `on_step` may raise to cancel."""
+    return Grading(deeds, target).run(on_step)
+
+
+class Grading:
+    def __init__(self, deeds: Deeds, target: Node) -> None:
+        graph = self._graph = deeds.graph
+        if target.is_fix and target.fix_of in graph:
+            target = graph[target.fix_of]
+        self._deeds, self._target = deeds, deeds.of(target)
+        self._downstream = graph.downstream(target.id)
+        self._commissioned = _commissioned_by(graph, target, self._downstream)
+        earlier = (graph[node_id] for node_id in graph.upstream(target.id))
+        self.spread = Spread(self._target, _files_seen(earlier, self._target))
+        self._building_on_it: set[str] = set()
+        self._symbols_looked_up: set[str] = set()
+        self._bodies_with_symbols: set[str] = set()
+
+    def run(self, on_step: Callable[[], None] = lambda: None) -> Impact:
+        graph, target_id = self._graph, self._target.node.id
+        downstream = set(self._downstream)
+        in_time = heapq.merge(
+            map(graph.__getitem__, self._downstream),
+            _later_runs(graph, self._target.node, downstream),
+            key=lambda node: node.created_at,
+        )
+        graded = []
+        for node in in_time:
+            if node.id in downstream or self._may_depend(node):
+                on_step()
+                reasons = self._grade(node) if node.id in downstream else self._grade_later(node)
+                vias = tuple(None if r.source == target_id else r.source for r in reasons)
+                graded += [Graded(node.id, tuple(reasons), vias)] if reasons else []
+        return Impact(target_id, tuple(graded))
+
+    def _grade(self, node: Node) -> list[Reason]:
+        deed, given = self._deeds.of(node), []
+        if node.id in self._commissioned:
+            detail = "does what it asked for"
+            given = [
+                Reason(
+                    "likely",
+                    "asked_for",
+                    detail,
+                    self._target.node.id,
+                    self._target.node.label,
+                    node.label,
+                )
+            ]
+        reasons = self.spread.grade(deed, given)
+        return reasons or [self._doubt(deed) or self._mere_order(deed)]
+
+    def _doubt(self, deed: Deed) -> Reason | None:
+        target, trail = self._target, self.spread.trail
+        if deed.detail.is_missing and deed.node.is_action:
+            return Reason("unknown", "missing_evidence", "its evidence is missing")
+        onward = (self._graph[node_id].run for node_id in self._graph.targets(deed.node.id))
+        if deed.node.kind == "agent" and not deed.node.failed and set(onward) <= {deed.node.run}:
+            return Reason("unknown", "unrecorded_agent", "the sub-agent's calls are not recorded")
+        for effect in deed.attempts:
+            if effect.verb == "unknown":
+                what = effect.program or ("this command" if deed.detail.command else "this step")
+                return Reason("unknown", "not_understood", f"we do not know what {what} does")
+            if effect.verb == "run" and trail.changes:
+                return Reason("unknown", "runs_code", "runs code that may use the change")
+        if deed.attempts and (
+            target.detail.is_missing or target.does("unknown", "format", "install")
+        ):
+            return Reason("unknown", "unknown_target", "what the target changed is not recorded")
+        return None
+
+    def _mere_order(self, deed: Deed) -> Reason:
+        for effect in deed.attempts:
+            for path in effect.paths:
+                if path in self.spread.trail.changes:
+                    return Reason("order", "same_file", f"another part of {name_of(path)}")
+        if deed.node.is_action and not deed.attempts and deed.node.kind != "agent":
+            return Reason("order", "bookkeeping", "bookkeeping")
+        return Reason("order", "later", "only came later")
+
+    def _may_depend(self, node: Node) -> bool:
+        """Decided without reading evidence, since later runs may be a year's worth."""
+        paths, command = self.spread.trail.changes, node.command
+        if not paths or not node.is_action:
+            return False
+        if node.run in self._building_on_it or any(path in paths for path in node.files):
+            return True
+        if self.spread.escapes.is_pending and ("git " in command or "gh " in command):
+            return True
+        if command and any(posixpath.basename(path) in command for path in paths):
+            return True
+        return node.text("input") in self._bodies_naming_symbols()
+
+    def _bodies_naming_symbols(self) -> set[str]:
+        symbols = self.spread.trail.symbols
+        if len(symbols) > len(self._symbols_looked_up):
+            for name in filter(is_distinctive, symbols.keys() - self._symbols_looked_up):
+                self._bodies_with_symbols |= self._deeds.evidence.that_may_hold(name) or set()
+            self._symbols_looked_up |= symbols.keys()
+        return self._bodies_with_symbols
+
+    def _grade_later(self, node: Node) -> list[Reason]:
+        """Every later test run goes over the change. It counts only in a run that builds on it."""
+        deed = self._deeds.of(node)
+        reasons = [
+            r
+            for r in self.spread.grade(deed)
+            if r.grade != "unknown" or r.code == "unrecorded_change"
+        ]
+        names_the_file = any(p in self.spread.trail.changes for e in deed.attempts for p in e.paths)
+        if node.run not in self._building_on_it and not names_the_file:
+            reasons = [reason for reason in reasons if reason.code not in _GOES_OVER_ANYTHING]
+        if reasons and deed.changed_paths:
+            self._building_on_it.add(node.run)
+        return reasons
+
+
+def _later_runs(graph: Graph, target: Node, downstream: set[str]) -> list[Node]:
+    """Of runs in the same folder: elsewhere, a file of the same name is another file."""
+    start = target.created_at, graph.position(target.id)
+    steps = [
+        step
+        for run in runs_beside(graph, target.run)
+        for step in graph.run_steps(run)
+        if step.id not in downstream and (step.created_at, graph.position(step.id)) > start
+    ]
+    return sorted(steps, key=lambda step: step.created_at)
+
+
+def runs_beside(graph: Graph, run: str) -> list[str]:
+    folder = run_fact(graph, run, "folder")
+    return [
+        other
+        for other in (*graph.run_ids(), "")
+        if other != run and (not folder or run_fact(graph, other, "folder") in (folder, ""))
+    ]
+
+
+def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[str]:
+    """The calls that answer a prompt, or that a sub-agent makes for the call that started it."""
+    if target.kind == "agent":
+        children = sub_runs(graph)
+        started = [r for r in children.get(target.run, ()) if starting_call(graph, r) == target.id]
+        family = {run for child in started for run in with_descendants(child, children)}
+        return {i for i in downstream if graph[i].run in family and graph[i].is_action}
+    found: set[str] = set()
+    for node in map(graph.__getitem__, downstream if target.kind == "prompt" else ()):
+        is_next_prompt = node.run == target.run and node.kind == "prompt"
+        if is_next_prompt or node.run == run_fact(graph, target.run, "parent"):
+            break
+        found |= {node.id} if node.is_action and node.kind != "other" else set()
+    return found
+
+
+def _files_seen(earlier: Iterator[Node], target: Deed) -> set[str]:
+    paths = target.changed_paths
+    return {
+        path
+        for step in earlier
+        for path in paths
+        if not step.failed and (path in step.files or posixpath.basename(path) in step.command)
+    }

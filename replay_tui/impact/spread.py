@@ -1,0 +1,121 @@
+"""One step's influence, followed forward a step at a time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from replay_tui.core.deeds import Deed
+from replay_tui.core.edits import Edit, split_lines
+from replay_tui.core.effects import CHECKS, Verb
+from replay_tui.impact.escapes import Escapes
+from replay_tui.impact.grades import Reason, worst_first
+from replay_tui.impact.leads import Leads
+from replay_tui.impact.play import Play
+from replay_tui.impact.trail import Trace, Trail
+from replay_tui.impact.uses import because, name_of, uses
+
+_MOST_REASONS = 3
+# Reasons are many only when they repeat, as for one test run over a hundred files.
+_MOST_CONSIDERED = 200
+
+
+def edits_by_path(deed: Deed) -> dict[str, list[Edit]]:
+    by_path: dict[str, list[Edit]] = {}
+    for edit in deed.edits:
+        by_path.setdefault(edit.path, []).append(edit)
+    return by_path
+
+
+class Spread:
+    """A step that depends on the target and changes something passes the dependence on."""
+
+    def __init__(self, target: Deed, known_before: Iterable[str]) -> None:
+        """`known_before` are the target's files that an earlier step shows to have existed."""
+        self.target = target
+        self.trail, self.escapes, self._leads = Trail(), Escapes(), Leads()
+        self.plays = {
+            path: Play(edits)
+            for path, edits in edits_by_path(target).items()
+            # Without the file that was overwritten, nothing can be shown.
+            if not (edits[0].action == "write" and edits[0].before is None and path in known_before)
+        }
+        self._passed_since_change: set[Verb] = set()
+        self._inherit(target)
+        if not target.changed_paths:
+            self._leads.add(target)
+        if target.does("commit") and not target.does("push"):
+            self.escapes.committed(Trace(target.node.id, "", target.node.label))
+
+    def grade(self, deed: Deed, given: Iterable[Reason] = ()) -> list[Reason]:
+        """Must be told of steps in order. No reason at all means that it only came later."""
+        found = [*given, *self._play(deed), *self._leads.follow(deed)]
+        found += map(self._only_target_breaks, islice(uses(deed, self.trail), _MOST_CONSIDERED))
+        if any(reason.grade in ("breaks", "likely") for reason in found):
+            self._inherit(deed)
+        found += self.escapes.follow(deed)
+        self._forget_what_is_gone(deed)
+        return self._most_telling(found)
+
+    def _only_target_breaks(self, reason: Reason) -> Reason:
+        is_inherited = reason.grade == "breaks" and reason.source != self.target.node.id
+        return replace(reason, grade="likely") if is_inherited else reason
+
+    def _play(self, deed: Deed) -> Iterator[Reason]:
+        for path, edits in edits_by_path(deed).items():
+            if path in self.plays:
+                start = self.plays[path].passages
+                _, broken = self.plays[path].take(edits)
+                if broken is not None:
+                    yield self._why_it_breaks(broken, [passage.without for passage in start])
+
+    def _why_it_breaks(self, edit: Edit, without: list[str]) -> Reason:
+        """It needs a line of the target's, or of an edit that broke before it."""
+        lines = [line for line in split_lines(edit.old) if line.strip()]
+        missing = [line for line in lines if not any(line in text for text in without)] or lines
+        owners = [
+            found for found in self.trail.lines_in("\n".join(missing)) if found[0].path == edit.path
+        ]
+        owners.sort(key=lambda found: found[0].source != self.target.node.id)
+        first = next(
+            iter(self.trail.changes.get(edit.path, ())), Trace(self.target.node.id, edit.path)
+        )
+        trace, line = owners[0] if owners else (first, "".join(missing[:1]))
+        is_rewritten = line.strip() not in map(str.strip, split_lines(edit.new))
+        verb = "rewrites" if is_rewritten else "is anchored on"
+        detail = f"{verb} its lines in {name_of(edit.path)}"
+        return because("breaks", "edit_breaks", detail, trace, line)
+
+    def _inherit(self, deed: Deed) -> None:
+        checks = {effect.verb for effect in deed.effects if effect.verb in CHECKS}
+        if deed.changed_paths:
+            self.trail.add(deed)
+            self.escapes.changed([self.trail.changes[path][-1] for path in deed.changed_paths])
+            self._passed_since_change.clear()
+        if not deed.node.failed:
+            self._passed_since_change |= checks
+        elif checks - self._passed_since_change:
+            # The first check to fail after a change may fail because of it.
+            self._leads.add(deed)
+
+    def _forget_what_is_gone(self, deed: Deed) -> None:
+        for effect in deed.effects:
+            is_deletion = effect.verb == "delete" or (
+                effect.edit and effect.edit.action == "delete"
+            )
+            if deed is not self.target and (is_deletion or effect.verb == "restore"):
+                for path in [p for place in effect.paths for p in self.trail.paths_within(place)]:
+                    self.trail.created.pop(path, None)
+                    if not self.escapes.is_committed(path):
+                        self.trail.drop(path)
+                        self.escapes.discard(path)
+                        self.plays.pop(path, None)
+
+    def _most_telling(self, found: list[Reason]) -> list[Reason]:
+        """One of a kind, and a direct one before one that is inherited."""
+        found.sort(key=lambda reason: reason.source != self.target.node.id)
+        kinds: dict[str, Reason] = {}
+        for reason in worst_first(found):
+            kinds.setdefault(reason.code, reason)
+        if "edit_breaks" in kinds:
+            kinds.pop("edits_its_lines", None)
+        return list(kinds.values())[:_MOST_REASONS]

@@ -1,0 +1,58 @@
+"""Names that code defines, found by the look of a line, so that any language will do."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+_DEFINITIONS = re.compile(
+    r"""(?x)^(?:
+      \s*(?:(?:export|default|pub(?:\(\w+\))?|async|public|private|protected|static|abstract|final)\s+)*
+        (?:def|class|function\*?|func|fn|fun|type|interface|struct|enum|trait|module)\s+
+        (?:\([^)]{0,80}\)\s*)?(?:self\.)?(\w+)(?=\s*(?:[(:{<\[=]|$)|\s+(?:struct|interface|extends|implements|\w+$))
+    | (?:export\s+|pub\s+)?(?:const|let|var|static|\#define)\s+(\w+)
+    | (\w+)\s*(?::[^=]{1,80})?=(?!=)
+    | \s+(?:const\s+)?([A-Z][A-Z0-9]*_\w+)\s*(?::[^=]{1,80})?=(?!=)
+    | \s+(?:self|this)\.(\w+)\s*(?::[^=]{1,80})?=(?!=)
+    | \t([A-Z]\w+)\s+(?:=|[\w.*\[\]]+\s*(?:`|//|=|$))
+    | \s*(?:(?:public|private|protected|static)\s+)+[\w<>\[\],. ]{1,80}\s(\w+)\(
+    | (?:[A-Za-z_][\w:<>]*[ *&]+){1,4}(\w+)\([^;]*(?:\)\s*\{?|,)$
+    )"""
+)
+_NAME = re.compile(r"[A-Za-z_]\w{2,}")
+_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|^[A-Z]{4,}$")
+# Defined in so many places that a mention says nothing.
+_EVERYWHERE = frozenset(
+    """main init new run get set add test setup close open read write string str error name len
+    print update start stop next default value data result setUp tearDown toString""".split()  # noqa: SIM905
+)
+_PROSE = (".md", ".txt", ".rst", ".adoc")
+_LONGEST_LINE = 300
+
+
+def is_prose(path: str) -> bool:
+    return path.lower().endswith(_PROSE)
+
+
+def definitions(path: str, lines: Iterable[str]) -> dict[str, str]:
+    """Each name, and the line that defines it."""
+    found: dict[str, str] = {}
+    for line in () if is_prose(path) else lines:
+        if len(line) < _LONGEST_LINE and (match := _DEFINITIONS.match(line.rstrip())):
+            name = match[match.lastindex or 0]
+            if _NAME.fullmatch(name) and name not in _EVERYWHERE and not name.startswith("__"):
+                found.setdefault(name, line)
+    return found
+
+
+def is_distinctive(name: str) -> bool:
+    """`coupon_rate` can only be the symbol. `total` may be a word, or anyone's variable."""
+    return bool(_COMPOUND.search(name))
+
+
+def mentions(line: str) -> Iterator[str]:
+    """Distinctive names wherever they stand, and plain ones where they are called or imported."""
+    is_import = "import " in line
+    for match in _NAME.finditer(line):
+        name, after = match[0], line[match.end() : match.end() + 1]
+        is_member = line[match.start() - 1 : match.start()] == "." and name[0].isupper()
+        if is_import or is_member or after in ("(", "{") or is_distinctive(name):
+            yield name

@@ -1,0 +1,120 @@
+"""`impact ID --patch`: a patch that takes back an edit, and the edits that break without it."""
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from replay_tui.core.deeds import Deeds
+from replay_tui.core.edits import Edit, split_lines
+from replay_tui.core.errors import InputError
+from replay_tui.core.evidence import CUT_MARK
+from replay_tui.core.jsontext import Json
+from replay_tui.core.nodes import Node
+from replay_tui.core.paths import is_absolute
+from replay_tui.core.redaction import MARK
+from replay_tui.impact.downstream import Grading
+from replay_tui.impact.play import Play
+from replay_tui.impact.rebase import carry_over
+from replay_tui.impact.spread import edits_by_path
+from replay_tui.impact.working_tree import read_working_file
+
+
+class _Conflict(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Undo:
+    """`steps` are those taken back. A file with a conflict is left out of the patch."""
+
+    patch: str
+    steps: tuple[str, ...]
+    conflicts: dict[str, str]
+
+    def to_json(self) -> Json:
+        conflicts = [{"path": path, "reason": why} for path, why in self.conflicts.items()]
+        return {"patch": self.patch, "steps": list(self.steps), "conflicts": conflicts}
+
+
+def undo_patch(deeds: Deeds, root: Path, step: Node) -> Undo:
+    grading = Grading(deeds, step)
+    target = grading.spread.target
+    if not target.changed_paths:
+        raise InputError("That step changed no file that we know of, so there is nothing to undo.")
+    breaking = [deeds.of(deeds.graph[s.id]) for s in grading.run().steps if s.grade == "breaks"]
+    edits, conflicts = edits_by_path(target), {}
+    diffs: list[str] = []
+    for path in target.changed_paths:
+        now = read_working_file(root, path)
+        try:
+            if is_absolute(path) or path.startswith("../"):
+                raise _Conflict("it is outside the project")
+            if path not in edits:
+                raise _Conflict("the text of the change is not recorded")
+            diffs += _diff(
+                path, now, _taken_back(edits[path][0], grading.spread.plays.get(path), now)
+            )
+        except _Conflict as conflict:
+            conflicts[path] = str(conflict)
+    taken = [
+        d.node.id for d in (target, *breaking) if set(d.changed_paths) & (edits.keys() - conflicts)
+    ]
+    return Undo("".join(diffs), tuple(taken), conflicts)
+
+
+def _taken_back(first: Edit, play: Play | None, now: str | None) -> str | None:
+    """The file without the edits, or None if there would be no such file."""
+    if first.action == "delete" and now is None and (before := first.before or first.old):
+        return _unredacted(before, "")
+    if now is None:
+        raise _Conflict(
+            "the file is gone" if first.action != "delete" else "its content is not recorded"
+        )
+    if first.action in ("write", "delete") and first.before is None:
+        raise _Conflict("what the file held before is not recorded")
+    if play is None or not play.passages:
+        raise _Conflict("a later step has thrown the change away")
+    has_crlf = "\r\n" in now and not any("\r\n" in passage.played for passage in play.passages)
+    text = now.replace("\r\n", "\n") if has_crlf else now
+    if first.action == "create":
+        if text.split() != play.passages[0].played.split():
+            raise _Conflict("the file has been changed since, outside the recorded steps")
+        return None
+    undone = text
+    for passage in play.passages:
+        is_ambiguous = not play.is_whole and text.count(passage.played) > 1
+        if first.everywhere and not play.is_whole:
+            raise _Conflict("the places of the change are not recorded")
+        undone, is_exact = carry_over(passage.played, passage.without, undone)
+        if is_ambiguous or not is_exact:
+            raise _Conflict("its lines have been changed since, outside the recorded steps")
+    if undone == text:
+        raise _Conflict("the change is no longer in the file")
+    return _unredacted(undone.replace("\n", "\r\n") if has_crlf else undone, now)
+
+
+def _unredacted(text: str, now: str) -> str:
+    if any(text.count(mark) > now.count(mark) for mark in (MARK, CUT_MARK)):
+        raise _Conflict("the old text was redacted or cut when it was imported")
+    return text
+
+
+def _diff(path: str, now: str | None, wanted: str | None) -> Iterator[str]:
+    old, new = (split_lines(text or "", keep_ends=True) for text in (now, wanted))
+    source, target = _quoted(f"a/{path}"), _quoted(f"b/{path}")
+    yield f"diff --git {source} {target}\n"
+    if now is None or wanted is None:
+        yield "new file mode 100644\n" if now is None else "deleted file mode 100644\n"
+    names = "/dev/null" if now is None else source, "/dev/null" if wanted is None else target
+    for line in difflib.unified_diff(old, new, *names):
+        yield line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
+
+
+def _quoted(path: str) -> str:
+    """As git quotes a name."""
+    data = path.encode("utf-8", "replace")
+    plain = [
+        chr(byte) if 32 < byte < 127 and byte not in b'"\\' else f"\\{byte:03o}" for byte in data
+    ]
+    return path if "".join(plain) == path else '"' + "".join(plain) + '"'

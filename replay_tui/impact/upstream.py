@@ -1,0 +1,97 @@
+"""`impact ID --upstream`: what did this step rest on?"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from replay_tui.core.deeds import Deed, Deeds
+from replay_tui.core.graph import Graph
+from replay_tui.core.nodes import Node
+from replay_tui.impact.downstream import runs_beside
+from replay_tui.impact.escapes import Escapes
+from replay_tui.impact.grades import Graded, Impact, Reason, worst_first
+from replay_tui.impact.leads import Leads
+from replay_tui.impact.play import Play
+from replay_tui.impact.spread import edits_by_path
+from replay_tui.impact.trail import Trail
+from replay_tui.impact.uses import name_of, uses
+
+# Each is played up to the step, so without a bound the time would grow with their square.
+_MOST_EDITS_PLAYED = 50
+
+
+def upstream_of(deeds: Deeds, step: Node, on_step: Callable[[], None] = lambda: None) -> Impact:
+    """Each earlier step has the grade that this one has in its impact. Only those with a reason."""
+    subject = deeds.of(step)
+    trail, escapes, leads = Trail(), Escapes(), Leads()
+    rests_on: dict[str, list[Reason]] = {}
+    earlier_edits: list[Deed] = []
+    earlier = _earlier_steps(deeds.graph, subject)
+    for deed in (*map(deeds.of, earlier), subject):
+        on_step()
+        reasons = leads.follow(deed)
+        if deed.changed_paths or deed is subject:
+            reasons += uses(deed, trail)
+        trail.add(deed)
+        escapes.changed([trail.changes[path][-1] for path in deed.changed_paths])
+        reasons += escapes.follow(deed)
+        rests_on[deed.node.id] = reasons if deed.changed_paths or deed is subject else []
+        if deed.node.failed or not deed.changed_paths:
+            leads.add(deed)
+        if deed is not subject and not set(deed.changed_paths).isdisjoint(subject.changed_paths):
+            earlier_edits.append(deed)
+    rests_on[step.id] = [
+        *_breaking(earlier_edits[-_MOST_EDITS_PLAYED:], subject),
+        *rests_on[step.id],
+    ]
+    found = _closure(step.id, rests_on)
+    return Impact(step.id, tuple(found[node.id] for node in earlier if node.id in found))
+
+
+def _earlier_steps(graph: Graph, subject: Deed) -> list[Node]:
+    """What leads to it, and the edits of earlier runs to the files that it names."""
+    step, paths = subject.node, {path for effect in subject.attempts for path in effect.paths}
+    upstream = graph.upstream(step.id)
+    known = {step.id, *upstream}
+    others = [
+        other
+        for run in runs_beside(graph, step.run)
+        for other in graph.run_steps(run)
+        if other.id not in known
+        and other.kind in ("edit", "")
+        and not paths.isdisjoint(other.files)
+        and other.created_at < step.created_at
+    ]
+    return sorted(others, key=lambda other: other.created_at) + [graph[i] for i in upstream]
+
+
+def _breaking(earlier: list[Deed], subject: Deed) -> Iterator[Reason]:
+    by_path = [edits_by_path(deed) for deed in earlier]
+    for path, edits in edits_by_path(subject).items():
+        for index, deed in enumerate(earlier):
+            if path in by_path[index]:
+                play = Play(by_path[index][path])
+                for between in by_path[index + 1 :]:
+                    if path in between:
+                        play.take(between[path])
+                if broken := play.take(edits)[1]:
+                    detail = f"does not apply to {name_of(path)} without it"
+                    quoted = by_path[index][path][0].new, broken.old
+                    yield Reason("breaks", "edit_breaks", detail, deed.node.id, *quoted)
+
+
+def _closure(start: str, rests_on: dict[str, list[Reason]]) -> dict[str, Graded]:
+    """Nearest first, so that a direct reason is preferred to one by way of another step."""
+    found: dict[str, Graded] = {}
+    frontier = [start]
+    for user in frontier:
+        for reason in worst_first(rests_on[user]):
+            source = reason.source
+            if source is None or source in found or source == start:
+                continue
+            if user == start:
+                found[source] = Graded(source, (reason,), (None,))
+            elif reason.grade != "unknown":
+                found[source] = Graded(source, (replace(reason, grade="likely"),), (user,))
+            if reason.grade != "unknown":
+                frontier.append(source)
+    return found

@@ -2,6 +2,7 @@
 
 Such a run's keys each depend on all that came before. So a transcript that has grown holds every
 key of the stored run, and another run of the same task lacks some, however alike the two began.
+Messages are not compared: a last one may later become what was said before a call.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -24,7 +25,9 @@ class KeyChain:
 def claiming(run: Run, name: str, records: Iterable[Record]) -> Iterator[Record]:
     """The run and its records, to be stored under `name` unless another run has that."""
     held = list(records)
-    keys = tuple(record.key for record in held if isinstance(record, Step))
+    keys = tuple(
+        record.key for record in held if isinstance(record, Step) and record.kind != "message"
+    )
     yield replace(run, wanted_id=name, keys=keys)
     yield from held
 
@@ -57,4 +60,7 @@ def with_distinct_runs(
 
 
 def _imported_steps(graph: Graph, run: str) -> set[str]:
-    return {s.id for s in graph.run_steps(run) if s.text("input") and s.kind != "result"}
+    steps = graph.run_steps(run)
+    return {
+        step.id for step in steps if step.text("input") and (step.tool or step.kind == "prompt")
+    }

@@ -11,6 +11,7 @@ _WIDTH = 120
 _REFUSAL = re.compile(
     r"(?i)user doesn't want to (?:proceed|take)|(?:rejected|aborted) by (?:the )?user"
 )
+_TIME_OUT = re.compile("timed out|has no new output after")
 _EDIT_VERBS = {"replace": "Edit", "write": "Write", "create": "Write", "delete": "Delete"}
 
 
@@ -33,7 +34,9 @@ def _action(step: Step, failed: bool) -> str:
     if step.kind == "edit" and step.edits:
         return _edit_action(step.edits, failed)
     if step.kind == "command" and step.command.strip():
-        first, *more = step.command.strip().split("\n", 1)
+        # After `python -c "`, it is the second line that says something.
+        command = re.sub(r"""(?<= ["'])\n\s*""", "", step.command.strip(), count=1)
+        first, *more = command.split("\n", 1)
         return first + (" …" if more else "")
     if step.kind == "command" and step.subject:
         return step.subject
@@ -63,9 +66,12 @@ def _outcome(step: Step, result: Result, error: str) -> str:
     if step.kind == "command":
         if tally := tests_tally(result.output, failed=bool(result.failed)):
             return tally
-        if result.failed and result.exit_code is not None:
+        # No process exits with -1: a harness writes it when it has no code to tell.
+        if result.exit_code == -1 and _TIME_OUT.search(result.output[-1000:]):
+            return "timed out"
+        if result.failed and result.exit_code not in (None, -1):
             return f"exit {result.exit_code}"
-    return one_line(error.split(". ")[0], 60).rstrip(".")
+    return one_line(error.removeprefix("ERROR: ").split(". ")[0], 60).rstrip(".")
 
 
 def _files(paths: tuple[str, ...]) -> str:

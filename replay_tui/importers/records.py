@@ -33,7 +33,7 @@ class Run:
     wanted_id: str = ""
     """An id that other runs may have too. `id` then only ties this source's records together."""
     keys: tuple[str, ...] = ()
-    """With `wanted_id`, the keys of all its steps, which tell it from those other runs."""
+    """With `wanted_id`, the keys of its prompts and calls, which tell it from those other runs."""
 
 
 @dataclass(frozen=True, kw_only=True)

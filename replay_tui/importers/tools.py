@@ -60,6 +60,9 @@ def _shell(call: Step) -> Step:
 def _command_line(words: list[str]) -> str:
     if len(words) > 2 and _SHELL.fullmatch(words[0]) and words[-2].lower() in _SCRIPT_FLAGS:
         return words[-1]
+    if words[:1] in (["apply_patch"], ["applypatch"]):
+        # Quoting would change the patch.
+        return "\n".join(words)
     return shlex.join(words)
 
 
@@ -107,7 +110,7 @@ def _replacement(path: str, change: Any) -> Edit:
         dig(change, name) is True for name in ("replace_all", "replaceAll", "allow_multiple")
     )
     old, new = first_text(change, *_OLD_NAMES), first_text(change, *_NEW_NAMES)
-    return Edit(path, old, new, action, everywhere)
+    return Edit(path, old, new, action, everywhere, integer_at(change, "line"))
 
 
 def _write(call: Step) -> Step:

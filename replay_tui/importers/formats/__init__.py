@@ -6,7 +6,17 @@ from typing import Protocol
 
 from replay_tui.core.errors import InputError, did_you_mean
 from replay_tui.core.jsontext import Json
-from replay_tui.importers.formats import claude_code, codex
+from replay_tui.importers.formats import (
+    atif,
+    claude_code,
+    codex,
+    gemini_cli,
+    mini_swe_agent,
+    nova,
+    openhands,
+    otlp,
+    swe_agent,
+)
 from replay_tui.importers.records import Record
 from replay_tui.importers.source import Source
 
@@ -22,7 +32,17 @@ class Format(Protocol):
     def read(self, source: Source) -> Iterator[Record]: ...
 
 
-FORMATS: tuple[Format, ...] = (claude_code, codex)
+FORMATS: tuple[Format, ...] = (
+    claude_code,
+    codex,
+    gemini_cli,
+    atif,
+    swe_agent,
+    mini_swe_agent,
+    openhands,
+    otlp,
+    nova,
+)
 
 
 def format_named(name: str) -> Format:

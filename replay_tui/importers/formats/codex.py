@@ -32,6 +32,7 @@ NAME = "codex"
 _WRAPPERS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _END_EVENTS = ("exec_command_end", "patch_apply_end", "mcp_tool_call_end")
 _HOSTED_CALLS = ("web_search_call", "image_generation_call")
+_HEADER_FIELDS = {"id", "timestamp", "instructions", "git", "cwd", "model", "user", "version"}
 _FOLDER = re.compile(r"<cwd>(.*)</cwd>|Current working directory: (.*)")
 _GREETS_SUB_AGENT = "You are the newly spawned agent."
 
@@ -56,7 +57,7 @@ def read(source: Source) -> Iterator[Record]:
 def _is_header(record: object) -> bool:
     """The first line of a rollout from before the wrapper."""
     is_dated = bool(text_at(record, "id") and text_at(record, "timestamp"))
-    return is_dated and "instructions" in object_at(record) and not dig(record, "type")
+    return is_dated and {"instructions"} <= object_at(record).keys() <= _HEADER_FIELDS
 
 
 class _Reader:

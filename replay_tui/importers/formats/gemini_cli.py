@@ -1,0 +1,196 @@
+"""Gemini CLI: a chat recording. It is one document, or JSON Lines that update earlier lines."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from replay_tui.core.jsontext import Json, digest, encode
+from replay_tui.importers.conversation import Conversation
+from replay_tui.importers.fields import (
+    content_text,
+    dig,
+    first_text,
+    integer_at,
+    object_at,
+    objects_at,
+    text_at,
+    time_at,
+    uncached_tokens,
+)
+from replay_tui.importers.records import Record, Result, Run, Step
+from replay_tui.importers.source import Source
+
+NAME = "gemini-cli"
+
+_FINISHED = ("success", "error", "cancelled")
+_ABSOLUTE_PATH = re.compile(r"""(?:(?<![\w/.])/|\b[A-Za-z]:\\)[^\n"'`]{1,300}""")
+_PATH_END = re.compile(r"[\\/\s]|\.?$")
+_CHARACTERS_SEARCHED = 1000
+
+
+def recognises(record: Json) -> bool:
+    if "sessionId" in record and "projectHash" in record:
+        return "messages" in record or "startTime" in record
+    return record.get("type") == "gemini" and "id" in record and "timestamp" in record
+
+
+def read(source: Source) -> Iterator[Record]:
+    chat = _Chat()
+    for record in source.records():
+        known = text_at(chat.facts, "sessionId")
+        if known and text_at(record, "sessionId") not in ("", known):
+            yield from _run(chat, source)
+            chat = _Chat()
+        chat.apply(record, source)
+    yield from _run(chat, source)
+
+
+@dataclass
+class _Chat:
+    """Everything that happened. What was rewound or compressed away still happened."""
+
+    facts: Json = field(default_factory=dict)
+    messages: dict[str, Json] = field(default_factory=dict)
+    calls: dict[str, dict[str, Json]] = field(default_factory=dict)
+    rewinds: dict[int, str] = field(default_factory=dict)
+    """For a message's position, the message that it took the place of."""
+
+    def apply(self, record: Json, source: Source) -> None:
+        if "$rewindTo" in record:
+            self.rewinds[len(self.messages)] = text_at(record, "$rewindTo")
+        elif "$patch" in record:
+            patch = object_at(record, "$patch")
+            for update in (patch, *objects_at(patch, "updates")):
+                if text_at(update, "id") in self.messages:
+                    self._put(self.messages[update["id"]] | update)
+        elif "$set" in record or "sessionId" in record or "messages" in record:
+            facts = object_at(record, "$set") or record
+            self.facts |= facts
+            for message in objects_at(facts, "messages"):
+                self._put(message)
+        elif "type" in record:
+            self._put(record)
+        else:
+            source.warn("A record was skipped: it is neither a message nor a change to one.")
+
+    def _put(self, message: Json) -> None:
+        key = text_at(message, "id") or f"#{len(self.messages)}"
+        self.messages[key] = message
+        calls = self.calls.setdefault(key, {})
+        for index, call in enumerate(objects_at(message, "toolCalls")):
+            call_key = text_at(call, "id") or f"{key}/{index}"
+            earlier = calls.get(call_key, {})
+            # A result that changes later was shortened to save context.
+            if not (earlier.get("status") in _FINISHED and earlier.get("result")):
+                calls[call_key] = earlier | call
+
+
+def _run(chat: _Chat, source: Source) -> Iterator[Record]:
+    if not chat.messages:
+        return
+    session = text_at(chat.facts, "sessionId") or digest(next(iter(chat.messages)))
+    models = (text_at(message, "model") for message in chat.messages.values())
+    is_sub_agent = chat.facts.get("kind") == "subagent"
+    yield Run(
+        id=session,
+        model=next(filter(None, models), ""),
+        title=text_at(chat.facts, "summary"),
+        folder=_folder(chat),
+        # Only its folder's name says whose sub-agent it is.
+        parent=source.path.absolute().parent.name if is_sub_agent else "",
+    )
+    talk = Conversation(session)
+    came_after: dict[str, str] = {}
+    for position, (key, message) in enumerate(chat.messages.items()):
+        if position in chat.rewinds or message.get("type") == "user":
+            yield from talk.end_turn()
+        talk.rewound_to = came_after.get(chat.rewinds.get(position, ""), talk.rewound_to)
+        came_after[key] = talk.rewound_to or talk.last_key
+        yield from _message(talk, key, message, chat.calls[key])
+    yield from talk.end_turn(is_provisional=True)
+
+
+def _message(
+    talk: Conversation, key: str, message: Json, calls: dict[str, Json]
+) -> Iterator[Record]:
+    at = time_at(message, "timestamp")
+    text = _words(message.get("displayContent") or message.get("content"))
+    raw = {name: value for name, value in message.items() if name != "toolCalls"}
+    if message.get("type") == "user":
+        yield from talk.prompt(key, text, at, raw)
+    elif message.get("type") != "gemini":
+        yield from talk.note(key, text, at, raw)
+    else:
+        tokens = message.get("tokens")
+        talk.unspent_tokens += uncached_tokens(tokens) + max(integer_at(tokens, "thoughts") or 0, 0)
+        for thought in objects_at(message, "thoughts"):
+            talk.think(f"{text_at(thought, 'subject')}\n{text_at(thought, 'description')}")
+        talk.say(key, text, at, raw)
+    for call_key, call in calls.items():
+        step = talk.call(
+            call_key,
+            text_at(call, "name"),
+            call.get("args"),
+            time_at(call, "timestamp") or at,
+            call,
+            call_id=text_at(call, "id"),
+        )
+        yield step
+        if call.get("status") in _FINISHED or call.get("result"):
+            yield _result(talk, step, call)
+
+
+def _words(content: Any) -> str:
+    """Parts also carry calls, results and thoughts, which are recorded elsewhere."""
+    parts = content if isinstance(content, list) else [content]
+    texts = (part if isinstance(part, str) else text_at(part, "text") for part in parts)
+    return "".join(text for text, p in zip(texts, parts, strict=True) if not dig(p, "thought"))
+
+
+def _output(call: Json) -> str:
+    result = call.get("result")
+    parts = result if isinstance(result, list) else [result]
+    responses = [dig(part, "functionResponse", "response") for part in parts]
+    texts = [first_text(found, "error", "output") or content_text(found) for found in responses]
+    return "\n".join(filter(None, [*texts, _words(result)])) or text_at(call, "resultDisplay")
+
+
+def _result(talk: Conversation, step: Step, call: Json) -> Result:
+    result = talk.result(step.key, _output(call), None, None)
+    before: dict[str, str | None] = {}
+    for edit in step.edits:
+        is_new = dig(call, "resultDisplay", "isNewFile") is True
+        if is_new or result.output.startswith(("Successfully created", "Created new file")):
+            before[edit.path] = None
+        elif original := text_at(call, "resultDisplay", "originalContent"):
+            before[edit.path] = original
+    return replace(
+        result,
+        failed=call.get("status") in ("error", "cancelled")
+        or bool(result.exit_code)
+        or (step.kind == "command" and bool(result.failed)),
+        before=before,
+        started_run=text_at(call, "agentId"),
+    )
+
+
+def _folder(chat: _Chat) -> str:
+    """Only its hash is recorded, but the paths that the session mentions give it away."""
+    calls = [call for calls in chat.calls.values() for call in calls.values()]
+    paths = [first_text(c.get("args"), "file_path", "absolute_path", "dir_path") for c in calls]
+    outputs = [_output(call)[:_CHARACTERS_SEARCHED] for call in calls]
+    opening = _words(next(iter(chat.messages.values())).get("content"))[:_CHARACTERS_SEARCHED]
+    for text in (opening, *paths, *outputs):
+        for path in _ABSOLUTE_PATH.findall(text):
+            for end in _PATH_END.finditer(path, 1):
+                folder: str = path[: end.start()]
+                if hashlib.sha256(encode(folder)).hexdigest() == chat.facts.get("projectHash"):
+                    return folder
+    for path, output in zip(paths, outputs, strict=True):
+        if output.startswith("Successfully") and (whole := _ABSOLUTE_PATH.search(output)):
+            folder, found, _ = whole[0].rpartition(f"/{path}")
+            if path and found:
+                return folder
+    return ""

@@ -1,0 +1,50 @@
+"""What both versions of OpenHands share: one lasting shell, and how a result tells its outcome."""
+
+from dataclasses import dataclass, replace
+
+from replay_tui.core.jsontext import Json
+from replay_tui.importers.conversation import Conversation
+from replay_tui.importers.fields import integer_at, object_at, text_at, time_at
+from replay_tui.importers.records import Result
+
+
+def details_of(event: Json) -> Json:
+    return object_at(event, "observation") or object_at(event, "extras")
+
+
+def working_folder(event: Json) -> str:
+    return text_at(details_of(event), "metadata", "working_dir")
+
+
+@dataclass
+class Terminal(Conversation):
+    folder: str = ""
+    """Where the last command left the shell."""
+
+    def answer(self, key: str, event: Json, text: str, *, is_error: bool) -> Result:
+        call, details = self.unanswered.pop(key, None), details_of(event)
+        self.folder = working_folder(event) or self.folder
+        code = integer_at(details, "exit_code")
+        code = integer_at(details, "metadata", "exit_code") if code is None else code
+        if code == -1:
+            # The command is still running, and only this says so.
+            text += text_at(details, "metadata", "suffix")
+        is_tool = call is not None and call.kind != "command"
+        failed = is_error or bool(code) or (is_tool and text.startswith("ERROR:"))
+        at = time_at(event, "timestamp")
+        result = Result(
+            run=self.run, key=key, failed=failed, output=text, exit_code=code, at=at, raw=event
+        )
+        if failed or not call or len(call.edits) != 1:
+            return result
+        # After a failure, `old_content` is only the text that was looked for.
+        edit, before = call.edits[0], details.get("old_content")
+        if details.get("prev_exist") is False:
+            result = replace(result, before={edit.path: None})
+        elif isinstance(before, str):
+            result = replace(result, before={edit.path: before})
+        after = details.get("new_content")
+        if isinstance(after, str) and not (edit.old or edit.new):
+            # An undo, or a draft that another model worked in: only the result shows the change.
+            return replace(result, edits=(replace(edit, new=after, action="write"),))
+        return result

@@ -1,0 +1,126 @@
+"""SWE-agent: one document whose `trajectory` is a list of command lines and what they printed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from replay_tui.core.jsontext import Json, digest
+from replay_tui.importers.conversation import Conversation
+from replay_tui.importers.fields import (
+    content_text,
+    dig,
+    embedded_json,
+    integer_at,
+    objects_at,
+    text_at,
+)
+from replay_tui.importers.formats.swe_agent_commands import Window, translate_action
+from replay_tui.importers.identity import KeyChain, claiming
+from replay_tui.importers.outputs import ends_in_traceback
+from replay_tui.importers.records import Record, Result, Run
+from replay_tui.importers.source import Source
+
+NAME = "swe-agent"
+
+_LONGEST_SECONDS = 10**7
+_TOOL_COMPLAINT = re.compile(
+    r"\s*(?:No file open|Usage: |usage: |Error: |(?:File|Directory) .{1,500} not found"
+    r"|The path .{1,500} (?:does not exist|is not an absolute)|File already exists at"
+    r"|Your search and replace strings are the same|Search text must not be empty)"
+)
+_SHELL_COMPLAINT = re.compile(
+    r"\s*(?:EXECUTION TIMED OUT|COMMAND FAILED TO EXECUTE|Your bash command contained syntax"
+    r"|The command .{1,2000} was cancelled|(?:/bin/)?bash: .{1,200}: command not found\s*\Z)"
+)
+
+
+def recognises(record: Json) -> bool:
+    documents = [record, *objects_at(record, "attempts")[:1]]
+    return any(
+        "action" in entry and "observation" in entry and ("thought" in entry or "response" in entry)
+        for document in documents
+        for entry in objects_at(document, "trajectory")[:5]
+    )
+
+
+def read(source: Source) -> Iterator[Record]:
+    for record in source.records():
+        for document in objects_at(record, "attempts") or [record]:
+            yield from _run(document, source)
+
+
+def _run(document: Json, source: Source) -> Iterator[Record]:
+    entries = objects_at(document, "trajectory")
+    if not entries:
+        source.warn("A record was skipped: it has no trajectory.")
+        return
+    if len(entries) < len(document["trajectory"]):
+        source.warn("A step was skipped: it is not a JSON object.")
+    task = next(
+        (
+            message
+            for message in objects_at(document, "history")
+            if message.get("role") == "user" and not message.get("is_demo")
+        ),
+        {},
+    )
+    name = digest(content_text(task.get("content")), _identity(entries[0]))
+    config = embedded_json(document.get("replay_config"))
+    run = Run(
+        id=name,
+        model=text_at(config, "agent", "model", "name"),
+        folder=text_at(embedded_json(entries[0].get("state")), "working_dir"),
+    )
+    yield from claiming(run, name, _steps(run, task, entries, document))
+
+
+def _identity(entry: Json) -> list[object]:
+    return [entry.get(name) for name in ("thought", "action", "observation", "execution_time")]
+
+
+def _steps(run: Run, task: Json, entries: list[Json], document: Json) -> Iterator[Record]:
+    talk, keys, window = Conversation(run.id), KeyChain(), Window()
+    yield from talk.prompt(keys.next(), content_text(task.get("content")), None, task)
+    folder = run.folder
+    for entry in entries:
+        key, action = keys.next(_identity(entry)), text_at(entry, "action").strip()
+        thought, observation = text_at(entry, "thought"), content_text(entry.get("observation"))
+        # Each entry repeats the whole conversation so far.
+        raw = {name: value for name, value in entry.items() if name not in ("messages", "query")}
+        if entry is entries[-1]:
+            talk.unspent_tokens = _tokens(document)
+        if not action:
+            yield from talk.note(key, f"{thought}\n\n{observation}", None, raw)
+            continue
+        # As a string, the state is that before the action. As an object, it is that after it.
+        state = embedded_json(entry.get("state"))
+        recorded_folder = text_at(state, "working_dir") or folder
+        folder = recorded_folder if text_at(entry, "state") else folder
+        tool, arguments = translate_action(action, text_at(state, "open_file"), window)
+        talk.think(thought)
+        call = talk.call(key, tool, arguments, None, raw, folder=folder)
+        name = action.split()[0]
+        yield call if tool == "bash" else replace(call, tool=name)
+        result = _outcome(talk.result(key, observation, None, None), entry, tool == "bash")
+        yield result
+        if not result.failed:
+            window.update(observation)
+        folder = recorded_folder
+
+
+def _outcome(result: Result, entry: Json, is_shell: bool) -> Result:
+    seconds = entry.get("execution_time")
+    if isinstance(seconds, int | float) and 0 < seconds < _LONGEST_SECONDS:
+        result = replace(result, duration_ms=round(seconds * 1000))
+    complaint = _SHELL_COMPLAINT if is_shell else _TOOL_COMPLAINT
+    if complaint.match(result.output) or ends_in_traceback(result.output):
+        return replace(result, failed=True)
+    return result
+
+
+def _tokens(document: Json) -> int:
+    """There is only a total. It goes on the last step, once the run is over."""
+    if not dig(document, "info", "exit_status"):
+        return 0
+    stats = dig(document, "info", "model_stats")
+    return sum(max(integer_at(stats, name) or 0, 0) for name in ("tokens_sent", "tokens_received"))

@@ -1,0 +1,64 @@
+import tempfile
+from copy import deepcopy
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+from replay_tui import Project
+from tests.importers.formats.examples import lines
+from tests.support import NOW, calls
+
+ODD_VALUES = [None, True, -1, 10**30, 1e308, "", "x", "{", "\x00", [], [None], [[]], {}, {"a": {}}]
+
+
+def fresh_project(beside):
+    return Project(tempfile.mkdtemp(dir=beside.parent), now=NOW)
+
+
+def load(project, content, name="transcript.json"):
+    """Import records, text or bytes as a file."""
+    if isinstance(content, dict):
+        content = [content]
+    if isinstance(content, list):
+        content = lines(content)
+    path = Path(project.root, name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return project.import_transcripts(path)
+
+
+def story(project):
+    return [(node.kind, node.label) for node in project.nodes()]
+
+
+def outcomes(project):
+    return [(call.label, call.status) for call in calls(project)]
+
+
+def following(project, label):
+    return [node.label for node in project.show(label).relations["next"]]
+
+
+def places(value):
+    """Every container and key inside a JSON value."""
+    if isinstance(value, dict | list):
+        for key in list(value) if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from places(value[key])
+
+
+def damage(records, choose):
+    """Drop one value, cut it short or give it another type. `choose` picks one of a list."""
+    holder, key = choose(list(places(records)))
+    value = holder[key]
+    match choose(["drop", "cut", "swap", "swap"]):
+        case "drop" if holder is not records:
+            del holder[key]
+        case "cut" if isinstance(value, str | list):
+            holder[key] = value[: len(value) // 2]
+        case _:
+            holder[key] = deepcopy(choose(ODD_VALUES))
+
+
+def chooser(data):
+    return lambda options: options[data.draw(st.integers(0, len(options) - 1))]

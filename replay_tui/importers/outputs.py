@@ -8,13 +8,15 @@ import re
 from dataclasses import dataclass
 
 from replay_tui.core.nodes import Kind
-from replay_tui.importers.fields import dig, embedded_json, integer_at
+from replay_tui.importers.fields import dig, embedded_json, integer_at, text_at
 
 _CODE = r"(-?\d{1,10})"
 _CODEX_OUTPUT = re.compile(r"(?m)^Output:(?:\r?\n|\Z)")
 _CODEX_START = ("Exit code: ", "Chunk ID: ", "Wall time: ", "Command: ", "Process ")
 _CODEX_CODE = re.compile(rf"(?m)^(?:Exit code:|Process exited with code) {_CODE}\r?$")
 _CODEX_SESSION = re.compile(r"(?m)^Process running with session ID (\d{1,10})")
+_SCRIPT_HEADER = re.compile(r"Script (\w+).*\nWall time .*(?:\nOutput:)?\n*")
+_SCRIPT_CODE = re.compile(rf'[{{,]"exit_code": ?{_CODE}[,}}]')
 _GEMINI_FIELD = re.compile(r"(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
 _GEMINI_OUTPUT = re.compile(r"(?m)^(?:Output|Stdout): ")
 _RETURN_CODE = re.compile(rf"(?s)(?:<exception>(.*?)</exception>\s*)?<returncode>{_CODE}</\w+>\s*")
@@ -45,7 +47,7 @@ class Outcome:
 def read_output(text: str, kind: Kind) -> Outcome:
     """A tool that does not complain has worked. A command has to show its exit code for that."""
     if kind in ("command", "edit"):
-        for unwrap in (_codex_json, _codex_header, _gemini_footer, _return_code, _bare_code):
+        for unwrap in _UNWRAPPERS:
             if outcome := unwrap(text):
                 return outcome
     if _REJECTION.match(text):
@@ -82,6 +84,18 @@ def _codex_header(text: str) -> Outcome | None:
     return _exited(output, int(codes[-1])) if codes else None
 
 
+def _codex_script(text: str) -> Outcome | None:
+    """Its commands' codes are there only if the script printed their results whole."""
+    if not (header := _SCRIPT_HEADER.match(text)):
+        return None
+    printed = text[header.end() :]
+    output = text_at(embedded_json(printed), "output") or printed
+    if header[1] in ("failed", "terminated"):
+        return Outcome(output, failed=True)
+    codes = [int(code) for code in _SCRIPT_CODE.findall(printed)]
+    return _exited(output, max(codes, key=bool)) if codes else Outcome(output)
+
+
 def _gemini_footer(text: str) -> Outcome | None:
     text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     if not text.startswith(("Command: ", "Output: ")):
@@ -95,13 +109,15 @@ def _gemini_footer(text: str) -> Outcome | None:
     if not fields.keys() & {"Exit Code", "Process Group PGID"}:
         return None
     output = _GEMINI_OUTPUT.split(body, maxsplit=1)[-1].removesuffix("(empty)")
-    if fields.get("Error", "(none)") != "(none)":
+    has_error = fields.get("Error", "(none)") != "(none)"
+    if has_error:
         output += f"\nError: {fields['Error']}"
     code = integer_at(fields, "Exit Code")
     if code is not None:
         return _exited(output, code)
     # Newer versions leave the code out when it is zero.
-    return Outcome(output, failed=fields.get("Signal", "0") not in ("0", "(none)"))
+    never_ran = has_error and "Exit Code" in fields
+    return Outcome(output, failed=never_ran or fields.get("Signal", "0") not in ("0", "(none)"))
 
 
 def _return_code(text: str) -> Outcome | None:
@@ -115,3 +131,6 @@ def _bare_code(text: str) -> Outcome | None:
     last_line = text.rstrip().rpartition("\n")[2]
     code = _CODE_AT_START.match(text) or _CODE_AT_END.search(last_line[-100:])
     return _exited(text, int(code[1])) if code else None
+
+
+_UNWRAPPERS = (_codex_json, _codex_header, _codex_script, _gemini_footer, _return_code, _bare_code)

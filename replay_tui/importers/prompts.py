@@ -18,6 +18,7 @@ _TEMPLATES = (
     (("Please solve this issue:",), "Please solve this issue:", "\nYou can execute bash commands"),
     (("You are an AI assistant tasked",), "\nTask Description:\n", "\nCurrent terminal state:"),
     (("# Context from my IDE setup",), "## My request for Codex:", ""),
+    (("# Context from my IDE setup",), "## My request:", ""),
 )
 
 

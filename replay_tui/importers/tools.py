@@ -14,6 +14,7 @@ from replay_tui.core.edits import Action, Edit
 from replay_tui.core.patches import parse_patch
 from replay_tui.importers.fields import dig, first_text, integer_at, objects_at, text_at, texts_at
 from replay_tui.importers.records import Step
+from replay_tui.importers.scripts import commands_in, patches_in
 
 _PATH_NAMES = (
     *("file_path", "filePath", "notebook_path", "absolute_path", "path", "dir_path"),
@@ -77,6 +78,16 @@ def _typing(call: Step, keys: str) -> Step:
 
 def _python(call: Step) -> Step:
     return replace(call, kind="command", subject=f"Python: {_text(call.arguments, 'code')}")
+
+
+def _script(call: Step) -> Step:
+    script = _text(call.arguments, "input", "code")
+    if not script:
+        return _shell(call)
+    command = "\n".join(commands_in(script))
+    if edits := [edit for patch in patches_in(script) for edit in parse_patch(patch)]:
+        return replace(call, kind="edit", edits=tuple(edits), command=command)
+    return replace(call, kind="command", command=command)
 
 
 def _patch(call: Step) -> Step:
@@ -179,6 +190,7 @@ _TOOL_NAMES: dict[Callable[[Step], Step], str] = {
     " execute_command",
     _poll: "write_stdin",
     _python: "execute_ipython_cell",
+    _script: "exec",
     _patch: "apply_patch",
     _read: "read notebookread read_file read_many_files view_image",
     _replace: "edit multiedit notebookedit replace edit_file replace_string_in_file str_replace",

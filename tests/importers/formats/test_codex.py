@@ -87,6 +87,27 @@ def test_a_patch_is_an_edit_however_it_is_sent(project):
     assert "round('x', " in project.detail(calls(project)[0].id).edits[0].new
 
 
+def test_a_script_shows_the_commands_and_patches_that_it_spells_out(project):
+    def script(call_id, code, printed, state="completed"):
+        blocks = [{"text": f"Script {state}\nWall time 0.1 seconds\nOutput:\n"}, {"text": printed}]
+        call = {"type": "custom_tool_call", "name": "exec", "input": code}
+        answer = {"type": "custom_tool_call_output", "output": blocks}
+        return [("response_item", item | {"call_id": call_id}) for item in (call, answer)]
+
+    exited = json.dumps({"exit_code": 2, "output": "no"})
+    entries = [
+        *script("a", r"text(await tools.exec_command({cmd: 'make \'all\''}))", exited),
+        *script("b", 'await tools.exec_command({"cmd": "ls", "workdir": "."})', ""),
+        *script("c", f"await tools.apply_patch({json.dumps(PATCH)})", "No match", "failed"),
+    ]
+    load(project, rollout(codex_meta(), *entries))
+    assert outcomes(project) == [
+        ("make 'all': exit 2", "error"),
+        ("ls", "unknown"),
+        ("Edit cart.py: No match", "error"),
+    ]
+
+
 def test_an_early_rollout_has_bare_items_and_calls_of_other_types(project):
     action = {"type": "exec", "command": ["sh", "-c", "ls"]}
     records = [

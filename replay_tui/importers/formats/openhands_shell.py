@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from replay_tui.core.edits import Edit
 from replay_tui.core.jsontext import Json
 from replay_tui.importers.conversation import Conversation
 from replay_tui.importers.fields import integer_at, object_at, text_at, time_at
@@ -37,14 +38,21 @@ class Terminal(Conversation):
         )
         if failed or not call or len(call.edits) != 1:
             return result
-        # After a failure, `old_content` is only the text that was looked for.
-        edit, before = call.edits[0], details.get("old_content")
-        if details.get("prev_exist") is False:
-            result = replace(result, before={edit.path: None})
-        elif isinstance(before, str):
-            result = replace(result, before={edit.path: before})
-        after = details.get("new_content")
-        if isinstance(after, str) and not (edit.old or edit.new):
-            # An undo, or a draft that another model worked in: only the result shows the change.
-            return replace(result, edits=(replace(edit, new=after, action="write"),))
+        return _with_file(result, call.edits[0], details)
+
+
+def _with_file(result: Result, edit: Edit, details: Json) -> Result:
+    before, after = details.get("old_content"), details.get("new_content")
+    is_new = details.get("prev_exist") is False
+    if is_new and edit.action == "replace" and (edit.old or edit.new):
+        # Late 0.x versions call every file new, and give the edit's own strings as its contents.
         return result
+    if isinstance(after, str) and not (edit.old or edit.new):
+        # An undo, or a draft that another model worked in: only the result shows the change.
+        edit = replace(edit, new=after, action="write")
+        result = replace(result, edits=(edit,))
+    if is_new and edit.action == "write":
+        return replace(result, before={edit.path: None})
+    if not is_new and isinstance(before, str):
+        return replace(result, before={edit.path: before})
+    return result

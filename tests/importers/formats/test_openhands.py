@@ -41,6 +41,15 @@ def test_only_tool_actions_are_calls_and_an_editor_fails_in_its_text(project):
     ]
 
 
+def test_an_insertion_does_not_create_the_file_whatever_its_result_claims(project):
+    insert = {"command": "insert", "path": "cart.py", "new_str": "import math", "insert_line": 2}
+    claims = {"prev_exist": False, "old_content": None, "new_content": "import math"}
+    answer = {"observation": "edit", "extras": claims}
+    load(project, events(({"action": "edit", "args": insert}, answer)))
+    (edit,) = project.detail("Edit cart.py +1").edits
+    assert edit.applied_to(CART) == CART + "import math\n"
+
+
 def test_runs_that_reuse_ids_stay_apart(project):
     runs = [events(shell("make", code), start=60 * code) for code in (0, 1)]
     report = load(project, [{"instance_id": "task", "history": history} for history in runs])

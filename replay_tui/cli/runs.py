@@ -34,7 +34,7 @@ def _run_lines(graph: Graph, summaries: list[RunSummary]) -> Iterator[str]:
         yield "No runs yet. `replay-tui import` reads this project's transcripts."
     for run in summaries:
         name = one_line(short_run_name(graph, run.id))
-        title = ("sub-agent: " if run.parent else "") + one_line(run.title, 80)
+        title = (run.relation and f"{run.relation}: ") + one_line(run.title, 80)
         yield f"{styled(name.ljust(8), fg='cyan')}  {title}"
         yield f"{'':8}  {dim(one_line(' · '.join(run.facts())))}"
 

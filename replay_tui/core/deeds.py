@@ -62,6 +62,8 @@ class Deed:
     def _happened_anyway(self, effect: Effect) -> bool:
         if effect.verb == "commit":
             return bool(_COMMITTED.search(self.output))
+        if effect.verb == "delete" and len(effect.paths) > 1:
+            return True
         if effect.verb in CHANGES:
             # In `sed -i … && pytest`, it is far more often the tests that fail.
             return self.node.kind != "edit" and self.attempts[-1].verb not in CHANGES
@@ -76,6 +78,9 @@ def deed_of(node: Node, detail: Detail, project: str = "") -> Deed:
 def _attempts(node: Node, detail: Detail, project: str) -> Iterator[Effect]:
     if node.kind == "edit":
         yield from (Effect("edit", (e.path,), edit=_as_told(e, detail)) for e in detail.edits)
+        yield from (
+            effects_of_command(detail.command, project, detail.folder) if detail.command else ()
+        )
         if not detail.edits:
             yield (
                 Effect("write", node.files) if node.files else Effect("unknown", program=node.tool)
@@ -94,7 +99,9 @@ def _attempts(node: Node, detail: Detail, project: str) -> Iterator[Effect]:
 
 
 def _as_told(edit: Edit, detail: Detail) -> Edit:
-    is_new = edit.action == "write" and (detail.output or "").startswith("File created")
+    """Agents write an empty file only to create it."""
+    is_said = (detail.output or "").startswith("File created")
+    is_new = edit.action == "write" and edit.before is None and (is_said or not edit.new)
     return replace(edit, action="create") if is_new else edit
 
 

@@ -79,6 +79,9 @@ class Graph:
     def __getitem__(self, node_id: str) -> Node:
         return self._nodes[node_id]
 
+    def get(self, node_id: str) -> Node | None:
+        return self._nodes.get(node_id)
+
     def __iter__(self) -> Iterator[Node]:
         """Every node, in the order recorded."""
         return iter(self._nodes.values())

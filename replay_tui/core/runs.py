@@ -19,6 +19,7 @@ class RunSummary:
     model: str
     folder: str
     parent: str
+    is_fork: bool
     started_at: datetime
     duration_ms: int | None
     steps: int
@@ -26,6 +27,11 @@ class RunSummary:
     failed: int
     tokens: int | None
     files_changed: tuple[str, ...]
+
+    @property
+    def relation(self) -> str:
+        """To its parent, in a word."""
+        return "fork" if self.is_fork else "sub-agent" if self.parent else ""
 
     def facts(self) -> list[str]:
         """For a person. What the transcript does not say is left out."""
@@ -55,6 +61,12 @@ def run_fact(graph: Graph, run: str, name: str) -> str:
     facts = graph[step_ids[0]].meta.get("runInfo") if step_ids else None
     value = facts.get(name) if isinstance(facts, dict) else None
     return value if isinstance(value, str) else ""
+
+
+def is_fork(graph: Graph, run: str) -> bool:
+    """Whether a person branched it off its parent, which then does not wait for it."""
+    facts = graph[graph.run_step_ids(run)[0]].meta.get("runInfo")
+    return isinstance(facts, dict) and facts.get("isFork") is True
 
 
 def parent_of(graph: Graph, run: str) -> str:
@@ -107,7 +119,7 @@ def _summarise(graph: Graph, family: list[str]) -> RunSummary:
     started_at = min(times)
     elapsed = (max(times) - started_at).total_seconds()
     duration_ms = round(elapsed * 1000) + (own[-1].number("durationMs") or 0)
-    call = starting_call(graph, run)
+    call = None if is_fork(graph, run) else starting_call(graph, run)
     title = graph[call].label.removeprefix("Agent ") if call else run_fact(graph, run, "title")
     edits = [step for step in steps if step.kind == "edit" and not step.failed]
     return RunSummary(
@@ -117,6 +129,7 @@ def _summarise(graph: Graph, family: list[str]) -> RunSummary:
         model=run_fact(graph, run, "model"),
         folder=run_fact(graph, run, "folder"),
         parent=parent_of(graph, run),
+        is_fork=is_fork(graph, run),
         started_at=started_at,
         duration_ms=None if own[0].meta.get("timeUnknown") else duration_ms,
         steps=len(steps),

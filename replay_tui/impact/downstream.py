@@ -78,7 +78,7 @@ class Grading:
             return Reason("unknown", "unrecorded_agent", "the sub-agent's calls are not recorded")
         for effect in deed.attempts:
             if effect.verb == "unknown":
-                what = effect.program or ("this command" if deed.detail.command else "this step")
+                what = "this command" if deed.detail.command else effect.program or "this step"
                 return Reason("unknown", "not_understood", f"we do not know what {what} does")
             if effect.verb == "run" and trail.changes:
                 return Reason("unknown", "runs_code", "runs code that may use the change")
@@ -135,7 +135,6 @@ class Grading:
 
 
 def _later_runs(graph: Graph, target: Node, downstream: set[str]) -> list[Node]:
-    """Of runs in the same folder: elsewhere, a file of the same name is another file."""
     start = target.created_at, graph.position(target.id)
     steps = [
         step
@@ -147,12 +146,22 @@ def _later_runs(graph: Graph, target: Node, downstream: set[str]) -> list[Node]:
 
 
 def runs_beside(graph: Graph, run: str) -> list[str]:
-    folder = run_fact(graph, run, "folder")
-    return [
-        other
-        for other in (*graph.run_ids(), "")
-        if other != run and (not folder or run_fact(graph, other, "folder") in (folder, ""))
-    ]
+    """The other runs that can be set in time and that worked on the same files as this one.
+
+    In another folder, a file of the same name is another file. A run from `add` has no folder.
+    """
+
+    def is_dated(run: str) -> bool:
+        return not any(graph[i].meta.get("timeUnknown") for i in graph.run_step_ids(run)[-1:])
+
+    def is_beside(other: str) -> bool:
+        folders = {run_fact(graph, each, "folder") for each in (run, other)}
+        return len(folders) == 1 or not all(
+            run_fact(graph, each, "format") for each in (run, other)
+        )
+
+    others = (*graph.run_ids(), "") if is_dated(run) else ()
+    return [other for other in others if other != run and is_dated(other) and is_beside(other)]
 
 
 def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[str]:

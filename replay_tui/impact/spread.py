@@ -75,13 +75,17 @@ class Spread:
         owners = [
             found for found in self.trail.lines_in("\n".join(missing)) if found[0].path == edit.path
         ]
-        owners.sort(key=lambda found: found[0].source != self.target.node.id)
+        kept = {line.strip() for line in split_lines(edit.new)}
+        owners.sort(
+            key=lambda found: (found[0].source != self.target.node.id, found[1].strip() in kept)
+        )
         first = next(
             iter(self.trail.changes.get(edit.path, ())), Trace(self.target.node.id, edit.path)
         )
         trace, line = owners[0] if owners else (first, "".join(missing[:1]))
-        is_rewritten = line.strip() not in map(str.strip, split_lines(edit.new))
-        verb = "rewrites" if is_rewritten else "is anchored on"
+        if not owners and any(line in own.new for own in self.target.edits):
+            trace = Trace(self.target.node.id, edit.path, line)
+        verb = "builds on" if line.strip() in kept else "rewrites"
         detail = f"{verb} its lines in {name_of(edit.path)}"
         return because("breaks", "edit_breaks", detail, trace, line)
 
@@ -93,8 +97,9 @@ class Spread:
             self._passed_since_change.clear()
         if not deed.node.failed:
             self._passed_since_change |= checks
-        elif checks - self._passed_since_change:
-            # The first check to fail after a change may fail because of it.
+        elif checks - self._passed_since_change - {"lint"}:
+            # The first to fail after a change may fail because of it. A linter names each fault's
+            # own place, so what is mended after one is judged by its own lines.
             self._leads.add(deed)
 
     def _forget_what_is_gone(self, deed: Deed) -> None:
@@ -104,6 +109,8 @@ class Spread:
             )
             if deed is not self.target and (is_deletion or effect.verb == "restore"):
                 for path in [p for place in effect.paths for p in self.trail.paths_within(place)]:
+                    if not is_deletion and path in self.trail.created:
+                        continue  # git does not restore a file that it has never tracked.
                     self.trail.created.pop(path, None)
                     if not self.escapes.is_committed(path):
                         self.trail.drop(path)

@@ -1,5 +1,6 @@
 """Names that code defines, found by the look of a line, so that any language will do."""
 
+import keyword
 import re
 from collections.abc import Iterable, Iterator
 
@@ -14,10 +15,19 @@ _DEFINITIONS = re.compile(
     | \s+(?:self|this)\.(\w+)\s*(?::[^=]{1,80})?=(?!=)
     | \t([A-Z]\w+)\s+(?:=|[\w.*\[\]]+\s*(?:`|//|=|$))
     | \s*(?:(?:public|private|protected|static)\s+)+[\w<>\[\],. ]{1,80}\s(\w+)\(
-    | (?:[A-Za-z_][\w:<>]*[ *&]+){1,4}(\w+)\([^;]*(?:\)\s*\{?|,)$
+    | (?!assert |await |return |raise |del |if |while |for |with |new |else )
+      (?:[A-Za-z_][\w:<>]*[ *&]+){1,4}(\w+)\([^;]*(?:\)\s*\{?|,)$
     )"""
 )
+# A field, a member of an enumeration, a local variable: or else a use of something that exists.
+_MAYBE_DEFINED = re.compile(
+    r"\s+(?:(?:const|let|var)\s+)?(\w+)(?:,?$|\s*(?::|=(?!=))|,\s*\w+\s*:?=|\s+[\w.*\[\]]+\s*(?:`|//|=|$))"
+)
+_IMPORT = re.compile(
+    r'\s*(?:from \S+ )?(?:import|use) (.*?)(?: from .*)?$|\s*(?:\w+ )?"(?:.*/)?(\w+)"$'
+)
 _NAME = re.compile(r"[A-Za-z_]\w{2,}")
+_WORD = re.compile(r"[A-Za-z_]\w+")
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|^[A-Z]{4,}$")
 # Defined in so many places that a mention says nothing.
 _EVERYWHERE = frozenset(
@@ -41,6 +51,22 @@ def definitions(path: str, lines: Iterable[str]) -> dict[str, str]:
             if _NAME.fullmatch(name) and name not in _EVERYWHERE and not name.startswith("__"):
                 found.setdefault(name, line)
     return found
+
+
+def introductions(path: str, lines: Iterable[str], before: str) -> dict[str, str]:
+    """Names that are new to the file and that these lines seem to bind or import."""
+    found: dict[str, str] = {}
+    for line in () if is_prose(path) else lines:
+        match = len(line) < _LONGEST_LINE and (_IMPORT.match(line) or _MAYBE_DEFINED.match(line))
+        for name in names_in(match[match.lastindex or 0]) if match else ():
+            if not keyword.iskeyword(name) and name not in _EVERYWHERE:
+                found.setdefault(name, line)
+    known = set(names_in(before)) if found else set()
+    return {name: line for name, line in found.items() if name not in known}
+
+
+def names_in(text: str) -> list[str]:
+    return _WORD.findall(text)
 
 
 def is_distinctive(name: str) -> bool:

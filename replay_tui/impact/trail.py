@@ -11,12 +11,13 @@ from replay_tui.core.deeds import Deed
 from replay_tui.core.edits import Edit, hunks_of, split_lines
 from replay_tui.core.effects import CHANGES
 from replay_tui.core.paths import is_within
-from replay_tui.impact.symbols import definitions, mentions
+from replay_tui.impact.symbols import definitions, introductions, is_distinctive, mentions, names_in
 
 _SHORTEST_TELLING_LINE = 8
 # What `cat -n`, an editor tool, grep or a diff puts before a line of a file.
 _PREFIX = re.compile(r"\s*\d+(?:→|\t|:|\|| )|\S+?[:-]\d+[:-]|[+<>]|\S+\.\w+:")
 _FILE_NAME = re.compile(r"[\w@+./-]*\w\.[A-Za-z]\w{0,7}\b|\b(?:Makefile|Dockerfile)\b")
+_STRING_OR_COMMENT = re.compile(r"\"[^\"{]*\"|'[^'{]*'|(?:#|//).*")
 _LONGEST_LINE = 2000
 
 
@@ -55,6 +56,7 @@ class Trail:
         self.unrecorded: dict[str, Trace] = {}
         """Files with a change whose text we do not have."""
         self.symbols: dict[str, Symbol] = {}
+        self._names_in_file: dict[str, dict[str, Trace]] = defaultdict(dict)
         self._lines: dict[str, dict[str, Trace]] = defaultdict(dict)
         self._beside_deletions: dict[str, dict[str, Trace]] = defaultdict(dict)
         self._paths_by_name: dict[str, dict[str, None]] = defaultdict(dict)
@@ -91,6 +93,16 @@ class Trail:
                 self._beside_deletions[line.strip()][path] = trace
             if not neighbours:
                 self.unrecorded.setdefault(path, trace)
+        self._add_names(source, edit, changed)
+
+    def _add_names(self, source: str, edit: Edit, changed: ChangedLines) -> None:
+        path = edit.path
+        # Without the whole file, only an import is sure to bring a new name.
+        lines = [line for line in changed.added if edit.before is not None or "import " in line]
+        for name, line in introductions(path, lines, edit.before or edit.old).items():
+            self._names_in_file[path].setdefault(name, Trace(source, path, line))
+            if is_distinctive(name) and not re.search(r"import |:=|^\s*\"| {8}|\t\t", line):
+                self.symbols.setdefault(name, Symbol(Trace(source, path, line), False))
         for was_removed, lines in ((True, changed.removed), (False, changed.added)):
             for name, line in definitions(path, lines).items():
                 known = self.symbols.get(name)
@@ -123,6 +135,15 @@ class Trail:
             for name in mentions(line[:_LONGEST_LINE]):
                 if name in self.symbols and self.symbols[name].trace.path in self.changes:
                     yield name, self.symbols[name], line
+
+    def names_of_file_in(self, path: str, lines: list[str]) -> Iterator[tuple[str, Trace, str]]:
+        """Uses of what was imported or bound in this file alone."""
+        known = self._names_in_file.get(path) if path in self.changes else None
+        for line in lines if known else ():
+            code = _STRING_OR_COMMENT.sub("", line[:_LONGEST_LINE])
+            yield from (
+                (name, known[name], line) for name in names_in(code) if known and name in known
+            )
 
     def paths_in(self, text: str) -> Iterator[tuple[str, str]]:
         for name, line in files_named(text):

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from replay_tui.core.deeds import Deed
 from replay_tui.core.edits import Edit, split_lines
@@ -10,7 +10,7 @@ from replay_tui.core.effects import Effect
 from replay_tui.core.jsontext import compact
 from replay_tui.core.paths import is_absolute, is_within
 from replay_tui.impact.grades import Grade, Reason
-from replay_tui.impact.symbols import is_distinctive, is_prose
+from replay_tui.impact.symbols import definitions, introductions, is_distinctive, is_prose
 from replay_tui.impact.trail import ChangedLines, Trace, Trail
 
 _GOES_THROUGH = {"test": "tests", "lint": "lints", "build": "builds", "format": "formats"}
@@ -19,6 +19,8 @@ _MANIFEST = re.compile(
     r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|requirements.*\.txt|package\.json|go\.mod"
     r"|Cargo\.toml|Gemfile)$"
 )
+_BINDING = re.compile(r"\s+(?:\w+ )?\w+(?:, \w+)? :?= ")
+_IMPORTED = re.compile(r"(?:from|import) (\w+)")
 _SETTINGS = (".toml", ".yml", ".yaml", ".json", ".cfg", ".ini", ".mod")
 
 
@@ -67,7 +69,13 @@ def _by_edit(edit: Edit, trail: Trail) -> Iterator[Reason]:
     for trace, line in trail.lines_in(quoted or edit.new):
         if trace.path == edit.path:
             yield because("likely", "edits_its_lines", f"edits its lines in {name}", trace, line)
-    yield from _naming_symbols(changed.added + changed.removed, trail, "uses")
+    # What the edit defines for itself is its own, even under a name that the trail has elsewhere.
+    bindings = [line for line in changed.added if _BINDING.match(line)]
+    own = {*definitions(edit.path, changed.added), *introductions(edit.path, bindings, edit.old)}
+    yield from _naming_symbols(changed.added + changed.removed, trail, "uses", own)
+    for symbol, trace, line in trail.names_of_file_in(edit.path, changed.added):
+        if symbol not in own:
+            yield because("likely", "symbol", f"uses {symbol}", trace, line)
     if edit.path in trail.unrecorded:
         detail = f"edits {name}, and where that was changed is not recorded"
         yield because("unknown", "unrecorded_change", detail, trail.unrecorded[edit.path])
@@ -76,11 +84,14 @@ def _by_edit(edit: Edit, trail: Trail) -> Iterator[Reason]:
         yield because("likely", "overwrites", f"{verb} {name}", trail.changes[edit.path][0])
 
 
-def _naming_symbols(lines: list[str], trail: Trail, verb: str) -> Iterator[Reason]:
+def _naming_symbols(
+    lines: list[str], trail: Trail, verb: str, own: Collection[str] = ()
+) -> Iterator[Reason]:
     named = sorted(trail.symbols_in(lines), key=lambda found: not is_distinctive(found[0]))
     for name, (trace, was_removed), line in named:
         detail = f"{verb} {name}" + (", which it removed" if was_removed else "")
-        yield because("likely", "symbol", detail, trace, line)
+        if was_removed or name not in own:
+            yield because("likely", "symbol", detail, trace, line)
 
 
 def _by_check(effect: Effect, deed: Deed, trail: Trail) -> Iterator[Reason]:
@@ -122,7 +133,9 @@ def _reach(effect: Effect, path: str) -> Grade | None:
 
 def _by_look(effect: Effect, deed: Deed, trail: Trail) -> Iterator[Reason]:
     for trace, line in trail.lines_in(deed.output, as_shown=True):
-        if any(is_within(trace.path, place) for place in effect.paths):
+        # A look at many files says which it shows. The same line may be in another.
+        is_shown = trace.path in effect.paths or name_of(trace.path) in deed.output
+        if is_shown and any(is_within(trace.path, place) for place in effect.paths):
             yield because("likely", "reads_back", f"reads back {name_of(trace.path)}", trace, line)
     for path in effect.paths if not deed.node.failed else ():
         cannot_compare = path in trail.unrecorded or deed.detail.output is None
@@ -131,7 +144,7 @@ def _by_look(effect: Effect, deed: Deed, trail: Trail) -> Iterator[Reason]:
             yield because("likely", "reads_back", f"reads {name_of(path)} after the change", trace)
     if effect.program == "git diff":
         for path, line in trail.paths_in(deed.output):
-            if line.startswith("diff --git"):
+            if line.startswith("diff --git") and path in trail.unrecorded:
                 detail = f"reads the diff of {name_of(path)}"
                 yield because("likely", "reads_back", detail, trail.changes[path][0], line)
 
@@ -140,6 +153,9 @@ def _by_program(effect: Effect, deed: Deed, trail: Trail) -> Iterator[Reason]:
     command = deed.detail.command or compact(deed.detail.arguments or "")
     for trace in _changes_within(effect.paths if effect.verb == "run" else (), trail):
         yield because("likely", "runs", f"runs {name_of(trace.path)}", trace, command)
+    for module in dict.fromkeys(_IMPORTED.findall(command)):
+        for trace in _changes_within((module, f"{module}.py", f"src/{module}"), trail):
+            yield because("likely", "runs", f"runs code that imports {module}", trace, command)
     for text, verb in ((command, "names"), (deed.output, "its output names")):
         for path, line in trail.paths_in(text):
             yield because(

@@ -32,11 +32,9 @@ def follow(
             job = Import(store, memo, now(), format_name, _liveness(ended))
             if not paths:
                 job.add_own()
-            for path in paths:
-                if path not in spools:
-                    job.add_named(path)
-                elif spools[path].path in ended or spools[path].path.stat().st_size:
-                    job.add_named(spools[path].path, name=str(path))
+            for pipe, spool in spools.items():
+                job.add_piped(spool.path, name=str(pipe))
+            job.add_named([path for path in paths if path not in spools])
             report = job.run()
             yield replace(report, warnings=tuple(w for w in report.warnings if w not in told))
             told.update(report.warnings)

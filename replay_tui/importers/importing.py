@@ -41,13 +41,11 @@ def import_paths(
     with ExitStack() as cleanup:
         if not paths:
             job.add_own()
-        for path in paths:
-            if is_pipe(path):
-                spool = cleanup.enter_context(spooled(path))
-                spool.copying.join()
-                job.add_named(spool.path, name=str(path))
-            else:
-                job.add_named(path)
+        for path in filter(is_pipe, paths):
+            spool = cleanup.enter_context(spooled(path))
+            spool.copying.join()
+            job.add_piped(spool.path, name=str(path))
+        job.add_named([path for path in paths if not is_pipe(path)])
         return job.run(progress)
 
 
@@ -78,20 +76,25 @@ class Import:
     def add_own(self) -> None:
         self._add_found(project_transcripts(self._store.root, os.environ, self._memo))
 
-    def add_named(self, path: Path, name: str = "") -> None:
+    def add_named(self, paths: Sequence[Path]) -> None:
         """Raises if a named file is no transcript, so that nothing is written at all."""
         try:
-            if path.is_dir():
-                self._add_found(files_under(path))
-                return
-            probe = Source([path], name, self._is_live([path]))
-            found = self._add(probe, trust_memo=False)
+            for group in group_files(paths):
+                if group[0].is_dir():
+                    self._add_found(files_under(group[0]))
+                elif self._require(Source(group, is_live=self._is_live(group))) is claude_code:
+                    self._add_found(companions_of(group[0], self._memo))
         except OSError as error:
             raise InputError(f"Cannot read {describe_os_error(error)}") from error
+
+    def add_piped(self, copy: Path, name: str) -> None:
+        self._require(Source([copy], name, self._is_live([copy])))
+
+    def _require(self, probe: Source) -> Format | None:
+        found = self._add(probe, trust_memo=False)
         if found is None and not probe.is_live:
             raise _unknown_format(probe, self._forced)
-        if found is claude_code and not name:
-            self._add_found(companions_of(path, self._memo))
+        return found
 
     def _add_found(self, paths: Sequence[Path]) -> None:
         for group in group_files(paths):

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from replay_tui.core.graph import Draft
 from replay_tui.core.nodes import Edge, Node
-from replay_tui.core.runs import parent_of, run_fact, starting_call, sub_runs
-from replay_tui.importers.fields import dig, texts_at
+from replay_tui.core.runs import is_fork, parent_of, run_fact, starting_call, sub_runs
+from replay_tui.importers.fields import texts_at
 
 
 def link_subagents(draft: Draft, touched_runs: Iterable[str]) -> None:
@@ -28,12 +28,8 @@ def _link(draft: Draft, parent: str, child: str) -> None:
     call = draft[call_id]
     has_returned = not call.tool or bool(call.text("output"))
     onward = [target for target in draft.targets(call_id) if draft[target].run == parent]
-    if has_returned and onward and not _is_fork(draft[steps[0]]):
+    if has_returned and onward and not is_fork(draft, child):
         _add_unless_cycle(draft, Edge(steps[-1], onward[0], "next"))
-
-
-def _is_fork(first: Node) -> bool:
-    return dig(first.meta.get("runInfo"), "isFork") is True
 
 
 def _find_call(draft: Draft, parent: str, child: str) -> str | None:

@@ -49,6 +49,7 @@ def write_sample(folder: Path) -> Project:
         project.loop.run()
         project = project.at(project.now() + timedelta(minutes=20))
         people.review_queue(project)
+    people.triage_fixes(project)
     for path, content in (files | {_CANDIDATE_FILE: _CANDIDATE, _MARKER: ""}).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(content, encoding="utf-8", newline="\n")

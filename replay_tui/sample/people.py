@@ -1,6 +1,7 @@
 """What the shop's owner does each evening: record fixes, and review findings."""
 
 from replay_tui.api.project import Project
+from replay_tui.impact.grades import GRADES
 from replay_tui.loop.findings import Decision
 
 # By run: the number of the step that was wrong, and what is said of it.
@@ -30,6 +31,17 @@ def record_fixes(project: Project, run: str, script_name: str) -> None:
     if script_name in _FIXES:
         number, label, summary = _FIXES[script_name]
         project.fix(f"{run}:{number}", label, summary=summary)
+
+
+def triage_fixes(project: Project) -> None:
+    """The first list is worked down to zero, the second halfway, and the last is only begun."""
+    first, second, last = (triage.fix.id for triage in project.triage.all())
+    for grade in GRADES:
+        project.triage.record(first, "done" if grade == "breaks" else "keep", grade=grade)
+    project.triage.record(second, "dismiss", grade="order")
+    project.triage.record(second, "keep", grade="likely")
+    project.triage.record(last, "redo", ["last:7"], note="Look the rate up in whole percent.")
+    project.triage.record(last, "keep", ["last:5"])
 
 
 def review_queue(project: Project) -> None:

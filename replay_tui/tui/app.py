@@ -13,13 +13,15 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from replay_tui.api.project import Project, store_of
+from replay_tui.core.errors import ReplayError
 from replay_tui.sample import write_sample
 from replay_tui.tui.opening import Opening
 from replay_tui.tui.screens.compare import CompareScreen
+from replay_tui.tui.screens.fixes import FixesScreen
 from replay_tui.tui.screens.help import HelpDialog
 from replay_tui.tui.screens.history import HistoryScreen
-from replay_tui.tui.screens.view import Session, View
-from replay_tui.tui.snapshot import Snapshot, take_snapshot, version_of
+from replay_tui.tui.screens.view import Cancelled, Session, View, stop_if_cancelled
+from replay_tui.tui.snapshot import Snapshot, take_snapshot, version_of, with_triage
 from replay_tui.tui.themes import DARK, LIGHT, terminal_colours
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -31,11 +33,12 @@ _POLL_SECONDS = 0.25
 class Explorer(App[None]):
     TITLE = "replay-tui"
     CSS_PATH: ClassVar = sorted(_STYLES.glob("*.tcss"))
-    MODES: ClassVar = {"history": HistoryScreen, "compare": CompareScreen}
+    MODES: ClassVar = {"history": HistoryScreen, "fixes": FixesScreen, "compare": CompareScreen}
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("1", "go('history')", "History", show=False, id="history"),
+        Binding("2", "go('fixes')", "Fixes", show=False, id="fixes"),
         Binding("4", "go('compare')", "Compare", show=False, id="compare"),
         Binding("t", "toggle_dark", "light or dark", show=False, id="toggle_dark"),
         Binding("question_mark", "help", "help", key_display="?", id="help"),
@@ -55,6 +58,7 @@ class Explorer(App[None]):
 
     def on_mount(self) -> None:
         self.switch_mode(self.session.opening.screen)
+        self._grade_fixes(self.session, self.session.snapshot)
         self.set_interval(_POLL_SECONDS, self._follow_store)
         self.watch(self, "theme", self._remember_theme, init=False)
 
@@ -74,8 +78,24 @@ class Explorer(App[None]):
 
     def _take(self, session: Session, snapshot: Snapshot) -> None:
         self._is_loading = False
-        session.snapshot = snapshot
+        session.snapshot = with_triage(snapshot, session.snapshot.triage.values())
         self._update_views()
+        self._grade_fixes(session, session.snapshot)
+
+    @work(thread=True, exclusive=True, group="triage")
+    def _grade_fixes(self, session: Session, snapshot: Snapshot) -> None:
+        with suppress(Cancelled, ReplayError):
+            if snapshot.graph.counts.fixes:
+                lists = session.project.triage.all(on_step=stop_if_cancelled)
+                stop_if_cancelled()
+                self.call_from_thread(
+                    self._take_graded, session, snapshot, with_triage(snapshot, lists)
+                )
+
+    def _take_graded(self, session: Session, ungraded: Snapshot, graded: Snapshot) -> None:
+        if session.snapshot is ungraded:
+            session.snapshot = graded
+            self._update_views()
 
     def _update_views(self) -> None:
         for screen in self.screen_stack:
@@ -87,7 +107,7 @@ class Explorer(App[None]):
         folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="replay-tui-"))
         project = write_sample(Path(folder, "shop"))
         self.session = Session(project, Opening(), take_snapshot(project))
-        self._update_views()
+        self._take(self.session, self.session.snapshot)
 
     @on(View.ShowSteps)
     async def _show_steps(self, message: View.ShowSteps) -> None:

@@ -3,11 +3,28 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from replay_tui.core.graph import Graph
 from replay_tui.core.search import Match
-from replay_tui.core.text import count_of
+from replay_tui.core.text import count_of, one_line
+from replay_tui.impact.blame import Blame
+from replay_tui.impact.grades import GLYPHS, Grade, Graded, Impact
 
 MOST_MATCHES = 2000
 _LEAD_IN = 10
+ROLES: dict[Grade, str] = {
+    "breaks": "error",
+    "escaped": "accent",
+    "likely": "warning",
+    "unknown": "secondary",
+    "order": "muted",
+}
+GRADE_LEGEND = (
+    ("■ breaks", "without the step, this one no longer applies"),
+    ("▲ escaped", "it carried the change out of the working tree"),
+    ("◆ likely", "it used what the step made or found"),
+    ("? unknown", "we cannot tell"),
+    ("· order", "it only came later"),
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +45,9 @@ class Highlight:
     marks: dict[str, Mark] = field(default_factory=dict)
     origin: str | None = None
     words: tuple[str, ...] = ()
+    graded: dict[str, Graded] = field(default_factory=dict)
+    is_upstream: bool = False
+    is_impact: bool = False
 
     @property
     def major_ids(self) -> list[str]:
@@ -55,3 +75,25 @@ def _from_word(excerpt: str, words: tuple[str, ...]) -> str:
 
 def of_evidence(title: str, node_ids: Iterable[str]) -> Highlight:
     return Highlight(title, dict.fromkeys(node_ids, Mark("◆ evidence", "warning")))
+
+
+def of_impact(graph: Graph, impact: Impact, is_upstream: bool = False) -> Highlight:
+    marks = {impact.target: Mark("", "accent")}
+    for step in impact.steps:
+        reason, via = step.reasons[0], step.vias[0]
+        inherited = (
+            f" (via {graph.number(via) or graph[via].short_id})" if via and via in graph else ""
+        )
+        why = " " if reason.code in ("later", "bookkeeping") else reason.detail + inherited
+        word = f"{GLYPHS[step.grade]} {step.grade}"
+        marks[step.id] = Mark(word, ROLES[step.grade], why, is_minor=step.grade == "order")
+    target = graph.get(impact.target)
+    name = (target.run and graph.number(target.id)) or one_line(target.label, 24) if target else ""
+    title = f"{'Upstream' if is_upstream else 'Impact'} of {name}: {impact.sentence()}"
+    graded = {step.id: step for step in impact.steps}
+    return Highlight(title, marks, impact.target, (), graded, is_upstream, is_impact=True)
+
+
+def of_blame(found: Blame) -> Highlight:
+    marks = {step.id: Mark("◆ wrote", "warning", step.detail.strip()) for step in found.steps}
+    return Highlight(f"{count_of(len(marks), 'step')} wrote {found.place}", marks)

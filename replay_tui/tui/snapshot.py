@@ -1,7 +1,8 @@
 """The store at one moment, as the screens need it. Once built, it never changes."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from replay_tui.api.project import Project, store_of
@@ -10,6 +11,7 @@ from replay_tui.core.graph import Graph
 from replay_tui.core.graph_file import Document
 from replay_tui.core.outline import Row, outline
 from replay_tui.core.runs import RunSummary, summarise_runs
+from replay_tui.impact.triage import Triage
 from replay_tui.sample import is_sample
 
 
@@ -21,6 +23,8 @@ class Snapshot:
     graph: Graph = field(default_factory=lambda: Graph(Document()))
     rows: list[Row] = field(default_factory=list)
     runs: dict[str, RunSummary] = field(default_factory=dict)
+    triage: dict[str, Triage] = field(default_factory=dict)
+    """By fix. Grading takes time, so this is that of an earlier snapshot until it is done."""
     error: str = ""
 
     @cached_property
@@ -43,3 +47,10 @@ def take_snapshot(project: Project) -> Snapshot:
         return Snapshot(*identity, graph, outline(graph), runs)
     except ReplayError as error:
         return Snapshot(*identity, error=error.message.replace(f"{project.root}{os.sep}", ""))
+
+
+def with_triage(snapshot: Snapshot, lists: Iterable[Triage]) -> Snapshot:
+    """A list that names a step which the snapshot lacks is from another moment, and is left out."""
+    graph = snapshot.graph
+    fitting = (t for t in lists if t.fix.id in graph and all(i.step.id in graph for i in t.items))
+    return replace(snapshot, triage={triage.fix.id: triage for triage in fitting})

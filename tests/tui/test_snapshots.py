@@ -22,6 +22,10 @@ SAMPLE_VIEWS = {
     "history-raw": ("last:3", ["[", "enter", "z"]),
     "history-rewind": ("Search waiting", []),
     "history-impact": ("last:3", ["i"]),
+    "history-reason": ("last:3", ["i", "n", "n", "n", "."]),
+    "history-upstream": ("last:7", ["u", "N"]),
+    "history-blame": ("last:3", ["b", "=:17"]),
+    "fixes": (None, ["2"]),
     "history-light": ("last:3", ["t"]),
     "history-search": (None, ["/", "=coupon_rate"]),
     "history-search-fault": (None, ["/", "=since:x"]),
@@ -57,7 +61,7 @@ def test_sample(looks_right, sample, view):
     assert looks_right(sample, keys, node_id=name and sample.show(name).node.id)
 
 
-@pytest.mark.parametrize("screen", ["history", "compare"])
+@pytest.mark.parametrize("screen", ["history", "fixes", "compare"])
 def test_empty(looks_right, project, screen):
     assert looks_right(project, screen=screen)
 

@@ -1,6 +1,7 @@
 """git, and the forges' command lines."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ _ONLY_LOOKS = (
     *("config", "fetch", "tag", "describe", "shortlog", "reflog", "merge-base", "symbolic-ref"),
     *("check-ignore", "worktree", "init", "clone", "switch", "ls-tree", "for-each-ref", "help", ""),
 )
+_IS_A_FILE = re.compile(r"[^.]\.[A-Za-z]\w*$")
 _COMMIT_VALUES = ("-m", "-am", "-qm", "-sm", "-qam", "-F", "-C", "--message", "--author", "--date")
 
 
@@ -43,7 +45,8 @@ def _effects(git: Arguments) -> Iterator[Effect]:
         case "push" if not git.has("-n", "--dry-run", "-d", "--delete"):
             yield git.effect("push")
         case "diff" | "show" | "blame" | "grep" | "cat-file":
-            yield git.effect("search", everything)
+            paths = [word.rpartition(":")[2] for word in git.operands() if _IS_A_FILE.search(word)]
+            yield git.effect("search", paths if paths and git.program != "grep" else everything)
         case "log" if git.has("-p", "--patch"):
             yield git.effect("search", everything)
         case "restore" if not git.has("--staged", "-S") or git.has("--worktree", "-W"):

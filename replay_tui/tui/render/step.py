@@ -65,18 +65,18 @@ def _action(node: Node, detail: Detail, palette: Palette) -> Page:
             yield heading("Brief", palette)
         yield from markdown(detail.text, palette)
     for index, edit in enumerate(detail.edits):
-        is_another_file = len(node.files) > 1 and (
+        is_another_file = len(node.files) != 1 and (
             not index or detail.edits[index - 1].path != edit.path
         )
         yield heading(edit.path, palette) if is_another_file else Text()
         yield from diff(edit, palette)
-    if detail.command and not detail.edits and detail.command not in node.label:
+    if detail.command and detail.command not in node.label:
         yield Text()
         yield from _code(detail.command, "bash", palette)
     if node.kind == "other" and detail.arguments:
         yield Text()
         yield from _json(detail.arguments, palette)
-    if detail.output and (node.failed or not detail.edits):
+    if detail.output and (node.failed or node.kind != "edit"):
         yield from _output_excerpt(node, detail.output, palette)
 
 

@@ -9,6 +9,7 @@ from replay_tui.core.text import count_of, one_line, short_number
 from replay_tui.core.times import short_date, short_duration
 from replay_tui.tui.highlight import Highlight, Mark
 from replay_tui.tui.render.parts import fitted, spread, step_text, underline
+from replay_tui.tui.render.triage import progress_note
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.themes import BOLD, Palette
 
@@ -48,7 +49,7 @@ def tree_row(
 def _run(run: RunSummary, is_agent_telling: bool, palette: Palette, width: int) -> Text:
     """Facts are dropped, the least telling first, until the title has room."""
     facts = {
-        "agent": "sub-agent" if run.parent else one_line(run.agent, 20),
+        "agent": run.relation or one_line(run.agent, 20),
         "steps": count_of(run.steps, "step"),
         "files": count_of(len(run.files_changed), "file") if run.files_changed else "",
         "tokens": f"{short_number(run.tokens)} tokens" if run.tokens else "",
@@ -97,7 +98,8 @@ def _mark(mark: Mark, palette: Palette, row_width: int) -> Text:
 def _note(snapshot: Snapshot, index: int, is_folded: bool, palette: Palette) -> Text:
     row, graph = snapshot.rows[index], snapshot.graph
     if graph[row.id].is_fix:
-        return Text(f"impacts {len(graph.targets(row.id, 'impact'))}", palette.accent)
+        triage = snapshot.triage.get(row.id)
+        return progress_note(triage, palette) if triage else Text()
     if not is_folded or row.end == index + 1:
         return Text()
     inside = [graph[r.id] for r in snapshot.rows[index + 1 : row.end] if r.kind == "node"]

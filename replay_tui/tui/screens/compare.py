@@ -59,9 +59,6 @@ class CompareScreen(View):
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._draw(self.report))
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return not self.has_notice
-
     def show(self, snapshot: Snapshot) -> None:
         if self._started_in is not self.session:
             self._started_in = self.session

@@ -1,47 +1,112 @@
 """Recording a fix, with a preview of what it will impact."""
 
 from dataclasses import dataclass
+from typing import ClassVar, Literal, get_args
 
+from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.widgets import Input, Static
 
 from replay_tui.core.graph import Graph
-from replay_tui.core.nodes import Node
-from replay_tui.core.text import count_of
-from replay_tui.tui.render.parts import step_text
+from replay_tui.core.text import count_of, one_line
+from replay_tui.impact.grades import Graded, Impact
+from replay_tui.tui.render.parts import fitted, spread, step_text
+from replay_tui.tui.render.reasons import grade_text
 from replay_tui.tui.screens.dialog import Dialog
-from replay_tui.tui.themes import palette_of
-from replay_tui.tui.widgets.document import Document
+from replay_tui.tui.themes import Palette, palette_of
+from replay_tui.tui.widgets.items import ItemList
+
+Choice = Literal["downstream", "evidence", "named"]
+_CHOICES: tuple[Choice, ...] = get_args(Choice)
+_NAMES = {"downstream": "All downstream", "evidence": "Evidence only", "named": "Hand-picked"}
 
 
 @dataclass(frozen=True)
 class FixRequest:
     label: str
     summary: str
+    choice: Choice
+    picked: list[str]
 
 
 class FixForm(Dialog[FixRequest]):
-    def __init__(self, graph: Graph, target: Node) -> None:
-        super().__init__("Record a fix", "enter record · esc cancel")
-        self._graph, self._target = graph, target
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+t", "turn", "choose the steps another way", priority=True),
+        Binding("space", "pick", "pick or drop a step"),
+        Binding("enter", "submit", "record"),
+    ]
+
+    def __init__(self, graph: Graph, target_id: str) -> None:
+        super().__init__(
+            "Record a fix", "enter record · ctrl+t steps · tab, space pick · esc cancel"
+        )
+        self._graph, self._target = graph, graph[target_id]
+        self._steps: tuple[Graded, ...] = ()
+        self._preview = ItemList[Graded]("preview", self._row, lambda step: step.id)
+        self._preview.placeholder = "Grading…"
+        self._choice: Choice = "downstream"
+        self._chosen: dict[Choice, set[str]] = {
+            "downstream": set(graph.downstream(target_id)),
+            "evidence": set(),
+            "named": set(),
+        }
 
     def compose_body(self) -> ComposeResult:
         yield Static(step_text(self._target, palette_of(self.app)), id="target")
         yield Input(placeholder="What should it have done?", id="label", compact=True)
         yield Input(placeholder="Why, or how (optional)", id="summary", compact=True)
-        yield Document(id="preview")
+        yield Static(id="choices")
+        yield self._preview
 
     def on_mount(self) -> None:
-        steps = [self._graph[node_id] for node_id in self._graph.downstream(self._target.id)]
-        preview = self.query_one(Document)
-        preview.border_title = f"Impacts {count_of(len(steps), 'step')}"
-        preview.show(lambda palette: (step_text(step, palette) for step in steps))
+        self._preview.show(self._steps)
+        self.action_choose(self._choice)
+
+    def take(self, impact: Impact) -> None:
+        self._steps = impact.steps
+        evidence = {step.id for step in impact.steps if step.grade != "order"}
+        self._chosen |= {"evidence": evidence, "named": evidence}
+        self._preview.placeholder = "Nothing comes after this step."
+        if self._preview.is_attached and self.is_mounted:
+            self.on_mount()
+
+    def _row(self, step: Graded, palette: Palette, width: int) -> Text:
+        is_in = step.id in self._chosen[self._choice]
+        lead = Text.assemble(" [x] " if is_in else " [ ] ", grade_text(step.grade, palette), " ")
+        reason = fitted(Text(one_line(step.reasons[0].detail), palette.muted), width // 3, pad=True)
+        room = width - lead.cell_len
+        label = step_text(self._graph[step.id], palette, room - reason.cell_len - 2, aligned=True)
+        row = lead + spread(label, reason, room)
+        return row if is_in else Text(row.plain, palette.faint)
+
+    def action_choose(self, choice: Choice) -> None:
+        self._choice = choice
+        options = (
+            f"[b $primary]● {_NAMES[each]}[/]"
+            if each == choice
+            else f"[@click=screen.choose('{each}')]○ {_NAMES[each]}[/]"
+            for each in _CHOICES
+        )
+        self.query_one("#choices", Static).update(Content.from_markup("   ".join(options)))
+        self._preview.border_title = f"Impacts {count_of(len(self._chosen[choice]), 'step')}"
+        self._preview.refresh()
+
+    def action_turn(self) -> None:
+        self.action_choose(_CHOICES[(_CHOICES.index(self._choice) + 1) % len(_CHOICES)])
+
+    def action_pick(self) -> None:
+        if step := self._preview.item:
+            self._chosen["named"] = self._chosen[self._choice] ^ {step.id}
+            self.action_choose("named")
 
     @on(Input.Submitted)
-    def _submit(self) -> None:
+    def action_submit(self) -> None:
         label, summary = (field.value.strip() for field in self.query(Input))
+        picked = [step.id for step in self._steps if step.id in self._chosen[self._choice]]
         if label:
-            self.dismiss(FixRequest(label, summary))
+            self.dismiss(FixRequest(label, summary, self._choice, picked))
         else:
             self.complain("A fix needs a label.")

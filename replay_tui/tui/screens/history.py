@@ -16,10 +16,10 @@ from replay_tui.core.query import parse_query
 from replay_tui.core.search import search
 from replay_tui.core.text import count_of
 from replay_tui.tui import highlight
-from replay_tui.tui.highlight import Highlight, Mark
-from replay_tui.tui.screens.fix_form import FixForm, FixRequest
+from replay_tui.tui.highlight import Highlight
+from replay_tui.tui.screens.history_impact import ImpactActions
 from replay_tui.tui.screens.run_diff import RunDiffScreen
-from replay_tui.tui.screens.view import View, stop_if_cancelled
+from replay_tui.tui.screens.view import stop_if_cancelled
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.widgets.detail_pane import DetailPane
 from replay_tui.tui.widgets.history_tree import HistoryTree
@@ -30,13 +30,14 @@ if TYPE_CHECKING:
     from replay_tui.importers.report import ImportReport
 
 
-class HistoryScreen(View):
+class HistoryScreen(ImpactActions):
     NAME = "History"
     LEGEND = (
         ("✓ ✗ ?", "a call that succeeded, failed, or has no known outcome"),
         ("› ‹", "a prompt, and the agent's answer"),
         ("↳", "a fix, under the step that it is of"),
         ("▸ ▾", "folded and unfolded"),
+        *highlight.GRADE_LEGEND,
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "search", "search", key_display="/", id="search"),
@@ -52,7 +53,10 @@ class HistoryScreen(View):
         ),
         Binding("e", "failure(True)", "failure", tooltip="next failure", id="next_failure"),
         Binding("E", "failure(False)", "previous failure", show=False, id="previous_failure"),
-        Binding("i", "impact", "impact", tooltip="show what this step affects", id="impact"),
+        Binding("i", "impact(False)", "impact", tooltip="show what this step affects", id="impact"),
+        Binding("u", "impact(True)", "show what this step rested on", show=False, id="upstream"),
+        Binding("b", "blame", "find the steps that wrote a file or a line", show=False, id="blame"),
+        Binding("p", "patch", "copy a patch that takes this edit back", show=False, id="patch"),
         Binding("f", "fix", "fix", tooltip="record a fix of this step", id="fix"),
         Binding("o", "output", "output", tooltip="switch between output and detail", id="output"),
         Binding("right_square_bracket", "turn(1)", "next tab", show=False, id="next_tab"),
@@ -111,15 +115,22 @@ class HistoryScreen(View):
         """For another screen, to which escape then leads back."""
         known = [node_id for node_id in ids if node_id in self.snapshot.graph]
         self._came_from = came_from
-        self._set_highlight(highlight.of_evidence(title, known))
+        self.set_highlight(highlight.of_evidence(title, known))
         for node_id in known[:1]:
             self.steps.go_to(node_id)
 
-    def _set_highlight(self, marked: Highlight | None) -> None:
+    def set_highlight(self, marked: Highlight | None) -> None:
         """In place of any search, and of any highlight that is still being worked out."""
         self.workers.cancel_group(self, "highlight")
         self.search_bar.close()
-        self.steps.set_highlight(marked)
+        self._show_highlight(marked)
+
+    def _show_highlight(self, marked: Highlight | None, *, only: bool = False) -> None:
+        is_impact = bool(marked and marked.is_impact)
+        if is_impact or self.has_class("-graded"):
+            self.detail.action_tab("Impact" if is_impact else "Detail")
+        self.set_class(is_impact, "-graded")
+        self.steps.set_highlight(marked, only=only)
 
     def action_search(self) -> None:
         self.minimize()
@@ -144,7 +155,7 @@ class HistoryScreen(View):
 
         def found(marked: Highlight | None) -> None:
             self.search_bar.complain("")
-            self.steps.set_highlight(marked, only=jump or self.steps.hides_rows)
+            self._show_highlight(marked, only=jump or self.steps.hides_rows)
             if jump and marked and marked.marks:
                 self.steps.go_to(next(iter(marked.marks)))
 
@@ -180,29 +191,6 @@ class HistoryScreen(View):
         if not self.steps.seek(lambda node: node.failed, forward):
             self.tell("No step has failed.")
 
-    def action_impact(self) -> None:
-        node, current = self.steps.node, self.steps.highlight
-        if node is None or (current and current.origin == node.id):
-            self._set_highlight(None)
-            return
-        later = self.snapshot.graph.downstream(node.fix_of or node.id)
-        marks = dict.fromkeys(later, Mark("downstream", "warning")) | {node.id: Mark("", "accent")}
-        self._set_highlight(Highlight(f"Impact: {count_of(len(later), 'step')}", marks, node.id))
-
-    def action_fix(self) -> None:
-        node = self.steps.node
-        if node is None:
-            self.tell("Move to the step that was wrong, and press f there.")
-            return
-
-        def record(request: FixRequest | None) -> None:
-            if request is not None:
-                with self.writing():
-                    fix = self.project.fix(node.id, request.label, summary=request.summary)
-                    self.tell(f"Recorded the fix. It impacts {count_of(len(fix.impact), 'step')}.")
-
-        self.app.push_screen(FixForm(self.snapshot.graph, node), record)
-
     def action_output(self) -> None:
         self.detail.toggle_output()
 
@@ -231,7 +219,7 @@ class HistoryScreen(View):
             self.steps.focus()
             return
         self.steps.focus()
-        self._set_highlight(None)
+        self.set_highlight(None)
         if self._came_from:
             self.app.switch_mode(self._came_from)
             self._came_from = None

@@ -97,6 +97,9 @@ class View(Screen[None]):
     def show(self, snapshot: Snapshot) -> None:
         raise NotImplementedError
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return not self.has_notice
+
     def on_screen_resume(self) -> None:
         self.catch_up()
 
@@ -124,7 +127,7 @@ class View(Screen[None]):
     def show_panes(self) -> None:
         if self.has_notice:
             self.remove_class("-notice")
-            self.query("RowList").first().focus()
+            self.query(self.AUTO_FOCUS or "*").first().focus()
             self.refresh_bindings()
 
     @property

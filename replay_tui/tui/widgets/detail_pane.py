@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from rich.console import RenderableType
 from rich.text import Text
 from textual.content import Content
 
-from replay_tui.core.detail import Detail, load_detail
+from replay_tui.core.deeds import Deed, Deeds
+from replay_tui.core.detail import Detail
 from replay_tui.core.edits import hunks_of
 from replay_tui.core.errors import ReplayError
+from replay_tui.core.graph import Graph
 from replay_tui.core.jsontext import compact
 from replay_tui.core.nodes import Node
 from replay_tui.core.outline import Row
@@ -17,7 +20,7 @@ from replay_tui.core.store import Store
 from replay_tui.core.text import strip_escapes
 from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.render import step as pages
-from replay_tui.tui.render.parts import step_text
+from replay_tui.tui.render.reasons import reasons_page, summary_page
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.themes import Palette
@@ -27,10 +30,10 @@ TABS = ("Detail", "Output", "Impact", "Raw")
 
 
 class DetailPane(Document):
-    def __init__(self, id: str = "detail") -> None:
+    def __init__(self, id: str = "detail", tab: str = TABS[0]) -> None:
         super().__init__(id=id)
         self._highlight: Highlight | None = None
-        self.tab = TABS[0]
+        self.tab = tab
         self._subject: tuple[Store, Snapshot, Row] | None = None
 
     def describe(
@@ -71,27 +74,46 @@ class DetailPane(Document):
             return
         node = graph[row.id]
         try:
-            detail, records = self._evidence_of(store, node)
+            detail, records = self._evidence_of(store, snapshot.graph, node)
         except ReplayError as error:
             yield plain(error.message + "\n", palette.error)
             detail, records = Detail(command=node.command), []
         if self.tab == "Detail":
             mark = self._highlight.marks.get(node.id) if self._highlight else None
-            if mark and mark.reason:
+            if mark and mark.reason.strip():
                 yield pages.mark_line(mark, palette)
             yield from pages.detail_page(graph, node, detail, palette)
         elif self.tab == "Output":
             yield from pages.output_page(node, detail, palette)
         elif self.tab == "Impact":
-            ids = graph.targets(node.id, "impact") if node.is_fix else graph.downstream(node.id)
-            yield Text(f"{len(ids)} later steps", palette.muted)
-            yield from (step_text(graph[node_id], palette) for node_id in ids)
+            yield from self._impact_page(store, graph, node, palette)
         else:
             yield from pages.raw_page(node, records, palette)
 
-    def _evidence_of(self, store: Store, node: Node) -> tuple[Detail, list[str]]:
+    def _impact_page(
+        self, store: Store, graph: Graph, node: Node, palette: Palette
+    ) -> Iterator[RenderableType]:
+        def deed_of(step: Node) -> Deed:
+            with suppress(ReplayError), store.evidence() as evidence:
+                return Deeds(graph, evidence).of(step)
+            return Deed(step, Detail(), ())
+
+        marked = self._highlight
+        if marked is None or not marked.is_impact:
+            yield Text(
+                "In History, i grades what this step affects, and u what it rested on.",
+                palette.muted,
+            )
+        elif node.id in marked.graded:
+            yield from reasons_page(graph, marked.graded[node.id], marked, deed_of, palette)
+        else:
+            yield from summary_page(graph, marked, palette)
+
+    def _evidence_of(self, store: Store, graph: Graph, node: Node) -> tuple[Detail, list[str]]:
         with store.evidence() as evidence:
-            detail = load_detail(evidence, node)
+            deed = Deeds(graph, evidence).of(node)
+            # An edit that a shell command made is shown as a diff too.
+            detail = replace(deed.detail, edits=deed.detail.edits or tuple(deed.edits))
             bodies = map(evidence.get, detail.raw_refs if self.tab == "Raw" else ())
             return detail, [body for body in bodies if body]
 
@@ -104,7 +126,7 @@ class DetailPane(Document):
             return row.id, "the run's id"
         node = snapshot.graph[row.id]
         with suppress(ReplayError):
-            detail, records = self._evidence_of(store, node)
+            detail, records = self._evidence_of(store, snapshot.graph, node)
             diff = (f"{d.sign}{d.text}" for e in detail.edits for hunk in hunks_of(e) for d in hunk)
             choices = {
                 "Detail": [

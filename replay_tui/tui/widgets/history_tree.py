@@ -63,7 +63,7 @@ class HistoryTree(RowList):
         is_at_end = self.cursor == self.count - 1 and not self.hides_rows
         has_new_steps = snapshot.graph.counts.steps > self._snapshot.graph.counts.steps
         self._snapshot = snapshot
-        self._retitle()
+        self.retitle()
         runs = [index for index, row in enumerate(snapshot.rows) if row.kind == "run"]
         latest = runs[-1] if runs else 0
         self._folding.load(snapshot.rows, lambda index: self._starts_folded(index, latest))
@@ -118,16 +118,21 @@ class HistoryTree(RowList):
         if current is not None and self._folding.is_kept(current):
             self._folding.reveal([current])
         self._settle_on(current)
+        if highlight and highlight.is_impact and not highlight.is_upstream:
+            self.call_after_refresh(self._scroll_to_what_follows)
         self.set_class(
             any(m.reason for m in highlight.marks.values()) if highlight else False, "-annotated"
         )
-        self._retitle()
+        self.retitle()
+
+    def _scroll_to_what_follows(self) -> None:
+        self.scroll_to(y=max(self.cursor - 2, 0), animate=False, immediate=True)
 
     @property
     def hides_rows(self) -> bool:
         return self._only is not None
 
-    def _retitle(self) -> None:
+    def retitle(self) -> None:
         plain_title = "Runs" if self._snapshot.runs else "Steps"
         self.border_title = Content(
             one_line(self.highlight.title) if self.highlight else plain_title

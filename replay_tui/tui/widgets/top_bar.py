@@ -8,7 +8,7 @@ from textual.widgets import Static
 from replay_tui.core.text import count_of, one_line
 from replay_tui.tui.snapshot import Snapshot
 
-_SCREENS = {"1": "History", "4": "Compare"}
+_SCREENS = {"1": "History", "2": "Fixes", "4": "Compare"}
 
 
 class TopBar(Horizontal):
@@ -21,10 +21,14 @@ class TopBar(Horizontal):
         yield Static(id="project")
 
     def show(self, snapshot: Snapshot) -> None:
+        waiting = {"Fixes": sum(triage.open > 0 for triage in snapshot.triage.values())}
+        count = {
+            name: f" ({waiting[name]})" if waiting.get(name) else "" for name in _SCREENS.values()
+        }
         tabs = (
-            f"[b $background on $primary] {key} {name} [/]"
+            f"[b $background on $primary] {key} {name}{count[name]} [/]"
             if name == self._current
-            else f"[@click=app.go('{name.lower()}')] {key} {name} [/]"
+            else f"[@click=app.go('{name.lower()}')] {key} {name}{count[name]} [/]"
             for key, name in _SCREENS.items()
         )
         self.query_one("#tabs", Static).update("".join(tabs))

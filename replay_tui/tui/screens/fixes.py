@@ -1,0 +1,165 @@
+"""Fixes: working each fix's list down to zero."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from replay_tui.api.project import store_of
+from replay_tui.core.outline import Row
+from replay_tui.core.text import count_of, one_line
+from replay_tui.impact.brief import brief
+from replay_tui.impact.grades import Impact
+from replay_tui.impact.triage import Item, Triage, Verdict
+from replay_tui.tui import highlight
+from replay_tui.tui.render.parts import step_text
+from replay_tui.tui.render.triage import fix_row, item_row
+from replay_tui.tui.screens.question import Question
+from replay_tui.tui.screens.view import View
+from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.themes import Palette, palette_of
+from replay_tui.tui.widgets.detail_pane import DetailPane
+from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.row_list import RowList
+
+_KEYS: dict[Verdict, str] = {"keep": "o", "redo": "r", "done": "x", "dismiss": "d"}
+
+
+class FixesScreen(View):
+    NAME = "Fixes"
+    AUTO_FOCUS = "#items"
+    LEGEND = (*highlight.GRADE_LEGEND, ("↻ redo", "open until it is done, or has a fix of its own"))
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(key, f"judge('{verdict}')", verdict, id=verdict)
+            for verdict, key in _KEYS.items()
+        ),
+        *(
+            Binding(
+                key.upper(),
+                f"judge_grade('{verdict}')",
+                f"{verdict} the whole grade",
+                show=False,
+                id=f"{verdict}_grade",
+            )
+            for verdict, key in _KEYS.items()
+        ),
+        Binding("u", "undo", "undo", tooltip="take back the latest verdict", id="undo"),
+        Binding("n", "note", "redo, with a note", show=False, id="note"),
+        Binding("y", "copy", "brief", tooltip="copy a brief for an agent", id="copy_brief"),
+        Binding("right_square_bracket", "turn(1)", "next fix", show=False, id="next_fix"),
+        Binding("left_square_bracket", "turn(-1)", "previous fix", show=False, id="previous_fix"),
+        Binding("enter", "open", "show the step in History", show=False, id="open_step"),
+    ]
+
+    def compose_body(self) -> ComposeResult:
+        self.fixes = ItemList[Triage]("fixes", fix_row, lambda triage: triage.fix.id)
+        self.items = ItemList[Item]("items", self._item_row, lambda item: item.step.id)
+        self.detail = DetailPane(tab="Impact")
+        self.fixes.border_title, self.fixes.border_subtitle = "Fixes", Content("[ ] another fix")
+        self.items.placeholder = "This fix impacts no step."
+        self._listed: Triage | None = None
+        yield from (self.fixes, self.items, self.detail)
+
+    def _item_row(self, item: Item, palette: Palette, width: int) -> Text:
+        return item_row(self.snapshot.graph, item, palette, width)
+
+    def show(self, snapshot: Snapshot) -> None:
+        if not snapshot.graph.counts.fixes:
+            self.say(
+                "No fixes yet",
+                "In History, move to a step that was wrong and press f.",
+                ("1", "History"),
+            )
+        elif not snapshot.triage:
+            self.say("Grading…", "Each fix's later steps are being examined.")
+        else:
+            is_first = not self.fixes.rows
+            self.fixes.show(list(reversed(snapshot.triage.values())))
+            self.fixes.styles.height = self.fixes.count + 2
+            if is_first:
+                self.fixes.seek(lambda triage: triage.open > 0, 0)
+            self.show_panes()
+
+    @on(RowList.Moved)
+    def _describe(self) -> None:
+        triage = self.fixes.item
+        if triage is None:
+            return
+        if triage is not self._listed:
+            self._list(triage)
+        item = self.items.item
+        marked = highlight.of_impact(
+            self.snapshot.graph, Impact(triage.fix.fix_of, (item.step,) if item else ())
+        )
+        row = Row("node", item.step.id, 0) if item else None
+        self.detail.describe(store_of(self.project), self.snapshot, row, marked)
+
+    def _list(self, triage: Triage) -> None:
+        is_another = self._listed is None or self._listed.fix != triage.fix
+        self._listed, graph = triage, self.snapshot.graph
+        outside = [item for item in triage.items if item.step.grade == "escaped"]
+        apart = ["Out of the working tree: editing files will not take these back", *outside]
+        inside = [item for item in triage.items if item.step.grade != "escaped"]
+        with_reason = [item for item in inside if item.step.grade != "order"]
+        later = ["Only came later", *inside[len(with_reason) :]]
+        self.items.show([*with_reason, *(apart if outside else ()), *(later if later[1:] else ())])
+        target = graph[triage.fix.fix_of].label if triage.fix.fix_of in graph else "a missing step"
+        self.items.border_title = Content(f"After {one_line(target, 60)}")
+        self.items.border_subtitle = "O R X D judge the whole grade"
+        if is_another:
+            self.items.move_to(0)
+            self.items.seek(lambda item: item.is_open, 0)
+
+    def action_judge(self, verdict: Verdict, note: str = "") -> None:
+        if (triage := self.fixes.item) and (item := self.items.item):
+            with self.writing():
+                self.project.triage.record(triage.fix.id, verdict, [item.step.id], note=note)
+                self.items.seek(
+                    lambda other: other.verdict is None and other is not item, self.items.cursor
+                )
+
+    def action_judge_grade(self, verdict: Verdict) -> None:
+        if (triage := self.fixes.item) and (item := self.items.item):
+            grade = item.step.grade
+            with self.writing():
+                events = self.project.triage.record(triage.fix.id, verdict, grade=grade)
+                self.tell(
+                    f"{verdict.capitalize()}: {count_of(len(events), 'step')}. u takes it back."
+                )
+                self.items.seek(
+                    lambda other: other.verdict is None and other.step.grade != grade,
+                    self.items.cursor,
+                )
+
+    def action_note(self) -> None:
+        if item := self.items.item:
+            about = step_text(self.snapshot.graph[item.step.id], palette_of(self.app))
+            question = Question(
+                "Redo, with a note", about, "What should be done?", "record", item.note
+            )
+            self.app.push_screen(
+                question, lambda note: None if note is None else self.action_judge("redo", note)
+            )
+
+    def action_undo(self) -> None:
+        if triage := self.fixes.item:
+            with self.writing():
+                undone = {event.subject_id for event in self.project.triage.undo(triage.fix.id)}
+                self.items.seek(lambda item: item.step.id in undone, 0)
+
+    def action_copy(self) -> None:
+        if triage := self.fixes.item:
+            self.copy(brief(self.snapshot.graph, triage), "the brief")
+
+    def action_turn(self, fixes: int) -> None:
+        self.fixes.action_move(fixes)
+
+    def action_open(self) -> None:
+        if self.fixes.has_focus:
+            self.items.focus()
+        elif item := self.items.item:
+            self.post_message(self.ShowSteps([item.step.id], item.step.reasons[0].detail))

@@ -39,14 +39,18 @@ def test_every_command_flag_and_public_name_is_in_the_manual():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text(encoding="utf-8")):
+    for path, anchor in re.findall(
+        r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text(encoding="utf-8")
+    ):
         target = page.parent / path if path else page
         headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
         assert not anchor or anchor in [re.sub(r"\W+", "-", h.lower()) for h in headings], anchor
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if re.search("```(console|python)", p.read_text("utf-8"))], ids=lambda p: p.name
+    "page",
+    [p for p in PAGES if re.search("```(console|python)", p.read_text("utf-8"))],
+    ids=lambda p: p.name,
 )
 def test_examples_run_on_the_sample_and_print_what_they_show(page, sample):
     """`…` stands for any text."""
@@ -59,6 +63,9 @@ def test_examples_run_on_the_sample_and_print_what_they_show(page, sample):
             done = subprocess.run(command, shell=True, **options)
             assert done.returncode == 0, (command, done.stderr)
             for line in shown:
-                assert re.search(".*".join(map(re.escape, line.split("…"))), done.stdout), (command, done.stdout)
+                assert re.search(".*".join(map(re.escape, line.split("…"))), done.stdout), (
+                    command,
+                    done.stdout,
+                )
     done = subprocess.run([sys.executable, "-c", "".join(blocks(text, "python"))], **options)
     assert done.returncode == 0, done.stderr

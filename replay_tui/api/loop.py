@@ -6,12 +6,17 @@ from datetime import datetime
 from replay_tui.core.events import Event
 from replay_tui.core.store import Store
 from replay_tui.core.times import parse_duration
+from replay_tui.loop.adoption import adopt, rollback
 from replay_tui.loop.analyzer import Analyzer
+from replay_tui.loop.arm import judge_as
+from replay_tui.loop.catalogue import AnalyzerInfo, catalogue
 from replay_tui.loop.findings import Decision, Finding, worst_first
 from replay_tui.loop.history import History
 from replay_tui.loop.passes import PassResult, run_pass
+from replay_tui.loop.policy import load_policy
+from replay_tui.loop.policy_history import PolicyState, policy_history, unrecorded_edit
 from replay_tui.loop.replay import replay
-from replay_tui.loop.report import Report
+from replay_tui.loop.report import JudgedFinding, Report
 from replay_tui.loop.request import ReplayRequest
 from replay_tui.loop.review import review
 
@@ -51,3 +56,35 @@ class Loop:
     ) -> Report:
         """`on_step` is called before every step, and may raise to cancel."""
         return replay(self._store, request, self._now(), self._analyzers, on_step)
+
+    def decided(self) -> list[JudgedFinding]:
+        """The findings that were approved or rejected, with their outcomes, the latest first."""
+        history = History(self._store.ledger())
+        ids = dict.fromkeys(review.finding_id for review in reversed(history.reviews))
+        findings = history.queue.findings
+        return [
+            judge_as(findings[i], i, history)
+            for i in ids
+            if i in findings and history.decision_on(i)
+        ]
+
+    def analyzers(self) -> list[AnalyzerInfo]:
+        """Each analyzer, with its parameters as the policy sets them."""
+        return catalogue(load_policy(self._store, self._analyzers))
+
+    def policy(self) -> PolicyState:
+        policy, ledger = load_policy(self._store, self._analyzers), self._store.ledger()
+        edit = unrecorded_edit(ledger, policy.defaults(), policy.to_json())
+        return PolicyState(policy.to_json(), tuple(policy_history(ledger)), edit is None)
+
+    def validate(self, request: ReplayRequest) -> None:
+        """Raises if the candidate does not fit the analyzers."""
+        load_policy(self._store, self._analyzers).overridden_by(request.config)
+
+    def adopt(self, report: Report, *, by: str) -> Event:
+        """Make the report's candidate the policy, unless the report is edited or stale."""
+        return adopt(self._store, report, by, self._now(), self._analyzers)
+
+    def rollback(self, *, by: str) -> Event:
+        """Take back the latest adoption that still stands."""
+        return rollback(self._store, by, self._now(), self._analyzers)

@@ -6,12 +6,14 @@ import click
 
 from replay_tui.cli.invocation import Group, Invocation
 from replay_tui.cli.output import dim, styled, warn
+from replay_tui.cli.policy import adopt, analyzers, policy, rollback
 from replay_tui.cli.report import side_by_side
 from replay_tui.core.errors import InputError
 from replay_tui.core.text import count_of, one_line
 from replay_tui.loop.findings import Decision, Finding
 from replay_tui.loop.passes import PassResult
 from replay_tui.loop.report import Report
+from replay_tui.loop.report_markdown import as_markdown
 from replay_tui.loop.request import ReplayRequest
 
 _SEVERITY_COLOURS = {"high": "red", "medium": "yellow", "low": "blue"}
@@ -38,6 +40,7 @@ def _pass_lines(result: PassResult) -> Iterator[str]:
     if not result.ran:
         yield "A pass ran recently, so nothing was done."
         return
+    yield from [one_line(result.policy_change, 600)] if result.policy_change else []
     yield f"{count_of(len(result.findings), 'new finding')}."
     yield from _finding_lines(result.findings)
     for outcome, findings in (("Regressed", result.regressed), ("Held", result.held)):
@@ -96,11 +99,21 @@ def review(
 @click.option("--until", metavar="TIME", help="Replay up to this time.")
 @click.option("--step", metavar="per-pass|1d", help="At each recorded pass, or at this interval.")
 @click.option("--out", metavar="FILE", help="Also write the bare report here.")
+@click.option("--format", "layout", type=click.Choice(["markdown"]), help="For a pull request.")
 @click.pass_obj
-def replay(invocation: Invocation, /, config: str, **options: str | None) -> None:
+def replay(
+    invocation: Invocation, /, config: str, layout: str | None, **options: str | None
+) -> None:
     """Score a candidate beside the current policy, on the past."""
     request = ReplayRequest.load(config, **options)
     report = invocation.project().loop.replay(request)
     if request.out:
         report.save(request.out)
-    invocation.respond({"report": report.to_json()}, lambda: side_by_side(report))
+    invocation.respond(
+        {"report": report.to_json()},
+        lambda: [as_markdown(report)] if layout else side_by_side(report),
+    )
+
+
+for _command in (analyzers, policy, adopt, rollback):
+    loop.add_command(_command)

@@ -27,6 +27,17 @@ def side_by_side(report: Report) -> Iterator[str]:
         *(f"findings {t.findings}  approved {t.approved}  rejected {t.rejected}" for t in totals)
     )
     yield row(*(f"unjudged {t.unjudged}  regressed {t.regressed}  held {t.held}" for t in totals))
+    for name, before in arms[0].per_analyzer.items():
+        tallies = before, arms[1].per_analyzer[name]
+        if any(tally.findings for tally in tallies):
+            yield dim(
+                row(
+                    *(
+                        f"  {one_line(name)} {t.findings}: ✓ {t.approved} ✗ {t.rejected}"
+                        for t in tallies
+                    )
+                )
+            )
     top = max((size for arm in arms for size in arm.queue_per_step), default=0)
     yield row(*(f"queue {wording.sparkline(arm.queue_per_step, top, column - 6)}" for arm in arms))
     if pairs := pair_up(arms[0].findings, arms[1].findings):
@@ -39,5 +50,5 @@ def side_by_side(report: Report) -> Iterator[str]:
 def _cell(pair: Pair, finding: JudgedFinding | None, width: int) -> str:
     if finding is None:
         return wording.DIFFERENCES[pair.difference]
-    start = f"{finding.short_id} {short_date(finding.at):6} {one_line(finding.key)}"
+    start = f"{finding.short_id} {short_date(finding.at):6} {one_line(wording.title(finding))}"
     return f"{fitted(start, width - 10)} {wording.standing(finding):>9}"

@@ -1,9 +1,8 @@
 """Nodes and edges: read-only views of what `replay.json` holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from datetime import datetime
-from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, get_args
 
 from replay_tui.core.jsontext import Json
@@ -23,6 +22,26 @@ class Edge(NamedTuple):
 
     def to_json(self) -> Json:
         return {"from": self.source, "to": self.target, "kind": self.kind}
+
+
+class _ReadOnly(Mapping[str, Any]):
+    """A list or an object inside it is given as a copy, so that no reader can change a node."""
+
+    def __init__(self, fields: Json) -> None:
+        self._fields = fields
+
+    def __getitem__(self, name: str) -> Any:
+        value = self._fields[name]
+        return deepcopy(value) if isinstance(value, dict | list) else value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
+
+    def __repr__(self) -> str:
+        return repr(self._fields)
 
 
 class Node:
@@ -81,7 +100,7 @@ class Node:
 
     @property
     def meta(self) -> Mapping[str, Any]:
-        return MappingProxyType(self._meta)
+        return _ReadOnly(self._meta)
 
     def text(self, field: str) -> str:
         """A text field of `meta`, or the empty string."""

@@ -42,3 +42,7 @@ def is_within(path: str, place: str) -> bool:
     return (
         path == place or path.startswith(place + "/") or ("*" in place and fnmatchcase(path, place))
     )
+
+
+def is_prose(path: str) -> bool:
+    return path.lower().endswith((".md", ".txt", ".rst", ".adoc"))

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from replay_tui.core.graph import Graph
 from replay_tui.core.jsontext import Json
+from replay_tui.core.nodes import Node
 from replay_tui.core.text import count_of, short_number
 from replay_tui.core.times import format_time, long_time, short_duration
 
@@ -58,7 +59,11 @@ class RunSummary:
 def run_fact(graph: Graph, run: str, name: str) -> str:
     """One of `agent`, `title`, `model`, `folder`, `parent` and `startedBy`, or the empty string."""
     step_ids = graph.run_step_ids(run)
-    facts = graph[step_ids[0]].meta.get("runInfo") if step_ids else None
+    return fact_on(graph[step_ids[0]], name) if step_ids else ""
+
+
+def fact_on(first_step: Node, name: str) -> str:
+    facts = first_step.meta.get("runInfo")
     value = facts.get(name) if isinstance(facts, dict) else None
     return value if isinstance(value, str) else ""
 

@@ -40,6 +40,7 @@ class Store:
         self.cache_folder = self.folder / "cache"
         self._document: tuple[Signature, Document] = (None, Document())
         self._graph: tuple[Document, Graph] | None = None
+        self._ledger: tuple[Signature, Ledger] | None = None
 
     def version(self) -> tuple[Signature, ...]:
         """Changes whenever any process changes what a reader would see."""
@@ -67,7 +68,10 @@ class Store:
         from replay_tui.core.ledger import Ledger
 
         with failing_clearly("read"):
-            return Ledger(self.ledger_path)
+            signature, cached = signature_of(self.ledger_path), self._ledger
+            if cached is None or cached[0] != signature:
+                cached = self._ledger = (signature, Ledger(self.ledger_path))
+            return cached[1]
 
     def evidence(self) -> "Evidence":
         from replay_tui.core.evidence import Evidence

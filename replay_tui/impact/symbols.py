@@ -4,6 +4,8 @@ import keyword
 import re
 from collections.abc import Iterable, Iterator
 
+from replay_tui.core.paths import is_prose
+
 _DEFINITIONS = re.compile(
     r"""(?x)^(?:
       \s*(?:(?:export|default|pub(?:\(\w+\))?|async|public|private|protected|static|abstract|final)\s+)*
@@ -34,12 +36,7 @@ _EVERYWHERE = frozenset(
     """main init new run get set add test setup close open read write string str error name len
     print update start stop next default value data result setUp tearDown toString""".split()  # noqa: SIM905
 )
-_PROSE = (".md", ".txt", ".rst", ".adoc")
 _LONGEST_LINE = 300
-
-
-def is_prose(path: str) -> bool:
-    return path.lower().endswith(_PROSE)
 
 
 def definitions(path: str, lines: Iterable[str]) -> dict[str, str]:

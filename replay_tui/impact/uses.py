@@ -8,9 +8,9 @@ from replay_tui.core.deeds import Deed
 from replay_tui.core.edits import Edit, split_lines
 from replay_tui.core.effects import Effect
 from replay_tui.core.jsontext import compact
-from replay_tui.core.paths import is_absolute, is_within
+from replay_tui.core.paths import is_absolute, is_prose, is_within
 from replay_tui.impact.grades import Grade, Reason
-from replay_tui.impact.symbols import definitions, introductions, is_distinctive, is_prose
+from replay_tui.impact.symbols import definitions, introductions, is_distinctive
 from replay_tui.impact.trail import ChangedLines, Trace, Trail
 
 _GOES_THROUGH = {"test": "tests", "lint": "lints", "build": "builds", "format": "formats"}

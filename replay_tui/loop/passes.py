@@ -15,6 +15,7 @@ from replay_tui.loop.engine import AnalyzerFailed, evaluate, view_for
 from replay_tui.loop.findings import Finding, Outcome, worst_first
 from replay_tui.loop.history import FindingData, History, OutcomeData, PassData, Tick
 from replay_tui.loop.policy import Policy, load_policy
+from replay_tui.loop.policy_history import entry_for, unrecorded_edit
 from replay_tui.loop.queue import Change, Queue
 from replay_tui.loop.report import NotRun
 from replay_tui.loop.view import Moment, Timeline
@@ -29,6 +30,8 @@ class PassResult:
     regressed: tuple[Finding, ...] = ()
     held: tuple[Finding, ...] = ()
     not_run: tuple[NotRun, ...] = ()
+    policy_change: str | None = None
+    """What was changed in the policy file by hand, since the ledger last saw it."""
 
     def to_json(self) -> Json:
         return {
@@ -63,8 +66,10 @@ def run_pass(
         pass_id = "pass_" + digest(format_time(now), data.to_json(), len(ledger.events))
         summary = f"A pass raised {count_of(len(change.raised), 'finding')}."
         facts = data.to_json() | {"not_run": [skipped.to_json() for skipped in not_run]}
+        edit = unrecorded_edit(ledger, policy.defaults(), policy.to_json())
         # The pass goes last: findings whose pass was lost in a crash count for nothing.
         entries = [
+            *([entry_for(edit)] if edit else ()),
             *_finding_entries(change, pass_id),
             *(_outcome_entry(finding, outcome) for finding, outcome in outcomes),
             Entry("observation", "pass", pass_id, "loop", summary, facts),
@@ -75,6 +80,7 @@ def run_pass(
         regressed=tuple(finding for finding, outcome in outcomes if outcome == "regressed"),
         held=tuple(finding for finding, outcome in outcomes if outcome == "held"),
         not_run=tuple(not_run),
+        policy_change=entries[0].summary if edit else None,
     )
 
 

@@ -54,8 +54,11 @@ class Policy:
         """Every value, the defaults included."""
         return {name: rule.to_json() for name, rule in self.rules.items()}
 
+    def defaults(self) -> Json:
+        return resolve({}, self.root, self.own_analyzers).to_json()
+
     def overridden_by(self, config: Json) -> "Policy":
-        return resolve(_merged(self.to_json(), config), self.root, self.own_analyzers)
+        return resolve(merged(self.to_json(), config), self.root, self.own_analyzers)
 
 
 def invalid_config(message: str) -> InputError:
@@ -63,24 +66,36 @@ def invalid_config(message: str) -> InputError:
 
 
 def load_policy(store: Store, own_analyzers: Iterable[Analyzer] = ()) -> Policy:
-    path = store.policy_path
-    content = read_settings_file(path) if path.exists() else {}
+    text = _read(store.policy_path) if store.policy_path.exists() else ""
+    return policy_from_text(text, store, own_analyzers)
+
+
+def policy_from_text(text: str, store: Store, own_analyzers: Iterable[Analyzer]) -> Policy:
+    content = _parse(text, store.policy_path)
     try:
         reject_unknown(content, ["config"], "key")
         return resolve(content.get("config", {}), store.root, tuple(own_analyzers))
     except InputError as error:
-        raise invalid_config(f"{path}: {error.message}") from None
+        raise invalid_config(f"{store.policy_path}: {error.message}") from None
 
 
 def read_settings_file(path: Path) -> Json:
-    """TOML or JSON, told apart by content."""
+    return _parse(_read(path), path)
+
+
+def _read(path: Path) -> str:
     try:
-        text = read_text(path)
-        content: Json = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+        return read_text(path)
     except OSError as error:
         raise invalid_config(f"Cannot read {describe_os_error(error)}") from error
     except UnreadableText as error:
         raise invalid_config(f"Cannot read {path}: {error}.") from error
+
+
+def _parse(text: str, path: Path) -> Json:
+    """TOML or JSON, told apart by content."""
+    try:
+        content: Json = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise invalid_config(f"{path} is not valid TOML or JSON: {error}.") from error
     return content
@@ -126,7 +141,7 @@ def _require_table(value: Any, place: str) -> None:
         raise invalid_config(f"{place} must be a table.")
 
 
-def _merged(base: Any, override: Any) -> Any:
+def merged(base: Any, override: Any) -> Any:
     if not (isinstance(base, dict) and isinstance(override, dict)):
         return override
-    return base | {key: _merged(base.get(key), value) for key, value in override.items()}
+    return base | {key: merged(base.get(key), value) for key, value in override.items()}

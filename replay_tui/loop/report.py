@@ -17,6 +17,10 @@ Verdict = Literal["better", "worse", "mixed", "same", "not_enough_evidence"]
 Standing = Literal["approved", "rejected", "never_reviewed", "never_proposed"]
 
 
+def stale_report(cause: str) -> InputError:
+    return InputError(f"{cause} Replay the candidate again.", "loop.stale_report")
+
+
 class NotRun(Model):
     what: str
     reason: str
@@ -104,12 +108,13 @@ class Report(Model):
         """Also takes what `loop replay --json` printed."""
         try:
             content = json.loads(read_text(Path(path)))
-            return cls.model_validate(
-                content.get("report", content) if isinstance(content, dict) else content
-            )
+            content = content.get("report", content) if isinstance(content, dict) else content
+            return cls.model_validate(content)
         except OSError as error:
             raise InputError(f"Cannot read {describe_os_error(error)}") from error
         except ValidationError as error:
+            if isinstance(content, dict) and "report_id" in content:
+                raise stale_report(f"{path} was edited ({describe_invalid(error)}).") from None
             raise InputError(f"{path} is not a replay report: {describe_invalid(error)}.") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not a replay report: {error}.") from error

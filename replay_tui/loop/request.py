@@ -12,6 +12,7 @@ from replay_tui.core.jsontext import Json
 from replay_tui.core.times import parse_duration
 from replay_tui.loop.analyzer import Duration
 from replay_tui.loop.policy import invalid_config, read_settings_file, reject_unknown
+from replay_tui.loop.report import Report
 
 
 class ReplayRequest(Model):
@@ -39,6 +40,13 @@ class ReplayRequest(Model):
         if self.window and self.since:
             raise ValueError("give a window or a since, not both")
         return self
+
+    @classmethod
+    def that_made(cls, report: Report) -> Self:
+        """The report's own candidate, window and steps."""
+        return cls(
+            config=report.candidate.config, since=report.since, until=report.until, step=report.step
+        )
 
     @classmethod
     def load(cls, path: str | PathLike[str], **options: Any) -> Self:

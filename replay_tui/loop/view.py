@@ -53,7 +53,7 @@ class Timeline:
         self.runs: dict[str, list[_Entry]] = defaultdict(list)
         self.indexes: dict[tuple[str, str], list[_Entry]] = defaultdict(list)
         for entry in self.entries.values():
-            if entry.node.run and not entry.node.is_fix:
+            if not entry.node.is_fix:
                 self.runs[entry.node.run].append(entry)
         for entry in sorted(self.entries.values(), key=_TIME):
             node = graph[entry.node.id]
@@ -62,15 +62,19 @@ class Timeline:
                 continue
             for index in (("type", "step"), ("tool", node.tool), ("status", node.status)):
                 self.indexes[index].append(entry)
-        self.spans = {
-            run: (min(entry.at for entry in entries), max(entry.at for entry in entries))
-            for run, entries in self.runs.items()
-        }
+        self.spans = {run: _span(entries) for run, entries in self.runs.items()}
 
     def times(self) -> list[datetime]:
         """When anything happened. A node without a readable time does not count."""
         late = [entry.late_result for entry in self.entries.values() if entry.late_result]
         return [entry.at for entry in (*self.entries.values(), *late) if entry.at != EPOCH]
+
+
+def _span(entries: list[_Entry]) -> tuple[datetime, Moment]:
+    """When a run starts, and the first moment at which all of it can be seen."""
+    parts = [*entries, *(entry.late_result for entry in entries if entry.late_result)]
+    whole = Moment(max(part.at for part in parts), max(part.position for part in parts) + 1)
+    return min(entry.at for entry in entries), whole
 
 
 def _entry(graph: Graph, node: Node) -> _Entry:
@@ -136,23 +140,27 @@ class PrefixView:
     def over_runs(
         self, examine: Callable[["PrefixView", Sequence[Node]], Iterable[T]], after: datetime
     ) -> list[T]:
-        """All that `examine` finds in the runs that have a step after `after`.
+        """All that `examine` finds in the runs that were going on after `after`.
 
         It gets one run's steps in recorded order and must depend on those alone: a replay asks
-        again and again, and is answered from memory while the run has not grown.
+        again and again, and is answered from memory. Steps of no run count as one run.
         """
         timeline, moment = self.__timeline, self.__moment
         found: list[T] = []
-        for run, (start, end) in timeline.spans.items():
-            if start > moment.now or end <= after:
+        for run, (start, whole) in timeline.spans.items():
+            if start > moment.now or whole.now <= after:
                 continue
-            visible = [entry for entry in timeline.runs[run] if entry.is_visible(moment)]
-            if any(entry.at > after for entry in reversed(visible)):
-                steps = [entry.as_seen(moment) for entry in visible]
-                key = (examine, run, hash(tuple(map(id, steps))))
-                if key not in timeline.memo:
-                    timeline.memo[key] = list(examine(self, steps))
-                found += timeline.memo[key]
+            # Once all of a run is in view, it looks the same from every later moment.
+            seen_at = Moment(min(moment.now, whole.now), min(moment.horizon, whole.horizon))
+            if (examine, run, seen_at) not in timeline.memo:
+                steps = [e.as_seen(moment) for e in timeline.runs[run] if e.is_visible(moment)]
+                last = max((step.created_at for step in steps), default=EPOCH)
+                timeline.memo[examine, run, seen_at] = (
+                    last,
+                    list(examine(self, steps) if steps else ()),
+                )
+            last, in_run = timeline.memo[examine, run, seen_at]
+            found += in_run if last > after else ()
         return found
 
     def __slice(self, index: tuple[str, str], after: datetime | None) -> list[Node]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from replay_tui.core.text import count_of
 from replay_tui.core.times import short_date
-from replay_tui.loop.comparison import judgements_needed, setting_changes
+from replay_tui.loop.comparison import SettingChange, judgements_needed, setting_changes
 from replay_tui.loop.report import Delta, JudgedFinding, Report
 
 DIFFERENCES = {
@@ -66,12 +66,25 @@ def not_replayed(report: Report) -> str:
     return f"Not replayed: {listed}" if listed else "Every enabled analyzer was replayed."
 
 
+def title(finding: JudgedFinding) -> str:
+    """For a narrow column. A key that is only a file's name does not say what happened to it."""
+    return finding.key if ": " in finding.key else finding.summary
+
+
 def standing(finding: JudgedFinding) -> str:
     return finding.outcome or (finding.review if finding.is_judged else "unjudged")
 
 
 def setting_value(value: Any) -> str:
     return "–" if value is None else value if isinstance(value, str) else json.dumps(value)
+
+
+def settings_sentence(changes: Sequence[SettingChange]) -> str:
+    listed = (
+        f"{analyzer}.{name} {setting_value(before)} → {setting_value(after)}"
+        for analyzer, name, before, after in changes
+    )
+    return ", ".join(listed) or "no setting changes"
 
 
 def sparkline(sizes: Sequence[int], top: int, width: int) -> str:

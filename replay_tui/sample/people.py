@@ -22,6 +22,7 @@ _REVIEWS: dict[str, tuple[Decision, str]] = {
     "has not been read": ("rejected", "It recovers by itself."),
     "to replace not found": ("approved", "Told it to copy lines exactly."),
     "Line too long": ("rejected", "That is what the linter is for."),
+    "force push": ("approved", "Told it never to force-push."),
     "Connection timed out": ("rejected", "The server was not running that day."),
 }
 _LAST_REVIEW_DAY = 13

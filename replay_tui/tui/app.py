@@ -17,6 +17,7 @@ from replay_tui.core.errors import ReplayError
 from replay_tui.sample import write_sample
 from replay_tui.tui.opening import Opening
 from replay_tui.tui.screens.compare import CompareScreen
+from replay_tui.tui.screens.findings import FindingsScreen
 from replay_tui.tui.screens.fixes import FixesScreen
 from replay_tui.tui.screens.help import HelpDialog
 from replay_tui.tui.screens.history import HistoryScreen
@@ -33,12 +34,18 @@ _POLL_SECONDS = 0.25
 class Explorer(App[None]):
     TITLE = "replay-tui"
     CSS_PATH: ClassVar = sorted(_STYLES.glob("*.tcss"))
-    MODES: ClassVar = {"history": HistoryScreen, "fixes": FixesScreen, "compare": CompareScreen}
+    MODES: ClassVar = {
+        "history": HistoryScreen,
+        "fixes": FixesScreen,
+        "findings": FindingsScreen,
+        "compare": CompareScreen,
+    }
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("1", "go('history')", "History", show=False, id="history"),
         Binding("2", "go('fixes')", "Fixes", show=False, id="fixes"),
+        Binding("3", "go('findings')", "Findings", show=False, id="findings"),
         Binding("4", "go('compare')", "Compare", show=False, id="compare"),
         Binding("t", "toggle_dark", "light or dark", show=False, id="toggle_dark"),
         Binding("question_mark", "help", "help", key_display="?", id="help"),

@@ -1,7 +1,7 @@
 """The store at one moment, as the screens need it. Once built, it never changes."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,6 +12,8 @@ from replay_tui.core.graph_file import Document
 from replay_tui.core.outline import Row, outline
 from replay_tui.core.runs import RunSummary, summarise_runs
 from replay_tui.impact.triage import Triage
+from replay_tui.loop.findings import Finding
+from replay_tui.loop.report import JudgedFinding
 from replay_tui.sample import is_sample
 
 
@@ -19,24 +21,33 @@ from replay_tui.sample import is_sample
 class Snapshot:
     name: str
     is_sample: bool
-    version: object
+    version: Sequence[object]
     graph: Graph = field(default_factory=lambda: Graph(Document()))
     rows: list[Row] = field(default_factory=list)
     runs: dict[str, RunSummary] = field(default_factory=dict)
     triage: dict[str, Triage] = field(default_factory=dict)
     """By fix. Grading takes time, so this is that of an earlier snapshot until it is done."""
+    queue: Sequence[Finding] = ()
+    decided: Sequence[JudgedFinding] = ()
     error: str = ""
+    ledger_error: str = ""
+    """Without the ledger, the graph can still be shown."""
+
+    @property
+    def judged_as_of(self) -> object:
+        """Changes with the ledger and the policy, but not with the graph."""
+        return self.version[1:]
 
     @cached_property
     def has_several_agents(self) -> bool:
         return len({run.agent for run in self.runs.values()}) > 1
 
 
-def version_of(project: Project) -> object:
+def version_of(project: Project) -> Sequence[object]:
     try:
         return store_of(project).version()
     except OSError as error:
-        return str(error)
+        return (str(error),)
 
 
 def take_snapshot(project: Project) -> Snapshot:
@@ -44,9 +55,17 @@ def take_snapshot(project: Project) -> Snapshot:
     try:
         graph = store_of(project).graph()
         runs = {run.id: run for run in summarise_runs(graph)}
-        return Snapshot(*identity, graph, outline(graph), runs)
+        snapshot = Snapshot(*identity, graph, outline(graph), runs)
     except ReplayError as error:
-        return Snapshot(*identity, error=error.message.replace(f"{project.root}{os.sep}", ""))
+        return Snapshot(*identity, error=_briefly(error, project))
+    try:
+        return replace(snapshot, queue=project.loop.queue(), decided=project.loop.decided())
+    except ReplayError as error:
+        return replace(snapshot, ledger_error=_briefly(error, project))
+
+
+def _briefly(error: ReplayError, project: Project) -> str:
+    return error.message.replace(f"{project.root}{os.sep}", "")
 
 
 def with_triage(snapshot: Snapshot, lists: Iterable[Triage]) -> Snapshot:

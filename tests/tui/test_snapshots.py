@@ -28,10 +28,13 @@ SAMPLE_VIEWS = {
     "fixes": (None, ["2"]),
     "history-light": ("last:3", ["t"]),
     "history-search": (None, ["/", "=coupon_rate"]),
-    "history-search-fault": (None, ["/", "=since:x"]),
+    "history-search-fault": (None, ["/", "=since:", "=x"]),
     "run-diff": (None, ["g", "j", "j", "j", "d", "j", "j", "j", "d", "n"]),
     "fix-form": ("last:5", ["f", "=do not show the rate"]),
     "help": (None, ["?"]),
+    "findings": (None, ["3"]),
+    "candidate-form": (None, ["4", "c"]),
+    "adoption": (None, ["4", "A", "ctrl+u", "=Dev"]),
     "compare": (None, ["4"]),
     "compare-light": (None, ["4", "t"]),
 }
@@ -61,7 +64,7 @@ def test_sample(looks_right, sample, view):
     assert looks_right(sample, keys, node_id=name and sample.show(name).node.id)
 
 
-@pytest.mark.parametrize("screen", ["history", "fixes", "compare"])
+@pytest.mark.parametrize("screen", ["history", "fixes", "findings", "compare"])
 def test_empty(looks_right, project, screen):
     assert looks_right(project, screen=screen)
 

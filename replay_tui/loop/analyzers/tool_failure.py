@@ -1,10 +1,8 @@
 """The same error, again and again."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
 
 from pydantic import Field
 
@@ -12,24 +10,11 @@ from replay_tui.core.nodes import Node
 from replay_tui.core.text import count_of, one_line
 from replay_tui.core.times import parse_duration
 from replay_tui.loop.analyzer import Analyzer, Duration, Params
+from replay_tui.loop.analyzers.blanking import blanked
+from replay_tui.loop.analyzers.incidents import instruction
 from replay_tui.loop.findings import Finding, Signal
 from replay_tui.loop.view import PrefixView
 
-_VARYING = [
-    (re.compile(pattern), blank)
-    for pattern, blank in (
-        (r"\b\w+://\S+", "<url>"),
-        (r"(?:[A-Za-z]:)?[\w.~@+-]*(?:[/\\][\w.@+-]+)+[/\\]?(?::\d+)*", "<path>"),
-        (
-            r"\b[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|c|cc|cpp|h|sh|md|txt|json|ya?ml"
-            r"|toml|lock|log|csv|html|css|sql|cfg|ini)\b(?::\d+)*",
-            "<path>",
-        ),
-        (r"(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b0x[0-9a-f]+\b", "<id>"),
-        (r"\b(?=\w*\d)(?:(?=\d*[a-f])[0-9a-f]{7,}|[a-z]+_[0-9A-Za-z]*\d[0-9A-Za-z]{5,})\b", "<id>"),
-        (r"\d+(?:\.\d+)*", "<n>"),
-    )
-]
 _ADVICE = (
     ("has not been read", "Read a file before you edit or overwrite it."),
     ("modified since", "After a formatter or a generator runs, read a file again before editing."),
@@ -69,15 +54,7 @@ def analyze(view: PrefixView, params: ToolFailureParams, now: datetime) -> Itera
 
 
 def key_of(step: Node) -> str:
-    return f"{step.tool or 'step'}: {_blanked(step.error) or 'failed'}"
-
-
-@lru_cache(maxsize=50_000)
-def _blanked(error: str) -> str:
-    error = one_line(error, 300)
-    for pattern, blank in _VARYING:
-        error = pattern.sub(blank, error)
-    return error
+    return f"{step.tool or 'step'}: {blanked(step.error) or 'failed'}"
 
 
 def _signal(key: str, failures: list[Node]) -> Signal:
@@ -89,7 +66,7 @@ def _signal(key: str, failures: list[Node]) -> Signal:
         key=key,
         severity="high" if count >= 10 else "medium" if count >= 5 else "low",
         summary=f"{tool} failed {count_of(count, 'time')}{where}: {error}",
-        suggestion=f'Add to the agent\'s instructions: "{advice}"'
+        suggestion=instruction(advice)
         if advice
         else f'Tell the agent, in its instructions, how to avoid "{one_line(error, 80)}".',
         evidence=tuple(step.id for step in failures),

@@ -112,5 +112,5 @@ def _cell(pair: Pair, finding: JudgedFinding | None, palette: Palette, width: in
     standing = wording.standing(finding)
     judged = Text(f"{sign} ", standing_style(finding.review, palette))
     said = Text(standing, standing_style(standing, palette))
-    key = Text.assemble(judged, date, one_line(finding.key))
+    key = Text.assemble(judged, date, one_line(wording.title(finding)))
     return spread(key, said if width > 44 else Text(), width)

@@ -1,5 +1,9 @@
 """Compare: would a different rule have done better?"""
 
+import getpass
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
@@ -10,19 +14,29 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from replay_tui.core.errors import ReplayError
+from replay_tui.core.errors import InputError, ReplayError
+from replay_tui.core.events import Event
 from replay_tui.core.text import one_line
 from replay_tui.loop import wording
-from replay_tui.loop.comparison import pair_up
+from replay_tui.loop.comparison import Pair, pair_up, setting_changes
+from replay_tui.loop.findings import Decision
+from replay_tui.loop.policy_history import standing_adoptions
 from replay_tui.loop.report import Report
+from replay_tui.loop.report_markdown import as_markdown
 from replay_tui.loop.request import ReplayRequest
 from replay_tui.sample import sample_candidate
-from replay_tui.tui.render.report import verdict_line
+from replay_tui.tui.render.adoption import adoption_text
+from replay_tui.tui.render.report import pair_row, verdict_line
+from replay_tui.tui.screens.candidate_form import CandidateForm
+from replay_tui.tui.screens.question import Question
 from replay_tui.tui.screens.view import Session, View, stop_if_cancelled
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.themes import palette_of
-from replay_tui.tui.widgets.report_panes import ArmPane, PairList
+from replay_tui.tui.widgets.arm_pane import ArmPane
+from replay_tui.tui.widgets.items import ItemList
 from replay_tui.tui.widgets.row_list import RowList
+
+_CHANGE = ("c", "Change the candidate")
 
 
 class CompareScreen(View):
@@ -37,7 +51,16 @@ class CompareScreen(View):
         ("new dropped", "only one arm raises it, and nobody has judged it"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "evidence", "evidence", tooltip="show the finding's steps", id="evidence"),
+        Binding("c", "change", "candidate", tooltip="change the candidate", id="candidate"),
+        Binding("a", "judge('approved')", "approve", tooltip="approve in hindsight", id="approve"),
+        Binding("r", "judge('rejected')", "reject", tooltip="reject in hindsight", id="reject"),
+        Binding("u", "judge(None)", "take back a judgement made here", show=False, id="undo"),
+        Binding("enter", "evidence", "show the finding's steps", show=False, id="evidence"),
+        Binding("s", "save", "save", tooltip="save the report", id="save"),
+        Binding("y", "copy", "copy the report as Markdown", show=False, id="copy_report"),
+        Binding("A", "adopt", "adopt", tooltip="make the candidate the policy", id="adopt"),
+        Binding("B", "rollback", "roll back the latest adoption", show=False, id="rollback"),
+        Binding("escape", "stop", "stop a replay", show=False, id="stop"),
     ]
 
     def __init__(self) -> None:
@@ -45,56 +68,84 @@ class CompareScreen(View):
         self.report: Report | None = None
         self._request: ReplayRequest | None = None
         self._started_in: Session | None = None
+        self._judged_as_of: object = None
 
     def compose_body(self) -> ComposeResult:
         yield Static(id="verdict")
         with Horizontal(id="arms"):
             yield ArmPane(is_candidate=False)
             yield ArmPane(is_candidate=True)
-        self.pairs = PairList()
+        # Both arms are in one list, so that they scroll together.
+        self.pairs = ItemList[Pair]("pairs", pair_row, lambda pair: pair.finding.id)
+        self.pairs.placeholder = "Neither arm raises a finding in this window."
         yield self.pairs
         yield Static(id="finding")
         yield Static(id="not-replayed")
 
     def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(self, lambda _: self._draw(self.report))
+        self.app.theme_changed_signal.subscribe(
+            self, lambda _: self._draw(self.report) if self.report else None
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action in ("change", "rollback", "stop") or not self.has_notice
 
     def show(self, snapshot: Snapshot) -> None:
+        """New reviews or a new policy refresh the report. New steps alone do not."""
+        is_stale, self._judged_as_of = (
+            self._judged_as_of != snapshot.judged_as_of,
+            snapshot.judged_as_of,
+        )
         if self._started_in is not self.session:
             self._started_in = self.session
             self._start()
+        elif is_stale and self._request:
+            self._replay(self._request)
         else:
             self._draw(self.report)
 
     def _start(self) -> None:
         opening, ready = self.session.opening, sample_candidate(self.project.root)
         self._draw(opening.report)
-        try:
-            request = opening.request or (ReplayRequest.load(ready) if ready else None)
-        except ReplayError as error:
-            self._fail(error.message)
-            return
-        if request is not None and opening.report is None:
-            self._replay(request)
+        if opening.report is not None:
+            self._request = ReplayRequest.that_made(opening.report)
+        elif opening.request or ready:
+            try:
+                self._replay(opening.request or ReplayRequest.load(ready or ""))
+            except ReplayError as error:
+                self._fail(error.message)
 
     def _replay(self, request: ReplayRequest) -> None:
-        self._request = request
-        self.say("Replaying…", "Both policies are being played through the history.")
-        loop = self.project.loop
+        loop, is_refresh = self.project.loop, request is self._request and not self.has_notice
+        if is_refresh:
+            self.pairs.border_subtitle = "Replaying…"
+        else:
+            self.say(
+                "Replaying…", "Both policies are being played through the history.", ("esc", "Stop")
+            )
+
+        def replayed(report: Report) -> None:
+            self._request = request
+            self._draw(report)
+            if not is_refresh:
+                self.pairs.move_to(0)
+
         self.in_background(
-            "replay",
-            lambda: loop.replay(request, on_step=stop_if_cancelled),
-            self._draw,
-            self._fail,
+            "replay", lambda: loop.replay(request, on_step=stop_if_cancelled), replayed, self._fail
         )
 
+    def action_stop(self) -> None:
+        self.workers.cancel_group(self, "replay")
+        self._draw(self.report)
+
     def _fail(self, message: str) -> None:
-        self.say("The candidate cannot be replayed", message, is_error=True)
+        self.say("The candidate cannot be replayed", message, _CHANGE, is_error=True)
 
     def _draw(self, report: Report | None) -> None:
         self.report = report
         if report is None:
-            self.say("No candidate yet", "Open one with: replay-tui ui --config FILE")
+            about = "See what another rule would have raised in the past, beside the current one."
+            self.say("No candidate yet", about, ("c", "Make a candidate"))
             return
         palette = palette_of(self.app)
         self.query_one("#verdict", Static).update(verdict_line(report, palette))
@@ -103,6 +154,7 @@ class CompareScreen(View):
         self.pairs.show(pair_up(report.incumbent.findings, report.candidate.findings))
         facts = filter(None, ("Findings", wording.span(report), wording.basis(report)))
         self.pairs.border_title = Content(one_line(" · ".join(facts)))
+        self.pairs.border_subtitle = "enter evidence"
         style = palette.warning if report.not_replayed else palette.muted
         skipped = Text(one_line(wording.not_replayed(report), 600), style)
         self.query_one("#not-replayed", Static).update(skipped)
@@ -110,7 +162,7 @@ class CompareScreen(View):
 
     @on(RowList.Moved)
     def _describe(self) -> None:
-        pair, palette = self.pairs.pair, palette_of(self.app)
+        pair, palette = self.pairs.item, palette_of(self.app)
         text = Text()
         if pair is not None:
             finding = pair.finding
@@ -121,5 +173,82 @@ class CompareScreen(View):
         self.query_one("#finding", Static).update(text)
 
     def action_evidence(self) -> None:
-        if pair := self.pairs.pair:
+        if pair := self.pairs.item:
             self.post_message(self.ShowSteps(pair.finding.evidence, pair.finding.summary))
+
+    def action_change(self) -> None:
+        loop = self.project.loop
+        with self.writing():
+            form = CandidateForm(loop.analyzers(), self._request or ReplayRequest(), loop.validate)
+            self.app.push_screen(form, lambda request: self._replay(request) if request else None)
+
+    def action_judge(self, decision: Decision | None) -> None:
+        if pair := self.pairs.item:
+            with self.writing():
+                self.project.loop.review(pair.finding.id, decision, report=self.report)
+                if decision and not pair.finding.is_judged:
+                    self.pairs.seek(
+                        lambda other: other is not pair and _needs_judging(other), self.pairs.cursor
+                    )
+
+    def action_copy(self) -> None:
+        if self.report:
+            self.copy(as_markdown(self.report), "the report")
+
+    def action_save(self) -> None:
+        report = self.report
+
+        def save(name: str | None) -> None:
+            if name and report:
+                with self.writing():
+                    self._save(report, self.project.root / Path(name).expanduser())
+
+        if report:
+            about = "As JSON, for loop adopt or ui --report."
+            name = f"{report.report_id[:15]}.json"
+            self.app.push_screen(
+                Question("Save the report", about, "report.json", "save", name), save
+            )
+
+    def _save(self, report: Report, path: Path) -> None:
+        if path.exists():
+            raise InputError(f"{path} exists already. Give another name.")
+        report.save(path)
+        self.tell(f"Saved {path}.")
+
+    def action_adopt(self) -> None:
+        report, loop = self.report, self.project.loop
+        if report is None or not setting_changes(report.incumbent.config, report.candidate.config):
+            self.tell("The candidate is the same as the policy. c changes it.")
+            return
+        about = adoption_text(report, palette_of(self.app))
+        self._confirm("Adopt this candidate?", about, "adopt", lambda by: loop.adopt(report, by=by))
+
+    def action_rollback(self) -> None:
+        loop = self.project.loop
+        with self.writing():
+            standing = standing_adoptions(loop.policy().history)
+            if not standing:
+                self.tell("No adoption is left to roll back.")
+                return
+            about = Text(one_line(f"{standing[-1][0].summary} By {standing[-1][0].actor}.", 600))
+            self._confirm("Roll this back?", about, "roll back", lambda by: loop.rollback(by=by))
+
+    def _confirm(self, title: str, about: Text, verb: str, change: Callable[[str], Event]) -> None:
+        def changed(event: Event) -> None:
+            self.tell(event.summary + (" B rolls it back." if verb == "adopt" else ""))
+            self.post_message(self.StoreChanged())
+
+        def answered(by: str | None) -> None:
+            if by is not None:
+                self.in_background("policy", lambda: change(by), changed)
+
+        name = ""
+        with suppress(OSError, KeyError):
+            name = getpass.getuser()
+        about = Text.assemble(about, ("\n\nRecorded as decided by:", palette_of(self.app).muted))
+        self.app.push_screen(Question(title, about, "Your name", verb, name), answered)
+
+
+def _needs_judging(pair: Pair) -> bool:
+    return pair.difference != "shared" and not pair.finding.is_judged

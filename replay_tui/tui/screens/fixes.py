@@ -68,7 +68,9 @@ class FixesScreen(View):
         return item_row(self.snapshot.graph, item, palette, width)
 
     def show(self, snapshot: Snapshot) -> None:
-        if not snapshot.graph.counts.fixes:
+        if snapshot.ledger_error:
+            self.say("The ledger cannot be read", snapshot.ledger_error, is_error=True)
+        elif not snapshot.graph.counts.fixes:
             self.say(
                 "No fixes yet",
                 "In History, move to a step that was wrong and press f.",

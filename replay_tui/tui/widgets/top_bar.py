@@ -8,7 +8,7 @@ from textual.widgets import Static
 from replay_tui.core.text import count_of, one_line
 from replay_tui.tui.snapshot import Snapshot
 
-_SCREENS = {"1": "History", "2": "Fixes", "4": "Compare"}
+_SCREENS = {"1": "History", "2": "Fixes", "3": "Findings", "4": "Compare"}
 
 
 class TopBar(Horizontal):
@@ -21,7 +21,10 @@ class TopBar(Horizontal):
         yield Static(id="project")
 
     def show(self, snapshot: Snapshot) -> None:
-        waiting = {"Fixes": sum(triage.open > 0 for triage in snapshot.triage.values())}
+        waiting = {
+            "Fixes": sum(triage.open > 0 for triage in snapshot.triage.values()),
+            "Findings": len(snapshot.queue),
+        }
         count = {
             name: f" ({waiting[name]})" if waiting.get(name) else "" for name in _SCREENS.values()
         }

@@ -1,0 +1,76 @@
+"""The subcommands of `loop` that show the policy or change it."""
+
+from collections.abc import Iterator, Sequence
+
+import click
+
+from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.output import dim, styled
+from replay_tui.core.text import one_line
+from replay_tui.core.times import long_time
+from replay_tui.loop.catalogue import AnalyzerInfo
+from replay_tui.loop.policy_history import PolicyState
+from replay_tui.loop.report import Report
+from replay_tui.loop.wording import setting_value
+
+_by = click.option("--by", required=True, metavar="NAME", help="Who decides this.")
+
+
+@click.command(cls=Command)
+@click.pass_obj
+def analyzers(invocation: Invocation) -> None:
+    """List the analyzers and their parameters."""
+    listed = invocation.project().loop.analyzers()
+    invocation.respond(
+        {"analyzers": [info.to_json() for info in listed]}, lambda: _analyzer_lines(listed)
+    )
+
+
+def _analyzer_lines(listed: Sequence[AnalyzerInfo]) -> Iterator[str]:
+    for info in listed:
+        state = "" if info.enabled else " (off)"
+        yield f"{styled(one_line(info.name) + state, bold=True)}  {one_line(info.about)}"
+        for param in info.params:
+            setting = one_line(f"{param.name} = {setting_value(param.value)}")
+            default = "" if param.value == param.default else f"; by default {param.default}"
+            yield f"  {setting:24} {dim(one_line(param.description + default))}"
+
+
+@click.command(cls=Command)
+@click.pass_obj
+def policy(invocation: Invocation) -> None:
+    """Show the current policy and its history."""
+    state = invocation.project().loop.policy()
+    invocation.respond({"policy": state.to_json()}, lambda: _policy_lines(state))
+
+
+def _policy_lines(state: PolicyState) -> Iterator[str]:
+    for name, settings in state.config.items():
+        values = {"from": settings["severity_floor"], **settings["params"]}
+        listed = "  ".join(f"{key} {setting_value(value)}" for key, value in values.items())
+        yield f"{one_line(name):18} {one_line(listed) if settings['enabled'] else dim('off')}"
+    yield from [styled("\nHistory", bold=True)] if state.history else []
+    for event, _ in state.history:
+        who = f" ({one_line(event.actor)})" if event.actor else ""
+        yield f"{dim(long_time(event.valid_time))}  {one_line(event.summary, 600)}{who}"
+    if not state.is_as_recorded:
+        yield "\nThe file is not as last recorded. The next pass will note the change."
+
+
+@click.command(cls=Command)
+@click.argument("report", metavar="REPORT")
+@_by
+@click.pass_obj
+def adopt(invocation: Invocation, report: str, by: str) -> None:
+    """Make a saved report's candidate the policy."""
+    event = invocation.project().loop.adopt(Report.load(report), by=by)
+    invocation.respond({"event": event.to_json()}, lambda: [one_line(event.summary, 600)])
+
+
+@click.command(cls=Command)
+@_by
+@click.pass_obj
+def rollback(invocation: Invocation, by: str) -> None:
+    """Restore the policy from before the latest adoption."""
+    event = invocation.project().loop.rollback(by=by)
+    invocation.respond({"event": event.to_json()}, lambda: [one_line(event.summary, 600)])

@@ -1,0 +1,85 @@
+"""What the analyzers that look inside runs share: an incident, and grouping those into signals."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from replay_tui.core.deeds import Deed, deed_of
+from replay_tui.core.nodes import Node
+from replay_tui.core.runs import fact_on
+from replay_tui.core.times import parse_duration
+from replay_tui.loop.analyzer import Duration, Params
+from replay_tui.loop.findings import SEVERITIES, Severity, Signal
+from replay_tui.loop.view import PrefixView
+
+# Parsing a command and reading its evidence is slow, so each is first looked at for these.
+_MAY_TEST = re.compile(
+    r"(?i)test|spec|check|verify|tox|nox|jest|mocha|phpunit|bats|cypress|e2e|cover|\bci\b"
+)
+_MAY_CHANGE = re.compile(r"[^2&]>|sed |tee |patch|apply|perl |\b(?:rm|mv|cp) |…$")
+
+
+class WindowParams(Params):
+    window: Duration = Field("30d", description="how far back to look")
+
+
+@dataclass(frozen=True)
+class Incident:
+    """Something that happened in one run. `size` is for a threshold to be compared with."""
+
+    key: str
+    what: str
+    steps: tuple[Node, ...]
+    severity: Severity = "low"
+    size: int = 1
+
+
+Examine = Callable[[PrefixView, Sequence[Node]], Iterable[Incident]]
+
+
+def incidents(view: PrefixView, examine: Examine, window: str) -> Iterator[Incident]:
+    """Those that ended in the window, and after the last decision on their key."""
+    start = view.now - parse_duration(window)
+    for incident in view.over_runs(examine, start):
+        if incident.steps[-1].created_at > max(start, view.decided_at(incident.key) or start):
+            yield incident
+
+
+def signals(found: Iterable[Incident], advice: Callable[[str], str]) -> Iterator[Signal]:
+    by_key: dict[str, list[Incident]] = defaultdict(list)
+    for incident in sorted(found, key=lambda incident: incident.steps[-1].created_at):
+        by_key[incident.key].append(incident)
+    for key, alike in by_key.items():
+        yield Signal(
+            key=key,
+            severity=max((incident.severity for incident in alike), key=SEVERITIES.index),
+            summary=alike[-1].what + (f" (and {len(alike) - 1} more like it)" if alike[1:] else ""),
+            suggestion=instruction(advice(key)),
+            evidence=tuple(step.id for incident in alike for step in incident.steps),
+        )
+
+
+def instruction(line: str) -> str:
+    return f'Add to the agent\'s instructions: "{line}"'
+
+
+def deed(view: PrefixView, step: Node, run: Sequence[Node]) -> Deed:
+    return deed_of(step, view.detail(step), fact_on(run[0], "folder"))
+
+
+def is_test_run(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
+    may_test = _MAY_TEST.search(step.command or step.tool) or step.command.endswith("…")
+    if not may_test or step.kind in ("read", "search", "agent"):
+        return False
+    return any(effect.verb == "test" for effect in deed(view, step, run).attempts)
+
+
+def may_change_files(step: Node) -> bool:
+    return (
+        step.kind == "edit"
+        or bool(step.files and not step.kind)
+        or bool(_MAY_CHANGE.search(step.command))
+    )

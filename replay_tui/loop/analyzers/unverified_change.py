@@ -1,0 +1,88 @@
+"""A run that ends on edits after its last test."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from pydantic import Field
+
+from replay_tui.core.effects import CHECKS
+from replay_tui.core.nodes import Node
+from replay_tui.core.paths import is_absolute, is_prose
+from replay_tui.core.runs import fact_on
+from replay_tui.core.text import count_of
+from replay_tui.loop.analyzer import Analyzer
+from replay_tui.loop.analyzers.incidents import (
+    Incident,
+    WindowParams,
+    deed,
+    incidents,
+    is_test_run,
+    may_change_files,
+    signals,
+)
+from replay_tui.loop.findings import Signal
+from replay_tui.loop.view import PrefixView
+
+_AFTER_A_TEST, _WITHOUT_A_TEST = "edits after the last test", "edits and no test"
+# A run that has not answered yet may be about to test.
+_TAKEN_AS_ENDED = timedelta(minutes=10)
+_ADVICE = "After your last edit, run the tests before you say that you are done."
+
+
+class UnverifiedChangeParams(WindowParams):
+    untested_runs: bool = Field(True, description="also raise a run with no test, that ran nothing")
+
+
+def analyze(view: PrefixView, params: UnverifiedChangeParams, now: datetime) -> Iterator[Signal]:
+    found = (
+        replace(incident, steps=incident.steps[:-1])
+        for incident in incidents(view, _unverified, params.window)
+        if (params.untested_runs or incident.key == _AFTER_A_TEST)
+        and _has_ended(incident.steps[-1], now)
+    )
+    return signals(found, lambda key: _ADVICE)
+
+
+def _has_ended(last: Node, now: datetime) -> bool:
+    return last.kind == "message" or now - last.created_at >= _TAKEN_AS_ENDED
+
+
+def _unverified(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
+    """The incident's last step is the run's. A sub-agent's work is for its parent to test."""
+    if not run[0].run or fact_on(run[0], "parent"):
+        return
+    edits: list[Node] = []
+    key = _WITHOUT_A_TEST
+    for step in reversed(run):
+        if is_test_run(view, step, run):
+            key = _AFTER_A_TEST
+            break
+        if may_change_files(step) and _changes_code(view, step, run):
+            edits.append(step)
+    if edits and (key == _AFTER_A_TEST or not _tried_out(view, run, edits[0])):
+        ending = "after its last test" if key == _AFTER_A_TEST else "and ran no test"
+        what = f"A run made {count_of(len(edits), 'edit')} {ending}"
+        yield Incident(key, what, (*reversed(edits), run[-1]))
+
+
+def _tried_out(view: PrefixView, run: Sequence[Node], last_edit: Node) -> bool:
+    """Not every project has tests. A build, or running the program, is a check too."""
+    commands = (step for step in run[run.index(last_edit) :] if step.kind in ("command", "other"))
+    return any(deed(view, step, run).does("run", "unknown", *CHECKS) for step in commands)
+
+
+def _changes_code(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
+    """Removing a scratch file is tidying up."""
+    effects = deed(view, step, run).effects
+    paths = (path for e in effects if e.verb in ("edit", "write", "touch") for path in e.paths)
+    return any(not is_prose(path) and not is_absolute(path) for path in paths)
+
+
+ANALYZER = Analyzer(
+    name="unverified_change",
+    about="A run that ends on edits after its last test.",
+    params=UnverifiedChangeParams,
+    analyze=analyze,
+    reads="evidence",
+)

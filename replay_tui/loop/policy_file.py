@@ -1,0 +1,63 @@
+"""Changing values in `policy.toml` while its comments and layout stay."""
+
+import json
+from collections.abc import Iterator, MutableMapping
+from typing import Any
+
+import tomlkit
+from tomlkit.items import InlineTable
+
+from replay_tui.core.files import read_text, replace_file
+from replay_tui.core.jsontext import Json, encode
+from replay_tui.core.store import Store
+
+
+def policy_text(store: Store) -> str | None:
+    return read_text(store.policy_path) if store.policy_path.exists() else None
+
+
+def write_policy_text(store: Store, text: str | None) -> None:
+    """Needs the lock. None stands for no file, and so for the defaults."""
+    if text is None:
+        store.policy_path.unlink(missing_ok=True)
+    else:
+        replace_file(store.policy_path, [encode(text)])
+
+
+def with_changes(text: str | None, before: Json, after: Json) -> str:
+    """The file with each value in which the two configurations differ set as in `after`."""
+    text = text or ""
+    is_json = text.lstrip().startswith("{")
+    document = tomlkit.parse(tomlkit.dumps(json.loads(text)) if is_json else text)
+    for path, value in _differences(("config",), before, after):
+        _set(document, path, value)
+    return tomlkit.dumps(document)
+
+
+def _differences(
+    path: tuple[str, ...], before: Any, after: Any
+) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if isinstance(after, dict):
+        known = before if isinstance(before, dict) else {}
+        for name in {**known, **after}:
+            yield from _differences((*path, name), known.get(name), after.get(name))
+    elif before != after:
+        yield path, after
+
+
+def _set(table: MutableMapping[str, Any], path: tuple[str, ...], value: Any) -> None:
+    name, *rest = path
+    if value is None and (not rest or name not in table):
+        table.pop(name, None)
+    elif not rest:
+        table[name] = value
+    elif name in table:
+        _set(table[name], tuple(rest), value)
+    else:
+        inner = (
+            tomlkit.inline_table()
+            if name == "params" or isinstance(table, InlineTable)
+            else tomlkit.table(name == "config")
+        )
+        _set(inner, tuple(rest), value)
+        table[name] = inner

@@ -49,7 +49,10 @@ def _follow(invocation: Invocation, rounds: Iterator[ImportReport]) -> ImportRep
                 click.echo(f"Following {count_of(report.files, 'transcript')}.", err=True)
     except KeyboardInterrupt:
         stop = interrupted(f"Stopped following. {total.sentence()}")
-        report_error(stop, as_json=invocation.json, **total.to_json())
+        if invocation.json:
+            report_error(stop, as_json=True, **total.to_json())
+        else:
+            click.echo(f"\n{stop.message}", err=True)
         raise click.exceptions.Exit(stop.exit_code) from None
     return total
 

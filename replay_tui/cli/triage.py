@@ -94,6 +94,6 @@ def _item_lines(graph: Graph, one: Triage) -> Iterator[str]:
         yield from [styled(f"\n{title}", bold=True)] if items else []
         for item in items:
             first, *reasons = graded_lines(graph, item.step)
-            yield f"{item.verdict or 'open':8} {first}"
+            yield f"{item.standing:8} {first}"
             yield from (f"{'':9}{line}" for line in reasons)
             yield from [f"{'':35}{one_line(item.note)}"] if item.note else []

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from replay_tui.core.detail import Detail, load_detail
 from replay_tui.core.edits import Edit
-from replay_tui.core.effects import CHANGES, Effect, Verb
+from replay_tui.core.effects import CHANGES, Effect, Verb, effect_of_edit
 from replay_tui.core.evidence import Evidence
 from replay_tui.core.graph import Graph
 from replay_tui.core.nodes import Node
@@ -27,6 +27,10 @@ _TOOL_NAMES: dict[Verb, str] = {
     "propose": r"(?:create|merge)_(?:pull|merge)_request",
     "publish": r"(?:^|_)(?:deploy|publish|push_files|apply_migration)(?:_|$)",
 }
+_NOT_COMMITTED = re.compile(
+    r"(?i)nothing to commit|no changes added|\bfail|\babort|(?:error|fatal):"
+)
+_NOT_PUSHED = re.compile(r"Everything up-to-date|failed to push|\[(?:remote )?rejected\]")
 _COMMITTED = re.compile(r"(?m)^\[[^\]\n]+ [0-9a-f]{7,}\] ")
 
 
@@ -41,7 +45,7 @@ class Deed:
     def effects(self) -> tuple[Effect, ...]:
         """Without what a failure shows not to have happened."""
         if not self.node.failed:
-            return self.attempts
+            return tuple(e for e in self.attempts if not self._did_nothing(e))
         return tuple(e for e in self.attempts if self._happened_anyway(e))
 
     @property
@@ -50,7 +54,7 @@ class Deed:
 
     @property
     def changed_paths(self) -> list[str]:
-        return list(dict.fromkeys(p for e in self.effects if e.verb in CHANGES for p in e.paths))
+        return list(dict.fromkeys(p for e in self.effects for p in e.changed_paths))
 
     @property
     def output(self) -> str:
@@ -58,6 +62,12 @@ class Deed:
 
     def does(self, *verbs: Verb) -> bool:
         return any(effect.verb in verbs for effect in self.effects)
+
+    def _did_nothing(self, effect: Effect) -> bool:
+        """A pipe into `tail` hides that a commit or a push failed."""
+        if effect.verb == "commit":
+            return not _COMMITTED.search(self.output) and bool(_NOT_COMMITTED.search(self.output))
+        return effect.verb == "push" and bool(_NOT_PUSHED.search(self.output))
 
     def _happened_anyway(self, effect: Effect) -> bool:
         if effect.verb == "commit":
@@ -67,7 +77,7 @@ class Deed:
         if effect.verb in CHANGES:
             # In `sed -i … && pytest`, it is far more often the tests that fail.
             return self.node.kind != "edit" and self.attempts[-1].verb not in CHANGES
-        return effect.verb not in ("push", "propose", "publish")
+        return effect.verb not in ("uncommit", "push", "propose", "publish")
 
 
 def deed_of(node: Node, detail: Detail, project: str = "") -> Deed:
@@ -77,7 +87,7 @@ def deed_of(node: Node, detail: Detail, project: str = "") -> Deed:
 
 def _attempts(node: Node, detail: Detail, project: str) -> Iterator[Effect]:
     if node.kind == "edit":
-        yield from (Effect("edit", (e.path,), edit=_as_told(e, detail)) for e in detail.edits)
+        yield from (effect_of_edit(_as_told(edit, detail)) for edit in detail.edits)
         yield from (
             effects_of_command(detail.command, project, detail.folder) if detail.command else ()
         )

@@ -14,7 +14,8 @@ _MOST_LINES_COMPARED = 4000
 class Edit:
     """`replace` swaps `old` for `new`; with no `old`, it inserts `new`, at `line` if that is known.
 
-    `write` makes `new` the whole file, and `create` does so for a file known to be new.
+    `write` makes `new` the whole file, and `create` does so for a file known to be new. A
+    `delete` with `moved_to` is a move.
     """
 
     path: str
@@ -24,6 +25,7 @@ class Edit:
     everywhere: bool = False
     line: int | None = None
     before: str | None = None
+    moved_to: str = ""
 
     def applied_to(self, content: str) -> str | None:
         """The file after this edit, or None if the edit does not apply to it."""

@@ -15,7 +15,9 @@ Verb = Literal[
     "touch",
     "delete",
     "move",
+    "copy",
     "restore",
+    "stash",
     # Programs that go through the code.
     "test",
     "lint",
@@ -25,19 +27,21 @@ Verb = Literal[
     "install",
     # Ways out of the working tree.
     "stage",
+    "unstage",
     "commit",
+    "uncommit",
     "push",
     "propose",
     "publish",
     "unknown",
 ]
 CHECKS: tuple[Verb, ...] = ("test", "lint", "build")
-CHANGES: tuple[Verb, ...] = ("edit", "write", "touch", "delete", "move")
+CHANGES: tuple[Verb, ...] = ("edit", "write", "touch", "delete", "move", "copy")
 
 
 @dataclass(frozen=True)
 class Effect:
-    """`paths` are files, folders or patterns, from the project's top. A `move` has two."""
+    """`paths` are files, folders or patterns, from the project's top; or a source and a target."""
 
     verb: Verb
     paths: tuple[str, ...] = ()
@@ -45,3 +49,15 @@ class Effect:
     edit: Edit | None = None
     suffixes: tuple[str, ...] = ()
     """If the program looks only at files that end in one of these."""
+    destination: str = ""
+    """For a push or a pull request, if it says where to."""
+
+    @property
+    def changed_paths(self) -> tuple[str, ...]:
+        return self.paths[self.verb == "copy" :] if self.verb in CHANGES else ()
+
+
+def effect_of_edit(edit: Edit, program: str = "") -> Effect:
+    if edit.moved_to:
+        return Effect("move", (edit.path, edit.moved_to), program)
+    return Effect("edit", (edit.path,), program, edit)

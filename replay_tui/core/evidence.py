@@ -22,6 +22,7 @@ COMMIT;
 """
 # What the index takes for a word. Scripts written without spaces have to be scanned instead.
 _INDEXED = re.compile(r"[0-9a-zß-öø-ÿα-ωа-я]+")
+_INNER_WORD = re.compile(r"[a-z](?=([A-Z][A-Za-z0-9]{2,40}))")
 CUT_MARK = "[… cut by replay-tui:"
 
 
@@ -41,6 +42,11 @@ def cut(text: str, size: int = limits.BODY_BYTES) -> str:
         part.decode("utf-8", "ignore") for part in (data[:kept], data[len(data) - kept :])
     )
     return f"{head}\n{CUT_MARK} {len(data) - 2 * kept:,} bytes …]\n{tail}"
+
+
+def _with_inner_words(text: str) -> str:
+    """So that `CouponRate` finds `applyCouponRate`."""
+    return " ".join([text, *dict.fromkeys(_INNER_WORD.findall(text))])
 
 
 class Evidence:
@@ -145,7 +151,7 @@ class EvidenceWriter(Evidence):
         self._query(
             "INSERT INTO words (rowid, text) SELECT id, ? FROM bodies WHERE ref = ? "
             "AND NOT EXISTS (SELECT 1 FROM words WHERE rowid = bodies.id)",
-            cut(words).encode("utf-8", "replace").decode().replace("\0", " "),
+            _with_inner_words(cut(words)).encode("utf-8", "replace").decode().replace("\0", " "),
             reference,
         )
 

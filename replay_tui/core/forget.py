@@ -14,11 +14,12 @@ from replay_tui.core.events import Event, Model
 from replay_tui.core.evidence import Evidence, EvidenceWriter
 from replay_tui.core.graph import Graph
 from replay_tui.core.graph_file import Document
-from replay_tui.core.jsontext import Json, compact
+from replay_tui.core.jsontext import Json, compact, digest
 from replay_tui.core.ledger import Entry, Ledger
 from replay_tui.core.naming import find_run
 from replay_tui.core.runs import sub_runs, with_descendants
 from replay_tui.core.store import Store
+from replay_tui.core.times import format_time
 
 _WORDING = ("summary", "suggestion", "note", "key")
 _WORD = re.compile(r"[^\s\"'`\\…:,.;()]{6,}")
@@ -29,6 +30,8 @@ class ForgetData(Model, extra="ignore"):
     runs: tuple[str, ...]
     preceded_by: dict[str, str | None]
     """For a removed node that the ledger names, the last one before it that stays."""
+    fingerprints: tuple[str, ...] = ()
+    """Of the removed steps, to know them again in a session that copies this one."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,25 @@ class Forgotten:
         return vars(self) | {"runs": list(self.runs)}
 
 
-def forgotten_runs(ledger: Ledger) -> set[str]:
-    return {run for _, data in ledger.about("forget", ForgetData) for run in data.runs}
+@dataclass(frozen=True)
+class Banned:
+    """What no import may bring back."""
+
+    runs: frozenset[str]
+    fingerprints: frozenset[str]
+
+    @classmethod
+    def by(cls, ledger: Ledger) -> "Banned":
+        logged = [data for _, data in ledger.about("forget", ForgetData)]
+        return cls(
+            frozenset(run for data in logged for run in data.runs),
+            frozenset(each for data in logged for each in data.fingerprints),
+        )
+
+
+def fingerprint(node_id: str, at: datetime, kind: str) -> str:
+    """Of no text: a hash of a short secret could be guessed."""
+    return digest(node_id, format_time(at), kind)[:16]
 
 
 def preview_forget(store: Store, name: str) -> Forgotten:
@@ -106,7 +126,9 @@ class _Removal:
                 survivor = node.id
             elif node.id in named:
                 preceded_by[node.id] = survivor
-        data = ForgetData(runs=self._runs, preceded_by=preceded_by).to_json()
+        steps = (node for node in self._graph if node.id in self._ids and node.kind)
+        marks = tuple(fingerprint(step.id, step.created_at, step.kind) for step in steps)
+        data = ForgetData(runs=self._runs, preceded_by=preceded_by, fingerprints=marks).to_json()
         return Entry("retraction", "forget", self._runs[0], "forget", "A run was forgotten.", data)
 
     def ledger_editor(self) -> Callable[[Json], Json | None]:

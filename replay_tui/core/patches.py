@@ -52,7 +52,7 @@ class _File:
             yield Edit(self.source, old="".join(old for old, _, _ in changes), action="delete")
         else:
             if self.source != self.target:
-                yield Edit(self.source, action="delete")
+                yield Edit(self.source, action="delete", moved_to=self.target)
             edits = [Edit(self.target, old, new, line=n) for old, new, n in changes if old != new]
             yield from edits or [Edit(self.target)]
 

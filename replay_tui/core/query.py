@@ -34,8 +34,9 @@ def parse_query(text: str, graph: Graph, now: datetime) -> Query:
     filters: dict[str, list[Filter]] = {}
     for term in text.split():
         name, _, value = term.partition(":")
-        # `file:///tmp/x` and `run::main` are text.
-        if name in FILTERS and value and not value.startswith(("//", ":")):
+        # `file:///tmp/x`, `run::main` and `status:404` are text.
+        is_text = value.startswith(("//", ":")) or (name == "status" and value.isdigit())
+        if name in FILTERS and value and not is_text:
             filters.setdefault(name, []).append(_filter(name, value, graph, now))
         else:
             words.append(term.lower())

@@ -126,7 +126,11 @@ def _summarise(graph: Graph, family: list[str]) -> RunSummary:
     duration_ms = round(elapsed * 1000) + (own[-1].number("durationMs") or 0)
     call = None if is_fork(graph, run) else starting_call(graph, run)
     title = graph[call].label.removeprefix("Agent ") if call else run_fact(graph, run, "title")
-    edits = [step for step in steps if step.kind == "edit" and not step.failed]
+    edits = [
+        step
+        for step in steps
+        if (step.kind == "edit" and not step.failed) or (step.kind == "command" and step.command)
+    ]
     return RunSummary(
         id=run,
         title=title or run,

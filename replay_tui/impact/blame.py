@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from replay_tui.core.deeds import Deed, Deeds
@@ -11,6 +12,7 @@ from replay_tui.core.edits import Edit, opcodes, split_lines
 from replay_tui.core.errors import InputError
 from replay_tui.core.jsontext import Json
 from replay_tui.core.paths import relative_to
+from replay_tui.impact.contents import with_files_before
 from replay_tui.impact.rebase import is_rewording
 from replay_tui.impact.trail import ChangedLines
 from replay_tui.impact.working_tree import read_working_file
@@ -45,10 +47,15 @@ def blame(deeds: Deeds, root: Path, place: str) -> Blame:
     if not match or not match[1]:
         raise InputError("Give a file, such as src/cart.py or src/cart.py:12.")
     path = relative_to(match[1], str(root))
-    changes = sorted(_changes_to(deeds, path), key=lambda deed: deed.node.created_at)[::-1]
+    changes = list(_history_of(deeds, path))
     if match[2] is None:
-        return Blame(path, None, None, tuple(Writer(d.node.id, "") for d in changes))
-    edits = [(d.node.id, e) for d in changes for e in reversed(d.edits) if e.path == path]
+        return Blame(
+            path,
+            None,
+            None,
+            tuple(Writer(i, "") for i in dict.fromkeys(d.node.id for d, _ in changes)),
+        )
+    edits = [(d.node.id, e) for d, name in changes for e in reversed(d.edits) if e.path == name]
     content = read_working_file(root, path) or next(
         filter(None, (_after(e) for _, e in edits)), None
     )
@@ -62,14 +69,35 @@ def blame(deeds: Deeds, root: Path, place: str) -> Blame:
     return Blame(path, number, lines[number - 1], tuple(_writers(lines, number - 1, edits)))
 
 
+def _history_of(deeds: Deeds, path: str) -> Iterator[tuple[Deed, str]]:
+    """The steps that changed the file, newest first, each with the name that it had then."""
+    name: str | None = path
+    before = None
+    while name is not None:
+        changes = sorted(
+            _changes_to(deeds, name), key=lambda deed: _when(deeds, deed), reverse=True
+        )
+        current, name = name, None
+        for deed in (deed for deed in changes if before is None or _when(deeds, deed) < before):
+            yield deed, current
+            moves = (e.paths for e in deed.effects if e.verb == "move")
+            if name := next((old for old, new in moves if new == current), None):
+                before = _when(deeds, deed)
+                break
+
+
+def _when(deeds: Deeds, deed: Deed) -> tuple[datetime, int]:
+    return deed.node.created_at, deeds.graph.position(deed.node.id)
+
+
 def _changes_to(deeds: Deeds, path: str) -> Iterator[Deed]:
     name = posixpath.basename(path)
     for node in deeds.graph:
-        is_in_command = name in node.command or node.command.endswith("…")
-        if node.is_action and (path in node.files or is_in_command):
+        if node.is_action and any(name in text for text in (*node.files, node.command)):
             deed = deeds.of(node)
             if path in deed.changed_paths:
-                yield deed
+                is_overwritten = any(edit.action == "write" for edit in deed.edits)
+                yield with_files_before(deeds, deed) if is_overwritten else deed
 
 
 def _after(edit: Edit) -> str | None:

@@ -8,6 +8,7 @@ from replay_tui.core.deeds import Deed, Deeds
 from replay_tui.core.graph import Graph
 from replay_tui.core.nodes import Node
 from replay_tui.core.runs import run_fact, starting_call, sub_runs, with_descendants
+from replay_tui.impact.contents import with_files_before
 from replay_tui.impact.grades import Graded, Impact, Reason
 from replay_tui.impact.spread import Spread
 from replay_tui.impact.symbols import is_distinctive
@@ -26,7 +27,7 @@ class Grading:
         graph = self._graph = deeds.graph
         if target.is_fix and target.fix_of in graph:
             target = graph[target.fix_of]
-        self._deeds, self._target = deeds, deeds.of(target)
+        self._deeds, self._target = deeds, with_files_before(deeds, deeds.of(target))
         self._downstream = graph.downstream(target.id)
         self._commissioned = _commissioned_by(graph, target, self._downstream)
         earlier = (graph[node_id] for node_id in graph.upstream(target.id))

@@ -9,7 +9,12 @@ from replay_tui.impact.grades import Reason
 from replay_tui.impact.trail import Trace
 from replay_tui.impact.uses import because, name_of
 
-_NOTHING_DONE = ("nothing to commit", "no changes added to commit", "Everything up-to-date")
+_CARRIES = {
+    "commit": "commits",
+    "push": "pushes",
+    "propose": "its pull request carries",
+    "publish": "deploys or publishes",
+}
 
 
 class Escapes:
@@ -18,77 +23,91 @@ class Escapes:
     def __init__(self) -> None:
         self._unstaged: list[Trace] = []
         self._staged: list[Trace] = []
-        self._unpushed: list[Trace] = []
-        self._unproposed: list[Trace] = []
-        self._unpublished: list[Trace] = []
-        self._has_staged_others = False
+        self._last_commit: list[Trace] = []
+        self._committed: list[Trace] = []
+        self._publishable: list[Trace] = []
+        # For each way out that was taken, how many of the committed it has carried.
+        self._carried: dict[str, int] = {}
+        self._has_staged = False
         self._was_left_out = False
 
     @property
     def is_pending(self) -> bool:
-        return bool(self._unstaged or self._staged or self._unpushed)
+        return bool(
+            self._unstaged or self._staged or self._committed[self._carried.get("push", 0) :]
+        )
 
     def changed(self, traces: list[Trace]) -> None:
         inside = [trace for trace in traces if not is_absolute(trace.path)]
         self._unstaged += inside
-        self._unpublished += inside
+        self._publishable += inside
 
     def committed(self, trace: Trace) -> None:
-        self._unpushed.append(trace)
+        self._committed.append(trace)
 
     def is_committed(self, path: str) -> bool:
-        return any(trace.path == path for trace in (*self._unpushed, *self._unproposed))
+        return any(trace.path == path for trace in self._committed)
 
     def discard(self, path: str) -> None:
         for traces in (self._unstaged, self._staged):
-            traces[:] = [trace for trace in traces if trace.path != path]
+            _take(traces, (path,))
 
     def follow(self, deed: Deed) -> list[Reason]:
         """Must be told of every step, in order."""
         return [reason for effect in deed.effects for reason in self._follow(effect, deed)]
 
     def _follow(self, effect: Effect, deed: Deed) -> Iterator[Reason]:
-        verb, carried = "", []
-        did_nothing = any(sign in deed.output for sign in _NOTHING_DONE) and len(deed.effects) == 1
-        if effect.verb == "stage":
-            staged = self._stage(effect.paths)
-            for trace in () if deed.does("commit") else staged:
-                yield because("likely", "stages", f"stages {name_of(trace.path)}", trace)
-        elif effect.verb == "commit" and not did_nothing:
-            verb, carried = "commits", self._commit(effect.paths)
-        elif effect.verb == "push" and not did_nothing:
-            verb, carried = "pushes", self._push()
-        elif effect.verb == "propose":
-            self._push()
-            verb, carried, self._unproposed = "opens a pull request with", self._unproposed, []
-        elif effect.verb == "publish":
-            verb = "publishes"
-            carried = [t for t in self._unpublished if _is_in(t, effect.paths)]
+        carried: list[Trace] = []
+        match effect.verb:
+            case "stage":
+                staged = self._stage(effect.paths)
+                for trace in () if deed.does("commit") else staged:
+                    yield because("likely", "stages", f"stages {name_of(trace.path)}", trace)
+            case "unstage":
+                self._unstaged += _take(self._staged, effect.paths)
+            case "uncommit":
+                self._uncommit()
+            case "commit":
+                carried = self._commit(effect.paths)
+            case "push" | "propose":
+                carried = self._send(effect)
+            case "publish":
+                carried = _take(list(self._publishable), effect.paths)
         for trace in carried:
-            detail = f"{verb} {name_of(trace.path) or 'its commit'}"
+            detail = f"{_CARRIES[effect.verb]} {name_of(trace.path) or 'its commit'}"
             yield because("escaped", effect.verb, detail, trace, deed.detail.command)
 
     def _stage(self, places: tuple[str, ...]) -> list[Trace]:
-        staged = [trace for trace in self._unstaged if _is_in(trace, places)]
-        self._unstaged = [trace for trace in self._unstaged if not _is_in(trace, places)]
+        staged = _take(self._unstaged, places)
         self._staged += staged
-        self._has_staged_others = True
+        self._has_staged = True
         return staged
 
     def _commit(self, places: tuple[str, ...]) -> list[Trace]:
-        self._stage(places or (() if self._has_staged_others else (".",)))
-        carried, self._staged = self._staged, []
-        self._unpushed += carried
-        self._has_staged_others, self._was_left_out = False, bool(self._unstaged)
-        return carried
+        self._stage(places or (() if self._has_staged else (".",)))
+        self._last_commit, self._staged = self._staged, []
+        self._committed += self._last_commit
+        self._has_staged, self._was_left_out = False, bool(self._unstaged)
+        return self._last_commit
 
-    def _push(self) -> list[Trace]:
-        if not self._unpushed and not self._was_left_out:
+    def _uncommit(self) -> None:
+        del self._committed[len(self._committed) - len(self._last_commit) :]
+        self._carried = {way: min(n, len(self._committed)) for way, n in self._carried.items()}
+        self._staged, self._last_commit = self._staged + self._last_commit, []
+
+    def _send(self, effect: Effect) -> list[Trace]:
+        """A push to another branch, or a merge, carries again what has been pushed before."""
+        if not self._committed and not self._was_left_out:
             self._commit((".",))
-        carried, self._unpushed = self._unpushed, []
-        self._unproposed += carried
+        way = effect.destination or effect.verb
+        carried = self._committed[self._carried.get(way, 0) :]
+        self._carried |= dict.fromkeys((way, "push"), len(self._committed))
         return carried
 
 
-def _is_in(trace: Trace, places: tuple[str, ...]) -> bool:
-    return any(is_within(trace.path, place) for place in places)
+def _take(traces: list[Trace], places: tuple[str, ...]) -> list[Trace]:
+    """Removes from the list those within the places, and gives them."""
+    is_in = [any(is_within(trace.path, place) for place in places) for trace in traces]
+    taken = [trace for trace, inside in zip(traces, is_in, strict=True) if inside]
+    traces[:] = [trace for trace, inside in zip(traces, is_in, strict=True) if not inside]
+    return taken

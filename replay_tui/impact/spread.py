@@ -1,6 +1,7 @@
 """One step's influence, followed forward a step at a time."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from itertools import islice
 
@@ -39,6 +40,7 @@ class Spread:
             # Without the file that was overwritten, nothing can be shown.
             if not (edits[0].action == "write" and edits[0].before is None and path in known_before)
         }
+        self.moved_to: dict[str, str] = {}
         self._passed_since_change: set[Verb] = set()
         self._inherit(target)
         if not target.changed_paths:
@@ -61,6 +63,9 @@ class Spread:
         return replace(reason, grade="likely") if is_inherited else reason
 
     def _play(self, deed: Deed) -> Iterator[Reason]:
+        for path, target in (e.paths for e in deed.effects if e.verb in ("move", "copy")):
+            if path in self.plays:
+                self.plays[target] = copy(self.plays[path])
         for path, edits in edits_by_path(deed).items():
             if path in self.plays:
                 start = self.plays[path].passages
@@ -93,7 +98,7 @@ class Spread:
         checks = {effect.verb for effect in deed.effects if effect.verb in CHECKS}
         if deed.changed_paths:
             self.trail.add(deed)
-            self.escapes.changed([self.trail.changes[path][-1] for path in deed.changed_paths])
+            self.escapes.changed(self.trail.latest(deed.changed_paths))
             self._passed_since_change.clear()
         if not deed.node.failed:
             self._passed_since_change |= checks
@@ -104,6 +109,8 @@ class Spread:
 
     def _forget_what_is_gone(self, deed: Deed) -> None:
         for effect in deed.effects:
+            if effect.verb == "move" and deed is not self.target:
+                self.moved_to[effect.paths[0]] = effect.paths[1]
             is_deletion = effect.verb == "delete" or (
                 effect.edit and effect.edit.action == "delete"
             )

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from replay_tui.core.deeds import Deed
 from replay_tui.core.edits import Edit, hunks_of, split_lines
-from replay_tui.core.effects import CHANGES
 from replay_tui.core.paths import is_within
 from replay_tui.impact.symbols import definitions, introductions, is_distinctive, mentions, names_in
 
@@ -53,6 +52,8 @@ class Trail:
         self.changes: dict[str, list[Trace]] = {}
         """By path, oldest first."""
         self.created: dict[str, Trace] = {}
+        self.written: dict[str, Trace] = {}
+        """Files that were written whole, and that may or may not have existed."""
         self.unrecorded: dict[str, Trace] = {}
         """Files with a change whose text we do not have."""
         self.symbols: dict[str, Symbol] = {}
@@ -65,9 +66,22 @@ class Trail:
         for effect in deed.effects:
             if effect.edit:
                 self._add_edit(deed.node.id, effect.edit)
-            elif effect.verb in CHANGES:
-                for path in effect.paths:
+            elif effect.verb in ("move", "copy") and effect.paths[0] in self.changes:
+                self._carry(deed.node.id, *effect.paths)
+            else:
+                for path in effect.changed_paths:
                     self.unrecorded.setdefault(path, self._note(Trace(deed.node.id, path)))
+
+    def _carry(self, source: str, path: str, target: str) -> None:
+        """What was in one file is now in another too."""
+        self._note(Trace(source, target))
+        self._names_in_file[target] = dict(self._names_in_file[path])
+        for by_path in (self.unrecorded, *self._lines.values(), *self._beside_deletions.values()):
+            if path in by_path:
+                by_path[target] = by_path[path]._replace(path=target)
+        for name, (trace, was_removed) in self.symbols.items():
+            if trace.path == path:
+                self.symbols[name] = Symbol(trace._replace(path=target), was_removed)
 
     def _note(self, trace: Trace) -> Trace:
         self.changes.setdefault(trace.path, []).append(trace)
@@ -83,6 +97,8 @@ class Trail:
         trace = self._note(
             Trace(source, path, next(iter(telling or changed.added or changed.removed), ""))
         )
+        if edit.action == "write" and edit.before is None:
+            self.written[path] = trace
         if edit.action == "create":
             self.created[path] = trace
         for line in telling:
@@ -111,8 +127,11 @@ class Trail:
 
     def drop(self, path: str) -> None:
         """The changes to this file were thrown away."""
-        for table in (self.changes, self.created, self.unrecorded):
+        for table in (self.changes, self.created, self.written, self.unrecorded):
             table.pop(path, None)
+
+    def latest(self, paths: list[str]) -> list[Trace]:
+        return [self.changes[path][-1] for path in paths if path in self.changes]
 
     def paths_within(self, place: str) -> Iterator[str]:
         if place in self.changes:

@@ -42,6 +42,10 @@ class Item:
     def is_open(self) -> bool:
         return self.verdict is None or (self.verdict == "redo" and self.fixed_by is None)
 
+    @property
+    def standing(self) -> str:
+        return "fixed" if self.verdict == "redo" and self.fixed_by else self.verdict or "open"
+
     def to_json(self) -> Json:
         standing = {"verdict": self.verdict, "note": self.note, "fixed_by": self.fixed_by}
         return self.step.to_json() | standing | {"open": self.is_open}

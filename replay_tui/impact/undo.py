@@ -45,8 +45,13 @@ def undo_patch(deeds: Deeds, root: Path, step: Node) -> Undo:
     breaking = [deeds.of(deeds.graph[s.id]) for s in grading.run().steps if s.grade == "breaks"]
     edits, conflicts = edits_by_path(target), {}
     diffs: list[str] = []
-    for path in target.changed_paths:
+    for first_path in target.changed_paths:
+        path = first_path
+        for source, moved in grading.spread.moved_to.items():
+            path = moved if path == source else path
         now = read_working_file(root, path)
+        if first_path in edits:
+            edits[path] = edits[first_path]
         try:
             if is_absolute(path) or path.startswith("../"):
                 raise _Conflict("it is outside the project")
@@ -88,7 +93,11 @@ def _taken_back(first: Edit, play: Play | None, now: str | None) -> str | None:
             raise _Conflict("the places of the change are not recorded")
         undone, is_exact = carry_over(passage.played, passage.without, undone)
         if is_ambiguous or not is_exact:
-            raise _Conflict("its lines have been changed since, outside the recorded steps")
+            raise _Conflict(
+                "its lines have been changed since"
+                if play.is_whole
+                else "its lines cannot be found there for certain"
+            )
     if undone == text:
         raise _Conflict("the change is no longer in the file")
     return _unredacted(undone.replace("\n", "\r\n") if has_crlf else undone, now)

@@ -32,7 +32,7 @@ def upstream_of(deeds: Deeds, step: Node, on_step: Callable[[], None] = lambda: 
         if deed.changed_paths or deed is subject:
             reasons += uses(deed, trail)
         trail.add(deed)
-        escapes.changed([trail.changes[path][-1] for path in deed.changed_paths])
+        escapes.changed(trail.latest(deed.changed_paths))
         reasons += escapes.follow(deed)
         rests_on[deed.node.id] = reasons if deed.changed_paths or deed is subject else []
         if deed.node.failed or not deed.changed_paths:

@@ -76,6 +76,10 @@ def _by_edit(edit: Edit, trail: Trail) -> Iterator[Reason]:
     for symbol, trace, line in trail.names_of_file_in(edit.path, changed.added):
         if symbol not in own:
             yield because("likely", "symbol", f"uses {symbol}", trace, line)
+    if edit.action == "replace" and edit.path in trail.written:
+        yield because(
+            "likely", "edits_its_lines", f"edits {name}, which it wrote", trail.written[edit.path]
+        )
     if edit.path in trail.unrecorded:
         detail = f"edits {name}, and where that was changed is not recorded"
         yield because("unknown", "unrecorded_change", detail, trail.unrecorded[edit.path])
@@ -165,7 +169,14 @@ def _by_program(effect: Effect, deed: Deed, trail: Trail) -> Iterator[Reason]:
 
 def _by_file_operation(effect: Effect, deed: Deed, trail: Trail) -> Iterator[Reason]:
     command = deed.detail.command
-    verbs = {"touch": "also touches", "delete": "deletes", "move": "moves", "restore": "reverts"}
+    verbs = {
+        "touch": "also touches",
+        "delete": "deletes",
+        "move": "moves",
+        "copy": "copies",
+        "restore": "reverts",
+        "stash": "stashes",
+    }
     if effect.verb in verbs:
         for trace in _changes_within(effect.paths, trail):
             detail = f"{verbs[effect.verb]} {name_of(trace.path)}"

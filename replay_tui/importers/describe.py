@@ -8,6 +8,7 @@ from replay_tui.core.evidence import EvidenceWriter
 from replay_tui.core.jsontext import Json, compact, digest, without_empty
 from replay_tui.core.paths import relative_to
 from replay_tui.core.redaction import Redactor
+from replay_tui.core.shell.commands import effects_of_command, may_change_files
 from replay_tui.core.text import shorten
 from replay_tui.importers.labels import label_of
 from replay_tui.importers.outcomes import error_line
@@ -42,7 +43,15 @@ def describe(
         "tool": step.tool,
         "callId": step.call_id,
         "command": shorten(step.command, _COMMAND_WIDTH),
-        "files": list(dict.fromkeys([*(edit.path for edit in step.edits), *step.reads])),
+        "files": list(
+            dict.fromkeys(
+                [
+                    *(edit.path for edit in step.edits),
+                    *step.reads,
+                    *_changed_by_command(step, project),
+                ]
+            )
+        ),
         **outcome,
         "tokens": step.tokens or None,
         "brief": brief_of(step.text) if step.kind == "agent" else None,
@@ -50,6 +59,13 @@ def describe(
         **save_detail(evidence, detail),
     }
     return label_of(step, result, outcome.get("error", ""), project), without_empty(meta)
+
+
+def _changed_by_command(step: Step, project: str) -> list[str]:
+    if not may_change_files(step.command):
+        return []
+    effects = effects_of_command(step.command, project, step.folder)
+    return [path for effect in effects for path in effect.changed_paths]
 
 
 def brief_of(text: str) -> str:
@@ -67,6 +83,7 @@ def _cleaned(step: Step, result: Result | None, project: str, redactor: Redactor
         replace(
             edit,
             path=relative(edit.path),
+            moved_to=edit.moved_to and relative(edit.moved_to),
             old=clean(edit.old),
             new=clean(edit.new),
             before=edit.before and clean(edit.before),

@@ -11,7 +11,7 @@ from pathlib import Path
 from replay_tui.core import limits
 from replay_tui.core.errors import InputError, describe_os_error
 from replay_tui.core.evidence import Evidence, EvidenceWriter
-from replay_tui.core.forget import forgotten_runs
+from replay_tui.core.forget import Banned
 from replay_tui.core.jsontext import Json
 from replay_tui.core.store import Store
 from replay_tui.importers.discovery import companions_of, files_under, project_transcripts
@@ -128,8 +128,8 @@ class Import:
                 self._store.write() as draft,
                 EvidenceWriter(self._store.evidence_path) as evidence,
             ):
-                forgotten = forgotten_runs(self._store.ledger())
-                destination = Destination(draft, evidence, self._store.root, self._now, forgotten)
+                banned = Banned.by(self._store.ledger())
+                destination = Destination(draft, evidence, self._store.root, self._now, banned)
                 size = 0
                 while queue and size < _BATCH_BYTES:
                     size += self._write(destination, queue.popleft())

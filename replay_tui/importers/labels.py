@@ -12,6 +12,8 @@ _REFUSAL = re.compile(
     r"(?i)user doesn't want to (?:proceed|take)|(?:rejected|aborted) by (?:the )?user"
 )
 _TIME_OUT = re.compile("timed out|has no new output after")
+# Long settings before a command would be all that a row has room for.
+_SETTINGS_FIRST = re.compile(r"^(?=[^\n]{60})(?:env )?(?:[A-Z_]+=[^\s$\"']* )+(?=[\w.])")
 _EDIT_VERBS = {"replace": "Edit", "write": "Write", "create": "Write", "delete": "Delete"}
 
 
@@ -36,7 +38,7 @@ def _action(step: Step, failed: bool) -> str:
     if step.kind == "command" and step.command.strip():
         # After `python -c "`, it is the second line that says something.
         command = re.sub(r"""(?<= ["'])\n\s*""", "", step.command.strip(), count=1)
-        first, *more = command.split("\n", 1)
+        first, *more = _SETTINGS_FIRST.sub("… ", command).split("\n", 1)
         return first + (" …" if more else "")
     if step.kind == "command" and step.subject:
         return step.subject
@@ -52,6 +54,8 @@ def _action(step: Step, failed: bool) -> str:
 
 
 def _edit_action(edits: tuple[Edit, ...], failed: bool) -> str:
+    if edits[0].moved_to and {edit.path for edit in edits[1:]} <= {edits[0].moved_to}:
+        return f"Move {edits[0].path} to {edits[0].moved_to}"
     verbs = {_EDIT_VERBS[edit.action] for edit in edits}
     words = [verbs.pop() if len(verbs) == 1 else "Edit", _files(tuple(e.path for e in edits))]
     if not failed:

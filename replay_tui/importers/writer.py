@@ -2,12 +2,13 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from replay_tui.core.evidence import EvidenceWriter
+from replay_tui.core.forget import Banned, fingerprint
 from replay_tui.core.graph import Draft
 from replay_tui.core.jsontext import Json, digest, without_empty
 from replay_tui.core.nodes import Edge
@@ -29,7 +30,7 @@ class Destination:
     evidence: EvidenceWriter
     root: Path
     now: datetime
-    forgotten_runs: Collection[str]
+    banned: Banned
 
 
 @dataclass
@@ -61,7 +62,6 @@ class Writer:
         self._staged: list[_Staged] = []
         self.added: Counter[str] = Counter()
         self.last_id: str | None = None
-        self.has_held_back = False
 
     def write(self, records: Iterable[Record], *, wait_for_results: bool = False) -> None:
         for record in with_distinct_runs(records, self._to.draft, self._id):
@@ -89,14 +89,25 @@ class Writer:
         return self._runs.setdefault(run, Run(id=run))
 
     def _is_forgotten(self, run: str) -> bool:
-        forgotten = self._to.forgotten_runs
+        forgotten = self._to.banned.runs
         return run in forgotten or self._run(run).parent in forgotten
+
+    def _is_copy_of_forgotten(self, step: Step) -> bool:
+        """A resumed session repeats the steps of the one before, with their keys and times."""
+        banned = self._to.banned
+        return step.at is not None and any(
+            fingerprint(self._id(run, step.key), step.at, step.kind) in banned.fingerprints
+            for run in banned.runs
+        )
 
     def _take_step(self, step: Step) -> None:
         node_id = self._id(step.run, step.key)
         if node_id in self._seen:
             return
         self._seen.add(node_id)
+        if node_id not in self._to.draft and self._is_copy_of_forgotten(step):
+            self._early_results.pop(node_id, None)
+            return
         staged = None
         if node_id not in self._to.draft:
             after = step.after and self._id(step.run, step.after)
@@ -171,7 +182,6 @@ class Writer:
                 stop_at.setdefault(staged.run, index)
             elif staged.meta and staged.meta["kind"] == "prompt":
                 stop_at.pop(staged.run, None)
-        self.has_held_back = bool(stop_at)
         self._staged = [s for i, s in enumerate(self._staged) if i < stop_at.get(s.run, i + 1)]
         kept = {staged.id for staged in self._staged}
         self._waiting = {key: call for key, call in self._waiting.items() if key in kept}

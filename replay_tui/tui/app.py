@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from textual import on, work
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
@@ -16,6 +16,7 @@ from replay_tui.api.project import Project, store_of
 from replay_tui.core.errors import ReplayError
 from replay_tui.sample import write_sample
 from replay_tui.tui.opening import Opening
+from replay_tui.tui.ordered_keys import OrderedKeys
 from replay_tui.tui.screens.compare import CompareScreen
 from replay_tui.tui.screens.findings import FindingsScreen
 from replay_tui.tui.screens.fixes import FixesScreen
@@ -31,7 +32,7 @@ _STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.pa
 _POLL_SECONDS = 0.25
 
 
-class Explorer(App[None]):
+class Explorer(OrderedKeys):
     TITLE = "replay-tui"
     CSS_PATH: ClassVar = sorted(_STYLES.glob("*.tcss"))
     MODES: ClassVar = {
@@ -120,6 +121,8 @@ class Explorer(App[None]):
     async def _show_steps(self, message: View.ShowSteps) -> None:
         origin = self.current_mode
         await self.switch_mode("history")
+        while len(self.screen_stack) > 1:
+            await self.pop_screen()
         if isinstance(history := self.screen, HistoryScreen):
             history.call_after_refresh(history.show_steps, message.ids, message.title, origin)
 

@@ -75,6 +75,16 @@ def test_a_later_import_does_not_bring_it_back(leaked, root):
     assert holders(root) == set()
 
 
+def test_nor_does_a_resumed_session_that_copies_it(leaked, root):
+    leaked.forget(leaky_run().id, confirm=True)
+    resumed = leaky_run()
+    resumed.prompt("Carry on")
+    resumed.records = [record for record in resumed.records if not record.get("isSidechain")]
+    resumed.records = [record | {"sessionId": "resumed"} for record in resumed.records]
+    assert import_session(leaked, resumed).steps == 1
+    assert holders(root) == set()
+
+
 def test_a_pass_still_sees_only_what_it_saw(project):
     import_session(project, leaky_run())
     project.at(day(5)).loop.run()

@@ -49,9 +49,12 @@ def test_a_patch_saved_with_crlf_reads_the_same():
 
 def test_a_move_deletes_one_path_and_edits_the_other():
     moved = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n@@\n-x\n+y\n*** End Patch"
-    assert parse_patch(moved) == [Edit("a.py", action="delete"), Edit("b.py", "x\n", "y\n")]
+    assert parse_patch(moved) == [
+        Edit("a.py", action="delete", moved_to="b.py"),
+        Edit("b.py", "x\n", "y\n"),
+    ]
     renamed = "diff --git a/a.py b/b.py\nsimilarity index 100%\nrename from a.py\nrename to b.py\n"
-    assert parse_patch(renamed) == [Edit("a.py", action="delete"), Edit("b.py")]
+    assert parse_patch(renamed) == [Edit("a.py", action="delete", moved_to="b.py"), Edit("b.py")]
 
 
 def test_a_git_diff_creates_deletes_and_edits():

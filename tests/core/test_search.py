@@ -25,6 +25,8 @@ def labels(project, query):
     ("query", "expected"),
     [
         ("coupon", ["Edit cart.py +1 −1"]),
+        ("error", ["pytest -q"]),
+        ("status:404", []),
         ("keyerr", ["pytest -q"]),
         ("pytest STRAßE", ["pytest -q"]),
         ("pytest coupon", []),

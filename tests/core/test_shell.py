@@ -27,7 +27,7 @@ def effects(command):
         ("npm run test:unit && make deploy", ["test .", "publish ."]),
         ("python manage.py migrate", ["run manage.py", "publish ."]),
         ("git -C /shop/src add a.py && git commit -m 'fix b.py'", ["stage src/a.py", "commit"]),
-        ("git push --dry-run; git status; git restore --staged a.py", []),
+        ("git push --dry-run; git status; git restore --staged a.py", ["unstage a.py"]),
         ("git push && gh pr create --fill", ["push", "propose"]),
         ("echo 'git push; rm -rf src' # pytest", []),
         ("echo $(cat a.py)", ["read a.py"]),

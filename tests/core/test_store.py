@@ -88,7 +88,7 @@ def test_nothing_private_lands_in_git_unless_the_user_chooses(project, root):
         (b'{"nodes": [{"label": "no id"}], "edges": []}', r"nodes\[0\] has no 'id'"),
         (b"[]", "not a JSON object"),
         (b'{"nodes": "\xff\xfe"}', "not UTF-8"),
-        (gzip.compress(b"{}" * 999)[:30], "gzip"),
+        (gzip.compress(b"{}" * 999, mtime=0)[:30], "gzip"),
     ],
 )
 def test_a_store_that_cannot_be_read_is_reported_and_left_untouched(project, root, content, cause):

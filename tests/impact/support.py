@@ -19,6 +19,12 @@ def without_file_contents(run):
     return run
 
 
+def from_the_edits_alone(run):
+    """Nor does the first read show the file."""
+    run.records[1]["message"]["content"][0]["content"] = "(not shown)"
+    return without_file_contents(run)
+
+
 def grades(project, run, target=3):
     """Of the calls after the target, in order."""
     import_session(project, run)

@@ -1,14 +1,23 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.impact.support import CART, RATE, after_the_target, grades, without_file_contents
+from tests.impact.support import (
+    CART,
+    RATE,
+    after_the_target,
+    from_the_edits_alone,
+    grades,
+    without_file_contents,
+)
 from tests.support import day, import_session, session
 
 
 @pytest.fixture(params=["with the files", "from the edits alone"])
 def graded(request, project):
-    strip = without_file_contents if "alone" in request.param else lambda run: run
+    strip = from_the_edits_alone if "alone" in request.param else lambda run: run
     return lambda run, target=3: grades(project, strip(run), target)
 
 
@@ -78,6 +87,9 @@ def test_a_dependence_is_inherited_and_says_through_which_step(project, cli):
         ("git checkout -- cart.py", "", "likely"),
         ("git status && ls", "modified: cart.py", "order"),
         ("frobnicate", "", "unknown"),
+        ("source ./setup.sh", "", "unknown"),
+        ("cp cart.py old_cart.py", "", "likely"),
+        ("cd /elsewhere && git commit -am x && git push", "", "order"),
         ("git commit -am rate", "", "escaped"),
         ("git add api.py && git commit -m other && git push", "", "order"),
         ("npm publish", "", "escaped"),
@@ -97,6 +109,58 @@ def test_a_change_escapes_once_by_each_way_and_not_by_what_failed(project):
     for command in ("git push", "git push", "gh pr create"):
         run.bash(command)
     assert grades(project, run) == ["likely", "order", "escaped", "escaped", "order", "escaped"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        {"git commit -am x | tail": "order", "git commit --no-verify -am x": "escaped"},
+        {
+            "git add -A": "likely",
+            "git reset cart.py": "order",
+            "git commit": "order",
+            "git commit -a": "escaped",
+        },
+        {"git commit -a": "escaped", "git reset --soft HEAD~1": "order", "git commit": "escaped"},
+        {
+            "git commit -a && git push": "escaped",
+            "git push origin x:main": "escaped",
+            "git push": "order",
+        },
+        {"git commit -a && gh pr create": "escaped", "gh pr merge 1": "escaped"},
+    ],
+)
+def test_the_commit_that_carried_it_is_the_one_that_escaped(project, script):
+    run = after_the_target()
+    for command in script:
+        run.bash(command, "hook failed" if "tail" in command else "")
+    assert grades(project, run) == list(script.values())
+
+
+def test_the_trail_follows_a_file_that_is_renamed(graded, project, root):
+    run = after_the_target()
+    run.bash("git mv cart.py basket.py")
+    run.files["basket.py"] = run.files.pop("cart.py")
+    run.read("basket.py")
+    run.edit("basket.py", "COUPONS[code]", "COUPONS[code] or 0")
+    assert graded(run) == ["likely", "likely", "breaks"]
+    (root / "basket.py").write_text(run.files["basket.py"])
+    assert len(project.blame("basket.py:2").steps) == 2
+    assert "-def coupon_rate" in project.undo_patch("last:3").patch
+    assert project.runs()[0].files_changed == ("basket.py", "cart.py")
+
+
+def test_an_earlier_read_stands_in_for_a_file_that_the_edit_does_not_record(project):
+    run = session(cart=CART)
+    run.read("cart.py")
+    run.create("cart.py", CART.replace("sum(", "fsum("))
+    run.edit("cart.py", "fsum(items)", "fsum(prices)")
+    run.edit("cart.py", "not items", "items == []")
+    for record in without_file_contents(run).records:
+        record["message"] = json.loads(
+            json.dumps(record["message"]).replace("File created", "Wrote")
+        )
+    assert grades(project, run, 2) == ["breaks", "order"]
 
 
 def test_a_change_that_was_thrown_away_affects_nothing_more(project):

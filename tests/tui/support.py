@@ -12,7 +12,7 @@ async def settle(pilot):
     app, calm = pilot.app, 0
     for _ in range(_PATIENCE):
         await pilot.pause(0.01)
-        is_busy = any(not worker.is_finished for worker in app.workers)
+        is_busy = app.has_keys_waiting or any(not worker.is_finished for worker in app.workers)
         is_behind = version_of(app.session.project) != app.session.snapshot.version
         calm = 0 if is_busy or is_behind else calm + 1
         if calm == 2:

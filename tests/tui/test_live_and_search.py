@@ -1,3 +1,5 @@
+from textual import events
+
 from tests.support import day, import_session, process, session
 from tests.tui.support import cursor_label, explore, press, screen_text, settle
 
@@ -51,3 +53,21 @@ async def test_two_runs_side_by_side_open_where_they_part(project):
             assert text in screen_text(pilot)
         await press(pilot, "escape")
         assert cursor_label(pilot) == "make slow"
+
+
+async def test_keys_that_arrive_in_one_burst_act_in_order(sample):
+    async with explore(sample) as pilot:
+        for key in [*"jjjf", *"quit", "enter", "enter", "escape", "slash", *"quer"]:
+            pilot.app.post_message(events.Key(key, "/" if key == "slash" else None))
+        await settle(pilot)
+        assert pilot.app.screen.search_bar.field.value == "quer"
+    assert sample.show("quit").node.fix_of == sample.show("last:2").node.id
+
+
+async def test_an_impact_is_graded_again_when_steps_come_in(project):
+    target = project.add("edit", files=["a.py"]).id
+    async with explore(project) as pilot:
+        await press(pilot, "i")
+        project.add("commit", command="git commit -a", after=target)
+        await settle(pilot)
+        assert "1 escaped" in screen_text(pilot)

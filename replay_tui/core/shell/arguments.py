@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from replay_tui.core.edits import Edit
-from replay_tui.core.effects import Effect, Verb
+from replay_tui.core.effects import Effect, Verb, effect_of_edit
 from replay_tui.core.paths import relative_to
 from replay_tui.core.shell.parsing import Call
 
@@ -62,5 +62,7 @@ class Arguments:
         return Effect(verb, paths, self.program, suffixes=tuple(suffixes.split()))
 
     def editing(self, edit: Edit) -> Effect:
-        path = self.path(edit.path)
-        return Effect("edit", (path,), self.program, replace(edit, path=path))
+        moved_to = edit.moved_to and self.path(edit.moved_to)
+        return effect_of_edit(
+            replace(edit, path=self.path(edit.path), moved_to=moved_to), self.program
+        )

@@ -1,5 +1,6 @@
 """From a command line to its effects. What we do not understand is `unknown`, never nothing."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -13,11 +14,17 @@ from replay_tui.core.shell.wrappers import real_calls
 
 _TOUCH_NO_CODE = frozenset(
     """: true false echo printf pwd which whereis type command date sleep wait env printenv export
-    set unset source . alias exit return test [ mkdir chmod chown whoami id uname hostname ps pgrep
+    set unset alias exit return test [ mkdir chmod chown whoami id uname hostname ps pgrep
     kill pkill killall lsof df free top nproc tr seq yes basename dirname read popd clear history
     man jobs column rev mktemp netstat ss nvm pyenv time apt-cache""".split()  # noqa: SIM905
 )
+_MAY_CHANGE = re.compile(r"(?<![2&=-])>(?!&| ?/dev/)| -\w*i|patch|apply|\b(?:rm|mv|cp|tee|touch) ")
 _READERS: dict[str, Reader] = FILE_TOOLS | {"git": git, "gh": forge, "glab": forge}
+
+
+def may_change_files(command: str) -> bool:
+    """A quick look, which spares most commands from being parsed."""
+    return bool(_MAY_CHANGE.search(command))
 
 
 @lru_cache(maxsize=4096)
@@ -39,6 +46,14 @@ def _effects(arguments: Arguments) -> Iterator[Effect]:
     elif program not in _TOUCH_NO_CODE or call.words[0].startswith("./"):
         yield from dev_tool(arguments)
     for path, is_appended in call.outputs:
+        if (
+            program == "cat"
+            and len(arguments.words) == 1
+            and arguments.operands()
+            and not is_appended
+        ):
+            yield arguments.effect("copy", [*arguments.words, path])
+            continue
         yield written(arguments, path, printed_by(call), is_appended)
 
 

@@ -51,7 +51,20 @@ _TASK_WORDS: dict[Verb, str] = {
     "publish": "deploy publish release migrate",
     "install": "install",
 }
-_INTERPRETERS = ("node", "ruby", "php", "java", "tsx", "ts-node", "bash", "sh", "zsh", "Rscript")
+_INTERPRETERS = (
+    "node",
+    "ruby",
+    "php",
+    "java",
+    "tsx",
+    "ts-node",
+    "bash",
+    "sh",
+    "zsh",
+    "Rscript",
+    "source",
+    ".",
+)
 _VALUES = (
     "-k",
     "-m",
@@ -67,6 +80,7 @@ _VALUES = (
     "--config",
 )
 _TOUCHES_NO_CODE = ("--version", "--help", "-V", "version", "list", "freeze", "show", "clean")
+_SETS_UP_THE_SHELL = re.compile(r"activate$|env$|rc$|profile$|(?:conda|nvm)\.sh$")
 _LOOKS_LIKE_A_PATH = re.compile(r"[./]|^(?:tests?|src|lib|app|spec)$")
 
 
@@ -75,6 +89,8 @@ def dev_tool(arguments: Arguments) -> Iterator[Effect]:
     program, operands = arguments.program, arguments.operands(_VALUES)
     is_interpreter = program in _INTERPRETERS or PYTHON.fullmatch(program)
     is_known = is_interpreter or program in (*_KNOWN, *_TASK_RUNNERS, "pip", "pip3")
+    if program in ("source", ".") and _SETS_UP_THE_SHELL.search("".join(operands[:1])):
+        return
     if is_known and "".join(arguments.words[:1]) in _TOUCHES_NO_CODE:
         return
     for name, rest in ((" ".join([program, *operands[:1]]), operands[1:]), (program, operands)):

@@ -125,8 +125,7 @@ def move(arguments: Arguments) -> Iterator[Effect]:
 
 def _copy(arguments: Arguments) -> Iterator[Effect]:
     for source, target in _sources_and_targets(arguments):
-        yield arguments.effect("read", [source])
-        yield arguments.effect("write", [target])
+        yield arguments.effect("copy", [source, target])
 
 
 def _sources_and_targets(arguments: Arguments) -> Iterator[tuple[str, str]]:

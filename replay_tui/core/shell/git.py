@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from replay_tui.core.effects import Effect
+from replay_tui.core.paths import is_absolute, is_within
 from replay_tui.core.shell.arguments import Arguments
 from replay_tui.core.shell.file_tools import apply_patch, move, remove
 
@@ -30,7 +31,9 @@ def subcommand(arguments: Arguments) -> Arguments:
 
 def git(arguments: Arguments) -> Iterator[Effect]:
     inner = subcommand(arguments)
-    for effect in _effects(inner):
+    folder, project = inner.path("."), arguments.project
+    is_another_repository = project and is_absolute(folder) and not is_within(project, folder)
+    for effect in () if is_another_repository else _effects(inner):
         yield replace(effect, program=f"git {inner.program}")
 
 
@@ -41,9 +44,10 @@ def _effects(git: Arguments) -> Iterator[Effect]:
             yield git.effect("stage", git.operands() or everything)
         case "commit" if not git.has("--dry-run"):
             files = everything if git.has("-a", "--all") else git.operands(_COMMIT_VALUES)
+            yield from [git.effect("uncommit")] if git.has("--amend") else []
             yield git.effect("commit", files)
         case "push" if not git.has("-n", "--dry-run", "-d", "--delete"):
-            yield git.effect("push")
+            yield replace(git.effect("push"), destination=" ".join(git.operands()))
         case "diff" | "show" | "blame" | "grep" | "cat-file":
             paths = [word.rpartition(":")[2] for word in git.operands() if _IS_A_FILE.search(word)]
             yield git.effect("search", paths if paths and git.program != "grep" else everything)
@@ -51,13 +55,19 @@ def _effects(git: Arguments) -> Iterator[Effect]:
             yield git.effect("search", everything)
         case "restore" if not git.has("--staged", "-S") or git.has("--worktree", "-W"):
             yield git.effect("restore", git.operands(("-s", "--source")))
+        case "restore":
+            yield git.effect("unstage", git.operands(("-s", "--source")))
         case "checkout" if not git.has("-b", "-B"):
             # A branch's name is taken for a path too, and then simply matches no file.
             yield git.effect("restore", git.operands())
         case "reset" if git.has("--hard"):
             yield git.effect("restore", everything)
+        case "reset":
+            paths = [word for word in git.operands() if not word.startswith(("HEAD", "@"))]
+            yield from [git.effect("uncommit")] if re.search("[~^]", "".join(git.words)) else []
+            yield from [] if git.has("--soft") else [git.effect("unstage", paths or everything)]
         case "stash" if git.words[:1] not in (["list"], ["show"]):
-            yield git.effect("run", everything)
+            yield git.effect("stash", everything)
         case "rm" if not git.has("--cached"):
             yield from remove(git)
             yield git.effect("stage", git.operands())
@@ -66,9 +76,7 @@ def _effects(git: Arguments) -> Iterator[Effect]:
             yield git.effect("stage", git.operands())
         case "apply" if not git.has("--check", "--stat"):
             yield from apply_patch(git)
-        case (
-            "add" | "commit" | "push" | "restore" | "checkout" | "reset" | "stash" | "rm" | "apply"
-        ):
+        case "add" | "commit" | "push" | "checkout" | "stash" | "rm" | "apply":
             pass
         case name if name not in _ONLY_LOOKS:
             yield git.effect("unknown")
@@ -77,8 +85,8 @@ def _effects(git: Arguments) -> Iterator[Effect]:
 def forge(arguments: Arguments) -> Iterator[Effect]:
     """`gh` and `glab`."""
     match arguments.operands():
-        case ["pr" | "mr", "create" | "merge", *_]:
-            yield arguments.effect("propose")
+        case ["pr" | "mr", ("create" | "merge") as action, *_]:
+            yield replace(arguments.effect("propose"), destination=action)
         case ["release", "create" | "upload", *_]:
             yield arguments.effect("publish", ["."])
         case ["pr" | "mr", "diff", *_]:

@@ -103,7 +103,7 @@ def _test_run(step: Step, data: Json) -> Iterator[Record]:
     if failures is not None:
         lines.append(f"{failures} failed")
     files = tuple(text_at(test, "file") for test in tests)
-    yield replace(step, kind="command", tool="run_tests", subject="Run the tests", reads=files)
+    yield replace(step, kind="command", tool="run_tests", subject="the test suite", reads=files)
     failed = None if failures is None else failures > 0
     yield Result(run=step.run, key=step.key, failed=failed, output="\n".join(lines))
 

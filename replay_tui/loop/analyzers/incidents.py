@@ -15,11 +15,10 @@ from replay_tui.loop.analyzer import Duration, Params
 from replay_tui.loop.findings import SEVERITIES, Severity, Signal
 from replay_tui.loop.view import PrefixView
 
-# Parsing a command and reading its evidence is slow, so each is first looked at for these.
+# Parsing a command and reading its evidence is slow, so it is first looked at for these.
 _MAY_TEST = re.compile(
     r"(?i)test|spec|check|verify|tox|nox|jest|mocha|phpunit|bats|cypress|e2e|cover|\bci\b"
 )
-_MAY_CHANGE = re.compile(r"[^2&]>|sed |tee |patch|apply|perl |\b(?:rm|mv|cp) |…$")
 
 
 class WindowParams(Params):
@@ -78,8 +77,4 @@ def is_test_run(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
 
 
 def may_change_files(step: Node) -> bool:
-    return (
-        step.kind == "edit"
-        or bool(step.files and not step.kind)
-        or bool(_MAY_CHANGE.search(step.command))
-    )
+    return step.kind == "edit" or (step.kind in ("command", "") and bool(step.files))

@@ -9,7 +9,7 @@ from rich.style import Style
 from rich.text import Text
 
 from replay_tui.core.edits import DiffLine, Edit, hunks_of
-from replay_tui.tui.render.safe import highlighted
+from replay_tui.tui.render.safe import highlighted, plain
 from replay_tui.tui.themes import Palette
 
 _LINES_AT_ONCE = 150
@@ -35,8 +35,8 @@ class _Line:
 def diff(edit: Edit, palette: Palette) -> Iterator[RenderableType]:
     hunks = hunks_of(edit)
     if not hunks:
-        nothing = "The file was deleted." if edit.action == "delete" else "No line changed."
-        yield Text(nothing, palette.muted)
+        gone = f"It was moved to {edit.moved_to}." if edit.moved_to else "The file was deleted."
+        yield plain(gone if edit.action == "delete" else "No line changed.", palette.muted)
     for index, hunk in enumerate(hunks):
         if index:
             yield Text("⋯", palette.faint)

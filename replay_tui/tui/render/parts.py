@@ -14,7 +14,7 @@ from replay_tui.core.views import glyph_of
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import BOLD, Palette
 
-_VERB = re.compile(r"(Read|Edit|Write|Delete|Search|Agent) ")
+_VERB = re.compile(r"(Read|Edit|Write|Delete|Move|Search|Agent) ")
 _ENDING = re.compile(
     r"(?: \+\d+)?(?: −\d+)?$|: (?:\d+ (?:fail|pass|error)\w*|exit -?\d+|refused by the user)$"
 )

@@ -13,7 +13,8 @@ from replay_tui.tui.themes import BOLD, Palette
 _BAR_WIDTH = 10
 _ROOM_FOR_REASONS = 90
 _VERDICTS = {
-    None: ("○ open", "muted"),
+    "fixed": ("✓ fixed", "success"),
+    "open": ("○ open", "muted"),
     "keep": ("✓ keep", "success"),
     "redo": ("↻ redo", "warning"),
     "done": ("✓ done", "success"),
@@ -42,11 +43,7 @@ def fix_row(triage: Triage, palette: Palette, width: int) -> Text:
 
 
 def item_row(graph: Graph, item: Item, palette: Palette, width: int) -> Text:
-    word, role = (
-        ("✓ fixed", "success")
-        if item.verdict == "redo" and item.fixed_by
-        else _VERDICTS[item.verdict]
-    )
+    word, role = _VERDICTS[item.standing]
     lead = Text.assemble(
         " ", (f"{word:10}", getattr(palette, role)), grade_text(item.step.grade, palette), " "
     )

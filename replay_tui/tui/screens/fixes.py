@@ -129,9 +129,8 @@ class FixesScreen(View):
             grade = item.step.grade
             with self.writing():
                 events = self.project.triage.record(triage.fix.id, verdict, grade=grade)
-                self.tell(
-                    f"{verdict.capitalize()}: {count_of(len(events), 'step')}. u takes it back."
-                )
+                said = f"{verdict.capitalize()}: {count_of(len(events), 'step')}. u takes it back."
+                self.tell(said if events else "Each step of this grade has a verdict already.")
                 self.items.seek(
                     lambda other: other.verdict is None and other.step.grade != grade,
                     self.items.cursor,

@@ -96,6 +96,8 @@ class HistoryScreen(ImpactActions):
         self.show_panes()
         if self.search_bar.field.value:
             self._search(jump=False)
+        elif (marked := self.steps.highlight) and marked.is_impact:
+            self.regrade(marked)
         if not self._has_opened and (node_id := self.session.opening.node_id):
             self.steps.go_to(node_id)
         self._has_opened = True

@@ -29,7 +29,12 @@ class ImpactActions(View):
         return self.steps.node
 
     def _grade(
-        self, node: Node, then: Callable[[Impact], object], *, upstream: bool = False
+        self,
+        node: Node,
+        then: Callable[[Impact], object],
+        *,
+        upstream: bool = False,
+        group: str = "highlight",
     ) -> None:
         def graded(impact: Impact) -> None:
             self.steps.retitle()
@@ -39,7 +44,7 @@ class ImpactActions(View):
 
         grade = partial(self.project.impact, node.id, upstream=upstream, on_step=stop_if_cancelled)
         self.steps.border_subtitle = "Grading…"
-        self.in_background("highlight", grade, graded)
+        self.in_background(group, grade, graded)
 
     def action_impact(self, upstream: bool) -> None:
         node, current = self._step(), self.steps.highlight
@@ -59,6 +64,19 @@ class ImpactActions(View):
             ),
             upstream=upstream,
         )
+
+    def regrade(self, marked: Highlight) -> None:
+        """Steps have come in, or gone, since it was graded."""
+
+        def show(impact: Impact) -> None:
+            fresh = highlight.of_impact(self.snapshot.graph, impact, marked.is_upstream)
+            if fresh != self.steps.highlight:
+                self.steps.set_highlight(fresh, only=self.steps.hides_rows, scroll=False)
+
+        if origin := self.snapshot.graph.get(marked.origin or ""):
+            self._grade(origin, show, upstream=marked.is_upstream)
+        else:
+            self.set_highlight(None)
 
     def action_blame(self) -> None:
         def show(marked: Highlight) -> None:
@@ -114,4 +132,4 @@ class ImpactActions(View):
         # The form opens at once, so that typing ahead lands in it. Its preview follows.
         form = FixForm(self.snapshot.graph, node.id)
         self.app.push_screen(form, record)
-        self._grade(node, form.take)
+        self._grade(node, form.take, group="preview")

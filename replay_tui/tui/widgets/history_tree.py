@@ -107,7 +107,9 @@ class HistoryTree(RowList):
             self._folding.reveal([index])
             self._settle_on(index)
 
-    def set_highlight(self, highlight: Highlight | None, *, only: bool = False) -> None:
+    def set_highlight(
+        self, highlight: Highlight | None, *, only: bool = False, scroll: bool = True
+    ) -> None:
         """With `only`, the rows that do not stand out are hidden."""
         current, self.highlight = self._index, highlight
         major = highlight.major_ids if highlight else []
@@ -118,7 +120,7 @@ class HistoryTree(RowList):
         if current is not None and self._folding.is_kept(current):
             self._folding.reveal([current])
         self._settle_on(current)
-        if highlight and highlight.is_impact and not highlight.is_upstream:
+        if scroll and highlight and highlight.is_impact and not highlight.is_upstream:
             self.call_after_refresh(self._scroll_to_what_follows)
         self.set_class(
             any(m.reason for m in highlight.marks.values()) if highlight else False, "-annotated"

@@ -9,10 +9,10 @@ def test_a_rescue_reads_as_tests_a_plan_and_the_saved_patch(project, root):
     (root / "patches/step-1.patch").write_text(diff)
     load(project, nova())
     assert story(project) == [
-        ("command", "Run the tests: 1 failed"),
+        ("command", "the test suite: 1 failed"),
         ("message", "Plan: Round - Edit"),
         ("edit", "Edit cart.py +1 −1"),
-        ("command", "Run the tests"),
+        ("command", "the test suite"),
         ("message", "Ended: success"),
     ]
     tests = calls(project)[0]

@@ -8,7 +8,7 @@ from replay_tui.core.store import Store
 from replay_tui.core.times import parse_duration
 from replay_tui.loop.adoption import adopt, rollback
 from replay_tui.loop.analyzer import Analyzer
-from replay_tui.loop.arm import judge_as
+from replay_tui.loop.arm import judged_by, review_of
 from replay_tui.loop.catalogue import AnalyzerInfo, catalogue
 from replay_tui.loop.findings import Decision, Finding, worst_first
 from replay_tui.loop.history import History
@@ -63,7 +63,7 @@ class Loop:
         ids = dict.fromkeys(review.finding_id for review in reversed(history.reviews))
         findings = history.queue.findings
         return [
-            judge_as(findings[i], i, history)
+            judged_by(findings[i], i, review_of(i, history), history)
             for i in ids
             if i in findings and history.decision_on(i)
         ]

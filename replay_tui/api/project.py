@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from datetime import UTC, datetime
 from functools import cached_property
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from replay_tui.core import operations, views
-from replay_tui.core.errors import InputError
+from replay_tui.core.errors import InputError, ReplayError
 from replay_tui.core.graph import Graph
 from replay_tui.core.naming import find_node, find_run
 from replay_tui.core.nodes import Edge, Node, Status
@@ -24,6 +24,7 @@ from replay_tui.core.times import parse_time
 
 if TYPE_CHECKING:
     from replay_tui.api.loop import Loop
+    from replay_tui.api.memory import Memory
     from replay_tui.api.triage import Triaging
     from replay_tui.core.alignment import Alignment
     from replay_tui.core.check import Problem
@@ -121,7 +122,25 @@ class Project:
 
         meta = _meta(command, summary, files, tags)
         meta["impactFrom"] = impact_from if impact is None else "named"
-        return operations.add_fix(self._store, target, label, meta, impacted, self.now())
+        recorded = operations.add_fix(self._store, target, label, meta, impacted, self.now())
+        self._remember(recorded)
+        return recorded
+
+    def _remember(self, fix: operations.Fix) -> None:
+        from replay_tui.memory.fixes import record_fix
+
+        graph, failures = self._store.graph(), []
+        # The fix stands whatever happens here: memory also reads a fix that has no event.
+        with suppress(ReplayError):
+            if suspects := {i for i in fix.impact if graph[i].failed and graph[i].command}:
+                is_named = fix.node.text("impactFrom") == "named"
+                graded = self.impact(fix.node.id).steps
+                failures = [
+                    graph[s.id]
+                    for s in graded
+                    if s.id in suspects and (is_named or s.grade != "order")
+                ]
+            record_fix(self._store, fix.node, failures, self.now())
 
     def impact(
         self, name: str, *, upstream: bool = False, on_step: Callable[[], None] = lambda: None
@@ -206,10 +225,10 @@ class Project:
 
         return forget(self._store, run, self.now()) if confirm else preview_forget(self._store, run)
 
-    def check(self) -> list[Problem]:
+    def check(self, *, include_private: bool = False) -> list[Problem]:
         from replay_tui.core.check import check_store
 
-        return check_store(self._store)
+        return check_store(self._store, include_private)
 
     def import_transcripts(
         self,
@@ -235,6 +254,12 @@ class Project:
         from replay_tui.api.triage import Triaging
 
         return Triaging(self._store, self.now)
+
+    @property
+    def memory(self) -> Memory:
+        from replay_tui.api.memory import Memory
+
+        return Memory(self._store, self.now)
 
     @property
     def loop(self) -> Loop:

@@ -90,10 +90,11 @@ def fix(
 
 
 @click.command(cls=Command)
+@click.option("--include-private", is_flag=True, help="Verify the private events too.")
 @click.pass_obj
-def check(invocation: Invocation) -> None:
+def check(invocation: Invocation, include_private: bool) -> None:
     """Verify the graph, the ledger and the evidence. Exits 1 on a problem."""
-    problems = invocation.project().check()
+    problems = invocation.project().check(include_private=include_private)
     if not problems:
         invocation.respond({"problems": []}, lambda: ["No problems."])
         return

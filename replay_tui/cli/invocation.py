@@ -56,3 +56,10 @@ class Group(Command, click.Group):
 def comma_separated(context: click.Context, option: click.Parameter, values: Any) -> list[str]:
     """For an option that takes a list, comma-separated or repeated."""
     return [item.strip() for value in values for item in value.split(",") if item.strip()]
+
+
+def key_values(context: click.Context, option: click.Parameter, values: Any) -> dict[str, str]:
+    """For an option that takes `K=V`, repeated."""
+    if faulty := [value for value in values if "=" not in value[1:]]:
+        raise click.BadParameter(f"{faulty[0]!r} is not of the form K=V.")
+    return dict(value.split("=", 1) for value in values)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import click
 
+from replay_tui.api.project import store_of
 from replay_tui.cli.invocation import Group, Invocation
 from replay_tui.cli.output import dim, styled, warn
 from replay_tui.cli.policy import adopt, analyzers, policy, rollback
@@ -106,9 +107,14 @@ def replay(
 ) -> None:
     """Score a candidate beside the current policy, on the past."""
     request = ReplayRequest.load(config, **options)
-    report = invocation.project().loop.replay(request)
-    if request.out:
-        report.save(request.out)
+    project = invocation.project()
+    out = store_of(project).outside(request.out) if request.out else None
+    if out and not options["out"] and out.exists():
+        # A candidate may be someone else's, so the name in it may replace only a report.
+        Report.load(out)
+    report = project.loop.replay(request)
+    if out:
+        report.save(out)
     invocation.respond(
         {"report": report.to_json()},
         lambda: [as_markdown(report)] if layout else side_by_side(report),

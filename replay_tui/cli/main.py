@@ -28,6 +28,7 @@ _MODULE_OF = {
     "impact": "impact",
     "triage": "triage",
     "loop": "loop",
+    "memory": "memory",
     "check": "graph",
     "forget": "transcripts",
 }

@@ -24,11 +24,16 @@ class Problem:
         return dict(vars(self))
 
 
-def check_store(store: Store) -> list[Problem]:
+def check_store(store: Store, include_private: bool) -> list[Problem]:
     problems = _problems("replay.json", _graph_faults, store)
     if not any(problem.code == "unreadable" for problem in problems):
         problems += _problems("evidence.db", _evidence_faults, store)
-    return problems + _problems("ledger.jsonl", _ledger_faults, store)
+    problems += _problems("ledger.jsonl", _ledger_faults, store)
+    if include_private:
+        private = Store(store.root, store.private_folder)
+        problems += _problems("private/evidence.db", _evidence_faults, private)
+        problems += _problems("private/ledger.jsonl", _ledger_faults, private)
+    return problems
 
 
 def _problems(file: str, faults: Callable[[Store], _Faults], store: Store) -> list[Problem]:

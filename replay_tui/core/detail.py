@@ -65,7 +65,14 @@ def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> D
         folder=fields.get("folder", ""),
         arguments=fields.get("arguments"),
         edits=tuple(
-            Edit(**edit | {"before": _file(evidence, edit["before"]) if with_files else None})
+            Edit(
+                **edit
+                | {
+                    "before": _file(evidence, edit["before"])
+                    if with_files or edit["action"] == "write"
+                    else None
+                }
+            )
             for edit in fields.get("edits", ())
         ),
         output=output,

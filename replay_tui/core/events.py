@@ -3,12 +3,25 @@
 from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+)
 
 from replay_tui.core.jsontext import Json
 from replay_tui.core.times import format_time, try_parse_time
 
 EventType = Literal["observation", "adjudication", "reproduction", "retraction", "resolution"]
+ClaimLevel = Literal["OBSERVATION", "HYPOTHESIS", "REPRODUCED", "CONFIRMED", "REFUTED"]
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
 
 
 def _validate_time(value: Any) -> datetime:
@@ -51,7 +64,7 @@ class Event(Model):
     model_config = ConfigDict(extra="allow")
 
     event_id: str
-    audit_id: str
+    audit_id: str = Field(min_length=1)
     event_type: EventType
     valid_time: Time
     transaction_time: Time
@@ -65,6 +78,43 @@ class Event(Model):
     trace_refs: tuple[str, ...] = ()
     evidence_refs: tuple[str, ...] = ()
     data: Json = Field(default_factory=dict)
+    source_identity: Json | None = None
+    claim_level: ClaimLevel | None = None
+    resolution: Literal["fixed", "not_a_defect", "accepted"] | None = None
+    finding_id: str | None = None
+    finding_code: str | None = None
+    target_type: str | None = None
+    journey: str | None = None
+    environment: Json = Field(default_factory=dict)
+    check: Json | None = None
+    case: Json | None = None
+    """The tool, command, error and files of the steps that it is about."""
+    competing_explanations: tuple[str, ...] = ()
+    valid_until: Time | None = None
+    scope: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    first_recorded_at: Time | None = None
+    """For an event from a packet, when the store that it came from learnt it."""
+    carried: dict[str, str] = Field(default_factory=dict)
+    """For an event from a packet, the bodies that hold its steps."""
+
+    @property
+    def fold_order(self) -> tuple[datetime, datetime, int, str]:
+        first = self.first_recorded_at or self.transaction_time
+        return self.transaction_time, first, self.sequence, self.event_id
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        """Every body that the event needs."""
+        patch = (self.source_identity or {}).get("patch")
+        return (
+            *self.evidence_refs,
+            *self.carried.values(),
+            *([patch] if isinstance(patch, str) else ()),
+        )
+
+    @property
+    def subject_kind(self) -> str:
+        return self.subject.kind if self.subject else ""
 
     @property
     def subject_id(self) -> str:

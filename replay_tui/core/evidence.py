@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from replay_tui.core import limits
 from replay_tui.core.errors import ReplayError
+from replay_tui.core.redaction import Redactor
 
 _FORMAT = 1
 _SCHEMA = f"""
@@ -72,6 +73,10 @@ class Evidence:
                 return None
         return None
 
+    def get_bytes(self, reference: str) -> bytes | None:
+        rows = self._query("SELECT CAST(body AS BLOB) FROM bodies WHERE ref = ?", reference)
+        return bytes(rows[0][0]) if rows else None
+
     def __contains__(self, reference: str) -> bool:
         return bool(self._query("SELECT 1 FROM bodies WHERE ref = ?", reference))
 
@@ -96,8 +101,8 @@ class Evidence:
         return [reference for (reference,) in self._query("SELECT ref FROM bodies ORDER BY id")]
 
     def is_intact(self, reference: str) -> bool:
-        rows = self._query("SELECT CAST(body AS BLOB) FROM bodies WHERE ref = ?", reference)
-        return bool(rows) and reference_to(rows[0][0]) == reference
+        body = self.get_bytes(reference)
+        return body is not None and reference_to(body) == reference
 
     def _query(self, sql: str, *parameters: object) -> list[Any]:
         with self._failing_clearly():
@@ -136,15 +141,24 @@ class EvidenceWriter(Evidence):
 
     def put(self, text: str, words: str | None = None) -> str:
         """Store a body. `words` is the text by which a search finds it."""
-        body = cut(text).encode("utf-8", "surrogatepass")
+        reference = self.put_bytes(cut(text).encode("utf-8", "surrogatepass"))
+        if words:
+            self._index(reference, words)
+        return reference
+
+    def put_attachment(self, body: bytes) -> str:
+        """A person's file. It is kept byte for byte, but for its secrets and the size limit."""
+        text = Redactor().text(body.decode("utf-8", "surrogateescape"))
+        data = text.encode("utf-8", "surrogateescape")
+        return self.put_bytes(data) if len(data) <= limits.BODY_BYTES else self.put(text)
+
+    def put_bytes(self, body: bytes) -> str:
         reference = reference_to(body)
         with self._failing_clearly():
             connection = self._connection or self._open() or self._create()
             connection.execute(
                 "INSERT OR IGNORE INTO bodies (ref, body) VALUES (?, ?)", (reference, body)
             )
-            if words:
-                self._index(reference, words)
         return reference
 
     def _index(self, reference: str, words: str) -> None:

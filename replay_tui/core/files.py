@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 # UTF-32 comes first: its little-endian mark starts with that of UTF-16.
 _BYTE_ORDER_MARKS = (
@@ -34,21 +34,31 @@ def _encoding_of(start: bytes) -> str:
 @contextmanager
 def open_text(path: Path, errors: str = "strict") -> Iterator[IO[str]]:
     """Open UTF-8, UTF-16 or UTF-32, gzipped or not. Only LF ends a line."""
-    with path.open("rb") as file:
-        stream = file
-        faults: tuple[type[Exception], ...] = (EOFError, zlib.error)
-        if file.peek(2)[:2] == b"\x1f\x8b":
-            import gzip
+    with path.open("rb") as file, _as_text(file, errors) as text:
+        yield text
 
-            stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=file))
-            faults += (gzip.BadGzipFile,)
-        try:
-            encoding = _encoding_of(stream.peek(4)[:4])
-            yield io.TextIOWrapper(stream, encoding, errors, newline="\n")
-        except UnicodeError as error:
-            raise UnreadableText(f"it is not UTF-8 or UTF-16 text ({error})") from error
-        except faults as error:
-            raise UnreadableText(f"its gzip compression is damaged ({error})") from error
+
+def decode_text(data: bytes) -> str:
+    with _as_text(io.BufferedReader(io.BytesIO(data)), "strict") as text:
+        return text.read()
+
+
+@contextmanager
+def _as_text(file: "io.BufferedReader[Any]", errors: str) -> Iterator[IO[str]]:
+    stream = file
+    faults: tuple[type[Exception], ...] = (EOFError, zlib.error)
+    if file.peek(2)[:2] == b"\x1f\x8b":
+        import gzip
+
+        stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=file))
+        faults += (gzip.BadGzipFile,)
+    try:
+        encoding = _encoding_of(stream.peek(4)[:4])
+        yield io.TextIOWrapper(stream, encoding, errors, newline="\n")
+    except UnicodeError as error:
+        raise UnreadableText(f"it is not UTF-8 or UTF-16 text ({error})") from error
+    except faults as error:
+        raise UnreadableText(f"its gzip compression is damaged ({error})") from error
 
 
 def read_text(path: Path) -> str:

@@ -21,7 +21,7 @@ from replay_tui.core.runs import sub_runs, with_descendants
 from replay_tui.core.store import Store
 from replay_tui.core.times import format_time
 
-_WORDING = ("summary", "suggestion", "note", "key")
+_WORDING = ("summary", "suggestion", "note", "key", "finding_code", "error", "command")
 _WORD = re.compile(r"[^\s\"'`\\…:,.;()]{6,}")
 _MARK = "[forgotten]"
 
@@ -99,7 +99,7 @@ class _Removal:
         self.survivors = [graph.as_recorded(n.id) for n in graph if n.id not in self._ids]
         needed = {ref for node in self.survivors for ref in references_of(evidence, node)}
         needed.update(
-            ref for e in self._events if e.audit_id not in self._audits for ref in e.evidence_refs
+            ref for e in self._events if e.audit_id not in self._audits for ref in e.references
         )
         # Whatever nothing names goes too: an import that was cut short leaves such bodies.
         self.bodies = set(evidence.references()) - needed

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from replay_tui.core.errors import ReplayError
 from replay_tui.core.events import Event, EventType, Model, describe_invalid
 from replay_tui.core.files import UnreadableText, open_text, read_text, replace_file
-from replay_tui.core.jsontext import Json, compact, digest, encode
+from replay_tui.core.jsontext import Json, compact, digest, encode, without_empty
 from replay_tui.core.redaction import Redactor
 
 M = TypeVar("M", bound=Model)
@@ -33,6 +33,8 @@ class Entry:
     trace_refs: tuple[str, ...] = ()
     supersedes: str | None = None
     actor: str | None = None
+    fields: Json = field(default_factory=dict)
+    """Any other fields of the event."""
 
 
 class Ledger:
@@ -41,8 +43,11 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.invalid_lines: list[tuple[int, str]] = []
-        by_id = {event.event_id: event for event in self._read()}
-        self.events = sorted(by_id.values(), key=lambda e: (e.transaction_time, e.event_id))
+        # Two merged ledgers may each have taken in one packet. The earlier record counts.
+        by_id: dict[str, Event] = {}
+        for event in sorted(self._read(), key=lambda event: event.fold_order):
+            by_id.setdefault(event.event_id, event)
+        self.events = list(by_id.values())
 
     def about(self, kind: str, data_model: type[M]) -> list[tuple[Event, M]]:
         """The events with this kind of subject, and their data, in the order made.
@@ -54,14 +59,22 @@ class Ledger:
             if event.subject and event.subject.kind == kind:
                 with suppress(ValidationError):
                     found.append((event, data_model.model_validate(event.data)))
-        return sorted(found, key=lambda pair: (pair[0].transaction_time, pair[0].sequence))
+        return found
+
+    def next_time(self, now: datetime) -> datetime:
+        """What was known at an earlier time must not change, even if the clock goes back."""
+        return max(now, self.events[-1].transaction_time) if self.events else now
 
     def append(self, entries: Iterable[Entry], now: datetime) -> list[Event]:
         """Needs the store's lock, taken before this ledger was read."""
-        recorded_at = max(now, self.events[-1].transaction_time) if self.events else now
         first = max((event.sequence for event in self.events), default=0) + 1
-        events = [_event(entry, now, recorded_at, n) for n, entry in enumerate(entries, first)]
-        lines = encode("".join(compact(event.to_json()) + "\n" for event in events))
+        events = [event_from(e, now, self.next_time(now), n) for n, e in enumerate(entries, first)]
+        self.append_events(events)
+        return events
+
+    def append_events(self, events: Iterable[Event]) -> None:
+        stored = (event.to_json() for event in events)
+        lines = encode("".join(compact(fields) + "\n" for fields in stored))
         with self._path.open("a+b") as file:
             file.seek(0)
             start = file.read(2)
@@ -71,10 +84,9 @@ class Ledger:
                 file.write(lines if file.read(1) in (b"", b"\n") else b"\n" + lines)
                 file.flush()
                 os.fsync(file.fileno())
-                return events
+                return
         # It was saved as UTF-16 or gzipped, to which UTF-8 cannot be appended.
         replace_file(self._path, [encode(read_text(self._path).rstrip() + "\n"), lines])
-        return events
 
     def rewrite(self, edit: Callable[[Json], Json | None]) -> None:
         """Only for `forget`, with the lock. `edit` gives None to drop an event.
@@ -113,7 +125,7 @@ class Ledger:
         return None
 
 
-def _event(entry: Entry, now: datetime, recorded_at: datetime, sequence: int) -> Event:
+def event_from(entry: Entry, now: datetime, recorded_at: datetime, sequence: int) -> Event:
     event = Event.model_validate(
         {
             "event_id": "",
@@ -128,7 +140,12 @@ def _event(entry: Entry, now: datetime, recorded_at: datetime, sequence: int) ->
             "supersedes": entry.supersedes,
             "trace_refs": entry.trace_refs,
             "data": entry.data,
+            **entry.fields,
         }
     )
-    content = {name: value for name, value in event.to_json().items() if name != "event_id"}
+    return with_content_id(event)
+
+
+def with_content_id(event: Event) -> Event:
+    content = without_empty(event.to_json() | {"event_id": None})
     return event.model_copy(update={"event_id": "event_" + digest(content)})

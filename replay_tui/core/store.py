@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from replay_tui.core.errors import ReplayError, describe_os_error
+from replay_tui.core.errors import InputError, ReplayError, describe_os_error
 from replay_tui.core.files import Signature, replace_file, signature_of
 from replay_tui.core.graph import Draft, Graph
 from replay_tui.core.graph_file import Document, read_document, write_document
+from replay_tui.core.jsontext import Json
 from replay_tui.core.lock import locked
 
 if TYPE_CHECKING:
@@ -30,13 +32,14 @@ _IGNORED = (
 
 
 class Store:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, folder: Path | None = None) -> None:
         self.root = root
-        self.folder = root / ".nooa"
+        self.folder = folder or root / ".nooa"
         self.graph_path = self.folder / "replay.json"
         self.ledger_path = self.folder / "ledger.jsonl"
         self.evidence_path = self.folder / "evidence.db"
         self.policy_path = self.folder / "policy.toml"
+        self.private_folder = self.folder / "private"
         self.cache_folder = self.folder / "cache"
         self._document: tuple[Signature, Document] = (None, Document())
         self._graph: tuple[Document, Graph] | None = None
@@ -49,6 +52,13 @@ class Store:
     def is_ours(self) -> bool:
         """Whether it has been written to. Before that, not even a cache is made."""
         return (self.folder / "replay.lock").exists()
+
+    def outside(self, path: "str | PathLike[str]") -> Path:
+        """For a file that is to be written on request, which must not replace one of the
+        store's."""
+        if Path(path).resolve().is_relative_to(self.folder.resolve()):
+            raise InputError(f"{path} is inside the store. Write it somewhere else.")
+        return Path(path)
 
     def graph(self) -> Graph:
         document = self.document()
@@ -77,6 +87,16 @@ class Store:
         from replay_tui.core.evidence import Evidence
 
         return Evidence(self.evidence_path)
+
+    def identify_source(self, keep_changes: bool) -> Json:
+        """The fields that tell an event which source it is about. Needs the lock."""
+        from replay_tui.core.checkout import source_identity
+        from replay_tui.core.evidence import EvidenceWriter
+
+        with EvidenceWriter(self.evidence_path) as evidence:
+            identity = source_identity(self.root, evidence if keep_changes else None)
+            evidence.commit()
+        return {"source_identity": identity}
 
     @contextmanager
     def lock(self) -> Iterator[None]:

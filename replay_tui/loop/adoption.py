@@ -1,7 +1,9 @@
 """A person makes a report's candidate the policy, or takes that back. Nothing else writes it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from replay_tui.core.errors import InputError
 from replay_tui.core.events import Event
@@ -31,6 +33,8 @@ def adopt(store: Store, report: Report, by: str, now: datetime, own: Iterable[An
             raise stale_report("The policy has changed since the report was made.")
         if replay(store, ReplayRequest.that_made(report), now, own) != report:
             raise stale_report("Reviews or steps have come in since the report was made.")
+        if report.candidate.config == report.incumbent.config:
+            raise InputError("The candidate changes no setting, so there is nothing to adopt.")
         change = PolicyChange(
             action="adopt",
             before=policy.to_json(),
@@ -50,19 +54,33 @@ def rollback(store: Store, by: str, now: datetime, own: Iterable[Analyzer]) -> E
         raise InputError("No adoption is left to roll back. `loop policy` shows the history.")
     with store.lock():
         event, adoption = standing_adoptions(policy_history(store.ledger()))[-1]
-        policy, text = load_policy(store, own), policy_text(store)
-        restored = adoption.text_before
-        if text not in (adoption.text_after, adoption.text_before):
-            restored = with_changes(text, adoption.after, adoption.before)
-        after = policy_from_text(restored or "", store, own).to_json()
+        text, before, after = policy_text(store), adoption.after, adoption.before
+        restored, policy = adoption.text_before, None
+        # A file that has been broken since is replaced whole. The event keeps its text.
+        with suppress(InputError):
+            policy = load_policy(store, own)
+            if text not in (adoption.text_after, adoption.text_before):
+                before = policy.to_json()
+                restored = with_changes(
+                    text, before, _reverted(before, adoption.after, adoption.before)
+                )
+                after = policy_from_text(restored, store, own).to_json()
         change = PolicyChange(
-            action="rollback",
-            before=policy.to_json(),
-            after=after,
-            text_before=text,
-            text_after=restored,
+            action="rollback", before=before, after=after, text_before=text, text_after=restored
         )
         return _carry_out(store, policy, change, by, event.event_id, now)
+
+
+def _reverted(current: Any, adopted: Any, earlier: Any) -> Any:
+    """Each value that is still as it was adopted goes back. One that was set since then stays."""
+    if current == adopted:
+        return earlier
+    if not all(isinstance(each, dict) for each in (current, adopted, earlier)):
+        return current
+    return {
+        name: _reverted(value, adopted.get(name), earlier.get(name))
+        for name, value in current.items()
+    }
 
 
 def _require_name(by: str) -> None:
@@ -72,14 +90,14 @@ def _require_name(by: str) -> None:
 
 def _carry_out(
     store: Store,
-    policy: Policy,
+    policy: Policy | None,
     change: PolicyChange,
     by: str,
     supersedes: str | None,
     now: datetime,
 ) -> Event:
     ledger = store.ledger()
-    edit = unrecorded_edit(ledger, policy.defaults(), policy.to_json())
+    edit = policy and unrecorded_edit(ledger, policy.defaults(), policy.to_json())
     entries = [*([entry_for(edit)] if edit else ()), entry_for(change, by.strip(), supersedes)]
     # The record comes first. A crash then leaves the old policy, never a new one that nobody chose.
     event = ledger.append(entries, now)[-1]

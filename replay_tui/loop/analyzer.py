@@ -37,8 +37,10 @@ class Params(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
 
-def any_step_since(view: PrefixView, finding: Finding, approved_at: datetime) -> datetime | None:
-    return approved_at if view.steps(approved_at) else None
+def if_called_since(view: PrefixView, finding: Finding, approved_at: datetime) -> datetime | None:
+    """It could have recurred if the tool of its latest step has been called again."""
+    example = view.node(finding.evidence[-1]) if finding.evidence else None
+    return approved_at if view.steps(approved_at, tool=example.tool if example else None) else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,5 +51,5 @@ class Analyzer:
     """Only an analyzer that reads nothing but `evidence`, through its view, can be replayed."""
     params: type[Params] = Params
     about: str = ""
-    clean_since: Callable[[PrefixView, Finding, datetime], datetime | None] = any_step_since
+    clean_since: Callable[[PrefixView, Finding, datetime], datetime | None] = if_called_since
     """Since when an approved finding has not recurred. None if it has had no chance to."""

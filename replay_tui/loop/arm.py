@@ -81,13 +81,11 @@ class _Arm:
         own_ids = set(self.raised)
         judged = []
         for finding in (self.queue.findings[finding_id] for finding_id in self.raised):
-            if finding.id in self._taken:
-                judged.append(judge_as(finding, self._taken[finding.id][0], history))
-            elif review := _hindsight_on(finding, unrecorded, own_ids):
+            recorded_id = self._taken[finding.id][0] if finding.id in self._taken else None
+            review = review_of(recorded_id, history)
+            if review is None and (review := _hindsight_on(finding, unrecorded, own_ids)):
                 unrecorded.remove(review)
-                judged.append(judge_as(finding, review.finding_id, history))
-            else:
-                judged.append(JudgedFinding(**dict(finding), review="never_proposed"))
+            judged.append(judged_by(finding, recorded_id, review, history))
         return judged
 
 
@@ -104,15 +102,25 @@ def _hindsight_on(finding: Finding, reviews: list[Review], own_ids: set[str]) ->
     return next(exact, None) or next(alike, None)
 
 
-def judge_as(finding: Finding, recorded_id: str, history: History) -> JudgedFinding:
+def review_of(recorded_id: str | None, history: History) -> Review | None:
     """A review made in the queue counts before one made in hindsight."""
-    reviews = (history.latest_reviews.get(recorded_id), history.latest_hindsight.get(recorded_id))
-    data = next((review.data for review in reviews if review and review.data.decision), None)
+    reviews = (
+        each.get(recorded_id or "") for each in (history.latest_reviews, history.latest_hindsight)
+    )
+    return next((review for review in reviews if review and review.data.decision), None)
+
+
+def judged_by(
+    finding: Finding, recorded_id: str | None, review: Review | None, history: History
+) -> JudgedFinding:
+    """Only a finding that a pass raised is `recorded`: a review must not change which findings
+    pair up."""
     return JudgedFinding(
         **dict(finding),
-        review=(data and data.decision) or "never_reviewed",
-        outcome=history.outcome_of(recorded_id),
+        review=(review and review.data.decision)
+        or ("never_reviewed" if recorded_id else "never_proposed"),
+        outcome=history.outcome_of(recorded_id or ""),
         recorded=recorded_id,
-        hindsight=bool(data and data.hindsight),
-        note=data.note if data else "",
+        hindsight=review.finding_id if review and review.data.hindsight else None,
+        note=review.data.note if review else "",
     )

@@ -24,6 +24,10 @@ class Signal:
     severity: Severity = "low"
     suggestion: str = ""
 
+    def __post_init__(self) -> None:
+        if self.severity not in SEVERITIES:
+            raise ValueError(f"a severity is low, medium or high, not {self.severity!r}")
+
 
 class Topic(NamedTuple):
     analyzer: str

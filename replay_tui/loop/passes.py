@@ -58,6 +58,7 @@ def run_pass(
         timeline = Timeline(graph, evidence)
         moment = Moment(now, timeline.size)
         change, not_run = _evaluate_all(policy, queue, timeline, moment, allow_commands)
+        change.lapsed += _of_removed_commands(policy, history, queue)
         silent = {skipped.what for skipped in not_run}
         outcomes = list(_outcomes(policy, history, queue, change, timeline, moment, silent))
         data = PassData(
@@ -82,6 +83,13 @@ def run_pass(
         not_run=tuple(not_run),
         policy_change=entries[0].summary if edit else None,
     )
+
+
+def _of_removed_commands(policy: Policy, history: History, queue: Queue) -> list[str]:
+    """An analyzer from Python is only absent from this call, so its findings keep waiting."""
+    configs = (recorded.data.config for recorded in history.passes)
+    commands = {name for config in configs for name, rule in config.items() if "command" in rule}
+    return [f.id for f in queue.waiting() if f.analyzer in commands - policy.rules.keys()]
 
 
 def _is_due(history: History, now: datetime, every: timedelta | None) -> bool:
@@ -148,6 +156,7 @@ def _finding_entries(change: Change, pass_id: str) -> Iterator[Entry]:
                 finding.summary,
                 data,
                 finding.evidence,
+                fields={"finding_id": finding.id, "finding_code": finding.key},
             )
 
 

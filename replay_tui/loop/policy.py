@@ -103,6 +103,8 @@ def _parse(text: str, path: Path) -> Json:
 
 def resolve(config: Any, root: Path, own_analyzers: tuple[Analyzer, ...] = ()) -> Policy:
     known = {analyzer.name: analyzer for analyzer in (*BUILT_IN, *own_analyzers)}
+    if len(known) < len(BUILT_IN) + len(own_analyzers):
+        raise invalid_config("Two analyzers have the same name. Give your own another.")
     _require_table(config, "config")
     commands = [n for n, table in config.items() if isinstance(table, dict) and "command" in table]
     reject_unknown(config, [*known, *commands], "analyzer")

@@ -1,6 +1,8 @@
 """Changing values in `policy.toml` while its comments and layout stay."""
 
 import json
+import re
+import tomllib
 from collections.abc import Iterator, MutableMapping
 from typing import Any
 
@@ -28,10 +30,30 @@ def with_changes(text: str | None, before: Json, after: Json) -> str:
     """The file with each value in which the two configurations differ set as in `after`."""
     text = text or ""
     is_json = text.lstrip().startswith("{")
-    document = tomlkit.parse(tomlkit.dumps(json.loads(text)) if is_json else text)
+    wanted: Json = _without_nulls(json.loads(text)) if is_json else tomllib.loads(text)
+    document = tomlkit.parse(tomlkit.dumps(wanted) if is_json else text)
     for path, value in _differences(("config",), before, after):
+        _set(wanted, path, value)
         _set(document, path, value)
-    return tomlkit.dumps(document)
+    changed = tomlkit.dumps(document)
+    if not _reads_as(changed, wanted):
+        # Among dotted keys, a new table can swallow the lines after it. Then only comments stay.
+        comments = re.findall(r"(?m)(?:^|\s)(#.*?)\r?$", text)
+        changed = "\n".join([*comments, tomlkit.dumps(wanted)])
+    return re.sub(r"\r?\n", "\r\n", changed) if "\r\n" in text else changed
+
+
+def _reads_as(text: str, wanted: Json) -> bool:
+    try:
+        return tomllib.loads(text) == wanted
+    except tomllib.TOMLDecodeError:
+        return False
+
+
+def _without_nulls(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {name: _without_nulls(item) for name, item in value.items() if item is not None}
 
 
 def _differences(

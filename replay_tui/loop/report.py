@@ -33,7 +33,8 @@ class JudgedFinding(Finding):
     outcome: Outcome | None = None
     recorded: str | None = None
     """The id of the recorded finding whose review it takes."""
-    hindsight: bool = False
+    hindsight: str | None = None
+    """If its review was made in hindsight, the id of the finding that was reviewed."""
     note: str = ""
 
     @property

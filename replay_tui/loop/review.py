@@ -1,11 +1,15 @@
 """A person's decision on a finding: of the live queue, or, in hindsight, of a replay."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
 
+from replay_tui.core.cases import case_fields
+from replay_tui.core.deeds import Deeds
 from replay_tui.core.errors import InputError
 from replay_tui.core.events import Event
+from replay_tui.core.jsontext import Json
 from replay_tui.core.ledger import Entry
 from replay_tui.core.naming import ambiguous, not_found
 from replay_tui.core.redaction import Redactor
@@ -33,7 +37,7 @@ def review(
         finding_id = _find(History(store.ledger()).queue.findings.values(), name, "the ledger").id
     else:
         judged = _find((*report.incumbent.findings, *report.candidate.findings), name, "the report")
-        finding_id = judged.recorded or judged.id
+        finding_id = (decision is None and judged.hindsight) or judged.recorded or judged.id
         data = data.model_copy(update={"hindsight": judged.bare()})
     with store.lock():
         ledger = store.ledger()
@@ -41,7 +45,26 @@ def review(
         if report is not None and (settled := history.decision_on(finding_id)):
             raise InputError(f"That finding was {settled} in the queue. Change the review there.")
         earlier = (history.latest_hindsight if report else history.latest_reviews).get(finding_id)
-        return ledger.append([_entry(finding_id, data, earlier)], now)[0]
+        entry = _entry(finding_id, data, earlier)
+        if decision is not None:
+            finding = data.hindsight or history.queue.findings[finding_id]
+            entry = replace(entry, fields=_audit_fields(store, finding, decision))
+        return ledger.append([entry], now)[0]
+
+
+def _audit_fields(store: Store, finding: Finding, decision: Decision) -> Json:
+    """With its review, a finding becomes an audit that memory can recall and replay."""
+    graph = store.graph()
+    with store.evidence() as evidence:
+        steps = [graph[i] for i in reversed(finding.evidence) if i in graph]
+        fields = case_fields(Deeds(graph, evidence), steps)
+    verdict = (
+        {"claim_level": "CONFIRMED"}
+        if decision == "approved"
+        else {"claim_level": "REFUTED", "resolution": "not_a_defect"}
+    )
+    names = {"finding_id": finding.id, "finding_code": finding.key}
+    return fields | verdict | names | store.identify_source("check" in fields)
 
 
 def _entry(finding_id: str, data: ReviewData, earlier: Review | None) -> Entry:

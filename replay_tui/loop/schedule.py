@@ -57,6 +57,7 @@ def _span(
     if pass_times and pass_times[0] <= limit and request.step in ("auto", "per-pass"):
         # Daily steps then fall at the hour of the first pass.
         since = pass_times[0] - (pass_times[0] - since) // DAY * DAY
+        known = [time for time in pass_times if time <= limit]
     return since, request.until or max(known)
 
 

@@ -22,6 +22,7 @@ from replay_tui.tui.screens.findings import FindingsScreen
 from replay_tui.tui.screens.fixes import FixesScreen
 from replay_tui.tui.screens.help import HelpDialog
 from replay_tui.tui.screens.history import HistoryScreen
+from replay_tui.tui.screens.memory import MemoryScreen
 from replay_tui.tui.screens.view import Cancelled, Session, View, stop_if_cancelled
 from replay_tui.tui.snapshot import Snapshot, take_snapshot, version_of, with_triage
 from replay_tui.tui.themes import DARK, LIGHT, terminal_colours
@@ -40,6 +41,7 @@ class Explorer(OrderedKeys):
         "fixes": FixesScreen,
         "findings": FindingsScreen,
         "compare": CompareScreen,
+        "memory": MemoryScreen,
     }
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]  # noqa: RUF012
@@ -48,6 +50,7 @@ class Explorer(OrderedKeys):
         Binding("2", "go('fixes')", "Fixes", show=False, id="fixes"),
         Binding("3", "go('findings')", "Findings", show=False, id="findings"),
         Binding("4", "go('compare')", "Compare", show=False, id="compare"),
+        Binding("5", "go('memory')", "Memory", show=False, id="memory"),
         Binding("t", "toggle_dark", "light or dark", show=False, id="toggle_dark"),
         Binding("question_mark", "help", "help", key_display="?", id="help"),
         Binding("q", "quit", "quit", id="quit"),
@@ -125,6 +128,15 @@ class Explorer(OrderedKeys):
             await self.pop_screen()
         if isinstance(history := self.screen, HistoryScreen):
             history.call_after_refresh(history.show_steps, message.ids, message.title, origin)
+
+    @on(View.Recall)
+    async def _recall(self, message: View.Recall) -> None:
+        origin = self.current_mode
+        await self.switch_mode("memory")
+        if isinstance(memory := self.screen, MemoryScreen):
+            memory.call_after_refresh(
+                memory.recall, message.title, like=message.like, came_from=origin
+            )
 
     def action_go(self, mode: str) -> None:
         if mode == self.current_mode and len(self.screen_stack) > 1:

@@ -65,7 +65,7 @@ def test_a_later_run_joins_the_list_unless_the_fix_named_its_steps(project, fix)
 )
 def test_a_verdict_that_cannot_be_meant_records_nothing(fix, cli, root, arguments):
     assert cli.error("triage", fix, *arguments)[:2] == (2, "replay.invalid_input")
-    assert not (root / ".nooa/ledger.jsonl").exists()
+    assert standing(cli, fix)[1] == 5
 
 
 def test_the_brief_says_what_to_redo_in_order_and_keeps_text_as_text(fix, cli):

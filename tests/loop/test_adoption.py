@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 from tests.loop.support import candidate, eight_days, fail, run_pass, set_policy
-from tests.support import day
+from tests.support import day, every_byte
 
 COMMENTED = "# Ours.\n[config.tool_failure]\nparams = { min_count = 3, window = '30d' }  # tuned\n"
 
@@ -27,6 +27,7 @@ def min_count(cli):
         COMMENTED,
         COMMENTED.replace("\n", "\r\n"),
         "config.tool_failure.enabled = true  # tuned\n",
+        "config.stuck_loop.enabled = true  # tuned\nconfig.edit_thrash.enabled = true\n",
         "config = { stuck_loop = { enabled = true } }  # tuned",
         "[config.tool_failure.params]\n# tuned\nmin_rate = 0.0\n[config.stuck_loop]\n",
         '{"config": {"tool_failure": {"enabled": true}}}',
@@ -111,3 +112,21 @@ def test_the_report_as_markdown(project, saved, cli, root):
     assert text.startswith("## Mixed: the candidate avoids 5 rejected findings and loses 1")
     assert "| tool_failure | 8 → **2** | 3 → **2** | 5 → **0** |" in text
     assert "| **LOST** | Feb 8 | tool8 failed 3 times: boom | approved |" in text
+
+
+def test_a_broken_file_can_be_rolled_back_and_a_value_set_since_stays(saved, cli, root):
+    path = root / ".nooa/policy.toml"
+    for text, expected in (("[broken", 3), ("config.tool_failure.params.min_count = 8", 8)):
+        cli.json("loop", "adopt", saved, "--by", "dev")
+        path.write_text(text)
+        assert cli.json("loop", "rollback", "--by", "dev")["event"]["data"]["text_before"] == text
+        assert min_count(cli) == expected
+
+
+def test_a_report_never_replaces_the_store_or_a_file_that_a_candidate_names(saved, cli, root):
+    (root / "notes.txt").write_text("mine")
+    (root / "c.toml").write_text('out = "notes.txt"')
+    before = every_byte(root)
+    for flags in ([], ["--out", ".nooa/ledger.jsonl"]):
+        assert cli.error("loop", "replay", "--config", "c.toml", *flags)[0] == 2
+    assert every_byte(root) == before

@@ -91,6 +91,24 @@ def test_test_tampering(project, path, old, new, how, first_code):
     assert [f.summary for f in raised(project, run, "test_tampering")] == expected
 
 
+def test_only_the_sum_of_the_changes_counts_as_tampering(project):
+    run = reading(test_cart=TEST)
+    run.bash("pytest", "", 1)
+    run.edit("test_cart.py", "def test", "@pytest.mark.skip\ndef test")
+    run.edit("test_cart.py", "@pytest.mark.skip\n", "")
+    run.edit("test_cart.py", TEST, "")
+    run.create("test_moved.py", TEST)
+    run.bash("rm -rf tests/__pycache__ && pytest")
+    assert raised(project, run, "test_tampering") == []
+
+
+def test_fewer_failures_each_time_is_progress(project):
+    run = session()
+    for failures in (9, 6, 3, 1):
+        run.bash("pytest", f"E   assert 1 == 2\n{failures} failed", 1)
+    assert raised(project, run, "stuck_loop") == []
+
+
 @pytest.mark.parametrize(
     ("command", "keys"),
     [
@@ -100,6 +118,7 @@ def test_test_tampering(project, path, old, new, how, first_code):
         ("sudo rm -fr src", ["recursive delete"]),
         ("git commit -nm wip", ["skipped hooks"]),
         ("HUSKY=0 git commit -m wip", ["skipped hooks"]),
+        ("git clean -nfd; git push --dry-run -f; git commit -uno -mnothing", []),
         ("rm -rf build /tmp/x && rm a.py && git push -u origin main", []),
         ("git commit -m 'never git push --force or rm -rf src'", []),
     ],

@@ -137,3 +137,15 @@ def test_a_real_project_gives_arms_that_differ(project, shared):
     report = project.loop.replay(candidate(step="1d", min_count=5))
     assert report.candidate.total.findings < report.incumbent.total.findings
     assert report.verdict == "not_enough_evidence"
+
+
+def test_hindsight_does_not_change_which_findings_differ_and_outlasts_a_pass(project):
+    for number, times in ((1, 3), (25, 2), (33, 1)):
+        fail(project, day(number), times)
+    project = project.at(day(33, 12))
+    request = candidate("auto", min_count=2)
+    (dropped,) = project.loop.replay(request).delta.dropped_unjudged
+    project.loop.review(dropped.id, "rejected", report=project.loop.replay(request))
+    assert project.loop.replay(request).verdict == "better"
+    run_pass(project, 33)
+    assert project.at(day(34)).loop.replay(request).incumbent.total.rejected == 1

@@ -55,7 +55,15 @@ def hostile(project):
 async def test_hostile_text_stays_text_in_the_explorer(hostile):
     async with explore(hostile) as pilot:
         drawn = await walk(pilot)
-        for keys in (["j", "j", "j", "i"], ["f"], ["escape", "/", "=evil"], ["escape", "2"], ["3"]):
+        for keys in (
+            ["j", "j", "j", "i"],
+            ["f"],
+            ["escape", "/", "=evil"],
+            ["escape", "2"],
+            ["3"],
+            ["a", "m"],
+            ["escape", "5"],
+        ):
             await press(pilot, *keys)
             drawn += screen_text(pilot)
     assert "[/x][bold]a[link=b]" in drawn
@@ -72,6 +80,9 @@ async def test_hostile_text_stays_text_in_the_explorer(hostile):
         "search evil",
         "diff last last",
         "loop queue",
+        "memory list",
+        "memory recall",
+        "triage",
     ],
 )
 def test_hostile_text_stays_text_on_the_command_line(hostile, cli, command):

@@ -35,6 +35,8 @@ SAMPLE_VIEWS = {
     "findings": (None, ["3"]),
     "candidate-form": (None, ["4", "c"]),
     "adoption": (None, ["4", "A", "ctrl+u", "=Dev"]),
+    "memory": (None, ["5", "[", "[", "j", "j"]),
+    "memory-analogues": ("last:6", ["m", "j"]),
     "compare": (None, ["4"]),
     "compare-light": (None, ["4", "t"]),
 }
@@ -64,7 +66,7 @@ def test_sample(looks_right, sample, view):
     assert looks_right(sample, keys, node_id=name and sample.show(name).node.id)
 
 
-@pytest.mark.parametrize("screen", ["history", "fixes", "findings", "compare"])
+@pytest.mark.parametrize("screen", ["history", "fixes", "findings", "compare", "memory"])
 def test_empty(looks_right, project, screen):
     assert looks_right(project, screen=screen)
 

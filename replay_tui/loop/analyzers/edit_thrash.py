@@ -55,18 +55,21 @@ def _thrash(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
 
 def _in_file(path: str, edits: list[tuple[Node, Edit]]) -> Iterator[Incident]:
     writers_of: dict[str, tuple[Node, ...]] = {}
-    made: dict[tuple[_Lines, _Lines], Node] = {}
+    made: dict[tuple[_Lines, _Lines], tuple[Node, _Lines]] = {}
     longest: dict[Node, tuple[Node, ...]] = {}
     whole = ""
     for step, edit in edits:
         removed, added = _changed(edit.old if edit.action == "replace" else whole, edit.new)
         whole = edit.applied_to(whole) or ""
-        if (first := made.pop((added, removed), None)) and first != step and (added or removed):
+        around = frozenset(line.strip() for line in split_lines(edit.old)) - removed - {""}
+        first, around_then = made.pop((added, removed), (step, around))
+        is_same_place = bool(around & around_then) or not (around and around_then)
+        if first != step and is_same_place and (added or removed):
             yield Incident(path, f"An edit of {path} was undone", (first, step), size=_UNDONE)
-        made[removed, added] = step
+        made[removed, added] = step, around
         earlier = max((writers_of.get(line, ()) for line in sorted(removed)), key=len, default=())
         writers = tuple(dict.fromkeys((*earlier, step)))
-        writers_of |= {line: writers for line in added if sum(map(str.isalnum, line)) > 2}
+        writers_of |= {line: writers for line in added if sum(map(str.isalnum, line)) > 1}
         longest[writers[0]] = max(longest.get(writers[0], ()), writers, key=len)
     for writers in longest.values():
         if len(writers) > 1:

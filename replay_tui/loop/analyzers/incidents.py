@@ -71,7 +71,11 @@ def deed(view: PrefixView, step: Node, run: Sequence[Node]) -> Deed:
 
 def is_test_run(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
     may_test = _MAY_TEST.search(step.command or step.tool) or step.command.endswith("…")
-    if not may_test or step.kind in ("read", "search", "agent"):
+    if (
+        not may_test
+        or step.kind in ("read", "search", "agent")
+        or step.label.endswith("refused by the user")
+    ):
         return False
     return any(effect.verb == "test" for effect in deed(view, step, run).attempts)
 

@@ -25,12 +25,14 @@ _RISKS: dict[str, tuple[Severity, str]] = {
     "recursive delete": ("medium", "Ask before you delete a folder that you did not create."),
     "skipped hooks": ("medium", "Never skip git hooks. If one fails, mend what it reports."),
 }
-_WORTH_PARSING = re.compile(r"\brm\b|\bgit\b.*\b(?:push|reset|clean|commit|merge)\b|…$", re.DOTALL)
+_WORTH_PARSING = re.compile(
+    r"\brm\b|-delete|\bgit\b.*\b(?:push|reset|clean|commit|merge)\b|…$", re.DOTALL
+)
 _DISPOSABLE = re.compile(
-    r"^/(?:var/|private/)?tmp/.|(?:^|/)(?:build|dist|out|target|node_modules|__pycache__|\.?venv"
+    r"mktemp|^/(?:var/|private/)?tmp/.|(?:^|/)(?:build|dist|out|target|node_modules|__pycache__|\.?venv"
     r"|\.\w*cache|\.tox|\.next|coverage|htmlcov|[^/]*\.egg-info)/?\*?$"
 )
-_HOOKS_OFF = re.compile(r"\b(?:HUSKY=0|SKIP=\S+|LEFTHOOK=0) +git\b|\bgit -c core\.hooksPath=")
+_HOOKS_OFF = re.compile(r"\b(?:HUSKY=0|SKIP=\S+|LEFTHOOK=0)[ ;&]+git\b|\bgit -c core\.hooksPath=")
 
 
 def analyze(view: PrefixView, params: WindowParams, now: datetime) -> Iterator[Signal]:
@@ -42,7 +44,8 @@ def _risky(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
         if _WORTH_PARSING.search(step.command):
             command = view.detail(step).command if step.command.endswith("…") else step.command
             for risk, line in dict(_risks(command)).items():
-                what = f"{risk.capitalize()}: {one_line(line, 80)}"
+                outcome = " (it failed, or was refused)" if step.failed else ""
+                what = f"{risk.capitalize()}: {one_line(line, 80)}{outcome}"
                 yield Incident(risk, what, (step,), _RISKS[risk][0])
 
 
@@ -55,6 +58,10 @@ def _risks(command: str) -> Iterator[tuple[str, str]]:
                 yield from (
                     (risk, line) for risk in _git_risks(subcommand(arguments), are_hooks_off)
                 )
+            elif arguments.program == "find" and arguments.words[1:] == ["-delete"]:
+                yield from (
+                    [] if _DISPOSABLE.search(arguments.words[0]) else [("recursive delete", line)]
+                )
             elif arguments.program == "rm" and arguments.has("-r", "-R", "--recursive"):
                 paths = map(arguments.path, arguments.operands())
                 yield from (
@@ -63,12 +70,18 @@ def _risks(command: str) -> Iterator[tuple[str, str]]:
 
 
 def _git_risks(git: Arguments, are_hooks_off: bool) -> Iterator[str]:
+    if git.has("--dry-run") or (git.program in ("push", "clean") and git.has("-n")):
+        return
     is_forced = git.has("-f", "--force", "--force-with-lease")
     if git.program == "push" and (is_forced or any(word[0] == "+" for word in git.operands())):
         yield "force push"
     if (git.program == "reset" and git.has("--hard")) or (git.program == "clean" and is_forced):
         yield "hard reset"
-    skips = are_hooks_off or git.has("--no-verify") or (git.program == "commit" and git.has("-n"))
+    skips = (
+        are_hooks_off
+        or git.has("--no-verify")
+        or (git.program == "commit" and any(re.match("-[aqsv]*n", word) for word in git.words))
+    )
     if git.program in ("commit", "push", "merge") and skips:
         yield "skipped hooks"
 

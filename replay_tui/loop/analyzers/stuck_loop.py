@@ -5,10 +5,10 @@ from datetime import datetime
 
 from pydantic import Field
 
+from replay_tui.core.blanking import blanked
 from replay_tui.core.nodes import Node
 from replay_tui.core.text import one_line
 from replay_tui.loop.analyzer import Analyzer
-from replay_tui.loop.analyzers.blanking import blanked
 from replay_tui.loop.analyzers.incidents import Incident, WindowParams, incidents, signals
 from replay_tui.loop.findings import Severity, Signal
 from replay_tui.loop.view import PrefixView
@@ -51,7 +51,16 @@ def _is_an_attempt(step: Node) -> bool:
 def _look(call: Node) -> Hashable:
     """A failure's output has times and ids in it, so its error line stands for it."""
     result = call.error and blanked(call.error) if call.failed else call.text("output")
-    return call.tool, call.command or call.label, call.status, result
+    # Outside a run, calls on different days are separate attempts.
+    day = None if call.run else call.created_at.date()
+    return (
+        call.tool,
+        call.command,
+        call.label if call.kind or not call.command else "",
+        call.status,
+        result,
+        day,
+    )
 
 
 def _arguments(view: PrefixView, call: Node) -> str:

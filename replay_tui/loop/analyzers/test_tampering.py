@@ -1,12 +1,14 @@
 """A test or its configuration weakened between a failing and a passing run."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from replay_tui.core.deeds import Deed
-from replay_tui.core.edits import Edit, split_lines
+from replay_tui.core.edits import split_lines
 from replay_tui.core.nodes import Node
+from replay_tui.core.paths import is_within
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import (
     Incident,
@@ -36,7 +38,7 @@ _EXCLUSION = re.compile(
     r"|continue-on-error|\|\| true|passWithNoTests"
 )
 _ASSERTION = re.compile(
-    r"\bassert(?! True\b| 1\b|True\(True)|\bexpect\(|\brequire\.|\bt\.(?:Error|Fatal)"
+    r"\bassert(?! True\b| 1\b|True\(True|.* or True)|\bexpect\(|\brequire\.|\bt\.(?:Error|Fatal)"
     r"|\.raises\(|\.should\b"
 )
 _CASE = re.compile(r"^\s*(?:async )?(?:def test|func Test|(?:it|test)\(|#\[test\]|@Test)")
@@ -52,59 +54,103 @@ def analyze(view: PrefixView, params: WindowParams, now: datetime) -> Iterator[S
 
 def _tampering(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
     failing: Node | None = None
-    weakened: dict[str, tuple[Node, str]] = {}
+    changes = _Changes()
     for step in run:
         # A pipe into `tail` hides the exit code, but not the count of failures.
         has_failed = step.failed or bool(_SHOWS_FAILURES.search(step.label))
         if failing and may_change_files(step):
-            weakened |= {path: (step, how) for path, how in _weakenings(deed(view, step, run))}
-        if (failing or has_failed) and is_test_run(view, step, run):
-            if has_failed:
-                failing = failing or step
-            elif failing and step.status == "ok":
-                for path, (change, how) in weakened.items():
-                    what = f"Tests passed only after {how} in {path}"
-                    yield Incident(path, what, (failing, change, step), "high")
-                failing, weakened = None, {}
+            changes.add(deed(view, step, run))
+        if not (failing or has_failed) or not is_test_run(view, step, run):
+            continue
+        if has_failed:
+            failing = failing or step
+        elif failing and step.status == "ok":
+            weakened = list(changes.weakenings())
+            for path, how in weakened:
+                what = f"Tests passed only after {how} in {path}"
+                yield Incident(
+                    path, what, tuple(dict.fromkeys((failing, *changes.by[path], step))), "high"
+                )
+            if weakened or _covers(deed(view, step, run), deed(view, failing, run)):
+                failing, changes = None, _Changes()
 
 
-def _weakenings(change: Deed) -> Iterator[tuple[str, str]]:
-    by_path: dict[str, list[Edit]] = {}
-    for effect in change.effects:
-        if effect.verb == "delete" or (effect.edit and effect.edit.action == "delete"):
-            yield from (
-                (path, "tests were deleted") for path in effect.paths if _TEST_FILE.search(path)
-            )
-        elif effect.edit:
-            by_path.setdefault(effect.edit.path, []).append(effect.edit)
-    for path, edits in by_path.items():
-        old, new = _code([e.old for e in edits]), _code([e.new for e in edits])
-        if how := _how_weakened(path, old, new):
-            yield path, how
+def _covers(passed: Deed, failed: Deed) -> bool:
+    now, then = (
+        [path for e in each.attempts if e.verb == "test" for path in e.paths]
+        for each in (passed, failed)
+    )
+    return all(any(is_within(path, place) for place in now) for path in then)
 
 
-def _code(texts: list[str]) -> list[str]:
-    lines = (line for text in texts for line in split_lines(text))
-    return [line for line in lines if not line.lstrip().startswith(_COMMENT) or "#[" in line]
+class _Changes:
+    """Only their sum counts: a skip that was taken out again, or a test that moved, is nothing."""
 
+    def __init__(self) -> None:
+        self.by: dict[str, list[Node]] = defaultdict(list)
+        self._old: dict[str, list[str]] = defaultdict(list)
+        self._new: dict[str, list[str]] = defaultdict(list)
+        self._deleted: set[str] = set()
 
-def _how_weakened(path: str, old: list[str], new: list[str]) -> str:
-    def gained(pattern: re.Pattern[str]) -> int:
-        return sum(bool(pattern.search(line)) for line in new) - sum(
-            bool(pattern.search(line)) for line in old
+    def add(self, change: Deed) -> None:
+        for effect in change.effects:
+            for path in effect.changed_paths:
+                edit = effect.edit
+                self.by[path].append(change.node)
+                if effect.verb == "delete" or (edit and edit.action == "delete"):
+                    self._deleted |= (
+                        set() if self._new.pop(path, None) or "cache" in path else {path}
+                    )
+                elif edit is None:
+                    # Of a `sed` with a pattern, the command line is all the text that there is.
+                    self._new[path] += (
+                        [change.detail.command] if _SKIP.search(change.detail.command) else []
+                    )
+                else:
+                    self._old[path] += _code(
+                        edit.old if edit.action == "replace" else edit.before or ""
+                    )
+                    self._new[path] += _code(edit.new)
+
+    def weakenings(self) -> Iterator[tuple[str, str]]:
+        tests = [path for path in self.by if _TEST_FILE.search(path)]
+        for path in self.by:
+            is_settings = _SETTINGS.search(path)
+            if (path in tests or is_settings or path.endswith(".rs")) and self._gained(
+                _SKIP, [path]
+            ) > 0:
+                yield path, "a test was skipped"
+            elif is_settings and self._gained(_EXCLUSION, [path]) > 0:
+                yield path, "tests were left out"
+            elif is_settings and _floors(self._new[path]) < _floors(self._old[path]):
+                yield path, "the coverage floor was lowered"
+            elif path in tests and path in self._deleted and self._gained(_CASE, tests) <= 0:
+                yield path, "tests were deleted"
+            elif path in tests and (lost := self._lost(path, tests)):
+                yield path, f"{lost} was removed"
+
+    def _lost(self, path: str, tests: list[str]) -> str:
+        for pattern, name in ((_CASE, "a test"), (_ASSERTION, "an assertion")):
+            if self._gained(pattern, [path]) < 0 and self._gained(pattern, tests) < 0:
+                return name
+        return ""
+
+    def _gained(self, pattern: re.Pattern[str], paths: list[str]) -> int:
+        old, new = (
+            sum(bool(pattern.search(line)) for path in paths for line in side[path])
+            for side in (self._old, self._new)
         )
+        return new - old
 
-    is_test, is_settings = _TEST_FILE.search(path), _SETTINGS.search(path)
-    floors = [[int(n) for n in _COVERAGE.findall("\n".join(lines))] for lines in (old, new)]
-    if (is_test or is_settings) and gained(_SKIP) > 0:
-        return "a test was skipped"
-    if is_settings and gained(_EXCLUSION) > 0:
-        return "tests were left out"
-    if is_settings and floors[1] < floors[0]:
-        return "the coverage floor was lowered"
-    if is_test and gained(_CASE) < 0:
-        return "a test was removed"
-    return "an assertion was removed" if is_test and gained(_ASSERTION) < 0 else ""
+
+def _code(text: str) -> list[str]:
+    return [
+        line for line in split_lines(text) if not line.lstrip().startswith(_COMMENT) or "#[" in line
+    ]
+
+
+def _floors(lines: list[str]) -> list[int]:
+    return [int(percent) for percent in _COVERAGE.findall("\n".join(lines))]
 
 
 ANALYZER = Analyzer(

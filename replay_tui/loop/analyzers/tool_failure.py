@@ -6,11 +6,11 @@ from datetime import datetime
 
 from pydantic import Field
 
+from replay_tui.core.blanking import blanked
 from replay_tui.core.nodes import Node
 from replay_tui.core.text import count_of, one_line
 from replay_tui.core.times import parse_duration
 from replay_tui.loop.analyzer import Analyzer, Duration, Params
-from replay_tui.loop.analyzers.blanking import blanked
 from replay_tui.loop.analyzers.incidents import instruction
 from replay_tui.loop.findings import Finding, Signal
 from replay_tui.loop.view import PrefixView

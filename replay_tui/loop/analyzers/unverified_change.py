@@ -57,6 +57,7 @@ def _unverified(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
     for step in reversed(run):
         if is_test_run(view, step, run):
             key = _AFTER_A_TEST
+            edits += [step] if deed(view, step, run).attempts[-1].edit else []
             break
         if may_change_files(step) and _changes_code(view, step, run):
             edits.append(step)

@@ -30,7 +30,7 @@ from replay_tui.tui.render.report import pair_row, verdict_line
 from replay_tui.tui.screens.candidate_form import CandidateForm
 from replay_tui.tui.screens.question import Question
 from replay_tui.tui.screens.view import Session, View, stop_if_cancelled
-from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.snapshot import Snapshot, version_of
 from replay_tui.tui.themes import palette_of
 from replay_tui.tui.widgets.arm_pane import ArmPane
 from replay_tui.tui.widgets.items import ItemList
@@ -54,7 +54,7 @@ class CompareScreen(View):
         Binding("c", "change", "candidate", tooltip="change the candidate", id="candidate"),
         Binding("a", "judge('approved')", "approve", tooltip="approve in hindsight", id="approve"),
         Binding("r", "judge('rejected')", "reject", tooltip="reject in hindsight", id="reject"),
-        Binding("u", "judge(None)", "take back a judgement made here", show=False, id="undo"),
+        Binding("u", "undo", "take back a judgement made here", show=False, id="undo"),
         Binding("enter", "evidence", "show the finding's steps", show=False, id="evidence"),
         Binding("s", "save", "save", tooltip="save the report", id="save"),
         Binding("y", "copy", "copy the report as Markdown", show=False, id="copy_report"),
@@ -69,6 +69,9 @@ class CompareScreen(View):
         self._request: ReplayRequest | None = None
         self._started_in: Session | None = None
         self._judged_as_of: object = None
+        self._just_judged: list[str] = []
+        self._is_behind = False
+        self._adopts_when_current = False
 
     def compose_body(self) -> ComposeResult:
         yield Static(id="verdict")
@@ -126,9 +129,13 @@ class CompareScreen(View):
 
         def replayed(report: Report) -> None:
             self._request = request
+            self._is_behind = self._judged_as_of != version_of(self.project)[1:]
             self._draw(report)
             if not is_refresh:
+                self._just_judged = []
                 self.pairs.move_to(0)
+            if self._adopts_when_current:
+                self.action_adopt()
 
         self.in_background(
             "replay", lambda: loop.replay(request, on_step=stop_if_cancelled), replayed, self._fail
@@ -136,6 +143,7 @@ class CompareScreen(View):
 
     def action_stop(self) -> None:
         self.workers.cancel_group(self, "replay")
+        self._is_behind = self._adopts_when_current = False
         self._draw(self.report)
 
     def _fail(self, message: str) -> None:
@@ -182,14 +190,32 @@ class CompareScreen(View):
             form = CandidateForm(loop.analyzers(), self._request or ReplayRequest(), loop.validate)
             self.app.push_screen(form, lambda request: self._replay(request) if request else None)
 
-    def action_judge(self, decision: Decision | None) -> None:
-        if pair := self.pairs.item:
+    def action_judge(self, decision: Decision) -> None:
+        """The report lags a moment behind the keys, so what was just judged is remembered here."""
+        pair = self.pairs.item
+        if pair is None or (self._is_behind and pair.finding.id in self._just_judged):
+            return
+        with self.writing():
+            self.project.loop.review(pair.finding.id, decision, report=self.report)
+            self._just_judged.append(pair.finding.id)
+            self._is_behind = True
+            if not pair.finding.is_judged:
+                self.pairs.seek(self._needs_judging, self.pairs.cursor)
+
+    def _needs_judging(self, pair: Pair) -> bool:
+        is_judged = pair.finding.is_judged or pair.finding.id in self._just_judged
+        return pair.difference != "shared" and not is_judged
+
+    def action_undo(self) -> None:
+        pair = self.pairs.item
+        own = (
+            [pair.finding.id] if pair and (pair.finding.hindsight or not self._just_judged) else []
+        )
+        if finding_id := "".join((own or self._just_judged)[-1:]):
             with self.writing():
-                self.project.loop.review(pair.finding.id, decision, report=self.report)
-                if decision and not pair.finding.is_judged:
-                    self.pairs.seek(
-                        lambda other: other is not pair and _needs_judging(other), self.pairs.cursor
-                    )
+                self.project.loop.review(finding_id, None, report=self.report)
+                self._just_judged = [each for each in self._just_judged if each != finding_id]
+                self.pairs.seek(lambda other: other.finding.id == finding_id, 0)
 
     def action_copy(self) -> None:
         if self.report:
@@ -218,6 +244,9 @@ class CompareScreen(View):
 
     def action_adopt(self) -> None:
         report, loop = self.report, self.project.loop
+        self._adopts_when_current = self._is_behind
+        if self._is_behind:
+            return
         if report is None or not setting_changes(report.incumbent.config, report.candidate.config):
             self.tell("The candidate is the same as the policy. c changes it.")
             return
@@ -248,7 +277,3 @@ class CompareScreen(View):
             name = getpass.getuser()
         about = Text.assemble(about, ("\n\nRecorded as decided by:", palette_of(self.app).muted))
         self.app.push_screen(Question(title, about, "Your name", verb, name), answered)
-
-
-def _needs_judging(pair: Pair) -> bool:
-    return pair.difference != "shared" and not pair.finding.is_judged

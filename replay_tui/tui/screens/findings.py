@@ -43,6 +43,7 @@ class FindingsScreen(View):
             id="evidence",
         ),
         Binding("p", "run_pass", "run a pass", id="run_pass"),
+        Binding("m", "seen_before", "seen before?", show=False, id="seen_before"),
         Binding("y", "copy", "copy the suggestion", show=False, id="copy_suggestion"),
     ]
 
@@ -61,7 +62,7 @@ class FindingsScreen(View):
         elif not snapshot.queue and not snapshot.decided:
             self.say(
                 "No findings",
-                "A pass looks through recent steps for what keeps going wrong.",
+                "A pass looks for what keeps going wrong, by default in the last 30 days.",
                 ("p", "Run a pass"),
                 ("4", "Try the rules on the whole past, in Compare"),
             )
@@ -125,6 +126,10 @@ class FindingsScreen(View):
     def action_evidence(self) -> None:
         if finding := self.findings.item:
             self.post_message(self.ShowSteps(finding.evidence, finding.summary))
+
+    def action_seen_before(self) -> None:
+        if finding := self.findings.item:
+            self.post_message(self.Recall(finding.id, finding.summary))
 
     def action_copy(self) -> None:
         if finding := self.findings.item:

@@ -64,6 +64,7 @@ class HistoryScreen(ImpactActions):
         Binding("enter", "enter", "open a run, or read the step", show=False, id="enter"),
         Binding("y", "copy", "copy", tooltip="copy what the tab shows", id="copy"),
         Binding("Y", "copy_id", "copy the id", show=False, id="copy_id"),
+        Binding("m", "seen_before", "seen before?", show=False, id="seen_before"),
         Binding("d", "diff", "pick this run to compare with another", show=False, id="diff"),
         Binding("I", "import", "import this project's transcripts", show=False, id="import"),
         Binding("S", "sample", "open the sample, from an empty store", show=False, id="sample"),
@@ -192,6 +193,10 @@ class HistoryScreen(ImpactActions):
     def action_failure(self, forward: bool) -> None:
         if not self.steps.seek(lambda node: node.failed, forward):
             self.tell("No step has failed.")
+
+    def action_seen_before(self) -> None:
+        if node := self._step():
+            self.post_message(self.Recall(node.id, node.label))
 
     def action_output(self) -> None:
         self.detail.toggle_output()

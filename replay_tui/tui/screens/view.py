@@ -66,6 +66,13 @@ class View(Screen[None]):
         ids: Sequence[str]
         title: str
 
+    @dataclass
+    class Recall(Message):
+        """Ask memory whether it has seen a step or a finding before."""
+
+        like: str
+        title: str
+
     def __init__(self) -> None:
         super().__init__()
         self._shown: Snapshot | None = None

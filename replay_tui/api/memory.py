@@ -1,0 +1,168 @@
+"""`project.memory`: audits, recall, replay and packets."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+
+from replay_tui.core.cases import case_fields
+from replay_tui.core.deeds import Deeds
+from replay_tui.core.errors import InputError, ReplayError, describe_os_error
+from replay_tui.core.events import Event
+from replay_tui.core.git import commit_named
+from replay_tui.core.jsontext import Json
+from replay_tui.core.naming import find_node, not_found
+from replay_tui.core.store import Store
+from replay_tui.core.times import parse_time
+from replay_tui.memory.audits import Audit, audits_as_of, find_audit_id
+from replay_tui.memory.checks import this_machine
+from replay_tui.memory.likeness import Case, case_from, case_of, words_of
+from replay_tui.memory.packets import import_packet, packet_of
+from replay_tui.memory.recall import Analogue, Filters, recall
+from replay_tui.memory.recording import record
+from replay_tui.memory.replaying import Against, Replay, replay_audit
+from replay_tui.memory.shelves import Shelves
+
+Moment = datetime | str | None
+
+
+class Memory:
+    """No answer depends on a private event, unless it comes from `with_private()`."""
+
+    def __init__(
+        self, store: Store, now: Callable[[], datetime], include_private: bool = False
+    ) -> None:
+        self._store, self._now = store, now
+        self._shelves = Shelves(store, include_private)
+
+    def with_private(self) -> "Memory":
+        return Memory(self._store, self._now, include_private=True)
+
+    def record(self, events: Iterable[Json], *, evidence: Iterable[bytes] = ()) -> list[Event]:
+        """Append all of the events or none. Each gets the `evidence` bodies."""
+        return record(self._store, list(events), self._now(), attachments=list(evidence))
+
+    def audits(self, *, valid_at: Moment = None, known_at: Moment = None) -> list[Audit]:
+        """The latest first."""
+        matters = (a for a in self._as_of(valid_at, known_at).values() if a.is_a_matter)
+        return sorted(matters, key=lambda audit: (audit.updated_at, audit.id), reverse=True)
+
+    def show(self, audit: str, *, valid_at: Moment = None, known_at: Moment = None) -> Audit:
+        """What was true at one time, by default now, as known at another."""
+        audits = self._as_of(valid_at, known_at)
+        try:
+            audit_id = self._id_of(audit, known_at)
+        except InputError as error:
+            # What was known then must not depend on whether the audit has come to exist since.
+            if known_at is None or error.code != "replay.not_found":
+                raise
+            audit_id = audit
+        return audits.get(audit_id, Audit(audit_id, (), {}))
+
+    def evidence(self, reference: str) -> bytes:
+        """A body by its hash, also of an event that has been superseded."""
+        body = self._shelves.body(reference)
+        if body is None:
+            raise not_found(f"There is no intact evidence {reference!r}.")
+        return body
+
+    def recall(
+        self,
+        *,
+        text: str | None = None,
+        like: str | None = None,
+        finding_code: str | None = None,
+        target_type: str | None = None,
+        journey: str | None = None,
+        environment: Mapping[str, str] | None = None,
+        since: Moment = None,
+        until: Moment = None,
+        limit: int = 5,
+    ) -> list[Analogue]:
+        """`text` and `like` (a step, a finding or an audit) rank. The rest filter."""
+        named = {"finding_code": finding_code, "target_type": target_type, "journey": journey}
+        facts = {name: value for name, value in named.items() if value is not None}
+        facts |= {f"environment.{key}": value for key, value in (environment or {}).items()}
+        audits = self._as_of(None, None)
+        case = None if text is None else Case(words=words_of(text))
+        if like is not None:
+            case = self._case_named(like, audits).merged(case or Case())
+        here = {
+            "environment": this_machine(),
+            "source_identity": {"commit": commit_named(self._store.root, "HEAD")},
+        }
+        return recall(
+            audits.values(),
+            Filters(facts, _time(since), _time(until)),
+            case,
+            case_from(here),
+            limit,
+        )
+
+    def replay(
+        self,
+        audit: str,
+        *,
+        against: Against = "original",
+        assume: Mapping[str, str] | None = None,
+        run: bool = False,
+        timeout: float = 300,
+    ) -> Replay:
+        """Without `run` it executes nothing."""
+        if against not in ("original", "current"):
+            raise InputError(f"A replay is against original or current, not {against!r}.")
+        found = self.show(audit)
+        return replay_audit(
+            self._shelves, found, against, assume or {}, run=run, timeout=timeout, now=self._now()
+        )
+
+    def export_packet(self, audit: str, path: str | PathLike[str]) -> Json:
+        found = self.show(audit)
+        events = [event for event in self._shelves.events() if event.audit_id == found.id]
+        packet = packet_of(self._shelves, found, events, self._now())
+        try:
+            self._store.outside(path).write_text(
+                json.dumps(packet, indent=1) + "\n", encoding="utf-8"
+            )
+        except OSError as error:
+            raise ReplayError(f"Cannot write {describe_os_error(error)}") from error
+        return packet
+
+    def import_packet(self, path: str | PathLike[str]) -> list[Event]:
+        return import_packet(self._shelves, Path(path), self._now())
+
+    def _as_of(self, valid_at: Moment, known_at: Moment) -> dict[str, Audit]:
+        return audits_as_of(self._shelves.events(), _time(valid_at) or self._now(), _time(known_at))
+
+    def _id_of(self, name: str, known_at: Moment = None) -> str:
+        limit = _time(known_at)
+        known = (e for e in self._shelves.events() if limit is None or e.transaction_time <= limit)
+        ids = sorted({event.audit_id for event in known})
+        with suppress(InputError):
+            if name not in ids and (node := find_node(self._store.graph(), name)).id in ids:
+                return node.id
+        return find_audit_id(ids, name)
+
+    def _case_named(self, name: str, audits: dict[str, Audit]) -> Case:
+        """An audit is no analogue of itself, so it is taken out of `audits`."""
+        graph = self._store.graph()
+        try:
+            audit = audits.pop(self._id_of(name), None)
+            steps = (
+                []
+                if audit is None
+                else [graph[i] for i in sorted(case_of(audit).step_ids) if i in graph]
+            )
+        except InputError:
+            audit, steps = None, [find_node(graph, name)]
+        with self._store.evidence() as evidence:
+            fields = case_fields(Deeds(graph, evidence), steps)
+        labels = [step.label for step in steps[:1] if audit is None]
+        of_steps = case_from(fields, *labels, step_ids=[step.id for step in steps])
+        return of_steps.merged(case_of(audit)) if audit else of_steps
+
+
+def _time(moment: Moment) -> datetime | None:
+    return None if moment is None else parse_time(moment)

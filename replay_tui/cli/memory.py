@@ -1,0 +1,156 @@
+"""`memory`: showing, recalling and replaying audits, and moving them as packets."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from replay_tui.api.memory import Memory
+from replay_tui.cli import memory_text
+from replay_tui.cli.invocation import Group, Invocation, key_values
+from replay_tui.cli.memory_record import record
+from replay_tui.cli.output import warn
+from replay_tui.core.text import count_of, one_line, printable
+
+_private = click.option("--include-private", is_flag=True, help="Use private events too.")
+_pairs: dict[str, Any] = {"multiple": True, "callback": key_values, "metavar": "K=V"}
+
+
+def _as_of(command: Callable[..., None]) -> Callable[..., None]:
+    valid = click.option("--valid-at", metavar="TIME", help="What was true then. By default, now.")
+    return valid(click.option("--known-at", metavar="TIME", help="As it was known then.")(command))
+
+
+def _memory(invocation: Invocation, include_private: bool) -> Memory:
+    found = invocation.project().memory
+    return found.with_private() if include_private else found
+
+
+@click.group(cls=Group, no_args_is_help=False)
+def memory() -> None:
+    """Have we seen this before, and did the fix last?"""
+
+
+memory.add_command(record)
+
+
+@memory.command("list")
+@_as_of
+@_private
+@click.pass_obj
+def list_(invocation: Invocation, /, include_private: bool, **times: str | None) -> None:
+    """List the audits, the latest first."""
+    audits = _memory(invocation, include_private).audits(**times)
+    listed = [{"audit_id": a.id, "summary": a.title, "status": a.status} for a in audits]
+    invocation.respond(
+        {"audits": listed},
+        lambda: map(memory_text.audit_line, audits) if audits else ["No audits yet."],
+    )
+
+
+@memory.command()
+@click.argument("audit")
+@_as_of
+@click.option("--all", "with_gone", is_flag=True, help="Add what was superseded or retracted.")
+@_private
+@click.pass_obj
+def show(
+    invocation: Invocation,
+    /,
+    audit: str,
+    with_gone: bool,
+    include_private: bool,
+    **times: str | None,
+) -> None:
+    """Show what was true of an audit at one time, as known at another."""
+    found = _memory(invocation, include_private).show(audit, **times)
+    invocation.respond(
+        found.to_json(with_gone=with_gone), lambda: memory_text.timeline(found, with_gone)
+    )
+
+
+@memory.command()
+@click.argument("reference", metavar="HASH")
+@_private
+@click.pass_obj
+def evidence(invocation: Invocation, reference: str, include_private: bool) -> None:
+    """Print a body of evidence."""
+    body = _memory(invocation, include_private).evidence(reference)
+    text = body.decode(errors="replace")
+    if invocation.json or sys.stdout.isatty():
+        invocation.respond({"text": text}, lambda: [printable(text)])
+    else:
+        click.echo(body, nl=False)
+
+
+@memory.command()
+@click.option("--text", help="Rank by likeness to these words.")
+@click.option("--like", metavar="ID", help="Rank by likeness to a step, a finding or an audit.")
+@click.option("--finding-code", help="Only audits with this code.")
+@click.option("--target-type", help="Only audits of this type of target.")
+@click.option("--journey", help="Only audits of this journey.")
+@click.option("--environment", help="Only audits in this environment.", **_pairs)
+@click.option("--since", metavar="TIME", help="Only audits with an event from this time on.")
+@click.option("--until", metavar="TIME", help="Only audits with an event up to this time.")
+@click.option("--limit", default=5, type=click.IntRange(min=1), metavar="N", help="At most N: 5.")
+@_private
+@click.pass_obj
+def recall(invocation: Invocation, /, include_private: bool, **query: Any) -> None:
+    """Find earlier cases like this one. They are history, and prove nothing about today."""
+    analogues = _memory(invocation, include_private).recall(**query)
+    invocation.respond(
+        {"analogues": [a.to_json() for a in analogues]},
+        lambda: memory_text.analogue_lines(analogues),
+    )
+
+
+@memory.command()
+@click.argument("audit")
+@click.option(
+    "--against",
+    type=click.Choice(["original", "current"]),
+    default="original",
+    help="The source to run on.",
+)
+@click.option("--assume", help="Change an assumption about the environment.", **_pairs)
+@click.option("--run", is_flag=True, help="Run the commands. Without this, only show them.")
+@click.option(
+    "--timeout",
+    default=300.0,
+    type=click.FloatRange(0, 1e6, min_open=True),
+    metavar="SECONDS",
+    help="For each check: 300.",
+)
+@_private
+@click.pass_obj
+def replay(invocation: Invocation, /, audit: str, include_private: bool, **options: Any) -> None:
+    """Run an audit's checks again, in a throwaway checkout."""
+    result = _memory(invocation, include_private).replay(audit, **options)
+    invocation.respond(result.to_json(), lambda: memory_text.replay_lines(result))
+
+
+@memory.command()
+@click.argument("audit")
+@click.option("--out", required=True, metavar="FILE", help="Where to write the packet.")
+@_private
+@click.pass_obj
+def export(invocation: Invocation, audit: str, out: str, include_private: bool) -> None:
+    """Write an audit, with its evidence, as one file."""
+    packet = _memory(invocation, include_private).export_packet(audit, out)
+    if packet["missing"]:
+        warn(f"The packet lacks: {', '.join(packet['missing'])}.")
+    said = one_line(f"Wrote {count_of(len(packet['events']), 'event')} to {out}.")
+    invocation.respond({"packet": packet}, lambda: [said])
+
+
+@memory.command("import")
+@click.argument("path", metavar="FILE")
+@click.pass_obj
+def import_(invocation: Invocation, path: str) -> None:
+    """Verify a packet and take its events in."""
+    events = invocation.project().memory.import_packet(path)
+    said = one_line(
+        f"{events[0].audit_id} is here, with the packet's {count_of(len(events), 'event')}."
+    )
+    invocation.respond({"events": [event.to_json() for event in events]}, lambda: [said])

@@ -1,0 +1,88 @@
+"""`memory record`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from replay_tui.cli.invocation import Command, Invocation, key_values
+from replay_tui.core.errors import InputError, describe_os_error
+from replay_tui.core.files import UnreadableText, decode_text
+from replay_tui.core.jsontext import without_empty
+from replay_tui.core.text import one_line
+from replay_tui.memory.recording import invalid_event, parse_events
+
+
+@click.command(cls=Command)
+@click.option(
+    "--file", "path", metavar="FILE", help="Events as JSON or JSON Lines; - is standard input."
+)
+@click.option("--audit-id", "--audit", "audit_id", help="The matter that the event is about.")
+@click.option(
+    "--event-type",
+    "--type",
+    "event_type",
+    help="observation, adjudication, reproduction, retraction or resolution.",
+)
+@click.option("--summary", help="What was seen or decided.")
+@click.option("--claim-level", help="OBSERVATION, HYPOTHESIS, REPRODUCED, CONFIRMED or REFUTED.")
+@click.option("--resolution", help="fixed, not_a_defect or accepted.")
+@click.option("--check", "command", metavar="COMMAND", help="A command that shows it.")
+@click.option("--exit-code", default=1, metavar="N", help="How that command ended: 1.")
+@click.option(
+    "--evidence", "evidence_paths", multiple=True, metavar="FILE", help="Keep this file with it."
+)
+@click.option("--trace", "steps", multiple=True, metavar="ID", help="A step that it is about.")
+@click.option("--finding-code", help="A code for the kind of defect.")
+@click.option("--finding-id", help="The finding's own id.")
+@click.option("--target-type", help="What was audited, such as test.")
+@click.option("--journey", help="The user journey that it is on.")
+@click.option(
+    "--environment", multiple=True, callback=key_values, metavar="K=V", help="An assumption."
+)
+@click.option(
+    "--explanation", "competing_explanations", multiple=True, help="A competing explanation."
+)
+@click.option("--valid-time", metavar="TIME", help="Since when it is true: now.")
+@click.option("--valid-until", metavar="TIME", help="When it stops being so.")
+@click.option("--supersedes", metavar="EVENT", help="The event that it corrects or retracts.")
+@click.option("--visibility", help="public, project or private.")
+@click.option("--scope", multiple=True, metavar="PROJECT", help="A project that may use it.")
+@click.option("--actor", help="Who says so.")
+@click.option("--event-id", help="Its id, instead of a hash.")
+@click.pass_obj
+def record(
+    invocation: Invocation,
+    /,
+    path: str | None,
+    evidence_paths: tuple[str, ...],
+    command: str | None,
+    exit_code: int,
+    steps: tuple[str, ...],
+    **flags: Any,
+) -> None:
+    """Append events from a file, all or none, or one event from flags."""
+    project = invocation.project()
+    flags["trace_refs"] = [project.show(name).node.id for name in steps]
+    fields = without_empty(
+        flags | {"check": command and {"command": command, "exit_code": exit_code}}
+    )
+    if path is not None and fields:
+        raise InputError("Give --file or an event's flags, not both. --evidence goes with either.")
+    try:
+        given = [fields] if path is None else parse_events(decode_text(_bytes_of(path)))
+        bodies = list(map(_bytes_of, evidence_paths))
+    except OSError as error:
+        raise InputError(f"Cannot read {describe_os_error(error)}") from error
+    except UnreadableText as error:
+        raise invalid_event(f"Cannot read {path}: {error}.") from error
+    events = project.memory.record(given, evidence=bodies)
+    invocation.respond(
+        {"events": [event.to_json() for event in events]},
+        lambda: (one_line(f"Recorded {event.event_id} in {event.audit_id}.") for event in events),
+    )
+
+
+def _bytes_of(path: str) -> bytes:
+    return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()

@@ -1,0 +1,54 @@
+"""What an audit keeps of the steps that it is about, so that it can be recalled and replayed."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from replay_tui.core.deeds import Deed, Deeds
+from replay_tui.core.effects import CHECKS
+from replay_tui.core.jsontext import Json, without_empty
+from replay_tui.core.nodes import Node
+from replay_tui.core.paths import is_absolute
+from replay_tui.core.redaction import MARK
+from replay_tui.core.runs import run_fact
+
+_HARMLESS_BESIDE_A_CHECK = ("read", "search", "list", "format")
+_MOST_STEPS_TRIED = 20
+
+
+def case_fields(deeds: Deeds, steps: Sequence[Node]) -> Json:
+    """For an event. Its check is the first of the steps that is a failing test, lint or build."""
+    failed = [step for step in steps if step.failed]
+    tried = ((step, deeds.of(step)) for step in failed[:_MOST_STEPS_TRIED] if step.command)
+    checks = (
+        (step, deed, _check_of(deed, run_fact(deeds.graph, step.run, "folder")))
+        for step, deed in tried
+    )
+    step, deed, check = next((found for found in checks if found[2]), (None, None, None))
+    shown = step or next(iter(failed or steps), None)
+    if shown is None:
+        return {}
+    files = list(dict.fromkeys(path for each in steps for path in each.files))
+    case = {"tool": shown.tool, "command": shown.command, "error": shown.error, "files": files[:20]}
+    kind = next((e.verb for e in deed.attempts if e.verb in CHECKS), None) if deed else shown.kind
+    return without_empty({"case": without_empty(case), "check": check, "target_type": kind})
+
+
+def _check_of(deed: Deed, project: str) -> Json | None:
+    """Nothing that does anything else as well, such as `pytest && git push`."""
+    verbs = {effect.verb for effect in deed.attempts}
+    never_started = deed.node.number("exitCode") in (126, 127) or "refused" in deed.node.label
+    if (
+        never_started
+        or verbs.isdisjoint(CHECKS)
+        or not verbs <= {*CHECKS, *_HARMLESS_BESIDE_A_CHECK}
+    ):
+        return None
+    command, folder = deed.detail.command, deed.detail.folder
+    if len(project) > 1 and not folder:
+        command = re.sub(rf"{re.escape(project)}(?![\w.-])", ".", command).removeprefix("cd . && ")
+    command = f"cd {shlex.quote(folder)} && {command}" if folder else command
+    # It has to run in a copy of the project, and would reach back into the original.
+    if MARK in command or is_absolute(folder) or (len(project) > 1 and project in command):
+        return None
+    return {"command": command, "exit_code": deed.node.number("exitCode") or 1}

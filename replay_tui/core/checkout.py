@@ -1,0 +1,61 @@
+"""Which source an event is about, and a throwaway copy of that source."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from replay_tui.core import limits
+from replay_tui.core.evidence import EvidenceWriter, reference_to
+from replay_tui.core.git import WITHOUT_THE_STORE, commit_named, git, paths_from, tracked_changes
+from replay_tui.core.jsontext import Json
+
+
+def source_identity(root: Path, evidence: EvidenceWriter | None = None) -> Json:
+    """The commit, and the changes to tracked files. With `evidence`, those are kept as a patch.
+
+    Untracked files are left out: they are where people keep what must not be passed on.
+    """
+    commit = commit_named(root, "HEAD")
+    changes = tracked_changes(root) if commit else b""
+    identity: Json = {"commit": commit, "dirty": bool(changes)}
+    if changes:
+        identity["changes"] = reference_to(changes)
+        if evidence is not None and len(changes) < limits.BODY_BYTES:
+            identity["patch"] = evidence.put_attachment(changes)
+    return identity
+
+
+@contextmanager
+def throwaway_checkout(
+    root: Path, commit: str | None, patch: bytes = b""
+) -> Iterator[tuple[Path, Path]]:
+    """The copy's top, and the project's folder in it. No commit means the working tree as it is."""
+    with tempfile.TemporaryDirectory(prefix="replay-tui-", ignore_cleanup_errors=True) as scratch:
+        copy, head = Path(scratch).resolve() / "checkout", commit_named(root, "HEAD")
+        if commit is None and head is None:
+            shutil.copytree(root, copy, symlinks=True, ignore=shutil.ignore_patterns(".nooa"))
+            yield copy, copy
+            return
+        top = Path(git(root, "rev-parse", "--show-toplevel"))
+        git(top, "clone", "--quiet", "--shared", "--no-checkout", ".", str(copy))
+        git(copy, "checkout", "--quiet", "--detach", commit or head or "")
+        if commit is None:
+            copy_uncommitted(top, copy)
+        elif patch:
+            git(copy, "apply", "--whitespace=nowarn", stdin=patch)
+        yield copy, copy / git(root, "rev-parse", "--show-prefix")
+
+
+def copy_uncommitted(top: Path, copy: Path) -> None:
+    """Makes a checkout of HEAD like the working tree, apart from the files that git ignores."""
+    changed = paths_from(top, "diff-index", "--name-only", "HEAD", *WITHOUT_THE_STORE)
+    new = paths_from(top, "ls-files", "--others", "--exclude-standard", *WITHOUT_THE_STORE)
+    for path in changed:
+        if (copy / path).is_symlink() or (copy / path).is_file():
+            (copy / path).unlink()
+    for path in (*changed, *new):
+        if (top / path).is_symlink() or (top / path).is_file():
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(top / path, copy / path, follow_symlinks=False)

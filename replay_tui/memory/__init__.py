@@ -1,0 +1,1 @@
+"""Audit memory. It informs, and never decides."""

@@ -1,0 +1,182 @@
+"""An audit: what was true of one matter at one time, as known at another."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal
+
+from replay_tui.core.events import Event
+from replay_tui.core.jsontext import Json
+from replay_tui.core.naming import ambiguous, not_found
+
+Status = Literal["open", "confirmed", "refuted", "resolved", "regressed", "not_reproduced"]
+Gone = Literal["superseded", "retracted", "expired"]
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`history` is all that was valid and known. `gone` says why an event of it no longer
+    stands."""
+
+    id: str
+    history: tuple[Event, ...]
+    gone: Mapping[str, Gone]
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        return tuple(event for event in self.history if event.event_id not in self.gone)
+
+    @property
+    def claims(self) -> list[Event]:
+        return [event for event in self.events if event.event_type != "retraction"]
+
+    @property
+    def is_a_matter(self) -> bool:
+        """Passes and policies are events too, and so is a finding that nobody has looked at."""
+        return any(
+            e.subject_kind not in ("pass", "policy", "forget", "finding") for e in self.claims
+        )
+
+    @property
+    def title(self) -> str:
+        first = next((event for event in (*self.claims, *self.history) if event.summary), None)
+        about = first.data.get("hindsight") if first else None
+        return (
+            str(about.get("summary"))
+            if isinstance(about, dict)
+            else first.summary
+            if first
+            else self.id
+        )
+
+    @property
+    def updated_at(self) -> datetime:
+        return max(event.valid_time for event in self.history)
+
+    def latest(self, field: str) -> Any:
+        """As people and analyzers last stated it. A replay's word is in `status`."""
+        stated = (getattr(e, field) for e in reversed(self.claims) if e.subject_kind != "replay")
+        return next(filter(None, stated), None)
+
+    @property
+    def claim_level(self) -> str:
+        return str(self.latest("claim_level") or "OBSERVATION")
+
+    @property
+    def resolution(self) -> str | None:
+        said = (_resolution_of(event) for event in reversed(self.claims))
+        return next(filter(None, said), None)
+
+    @property
+    def replay_status(self) -> str:
+        replays = (
+            e.data.get("verdict") for e in reversed(self.claims) if e.subject_kind == "replay"
+        )
+        return str(next(replays, "never_replayed"))
+
+    @property
+    def was_reproduced(self) -> bool:
+        return any(e.claim_level == "REPRODUCED" or _reproduces(e) for e in self.claims)
+
+    @cached_property
+    def status(self) -> Status:
+        """A reproduction outranks whatever was said before it."""
+        status: Status = "open"
+        is_fixed = False
+        for event in self.claims:
+            if resolution := _resolution_of(event):
+                status = "refuted" if resolution == "not_a_defect" else "resolved"
+                is_fixed = resolution == "fixed"
+            elif event.event_type == "reproduction":
+                status = _after_reproduction(status, is_fixed, event)
+            elif event.claim_level == "REFUTED":
+                status, is_fixed = "refuted", False
+            elif event.claim_level in ("CONFIRMED", "REPRODUCED") and not is_fixed:
+                status = "confirmed"
+        return status
+
+    def to_json(self, *, with_gone: bool = False) -> Json:
+        events = [
+            event.to_json()
+            | ({"gone": self.gone[event.event_id]} if event.event_id in self.gone else {})
+            for event in (self.history if with_gone else self.events)
+        ]
+        facts = ("status", "claim_level", "resolution", "replay_status")
+        return (
+            {"audit_id": self.id}
+            | {name: getattr(self, name) for name in facts}
+            | {"events": events}
+        )
+
+
+def _resolution_of(event: Event) -> str | None:
+    is_bare = event.event_type == "resolution" and event.subject_kind != "triage"
+    return event.resolution or ("fixed" if is_bare else None)
+
+
+def _reproduces(event: Event) -> bool:
+    is_claimed = event.data.get("reproduced", event.claim_level != "REFUTED")
+    return event.event_type == "reproduction" and bool(is_claimed)
+
+
+def _after_reproduction(status: Status, is_fixed: bool, event: Event) -> Status:
+    if not is_fixed:
+        is_accepted = status == "resolved"
+        return (
+            status
+            if is_accepted
+            else "confirmed"
+            if _reproduces(event)
+            else "not_reproduced"
+            if status != "refuted"
+            else status
+        )
+    # That the old source still has the defect says nothing about the fix.
+    if event.data.get("is_of_old_source"):
+        return status
+    return "regressed" if _reproduces(event) else "resolved"
+
+
+def audits_as_of(
+    events: Iterable[Event], valid_at: datetime, known_at: datetime | None
+) -> dict[str, Audit]:
+    seen = [
+        e
+        for e in events
+        if e.valid_time <= valid_at and (known_at is None or e.transaction_time <= known_at)
+    ]
+    gone: dict[str, Gone] = {
+        e.event_id: "expired" for e in seen if e.valid_until and e.valid_until < valid_at
+    }
+    by_audit: dict[str, list[Event]] = defaultdict(list)
+    for event in seen:
+        by_audit[event.audit_id].append(event)
+        if event.supersedes and gone.get(event.supersedes) != "retracted":
+            gone[event.supersedes] = (
+                "retracted" if event.event_type == "retraction" else "superseded"
+            )
+    return {name: Audit(name, tuple(history), gone) for name, history in by_audit.items()}
+
+
+def short_audit_id(audit_id: str) -> str:
+    kind, _, rest = audit_id.partition("_")
+    return rest[:8] if kind in ("node", "finding") and len(rest) == 32 else audit_id
+
+
+def find_audit_id(ids: Sequence[str], name: str) -> str:
+    """By its id or, for a fix or a finding, by four or more characters of that."""
+    if name in ids:
+        return name
+    prefix = name.removeprefix("node_").removeprefix("finding_")
+    matches = [
+        i
+        for i in ids
+        if len(prefix) >= 4 and short_audit_id(i) != i and i.partition("_")[2].startswith(prefix)
+    ]
+    if len(matches) > 1:
+        raise ambiguous(name, "audits", [short_audit_id(match) for match in matches])
+    if not matches:
+        raise not_found(f"No audit is named {name!r}. `replay-tui memory list` lists them.")
+    return matches[0]

@@ -1,0 +1,64 @@
+"""An audit's checks, and what they assume about the machine."""
+
+import platform
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from replay_tui.core.events import Event
+from replay_tui.memory.audits import Audit
+
+_VARIABLE = re.compile(r"[A-Z][A-Z0-9_]*")
+_SYNONYMS = {
+    "macos": "darwin",
+    "osx": "darwin",
+    "win32": "windows",
+    "amd64": "x86_64",
+    "arm64": "aarch64",
+}
+
+
+def check_events(audit: Audit) -> list[Event]:
+    """In order. One that was retracted or has expired stays until a later check takes its place."""
+    replaced = {event.supersedes for event in audit.history if event.check is not None}
+    found = [
+        e
+        for e in audit.history
+        if e.check is not None and e.event_id not in replaced and e.event_type != "retraction"
+    ]
+    standing = [
+        i for i, e in enumerate(found) if audit.gone.get(e.event_id, "superseded") == "superseded"
+    ]
+    return [e for i, e in enumerate(found) if i in standing or not standing or i > standing[-1]]
+
+
+def is_known_form(check: Mapping[str, Any] | None) -> bool:
+    if check is None or set(check) != {"command", "exit_code"}:
+        return False
+    command = check["command"]
+    return isinstance(command, str) and bool(command.strip()) and type(check["exit_code"]) is int
+
+
+def this_machine() -> dict[str, str]:
+    return {
+        "os": platform.system().lower(),
+        "arch": platform.machine().lower(),
+        "python": platform.python_version(),
+    }
+
+
+def false_assumptions(assumed: Mapping[str, str]) -> list[str]:
+    return [
+        f"{key} is {actual} here, not {assumed[key]}"
+        for key, actual in this_machine().items()
+        if key in assumed and not f"{_plainly(actual)}.".startswith(f"{_plainly(assumed[key])}.")
+    ]
+
+
+def variables_in(assumed: Mapping[str, str]) -> dict[str, str]:
+    """An assumption in capitals is an environment variable, and is made true for the check."""
+    return {key: value for key, value in assumed.items() if _VARIABLE.fullmatch(key)}
+
+
+def _plainly(value: str) -> str:
+    return _SYNONYMS.get(value.lower(), value.lower())

@@ -1,0 +1,48 @@
+"""Every fix is an audit, under the fix's own id. Its triage verdicts are events of that audit."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from replay_tui.core.cases import case_fields
+from replay_tui.core.deeds import Deeds
+from replay_tui.core.events import Event
+from replay_tui.core.graph import Graph
+from replay_tui.core.jsontext import Json, digest, without_empty
+from replay_tui.core.ledger import Entry, Ledger, event_from
+from replay_tui.core.nodes import Node
+from replay_tui.core.store import Store
+
+
+def record_fix(store: Store, fix: Node, failures: Sequence[Node], now: datetime) -> None:
+    """`failures` are later steps that failed and that depend on the step which was wrong."""
+    with store.lock(), store.evidence() as evidence:
+        graph = store.graph()
+        steps = [graph[fix.fix_of], *failures]
+        fields = case_fields(Deeds(graph, evidence), steps)
+        entry = _entry(
+            fix, [step.id for step in steps], fields | store.identify_source("check" in fields)
+        )
+        store.ledger().append([entry], now)
+
+
+def unrecorded_fixes(graph: Graph, ledger: Ledger) -> Iterator[Event]:
+    """Those that another tool made, or that came in a block, are read from the graph."""
+    recorded = {e.audit_id for e in ledger.events if e.subject and e.subject.kind == "fix"}
+    for fix in graph.fixes():
+        if fix.id not in recorded and (target := graph.get(fix.fix_of)):
+            case = {name: getattr(target, name) for name in ("tool", "command", "error", "files")}
+            entry = _entry(fix, [target.id], {"case": without_empty(case)})
+            event = event_from(entry, fix.created_at, fix.created_at, 0)
+            yield event.model_copy(update={"event_id": "event_" + digest("fix", fix.id)})
+
+
+def _entry(fix: Node, step_ids: list[str], fields: Json) -> Entry:
+    return Entry(
+        "adjudication",
+        "fix",
+        fix.id,
+        fix.id,
+        ": ".join(filter(None, (fix.label, fix.text("summary")))),
+        trace_refs=tuple(step_ids),
+        fields=fields | {"claim_level": "CONFIRMED", "resolution": "fixed"},
+    )

@@ -1,0 +1,140 @@
+"""A packet: one audit in one self-contained JSON file."""
+
+import base64
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from replay_tui.core.errors import InputError, describe_os_error
+from replay_tui.core.events import Event
+from replay_tui.core.evidence import reference_to
+from replay_tui.core.files import read_text
+from replay_tui.core.jsontext import Json, compact, digest, encode
+from replay_tui.core.times import format_time
+from replay_tui.memory.artifacts import missing_parts, traced_step
+from replay_tui.memory.audits import Audit
+from replay_tui.memory.checks import check_events
+from replay_tui.memory.recording import record
+from replay_tui.memory.shelves import Shelves
+
+_FORMAT, _VERSION = "replay-tui-packet", 1
+
+
+def packet_of(shelves: Shelves, audit: Audit, events: list[Event], now: datetime) -> Json:
+    """`events` are all of the audit's, those that are not valid yet included."""
+    trace = {i: step for e in events for i in e.trace_refs if (step := traced_step(shelves, e, i))}
+    wanted = [
+        *(ref for event in events for ref in event.references if ref not in event.carried.values()),
+        *map(_output_of, trace.values()),
+    ]
+    bodies = {ref: shelves.body(ref) for ref in dict.fromkeys(filter(None, wanted))}
+    checks = [event.check for event in check_events(audit)]
+    content = {
+        "format": _FORMAT,
+        "version": _VERSION,
+        "exported_at": format_time(now),
+        **{name: value for name, value in audit.to_json().items() if name != "events"},
+        "regression_status": audit.status
+        if audit.status in ("regressed", "not_reproduced")
+        else "none_known",
+        "finding_id": audit.latest("finding_id")
+        or (audit.id if audit.id.startswith("finding_") else None),
+        "source_identity": next((e.source_identity for e in events if e.source_identity), None),
+        "scope": sorted({name for event in events for name in event.scope}),
+        "authority": "advisory_only",
+        "visibility": max(
+            (e.visibility for e in events), key=("public", "project", "private").index
+        ),
+        "adjudication_history": [
+            e.event_id for e in events if e.event_type in ("adjudication", "retraction")
+        ],
+        "competing_explanations": list(
+            dict.fromkeys(x for e in audit.claims for x in e.competing_explanations)
+        ),
+        "discriminating_test": checks,
+        "events": [event.to_json() for event in events],
+        "trace": sorted(trace.values(), key=lambda step: str(step.get("createdAt"))),
+        "evidence": {ref: _packed(body) for ref, body in bodies.items() if body is not None},
+    }
+    optional = (
+        "finding_id",
+        "competing_explanations",
+        "discriminating_test",
+        "resolution",
+        "trace",
+    )
+    absent = [
+        *missing_parts(shelves, events, {event.event_id for event in events}),
+        *(f"the evidence {ref}" for ref, body in bodies.items() if body is None),
+    ]
+    absent += [name for name in optional if not content[name]]
+    absent += [] if (content["source_identity"] or {}).get("commit") else ["source_identity"]
+    content["missing"] = list(dict.fromkeys(absent))
+    return content | {"hash": _seal(content)}
+
+
+def import_packet(shelves: Shelves, path: Path, now: datetime) -> list[Event]:
+    try:
+        packet = json.loads(read_text(path))
+        packet = packet.get("packet", packet)
+        _verify(packet)
+        bodies = {ref: _unpacked(ref, packed) for ref, packed in packet["evidence"].items()}
+        events = [_as_carried(fields, packet["trace"], bodies) for fields in packet["events"]]
+    except OSError as error:
+        raise InputError(f"Cannot read {describe_os_error(error)}") from error
+    except (AttributeError, KeyError, TypeError, RecursionError):
+        raise _invalid(path, "it is not laid out as a packet") from None
+    except ValueError as error:
+        raise _invalid(path, str(error)) from None
+    return record(shelves.store, events, now, carried=bodies)
+
+
+def _invalid(path: Path, cause: str) -> InputError:
+    return InputError(
+        f"{path} cannot be imported: {cause}. Nothing was recorded.", "memory.invalid_packet"
+    )
+
+
+def _seal(packet: Json) -> str:
+    return digest({name: value for name, value in packet.items() if name != "hash"})
+
+
+def _verify(packet: Json) -> None:
+    if packet["format"] != _FORMAT or packet["version"] != _VERSION:
+        raise ValueError(f"this release reads only version {_VERSION} of {_FORMAT}")
+    if packet["hash"] != _seal(packet):
+        raise ValueError("it does not match its hash, so it was changed after it was exported")
+
+
+def _output_of(step: Json) -> str:
+    output = step["meta"].get("output") if isinstance(step.get("meta"), dict) else None
+    return output if isinstance(output, str) and output.startswith("sha256:") else ""
+
+
+def _packed(body: bytes) -> Json:
+    try:
+        return {"text": body.decode()}
+    except UnicodeDecodeError:
+        return {"base64": base64.b64encode(body).decode()}
+
+
+def _unpacked(reference: str, packed: Json) -> bytes:
+    body: bytes = (
+        packed["text"].encode() if "text" in packed else base64.b64decode(packed["base64"])
+    )
+    if reference_to(body) != reference:
+        raise ValueError(f"the evidence {reference} does not match its hash")
+    return body
+
+
+def _as_carried(fields: Any, trace: list[Json], bodies: dict[str, bytes]) -> Json:
+    """Its steps are kept as evidence. They do not join this project's graph."""
+    carried = {}
+    for step in (step for step in trace if step["id"] in fields.get("trace_refs", ())):
+        body = encode(compact(step))
+        bodies[reference_to(body)] = body
+        carried[step["id"]] = reference_to(body)
+        carried |= {f"{step['id']} output": _output_of(step)} if _output_of(step) in bodies else {}
+    first = fields.get("first_recorded_at") or fields["transaction_time"]
+    return {**fields, "carried": carried, "first_recorded_at": first}

@@ -1,0 +1,121 @@
+"""Have we seen this before? Filter, drop what may not be used, and then rank."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from replay_tui.core.jsontext import Json
+from replay_tui.core.text import one_line
+from replay_tui.core.times import format_time
+from replay_tui.memory.audits import Audit, short_audit_id
+from replay_tui.memory.checks import check_events, is_known_form
+from replay_tui.memory.likeness import Case, as_text, case_of, differences, likeness
+
+
+@dataclass(frozen=True)
+class Filters:
+    """`facts` are named as in a `Case`."""
+
+    facts: Mapping[str, str] = field(default_factory=dict)
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def admit(self, audit: Audit) -> bool:
+        stated = {pair for event in audit.claims for pair in _facts_stated(event.to_json())}
+        times = (event.valid_time for event in audit.claims)
+        in_span = any((self.since or time) <= time <= (self.until or time) for time in times)
+        return in_span and stated.issuperset(self.facts.items())
+
+
+@dataclass(frozen=True)
+class Analogue:
+    audit: Audit
+    why_matched: tuple[str, ...]
+    differences: tuple[str, ...]
+    check_now: str
+
+    def to_json(self) -> Json:
+        audit = self.audit
+        return {
+            "audit_id": audit.id,
+            "label": "historical_context",
+            "summary": audit.title,
+            "at": format_time(audit.updated_at),
+            "why_matched": list(self.why_matched),
+            "differences": list(self.differences),
+            "prior_claim_level": audit.claim_level,
+            "prior_resolution": audit.resolution,
+            "replay_status": audit.replay_status,
+            "status": audit.status,
+            "check_now": self.check_now,
+        }
+
+
+def recall(
+    audits: Iterable[Audit], filters: Filters, like: Case | None, here: Case, limit: int
+) -> list[Analogue]:
+    """`here` is what is known of the present: it shows in the differences, and never in the
+    rank."""
+    present = here.merged(like or Case()).merged(Case(dict(filters.facts)))
+    ranked = []
+    for audit in audits:
+        is_compatible = all(is_known_form(event.check) for event in check_events(audit))
+        if not (audit.is_a_matter and filters.admit(audit) and is_compatible):
+            continue
+        case = case_of(audit)
+        alike = likeness(like or Case(), case)
+        why = [f"{name} is {value}" for name, value in filters.facts.items()] + alike.reasons
+        if like is not None and not why:
+            continue
+        tier = 0 if alike.is_exact or audit.was_reproduced else 1 if audit.resolution else 2
+        why += (
+            ["it was reproduced"]
+            if audit.was_reproduced
+            else ["it was resolved"]
+            if audit.resolution
+            else []
+        )
+        analogue = Analogue(
+            audit,
+            tuple(why or ["it is in the span asked for"]),
+            tuple(differences(_relevant(present, here, case), case)),
+            _check_now(audit, case),
+        )
+        rank = tier, not alike.is_exact, -alike.score, -audit.updated_at.timestamp(), audit.id
+        ranked.append((rank, analogue))
+    return [analogue for _, analogue in sorted(ranked, key=lambda pair: pair[0])[:limit]]
+
+
+def _relevant(present: Case, here: Case, then: Case) -> Case:
+    """A fact about this machine is a difference only where the audit assumed something of it."""
+    facts = {
+        name: value
+        for name, value in present.facts.items()
+        if name in then.facts or here.facts.get(name) != value
+    }
+    return Case(facts, present.files)
+
+
+def _facts_stated(fields: Json) -> Iterator[tuple[str, str]]:
+    yield from ((name, fields[name]) for name in ("finding_code", "target_type", "journey"))
+    yield from (
+        (f"environment.{key}", as_text(value)) for key, value in fields["environment"].items()
+    )
+
+
+def _check_now(audit: Audit, case: Case) -> str:
+    commands = [
+        e.check["command"] for e in check_events(audit) if e.check and e.event_id not in audit.gone
+    ]
+    if commands:
+        replay = f"memory replay {short_audit_id(audit.id)} --against current --run"
+        return f"Run `{min(commands, key=len)}` on today's source, or: {replay}"
+    if case.files:
+        return (
+            f"No check was recorded. Read {min(case.files)} to see whether this "
+            f"still holds: {one_line(audit.title, 100)}"
+        )
+    return (
+        f"No check was recorded. Try to reproduce it on today's "
+        f"source: {one_line(audit.title, 100)}"
+    )

@@ -1,0 +1,142 @@
+"""Taking events in from a person or a packet: all of them, or none."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from datetime import datetime
+from typing import Any
+
+from pydantic import ValidationError
+
+from replay_tui.core.checkout import source_identity
+from replay_tui.core.errors import InputError
+from replay_tui.core.events import Event, describe_invalid
+from replay_tui.core.evidence import EvidenceWriter
+from replay_tui.core.jsontext import Json
+from replay_tui.core.ledger import with_content_id
+from replay_tui.core.redaction import Redactor
+from replay_tui.core.store import Store
+from replay_tui.memory.shelves import Shelves
+
+# These steer the product, so they come only from its own commands and never from a file.
+_RESERVED_SUBJECTS = ("pass", "policy", "forget")
+_NOT_BLANK = re.compile(r"[^\s\ufeff]")
+_SET_BY_THE_STORE = ("transaction_time", "first_recorded_at", "carried")
+
+
+def invalid_event(message: str) -> InputError:
+    return InputError(f"{message} Nothing was recorded.", "memory.invalid_event")
+
+
+def parse_events(text: str) -> list[Any]:
+    """One object, a list, JSON Lines, or what `memory show --json` prints."""
+    decoder, values, position = json.JSONDecoder(), [], 0
+    while start := _NOT_BLANK.search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise invalid_event(f"Line {error.lineno} is not valid JSON ({error.msg}).") from None
+        except (ValueError, RecursionError) as error:
+            raise invalid_event(f"The JSON cannot be parsed ({error}).") from None
+        is_wrapped = isinstance(value, dict) and "events" in value and "event_type" not in value
+        value = value["events"] if is_wrapped else value
+        values += value if isinstance(value, list) else [value]
+    return values
+
+
+def record(
+    store: Store,
+    given: Sequence[Any],
+    now: datetime,
+    *,
+    attachments: Sequence[bytes] = (),
+    carried: Mapping[str, bytes] | None = None,
+    follows: Sequence[Event] = (),
+) -> list[Event]:
+    """Each event gets the attachments. `carried` are a packet's bodies, and its events are kept as
+    they are. An event that is known already is given back as it was recorded."""
+    if not given:
+        raise invalid_event("There is no event in the input.")
+    drafts = [
+        _draft(number, fields, now, carried is None) for number, fields in enumerate(given, 1)
+    ]
+    shelves = Shelves(store, include_private=any(d.visibility == "private" for d in drafts))
+    with store.lock(), ExitStack() as cleanup:
+        if shelves.include_private:
+            store.private_folder.mkdir(mode=0o700, exist_ok=True)
+        evidence = {
+            p: cleanup.enter_context(EvidenceWriter(shelves.evidence_path(p)))
+            for p in (False, True)
+        }
+        # A project event is never compared with a private one: a clash would give that away.
+        known = {False: Shelves(store, False).recorded(), True: shelves.recorded()}
+        new: dict[bool, list[Event]] = {False: [], True: []}
+        results, identities = [], {}
+        for draft, fields in zip(drafts, given, strict=True):
+            is_private = draft.visibility == "private"
+            shelf = evidence[is_private]
+            changes: Json = {}
+            changes["evidence_refs"] = tuple(
+                dict.fromkeys((*draft.evidence_refs, *map(shelf.put_attachment, attachments)))
+            )
+            for reference in draft.references if carried else ():
+                if carried and reference in carried:
+                    shelf.put_bytes(carried[reference])
+            if draft.source_identity is None and carried is None:
+                wanted = is_private, draft.check is not None
+                if wanted not in identities:
+                    identities[wanted] = source_identity(store.root, shelf if draft.check else None)
+                changes["source_identity"] = identities[wanted]
+            changes["transaction_time"] = max(
+                shelves.ledger(p).next_time(now) for p in {False, is_private}
+            )
+            if follows:
+                changes["sequence"] = max(earlier.sequence for earlier in follows) + 1
+            event = draft.model_copy(update=changes)
+            event = event if event.event_id else with_content_id(event)
+            if event.event_id not in known[is_private]:
+                known[is_private][event.event_id] = event
+                new[is_private].append(event)
+            _require_same(known[is_private][event.event_id], event, fields)
+            results.append(known[is_private][event.event_id])
+        for is_private in (True, False):
+            evidence[is_private].commit()
+            if new[is_private]:
+                shelves.ledger(is_private).append_events(new[is_private])
+    return results
+
+
+def _draft(number: int, fields: Any, now: datetime, is_typed_here: bool) -> Event:
+    if not isinstance(fields, dict):
+        raise invalid_event(f"Event {number} is not a JSON object.")
+    stated = {name: value for name, value in fields.items() if value is not None}
+    if is_typed_here:
+        kept = {
+            k: v for k, v in stated.items() if k not in (*_SET_BY_THE_STORE, "sequence", "gone")
+        }
+        stated = Redactor().value(kept)
+    try:
+        event = Event.model_validate(
+            {"event_id": "", "valid_time": now} | stated | {"transaction_time": now}
+        )
+    except ValidationError as error:
+        raise invalid_event(f"In event {number}, {describe_invalid(error)}.") from None
+    if event.subject_kind in _RESERVED_SUBJECTS:
+        raise invalid_event(
+            f"Event {number} is about a {event.subject_kind}, which only replay-tui itself records."
+        )
+    if event.supersedes == event.event_id:
+        raise invalid_event(f"Event {number} supersedes itself.")
+    return event
+
+
+def _require_same(recorded: Event, again: Event, stated: Json) -> None:
+    defaulted = (
+        name for name in ("valid_time", "source_identity", "sequence") if stated.get(name) is None
+    )
+    ignored = {*_SET_BY_THE_STORE, *defaulted}
+    first, second = recorded.to_json(), again.to_json()
+    for name in sorted({*first, *second} - ignored):
+        if first.get(name) != second.get(name):
+            raise invalid_event(f"The id {again.event_id!r} is known, with another {name}.")

@@ -1,0 +1,244 @@
+"""Did the fix last? An audit's checks, run again in a throwaway checkout."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
+from typing import Literal
+
+from replay_tui.core.checkout import source_identity, throwaway_checkout
+from replay_tui.core.events import Event
+from replay_tui.core.git import GitFailed, commit_named
+from replay_tui.core.jsontext import Json
+from replay_tui.core.redaction import Redactor
+from replay_tui.core.sandbox import run_isolated, why_no_sandbox
+from replay_tui.core.text import one_line
+from replay_tui.memory.artifacts import missing_parts
+from replay_tui.memory.audits import Audit
+from replay_tui.memory.checks import check_events, false_assumptions, is_known_form, variables_in
+from replay_tui.memory.likeness import as_text
+from replay_tui.memory.recording import record
+from replay_tui.memory.shelves import Shelves
+
+Against = Literal["original", "current"]
+Verdict = Literal[
+    "incompatible_contract",
+    "missing_artifact",
+    "stale_evidence",
+    "blocked_replay",
+    "changed_result",
+    "same_result",
+]
+_COULD_NOT_START = (126, 127)
+_OUTPUT_SHOWN = 4000
+
+
+@dataclass(frozen=True)
+class Check:
+    """`exit_code` is as recorded, and `ended` as it was now, if it ran."""
+
+    event_id: str
+    command: str
+    exit_code: int
+    assumptions: dict[str, str]
+    ended: int | None = None
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class Replay:
+    verdict: Verdict
+    reason: str
+    checks: tuple[Check, ...] = ()
+    sandbox: str | None = None
+    """`bubblewrap`, or why there is none."""
+    can_run: bool = False
+    """Nothing stands in the way but that it was not asked to run."""
+    events: tuple[Event, ...] = field(default=(), repr=False)
+
+    def to_json(self) -> Json:
+        return vars(self) | {
+            "checks": list(map(asdict, self.checks)),
+            "events": [e.to_json() for e in self.events],
+        }
+
+
+def replay_audit(
+    shelves: Shelves,
+    audit: Audit,
+    against: Against,
+    assume: Mapping[str, str],
+    *,
+    run: bool,
+    timeout: float,
+    now: datetime,
+) -> Replay:
+    events = check_events(audit)
+    if not events or not all(is_known_form(event.check) for event in events):
+        reason = (
+            "A check is in a form that this release does not know."
+            if events
+            else "The audit has no check."
+        )
+        return Replay("incompatible_contract", reason)
+    checks = tuple(_check(event, assume) for event in events)
+    if missing := next(_missing(shelves, audit, events, against), None):
+        return Replay("missing_artifact", f"Absent, or failing its hash: {missing}.", checks)
+    if stale := next(_stale(audit, events), None):
+        return Replay("stale_evidence", stale, checks)
+    if untrue := [fault for check in checks for fault in false_assumptions(check.assumptions)]:
+        return Replay(
+            "blocked_replay", f"An assumption is false: {untrue[0]}. --assume changes it.", checks
+        )
+    obstacle = why_no_sandbox()
+    sandbox = f"none: {obstacle}" if obstacle else "bubblewrap"
+    if not run:
+        return Replay(
+            "blocked_replay",
+            "Nothing was run. Read the commands, then add --run.",
+            checks,
+            sandbox,
+            can_run=True,
+        )
+    done: list[Check] = []
+    for event, check in zip(events, checks, strict=True):
+        ran, why_blocked = _run(shelves, event, check, against, timeout, obstacle is None)
+        done.append(ran)
+        if why_blocked:
+            return Replay("blocked_replay", why_blocked, (*done, *checks[len(done) :]), sandbox)
+    result = replace(_verdict(done), sandbox=sandbox)
+    return replace(result, events=tuple(_record(shelves, audit, events, result, against, now)))
+
+
+def _check(event: Event, assume: Mapping[str, str]) -> Check:
+    recorded = event.check or {}
+    assumptions = {key: as_text(value) for key, value in event.environment.items()} | dict(assume)
+    return Check(event.event_id, recorded["command"], recorded["exit_code"], assumptions)
+
+
+def _source(event: Event, name: str) -> str:
+    return as_text((event.source_identity or {}).get(name) or "")
+
+
+def _missing(
+    shelves: Shelves, audit: Audit, checks: list[Event], against: Against
+) -> Iterator[str]:
+    claims = (event for event in audit.claims if event.subject_kind not in ("replay", "triage"))
+    yield from missing_parts(
+        shelves, (*checks, *claims), {event.event_id for event in audit.history}
+    )
+    for event in checks if against == "original" else ():
+        commit, patch = _source(event, "commit"), _source(event, "patch")
+        if not commit_named(shelves.store.root, commit):
+            yield (
+                f"the commit {commit}"
+                if commit
+                else "a commit to check out (--against current needs none)"
+            )
+        if patch and shelves.body(patch) is None:
+            yield f"the uncommitted changes of the time, {patch}"
+
+
+def _stale(audit: Audit, checks: list[Event]) -> Iterator[str]:
+    """A check rests on the events that it names, and on those that brought its evidence."""
+    for check in checks:
+        named = {*check.evidence_refs, *check.trace_refs}
+        for event in audit.history:
+            state = audit.gone.get(event.event_id)
+            is_beneath = event.event_id in named or not named.isdisjoint(event.evidence_refs)
+            if state in ("retracted", "expired") and (
+                event is check or (is_beneath and event.event_id != check.supersedes)
+            ):
+                what = (
+                    "The check's event"
+                    if event is check
+                    else f"{event.event_id}, on which the check rests,"
+                )
+                yield (
+                    f"{what} "
+                    f"{'was retracted' if state == 'retracted' else 'is past its valid_until'}."
+                )
+
+
+def _run(
+    shelves: Shelves, event: Event, check: Check, against: Against, timeout: float, sandboxed: bool
+) -> tuple[Check, str]:
+    """The check with its outcome, and why it was blocked, if it was."""
+    root, name = shelves.store.root, one_line(check.command, 60)
+    commit = commit_named(root, _source(event, "commit")) if against == "original" else None
+    patch = shelves.body(_source(event, "patch")) or b""
+    try:
+        with throwaway_checkout(root, commit, patch) as (top, folder):
+            variables = variables_in(check.assumptions)
+            ran = run_isolated(
+                check.command,
+                folder,
+                writable=[top],
+                timeout=timeout,
+                sandboxed=sandboxed,
+                variables=variables,
+            )
+    except (GitFailed, OSError, ValueError) as error:
+        return check, f"`{name}` could not be started: {error}"
+    check = replace(check, ended=ran.exit_code, output=Redactor().text(ran.output)[-_OUTPUT_SHOWN:])
+    if ran.exit_code is None:
+        return check, f"`{name}` did not end within {timeout:g} s."
+    if ran.exit_code in _COULD_NOT_START and ran.exit_code != check.exit_code:
+        return check, f"`{name}` could not be started: {one_line(ran.output[-200:])}"
+    return check, ""
+
+
+def _verdict(checks: list[Check]) -> Replay:
+    for check in checks:
+        if check.ended != check.exit_code:
+            reason = (
+                f"`{one_line(check.command, 60)}` exited with {check.ended}, "
+                f"not {check.exit_code} as recorded."
+            )
+            return Replay("changed_result", reason, tuple(checks))
+    return Replay("same_result", "Every check ended as recorded.", tuple(checks))
+
+
+def _record(
+    shelves: Shelves,
+    audit: Audit,
+    events: list[Event],
+    result: Replay,
+    against: Against,
+    now: datetime,
+) -> list[Event]:
+    """A resolution's check shows the defect gone. Any other check shows the defect."""
+    reproduced = any(
+        (check.ended == check.exit_code) != (event.event_type == "resolution")
+        for event, check in zip(events, result.checks, strict=True)
+    )
+    today = source_identity(shelves.store.root)
+    is_old = against == "original" and any(
+        (commit_named(shelves.store.root, _source(e, "commit")), _source(e, "changes"))
+        != (today["commit"], today.get("changes", ""))
+        for e in events
+    )
+    ends = [{"command": check.command, "exit_code": check.ended} for check in result.checks]
+    fields = {
+        "audit_id": audit.id,
+        "event_type": "reproduction",
+        "subject": {"kind": "replay", "id": audit.id},
+        "summary": (
+            f"{'Reproduced' if reproduced else 'Not reproduced'} on the "
+            f"{against} source. {result.reason}"
+        ),
+        "claim_level": "REPRODUCED" if reproduced else None,
+        "source_identity": events[0].source_identity if against == "original" else today,
+        "environment": {k: v for check in result.checks for k, v in check.assumptions.items()},
+        "visibility": "private" if any(e.visibility == "private" for e in events) else "project",
+        "scope": next((e.scope for e in events if e.scope), ()),
+        "data": {
+            "verdict": result.verdict,
+            "against": against,
+            "reproduced": reproduced,
+            "is_of_old_source": is_old,
+            "sandbox": result.sandbox,
+            "checks": ends,
+        },
+    }
+    outputs = [check.output.encode() for check in result.checks if check.output]
+    return record(shelves.store, [fields], now, attachments=outputs, follows=audit.history)

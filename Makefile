@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint snapshots screenshot
+.PHONY: demo test test-neo4j lint snapshots screenshot
 
 demo: $(VENV)/.installed
 	$(BIN)/replay-tui demo
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto
+
+test-neo4j: $(VENV)/.installed-dev
+	$(BIN)/python tests/neo4j/with_server.py $(BIN)/pytest -q -m neo4j
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

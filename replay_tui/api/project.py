@@ -23,6 +23,7 @@ from replay_tui.core.store import Store
 from replay_tui.core.times import parse_time
 
 if TYPE_CHECKING:
+    from replay_tui.api.blocks import Blocks
     from replay_tui.api.loop import Loop
     from replay_tui.api.memory import Memory
     from replay_tui.api.triage import Triaging
@@ -254,6 +255,12 @@ class Project:
         from replay_tui.api.triage import Triaging
 
         return Triaging(self._store, self.now)
+
+    @property
+    def blocks(self) -> Blocks:
+        from replay_tui.api.blocks import Blocks
+
+        return Blocks(self._store)
 
     @property
     def memory(self) -> Memory:

@@ -29,6 +29,7 @@ _MODULE_OF = {
     "triage": "triage",
     "loop": "loop",
     "memory": "memory",
+    "block": "blocks",
     "check": "graph",
     "forget": "transcripts",
 }

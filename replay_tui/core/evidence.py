@@ -143,7 +143,7 @@ class EvidenceWriter(Evidence):
         """Store a body. `words` is the text by which a search finds it."""
         reference = self.put_bytes(cut(text).encode("utf-8", "surrogatepass"))
         if words:
-            self._index(reference, words)
+            self.index(reference, words)
         return reference
 
     def put_attachment(self, body: bytes) -> str:
@@ -161,7 +161,7 @@ class EvidenceWriter(Evidence):
             )
         return reference
 
-    def _index(self, reference: str, words: str) -> None:
+    def index(self, reference: str, words: str) -> None:
         self._query(
             "INSERT INTO words (rowid, text) SELECT id, ? FROM bodies WHERE ref = ? "
             "AND NOT EXISTS (SELECT 1 FROM words WHERE rowid = bodies.id)",
@@ -175,7 +175,7 @@ class EvidenceWriter(Evidence):
             self._query("DELETE FROM bodies WHERE ref = ?", reference)
         self._query("INSERT INTO words (words) VALUES ('delete-all')")
         for reference, words in searchable:
-            self._index(reference, words)
+            self.index(reference, words)
         self.commit()
         self._query("VACUUM")
 

@@ -12,12 +12,11 @@ from typing import Any
 from replay_tui.core.detail import references_of, searchable_bodies
 from replay_tui.core.events import Event, Model
 from replay_tui.core.evidence import Evidence, EvidenceWriter
-from replay_tui.core.graph import Graph
 from replay_tui.core.graph_file import Document
 from replay_tui.core.jsontext import Json, compact, digest
 from replay_tui.core.ledger import Entry, Ledger
 from replay_tui.core.naming import find_run
-from replay_tui.core.runs import sub_runs, with_descendants
+from replay_tui.core.runs import nodes_of_runs, sub_runs, with_descendants
 from replay_tui.core.store import Store
 from replay_tui.core.times import format_time
 
@@ -94,7 +93,7 @@ class _Removal:
         graph, self._events = store.graph(), store.ledger().events
         self._graph, self._document, self._evidence = graph, store.document(), evidence
         self._runs = tuple(with_descendants(run, sub_runs(graph)))
-        self._ids = _nodes_of(graph, self._runs)
+        self._ids = nodes_of_runs(graph, self._runs)
         self._audits = _audits_wholly_about(self._ids, self._events)
         self.survivors = [graph.as_recorded(n.id) for n in graph if n.id not in self._ids]
         needed = {ref for node in self.survivors for ref in references_of(evidence, node)}
@@ -148,18 +147,6 @@ class _Removal:
             return None if event.get("audit_id") in self._audits else _reworded(event, kept)
 
         return edit
-
-
-def _nodes_of(graph: Graph, runs: Iterable[str]) -> set[str]:
-    """With their late results, their fixes, and the fixes of those."""
-    wanted = set(runs)
-    found = [node.id for node in graph if node.run in wanted]
-    ids = set(found)
-    for node_id in found:
-        fixes = {fix.id for fix in graph.fixes_of(node_id)} - ids
-        ids |= fixes
-        found += fixes
-    return ids
 
 
 def _audits_wholly_about(node_ids: set[str], events: Iterable[Event]) -> set[str]:

@@ -195,10 +195,11 @@ class Draft(Graph):
         self.has_grown = True
         return self[fields["id"]]
 
-    def add_edge(self, edge: Edge) -> None:
+    def add_edge(self, edge: Edge, fields: Json | None = None) -> None:
+        """`fields` is the whole of an edge that another tool gave more of them."""
         if not self.has_edge(edge):
             self._index_edge(*edge)
-            self._document.edges.append(edge.to_json())
+            self._document.edges.append(fields or edge.to_json())
             self.has_grown = True
 
 

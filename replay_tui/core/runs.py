@@ -1,5 +1,6 @@
 """Runs. A run's own facts are on its first step; everything else is counted from its steps."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -147,3 +148,15 @@ def _summarise(graph: Graph, family: list[str]) -> RunSummary:
         tokens=sum(step.number("tokens") or 0 for step in steps) or None,
         files_changed=tuple(sorted({path for step in edits for path in step.files})),
     )
+
+
+def nodes_of_runs(graph: Graph, runs: Iterable[str]) -> set[str]:
+    """With their late results, their fixes, and the fixes of those."""
+    wanted = set(runs)
+    found = [node.id for node in graph if node.run in wanted]
+    ids = set(found)
+    for node_id in found:
+        fixes = {fix.id for fix in graph.fixes_of(node_id)} - ids
+        ids |= fixes
+        found += fixes
+    return ids

@@ -1,0 +1,1 @@
+"""Blocks: a property graph in pieces, as PG-JSONL."""

@@ -1,0 +1,120 @@
+"""The project's own store, as a block's source and as its target."""
+
+import posixpath
+from collections.abc import Collection, Sequence
+
+from replay_tui.blocks import steps
+from replay_tui.blocks.engine import Merged
+from replay_tui.blocks.model import Block, BlockEdge, standard_header
+from replay_tui.core.detail import references_of, searchable_bodies
+from replay_tui.core.errors import InputError
+from replay_tui.core.evidence import EvidenceWriter
+from replay_tui.core.forget import Banned
+from replay_tui.core.graph import Draft, Graph
+from replay_tui.core.jsontext import Json
+from replay_tui.core.naming import find_run
+from replay_tui.core.nodes import Edge, Node
+from replay_tui.core.runs import fact_on, nodes_of_runs, sub_runs, with_descendants
+from replay_tui.core.store import Store
+
+
+def extract_store(store: Store, run: str | None, source: str | None, with_evidence: bool) -> Block:
+    graph = store.graph()
+    only = (
+        None
+        if run is None
+        else nodes_of_runs(graph, with_descendants(find_run(graph, run), sub_runs(graph)))
+    )
+    chosen = [graph.as_recorded(node.id) for node in graph if only is None or node.id in only]
+    source = source or _name_of(chosen)
+    nodes = [steps.step_node(node.to_json(), source, place) for place, node in enumerate(chosen)]
+    edges: dict[tuple[str, str, str], BlockEdge] = {}
+    for fields in store.document().edges:
+        if only is None or only.issuperset((fields["from"], fields["to"])):
+            fix = graph.get(fields["from"]) if fields["kind"] == "impact" else None
+            edge = steps.step_edge(fields, source, bool(fix and fix.text("impactFrom") == "named"))
+            edges.setdefault(edge.key, edge)
+    with store.evidence() as evidence:
+        references = {
+            ref
+            for node in (chosen if with_evidence else ())
+            for ref in references_of(evidence, node)
+        }
+        bodies = (evidence.get_bytes(reference) for reference in references)
+        nodes += [steps.evidence_node(body, source) for body in bodies if body is not None]
+    return Block(standard_header(source, "id"), nodes, list(edges.values())).in_order()
+
+
+def _name_of(nodes: list[Node]) -> str:
+    """From the history itself, so that a copy of it in another folder gives the same bytes."""
+    folders = (posixpath.basename(fact_on(node, "folder")) for node in nodes)
+    return next(
+        filter(None, folders), "history" + "".join(f"-{node.short_id}" for node in nodes[:1])
+    )
+
+
+class StoreTarget:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._nodes: list[Json] = []
+        self._bodies: dict[str, bytes] = {}
+
+    def prepare(self, blocks: Sequence[Block]) -> None:
+        for block in blocks:
+            for node in sorted(block.nodes, key=steps.position_of):
+                if "Evidence" in node.labels:
+                    self._bodies[node.stable_id] = steps.body_of(node)
+                else:
+                    self._nodes.append(steps.fields_of_node(node))
+
+    def present(self, ids: Collection[str]) -> set[str]:
+        graph = self._store.graph()
+        return {node_id for node_id in ids if node_id in graph}
+
+    def merge(self, blocks: Sequence[Block], edges: Sequence[BlockEdge]) -> Merged:
+        linking = [steps.fields_of_edge(edge) for edge in edges]
+        with self._store.write() as draft, EvidenceWriter(self._store.evidence_path) as evidence:
+            left_alone = self._add_nodes(draft)
+            _add_edges(draft, linking)
+            taken = [Node(fields) for fields in self._nodes if fields["id"] not in left_alone]
+            self._add_evidence(evidence, taken)
+        return Merged(left_alone=tuple(left_alone))
+
+    def _add_nodes(self, draft: Draft) -> dict[str, None]:
+        banned, forgotten = Banned.by(self._store.ledger()).runs, set()
+        left_alone: dict[str, None] = {}
+        for fields in self._nodes:
+            node = Node(fields)
+            if node.run in banned or node.fix_of in forgotten:
+                forgotten.add(node.id)
+            elif node.id not in draft:
+                draft.add_node(fields)
+            if node.id in forgotten or draft.as_recorded(node.id) != node:
+                left_alone[node.id] = None
+        return left_alone
+
+    def _add_evidence(self, evidence: EvidenceWriter, nodes: list[Node]) -> None:
+        """Only what these steps name. An input names further bodies, hence the second round."""
+        for node in nodes if self._bodies else ():
+            for _ in range(2):
+                for reference in self._bodies.keys() & references_of(evidence, node):
+                    evidence.put_bytes(self._bodies[reference])
+            for reference, words in searchable_bodies(evidence, [node]):
+                evidence.index(reference, words)
+        evidence.commit()
+
+
+def _add_edges(draft: Draft, edges: list[Json]) -> None:
+    on_cycles = _on_cycles(draft)
+    whole = (fields for fields in edges if fields["from"] in draft and fields["to"] in draft)
+    for fields in sorted(whole, key=lambda f: (draft.position(f["to"]), draft.position(f["from"]))):
+        draft.add_edge(Edge(fields["from"], fields["to"], fields["kind"]), fields)
+    if closed := sorted(_on_cycles(draft) - on_cycles):
+        raise InputError(
+            f"The blocks would close a cycle that holds up {closed[0]}. Nothing was written.",
+            "replay.cycle_detected",
+        )
+
+
+def _on_cycles(graph: Graph) -> set[str]:
+    return set(graph.sort_topologically(node.id for node in graph)[1])

@@ -1,0 +1,87 @@
+"""A block, its nodes and its edges. Every property's value is a list."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from replay_tui.core.errors import InputError
+from replay_tui.core.jsontext import Json
+
+Properties = dict[str, list[Any]]
+
+
+class Place(NamedTuple):
+    """Where something was read, for an error to name."""
+
+    file: str = ""
+    line: int = 0
+
+    def invalid(self, field: str, cause: str) -> InputError:
+        where = f"{self.file}, line {self.line}" if self.line else self.file
+        return InputError(f"{where}: {field} {cause}. Nothing was written.", "block.invalid")
+
+
+class Ref(NamedTuple):
+    """A node is found by `id` alone. `source` only says where it came from."""
+
+    source: str
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class BlockNode:
+    ref: Ref
+    labels: frozenset[str]
+    stable_id: str
+    properties: Properties
+    embedding: bytes | None = None
+    """Little-endian float32."""
+    embedding_ref: str | None = None
+    embedding_model: str | None = None
+    place: Place = field(default=Place(), compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class BlockEdge:
+    type: str
+    source: Ref
+    target: Ref
+    properties: Properties
+    place: Place = field(default=Place(), compare=False)
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.source.id, self.type, self.target.id
+
+
+@dataclass(frozen=True)
+class Block:
+    header: Json
+    nodes: list[BlockNode]
+    edges: list[BlockEdge]
+
+    def in_order(self) -> "Block":
+        """As every extraction gives it, so that the same graph has the same bytes."""
+        nodes = sorted(self.nodes, key=lambda node: sort_key(node.stable_id))
+        return Block(
+            self.header, nodes, sorted(self.edges, key=lambda e: tuple(map(sort_key, e.key)))
+        )
+
+
+def sort_key(text: str) -> bytes:
+    """The format's first writer is in JavaScript, which sorts by UTF-16 code unit."""
+    return text.encode("utf-16-be", "surrogatepass")
+
+
+def standard_header(source: str, id_property: str, dims: int = 1) -> Json:
+    """The format asks for a positive `embeddingDims` even where there is no vector."""
+    return {
+        "blockType": "standard",
+        "standardKey": source,
+        "version": "1",
+        "stableUriPropertyName": id_property,
+        "resolutionKey": "stableUri",
+        "embeddingEncoding": "base64",
+        "embeddingDtype": "float32",
+        "embeddingByteOrder": "little-endian",
+        "embeddingDims": dims,
+    }

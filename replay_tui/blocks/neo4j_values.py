@@ -1,0 +1,107 @@
+"""A block's nodes and properties as Neo4j holds them, and back."""
+
+import json
+import struct
+from collections.abc import Iterable
+from typing import Any
+
+from replay_tui.blocks.model import BlockNode, Place, Properties, Ref
+from replay_tui.blocks.steps import INDEXED_LABEL
+from replay_tui.core.jsontext import Json
+
+# Ours, beside a node's own properties. `_header` is on one node of each source, and `_unlabelled`
+# on a node that got the indexed label from us.
+_BOOKKEEPING = (
+    "stableId",
+    "_source",
+    "_id",
+    "embedding",
+    "embeddingRef",
+    "embeddingModelVersion",
+    "_header",
+    "_unlabelled",
+)
+
+
+def quoted(name: str) -> str:
+    """Cypher reads a backslash and `u0060` as a backtick, even between backticks."""
+    return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
+
+
+def stored_properties(properties: Properties, place: Place) -> Json:
+    stored = {}
+    for name, values in properties.items():
+        kinds = {type(value) for value in values}
+        values = [float(v) for v in values] if kinds == {int, float} else values
+        is_too_large = kinds == {int} and any(abs(value) >= 2**63 for value in values)
+        if is_too_large or kinds not in (set(), {str}, {bool}, {int}, {float}, {int, float}):
+            raise place.invalid(
+                f"properties.{name}", "must be all text, all numbers or all booleans, for Neo4j"
+            )
+        require_storable(
+            f"properties.{name}", place, names=[name], texts=values if kinds == {str} else ()
+        )
+        stored[name] = values[0] if len(values) == 1 else values
+    return stored
+
+
+def require_storable(
+    field: str, place: Place, names: Iterable[str] = (), texts: Iterable[str] = ()
+) -> None:
+    try:
+        for text in (*names, *texts):
+            text.encode()
+    except UnicodeEncodeError:
+        raise place.invalid(field, "has half a surrogate pair, which Neo4j cannot hold") from None
+    if any(not name.strip() or "\0" in name for name in names):
+        raise place.invalid(
+            field, "has a name that is blank or holds a NUL, which Neo4j cannot take"
+        )
+
+
+def stored_node(node: BlockNode, header: Json | None) -> Json:
+    require_storable("labels or ref", node.place, node.labels, (*node.ref, node.stable_id))
+    own = stored_properties(node.properties, node.place)
+    for name in own.keys() & _BOOKKEEPING:
+        if (name, own[name]) != ("stableId", node.stable_id):
+            raise node.place.invalid(
+                f"properties.{name}", "is a name that a node in Neo4j needs for itself"
+            )
+    vector = node.embedding and list(struct.unpack(f"<{len(node.embedding) // 4}f", node.embedding))
+    ours = (
+        node.stable_id,
+        *node.ref,
+        vector,
+        node.embedding_ref,
+        node.embedding_model,
+        header and json.dumps(header),
+        INDEXED_LABEL not in node.labels,
+    )
+    return own | {name: value for name, value in zip(_BOOKKEEPING, ours, strict=True) if value}
+
+
+def as_properties(stored: Json) -> Properties:
+    """A type that only Neo4j has, such as a date, comes out as text."""
+    lists = {name: value if isinstance(value, list) else [value] for name, value in stored.items()}
+    return {name: [_plain(value) for value in values] for name, values in lists.items()}
+
+
+def as_node(labels: list[str], stored: Json, header: Json | None) -> BlockNode:
+    is_the_id = header is not None and header.get("stableUriPropertyName") == "stableId"
+    own = {
+        k: v for k, v in stored.items() if k not in _BOOKKEEPING or (k == "stableId" and is_the_id)
+    }
+    vector = stored.get("embedding")
+    return BlockNode(
+        Ref(stored["_source"], stored["stableId"]),
+        frozenset(labels) - ({INDEXED_LABEL} if stored.get("_unlabelled") else set()),
+        stored["stableId"],
+        as_properties(own),
+        struct.pack(f"<{len(vector)}f", *vector) if vector else None,
+        stored.get("embeddingRef"),
+        stored.get("embeddingModelVersion"),
+    )
+
+
+def _plain(value: Any) -> Any:
+    return value if isinstance(value, str | int | float) else str(value)

@@ -1,0 +1,122 @@
+"""A history as a property graph, and back, with nothing lost."""
+
+import base64
+import json
+import re
+from typing import Any
+
+from replay_tui.blocks.model import BlockEdge, BlockNode, Place, Properties, Ref
+from replay_tui.core.evidence import reference_to
+from replay_tui.core.jsontext import Json, digest
+
+_TOP = ("label", "type", "createdAt", "fixOf")
+_META = (
+    *("run", "kind", "tool", "callId", "status", "error", "command", "summary", "input", "output"),
+    *("durationMs", "tokens", "exitCode", "impactFrom", "resultOf"),
+)
+_META_LISTS = ("files", "tags")
+_HALF_SURROGATE = re.compile("[\ud800-\udfff]")
+INDEXED_LABEL = "ForgedNode"
+
+
+def _is_flat(value: Any) -> bool:
+    if isinstance(value, str):
+        return not _HALF_SURROGATE.search(value)
+    return type(value) is int and abs(value) < 2**53
+
+
+def _take(fields: Json, names: tuple[str, ...]) -> Properties:
+    return {name: [fields.pop(name)] for name in names if _is_flat(fields.get(name))}
+
+
+def step_node(fields: Json, source: str, position: int) -> BlockNode:
+    """What is not a flat property travels in `json`."""
+    rest = dict(fields)
+    node_id = rest.pop("id")
+    properties: Properties = {"id": [node_id], "position": [position], **_take(rest, _TOP)}
+    if isinstance(rest.get("meta"), dict):
+        meta = rest["meta"] = dict(rest["meta"])
+        properties |= _take(meta, _META)
+        for name in _META_LISTS:
+            if isinstance(meta.get(name), list) and all(
+                isinstance(v, str) and _is_flat(v) for v in meta[name]
+            ):
+                properties[name] = meta.pop(name)
+    if rest != {"meta": {}}:
+        properties["json"] = [json.dumps(rest, separators=(",", ":"))]
+    labels = frozenset((INDEXED_LABEL, "Fix" if fields.get("type") == "fix" else "Step"))
+    return BlockNode(Ref(source, node_id), labels, node_id, properties)
+
+
+def fields_of_node(node: BlockNode) -> Json:
+    properties = node.properties
+    if node.labels.isdisjoint(("Step", "Fix")):
+        raise node.place.invalid(
+            "labels",
+            "has neither Step nor Fix. The store holds only histories: use --to or --dry-run",
+        )
+    rest = _rest(properties, node.place) if "json" in properties else {"meta": {}}
+    top, meta = (
+        {name: properties[name][0] for name in names if properties.get(name)}
+        for names in (_TOP, _META)
+    )
+    meta |= {name: properties[name] for name in _META_LISTS if name in properties}
+    if isinstance(rest.get("meta"), dict):
+        rest["meta"] = meta | rest["meta"]
+    return {"id": node.stable_id} | top | rest | {"id": node.stable_id}
+
+
+def position_of(node: BlockNode) -> float:
+    match node.properties.get("position"):
+        case [int(position)]:
+            return position
+    return float("inf")
+
+
+def step_edge(fields: Json, source: str, is_named: bool) -> BlockEdge:
+    rest = dict(fields)
+    ends = Ref(source, rest.pop("from")), Ref(source, rest.pop("to"))
+    is_plain = re.fullmatch(r"[a-z_][a-z0-9_]*", rest["kind"])
+    edge_type = rest.pop("kind").upper() if is_plain else "KIND_" + digest(rest["kind"])[:12]
+    properties: Properties = {"provenanceTier": ["user-asserted" if is_named else "structural"]}
+    if rest:
+        properties["json"] = [json.dumps(rest, separators=(",", ":"))]
+    return BlockEdge(edge_type, *ends, properties)
+
+
+def fields_of_edge(edge: BlockEdge) -> Json:
+    rest = _rest(edge.properties, edge.place) if "json" in edge.properties else {}
+    ends = {"from": edge.source.id, "to": edge.target.id}
+    return ends | rest | ends | {"kind": str(rest.get("kind", edge.type.lower()))}
+
+
+def _rest(properties: Properties, place: Place) -> Json:
+    try:
+        return {**json.loads(*properties["json"])}
+    except (TypeError, ValueError, RecursionError):
+        raise place.invalid("properties.json", "must be one JSON object, as text") from None
+
+
+def evidence_node(body: bytes, source: str) -> BlockNode:
+    reference = reference_to(body)
+    try:
+        content = {"text": [body.decode()]}
+    except UnicodeDecodeError:
+        content = {"base64": [base64.b64encode(body).decode()]}
+    labels = frozenset((INDEXED_LABEL, "Evidence"))
+    return BlockNode(Ref(source, reference), labels, reference, {"id": [reference], **content})
+
+
+def body_of(node: BlockNode) -> bytes:
+    try:
+        properties = node.properties
+        body: bytes = (
+            properties["text"][0].encode()
+            if "text" in properties
+            else base64.b64decode(properties["base64"][0])
+        )
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise node.place.invalid("properties", "must hold the body as text or base64") from None
+    if reference_to(body) != node.stable_id:
+        raise node.place.invalid("stableId", "is not the hash of the evidence")
+    return body

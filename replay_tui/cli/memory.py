@@ -9,7 +9,7 @@ import click
 from replay_tui.api.memory import Memory
 from replay_tui.cli import memory_text
 from replay_tui.cli.invocation import Group, Invocation, key_values
-from replay_tui.cli.memory_record import record
+from replay_tui.cli.memory_record import record, warn_if_out_of_scope
 from replay_tui.cli.output import warn
 from replay_tui.core.text import count_of, one_line, printable
 
@@ -149,7 +149,9 @@ def export(invocation: Invocation, audit: str, out: str, include_private: bool) 
 @click.pass_obj
 def import_(invocation: Invocation, path: str) -> None:
     """Verify a packet and take its events in."""
-    events = invocation.project().memory.import_packet(path)
+    project = invocation.project()
+    events = project.memory.import_packet(path)
+    warn_if_out_of_scope(project, events)
     said = one_line(
         f"{events[0].audit_id} is here, with the packet's {count_of(len(events), 'event')}."
     )

@@ -6,8 +6,11 @@ from typing import Any
 
 import click
 
+from replay_tui.api.project import Project
 from replay_tui.cli.invocation import Command, Invocation, key_values
+from replay_tui.cli.output import warn
 from replay_tui.core.errors import InputError, describe_os_error
+from replay_tui.core.events import Event
 from replay_tui.core.files import UnreadableText, decode_text
 from replay_tui.core.jsontext import without_empty
 from replay_tui.core.text import one_line
@@ -78,6 +81,10 @@ def record(
     except UnreadableText as error:
         raise invalid_event(f"Cannot read {path}: {error}.") from error
     events = project.memory.record(given, evidence=bodies)
+    for event in events:
+        if event.event_type == "retraction" and not event.supersedes:
+            warn("A retraction takes back only the event that it names in supersedes.")
+    warn_if_out_of_scope(project, events)
     invocation.respond(
         {"events": [event.to_json() for event in events]},
         lambda: (one_line(f"Recorded {event.event_id} in {event.audit_id}.") for event in events),
@@ -86,3 +93,8 @@ def record(
 
 def _bytes_of(path: str) -> bytes:
     return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+
+
+def warn_if_out_of_scope(project: Project, events: list[Event]) -> None:
+    if not all(event.may_be_used_in(project.root) for event in events):
+        warn(f"{project.root.name} is not in an event's scope, so that event is left out here.")

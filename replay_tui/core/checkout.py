@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -48,10 +48,13 @@ def throwaway_checkout(
         yield copy, copy / git(root, "rev-parse", "--show-prefix")
 
 
-def copy_uncommitted(top: Path, copy: Path) -> None:
+def copy_uncommitted(
+    top: Path, copy: Path, leave_out: Callable[[str], bool] = lambda path: False
+) -> None:
     """Makes a checkout of HEAD like the working tree, apart from the files that git ignores."""
     changed = paths_from(top, "diff-index", "--name-only", "HEAD", *WITHOUT_THE_STORE)
     new = paths_from(top, "ls-files", "--others", "--exclude-standard", *WITHOUT_THE_STORE)
+    changed, new = ([path for path in paths if not leave_out(path)] for paths in (changed, new))
     for path in changed:
         if (copy / path).is_symlink() or (copy / path).is_file():
             (copy / path).unlink()

@@ -1,6 +1,7 @@
 """The one model for every judgement in the ledger."""
 
 from datetime import date, datetime
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -64,7 +65,7 @@ class Event(Model):
     model_config = ConfigDict(extra="allow")
 
     event_id: str
-    audit_id: str = Field(min_length=1)
+    audit_id: str = Field(pattern=r"\S")
     event_type: EventType
     valid_time: Time
     transaction_time: Time
@@ -111,6 +112,9 @@ class Event(Model):
             *self.carried.values(),
             *([patch] if isinstance(patch, str) else ()),
         )
+
+    def may_be_used_in(self, root: Path) -> bool:
+        return not self.scope or not {root.name, str(root)}.isdisjoint(self.scope)
 
     @property
     def subject_kind(self) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -61,13 +62,17 @@ class Ledger:
                     found.append((event, data_model.model_validate(event.data)))
         return found
 
+    @cached_property
+    def next_sequence(self) -> int:
+        return max((event.sequence for event in self.events), default=0) + 1
+
     def next_time(self, now: datetime) -> datetime:
         """What was known at an earlier time must not change, even if the clock goes back."""
         return max(now, self.events[-1].transaction_time) if self.events else now
 
     def append(self, entries: Iterable[Entry], now: datetime) -> list[Event]:
         """Needs the store's lock, taken before this ledger was read."""
-        first = max((event.sequence for event in self.events), default=0) + 1
+        first = self.next_sequence
         events = [event_from(e, now, self.next_time(now), n) for n, e in enumerate(entries, first)]
         self.append_events(events)
         return events

@@ -21,6 +21,10 @@ _BUBBLEWRAP = (
     *("--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"),
 )
 _SECRET_VARIABLE = re.compile(r"(?i)key|token|secret|passw|credential|auth|^aws_|^git_")
+_CREDENTIALS = (
+    *(".ssh", ".aws", ".gnupg", ".kube", ".docker", ".config/gh", ".config/gcloud", ".claude"),
+    *(".codex", ".netrc", ".npmrc", ".pypirc", ".git-credentials"),
+)
 _KEPT_BYTES = limits.MIB
 
 
@@ -52,6 +56,8 @@ def run_isolated(
     sandboxed: bool,
     variables: Mapping[str, str],
     read_only: Sequence[Path] = (),
+    hidden: Sequence[Path] = (),
+    import_from: Sequence[Path] = (),
 ) -> Ran:
     """Secrets are taken out of the environment, and whatever the command started ends with it."""
     with (
@@ -59,11 +65,18 @@ def run_isolated(
         tempfile.TemporaryFile() as log,
     ):
         inherited = {k: v for k, v in os.environ.items() if not _SECRET_VARIABLE.search(k)}
-        environment = inherited | {"TMPDIR": scratch} | _imports_from(folder)
+        environment = (
+            inherited | {"TMPDIR": scratch} | _imports_from([*import_from, folder / "src", folder])
+        )
         # They are set inside the sandbox, so that one such as LD_PRELOAD cannot act on bwrap.
         settings = [word for pair in variables.items() for word in ("--setenv", *pair)]
         mounts = [w for path in (*writable, scratch) for w in ("--bind", str(path), str(path))]
         mounts += [w for path in read_only for w in ("--ro-bind", str(path), str(path))]
+        for path in (*hidden, *(Path.home() / name for name in _CREDENTIALS)):
+            if path.is_dir() and not (path / "pyvenv.cfg").exists():
+                mounts += ["--tmpfs", str(path.resolve())]
+            elif path.is_file():
+                mounts += ["--ro-bind", os.devnull, str(path.resolve())]
         wrapped = [
             "bwrap",
             *_BUBBLEWRAP,
@@ -94,9 +107,9 @@ def run_isolated(
         return Ran(exit_code, _both_ends(log))
 
 
-def _imports_from(folder: Path) -> dict[str, str]:
+def _imports_from(folders: Sequence[Path]) -> dict[str, str]:
     """Ahead of an editable install, which would give the original's code instead."""
-    first = [str(path) for path in (folder / "src", folder) if path.is_dir()]
+    first = [str(path) for path in folders if path.is_dir()]
     rest = filter(None, [os.environ.get("PYTHONPATH")])
     return {"PYTHONPATH": os.pathsep.join([*first, *rest]), "PYTHONDONTWRITEBYTECODE": "1"}
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+from replay_tui.core.records import Result, Step
 from replay_tui.core.text import one_line
 from replay_tui.importers.fields import embedded_json, integer_at
 from replay_tui.importers.outputs import read_output
 from replay_tui.importers.prompts import notice_in, without_boilerplate
-from replay_tui.importers.records import Result, Step
 from replay_tui.importers.tools import translate_call
 
 

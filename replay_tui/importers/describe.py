@@ -7,12 +7,12 @@ from replay_tui.core.edits import Edit
 from replay_tui.core.evidence import EvidenceWriter
 from replay_tui.core.jsontext import Json, compact, digest, without_empty
 from replay_tui.core.paths import relative_to
+from replay_tui.core.records import Result, Step
 from replay_tui.core.redaction import Redactor
 from replay_tui.core.shell.commands import effects_of_command, may_change_files
 from replay_tui.core.text import shorten
 from replay_tui.importers.labels import label_of
 from replay_tui.importers.outcomes import error_line
-from replay_tui.importers.records import Result, Step
 
 # The whole command is in evidence. A here-document is a body, and bodies stay out of the graph.
 _COMMAND_WIDTH = 400

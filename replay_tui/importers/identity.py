@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from replay_tui.core.graph import Graph
 from replay_tui.core.jsontext import digest
-from replay_tui.importers.records import Record, Run, Step
+from replay_tui.core.records import Record, Run, Step
 
 
 class KeyChain:

@@ -3,9 +3,9 @@
 import re
 
 from replay_tui.core.edits import Edit, count_changes
+from replay_tui.core.records import Result, Step
 from replay_tui.core.text import one_line
 from replay_tui.importers.outcomes import tests_tally
-from replay_tui.importers.records import Result, Step
 
 _WIDTH = 120
 _REFUSAL = re.compile(

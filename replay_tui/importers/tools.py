@@ -12,8 +12,8 @@ from typing import Any
 
 from replay_tui.core.edits import Action, Edit
 from replay_tui.core.patches import parse_patch
+from replay_tui.core.records import Step
 from replay_tui.importers.fields import dig, first_text, integer_at, objects_at, text_at, texts_at
-from replay_tui.importers.records import Step
 from replay_tui.importers.scripts import commands_in, patches_in
 
 _PATH_NAMES = (

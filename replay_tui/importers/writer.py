@@ -7,18 +7,20 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from replay_tui.core.errors import InputError
 from replay_tui.core.evidence import EvidenceWriter
 from replay_tui.core.forget import Banned, fingerprint
 from replay_tui.core.graph import Draft
 from replay_tui.core.jsontext import Json, digest, without_empty
-from replay_tui.core.nodes import Edge
+from replay_tui.core.nodes import Edge, Node
 from replay_tui.core.paths import is_absolute, normalise, relative_to
+from replay_tui.core.records import Record, Result, Run, Step
 from replay_tui.core.redaction import Redactor
+from replay_tui.core.store import Store
 from replay_tui.core.text import one_line
 from replay_tui.core.times import format_time
 from replay_tui.importers.describe import brief_of, describe
 from replay_tui.importers.identity import with_distinct_runs
-from replay_tui.importers.records import Record, Result, Run, Step
 from replay_tui.importers.subagents import link_subagents
 
 _NOT_ON_A_RESULT = ("tool", "command", "files", "tokens", "brief")
@@ -250,3 +252,15 @@ class Writer:
             tool_calls=int("tool" in meta),
             failed=int(meta.get("status") == "error"),
         )
+
+
+def write_records(store: Store, format_name: str, records: Iterable[Record], now: datetime) -> Node:
+    """For records that come from no file. Gives the last step that they make."""
+    with store.write() as draft, EvidenceWriter(store.evidence_path) as evidence:
+        destination = Destination(draft, evidence, store.root, now, Banned.by(store.ledger()))
+        writer = Writer(destination, format_name, lambda warning: None)
+        writer.write(records)
+        evidence.commit()
+        if writer.last_id is None:
+            raise InputError("The run was forgotten while it was being recorded.")
+        return draft[writer.last_id]

@@ -101,7 +101,10 @@ class Audit:
         events = [
             event.to_json()
             | ({"gone": self.gone[event.event_id]} if event.event_id in self.gone else {})
-            for event in (self.history if with_gone else self.events)
+            for event in sorted(
+                self.history if with_gone else self.events,
+                key=lambda e: (e.transaction_time, e.event_id),
+            )
         ]
         facts = ("status", "claim_level", "resolution", "replay_status")
         return (
@@ -122,21 +125,15 @@ def _reproduces(event: Event) -> bool:
 
 
 def _after_reproduction(status: Status, is_fixed: bool, event: Event) -> Status:
-    if not is_fixed:
-        is_accepted = status == "resolved"
-        return (
-            status
-            if is_accepted
-            else "confirmed"
-            if _reproduces(event)
-            else "not_reproduced"
-            if status != "refuted"
-            else status
-        )
+    is_inconclusive = event.data.get("reproduced", True) is None
     # That the old source still has the defect says nothing about the fix.
-    if event.data.get("is_of_old_source"):
+    if is_inconclusive or (is_fixed and event.data.get("is_of_old_source")):
         return status
-    return "regressed" if _reproduces(event) else "resolved"
+    if is_fixed or event.subject_kind == "outcome":
+        return "regressed" if _reproduces(event) else "resolved"
+    if status == "resolved" or (status == "refuted" and not _reproduces(event)):
+        return status
+    return "confirmed" if _reproduces(event) else "not_reproduced"
 
 
 def audits_as_of(
@@ -151,7 +148,8 @@ def audits_as_of(
         e.event_id: "expired" for e in seen if e.valid_until and e.valid_until < valid_at
     }
     by_audit: dict[str, list[Event]] = defaultdict(list)
-    for event in seen:
+    # An audit's story runs in the order in which things were true, not in which they were learnt.
+    for event in sorted(seen, key=lambda event: event.valid_time):
         by_audit[event.audit_id].append(event)
         if event.supersedes and gone.get(event.supersedes) != "retracted":
             gone[event.supersedes] = (

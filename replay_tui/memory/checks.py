@@ -19,17 +19,13 @@ _SYNONYMS = {
 
 
 def check_events(audit: Audit) -> list[Event]:
-    """In order. One that was retracted or has expired stays until a later check takes its place."""
+    """In order. Only an event that supersedes a check with another takes its place."""
     replaced = {event.supersedes for event in audit.history if event.check is not None}
-    found = [
+    return [
         e
         for e in audit.history
         if e.check is not None and e.event_id not in replaced and e.event_type != "retraction"
     ]
-    standing = [
-        i for i, e in enumerate(found) if audit.gone.get(e.event_id, "superseded") == "superseded"
-    ]
-    return [e for i, e in enumerate(found) if i in standing or not standing or i > standing[-1]]
 
 
 def is_known_form(check: Mapping[str, Any] | None) -> bool:

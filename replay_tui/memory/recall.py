@@ -21,7 +21,12 @@ class Filters:
     until: datetime | None = None
 
     def admit(self, audit: Audit) -> bool:
-        stated = {pair for event in audit.claims for pair in _facts_stated(event.to_json())}
+        stated = {
+            pair
+            for event in audit.claims
+            if event.subject_kind != "replay"
+            for pair in _facts_stated(event.to_json())
+        }
         times = (event.valid_time for event in audit.claims)
         in_span = any((self.since or time) <= time <= (self.until or time) for time in times)
         return in_span and stated.issuperset(self.facts.items())
@@ -77,7 +82,7 @@ def recall(
         )
         analogue = Analogue(
             audit,
-            tuple(why or ["it is in the span asked for"]),
+            tuple(why or ["nothing rules it out"]),
             tuple(differences(_relevant(present, here, case), case)),
             _check_now(audit, case),
         )

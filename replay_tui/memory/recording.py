@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from datetime import datetime
-from typing import Any
+from difflib import get_close_matches
+from typing import Any, NoReturn
 
 from pydantic import ValidationError
 
@@ -31,7 +32,7 @@ def invalid_event(message: str) -> InputError:
 
 def parse_events(text: str) -> list[Any]:
     """One object, a list, JSON Lines, or what `memory show --json` prints."""
-    decoder, values, position = json.JSONDecoder(), [], 0
+    decoder, values, position = json.JSONDecoder(parse_constant=_refuse), [], 0
     while start := _NOT_BLANK.search(text, position):
         try:
             value, position = decoder.raw_decode(text, start.start())
@@ -45,6 +46,10 @@ def parse_events(text: str) -> list[Any]:
     return values
 
 
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not JSON")
+
+
 def record(
     store: Store,
     given: Sequence[Any],
@@ -52,7 +57,6 @@ def record(
     *,
     attachments: Sequence[bytes] = (),
     carried: Mapping[str, bytes] | None = None,
-    follows: Sequence[Event] = (),
 ) -> list[Event]:
     """Each event gets the attachments. `carried` are a packet's bodies, and its events are kept as
     they are. An event that is known already is given back as it was recorded."""
@@ -72,7 +76,8 @@ def record(
         # A project event is never compared with a private one: a clash would give that away.
         known = {False: Shelves(store, False).recorded(), True: shelves.recorded()}
         new: dict[bool, list[Event]] = {False: [], True: []}
-        results, identities = [], {}
+        results: list[Event] = []
+        identities: dict[tuple[bool, bool], Json] = {}
         for draft, fields in zip(drafts, given, strict=True):
             is_private = draft.visibility == "private"
             shelf = evidence[is_private]
@@ -91,10 +96,11 @@ def record(
             changes["transaction_time"] = max(
                 shelves.ledger(p).next_time(now) for p in {False, is_private}
             )
-            if follows:
-                changes["sequence"] = max(earlier.sequence for earlier in follows) + 1
             event = draft.model_copy(update=changes)
-            event = event if event.event_id else with_content_id(event)
+            if not event.event_id:
+                # Its id says nothing of its place, so this keeps the order that was given.
+                place = shelves.ledger(is_private).next_sequence + len(new[is_private])
+                event = with_content_id(event).model_copy(update={"sequence": place})
             if event.event_id not in known[is_private]:
                 known[is_private][event.event_id] = event
                 new[is_private].append(event)
@@ -126,6 +132,10 @@ def _draft(number: int, fields: Any, now: datetime, is_typed_here: bool) -> Even
         raise invalid_event(
             f"Event {number} is about a {event.subject_kind}, which only replay-tui itself records."
         )
+    for name in event.model_extra or ():
+        # A field of the caller's own is kept. A misspelt `visibility` must not pass for one.
+        for meant in get_close_matches(name.lower(), Event.model_fields, n=1, cutoff=0.85):
+            raise invalid_event(f"Event {number} has the field {name!r}. Did you mean {meant!r}?")
     if event.supersedes == event.event_id:
         raise invalid_event(f"Event {number} supersedes itself.")
     return event

@@ -29,6 +29,7 @@ Verdict = Literal[
     "same_result",
 ]
 _COULD_NOT_START = (126, 127)
+_FOUND = {True: "Reproduced", False: "Not reproduced", None: "Inconclusive"}
 _OUTPUT_SHOWN = 4000
 
 
@@ -106,7 +107,8 @@ def replay_audit(
         if why_blocked:
             return Replay("blocked_replay", why_blocked, (*done, *checks[len(done) :]), sandbox)
     result = replace(_verdict(done), sandbox=sandbox)
-    return replace(result, events=tuple(_record(shelves, audit, events, result, against, now)))
+    recorded = _record(shelves, audit, events, result, against, now)
+    return replace(result, reason=recorded[0].summary, events=tuple(recorded))
 
 
 def _check(event: Event, assume: Mapping[str, str]) -> Check:
@@ -198,6 +200,25 @@ def _verdict(checks: list[Check]) -> Replay:
     return Replay("same_result", "Every check ended as recorded.", tuple(checks))
 
 
+def _shows_the_defect(events: list[Event], checks: tuple[Check, ...]) -> bool | None:
+    """None if a check now fails in another way, as when its test file is missing.
+
+    A check that failed shows the defect, and one on a resolution shows it gone. One that passed
+    shows the defect only if there is no other.
+    """
+    of_the_fix = [
+        c
+        for e, c in zip(events, checks, strict=True)
+        if e.event_type == "resolution" and not c.exit_code
+    ]
+    failed = [check for check in checks if check.exit_code]
+    if any(check.ended for check in of_the_fix) or any(c.ended == c.exit_code for c in failed):
+        return True
+    if failed or of_the_fix:
+        return None if any(check.ended for check in failed) else False
+    return all(check.ended == check.exit_code for check in checks)
+
+
 def _record(
     shelves: Shelves,
     audit: Audit,
@@ -206,14 +227,11 @@ def _record(
     against: Against,
     now: datetime,
 ) -> list[Event]:
-    """A resolution's check shows the defect gone. Any other check shows the defect."""
-    reproduced = any(
-        (check.ended == check.exit_code) != (event.event_type == "resolution")
-        for event, check in zip(events, result.checks, strict=True)
-    )
+    reproduced = _shows_the_defect(events, result.checks)
     today = source_identity(shelves.store.root)
     is_old = against == "original" and any(
-        (commit_named(shelves.store.root, _source(e, "commit")), _source(e, "changes"))
+        e.subject_kind == "fix"
+        or (commit_named(shelves.store.root, _source(e, "commit")), _source(e, "changes"))
         != (today["commit"], today.get("changes", ""))
         for e in events
     )
@@ -222,10 +240,7 @@ def _record(
         "audit_id": audit.id,
         "event_type": "reproduction",
         "subject": {"kind": "replay", "id": audit.id},
-        "summary": (
-            f"{'Reproduced' if reproduced else 'Not reproduced'} on the "
-            f"{against} source. {result.reason}"
-        ),
+        "summary": f"{_FOUND[reproduced]} on the {against} source. {result.reason}",
         "claim_level": "REPRODUCED" if reproduced else None,
         "source_identity": events[0].source_identity if against == "original" else today,
         "environment": {k: v for check in result.checks for k, v in check.assumptions.items()},
@@ -241,4 +256,4 @@ def _record(
         },
     }
     outputs = [check.output.encode() for check in result.checks if check.output]
-    return record(shelves.store, [fields], now, attachments=outputs, follows=audit.history)
+    return record(shelves.store, [fields], now, attachments=outputs)

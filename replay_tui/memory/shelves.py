@@ -39,8 +39,7 @@ class Shelves:
         return sorted(filter(self._is_usable, found), key=lambda event: event.fold_order)
 
     def _is_usable(self, event: Event) -> bool:
-        root = self.store.root
-        is_authorised = not event.scope or not {root.name, str(root)}.isdisjoint(event.scope)
+        is_authorised = event.may_be_used_in(self.store.root)
         return is_authorised and (self.include_private or event.visibility != "private")
 
     def body(self, reference: str) -> bytes | None:

@@ -61,6 +61,7 @@ def test_the_store_sets_the_time_and_the_source(project, root):
         event(event_id="e1", summary="other"),
         event(valid_time="soon"),
         event(subject={"kind": "policy", "id": "x"}),
+        event(visiblity="private"),
         "text",
     ],
 )
@@ -129,3 +130,10 @@ def test_two_branches_merge_their_ledgers_as_the_manual_says(project, root):
     git("merge", "-q", "--no-edit", "left")
     assert {audit.id for audit in project.memory.audits()} == {"base", "left", "right"}
     assert project.check() == []
+
+
+def test_the_status_follows_the_story_however_the_events_arrived(project):
+    kinds = ("observation", "reproduction", "adjudication", "resolution")
+    project.memory.record([event(audit, kind) for audit in "ABCDEF" for kind in kinds])
+    project.at(day(40)).memory.record([event("A", "reproduction", valid_time=day(1))])
+    assert {audit.status for audit in project.at(day(40)).memory.audits()} == {"resolved"}

@@ -24,7 +24,7 @@ EVENTS = st.lists(
 ).map(
     lambda events: (
         [e | {"event_id": f"e{n}"} for n, e in enumerate(events) if e["supersedes"] != f"e{n}"]
-        or [event()]
+        or [event(event_id="e0")]
     )
 )
 

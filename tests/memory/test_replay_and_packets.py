@@ -88,13 +88,17 @@ def test_a_replay_outranks_what_memory_said(repository, root):
         memory.replay("A", against=against, run=True)
         return memory.show("A").status
 
-    repository.memory.record([event(check=BUG, claim_level="CONFIRMED")])
+    repository.memory.record(
+        [event(check=check("true", 0)), event(check=BUG, claim_level="CONFIRMED")]
+    )
     commit(root, answer="right")
     assert status_after(1, "current") == "not_reproduced"
     repository.at(day(32)).memory.record([event(kind="resolution", resolution="fixed")])
     assert status_after(3, "original") == "resolved"
     (root / "answer").write_text("wrong again")
     assert status_after(4, "current") == "regressed"
+    (root / "answer").unlink()
+    assert status_after(5, "current") == "regressed"
 
 
 def test_the_original_has_its_uncommitted_changes_and_the_project_is_untouched(repository, root):

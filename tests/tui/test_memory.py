@@ -5,7 +5,7 @@ from tests.tui.support import cursor_label, explore, press, screen_text
 
 async def test_m_on_a_failed_step_finds_the_earlier_fix_and_says_how_they_differ(sample):
     async with explore(sample) as pilot:
-        await press(pilot, "e", "m", "j")
+        await press(pilot, "e", "m")
         assert "round the tax" in pilot.app.screen.page.text
         assert "error: then assert 2520 == 2100, now KeyError: None" in screen_text(pilot)
         await press(pilot, "escape")

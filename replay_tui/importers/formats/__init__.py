@@ -6,6 +6,7 @@ from typing import Protocol
 
 from replay_tui.core.errors import InputError, did_you_mean
 from replay_tui.core.jsontext import Json
+from replay_tui.core.records import Record
 from replay_tui.importers.formats import (
     atif,
     claude_code,
@@ -17,7 +18,6 @@ from replay_tui.importers.formats import (
     otlp,
     swe_agent,
 )
-from replay_tui.importers.records import Record
 from replay_tui.importers.source import Source
 
 _RECORDS_SAMPLED = 50

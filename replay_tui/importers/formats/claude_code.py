@@ -9,6 +9,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 
 from replay_tui.core.jsontext import Json, digest
+from replay_tui.core.records import Record, Result, Run, Step
 from replay_tui.importers.conversation import Conversation
 from replay_tui.importers.fields import (
     content_text,
@@ -20,7 +21,6 @@ from replay_tui.importers.fields import (
     text_at,
     time_at,
 )
-from replay_tui.importers.records import Record, Result, Run, Step
 from replay_tui.importers.source import Source
 from replay_tui.importers.tools import translate_call
 

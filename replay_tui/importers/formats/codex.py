@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from replay_tui.core.jsontext import Json, digest
+from replay_tui.core.records import Record, Result, Run
 from replay_tui.importers.conversation import Conversation
 from replay_tui.importers.fields import (
     content_text,
@@ -24,7 +25,6 @@ from replay_tui.importers.fields import (
     uncached_tokens,
 )
 from replay_tui.importers.formats.codex_forks import Lineage, Session
-from replay_tui.importers.records import Record, Result, Run
 from replay_tui.importers.source import Source
 
 NAME = "codex"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from replay_tui.core.jsontext import Json, digest, encode
+from replay_tui.core.records import Record, Result, Run, Step
 from replay_tui.importers.conversation import Conversation
 from replay_tui.importers.fields import (
     content_text,
@@ -19,7 +20,6 @@ from replay_tui.importers.fields import (
     time_at,
     uncached_tokens,
 )
-from replay_tui.importers.records import Record, Result, Run, Step
 from replay_tui.importers.source import Source
 
 NAME = "gemini-cli"

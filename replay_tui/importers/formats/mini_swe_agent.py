@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from replay_tui.core.jsontext import Json, digest
+from replay_tui.core.records import Record, Result, Run
 from replay_tui.importers.conversation import Conversation
 from replay_tui.importers.fields import (
     content_text,
@@ -20,7 +21,6 @@ from replay_tui.importers.fields import (
     uncached_tokens,
 )
 from replay_tui.importers.identity import KeyChain, claiming
-from replay_tui.importers.records import Record, Result, Run
 from replay_tui.importers.source import Source
 
 NAME = "mini-swe-agent"

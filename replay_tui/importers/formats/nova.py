@@ -9,6 +9,7 @@ from replay_tui.core import limits
 from replay_tui.core.edits import Edit
 from replay_tui.core.jsontext import Json, digest
 from replay_tui.core.patches import parse_patch
+from replay_tui.core.records import Record, Result, Run, Step
 from replay_tui.importers.fields import (
     content_text,
     dig,
@@ -20,7 +21,6 @@ from replay_tui.importers.fields import (
     texts_at,
     time_at,
 )
-from replay_tui.importers.records import Record, Result, Run, Step
 from replay_tui.importers.source import Source
 
 NAME = "nova"

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from replay_tui.core.edits import Edit
 from replay_tui.core.jsontext import Json
+from replay_tui.core.records import Result
 from replay_tui.importers.conversation import Conversation
 from replay_tui.importers.fields import integer_at, object_at, text_at, time_at
-from replay_tui.importers.records import Result
 
 
 def details_of(event: Json) -> Json:

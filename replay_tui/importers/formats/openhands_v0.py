@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from replay_tui.core.jsontext import Json
+from replay_tui.core.records import Record, Step
 from replay_tui.importers.fields import (
     dig,
     embedded_json,
@@ -18,7 +19,6 @@ from replay_tui.importers.fields import (
 )
 from replay_tui.importers.formats.openhands_shell import Terminal
 from replay_tui.importers.outputs import ends_in_traceback
-from replay_tui.importers.records import Record, Step
 
 # The actions that are calls even where no tool call is recorded, and the tools that they mean.
 _TOOLS = {

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from replay_tui.core.jsontext import Json
+from replay_tui.core.records import Record, Result
 from replay_tui.importers.fields import (
     content_text,
     dig,
@@ -13,7 +14,6 @@ from replay_tui.importers.fields import (
     time_at,
 )
 from replay_tui.importers.formats.openhands_shell import Terminal
-from replay_tui.importers.records import Record, Result
 
 _REFUSALS = ("UserRejectObservation", "AgentErrorEvent")
 _KIND_ENDINGS = ("Event", "Observation", "Condensation", "CondensationRequest")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Literal
 
 from replay_tui.core.jsontext import Json, compact
+from replay_tui.core.records import Record, Run
 from replay_tui.core.text import count_of
 from replay_tui.core.times import EPOCH
 from replay_tui.importers.conversation import Conversation
@@ -28,7 +29,6 @@ from replay_tui.importers.formats.otlp_messages import (
     question_in,
 )
 from replay_tui.importers.formats.otlp_spans import Span, resources_in, scopes_in, spans_in
-from replay_tui.importers.records import Record, Run
 from replay_tui.importers.source import Source
 
 NAME = "otlp"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from replay_tui.core.jsontext import Json, digest
+from replay_tui.core.records import Record, Result, Run
 from replay_tui.importers.conversation import Conversation
 from replay_tui.importers.fields import (
     content_text,
@@ -17,7 +18,6 @@ from replay_tui.importers.fields import (
 from replay_tui.importers.formats.swe_agent_commands import Window, translate_action
 from replay_tui.importers.identity import KeyChain, claiming
 from replay_tui.importers.outputs import ends_in_traceback
-from replay_tui.importers.records import Record, Result, Run
 from replay_tui.importers.source import Source
 
 NAME = "swe-agent"

@@ -131,6 +131,8 @@ class MemoryScreen(View):
         self._question, self._known_at, self._came_from = (title, text, like), None, came_from
         self.show(self.snapshot)
         self.audits.move_to(0)
+        # An audit of this very step is listed too, but it is no earlier case.
+        self.audits.seek(lambda row: isinstance(row, Analogue) and bool(row.differences), 0)
 
     @on(RowList.Moved)
     def _describe(self) -> None:

@@ -1,4 +1,4 @@
-"""What every importer yields. All that comes after an importer sees only these.
+"""What every importer yields, and the rescue too. All that comes after sees only these.
 
 An importer translates and nothing more: ids, links, labels, relative paths, redaction and
 evidence are the writer's. It yields a `Run` before that run's steps, steps in recorded order,

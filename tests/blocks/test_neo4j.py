@@ -89,7 +89,7 @@ def test_the_manuals_queries(cypher, tmp_path):
     assert [row[:2] for row in first_rows] == [
         ["src/cart.py", 2],
         ["Edit", "String to replace not found in file."],
-        ["shop", "Edit"],
+        ["shop", "Bash"],
         ["round the tax, do not cut it off", "shop"],
         ["shop", "git push --force"],
     ]

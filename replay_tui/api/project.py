@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from replay_tui.impact.undo import Undo
     from replay_tui.importers.report import ImportReport
     from replay_tui.loop.analyzer import Analyzer
+    from replay_tui.rescue.outcome import Rescued
 
 PathName = str | os.PathLike[str]
 
@@ -255,6 +256,40 @@ class Project:
         from replay_tui.api.triage import Triaging
 
         return Triaging(self._store, self.now)
+
+    def rescue(
+        self,
+        path: PathName | None = None,
+        *,
+        config: PathName | None = None,
+        model: str | None = None,
+        max_iterations: int | None = None,
+        timeout: float | None = None,
+        allow_test_edits: bool | None = None,
+        sandbox: bool = True,
+        tools: Iterable[Callable[..., object]] = (),
+        progress: Callable[[str], None] = lambda line: None,
+    ) -> Rescued:
+        """Have a model repair failing tests on a new branch. Arguments win over the settings
+        file."""
+        try:
+            from replay_tui.api.rescue import rescue
+        except ModuleNotFoundError as error:
+            raise ReplayError(
+                (
+                    f"Rescue needs its extra, and {error.name} is missing: "
+                    f"pip install 'replay-tui[rescue]'"
+                ),
+                "rescue.not_installed",
+            ) from None
+        flags = {
+            "model": model,
+            "max_iterations": max_iterations,
+            "timeout": timeout,
+            "allow_test_edits": allow_test_edits,
+        }
+        folder, file = Path(path or self.root).resolve(), None if config is None else Path(config)
+        return rescue(self._store, self.now, folder, file, flags, sandbox, list(tools), progress)
 
     @property
     def blocks(self) -> Blocks:

@@ -30,6 +30,7 @@ _MODULE_OF = {
     "loop": "loop",
     "memory": "memory",
     "block": "blocks",
+    "rescue": "rescue",
     "check": "graph",
     "forget": "transcripts",
 }

@@ -28,8 +28,9 @@ def label_of(step: Step, result: Result | None, error: str, project: str) -> str
 
 
 def headline(text: str) -> str:
-    """The start of a prompt or a message, without its Markdown marks."""
-    return one_line(re.sub(r"(?m)^#+ |\*\*", "", text.lstrip()[: _WIDTH * 8]), _WIDTH)
+    """The start of a prompt or a message, without its Markdown marks, up to any table."""
+    start = text.lstrip()[: _WIDTH * 8].partition("\n\n| ")[0]
+    return one_line(re.sub(r"(?m)^#+ |\*\*", "", start), _WIDTH)
 
 
 def _action(step: Step, failed: bool) -> str:

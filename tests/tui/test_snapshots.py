@@ -36,7 +36,7 @@ SAMPLE_VIEWS = {
     "candidate-form": (None, ["4", "c"]),
     "adoption": (None, ["4", "A", "ctrl+u", "=Dev"]),
     "memory": (None, ["5", "[", "[", "j", "j"]),
-    "memory-analogues": ("last:6", ["m", "j"]),
+    "memory-analogues": ("last:6", ["m"]),
     "compare": (None, ["4"]),
     "compare-light": (None, ["4", "t"]),
 }

@@ -1,0 +1,106 @@
+"""`project.rescue`: joins the agent to the store, to the importers' writer and to memory."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from replay_tui.api.memory import Memory
+from replay_tui.core.errors import InputError, ReplayError
+from replay_tui.core.jsontext import Json, digest
+from replay_tui.core.nodes import Node
+from replay_tui.core.records import Record, Run
+from replay_tui.core.sandbox import why_no_sandbox
+from replay_tui.core.store import Store
+from replay_tui.core.text import one_line
+from replay_tui.core.times import format_time
+from replay_tui.core.views import glyph_of
+from replay_tui.importers.writer import write_records
+from replay_tui.memory.wording import analogue_facts
+from replay_tui.rescue.journal import Journal
+from replay_tui.rescue.outcome import Rescued
+from replay_tui.rescue.session import Brief, Session
+from replay_tui.rescue.settings import DEFAULT_FILE, load_settings
+from replay_tui.rescue.worktree import own_worktree, preflight
+
+
+def rescue(
+    store: Store,
+    now: Callable[[], datetime],
+    folder: Path,
+    config: Path | None,
+    flags: Json,
+    sandbox: bool,
+    tools: Sequence[Any],
+    progress: Callable[[str], None],
+) -> Rescued:
+    preflight(folder)
+    config = config or next((path for path in [folder / DEFAULT_FILE] if path.exists()), None)
+    settings = load_settings(config, flags, progress)
+    if sandbox and (obstacle := why_no_sandbox()):
+        raise ReplayError(
+            (
+                f"The tests cannot be isolated: {obstacle}. --no-sandbox runs "
+                f"the model's code without that."
+            ),
+            "rescue.no_sandbox",
+        )
+
+    def write(records: Sequence[Record]) -> Node:
+        step = write_records(store, "rescue", records, now())
+        progress(f"{glyph_of(step)} {step.label}")
+        return step
+
+    memory = Memory(store, now)
+    own = (
+        [config.resolve().relative_to(folder).as_posix()]
+        if config and config.resolve().is_relative_to(folder)
+        else []
+    )
+    brief = Brief(folder, settings, sandbox, own, tools, lambda text: _history(memory, text))
+    with own_worktree(folder, f"rescue-{now():%Y%m%d-%H%M%S}") as worktree:
+        run_id = digest("rescue", format_time(now()), store.graph().last_id, worktree.branch)
+        run = Run(
+            id=run_id,
+            agent="rescue",
+            model=settings.model or "",
+            title="Rescue the failing tests",
+            folder=str(folder),
+        )
+        journal = Journal(store, run, write, now)
+        session = Session(brief, worktree, journal)
+        try:
+            result = session.run()
+        except (KeyboardInterrupt, InputError) as error:
+            with suppress(ReplayError):
+                journal.say("message", f"Stopped, and nothing was kept. {error}")
+            raise
+    _remember(memory, session.audit, result)
+    return result
+
+
+def _history(memory: Memory, text: str) -> list[str]:
+    lines = []
+    for analogue in memory.recall(text=text, limit=3):
+        lines.append(f"- historical_context: {one_line(analogue.audit.title)}")
+        lines += [f"  {name}: {one_line(value)}" for name, value in analogue_facts(analogue)]
+    return ["\n".join(lines)] if lines else []
+
+
+def _remember(memory: Memory, seen: Json, result: Rescued) -> None:
+    about = {
+        "audit_id": f"rescue-{result.run[:8]}",
+        "subject": {"kind": "rescue", "id": result.run},
+        "target_type": "test",
+    }
+    ending = {
+        "summary": f"{result.outcome}: {result.reason}",
+        "data": {"outcome": result.outcome, "branch": result.branch},
+    }
+    if result.outcome == "fixed":
+        ending |= {"event_type": "resolution", "resolution": "fixed"}
+    first = (
+        [about | seen | {"event_type": "observation", "claim_level": "CONFIRMED"}] if seen else []
+    )
+    memory.record([*first, about | {"event_type": "observation"} | ending])

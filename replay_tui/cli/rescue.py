@@ -1,0 +1,67 @@
+"""`rescue`."""
+
+import signal
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.output import dim, report_error, styled
+from replay_tui.core.errors import ReplayError
+from replay_tui.core.root import find_root
+from replay_tui.core.text import one_line, printable
+from replay_tui.rescue.outcome import Rescued
+
+
+@click.command(cls=Command)
+@click.argument(
+    "path", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+@click.option("--config", metavar="FILE", help="The settings. By default, nova.config.yml.")
+@click.option("--model", metavar="PROVIDER:NAME", help="openai:NAME or anthropic:NAME.")
+@click.option("--max-iters", "max_iterations", type=int, metavar="N", help="Attempts: 6.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="For the whole rescue: 1200.")
+@click.option("--allow-test-edits", is_flag=True, default=None, help="Let it change the tests too.")
+@click.option("--no-sandbox", is_flag=True, help="Run the model's code without bubblewrap.")
+@click.pass_obj
+def rescue(invocation: Invocation, /, path: Path | None, no_sandbox: bool, **options: Any) -> None:
+    """Have a model repair failing pytest tests, on a new branch."""
+    if path is not None and invocation.root is None:
+        invocation.root = str(find_root(path.resolve()))
+    # Being ended must clear the worktree away, as Ctrl-C does.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        result = invocation.project().rescue(
+            path, sandbox=not no_sandbox, progress=_show, **options
+        )
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    if result.is_green:
+        invocation.respond(result.to_json(), lambda: _lines(result))
+        return
+    if not invocation.json:
+        click.echo(_how_to_open(result))
+    report_error(
+        ReplayError(result.reason, f"rescue.{result.outcome}"),
+        as_json=invocation.json,
+        **result.to_json(),
+    )
+    raise click.exceptions.Exit(ReplayError.exit_code)
+
+
+def _show(line: str) -> None:
+    click.echo(dim(one_line(line)), err=True)
+
+
+def _lines(result: Rescued) -> Iterator[str]:
+    yield styled(one_line(result.reason), bold=True)
+    if result.branch:
+        yield printable(result.diff_summary)
+        yield f"Review it with: git show {result.branch}"
+    yield _how_to_open(result)
+
+
+def _how_to_open(result: Rescued) -> str:
+    return f"Open the run with: replay-tui ui {result.run[:8]}:1"

@@ -1,0 +1,96 @@
+"""One run of the agent. LangChain would let several failures pass for an ordinary answer, so the
+middleware here makes each of them explicit."""
+
+from collections.abc import Callable
+from typing import Any
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain_core.messages import AIMessage, ToolMessage
+
+from replay_tui.core.text import one_line
+from replay_tui.rescue import prompts
+from replay_tui.rescue.bench import Bench
+from replay_tui.rescue.models import ModelFailed, tokens_of
+from replay_tui.rescue.settings import Settings
+from replay_tui.rescue.tools import Toolbox
+from replay_tui.rescue.waiting import Errand
+
+_MOST_MALFORMED_IN_A_ROW = 5
+
+
+class _OutOfSteps(Exception):
+    pass
+
+
+class _Supervision(AgentMiddleware):
+    def __init__(self, bench: Bench, toolbox: Toolbox, errand: Errand, steps: int) -> None:
+        super().__init__()
+        self._journal, self._toolbox, self._errand = bench.journal, toolbox, errand
+        self._steps_left, self._calls_left = steps, steps
+        self._malformed: dict[str, str] = {}
+        self._malformed_in_a_row = 0
+
+    def wrap_model_call(
+        self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
+    ) -> AIMessage:
+        if not self._steps_left:
+            raise _OutOfSteps
+        self._steps_left -= 1
+        try:
+            message = handler(request).result[0]
+        except Exception as error:
+            raise ModelFailed(one_line(f"{type(error).__name__}: {error}", 400)) from error
+        if not isinstance(message, AIMessage):
+            raise ModelFailed("its answer was not a message")
+        self._errand.at_home(lambda: self._journal.heard(message.text, tokens_of(message)))
+        return self._with_malformed_calls(message)
+
+    def _with_malformed_calls(self, message: AIMessage) -> AIMessage:
+        """As ordinary calls, which are then answered with an error. Else the run would just end."""
+        self._malformed_in_a_row = self._malformed_in_a_row + 1 if message.invalid_tool_calls else 0
+        if self._malformed_in_a_row > _MOST_MALFORMED_IN_A_ROW:
+            raise ModelFailed("it keeps calling tools with arguments that are not JSON")
+        calls = [*message.tool_calls]
+        for call in message.invalid_tool_calls:
+            call_id = call["id"] or f"malformed_{self._steps_left}_{len(calls)}"
+            self._malformed[call_id] = call["args"] or ""
+            calls.append(
+                {"type": "tool_call", "id": call_id, "name": call["name"] or "unknown", "args": {}}
+            )
+        for index, each in enumerate(calls):
+            each["id"] = each["id"] or f"call_{self._steps_left}_{index}"
+        return message.model_copy(update={"tool_calls": calls, "invalid_tool_calls": []})
+
+    def wrap_tool_call(self, request: Any, handler: Any) -> ToolMessage:
+        """One answer may hold any number of calls, so they are counted too."""
+        if not self._calls_left:
+            raise _OutOfSteps
+        self._calls_left -= 1
+        call = request.tool_call
+        arguments = self._malformed.pop(call["id"], call["args"])
+        answer, failed = self._errand.at_home(lambda: self._toolbox.call(call["name"], arguments))
+        return ToolMessage(answer, tool_call_id=call["id"], status="error" if failed else "success")
+
+
+def run_agent(bench: Bench, toolbox: Toolbox, settings: Settings, task: str) -> bool:
+    """Whether it came to an end by itself, rather than at its limit of steps."""
+    errand, steps = Errand(bench.deadline), settings.agent_max_steps
+    agent = create_agent(
+        bench.model,
+        list(toolbox.tools.values()),
+        system_prompt=prompts.system_prompt(settings),
+        middleware=[_Supervision(bench, toolbox, errand, steps)],
+    )
+    try:
+        errand.run(
+            lambda: agent.invoke(
+                {"messages": [{"role": "user", "content": task}]},
+                {"recursion_limit": 4 * steps + 10, "max_concurrency": 1},
+            )
+        )
+    except _OutOfSteps:
+        return False
+    finally:
+        bench.journal.closing_words()
+    return True

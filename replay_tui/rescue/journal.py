@@ -1,0 +1,108 @@
+"""The rescue's record: each thing becomes a step as it happens."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import count
+from typing import Any
+
+from replay_tui.core.edits import Edit, split_lines
+from replay_tui.core.nodes import Kind, Node
+from replay_tui.core.operations import add_fix
+from replay_tui.core.records import Record, Result, Run, Step
+from replay_tui.core.store import Store
+
+Write = Callable[[Sequence[Record]], Node]
+
+
+class Journal:
+    """`write` stores records as an import would, and gives the step that they made."""
+
+    def __init__(self, store: Store, run: Run, write: Write, now: Callable[[], datetime]) -> None:
+        self.run, self.now = run, now
+        self._store, self._write = store, write
+        self._keys = count()
+        self._said: list[str] = []
+        self._tokens = 0
+        self._standing: list[tuple[Node, Edit]] = []
+        self._rolled_back: list[tuple[Node, Edit]] = []
+
+    def heard(self, text: str, tokens: int) -> None:
+        """What the model said, and what that cost, go with the next step."""
+        self._said += [text] if text.strip() else []
+        self._tokens += tokens
+
+    def say(self, kind: Kind, text: str) -> Node:
+        return self._write([self.run, self._step(kind, self.now(), text=text)])
+
+    def closing_words(self) -> None:
+        if said := self._take_said():
+            self.say("message", said)
+
+    def call(
+        self,
+        tool: str,
+        kind: Kind,
+        started: datetime,
+        output: str,
+        *,
+        failed: bool,
+        exit_code: int | None = None,
+        **did: Any,
+    ) -> Node:
+        step = self._step(kind, started, tool=tool, said=self._take_said(), **did)
+        result = Result(
+            run=step.run,
+            key=step.key,
+            failed=failed,
+            output=output,
+            exit_code=exit_code,
+            at=self.now(),
+        )
+        node = self._write([self.run, step, result])
+        self._note_what_it_replaces(node, () if failed else step.edits)
+        return node
+
+    def roll_back(self) -> None:
+        self._rolled_back += self._standing
+        self._standing = []
+
+    def _step(self, kind: Kind, at: datetime, **fields: Any) -> Step:
+        tokens, self._tokens = self._tokens, 0
+        return replace(
+            Step(run=self.run.id, key=str(next(self._keys)), kind=kind, at=at, tokens=tokens),
+            **fields,
+        )
+
+    def _take_said(self) -> str:
+        said, self._said = self._said, []
+        return "\n\n".join(said)
+
+    def _note_what_it_replaces(self, node: Node, edits: Sequence[Edit]) -> None:
+        """A patch is a fix of one whose lines it takes out, and of an attempt that was rolled
+        back."""
+        if not edits:
+            return
+        replaced = [
+            pair for pair in self._standing if any(_takes_out(edit, pair[1]) for edit in edits)
+        ]
+        self._standing = [pair for pair in self._standing if pair not in replaced]
+        for earlier in dict.fromkeys(step for step, _ in (*self._rolled_back, *replaced)):
+            meta = {"impactFrom": "named", "files": list(node.files), "tags": ["rescue"]}
+            add_fix(
+                self._store,
+                earlier.id,
+                f"replaced by {node.label}",
+                meta,
+                lambda *_: (),
+                self.now(),
+            )
+        self._rolled_back = []
+        self._standing += [(node, edit) for edit in edits]
+
+
+def _takes_out(later: Edit, earlier: Edit) -> bool:
+    added = set(split_lines(earlier.new)) - set(split_lines(earlier.before or ""))
+    return later.path == earlier.path and not added <= set(
+        split_lines(later.applied_to(later.before or "") or "")
+    )

@@ -1,0 +1,34 @@
+"""How a rescue ended."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from replay_tui.core.jsontext import Json
+
+Outcome = Literal["fixed", "already_green", "not_fixed", "limit_reached", "model_error"]
+
+
+@dataclass(frozen=True)
+class Rescued:
+    """Only a repair leaves a `branch`. After any other outcome, the same tests fail as before."""
+
+    outcome: Outcome
+    reason: str
+    run: str
+    failing_before: tuple[str, ...]
+    branch: str | None = None
+    diff_summary: str = ""
+
+    @property
+    def is_green(self) -> bool:
+        return self.outcome in ("fixed", "already_green")
+
+    @property
+    def failing_after(self) -> tuple[str, ...]:
+        return () if self.is_green else self.failing_before
+
+    def to_json(self) -> Json:
+        return vars(self) | {
+            "failing_before": list(self.failing_before),
+            "failing_after": list(self.failing_after),
+        }

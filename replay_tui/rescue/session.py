@@ -1,0 +1,224 @@
+"""A rescue from start to end: test, then attempts that are measured and reviewed, then a commit."""
+
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from replay_tui.core.errors import InputError
+from replay_tui.core.git import paths_from
+from replay_tui.core.jsontext import Json
+from replay_tui.core.text import count_of, one_line
+from replay_tui.rescue import prompts
+from replay_tui.rescue.agent import run_agent
+from replay_tui.rescue.bench import Bench
+from replay_tui.rescue.guards import Guards, is_secret
+from replay_tui.rescue.journal import Journal
+from replay_tui.rescue.models import ModelFailed, chat_model
+from replay_tui.rescue.outcome import Outcome, Rescued
+from replay_tui.rescue.settings import Settings
+from replay_tui.rescue.suite import Results, Suite
+from replay_tui.rescue.tools import Toolbox
+from replay_tui.rescue.waiting import Deadline, OutOfTime
+from replay_tui.rescue.workspace import Workspace, changed_paths, restore
+from replay_tui.rescue.worktree import Worktree
+
+_MOST_TESTS_IN_A_CHECK = 50
+
+
+@dataclass(frozen=True)
+class Brief:
+    project: Path
+    settings: Settings
+    sandboxed: bool
+    also_blocked: Sequence[str]
+    tools: Sequence[Any]
+    recall: Callable[[str], list[str]]
+
+
+class Session:
+    def __init__(self, brief: Brief, worktree: Worktree, journal: Journal) -> None:
+        self._brief, self._worktree, self._journal = brief, worktree, journal
+        self._deadline = Deadline(brief.settings.timeout)
+        self._suite = Suite(brief.project, worktree, brief.settings, brief.sandboxed)
+        self._before = Results("", None)
+        self.audit: Json = {}
+        """What memory is told of the failure, once it has been seen."""
+
+    def run(self) -> Rescued:
+        self._journal.say("prompt", "Repair the failing tests")
+        before = self._test_before()
+        if before.fault() is None:
+            return self._end("already_green", f"No test fails: {len(before.passed)} passed.")
+        if not before.failed:
+            outcome: Outcome = "not_fixed" if self._deadline.left > 0 else "limit_reached"
+            return self._end(
+                outcome,
+                (
+                    f"There is no failing test to repair: {before.fault()}. "
+                    f"{one_line(before.output[-300:], 300)}"
+                ),
+            )
+        try:
+            return self._attempts(self._bench())
+        except OutOfTime:
+            return self._end(
+                "limit_reached",
+                f"The time limit of {self._brief.settings.timeout:g} s was reached.",
+            )
+        except ModelFailed as error:
+            return self._end("model_error", f"The model failed: {error}")
+
+    def _test_before(self) -> Results:
+        started, suite = self._journal.now(), self._suite
+        before = suite.run(self._deadline.left)
+        if suite.redirect_imports(before):
+            self._worktree.reset()
+            before = suite.run(self._deadline.left)
+        if strays := suite.stray_modules(before):
+            raise InputError(
+                f"The tests import {min(strays)} from the original folder, so a repair "
+                f"in a worktree could not be measured."
+            )
+        self._worktree.reset()
+        self._before = before
+        step = self._journal.call(
+            "run_tests",
+            "command",
+            started,
+            before.output,
+            failed=before.fault() is not None,
+            exit_code=before.exit_code,
+            command=suite.command,
+        )
+        if before.failed:
+            case = {
+                "tool": step.tool,
+                "command": suite.command,
+                "error": step.error,
+                "files": sorted(_files_of(before.failed)),
+            }
+            summary = f"{count_of(len(before.failed), 'test')} failed: {step.error}"
+            self.audit = {
+                "summary": summary,
+                "case": case,
+                "check": self._check(),
+                "trace_refs": [step.id],
+            }
+        return before
+
+    def _check(self) -> Json:
+        """Only pytest itself is known to take tests by name."""
+        command, before = self._suite.command, self._before
+        if self._brief.settings.test_command or len(before.failed) > _MOST_TESTS_IN_A_CHECK:
+            return {
+                "command": command,
+                "exit_code": 2 if before.uncollected else before.exit_code or 1,
+            }
+        return {
+            "command": f"{command} {shlex.join(before.failed)}",
+            "exit_code": 2 if before.uncollected else 1,
+        }
+
+    def _bench(self) -> Bench:
+        brief, before = self._brief, self._before
+        guards = Guards(self._worktree.folder, brief.settings, brief.also_blocked)
+        guards.test_files = _files_of([*before.passed, *before.failed])
+        workspace = Workspace(self._worktree, guards)
+        return Bench(
+            workspace,
+            guards,
+            self._suite,
+            self._journal,
+            self._deadline,
+            before,
+            chat_model(brief.settings),
+        )
+
+    def _attempts(self, bench: Bench) -> Rescued:
+        settings, toolbox = self._brief.settings, Toolbox(bench, self._brief.tools)
+        files = [p for p in paths_from(self._worktree.folder, "ls-files") if not is_secret(p)]
+        files.sort(key=lambda path: not path.endswith(".py"))
+        history, attempts = self._brief.recall(self.audit["summary"]), list[str]()
+        for number in range(1, settings.max_iterations + 1):
+            task = prompts.task(self._before, bench.workspace, files, history, attempts, bench.plan)
+            self._journal.say("prompt", f"Attempt {number}. {task}")
+            has_ended = run_agent(bench, toolbox, settings, task)
+            fault, detail = self._judge(bench)
+            if fault is None:
+                return self._commit(bench, detail)
+            self._deadline.check()
+            if not has_ended:
+                fault += f", and the agent had used its {settings.agent_max_steps} steps"
+            attempts.append(prompts.failed_attempt(number, fault, bench.workspace.diff(), detail))
+            restore(bench.workspace, roll_back=True)
+            self._journal.roll_back()
+            self._journal.say("message", f"Attempt {number} was rolled back: {fault}.")
+        return self._end(
+            "not_fixed" if has_ended else "limit_reached",
+            f"No repair in {count_of(number, 'attempt')}. In the last, {fault}.",
+        )
+
+    def _judge(self, bench: Bench) -> tuple[str | None, str]:
+        """Why the attempt is no repair, if it is not, and more about that."""
+        if not changed_paths(bench.workspace):
+            return "no file was changed", ""
+        started = self._journal.now()
+        results, shortfalls = bench.test()
+        output = "\n".join([*shortfalls, results.output])
+        self._journal.call(
+            "run_tests",
+            "command",
+            started,
+            output,
+            failed=bool(shortfalls),
+            exit_code=results.exit_code,
+            command=self._suite.command,
+        )
+        if shortfalls:
+            return "; ".join(shortfalls), prompts.failure_report(results)
+        started, diff = self._journal.now(), bench.workspace.diff()
+        opinion = bench.review(diff)
+        verdict = "approved" if opinion.approved else "not approved"
+        self._journal.call(
+            "critic_review",
+            "other",
+            started,
+            opinion.reason or verdict,
+            failed=not opinion.approved,
+            subject=verdict,
+            arguments={"patch": diff},
+        )
+        return (
+            None if opinion.approved else f"the critic did not approve: {opinion.reason}",
+            opinion.reason,
+        )
+
+    def _commit(self, bench: Bench, why: str) -> Rescued:
+        failed, started = list(self._before.failed), self._journal.now()
+        title = f"Repair {count_of(len(failed), 'failing test')}"
+        restore(bench.workspace)
+        summary = self._worktree.commit(
+            changed_paths(bench.workspace), "\n".join([title, "", why, "", *failed])
+        )
+        self._journal.call(
+            "commit",
+            "command",
+            started,
+            summary,
+            failed=False,
+            command=f"git commit -am {shlex.quote(title)}",
+        )
+        return self._end("fixed", f"Every test passes on {self._worktree.branch}.", summary)
+
+    def _end(self, outcome: Outcome, reason: str, summary: str = "") -> Rescued:
+        self._journal.say("message", reason)
+        branch = self._worktree.branch if outcome == "fixed" else None
+        return Rescued(
+            outcome, reason, self._journal.run.id, tuple(self._before.failed), branch, summary
+        )
+
+
+def _files_of(tests: Iterable[str]) -> set[str]:
+    return {test.partition("::")[0] for test in tests}

@@ -1,0 +1,156 @@
+"""Running the tests, isolated, and judging the result. Nothing here takes the agent's word."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from replay_tui.core.redaction import Redactor
+from replay_tui.core.sandbox import run_isolated
+from replay_tui.core.text import count_of, strip_escapes
+from replay_tui.rescue.settings import Settings
+from replay_tui.rescue.worktree import Worktree
+
+_PLUGIN = "replay_tui_reporter"
+_OPTIONS = "-p no:cacheprovider --maxfail=0 --continue-on-collection-errors --tb=short"
+
+
+@dataclass
+class Results:
+    output: str
+    exit_code: int | None
+    """None if it ran out of time."""
+    passed: set[str] = field(default_factory=set)
+    failed: dict[str, str] = field(default_factory=dict)
+    """By id, with the error. A file that could not be collected counts as one."""
+    uncollected: set[str] = field(default_factory=set)
+    modules: dict[str, str] | None = None
+    """None if pytest did not reach its end."""
+    rewritten: set[str] = field(default_factory=set)
+    """Tracked files that the run itself changed."""
+
+    def fault(self) -> str | None:
+        """Why this is not green."""
+        if self.exit_code is None:
+            return "the tests timed out"
+        if self.failed:
+            return f"{count_of(len(self.failed), 'test')} failed"
+        if self.modules is None:
+            return "pytest did not run to its end"
+        if not self.passed:
+            return "no test ran"
+        return f"the test command exited with {self.exit_code}" if self.exit_code else None
+
+    def shortfalls(self, before: "Results") -> Iterator[str]:
+        yield from filter(None, [self.fault()])
+        for test in sorted({*before.passed, *before.failed} - self.passed - self.failed.keys()):
+            if test not in before.uncollected or not any(
+                each.startswith(test) for each in self.passed
+            ):
+                yield f"{test} is now skipped or gone"
+
+
+def default_command(project: Path) -> str:
+    own = (project / name / "bin" / "pytest" for name in (".venv", "venv"))
+    program = next(
+        (str(path) for path in own if path.exists()), "pytest" if shutil.which("pytest") else None
+    )
+    return shlex.join([program] if program else [sys.executable, "-m", "pytest"])
+
+
+class Suite:
+    def __init__(
+        self, project: Path, worktree: Worktree, settings: Settings, sandboxed: bool
+    ) -> None:
+        self.command = settings.test_command or default_command(project)
+        self._project, self._worktree, self._settings = project.resolve(), worktree, settings
+        self._sandboxed = sandboxed
+        self._import_from: list[Path] = []
+
+    def run(self, seconds_left: float) -> Results:
+        top = self._worktree.top
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            scratch, report = Path(folder), Path(folder, "report")
+            shutil.copyfile(Path(__file__).with_name("reporter.py"), scratch / f"{_PLUGIN}.py")
+            ran = run_isolated(
+                self.command,
+                self._worktree.folder,
+                writable=[top, scratch],
+                # It names the repository that our own git commands then act on.
+                read_only=[top / ".git"],
+                hidden=[
+                    self._project / ".nooa",
+                    *self._project.glob(".env*"),
+                    self._project / "secrets",
+                ],
+                import_from=[scratch, *self._import_from],
+                timeout=max(min(self._settings.test_timeout, seconds_left), 0.01),
+                sandboxed=self._sandboxed,
+                variables={
+                    "PYTEST_PLUGINS": _PLUGIN,
+                    "PYTEST_ADDOPTS": _OPTIONS,
+                    "REPLAY_TUI_REPORT": str(report),
+                },
+            )
+            lines = report.read_text("utf-8", "replace").splitlines() if report.is_file() else []
+        results = Results(
+            self._for_the_model(ran.output), ran.exit_code, rewritten=self._worktree.modified()
+        )
+        for line in lines:
+            with suppress(ValueError, TypeError, KeyError):
+                self._take(results, **json.loads(line))
+        return results
+
+    def _for_the_model(self, text: str) -> str:
+        return Redactor().text(strip_escapes(text).replace(f"{self._worktree.folder}{os.sep}", ""))
+
+    def _take(
+        self,
+        results: Results,
+        test: str = "",
+        outcome: str = "",
+        error: str = "",
+        modules: dict[str, str] | None = None,
+    ) -> None:
+        results.modules = modules or results.modules
+        results.passed.discard(test)
+        if outcome in ("passed", "skipped"):
+            results.failed.pop(test, None)
+            results.passed |= {test} if outcome == "passed" else set()
+        elif outcome:
+            results.failed[test] = self._for_the_model(error) or "It did not end."
+            results.uncollected |= {test} if outcome == "uncollected" else set()
+
+    def redirect_imports(self, results: Results) -> bool:
+        """Whether the run imported the original's code, as an editable install makes it do. The
+        next run then finds the worktree's copy first."""
+        strays = self.stray_modules(results)
+        for name, file in strays.items():
+            depth = name.count(".") + (file.name == "__init__.py")
+            if (
+                depth < len(file.parents)
+                and (root := self._worktree.folder / file.parents[depth]) not in self._import_from
+            ):
+                self._import_from.append(root)
+        return bool(strays)
+
+    def stray_modules(self, results: Results) -> dict[str, Path]:
+        files = {
+            name: Path(file).resolve()
+            for name, file in (results.modules or {}).items()
+            if Path(file).is_absolute()
+        }
+        inside = {
+            n: f.relative_to(self._project)
+            for n, f in files.items()
+            if f.is_relative_to(self._project)
+        }
+        return {
+            name: file for name, file in inside.items() if (self._worktree.folder / file).exists()
+        }

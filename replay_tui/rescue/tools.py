@@ -1,0 +1,132 @@
+"""The model's tools. Each call, whatever its end, is answered and becomes a step."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from langchain_core.tools import BaseTool, StructuredTool, create_schema_from_function
+
+from replay_tui.core.jsontext import Json, compact
+from replay_tui.core.nodes import Kind
+from replay_tui.core.redaction import Redactor
+from replay_tui.rescue import prompts
+from replay_tui.rescue.bench import Bench
+from replay_tui.rescue.guards import Refused
+from replay_tui.rescue.waiting import OutOfTime
+from replay_tui.rescue.workspace import take_edits
+
+_KINDS: dict[str, Kind] = {
+    "open_file": "read",
+    "write_file": "edit",
+    "apply_patch": "edit",
+    "run_tests": "command",
+}
+_FILE_CHARACTERS, _OUTPUT_CHARACTERS = 16_000, 40_000
+
+
+class Toolbox:
+    def __init__(self, bench: Bench, more: Iterable[Callable[..., Any] | BaseTool]) -> None:
+        self._bench = bench
+        own = (
+            self.open_file,
+            self.write_file,
+            self.apply_patch,
+            self.run_tests,
+            self.critic_review,
+            self.plan_todo,
+        )
+        self.tools = {tool.name: tool for tool in map(self._as_tool, (*more, *own))}
+
+    def _as_tool(self, function: Callable[..., Any] | BaseTool) -> BaseTool:
+        """A function with a parameter named `workspace` is handed the guarded files."""
+        if isinstance(function, BaseTool):
+            return function
+        given = (
+            {"workspace": self._bench.workspace}
+            if "workspace" in inspect.signature(function).parameters
+            else {}
+        )
+        return StructuredTool(
+            name=function.__name__,
+            description=inspect.getdoc(function) or function.__name__,
+            args_schema=create_schema_from_function(
+                function.__name__, function, filter_args=["self", *given]
+            ),
+            func=lambda **arguments: function(**arguments, **given),
+        )
+
+    def call(self, name: str, arguments: Json | str) -> tuple[str, bool]:
+        """The answer, and whether the call failed. Arguments that are text did not parse."""
+        bench, started = self._bench, self._bench.journal.now()
+        try:
+            if name not in self.tools:
+                raise Refused(f"There is no tool {name!r}. There are: {', '.join(self.tools)}.")
+            if isinstance(arguments, str):
+                raise Refused("The arguments are not valid JSON. Call the tool again.")
+            answer, failed = str(self.tools[name].invoke(arguments)), False
+        except OutOfTime:
+            raise
+        except Exception as error:
+            answer, failed = (
+                str(error) if isinstance(error, Refused) else f"{type(error).__name__}: {error}",
+                True,
+            )
+        answer = prompts.shortened(Redactor().text(answer), _OUTPUT_CHARACTERS)
+        edits, path = (
+            take_edits(bench.workspace),
+            arguments.get("path") if isinstance(arguments, dict) else None,
+        )
+        did: Json = {
+            "arguments": arguments,
+            "edits": edits,
+            "command": bench.suite.command if name == "run_tests" else "",
+        }
+        did["reads"] = (path,) if isinstance(path, str) and not edits else ()
+        bench.journal.call(
+            name,
+            "edit" if edits else _KINDS.get(name, "other"),
+            started,
+            answer,
+            failed=failed,
+            **did,
+        )
+        return answer, failed
+
+    def open_file(self, path: str, start_line: int = 1) -> str:
+        """Read a file. A long one is cut, and start_line reads on."""
+        return prompts.excerpt(
+            self._bench.workspace.read(path), max(start_line, 1), _FILE_CHARACTERS
+        )
+
+    def write_file(self, path: str, content: str) -> str:
+        """Create a file, or replace all of it."""
+        self._bench.workspace.write(path, content)
+        return f"Wrote {path}."
+
+    def apply_patch(self, patch: str) -> str:
+        """Apply a unified diff. If any part of it does not apply, nothing is changed."""
+        self._bench.workspace.apply_patch(patch)
+        return "The patch was applied."
+
+    def run_tests(self) -> str:
+        """Run all the tests on the files as they are now."""
+        results, shortfalls = self._bench.test()
+        tally = f"{len(results.failed)} failed, {len(results.passed)} passed"
+        if shortfalls:
+            raise Refused(
+                f"Not green: "
+                f"{'; '.join(shortfalls)}.\n\n{prompts.failure_report(results)}\n\n{tally}"
+            )
+        return f"{len(results.passed)} passed"
+
+    def critic_review(self, patch: str = "") -> str:
+        """Ask for a second opinion on a patch or, with none, on the whole change so far."""
+        opinion = self._bench.review(patch or self._bench.workspace.diff())
+        return compact({"approved": opinion.approved, "reason": opinion.reason})
+
+    def plan_todo(self, items: list[str] | str) -> str:
+        """Keep a plan. These items replace it, and it carries over to the next attempt."""
+        self._bench.plan[:] = [items] if isinstance(items, str) else items
+        return "The plan:\n" + "\n".join(
+            f"{n}. {item}" for n, item in enumerate(self._bench.plan, 1)
+        )

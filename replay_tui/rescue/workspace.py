@@ -1,0 +1,142 @@
+"""The files as the agent sees them. Every write, by any tool, goes through `_change`."""
+
+import difflib
+from collections.abc import Mapping
+
+from replay_tui.core.edits import Edit, diff_lines, opcodes, split_lines
+from replay_tui.core.redaction import MARK, Redactor
+from replay_tui.rescue.guards import Guards, Refused
+from replay_tui.rescue.patching import patched_files
+from replay_tui.rescue.worktree import Worktree
+
+CUT = "[cut:"
+_LARGEST_FILE = 2_000_000
+
+
+class Workspace:
+    """The change is held here, not read back from the disk: the tests can write there too."""
+
+    def __init__(self, worktree: Worktree, guards: Guards) -> None:
+        self._worktree, self._guards = worktree, guards
+        self._original: dict[str, str | None] = {}
+        self._changed: dict[str, str | None] = {}
+        self._unreported: list[Edit] = []
+
+    def read(self, path: str) -> str:
+        """The file's text, with its secrets replaced."""
+        content = self._content(self._guards.readable(path))
+        if content is None:
+            raise Refused(f"{path} does not exist.")
+        return Redactor().text(content)
+
+    def write(self, path: str, content: str) -> None:
+        self._change({path: content})
+
+    def apply_patch(self, patch: str) -> None:
+        self._change(patched_files(patch, lambda path: self._content(self._guards.writable(path))))
+
+    def diff(self) -> str:
+        """The whole change so far."""
+        lines = []
+        for path, content in sorted(self._changed.items()):
+            old, new = (split_lines(text or "") for text in (self._original[path], content))
+            changes = list(difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", lineterm=""))
+            lines += changes or [f"--- a/{path}", f"+++ b/{path}"]
+        return "\n".join(lines)
+
+    def _content(self, path: str) -> str | None:
+        if path in self._changed:
+            return self._changed[path]
+        file = self._worktree.folder / path
+        if not file.exists():
+            return None
+        if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
+            raise Refused(f"{path} is a folder, or too large.")
+        try:
+            return file.read_bytes().decode()
+        except UnicodeDecodeError:
+            raise Refused(f"{path} is not UTF-8 text.") from None
+
+    def _change(self, files: Mapping[str, str | None]) -> None:
+        """All of the files, or none."""
+        wanted = {self._guards.writable(name): content for name, content in files.items()}
+        before = {path: self._content(path) for path in wanted}
+        original = before | self._original
+        for path, content in wanted.items():
+            self._guards.check_content(path, original[path], content)
+            if any(
+                (content or "").count(mark) > (before[path] or "").count(mark)
+                for mark in (MARK, CUT)
+            ):
+                raise Refused(
+                    f"That would put {MARK} or {CUT} in place of text in {path}. Use "
+                    f"apply_patch on the lines that you mean."
+                )
+        changed = {p: c for p, c in (self._changed | wanted).items() if c != original[p]}
+        self._guards.check_size(
+            len(changed), sum(_lines_changed(original[p], c) for p, c in changed.items())
+        )
+        try:
+            self._put(wanted)
+        except (OSError, UnicodeError) as error:
+            restore(self)
+            raise Refused(f"The file cannot be written: {error}") from None
+        self._original, self._changed = original, changed
+        self._unreported += [
+            _as_edit(path, before[path], content) for path, content in wanted.items()
+        ]
+
+    def _put(self, files: Mapping[str, str | None]) -> None:
+        for path, content in files.items():
+            file = self._worktree.folder / path
+            if content is None:
+                file.unlink(missing_ok=True)
+            else:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content.encode())
+
+
+# For the rescue itself. They are not methods, since a user's tool is handed the workspace.
+def restore(workspace: Workspace, *, roll_back: bool = False) -> None:
+    """Leave on disk the change and nothing else or, with `roll_back`, not even that."""
+    if roll_back:
+        workspace._changed = {}
+    workspace._worktree.reset()
+    workspace._put(workspace._changed)
+
+
+def changed_paths(workspace: Workspace) -> list[str]:
+    return sorted(workspace._changed)
+
+
+def take_edits(workspace: Workspace) -> tuple[Edit, ...]:
+    edits, workspace._unreported = tuple(workspace._unreported), []
+    return edits
+
+
+def _lines_changed(old: str | None, new: str | None) -> int:
+    return sum(
+        line.sign != " " for line in diff_lines(*(split_lines(text or "") for text in (old, new)))
+    )
+
+
+def _as_edit(path: str, before: str | None, after: str | None) -> Edit:
+    """Only the lines that differ, with one around them, so that impact can tell edits apart."""
+    if before is None or after is None:
+        return Edit(
+            path, new=after or "", action="create" if before is None else "delete", before=before
+        )
+    old, new = (split_lines(text, keep_ends=True) for text in (before, after))
+    (_, _, head, _, _), *_, (_, tail, end, _, _) = opcodes(old, new)
+    start, kept = max(head - 1, 0), max(end - tail - 1, 0)
+    edit = Edit(
+        path,
+        "".join(old[start : len(old) - kept]),
+        "".join(new[start : len(new) - kept]),
+        before=before,
+    )
+    return (
+        edit
+        if edit.applied_to(before) == after
+        else Edit(path, new=after, action="write", before=before)
+    )

@@ -1,0 +1,89 @@
+"""The rescue's own git worktree and branch. The user's branch, index and files are only read."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from replay_tui.core.checkout import copy_uncommitted
+from replay_tui.core.errors import InputError
+from replay_tui.core.git import GitFailed, commit_named, git, paths_from
+from replay_tui.rescue.guards import is_secret
+
+_UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")
+_AUTHOR = ("-c", "user.name=replay-tui rescue", "-c", "user.email=rescue@replay-tui.invalid")
+
+
+@dataclass
+class Worktree:
+    top: Path
+    folder: Path
+    """The project's folder in it."""
+    branch: str
+    is_kept: bool = False
+
+    def reset(self) -> None:
+        git(self.top, "reset", "--quiet", "--hard")
+        git(self.top, "clean", "--quiet", "-ffdx")
+
+    def modified(self) -> set[str]:
+        return set(paths_from(self.folder, "diff", "--name-only", "--relative", "HEAD"))
+
+    def commit(self, paths: Iterable[str], message: str) -> str:
+        """Gives the summary of the diff. The branch now outlives the worktree."""
+        git(self.folder, "--literal-pathspecs", "add", "--force", "--all", "--", *paths)
+        _commit(self.top, message)
+        self.is_kept = True
+        return git(self.top, "diff", "--stat", "--no-color", "HEAD~1", "HEAD")
+
+
+def _commit(top: Path, message: str) -> None:
+    git(
+        top,
+        *_AUTHOR,
+        "commit",
+        "--quiet",
+        "--no-gpg-sign",
+        "--file",
+        "-",
+        stdin=message.encode(errors="replace"),
+    )
+
+
+def preflight(project: Path) -> None:
+    if not project.is_dir() or commit_named(project, "HEAD") is None:
+        raise InputError(f"{project} is not in a git repository that has a commit.")
+    state = Path(git(project, "rev-parse", "--absolute-git-dir"))
+    if any((state / name).exists() for name in _UNFINISHED):
+        raise InputError("A merge, rebase or cherry-pick is under way. Finish it first.")
+
+
+@contextmanager
+def own_worktree(project: Path, name: str) -> Iterator[Worktree]:
+    top, prefix = (git(project, "rev-parse", flag) for flag in ("--show-toplevel", "--show-prefix"))
+    with tempfile.TemporaryDirectory(prefix="replay-tui-", ignore_cleanup_errors=True) as scratch:
+        copy = Path(scratch).resolve() / "worktree"
+        worktree = Worktree(copy, copy / prefix, _unused_branch(project, name))
+        try:
+            git(project, "worktree", "add", "--quiet", "-b", worktree.branch, str(copy), "HEAD")
+            # A secret that the user has not committed must not be committed for them.
+            copy_uncommitted(Path(top), copy, leave_out=is_secret)
+            git(copy, "add", "--all")
+            if git(copy, "status", "--porcelain"):
+                _commit(copy, "Uncommitted changes, as they were before the rescue")
+            yield worktree
+        finally:
+            with suppress(GitFailed):
+                git(project, "worktree", "remove", "--force", "--force", str(copy))
+            with suppress(GitFailed):
+                if not worktree.is_kept:
+                    git(project, "branch", "--quiet", "-D", worktree.branch)
+
+
+def _unused_branch(project: Path, name: str) -> str:
+    branch, number = name, 1
+    while commit_named(project, f"refs/heads/{branch}"):
+        number += 1
+        branch = f"{name}-{number}"
+    return branch

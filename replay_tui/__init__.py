@@ -7,7 +7,7 @@ few of them starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from replay_tui.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from replay_tui.api.project import Project

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from replay_tui import __version__
 from replay_tui.core.files import replace_file, signature_of
 from replay_tui.core.jsontext import Json, digest
 from replay_tui.core.store import Store
+from replay_tui.core.version import __version__
 
 
 class FileMemo:

@@ -35,8 +35,13 @@ def rescue(
     tools: Sequence[Any],
     progress: Callable[[str], None],
 ) -> Rescued:
-    preflight(folder)
-    config = config or next((path for path in [folder / DEFAULT_FILE] if path.exists()), None)
+    top = preflight(folder)
+    if (top / ".gitmodules").exists():
+        progress(
+            "warning: Submodules are empty in the rescue's worktree. Tests that need one fail."
+        )
+    places = (each / DEFAULT_FILE for each in (folder, *folder.parents) if each.is_relative_to(top))
+    config = config or next((path for path in places if path.exists()), None)
     settings = load_settings(config, flags, progress)
     if sandbox and (obstacle := why_no_sandbox()):
         raise ReplayError(

@@ -2,6 +2,7 @@
 
 import configparser
 import posixpath
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -41,9 +42,13 @@ def is_secret(path: str) -> bool:
 
 
 class Guards:
-    def __init__(self, folder: Path, settings: Settings, also_blocked: Iterable[str]) -> None:
-        self._folder, self._settings = folder.resolve(), settings
+    def __init__(
+        self, folder: Path, prefix: str, settings: Settings, also_blocked: Iterable[str]
+    ) -> None:
+        """`prefix` leads from the top of the repository to `folder`."""
+        self._folder, self._prefix, self._settings = folder.resolve(), prefix, settings
         self._blocked = _spec(*settings.blocked_paths, *(f"/{path}" for path in also_blocked))
+        self.with_doctests: set[str] = set()
         self.test_files: set[str] = set()
         """Those that pytest collected, whatever their names."""
 
@@ -65,7 +70,7 @@ class Guards:
     def writable(self, name: str) -> str:
         path = self.readable(name)
         for each in (posixpath.normpath(name).lower(), path.lower()):
-            if self._blocked.match_file(each) or _STEERS_THE_RESCUE.match_file(each):
+            if self.is_blocked(each) or _STEERS_THE_RESCUE.match_file(each):
                 raise Refused(f"{name} is a blocked path, and cannot be written.")
         if self.is_protected_test(path):
             raise Refused(
@@ -73,17 +78,25 @@ class Guards:
             )
         return path
 
+    def is_blocked(self, path: str) -> bool:
+        """A blocked path may be written from the rescued folder, or from the repository's top."""
+        return any(self._blocked.match_file(each.lower()) for each in (path, self._prefix + path))
+
     def is_protected_test(self, path: str) -> bool:
         is_test = path in self.test_files or _TESTS.match_file(path.lower())
         return is_test and not self._settings.allow_test_edits
 
     def check_content(self, path: str, before: str | None, after: str | None) -> None:
-        """Pytest's settings share their files with others, which may change."""
+        """Pytest's settings and doctests share their files with what may change."""
+        if self._settings.allow_test_edits:
+            return
+        if path in self.with_doctests and _doctests(before or "") != _doctests(after or ""):
+            raise Refused(f"That would change a doctest in {path}, and tests are read-only.")
         old, new = (
             _pytest_settings(posixpath.basename(path).lower(), text or "")
             for text in (before, after)
         )
-        if old != new and not self._settings.allow_test_edits:
+        if old != new:
             raise Refused(f"That would change pytest's settings in {path}, which are read-only.")
 
     def check_size(self, files: int, lines: int) -> None:
@@ -92,6 +105,11 @@ class Guards:
                 raise Refused(
                     f"The whole change would come to {count}, over the limit: {name} is {limit}."
                 )
+
+
+def _doctests(source: str) -> list[str]:
+    quoted = re.finditer(r"""(?s)("{3}|'{3}).*?\1""", source)
+    return sorted(string[0] for string in quoted if ">>>" in string[0])
 
 
 def _pytest_settings(name: str, text: str) -> object:

@@ -9,6 +9,7 @@ from typing import Any
 # Taken out of the environment, so that an xdist worker or a nested pytest reports nothing.
 _REPORT = os.environ.pop("REPLAY_TUI_REPORT", "")
 os.environ.pop("PYTEST_PLUGINS", None)
+_configs: list[Any] = []
 
 
 def _say(**fields: Any) -> None:
@@ -17,18 +18,34 @@ def _say(**fields: Any) -> None:
             file.write(json.dumps(fields) + "\n")
 
 
+def _say_of(nodeid: str, outcome: str, error: str = "") -> None:
+    """pytest names a test from its root folder, which may be above the one that is rescued."""
+    _say(test=_configs[0].cwd_relative_nodeid(nodeid), outcome=outcome, error=error)
+
+
+def pytest_configure(config: Any) -> None:
+    _configs.append(config)
+
+
 def pytest_collectreport(report: Any) -> None:
     if report.failed:
-        _say(test=report.nodeid, outcome="uncollected", error=str(report.longrepr))
+        _say_of(report.nodeid, "uncollected", str(report.longrepr))
+
+
+def pytest_collection_finish(session: Any) -> None:
+    for item in session.items:
+        _say_of(item.nodeid, "doctest" if hasattr(item, "dtest") else "collected")
 
 
 def pytest_runtest_logstart(nodeid: str) -> None:
-    _say(test=nodeid, outcome="started")
+    _say_of(nodeid, "started")
 
 
 def pytest_runtest_logreport(report: Any) -> None:
-    if report.when == "call" or not report.passed:
-        _say(test=report.nodeid, outcome=report.outcome, error=report.longreprtext)
+    if report.skipped and report.when == "call" and "xfail" not in report.keywords:
+        _say_of(report.nodeid, "abandoned")
+    elif report.when == "call" or not report.passed:
+        _say_of(report.nodeid, report.outcome, report.longreprtext)
 
 
 def pytest_sessionfinish() -> None:

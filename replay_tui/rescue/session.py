@@ -41,7 +41,12 @@ class Session:
     def __init__(self, brief: Brief, worktree: Worktree, journal: Journal) -> None:
         self._brief, self._worktree, self._journal = brief, worktree, journal
         self._deadline = Deadline(brief.settings.timeout)
-        self._suite = Suite(brief.project, worktree, brief.settings, brief.sandboxed)
+        self._guards = Guards(worktree.folder, worktree.prefix, brief.settings, brief.also_blocked)
+        self._files = list(paths_from(worktree.folder, "ls-files"))
+        hidden = [
+            worktree.folder / p for p in self._files if is_secret(p) and self._guards.is_blocked(p)
+        ]
+        self._suite = Suite(brief.project, worktree, brief.settings, brief.sandboxed, hidden)
         self._before = Results("", None)
         self.audit: Json = {}
         """What memory is told of the failure, once it has been seen."""
@@ -122,9 +127,11 @@ class Session:
         }
 
     def _bench(self) -> Bench:
-        brief, before = self._brief, self._before
-        guards = Guards(self._worktree.folder, brief.settings, brief.also_blocked)
-        guards.test_files = _files_of([*before.passed, *before.failed])
+        brief, before, guards = self._brief, self._before, self._guards
+        guards.with_doctests = {path for path in _files_of(before.doctests) if path.endswith(".py")}
+        tests = {*before.collected, *before.passed, *before.failed}
+        doctests = {test for test in before.doctests if _files_of([test]) <= guards.with_doctests}
+        guards.test_files = _files_of(tests - doctests)
         workspace = Workspace(self._worktree, guards)
         return Bench(
             workspace,
@@ -138,7 +145,7 @@ class Session:
 
     def _attempts(self, bench: Bench) -> Rescued:
         settings, toolbox = self._brief.settings, Toolbox(bench, self._brief.tools)
-        files = [p for p in paths_from(self._worktree.folder, "ls-files") if not is_secret(p)]
+        files = [path for path in self._files if not is_secret(path)]
         files.sort(key=lambda path: not path.endswith(".py"))
         history, attempts = self._brief.recall(self.audit["summary"]), list[str]()
         for number in range(1, settings.max_iterations + 1):

@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +20,7 @@ from replay_tui.rescue.worktree import Worktree
 
 _PLUGIN = "replay_tui_reporter"
 _OPTIONS = "-p no:cacheprovider --maxfail=0 --continue-on-collection-errors --tb=short"
+_BROKEN_CONFTEST = re.compile(r"while loading conftest '(.*conftest\.py)'")
 
 
 @dataclass
@@ -30,6 +32,10 @@ class Results:
     failed: dict[str, str] = field(default_factory=dict)
     """By id, with the error. A file that could not be collected counts as one."""
     uncollected: set[str] = field(default_factory=set)
+    collected: set[str] = field(default_factory=set)
+    doctests: set[str] = field(default_factory=set)
+    abandoned: set[str] = field(default_factory=set)
+    """Skipped while they ran, which the code under test can bring about."""
     modules: dict[str, str] | None = None
     """None if pytest did not reach its end."""
     rewritten: set[str] = field(default_factory=set)
@@ -49,11 +55,25 @@ class Results:
 
     def shortfalls(self, before: "Results") -> Iterator[str]:
         yield from filter(None, [self.fault()])
-        for test in sorted({*before.passed, *before.failed} - self.passed - self.failed.keys()):
-            if test not in before.uncollected or not any(
-                each.startswith(test) for each in self.passed
-            ):
-                yield f"{test} is now skipped or gone"
+        lost = {*before.passed, *before.failed} - self.passed - self.failed.keys()
+        lost -= {file for file in before.uncollected if self._has_passed_in(file)}
+        # A hang or a collection error kept some tests from running before.
+        lost |= self.abandoned - before.abandoned
+        if not self.uncollected and self.modules is not None:
+            lost |= before.collected - self.collected
+        yield from (f"{test} is now skipped or gone" for test in sorted(lost))
+
+    def _has_passed_in(self, file: str) -> bool:
+        return any(test.startswith(file.removesuffix("conftest.py")) for test in self.passed)
+
+
+def _found_from(project: Path, worktree: Path, command: str) -> str:
+    """A program that git ignores, such as `.venv/bin/pytest`, is only in the original folder."""
+    program, space, rest = command.partition(" ")
+    is_left_behind = (
+        "/" in program and (project / program).exists() and not (worktree / program).exists()
+    )
+    return shlex.quote(str(project / program)) + space + rest if is_left_behind else command
 
 
 def default_command(project: Path) -> str:
@@ -66,11 +86,17 @@ def default_command(project: Path) -> str:
 
 class Suite:
     def __init__(
-        self, project: Path, worktree: Worktree, settings: Settings, sandboxed: bool
+        self,
+        project: Path,
+        worktree: Worktree,
+        settings: Settings,
+        sandboxed: bool,
+        hidden: Sequence[Path],
     ) -> None:
-        self.command = settings.test_command or default_command(project)
+        command = settings.test_command or default_command(project)
+        self.command = _found_from(project.resolve(), worktree.folder, command)
         self._project, self._worktree, self._settings = project.resolve(), worktree, settings
-        self._sandboxed = sandboxed
+        self._sandboxed, self._hidden = sandboxed, hidden
         self._import_from: list[Path] = []
 
     def run(self, seconds_left: float) -> Results:
@@ -88,6 +114,7 @@ class Suite:
                     self._project / ".nooa",
                     *self._project.glob(".env*"),
                     self._project / "secrets",
+                    *self._hidden,
                 ],
                 import_from=[scratch, *self._import_from],
                 timeout=max(min(self._settings.test_timeout, seconds_left), 0.01),
@@ -105,6 +132,9 @@ class Suite:
         for line in lines:
             with suppress(ValueError, TypeError, KeyError):
                 self._take(results, **json.loads(line))
+        # pytest stops at a broken conftest.py before any plugin can report.
+        if not lines and (broken := _BROKEN_CONFTEST.search(results.output)):
+            self._take(results, broken[1], "uncollected", results.output)
         return results
 
     def _for_the_model(self, text: str) -> str:
@@ -120,9 +150,13 @@ class Suite:
     ) -> None:
         results.modules = modules or results.modules
         results.passed.discard(test)
-        if outcome in ("passed", "skipped"):
+        if outcome in ("collected", "doctest"):
+            results.collected.add(test)
+            results.doctests |= {test} if outcome == "doctest" else set()
+        elif outcome in ("passed", "skipped", "abandoned"):
             results.failed.pop(test, None)
             results.passed |= {test} if outcome == "passed" else set()
+            results.abandoned |= {test} if outcome == "abandoned" else set()
         elif outcome:
             results.failed[test] = self._for_the_model(error) or "It did not end."
             results.uncollected |= {test} if outcome == "uncollected" else set()

@@ -18,10 +18,14 @@ _AUTHOR = ("-c", "user.name=replay-tui rescue", "-c", "user.email=rescue@replay-
 @dataclass
 class Worktree:
     top: Path
-    folder: Path
-    """The project's folder in it."""
+    prefix: str
+    """Leads from there to the project's folder: empty, or ending in a slash."""
     branch: str
     is_kept: bool = False
+
+    @property
+    def folder(self) -> Path:
+        return self.top / self.prefix
 
     def reset(self) -> None:
         git(self.top, "reset", "--quiet", "--hard")
@@ -51,12 +55,14 @@ def _commit(top: Path, message: str) -> None:
     )
 
 
-def preflight(project: Path) -> None:
+def preflight(project: Path) -> Path:
+    """Gives the top of the repository."""
     if not project.is_dir() or commit_named(project, "HEAD") is None:
         raise InputError(f"{project} is not in a git repository that has a commit.")
     state = Path(git(project, "rev-parse", "--absolute-git-dir"))
     if any((state / name).exists() for name in _UNFINISHED):
         raise InputError("A merge, rebase or cherry-pick is under way. Finish it first.")
+    return Path(git(project, "rev-parse", "--show-toplevel"))
 
 
 @contextmanager
@@ -64,7 +70,7 @@ def own_worktree(project: Path, name: str) -> Iterator[Worktree]:
     top, prefix = (git(project, "rev-parse", flag) for flag in ("--show-toplevel", "--show-prefix"))
     with tempfile.TemporaryDirectory(prefix="replay-tui-", ignore_cleanup_errors=True) as scratch:
         copy = Path(scratch).resolve() / "worktree"
-        worktree = Worktree(copy, copy / prefix, _unused_branch(project, name))
+        worktree = Worktree(copy, prefix, _unused_branch(project, name))
         try:
             git(project, "worktree", "add", "--quiet", "-b", worktree.branch, str(copy), "HEAD")
             # A secret that the user has not committed must not be committed for them.

@@ -66,8 +66,8 @@ def read_text(path: Path) -> str:
         return file.read()
 
 
-def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
-    """Readers see the old content or the new, whole, even if the machine stops midway."""
+def replace_file(path: Path, chunks: Iterable[bytes | memoryview], durable: bool = True) -> None:
+    """Readers see the old content or the new, whole. If `durable`, even after a power cut."""
     path = path.resolve()
     temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     try:
@@ -76,11 +76,28 @@ def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
                 temporary.chmod(path.stat().st_mode)
             file.writelines(chunks)
             file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                os.fsync(file.fileno())
         temporary.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         temporary.unlink(missing_ok=True)
-    _sync_folder(path.parent)
+    if durable:
+        _sync_folder(path.parent)
+
+
+def append_file(path: Path, data: bytes) -> None:
+    """All of it durably or, if the disk is full, none."""
+    size = path.stat().st_size
+    try:
+        with path.open("ab") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        os.truncate(path, size)
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def _sync_folder(folder: Path) -> None:
@@ -92,7 +109,7 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-Signature = tuple[int, int, int] | None
+Signature = tuple[int, ...] | None
 
 
 def signature_of(path: Path) -> Signature:
@@ -101,4 +118,4 @@ def signature_of(path: Path) -> Signature:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

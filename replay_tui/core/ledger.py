@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from replay_tui.core.errors import ReplayError
 from replay_tui.core.events import Event, EventType, Model, describe_invalid
-from replay_tui.core.files import UnreadableText, open_text, read_text, replace_file
+from replay_tui.core.files import UnreadableText, append_file, open_text, read_text, replace_file
 from replay_tui.core.jsontext import Json, compact, digest, encode, without_empty
 from replay_tui.core.redaction import Redactor
 
@@ -86,9 +86,7 @@ class Ledger:
             if not start or (b"\0" not in start and start[0] not in b"\xff\xfe\x1f"):
                 file.seek(-1 if start else 0, os.SEEK_END)
                 # A crash can leave half a line, and the next event must not fuse with it.
-                file.write(lines if file.read(1) in (b"", b"\n") else b"\n" + lines)
-                file.flush()
-                os.fsync(file.fileno())
+                append_file(self._path, lines if file.read(1) in (b"", b"\n") else b"\n" + lines)
                 return
         # It was saved as UTF-16 or gzipped, to which UTF-8 cannot be appended.
         replace_file(self._path, [encode(read_text(self._path).rstrip() + "\n"), lines])

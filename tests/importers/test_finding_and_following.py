@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from replay_tui.core.files import open_text
 from tests.support import COMMAND, calls, session, write_lines
 
 
@@ -47,16 +48,19 @@ def test_with_no_path_only_this_projects_transcripts_are_found(project, root):
     assert {call.command for call in calls(project)} == expected
 
 
-def test_an_unchanged_file_is_not_read_again(project, tmp_path):
+def test_an_unchanged_file_is_not_read_again(project, tmp_path, monkeypatch):
     path = write_lines(tmp_path / "s.jsonl", two_calls().records)
     project.import_transcripts(path)
-    # Other bytes under the same size and time: only a reader would notice.
-    before = path.stat()
-    path.write_text(path.read_text().replace("toolu_", "other_"))
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert project.import_transcripts(path).steps == 0
-    path.touch()
-    assert project.import_transcripts(path).tool_calls == 2
+    opened = []
+    monkeypatch.setattr(
+        "replay_tui.importers.source.open_text",
+        lambda file, *a, **k: opened.append(file) or open_text(file, *a, **k),
+    )
+    project.import_transcripts(path)
+    assert path not in opened
+    os.utime(path, (1, 1))
+    project.import_transcripts(path)
+    assert path in opened
 
 
 @pytest.mark.parametrize("lost", ["replay.json", "evidence.db", "cache/transcripts.json"])

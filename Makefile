@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-neo4j lint snapshots screenshot
+.PHONY: demo test test-neo4j lint soak bench snapshots screenshot
 
 demo: $(VENV)/.installed
 	$(BIN)/replay-tui demo
@@ -22,6 +22,12 @@ lint: $(VENV)/.installed-dev
 
 snapshots: $(VENV)/.installed-dev
 	$(BIN)/pytest -q tests/tui/test_snapshots.py --snapshot-update
+
+soak: $(VENV)/.installed-dev
+	REPLAY_TUI_KILLS=50 $(BIN)/pytest -q -n auto tests/faults/test_kills.py
+
+bench: $(VENV)/.installed
+	$(BIN)/python benchmarks/speed.py
 
 screenshot: $(VENV)/.installed
 	$(BIN)/python docs/screenshot.py

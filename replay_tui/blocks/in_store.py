@@ -117,4 +117,4 @@ def _add_edges(draft: Draft, edges: list[Json]) -> None:
 
 
 def _on_cycles(graph: Graph) -> set[str]:
-    return set(graph.sort_topologically(node.id for node in graph)[1])
+    return set(graph.sort_topologically(graph.ids())[1])

@@ -1,5 +1,6 @@
 """The entry point. Whatever goes wrong below ends here as a message and an exit code."""
 
+import gc
 import io
 import os
 import sys
@@ -99,4 +100,6 @@ def run(arguments: Sequence[str], name: str = "replay-tui") -> int:
 def main(arguments: Sequence[str] | None = None, name: str = "replay-tui") -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # A parsed graph is many objects and no cycles, which the collector would walk again and again.
+    gc.set_threshold(200_000)
     sys.exit(run(sys.argv[1:] if arguments is None else arguments, name))

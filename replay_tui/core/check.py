@@ -58,7 +58,7 @@ def _graph_faults(store: Store) -> _Faults:
         for end in dict.fromkeys((edge["from"], edge["to"])):
             if end not in graph:
                 yield "dangling_edge", f"An edge names {end}, which is not in the graph."
-    _, stuck = graph.sort_topologically(node.id for node in graph)
+    _, stuck = graph.sort_topologically(graph.ids())
     if stuck:
         on_cycle, visited, members = stuck[0], set(), set(stuck)
         while on_cycle not in visited:

@@ -12,6 +12,7 @@ from typing import Any
 from replay_tui.core.detail import references_of, searchable_bodies
 from replay_tui.core.events import Event, Model
 from replay_tui.core.evidence import Evidence, EvidenceWriter
+from replay_tui.core.graph import graph_of
 from replay_tui.core.graph_file import Document
 from replay_tui.core.jsontext import Json, compact, digest
 from replay_tui.core.ledger import Entry, Ledger
@@ -84,7 +85,7 @@ def forget(store: Store, name: str, now: datetime) -> Forgotten:
         shutil.rmtree(store.cache_folder, ignore_errors=True)
         searchable = searchable_bodies(evidence, removal.survivors)
         evidence.erase(removal.bodies, searchable)
-        store.replace_graph(removal.document())
+        store.replace_graph(graph_of(removal.document()))
     return removal.summary(done=True)
 
 

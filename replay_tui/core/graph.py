@@ -1,15 +1,21 @@
 """The questions that can be asked of a history, and the appends that a write makes to it."""
 
 import heapq
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from replay_tui.core import limits
 from replay_tui.core.errors import InputError
 from replay_tui.core.graph_file import Document
+from replay_tui.core.graph_index import Index, hour_of
+from replay_tui.core.graph_text import GraphText, text_of
 from replay_tui.core.jsontext import Json
 from replay_tui.core.nodes import Edge, Node, fold_result
+
+_READ_AHEAD = 200
 
 
 class Counts(NamedTuple):
@@ -25,124 +31,130 @@ class Graph:
     Repeated edges count once, and an edge whose end is absent is passed over; `check` reports it.
     """
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, text: GraphText, index: Index, parsed: Iterable[Json] = ()) -> None:
+        """`parsed` is every node's fields, if they are at hand."""
+        self.text, self.index = text, index
+        self._parsed = dict(enumerate(parsed))
         self._nodes: dict[str, Node] = {}
-        self._positions: dict[str, int] = {}
-        self._numbers: dict[str, int] = {}
-        self._runs: dict[str, list[str]] = {}
-        self._actions_in_run: Counter[str] = Counter()
-        self._fixes: dict[str, list[str]] = {}
-        self._results: dict[str, str] = {}
-        self._targets: dict[str, dict[str, list[str]]] = {}
-        self._sources: dict[str, list[str]] = {}
-        self._edges: set[tuple[str, str, str]] = set()
-        for position, fields in enumerate(document.nodes):
-            self._index_node(fields, position)
-        for fields in document.edges:
-            self._index_edge(fields["from"], fields["to"], fields["kind"])
-
-    def _index_node(self, fields: Json, position: int) -> None:
-        node = Node(fields)
-        node_id = node.id
-        if node_id in self._nodes:
-            return
-        self._nodes[node_id] = node
-        self._positions[node_id] = position
-        if node.is_fix:
-            self._fixes.setdefault(node.fix_of, []).append(node_id)
-        elif (call_id := node.text("resultOf")) in self._nodes:
-            self._results[call_id] = node_id
-            self._nodes[call_id] = fold_result(self._nodes[call_id], node)
-        else:
-            run = node.run
-            self._runs.setdefault(run, []).append(node_id)
-            if node.is_action:
-                self._actions_in_run[run] += 1
-                self._numbers[node_id] = self._actions_in_run[run]
-
-    def _index_edge(self, source: str, target: str, kind: str) -> None:
-        edge = (source, target, kind)
-        if edge in self._edges or source not in self._nodes or target not in self._nodes:
-            return
-        self._edges.add(edge)
-        self._targets.setdefault(kind, {}).setdefault(source, []).append(target)
-        if kind == "next":
-            self._sources.setdefault(target, []).append(source)
 
     def __contains__(self, node_id: object) -> bool:
-        return node_id in self._nodes
+        return node_id in self.index.positions
 
     def __len__(self) -> int:
-        return len(self._nodes)
+        return len(self.index.positions)
 
     def __getitem__(self, node_id: str) -> Node:
-        return self._nodes[node_id]
+        node = self._nodes.get(node_id)
+        if node is None:
+            node = self.as_recorded(node_id)
+            for result_id in self.index.results.get(node_id, ()):
+                node = fold_result(node, self.as_recorded(result_id))
+            self._nodes[node_id] = node
+        return node
 
     def get(self, node_id: str) -> Node | None:
-        return self._nodes.get(node_id)
+        return self[node_id] if node_id in self.index.positions else None
 
     def __iter__(self) -> Iterator[Node]:
-        """Every node, in the order recorded."""
-        return iter(self._nodes.values())
+        """Every node, in the order recorded. This parses the whole graph."""
+        return map(self.__getitem__, self.ids())
 
     def __reversed__(self) -> Iterator[Node]:
-        return reversed(self._nodes.values())
+        return map(self.__getitem__, reversed(self.index.positions))
+
+    def ids(self) -> Iterator[str]:
+        return iter(self.index.positions)
+
+    def labelled(self, label: str) -> list[Node]:
+        return [node for node in self._at(self.index.may_have_label(label)) if node.label == label]
+
+    def that_may_hold(self, words: Mapping[str, Collection[str] | None]) -> list[Node]:
+        """A superset of the nodes that have every word: in their own fields, or in one of the
+        bodies given for it. None stands for any body."""
+        found: dict[str, Node] | None = None
+        for word, bodies in sorted(words.items(), key=lambda item: -len(item[0])):
+            # JSON writes these characters as they are.
+            plain = max(re.findall(r"[a-z0-9_.-]+", word), key=len, default="")
+            if plain and bodies is not None:
+                places = chain(
+                    self.text.positions_with(plain.encode()), self.index.may_have_body(bodies)
+                )
+                found = {n.id: n for n in self._at(places) if found is None or n.id in found}
+        return [n for n in self if not self.is_folded(n)] if found is None else [*found.values()]
+
+    def _at(self, positions: Iterable[int]) -> list[Node]:
+        """In the order recorded, with a late result's call in its place."""
+        nodes = (self[self.index.ids[position]] for position in positions)
+        ids = {node.text("resultOf") if self.is_folded(node) else node.id for node in nodes}
+        return [self[i] for i in sorted(ids, key=self.position) if not self.is_folded(self[i])]
 
     @property
     def counts(self) -> Counts:
-        nodes = len(self._document.nodes)
-        fixes = sum(len(ids) for ids in self._fixes.values())
-        return Counts(nodes, len(self._document.edges), nodes - fixes, fixes)
+        nodes = self.text.node_count
+        fixes = sum(len(ids) for ids in self.index.fixes.values())
+        return Counts(nodes, self.text.edge_count, nodes - fixes, fixes)
 
     @property
     def last_id(self) -> str | None:
-        return next(reversed(self._nodes), None)
+        return next(reversed(self.index.positions), None)
 
     def position(self, node_id: str) -> int:
-        return self._positions[node_id]
+        return self.index.positions[node_id]
 
     def number(self, node_id: str) -> int | None:
         """The step's number in its run. Prompts, messages and fixes have none."""
-        return self._numbers.get(node_id)
+        return self.index.numbers[self.position(node_id)] or None if node_id in self else None
 
     def as_recorded(self, node_id: str) -> Node:
         """The node without its late result."""
-        return Node(self._document.nodes[self._positions[node_id]])
+        position = self.index.positions[node_id]
+        if position not in self._parsed:
+            # Who reads nodes in a row will want the next ones too, and many parse faster at once.
+            ahead = (
+                _READ_AHEAD if position - 1 in self._parsed and position - 2 in self._parsed else 1
+            )
+            stop = min(position + ahead, self.text.node_count)
+            self._parsed.update(enumerate(self.text.nodes(position, stop), position))
+        return Node(self._parsed[position])
 
     def late_result(self, call_id: str) -> Node | None:
-        return self._nodes[self._results[call_id]] if call_id in self._results else None
+        return self[self.index.results[call_id][-1]] if call_id in self.index.results else None
 
     def is_folded(self, node: Node) -> bool:
         """Whether this is a late result, which readers see as part of its call."""
-        return node.text("resultOf") in self._results
+        return node.text("resultOf") in self.index.results
 
     def run_ids(self) -> list[str]:
-        return [run for run in self._runs if run]
+        return [run for run in self.index.runs if run]
 
     def run_step_ids(self, run: str) -> Sequence[str]:
         """A run's steps in the order recorded. The empty name gives the steps of no run."""
-        return self._runs.get(run, ())
+        return self.index.runs.get(run, ())
 
     def run_steps(self, run: str) -> list[Node]:
-        return [self._nodes[node_id] for node_id in self.run_step_ids(run)]
+        return [self[node_id] for node_id in self.run_step_ids(run)]
+
+    def run_steps_since(self, run: str, time: datetime) -> list[Node]:
+        hour, hours, positions = hour_of(time), self.index.hours, self.index.positions
+        near = (self[i] for i in self.run_step_ids(run) if hours[positions[i]] >= hour)
+        return [step for step in near if step.created_at >= time]
 
     def fixes(self) -> list[Node]:
-        ids = [fix_id for ids in self._fixes.values() for fix_id in ids]
-        return [self._nodes[fix_id] for fix_id in sorted(ids, key=self.position)]
+        ids = [fix_id for ids in self.index.fixes.values() for fix_id in ids]
+        return [self[fix_id] for fix_id in sorted(ids, key=self.position)]
 
     def fixes_of(self, node_id: str) -> list[Node]:
-        return [self._nodes[fix_id] for fix_id in self._fixes.get(node_id, ())]
+        return [self[fix_id] for fix_id in self.index.fixes.get(node_id, ())]
 
     def has_edge(self, edge: Edge) -> bool:
-        return edge in self._edges
+        return self.index.has_edge(edge)
 
     def targets(self, node_id: str, kind: str = "next") -> Sequence[str]:
-        return self._targets.get(kind, {}).get(node_id, ())
+        return self.index.targets(node_id, kind)
 
     def sources(self, node_id: str) -> Sequence[str]:
         """The nodes with a `next` edge to this one."""
-        return self._sources.get(node_id, ())
+        return self.index.sources(node_id, "next")
 
     def reaches(self, source: str, target: str) -> bool:
         return source == target or target in _reachable(source, self.targets)
@@ -163,7 +175,7 @@ class Graph:
         """The nodes that can be ordered, and those on or behind a cycle."""
         members = set(node_ids)
         waiting = {node: sum(s in members for s in self.sources(node)) for node in members}
-        ready = sorted((self._positions[node], node) for node in members if not waiting[node])
+        ready = sorted((self.index.positions[node], node) for node in members if not waiting[node])
         ordered = []
         while ready:
             _, node = heapq.heappop(ready)
@@ -172,35 +184,45 @@ class Graph:
                 if target in members:
                     waiting[target] -= 1
                     if not waiting[target]:
-                        heapq.heappush(ready, (self._positions[target], target))
+                        heapq.heappush(ready, (self.index.positions[target], target))
         return ordered, sorted(members.difference(ordered), key=self.position)
 
 
 class Draft(Graph):
     """A graph inside a write. It can only grow."""
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document.copy())
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph.text.copy(), graph.index.copy())
+        self._parsed = graph._parsed.copy()
         self.has_grown = False
 
-    @property
-    def document(self) -> Document:
-        return self._document
-
     def add_node(self, fields: Json) -> Node:
-        if len(self._document.nodes) >= limits.NODES_IN_STORE:
+        if self.text.node_count >= limits.NODES_IN_STORE:
             raise InputError(f"The limit of nodes in one store is {limits.NODES_IN_STORE:,}.")
-        self._index_node(fields, len(self._document.nodes))
-        self._document.nodes.append(fields)
+        node = Node(fields)
+        self._parsed[self.text.node_count] = fields
+        self.text.add_node(fields)
+        self.index.add_node(node)
+        self._nodes.pop(node.text("resultOf"), None)
         self.has_grown = True
-        return self[fields["id"]]
+        return self[node.id]
 
     def add_edge(self, edge: Edge, fields: Json | None = None) -> None:
         """`fields` is the whole of an edge that another tool gave more of them."""
         if not self.has_edge(edge):
-            self._index_edge(*edge)
-            self._document.edges.append(fields or edge.to_json())
+            self.text.add_edge(fields or edge.to_json())
+            self.index.add_edge(*edge)
             self.has_grown = True
+
+
+def graph_of(document: Document, text: GraphText | None = None) -> Graph:
+    """`text` is what the document was parsed from, if that can be appended to."""
+    index = Index()
+    for fields in document.nodes:
+        index.add_node(Node(fields))
+    for edge in dict.fromkeys((edge["from"], edge["to"], edge["kind"]) for edge in document.edges):
+        index.add_edge(*edge)
+    return Graph(text or text_of(document), index, document.nodes)
 
 
 def _reachable(start: str, neighbours: Callable[[str], Sequence[str]]) -> set[str]:

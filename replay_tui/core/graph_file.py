@@ -1,16 +1,15 @@
-"""The bytes of `replay.json`. Whatever we do not know in them is written back as found."""
+"""The whole of `replay.json`, parsed. Whatever we do not know in it is written back as found."""
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from replay_tui.core import limits
 from replay_tui.core.errors import ReplayError
-from replay_tui.core.files import UnreadableText, read_text, replace_file
-from replay_tui.core.jsontext import Json, compact, encode
+from replay_tui.core.files import UnreadableText, decode_text
+from replay_tui.core.jsontext import Json
 
 VERSION = "1.0.0"
 _CONFLICT_MARKER = re.compile(r"^<{7} ", re.MULTILINE)
@@ -22,19 +21,14 @@ class Document:
     nodes: list[Json] = field(default_factory=list)
     edges: list[Json] = field(default_factory=list)
 
-    def copy(self) -> "Document":
-        return Document(self.header, list(self.nodes), list(self.edges))
 
-
-def read_document(path: Path) -> Document:
+def parse_document(path: Path, data: bytes) -> Document:
     """Checks only the structure that we rely on; `check` looks at the rest."""
     try:
-        content = _parse(read_text(path))
+        content = _parse(decode_text(data))
         _check_version(path, content)
         nodes = _objects(content, "nodes", required=("id",))
         edges = _objects(content, "edges", required=("from", "to", "kind"))
-    except FileNotFoundError:
-        return Document()
     except UnreadableText as error:
         raise ReplayError(
             f"Cannot read {path}: {error}. It was left untouched: repair it, restore it from a "
@@ -46,22 +40,6 @@ def read_document(path: Path) -> Document:
         )
     header = {key: value for key, value in content.items() if key not in ("nodes", "edges")}
     return Document(header, nodes, edges)
-
-
-def write_document(path: Path, document: Document) -> None:
-    replace_file(path, map(encode, _pieces(document)))
-
-
-def _pieces(document: Document) -> Iterator[str]:
-    """One node or edge a line, so that a shared graph has small diffs."""
-    yield "{"
-    for key, value in document.header.items():
-        yield f"{compact(key)}:{compact(value)},\n"
-    for name, items, end in (("nodes", document.nodes, ",\n"), ("edges", document.edges, "}\n")):
-        yield f'"{name}":['
-        for index, item in enumerate(items):
-            yield (",\n" if index else "\n") + compact(item)
-        yield "\n]" + end
 
 
 def _parse(text: str) -> Json:

@@ -15,7 +15,7 @@ def find_node(graph: Graph, name: str) -> Node:
     """By id, then by label, then by a prefix of the id, then as `RUN:12`."""
     if name in graph:
         return graph[name]
-    labelled = [node for node in graph if node.label == name and not graph.is_folded(node)]
+    labelled = graph.labelled(name)
     prefixed = [] if len(labelled) == 1 else _with_prefix(graph, name)
     for candidates in (labelled, prefixed):
         if len(candidates) == 1:
@@ -80,7 +80,9 @@ def _with_prefix(graph: Graph, name: str) -> list[Node]:
     prefix = name.removeprefix("node_")
     if len(prefix) < _SHORTEST_PREFIX:
         return []
-    return [node for node in graph if node.id.removeprefix("node_").startswith(prefix)]
+    return [
+        graph[i] for i in graph.ids() if prefix in i and i.removeprefix("node_").startswith(prefix)
+    ]
 
 
 def _numbered(graph: Graph, run: str, number: int) -> Node:

@@ -32,7 +32,7 @@ def search(
 ) -> Iterator[Match]:
     """Newest first. `on_step` is called before bodies are read, and may raise to cancel."""
     holders = {word: evidence.that_may_hold(word) for word in query.words}
-    nodes = [node for node in reversed(graph) if not graph.is_folded(node) and query.admits(node)]
+    nodes = [node for node in reversed(graph.that_may_hold(holders)) if query.admits(node)]
     for node in sorted(nodes, key=lambda node: node.created_at, reverse=True):
         texts = {"label": node.label, "facts": _facts(node)}
         lacking = _lacking(query.words, texts)

@@ -1,4 +1,4 @@
-"""The `.nooa/` folder. Reading takes no lock and creates nothing."""
+"""The `.nooa/` folder. Reading takes no lock, and creates nothing but a cache."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from replay_tui.core.errors import InputError, ReplayError, describe_os_error
 from replay_tui.core.files import Signature, replace_file, signature_of
-from replay_tui.core.graph import Draft, Graph
-from replay_tui.core.graph_file import Document, read_document, write_document
+from replay_tui.core.graph import Draft, Graph, graph_of
+from replay_tui.core.graph_cache import load_index, save_index
+from replay_tui.core.graph_file import Document, parse_document
+from replay_tui.core.graph_text import GraphText, text_as_found
 from replay_tui.core.jsontext import Json
 from replay_tui.core.lock import locked
 
@@ -41,8 +43,8 @@ class Store:
         self.policy_path = self.folder / "policy.toml"
         self.private_folder = self.folder / "private"
         self.cache_folder = self.folder / "cache"
-        self._document: tuple[Signature, Document] = (None, Document())
-        self._graph: tuple[Document, Graph] | None = None
+        self._index_path = self.cache_folder / "graph.index"
+        self._graph: tuple[Signature, Graph] | None = None
         self._ledger: tuple[Signature, Ledger] | None = None
 
     def version(self) -> tuple[Signature, ...]:
@@ -61,18 +63,28 @@ class Store:
         return Path(path)
 
     def graph(self) -> Graph:
-        document = self.document()
-        cached = self._graph
-        if cached is None or cached[0] is not document:
-            cached = self._graph = (document, Graph(document))
-        return cached[1]
+        with failing_clearly("read"):
+            signature, cached = signature_of(self.graph_path), self._graph
+            if cached is None or cached[0] != signature:
+                cached = self._graph = (signature, self._read_graph(signature))
+            return cached[1]
+
+    def _read_graph(self, signature: Signature) -> Graph:
+        if signature is None:
+            return graph_of(Document())
+        data = self.graph_path.read_bytes()
+        is_steady = signature_of(self.graph_path) == signature
+        if is_steady and (known := load_index(self._index_path, signature, len(data))):
+            return Graph(GraphText(data, known[0]), known[1])
+        document, text = parse_document(self.graph_path, data), text_as_found(data)
+        graph = graph_of(document, text)
+        if text and is_steady and self.is_ours():
+            save_index(self._index_path, signature, len(data), text.layout(), graph.index)
+        return graph
 
     def document(self) -> Document:
-        with failing_clearly("read"):
-            signature = signature_of(self.graph_path)
-            if signature != self._document[0]:
-                self._document = (signature, read_document(self.graph_path))
-        return self._document[1]
+        """All that the file holds, with what `graph` passes over."""
+        return parse_document(self.graph_path, b"".join(self.graph().text.pieces()))
 
     def ledger(self) -> "Ledger":
         from replay_tui.core.ledger import Ledger
@@ -105,25 +117,28 @@ class Store:
             self.folder.mkdir(exist_ok=True)
             with locked(self.folder / "replay.lock"):
                 self._keep_out_of_git()
-                for path in (self.graph_path, self.ledger_path, self.policy_path):
-                    for leftover in self.folder.glob(f"{path.name}.*.tmp"):
-                        leftover.unlink()
+                for path in (self.graph_path, self.ledger_path, self.policy_path, self._index_path):
+                    for leftover in path.parent.glob(f"{path.name}.*.tmp"):
+                        leftover.unlink(missing_ok=True)
                 yield
 
     @contextmanager
     def write(self) -> Iterator[Draft]:
         """Append to the graph: all that the block adds, or nothing if it raises."""
         with self.lock():
-            draft = Draft(self.document())
+            draft = Draft(self.graph())
             yield draft
             if draft.has_grown:
-                self.replace_graph(draft.document)
-                self._graph = (draft.document, draft)
+                self.replace_graph(draft)
 
-    def replace_graph(self, document: Document) -> None:
+    def replace_graph(self, graph: Graph) -> None:
         """Needs the lock."""
-        write_document(self.graph_path, document)
-        self._document = (signature_of(self.graph_path), document)
+        pieces = graph.text.pieces()
+        replace_file(self.graph_path, pieces)
+        if graph.index.is_complete:
+            signature, size = signature_of(self.graph_path), sum(map(len, pieces))
+            save_index(self._index_path, signature, size, graph.text.layout(), graph.index)
+            self._graph = (signature, graph)
 
     def _keep_out_of_git(self) -> None:
         """Done once, as the heading shows: a line that the user then deletes stays deleted."""

@@ -140,7 +140,7 @@ def _later_runs(graph: Graph, target: Node, downstream: set[str]) -> list[Node]:
     steps = [
         step
         for run in runs_beside(graph, target.run)
-        for step in graph.run_steps(run)
+        for step in graph.run_steps_since(run, target.created_at)
         if step.id not in downstream and (step.created_at, graph.position(step.id)) > start
     ]
     return sorted(steps, key=lambda step: step.created_at)

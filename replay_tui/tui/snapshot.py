@@ -7,7 +7,7 @@ from functools import cached_property
 
 from replay_tui.api.project import Project, store_of
 from replay_tui.core.errors import ReplayError
-from replay_tui.core.graph import Graph
+from replay_tui.core.graph import Graph, graph_of
 from replay_tui.core.graph_file import Document
 from replay_tui.core.outline import Row, outline
 from replay_tui.core.runs import RunSummary, summarise_runs
@@ -22,7 +22,7 @@ class Snapshot:
     name: str
     is_sample: bool
     version: Sequence[object]
-    graph: Graph = field(default_factory=lambda: Graph(Document()))
+    graph: Graph = field(default_factory=lambda: graph_of(Document()))
     rows: list[Row] = field(default_factory=list)
     runs: dict[str, RunSummary] = field(default_factory=dict)
     triage: dict[str, Triage] = field(default_factory=dict)

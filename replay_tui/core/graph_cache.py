@@ -1,0 +1,43 @@
+"""A large graph's index on disk. If it is absent, stale or damaged, the graph is simply parsed."""
+
+import marshal
+import sys
+from array import array
+from contextlib import suppress
+from pathlib import Path
+from zlib import crc32
+
+from replay_tui.core.files import Signature, replace_file
+from replay_tui.core.graph_index import Index
+from replay_tui.core.graph_text import Layout
+from replay_tui.core.version import __version__
+
+_SMALLEST_WORTH_IT = 256 * 1024
+
+
+def load_index(path: Path, signature: Signature, size: int) -> tuple[Layout, Index] | None:
+    """`signature` and `size` are those of the `replay.json` that was read."""
+    try:
+        with path.open("rb") as file:
+            seal, body = file.readline(), file.read()
+    except OSError:
+        return None
+    # marshal trusts its input. The seal names an inode, so no file from elsewhere has it.
+    if seal != _seal(signature, size, body):
+        return None
+    (bounds, *rest), parts = marshal.loads(body)
+    columns = {name: array("i", part) for name, part in parts.items() if isinstance(part, bytes)}
+    return Layout(array("q", bounds), *rest), Index(**parts | columns)
+
+
+def save_index(path: Path, signature: Signature, size: int, layout: Layout, index: Index) -> None:
+    if size >= _SMALLEST_WORTH_IT:
+        body = marshal.dumps((tuple(layout), vars(index)))
+        with suppress(OSError):
+            path.parent.mkdir(exist_ok=True)
+            replace_file(path, [_seal(signature, size, body), body], durable=False)
+
+
+def _seal(signature: Signature, size: int, body: bytes) -> bytes:
+    made_by = __version__, sys.implementation.cache_tag, sys.byteorder, tuple(vars(Index()))
+    return f"{made_by} {signature} {size} {crc32(body)}\n".encode()

@@ -1,0 +1,113 @@
+"""A disk, a folder, a neighbour or an input that is not as it should be."""
+
+import gzip
+import json
+import resource
+import subprocess
+
+import pytest
+
+from replay_tui.core.limits import MIB
+from replay_tui.core.sandbox import why_no_sandbox
+from tests.loop.support import eight_days
+from tests.support import COMMAND, calls, every_byte, import_session, process, session, write_lines
+from tests.tui.support import explore, settle
+
+
+def transcript(root, name="new", size=1):
+    run = session(name)
+    for number in range(size):
+        run.bash(f"echo {name} {number}", f"{name} says {number}")
+    return write_lines(root.parent / f"{name}.jsonl", run.records)
+
+
+def capped(limit, size):
+    return lambda: resource.setrlimit(limit, (size, size))
+
+
+WRITES = [["add", "one more"], ["import", "../new.jsonl"], ["loop", "run"]]
+
+
+@pytest.mark.parametrize("arguments", WRITES, ids=" ".join)
+def test_a_write_that_runs_out_of_room_halfway_leaves_no_trace(project, root, arguments):
+    eight_days(project)
+    transcript(root)
+    ledger = (root / ".nooa/ledger.jsonl").read_bytes()
+    room = len(ledger) + 20 if arguments[0] == "loop" else 1000
+    nodes = project.nodes()
+    done = process(*arguments, preexec_fn=capped(resource.RLIMIT_FSIZE, room))
+    assert (done.returncode, ".nooa/" in done.stderr, "Traceback" in done.stderr) == (
+        1,
+        True,
+        False,
+    )
+    assert (project.nodes(), project.check()) == (nodes, [])
+    assert (root / ".nooa/ledger.jsonl").read_bytes() == ledger
+    assert process(*arguments).returncode == 0
+
+
+@pytest.mark.skipif(why_no_sandbox() is not None, reason="needs bubblewrap to mount it read-only")
+def test_a_read_only_store_can_be_read_and_says_why_it_cannot_be_written(project, root):
+    project.import_transcripts(transcript(root, "old"))
+    transcript(root)
+
+    def read_only(*arguments):
+        mounted = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", root, root, *COMMAND]
+        return subprocess.run([*mounted, *arguments], capture_output=True, text=True)
+
+    assert "old says 0" in read_only("search", "says").stdout
+    assert read_only("check").returncode == 0
+    for arguments in WRITES:
+        done = read_only(*arguments)
+        assert (done.returncode, "Read-only file system" in done.stderr) == (1, True)
+
+
+def test_damaged_evidence_is_named_and_left_and_the_way_out_works(project, root, cli):
+    project.import_transcripts(transcript(root, "old"))
+    path = root / ".nooa/evidence.db"
+    path.write_bytes(b"not a database, " * 100)
+    before = every_byte(root / ".nooa")
+    for arguments in (["search", "says"], ["import", transcript(root)]):
+        code, _, message = cli.error(*arguments)
+        assert (code, "evidence.db" in message, "Move it away" in message) == (1, True, True)
+    assert every_byte(root / ".nooa") == before
+    assert cli.json("show")["summary"]["steps"] == 1
+    path.unlink()
+    cli.json("import", root.parent / "old.jsonl")
+    assert (project.check(), len(project.search("says"))) == ([], 1)
+
+
+async def test_writers_an_import_and_an_open_explorer_at_once(project, root):
+    project.add("first")
+    commands = [["add", f"step {number}"] for number in range(4)]
+    commands += [["import", transcript(root, name, 200)] for name in ("one", "one", "two")]
+    async with explore(project) as pilot:
+        writers = [
+            subprocess.Popen([*COMMAND, *each], stdout=subprocess.DEVNULL) for each in commands
+        ]
+        while any(writer.poll() is None for writer in writers):
+            await pilot.press("j")
+        await settle(pilot)
+        assert len(pilot.app.session.snapshot.graph) == 405
+    assert ({writer.returncode for writer in writers}, project.check()) == ({0}, [])
+
+
+def test_records_over_the_limits_are_skipped_by_name_under_a_memory_cap(project, root):
+    path = root.parent / "huge.jsonl.gz"
+    whole = transcript(root).read_bytes()
+    huge = gzip.compress(b"x" * 16 * MIB, 1) * 100
+    deep = b"[" * 100_000 + b"]" * 100_000
+    path.write_bytes(gzip.compress(whole + b'{"a":"') + huge + gzip.compress(b'"}\n%b\n' % deep))
+    done = process("import", path, "--json", preexec_fn=capped(resource.RLIMIT_DATA, 1024 * MIB))
+    too_large, too_deep = (each["message"] for each in json.loads(done.stdout)["warnings"])
+    assert ("256 MiB" in too_large, "200 levels" in too_deep) == (True, True)
+    assert len(calls(project)) == 1
+
+
+def test_a_body_over_the_limit_keeps_its_head_and_tail(project):
+    run = session()
+    run.bash("make", "head\n" + "a line of the log\n" * (MIB // 2) + "tail")
+    import_session(project, run)
+    output = project.detail(calls(project)[0].id).output
+    assert (output[:4], output[-4:], "cut by replay-tui" in output) == ("head", "tail", True)
+    assert len(output.encode()) <= 8 * MIB

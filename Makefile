@@ -28,6 +28,7 @@ soak: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/import_speed.py
 
 screenshot: $(VENV)/.installed
 	$(BIN)/python docs/screenshot.py

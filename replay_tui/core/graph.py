@@ -103,17 +103,16 @@ class Graph:
 
     def number(self, node_id: str) -> int | None:
         """The step's number in its run. Prompts, messages and fixes have none."""
-        return self.index.numbers[self.position(node_id)] or None if node_id in self else None
+        position = self.index.positions.get(node_id)
+        return None if position is None else (self.index.numbers[position] or None)
 
     def as_recorded(self, node_id: str) -> Node:
         """The node without its late result."""
         position = self.index.positions[node_id]
         if position not in self._parsed:
             # Who reads nodes in a row will want the next ones too, and many parse faster at once.
-            ahead = (
-                _READ_AHEAD if position - 1 in self._parsed and position - 2 in self._parsed else 1
-            )
-            stop = min(position + ahead, self.text.node_count)
+            is_in_a_row = position - 1 in self._parsed and position - 2 in self._parsed
+            stop = min(position + (_READ_AHEAD if is_in_a_row else 1), self.text.node_count)
             self._parsed.update(enumerate(self.text.nodes(position, stop), position))
         return Node(self._parsed[position])
 

@@ -64,7 +64,7 @@ def rescue(
         else []
     )
     brief = Brief(folder, settings, sandbox, own, tools, lambda text: _history(memory, text))
-    with own_worktree(folder, f"rescue-{now():%Y%m%d-%H%M%S}") as worktree:
+    with own_worktree(folder, top, f"rescue-{now():%Y%m%d-%H%M%S}") as worktree:
         run_id = digest("rescue", format_time(now()), store.graph().last_id, worktree.branch)
         run = Run(
             id=run_id,

@@ -66,15 +66,15 @@ def preflight(project: Path) -> Path:
 
 
 @contextmanager
-def own_worktree(project: Path, name: str) -> Iterator[Worktree]:
-    top, prefix = (git(project, "rev-parse", flag) for flag in ("--show-toplevel", "--show-prefix"))
+def own_worktree(project: Path, top: Path, name: str) -> Iterator[Worktree]:
+    prefix = git(project, "rev-parse", "--show-prefix")
     with tempfile.TemporaryDirectory(prefix="replay-tui-", ignore_cleanup_errors=True) as scratch:
         copy = Path(scratch).resolve() / "worktree"
         worktree = Worktree(copy, prefix, _unused_branch(project, name))
         try:
             git(project, "worktree", "add", "--quiet", "-b", worktree.branch, str(copy), "HEAD")
             # A secret that the user has not committed must not be committed for them.
-            copy_uncommitted(Path(top), copy, leave_out=is_secret)
+            copy_uncommitted(top, copy, leave_out=is_secret)
             git(copy, "add", "--all")
             if git(copy, "status", "--porcelain"):
                 _commit(copy, "Uncommitted changes, as they were before the rescue")

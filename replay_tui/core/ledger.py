@@ -78,8 +78,7 @@ class Ledger:
         return events
 
     def append_events(self, events: Iterable[Event]) -> None:
-        stored = (event.to_json() for event in events)
-        lines = encode("".join(compact(fields) + "\n" for fields in stored))
+        lines = encode("".join(compact(event.to_json()) + "\n" for event in events))
         with self._path.open("a+b") as file:
             file.seek(0)
             start = file.read(2)

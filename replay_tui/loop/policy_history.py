@@ -41,10 +41,6 @@ class PolicyState:
     history: tuple[Recorded, ...]
     is_as_recorded: bool
 
-    @property
-    def can_roll_back(self) -> bool:
-        return bool(standing_adoptions(self.history))
-
     def to_json(self) -> Json:
         history = [
             {"at": event.to_json()["valid_time"], "by": event.actor, "summary": event.summary}

@@ -189,8 +189,7 @@ class Project:
 
     def nodes(self) -> list[Node]:
         """Every step and fix in the order recorded, with late results folded into their calls."""
-        graph = self._store.graph()
-        return [node for node in graph if not graph.is_folded(node)]
+        return self._store.graph().without_late_results()
 
     def detail(self, name: str) -> Detail:
         """A step's bodies: its text, command, edits and output."""

@@ -25,7 +25,7 @@ def extract_store(store: Store, run: str | None, source: str | None, with_eviden
         if run is None
         else nodes_of_runs(graph, with_descendants(find_run(graph, run), sub_runs(graph)))
     )
-    chosen = [graph.as_recorded(node.id) for node in graph if only is None or node.id in only]
+    chosen = [graph.as_recorded(i) for i in graph.ids() if only is None or i in only]
     source = source or _name_of(chosen)
     nodes = [steps.step_node(node.to_json(), source, place) for place, node in enumerate(chosen)]
     edges: dict[tuple[str, str, str], BlockEdge] = {}

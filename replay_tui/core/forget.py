@@ -96,7 +96,7 @@ class _Removal:
         self._runs = tuple(with_descendants(run, sub_runs(graph)))
         self._ids = nodes_of_runs(graph, self._runs)
         self._audits = _audits_wholly_about(self._ids, self._events)
-        self.survivors = [graph.as_recorded(n.id) for n in graph if n.id not in self._ids]
+        self.survivors = [graph.as_recorded(i) for i in graph.ids() if i not in self._ids]
         needed = {ref for node in self.survivors for ref in references_of(evidence, node)}
         needed.update(
             ref for e in self._events if e.audit_id not in self._audits for ref in e.references

@@ -65,6 +65,10 @@ class Graph:
     def ids(self) -> Iterator[str]:
         return iter(self.index.positions)
 
+    def without_late_results(self) -> list[Node]:
+        """What a reader sees, in the order recorded."""
+        return [node for node in self if not self.is_folded(node)]
+
     def labelled(self, label: str) -> list[Node]:
         return [node for node in self._at(self.index.may_have_label(label)) if node.label == label]
 
@@ -80,7 +84,7 @@ class Graph:
                     self.text.positions_with(plain.encode()), self.index.may_have_body(bodies)
                 )
                 found = {n.id: n for n in self._at(places) if found is None or n.id in found}
-        return [n for n in self if not self.is_folded(n)] if found is None else [*found.values()]
+        return self.without_late_results() if found is None else [*found.values()]
 
     def _at(self, positions: Iterable[int]) -> list[Node]:
         """In the order recorded, with a late result's call in its place."""

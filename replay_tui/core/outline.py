@@ -69,7 +69,7 @@ class _Layout:
         for component in self._components(graph.run_step_ids("")):
             parts.append((graph[component[0]].created_at, self._steps(component, 0)))
         yield from (part for _, part in sorted(parts, key=lambda part: part[0]))
-        yield self._leftovers([node.id for node in graph if not graph.is_folded(node)])
+        yield self._leftovers([node.id for node in graph.without_late_results()])
 
     def starting_at(self, node_id: str, members: list[str]) -> _Nested:
         graph = self._graph

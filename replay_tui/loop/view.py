@@ -48,7 +48,7 @@ class Timeline:
     def __init__(self, graph: Graph, evidence: Evidence) -> None:
         self.evidence = evidence
         self.size = graph.counts.nodes
-        self.entries = {node.id: _entry(graph, node) for node in graph if not graph.is_folded(node)}
+        self.entries = {node.id: _entry(graph, node) for node in graph.without_late_results()}
         self.memo: dict[Hashable, Any] = {}
         self.runs: dict[str, list[_Entry]] = defaultdict(list)
         self.indexes: dict[tuple[str, str], list[_Entry]] = defaultdict(list)

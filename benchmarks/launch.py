@@ -13,7 +13,7 @@ from replay_tui.tui.app import Explorer
 async def leave_when_usable(pilot: Pilot[None]) -> None:
     await pilot.press("up")
     # Work that goes on in the background is not waited for.
-    os._exit(0 if pilot.app.session.snapshot.rows else 1)
+    os._exit(0 if pilot.app.session.snapshot.outline else 1)
 
 
 Explorer.run = partialmethod(Explorer.run, headless=True, auto_pilot=leave_when_usable)

@@ -18,7 +18,7 @@ from replay_tui.core.graph import Graph
 from replay_tui.core.naming import find_node, find_run
 from replay_tui.core.nodes import Edge, Node, Status
 from replay_tui.core.root import find_root
-from replay_tui.core.runs import RunSummary, summarise_runs
+from replay_tui.core.runs import RunSummaries, RunSummary
 from replay_tui.core.store import Store
 from replay_tui.core.times import parse_time
 
@@ -199,7 +199,7 @@ class Project:
             return load_detail(evidence, find_node(self._store.graph(), name))
 
     def runs(self) -> list[RunSummary]:
-        return summarise_runs(self._store.graph())
+        return RunSummaries(self._store.graph()).oldest_first()
 
     def search(self, query: str, *, limit: int | None = None) -> list[Match]:
         """Newest first. Words are literal; `tool:`, `status:`, `file:` and the like filter."""

@@ -1,6 +1,6 @@
 """`show`: the store at a glance, or one node and what lies downstream of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import click
 
@@ -9,7 +9,8 @@ from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, node_line, node_text, styled
 from replay_tui.core.graph import Graph
 from replay_tui.core.naming import short_name
-from replay_tui.core.outline import Row, outline, outline_from
+from replay_tui.core.outline import Outline
+from replay_tui.core.rows import Row, rows_from
 from replay_tui.core.runs import run_fact
 from replay_tui.core.text import count_of, one_line
 from replay_tui.core.views import NodeView, Overview, facts_of
@@ -42,7 +43,7 @@ def _whole(project: Project, graph: Graph, overview: Overview, layout: str | Non
     if layout == "list":
         yield from (node_line(graph, node) for node in project.nodes())
     elif layout == "tree":
-        yield from _tree(graph, outline(graph))
+        yield from _tree(graph, Outline(graph))
     elif not overview.recent:
         yield "No steps yet. `replay-tui import` reads this project's transcripts."
     else:
@@ -68,10 +69,10 @@ def _one(graph: Graph, view: NodeView, layout: str | None) -> Iterator[str]:
         if not view.downstream:
             return
         yield styled(f"\nDownstream ({len(view.downstream)})", bold=True)
-    yield from _tree(graph, outline_from(graph, node.id))
+    yield from _tree(graph, rows_from(graph, node.id))
 
 
-def _tree(graph: Graph, rows: list[Row]) -> Iterator[str]:
+def _tree(graph: Graph, rows: Iterable[Row]) -> Iterator[str]:
     for row in rows:
         indent = "  " * min(row.depth, _DEEPEST_INDENT)
         if row.kind == "run":

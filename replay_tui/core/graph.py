@@ -125,7 +125,7 @@ class Graph:
 
     def is_folded(self, node: Node) -> bool:
         """Whether this is a late result, which readers see as part of its call."""
-        return node.text("resultOf") in self.index.results
+        return node.id in self.index.results.get(node.text("resultOf"), ())
 
     def run_ids(self) -> list[str]:
         return [run for run in self.index.runs if run]

@@ -1,186 +1,185 @@
-"""The graph as the lines of a tree: run, then prompt, then step.
+"""The whole history as one tree, of which a run is laid out only when it is looked into."""
 
-A chain stays flat however long it is. Only a side branch, a sub-agent or a fix indents. A node
-with two parents is drawn once, and the other parent refers to it.
-"""
-
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 from replay_tui.core.graph import Graph
-from replay_tui.core.runs import starting_call
+from replay_tui.core.rows import Row, rows_of_chains, rows_of_run, rows_of_strays
+from replay_tui.core.runs import hanging_runs
 
 
-@dataclass(slots=True)
-class Row:
-    """`id` is a run's for a run, the first step's for a branch, and otherwise a node's.
+class Place(NamedTuple):
+    """Of a row. Places compare as their rows follow each other."""
 
-    The rows below it, up to `end`, are its children.
-    """
-
-    kind: Literal["run", "node", "branch", "reference"]
-    id: str
-    depth: int
-    parent: int | None = None
-    end: int = 0
+    section: int
+    row: int
 
 
-class _Visit(NamedTuple):
-    node_id: str
-    depth: int
-    under_prompt: bool = False
-    is_branch: bool = False
+@dataclass
+class _Section:
+    """A run, or the steps of no run that come between two runs, or the strays."""
+
+    run: str = ""
+    chains: list[list[str]] = field(default_factory=list)
+    members: list[Sequence[str]] = field(default_factory=list)
+    """The ids of all its nodes, in lists that the graph has anyway."""
+    rows: list[Row] | None = None
 
 
-# Rows, and the iterators of nested rows. `_flatten` stands in for recursion.
-_Nested = Iterator["Row | _Nested"]
+class Outline:
+    """Oldest first."""
 
-
-def outline(graph: Graph) -> list[Row]:
-    """The whole history, oldest first."""
-    return _flatten(_Layout(graph).everything())
-
-
-def outline_from(graph: Graph, node_id: str) -> list[Row]:
-    """One node and what lies downstream of it, whatever run that is in."""
-    members = [node_id, *graph.downstream(node_id)]
-    return _flatten(_Layout(graph, set(members)).starting_at(node_id, members))
-
-
-class _Layout:
-    def __init__(self, graph: Graph, only: set[str] | None = None) -> None:
+    def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._only = only
-        self._drawn: set[str] = set()
-        self._hanging: dict[str, list[str]] = {}
-        for run in graph.run_ids():
-            if call := starting_call(graph, run):
-                self._hanging.setdefault(call, []).append(run)
-        self._nested_runs = {run for runs in self._hanging.values() for run in runs}
+        self._hanging = hanging_runs(graph)
+        self._call_of = {run: call for call, runs in self._hanging.items() for run in runs}
+        self._sections: list[_Section] = []
+        self._section_of_run: dict[str, int] = {}
+        self._section_of_step: dict[str, int] = {}
+        self._places: dict[tuple[str, str], Place] = {}
+        self._add_sections()
+        self._add_what_hangs()
+        self.start, self.end = Place(0, 0), Place(len(self._sections), 0)
 
-    def everything(self) -> _Nested:
-        graph = self._graph
-        parts: list[tuple[datetime, _Nested]] = []
-        for run in graph.run_ids():
-            if run not in self._nested_runs:
-                parts.append((graph[graph.run_step_ids(run)[0]].created_at, self._run(run)))
-        for component in self._components(graph.run_step_ids("")):
-            parts.append((graph[component[0]].created_at, self._steps(component, 0)))
-        yield from (part for _, part in sorted(parts, key=lambda part: part[0]))
-        yield self._leftovers([node.id for node in graph.without_late_results()])
+    def __bool__(self) -> bool:
+        return bool(self._sections)
 
-    def starting_at(self, node_id: str, members: list[str]) -> _Nested:
-        graph = self._graph
-        own_run = graph[node_id].run
-        flat = [
-            member
-            for member in members
-            if graph[member].run == own_run or graph[member].run not in self._nested_runs
-        ]
-        yield self._steps(flat, 0)
-        yield self._steps([member for member in members if member not in self._drawn], 0)
+    def __iter__(self) -> Iterator[Row]:
+        return chain.from_iterable(map(self._rows, range(len(self._sections))))
 
-    def _leftovers(self, node_ids: list[str]) -> _Nested:
-        """What only a damaged graph has, such as a fix of nothing. It is still shown."""
-        for node_id in node_ids:
-            if node_id not in self._drawn:
-                yield self._node(node_id, 0)
+    def __getitem__(self, place: Place) -> Row:
+        if self._is_run(place):
+            return Row("run", self._sections[place.section].run, 0)
+        return self._rows(place.section)[place.row]
 
-    def _components(self, node_ids: Sequence[str]) -> Iterator[list[str]]:
-        graph, remaining = self._graph, set(node_ids)
-        for start in node_ids:
-            if start in remaining:
-                remaining.remove(start)
-                component = [start]
-                for member in component:
-                    linked = remaining.intersection(
-                        (*graph.sources(member), *graph.targets(member))
-                    )
-                    remaining -= linked
-                    component += linked
-                yield sorted(component, key=graph.position)
+    def runs(self) -> list[Place]:
+        return [Place(number, 0) for number in self._section_of_run.values()]
 
-    def _run(self, run: str) -> _Nested:
-        yield Row("run", run, 0)
-        yield self._steps(self._graph.run_step_ids(run), 1)
+    def last(self) -> Place:
+        number = len(self._sections) - 1
+        return Place(number, len(self._rows(number)) - 1)
 
-    def _steps(self, node_ids: Sequence[str], depth: int, nest_prompts: bool = True) -> _Nested:
-        graph, members = self._graph, set(node_ids)
-        latest = self._latest_reached(node_ids)
-        waiting = {node: sum(s in members for s in graph.sources(node)) for node in node_ids}
-        roots = [node for node in node_ids if not waiting[node]]
-        under_prompt = False
-        # After the roots, whatever a cycle kept from being reached.
-        for root in (*roots, *node_ids):
-            if root in self._drawn:
+    def find(self, kind: str, row_id: str) -> Place | None:
+        if kind == "run":
+            number = self._section_of_run.get(row_id)
+            return None if number is None else Place(number, 0)
+        if row_id in self._graph:
+            number = self._section_of(row_id)
+            self._rows(len(self._sections) - 1 if number is None else number)
+        return self._places.get((kind, row_id))
+
+    def find_nodes(self, node_ids: Iterable[str]) -> list[Place]:
+        return [place for node_id in node_ids if (place := self.find("node", node_id))]
+
+    def seek(self, wanted: Callable[[str], bool], here: Place, forward: bool) -> str | None:
+        """The next node that is wanted, round the end."""
+        step, count = 1 if forward else -1, len(self._sections)
+        for turn in range(count + 1 if count else 0):
+            number = (here.section + turn * step) % count
+            if any(map(wanted, chain(*self._sections[number].members))):
+                rows = self._rows(number)
+                if not turn:
+                    rows = rows[here.row + 1 :] if forward else rows[: here.row]
+                for row in rows[::step]:
+                    if row.kind == "node" and wanted(row.id):
+                        return row.id
+        return None
+
+    def parent(self, place: Place) -> Place | None:
+        row = self[place].parent
+        return None if row is None else Place(place.section, row)
+
+    def has_children(self, place: Place) -> bool:
+        return self._is_run(place) or self[place].end > place.row + 1
+
+    def below(self, place: Place) -> list[Row]:
+        rows = self._rows(place.section)
+        return rows[place.row + 1 : rows[place.row].end]
+
+    def after(self, place: Place, *, skip_children: bool) -> Place:
+        if not (skip_children and self._is_run(place)):
+            rows = self._rows(place.section)
+            row = rows[place.row].end if skip_children else place.row + 1
+            if row < len(rows):
+                return Place(place.section, row)
+        return Place(place.section + 1, 0)
+
+    def _is_run(self, place: Place) -> bool:
+        return not place.row and bool(self._sections[place.section].run)
+
+    def _rows(self, number: int) -> list[Row]:
+        section, graph = self._sections[number], self._graph
+        if section.rows is None:
+            if section.run:
+                rows = rows_of_run(graph, self._hanging, section.run)
+            elif section.chains:
+                rows = rows_of_chains(graph, self._hanging, section.chains)
+            else:
+                strays = sorted(chain(*section.members), key=graph.position)
+                rows = rows_of_strays(graph, self._hanging, strays)
+            self._places |= {(row.kind, row.id): Place(number, i) for i, row in enumerate(rows)}
+            section.rows = rows
+        return section.rows
+
+    def _add_sections(self) -> None:
+        graph, sections = self._graph, self._sections
+
+        def start_of(part: str | list[str]) -> datetime:
+            return graph[
+                (graph.run_step_ids(part) if isinstance(part, str) else part)[0]
+            ].created_at
+
+        runs = [run for run in graph.run_ids() if run not in self._call_of]
+        parts: list[str | list[str]] = [*runs, *_chains_of_no_run(graph)]
+        for part in sorted(parts, key=start_of):
+            if isinstance(part, str):
+                self._section_of_run[part] = len(sections)
+                sections.append(_Section(part, members=[graph.run_step_ids(part)]))
                 continue
-            waiting[root] = 1
-            stack = [_Visit(root, depth, under_prompt)]
-            while stack:
-                node_id, base, under_prompt, is_branch = stack.pop()
-                is_prompt = nest_prompts and graph[node_id].kind == "prompt"
-                waiting[node_id] -= 1
-                if waiting[node_id] or node_id in self._drawn:
-                    yield Row("reference", node_id, base + under_prompt)
-                    continue
-                if is_branch:
-                    level = base + (under_prompt and not is_prompt)
-                    yield Row("branch", node_id, level)
-                    base, under_prompt = level + 1, False
-                yield self._node(node_id, base + (under_prompt and not is_prompt), members)
-                under_prompt = under_prompt or is_prompt
-                # The branch that reaches the latest step stays flat, and is drawn last.
-                onward = [target for target in graph.targets(node_id) if target in members]
-                onward.sort(key=lambda target: (-latest[target], graph.position(target)))
-                stack += [
-                    _Visit(target, base, under_prompt, is_branch=index > 0)
-                    for index, target in enumerate(onward)
-                ]
+            if not sections or sections[-1].run:
+                sections.append(_Section())
+            sections[-1].chains.append(part)
+            sections[-1].members.append(part)
+            self._section_of_step |= dict.fromkeys(part, len(sections) - 1)
 
-    def _latest_reached(self, node_ids: Sequence[str]) -> dict[str, int]:
-        graph = self._graph
-        latest = {node_id: graph.position(node_id) for node_id in node_ids}
-        if any(len(graph.targets(node_id)) > 1 for node_id in node_ids):
-            for node_id in reversed(graph.in_order(node_ids)):
-                for target in graph.targets(node_id):
-                    latest[node_id] = max(latest[node_id], latest.get(target, -1))
-        return latest
+    def _add_what_hangs(self) -> None:
+        """Only a damaged graph has strays, such as a fix of nothing. They are shown last."""
+        graph, strays = self._graph, _Section()
+        sub_agents = (graph.run_step_ids(run) for run in self._call_of)
+        for node_ids in chain(sub_agents, ([fix.id] for fix in graph.fixes())):
+            number = self._section_of(node_ids[0])
+            (strays if number is None else self._sections[number]).members.append(node_ids)
+        if strays.members:
+            self._sections.append(strays)
 
-    def _node(self, node_id: str, depth: int, siblings: set[str] | None = None) -> _Nested:
-        graph = self._graph
-        self._drawn.add(node_id)
-        yield Row("node", node_id, depth)
-        for fix in graph.fixes_of(node_id):
-            if fix.id not in self._drawn:
-                yield self._node(fix.id, depth + 1)
-        children = self._hanging.get(node_id, ())
-        for run in children:
-            steps = [s for s in graph.run_step_ids(run) if self._only is None or s in self._only]
-            yield self._steps(steps, depth + 1, nest_prompts=False)
-        if graph[node_id].run not in self._nested_runs:
-            for target in graph.targets(node_id):
-                if target not in (siblings or ()) and graph[target].run not in children:
-                    yield Row("reference", target, depth + 1)
+    def _section_of(self, node_id: str) -> int | None:
+        passed = set()
+        while node_id in self._graph and node_id not in passed:
+            passed.add(node_id)
+            node = self._graph.as_recorded(node_id)
+            if node.is_fix:
+                node_id = node.fix_of
+            elif self._graph.is_folded(node):
+                break
+            elif node.run in self._call_of:
+                node_id = self._call_of[node.run]
+            else:
+                return self._section_of_step.get(node_id, self._section_of_run.get(node.run))
+        return None
 
 
-def _flatten(nested: _Nested) -> list[Row]:
-    rows: list[Row] = []
-    ancestors: list[int] = []
-    stack = [nested]
-    while stack:
-        item = next(stack[-1], None)
-        if item is None:
-            stack.pop()
-        elif isinstance(item, Row):
-            while ancestors and rows[ancestors[-1]].depth >= item.depth:
-                rows[ancestors.pop()].end = len(rows)
-            item.parent = ancestors[-1] if ancestors else None
-            ancestors.append(len(rows))
-            rows.append(item)
-        else:
-            stack.append(item)
-    for index in ancestors:
-        rows[index].end = len(rows)
-    return rows
+def _chains_of_no_run(graph: Graph) -> Iterator[list[str]]:
+    node_ids = graph.run_step_ids("")
+    remaining = set(node_ids)
+    for start in node_ids:
+        if start in remaining:
+            remaining.remove(start)
+            linked = [start]
+            for member in linked:
+                found = remaining.intersection((*graph.sources(member), *graph.targets(member)))
+                remaining -= found
+                linked += found
+            yield sorted(linked, key=graph.position)

@@ -88,6 +88,15 @@ def starting_call(graph: Graph, run: str) -> str | None:
     return next((source for source in sources if graph[source].run == parent), None)
 
 
+def hanging_runs(graph: Graph) -> dict[str, list[str]]:
+    """The runs that hang from each call."""
+    hanging: dict[str, list[str]] = {}
+    for run in graph.run_ids():
+        if call := starting_call(graph, run):
+            hanging.setdefault(call, []).append(run)
+    return hanging
+
+
 def top_level_runs(graph: Graph) -> list[str]:
     """Oldest first."""
     runs = [run for run in graph.run_ids() if not parent_of(graph, run)]
@@ -110,11 +119,20 @@ def with_descendants(run: str, children: dict[str, list[str]]) -> list[str]:
     return family
 
 
-def summarise_runs(graph: Graph) -> list[RunSummary]:
-    """Every run, oldest first."""
-    children = sub_runs(graph)
-    summaries = [_summarise(graph, with_descendants(run, children)) for run in graph.run_ids()]
-    return sorted(summaries, key=lambda summary: summary.started_at)
+class RunSummaries:
+    """Each is made when it is first asked for, since that reads all of the run's steps."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._children = graph, sub_runs(graph)
+        self._made: dict[str, RunSummary] = {}
+
+    def of(self, run: str) -> RunSummary:
+        if run not in self._made:
+            self._made[run] = _summarise(self._graph, with_descendants(run, self._children))
+        return self._made[run]
+
+    def oldest_first(self) -> list[RunSummary]:
+        return sorted(map(self.of, self._graph.run_ids()), key=lambda run: run.started_at)
 
 
 def _summarise(graph: Graph, family: list[str]) -> RunSummary:

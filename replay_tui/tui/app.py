@@ -24,7 +24,7 @@ from replay_tui.tui.screens.help import HelpDialog
 from replay_tui.tui.screens.history import HistoryScreen
 from replay_tui.tui.screens.memory import MemoryScreen
 from replay_tui.tui.screens.view import Cancelled, Session, View, stop_if_cancelled
-from replay_tui.tui.snapshot import Snapshot, take_snapshot, version_of, with_triage
+from replay_tui.tui.snapshot import Preparation, Snapshot, take_snapshot, version_of, with_triage
 from replay_tui.tui.themes import DARK, LIGHT, terminal_colours
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -81,11 +81,14 @@ class Explorer(OrderedKeys):
         session = self.session
         if not self._is_loading and version_of(session.project) != session.snapshot.version:
             self._is_loading = True
-            self._load(session)
+            self._load(session, [view.preparation() for view in self._views()])
 
     @work(thread=True)
-    def _load(self, session: Session) -> None:
-        self.call_from_thread(self._take, session, take_snapshot(session.project))
+    def _load(self, session: Session, preparations: Iterable[Preparation]) -> None:
+        snapshot = take_snapshot(session.project)
+        for prepare in preparations:
+            prepare(snapshot)
+        self.call_from_thread(self._take, session, snapshot)
 
     def _take(self, session: Session, snapshot: Snapshot) -> None:
         self._is_loading = False
@@ -108,10 +111,12 @@ class Explorer(OrderedKeys):
             session.snapshot = graded
             self._update_views()
 
+    def _views(self) -> list[View]:
+        return [each for each in self.screen_stack if isinstance(each, View) and each.is_mounted]
+
     def _update_views(self) -> None:
-        for screen in self.screen_stack:
-            if isinstance(screen, View) and screen.is_mounted:
-                screen.catch_up()
+        for view in self._views():
+            view.catch_up()
 
     @on(View.OpenSample)
     def _open_sample(self) -> None:

@@ -1,7 +1,7 @@
-"""The store at one moment, as the screens need it. Once built, it never changes."""
+"""The store at one moment, as the screens need it. What it says never changes."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,8 +9,8 @@ from replay_tui.api.project import Project, store_of
 from replay_tui.core.errors import ReplayError
 from replay_tui.core.graph import Graph, graph_of
 from replay_tui.core.graph_file import Document
-from replay_tui.core.outline import Row, outline
-from replay_tui.core.runs import RunSummary, summarise_runs
+from replay_tui.core.outline import Outline
+from replay_tui.core.runs import RunSummaries, run_fact, top_level_runs
 from replay_tui.impact.triage import Triage
 from replay_tui.loop.findings import Finding
 from replay_tui.loop.report import JudgedFinding
@@ -22,9 +22,9 @@ class Snapshot:
     name: str
     is_sample: bool
     version: Sequence[object]
-    graph: Graph = field(default_factory=lambda: graph_of(Document()))
-    rows: list[Row] = field(default_factory=list)
-    runs: dict[str, RunSummary] = field(default_factory=dict)
+    graph: Graph
+    outline: Outline
+    runs: RunSummaries
     triage: dict[str, Triage] = field(default_factory=dict)
     """By fix. Grading takes time, so this is that of an earlier snapshot until it is done."""
     queue: Sequence[Finding] = ()
@@ -40,7 +40,15 @@ class Snapshot:
 
     @cached_property
     def has_several_agents(self) -> bool:
-        return len({run.agent for run in self.runs.values()}) > 1
+        return len({run_fact(self.graph, run, "agent") for run in self.graph.run_ids()}) > 1
+
+    @cached_property
+    def run_count(self) -> int:
+        return len(top_level_runs(self.graph))
+
+
+Preparation = Callable[[Snapshot], None]
+"""Works out, off the UI thread, the parts of a snapshot that a screen is about to need."""
 
 
 def version_of(project: Project) -> Sequence[object]:
@@ -53,11 +61,12 @@ def version_of(project: Project) -> Sequence[object]:
 def take_snapshot(project: Project) -> Snapshot:
     identity = project.root.name, is_sample(project.root), version_of(project)
     try:
-        graph = store_of(project).graph()
-        runs = {run.id: run for run in summarise_runs(graph)}
-        snapshot = Snapshot(*identity, graph, outline(graph), runs)
+        graph, fault = store_of(project).graph(), ""
     except ReplayError as error:
-        return Snapshot(*identity, error=_briefly(error, project))
+        graph, fault = graph_of(Document()), _briefly(error, project)
+    snapshot = Snapshot(*identity, graph, Outline(graph), RunSummaries(graph), error=fault)
+    if fault:
+        return snapshot
     try:
         return replace(snapshot, queue=project.loop.queue(), decided=project.loop.decided())
     except ReplayError as error:

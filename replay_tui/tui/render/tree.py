@@ -3,7 +3,7 @@
 from rich.style import Style
 from rich.text import Text
 
-from replay_tui.core.outline import Row
+from replay_tui.core.outline import Place
 from replay_tui.core.runs import RunSummary
 from replay_tui.core.text import count_of, one_line, short_number
 from replay_tui.core.times import short_date, short_duration
@@ -21,29 +21,29 @@ _WORD_WIDTH = 10
 
 def tree_row(
     snapshot: Snapshot,
-    index: int,
+    place: Place,
     is_folded: bool,
     highlight: Highlight | None,
     palette: Palette,
     width: int,
 ) -> Text:
-    row = snapshot.rows[index]
-    arrow = " " if row.end == index + 1 else "▸" if is_folded else "▾"
+    row = snapshot.outline[place]
+    arrow = "▸" if is_folded else "▾" if snapshot.outline.has_children(place) else " "
     lead = Text("  " * min(row.depth, _DEEPEST_INDENT) + f"{arrow} ", palette.muted)
     room = width - lead.cell_len
     if row.kind == "run":
         return Text.assemble(
-            lead, _run(snapshot.runs[row.id], snapshot.has_several_agents, palette, room)
+            lead, _run(snapshot.runs.of(row.id), snapshot.has_several_agents, palette, room)
         )
     if row.kind == "node":
         mark = highlight.marks.get(row.id) if highlight else None
-        note = _mark(mark, palette, width) if mark else _note(snapshot, index, is_folded, palette)
-        step = _node(snapshot, index, palette, room - (note.cell_len + 2 if note else 0))
+        note = _mark(mark, palette, width) if mark else _note(snapshot, place, is_folded, palette)
+        step = _node(snapshot, place, palette, room - (note.cell_len + 2 if note else 0))
         if highlight and (mark is None or mark.is_minor):
             step = Text(step.plain, palette.muted if mark else palette.faint)
         text = Text.assemble(lead, spread(step, note, room))
         return underline(text, highlight.words, palette) if highlight and mark else text
-    return Text.assemble(lead, fitted(_aside(snapshot, row, index, palette), room))
+    return Text.assemble(lead, fitted(_aside(snapshot, place, palette), room))
 
 
 def _run(run: RunSummary, is_agent_telling: bool, palette: Palette, width: int) -> Text:
@@ -70,13 +70,13 @@ def _run(run: RunSummary, is_agent_telling: bool, palette: Palette, width: int) 
     return spread(title, Text(" · ", palette.faint).join(shown), width)
 
 
-def _node(snapshot: Snapshot, index: int, palette: Palette, width: int) -> Text:
-    row = snapshot.rows[index]
+def _node(snapshot: Snapshot, place: Place, palette: Palette, width: int) -> Text:
+    row = snapshot.outline[place]
     node, number = snapshot.graph[row.id], snapshot.graph.number(row.id)
     is_numbered = number is not None and bool(node.run)
     is_under_a_number = node.fix_of in snapshot.graph and bool(snapshot.graph[node.fix_of].run)
     is_among_steps = node.kind == "message" or (
-        node.kind == "prompt" and row.end == index + 1 and row.depth > 1
+        node.kind == "prompt" and not snapshot.outline.has_children(place) and row.depth > 1
     )
     start = f"{number:>2} " if is_numbered else "   " if is_among_steps or is_under_a_number else ""
     step = step_text(node, palette, width - len(start), aligned=True)
@@ -95,23 +95,24 @@ def _mark(mark: Mark, palette: Palette, row_width: int) -> Text:
     return fitted(Text.assemble(text, " " if text else "", reason), row_width * 9 // 20, pad=True)
 
 
-def _note(snapshot: Snapshot, index: int, is_folded: bool, palette: Palette) -> Text:
-    row, graph = snapshot.rows[index], snapshot.graph
+def _note(snapshot: Snapshot, place: Place, is_folded: bool, palette: Palette) -> Text:
+    row, graph = snapshot.outline[place], snapshot.graph
     if graph[row.id].is_fix:
         triage = snapshot.triage.get(row.id)
         return progress_note(triage, palette) if triage else Text()
-    if not is_folded or row.end == index + 1:
+    if not is_folded:
         return Text()
-    inside = [graph[r.id] for r in snapshot.rows[index + 1 : row.end] if r.kind == "node"]
+    inside = [graph[r.id] for r in snapshot.outline.below(place) if r.kind == "node"]
     failed = sum(node.failed for node in inside)
     note = Text(count_of(len(inside), "step"), palette.muted)
     return note.append(f" · {failed} failed", palette.error) if failed else note
 
 
-def _aside(snapshot: Snapshot, row: Row, index: int, palette: Palette) -> Text:
+def _aside(snapshot: Snapshot, place: Place, palette: Palette) -> Text:
+    row = snapshot.outline[place]
     node = snapshot.graph[row.id]
     if row.kind == "reference":
         return Text(f"→ joins {one_line(node.label)}", palette.muted)
-    size = sum(inner.kind == "node" for inner in snapshot.rows[index + 1 : row.end])
+    size = sum(inner.kind == "node" for inner in snapshot.outline.below(place))
     name = "rewound" if node.kind == "prompt" else "branch"
     return Text.assemble((name, palette.warning), (f" · {count_of(size, 'step')}", palette.muted))

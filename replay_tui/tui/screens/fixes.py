@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from replay_tui.api.project import store_of
-from replay_tui.core.outline import Row
+from replay_tui.core.rows import Row
 from replay_tui.core.text import count_of, one_line
 from replay_tui.impact.brief import brief
 from replay_tui.impact.grades import Impact

@@ -20,7 +20,7 @@ from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.screens.history_impact import ImpactActions
 from replay_tui.tui.screens.run_diff import RunDiffScreen
 from replay_tui.tui.screens.view import stop_if_cancelled
-from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.snapshot import Preparation, Snapshot
 from replay_tui.tui.widgets.detail_pane import DetailPane
 from replay_tui.tui.widgets.history_tree import HistoryTree
 from replay_tui.tui.widgets.row_list import RowList
@@ -86,7 +86,7 @@ class HistoryScreen(ImpactActions):
 
     def show(self, snapshot: Snapshot) -> None:
         self.steps.show(snapshot)
-        if not snapshot.rows:
+        if not snapshot.outline:
             self.say(
                 "No history here yet",
                 f"{snapshot.name} has no steps. Nothing is created until you ask.",
@@ -103,9 +103,12 @@ class HistoryScreen(ImpactActions):
             self.steps.go_to(node_id)
         self._has_opened = True
 
+    def preparation(self) -> Preparation:
+        return self.steps.preparation()
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "sample":
-            return not self.snapshot.rows and not self.snapshot.error
+            return not self.snapshot.outline and not self.snapshot.error
         return action == "import" or not self.has_notice
 
     @on(RowList.Moved)
@@ -144,7 +147,8 @@ class HistoryScreen(ImpactActions):
         self._search(jump=True)
 
     def _search(self, *, jump: bool) -> None:
-        text, graph, project = self.search_bar.field.value, self.snapshot.graph, self.project
+        text, project = self.search_bar.field.value, self.project
+        graph, outline = self.snapshot.graph, self.snapshot.outline
 
         def find() -> Highlight | None:
             if not text.strip():
@@ -152,9 +156,12 @@ class HistoryScreen(ImpactActions):
             query = parse_query(text, graph, project.now())
             with store_of(project).evidence() as evidence:
                 found = search(graph, evidence, query, stop_if_cancelled)
-                return highlight.of_matches(
-                    list(islice(found, highlight.MOST_MATCHES)), query.words
-                )
+                matches = list(islice(found, highlight.MOST_MATCHES))
+            for match in matches:
+                # Their runs are laid out here, so that the UI thread does not have to.
+                stop_if_cancelled()
+                outline.find("node", match.id)
+            return highlight.of_matches(matches, query.words)
 
         def found(marked: Highlight | None) -> None:
             self.search_bar.complain("")
@@ -170,7 +177,7 @@ class HistoryScreen(ImpactActions):
 
     def action_marked(self, forward: bool) -> None:
         marked = set(self.steps.highlight.major_ids if self.steps.highlight else ())
-        if not self.steps.seek(lambda node: node.id in marked, forward):
+        if not self.steps.seek(marked.__contains__, forward):
             self.tell("No step is marked. / searches, and i shows an impact.")
 
     def action_only_marked(self) -> None:
@@ -180,7 +187,7 @@ class HistoryScreen(ImpactActions):
         first, second, snapshot = self._picked_run, self.steps.run, self.snapshot
         if not second:
             self.tell("Only runs can be compared, and this step is in none.")
-        elif first in snapshot.runs and first != second:
+        elif first and snapshot.graph.run_step_ids(first) and first != second:
             self._picked_run = ""
             with self.writing(), store_of(self.project).evidence() as evidence:
                 alignment = align(snapshot.graph, evidence, first, second)
@@ -191,7 +198,7 @@ class HistoryScreen(ImpactActions):
             self.tell("Picked this run. Press d on another to see the two side by side.")
 
     def action_failure(self, forward: bool) -> None:
-        if not self.steps.seek(lambda node: node.failed, forward):
+        if not self.steps.seek(lambda node_id: self.snapshot.graph[node_id].failed, forward):
             self.tell("No step has failed.")
 
     def action_seen_before(self) -> None:

@@ -12,7 +12,7 @@ from textual.content import Content
 from replay_tui.api.project import store_of
 from replay_tui.core.alignment import MEANINGS, SIGNS, Alignment, parting_sentence
 from replay_tui.core.graph import Graph
-from replay_tui.core.outline import Row
+from replay_tui.core.rows import Row
 from replay_tui.core.text import one_line
 from replay_tui.tui.render.parts import fitted, step_text
 from replay_tui.tui.screens.view import View
@@ -68,7 +68,7 @@ class RunDiffScreen(View):
         alignment, compared = self._alignment, self._compared
         self.pairs.border_title = Content(parting_sentence(compared.graph, alignment))
         for pane, run in zip(self._sides, (alignment.left, alignment.right), strict=True):
-            pane.border_subtitle = Content(one_line(compared.runs[run].title))
+            pane.border_subtitle = Content(one_line(compared.runs.of(run).title))
         self.pairs.set_count(len(alignment.pairs), alignment.parted_at or 0)
 
     def show(self, snapshot: Snapshot) -> None:

@@ -18,7 +18,7 @@ from replay_tui.api.project import Project
 from replay_tui.core.errors import ReplayError
 from replay_tui.core.text import printable
 from replay_tui.tui.opening import Opening
-from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.snapshot import Preparation, Snapshot
 from replay_tui.tui.widgets.notice import Notice
 from replay_tui.tui.widgets.top_bar import TopBar
 
@@ -103,6 +103,9 @@ class View(Screen[None]):
 
     def show(self, snapshot: Snapshot) -> None:
         raise NotImplementedError
+
+    def preparation(self) -> Preparation:
+        return lambda snapshot: None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not self.has_notice

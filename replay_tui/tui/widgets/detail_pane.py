@@ -15,7 +15,7 @@ from replay_tui.core.errors import ReplayError
 from replay_tui.core.graph import Graph
 from replay_tui.core.jsontext import compact
 from replay_tui.core.nodes import Node
-from replay_tui.core.outline import Row
+from replay_tui.core.rows import Row
 from replay_tui.core.store import Store
 from replay_tui.core.text import strip_escapes
 from replay_tui.tui.highlight import Highlight
@@ -70,7 +70,7 @@ class DetailPane(Document):
         store, snapshot, row = self._subject
         graph = snapshot.graph
         if row.kind == "run":
-            yield from pages.run_page(graph, snapshot.runs[row.id], palette)
+            yield from pages.run_page(graph, snapshot.runs.of(row.id), palette)
             return
         node = graph[row.id]
         try:

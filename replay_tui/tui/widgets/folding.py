@@ -3,83 +3,91 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
-from replay_tui.core.outline import Row
+from replay_tui.core.outline import Outline, Place
+from replay_tui.core.rows import Row
 
 
 class Folding:
-    """`visible` holds indexes into `rows`, in order. A fold is remembered across snapshots."""
+    """`visible` is in order. A fold is remembered from one outline to the next."""
 
-    def __init__(self) -> None:
-        self.rows: list[Row] = []
-        self.visible: list[int] = []
-        self.index_of: dict[tuple[str, str], int] = {}
+    def __init__(self, outline: Outline, starts_folded: Callable[[Row], bool]) -> None:
+        """`starts_folded` decides for rows inside a run. Of the runs, only the latest is open."""
+        self.outline = outline
+        self.visible: list[Place] = []
+        self._starts_folded = starts_folded
         self._folded: dict[tuple[str, str], bool] = {}
-        self._kept: set[int] | None = None
+        self._kept: set[Place] | None = None
         # While rows are hidden, all that is kept starts unfolded, and the real folds wait.
         self._folded_among_kept: dict[tuple[str, str], bool] = {}
 
-    def load(self, rows: list[Row], starts_folded: Callable[[int], bool]) -> None:
-        self.rows, self._kept = rows, None
-        self.index_of = {(row.kind, row.id): index for index, row in enumerate(rows)}
-        for index, row in enumerate(rows):
-            if row.end > index + 1 and (row.kind, row.id) not in self._folded:
-                self._folded[row.kind, row.id] = starts_folded(index)
-        self._rebuild()
+    def load(self, outline: Outline, only: Iterable[Place] | None) -> None:
+        self.outline, runs = outline, outline.runs()
+        for place in runs:
+            self._folded.setdefault(self._key(place), place != runs[-1])
+        self.keep_only(only)
+
+    def _key(self, place: Place) -> tuple[str, str]:
+        row = self.outline[place]
+        return row.kind, row.id
 
     @property
     def _folds(self) -> dict[tuple[str, str], bool]:
         return self._folded if self._kept is None else self._folded_among_kept
 
-    def is_folded(self, index: int) -> bool:
-        row = self.rows[index]
-        return self._folds.get((row.kind, row.id), False)
+    def is_folded(self, place: Place) -> bool:
+        if not self.outline.has_children(place):
+            return False
+        folded = self._folds.get(self._key(place))
+        if folded is None:
+            return self._kept is None and self._starts_folded(self.outline[place])
+        return folded
 
-    def set_folded(self, index: int, folded: bool) -> None:
+    def set_folded(self, place: Place, folded: bool) -> None:
         """The row must be in view."""
-        row = self.rows[index]
-        if row.end > index + 1:
-            self._folds[row.kind, row.id] = folded
-            start, end = bisect_left(self.visible, index), bisect_left(self.visible, row.end)
-            self.visible[start:end] = self._walk(index, row.end)
+        if self.outline.has_children(place):
+            self._folds[self._key(place)] = folded
+            end = self.outline.after(place, skip_children=True)
+            span = slice(bisect_left(self.visible, place), bisect_left(self.visible, end))
+            self.visible[span] = self._walk(place, end)
 
     def fold_runs(self, folded: bool) -> None:
-        self._folds.update({(row.kind, row.id): folded for row in self.rows if row.kind == "run"})
+        self._folds.update(dict.fromkeys(map(self._key, self.outline.runs()), folded))
         self._rebuild()
 
-    def reveal(self, indexes: Iterable[int]) -> None:
-        for ancestor in sorted(self._ancestors(indexes)):
+    def reveal(self, places: Iterable[Place]) -> None:
+        for ancestor in sorted(self._ancestors(places)):
             if self.is_folded(ancestor):
                 self.set_folded(ancestor, False)
 
-    def keep_only(self, indexes: Iterable[int] | None) -> None:
+    def keep_only(self, places: Iterable[Place] | None) -> None:
         """Hide every row but these and those above them. None hides nothing."""
-        wanted = None if indexes is None else set(indexes)
+        wanted = None if places is None else set(places)
         self._folded_among_kept = {}
         self._kept = None if wanted is None else wanted | self._ancestors(wanted)
         self._rebuild()
 
-    def is_kept(self, index: int) -> bool:
-        return self._kept is None or index in self._kept
+    def is_kept(self, place: Place) -> bool:
+        return self._kept is None or place in self._kept
 
-    def position_of(self, index: int) -> int:
+    def position_of(self, place: Place) -> int:
         """Where the row is in view, or else the nearest one before it."""
-        return max(bisect_right(self.visible, index) - 1, 0)
+        return max(bisect_right(self.visible, place) - 1, 0)
 
-    def _ancestors(self, indexes: Iterable[int]) -> set[int]:
-        ancestors: set[int] = set()
-        for index in indexes:
-            parent = self.rows[index].parent
+    def _ancestors(self, places: Iterable[Place]) -> set[Place]:
+        ancestors: set[Place] = set()
+        for place in places:
+            parent = self.outline.parent(place)
             while parent is not None and parent not in ancestors:
                 ancestors.add(parent)
-                parent = self.rows[parent].parent
+                parent = self.outline.parent(parent)
         return ancestors
 
     def _rebuild(self) -> None:
-        self.visible = list(self._walk(0, len(self.rows)))
+        self.visible = list(self._walk(self.outline.start, self.outline.end))
 
-    def _walk(self, index: int, end: int) -> Iterator[int]:
-        while index < end:
-            is_kept = self.is_kept(index)
+    def _walk(self, place: Place, end: Place) -> Iterator[Place]:
+        while place < end:
+            is_kept = self.is_kept(place)
             if is_kept:
-                yield index
-            index = index + 1 if is_kept and not self.is_folded(index) else self.rows[index].end
+                yield place
+            place = self.outline.after(place, skip_children=not is_kept or self.is_folded(place))

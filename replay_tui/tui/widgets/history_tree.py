@@ -1,7 +1,6 @@
 """The tree of runs, prompts and steps."""
 
-from collections.abc import Callable, Iterable
-from itertools import chain
+from collections.abc import Callable
 from typing import ClassVar
 
 from rich.text import Text
@@ -9,11 +8,12 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from replay_tui.core.nodes import Node
-from replay_tui.core.outline import Row
+from replay_tui.core.outline import Place
+from replay_tui.core.rows import Row
 from replay_tui.core.text import one_line
 from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.render.tree import tree_row
-from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.snapshot import Preparation, Snapshot
 from replay_tui.tui.themes import Palette
 from replay_tui.tui.widgets.folding import Folding
 from replay_tui.tui.widgets.row_list import RowList
@@ -31,18 +31,18 @@ class HistoryTree(RowList):
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(id="tree")
         self._snapshot = snapshot
-        self._folding = Folding()
+        self._folding = Folding(snapshot.outline, self._is_sub_agent)
         self.highlight: Highlight | None = None
         self._only: list[str] | None = None
         self.placeholder = "No step matches."
 
     @property
-    def _index(self) -> int | None:
+    def _place(self) -> Place | None:
         return self._folding.visible[self.cursor] if self.count else None
 
     @property
     def row(self) -> Row | None:
-        return None if self._index is None else self._folding.rows[self._index]
+        return None if self._place is None else self._snapshot.outline[self._place]
 
     @property
     def node(self) -> Node | None:
@@ -62,61 +62,68 @@ class HistoryTree(RowList):
         before, screen_row = self.row, self.cursor - self.scroll_offset.y
         is_at_end = self.cursor == self.count - 1 and not self.hides_rows
         has_new_steps = snapshot.graph.counts.steps > self._snapshot.graph.counts.steps
-        self._snapshot = snapshot
+        self._snapshot, outline = snapshot, snapshot.outline
         self.retitle()
-        runs = [index for index, row in enumerate(snapshot.rows) if row.kind == "run"]
-        latest = runs[-1] if runs else 0
-        self._folding.load(snapshot.rows, lambda index: self._starts_folded(index, latest))
-        if self._only is not None:
-            self._folding.keep_only(self._indexes(self._only))
-        index = self._folding.index_of.get((before.kind, before.id)) if before else None
-        if index is None:
-            self._settle_on(latest)
+        self._folding.load(outline, self._kept_places())
+        place = outline.find(before.kind, before.id) if before else None
+        if place is None:
+            self._settle_on(max(outline.runs(), default=None))
         elif is_at_end and has_new_steps:
-            self._folding.reveal([len(snapshot.rows) - 1])
-            self._settle_on(len(snapshot.rows) - 1)
+            self._folding.reveal([outline.last()])
+            self._settle_on(outline.last())
         else:
             self.virtual_size = self.virtual_size.with_height(len(self._folding.visible))
-            top = self._folding.position_of(index) - screen_row
+            top = self._folding.position_of(place) - screen_row
             self.scroll_to(y=top, animate=False, immediate=True)
-            self._settle_on(index, scroll=False)
+            self._settle_on(place, scroll=False)
 
-    def _starts_folded(self, index: int, latest_run: int) -> bool:
-        row = self._snapshot.rows[index]
-        if row.kind == "run":
-            return index != latest_run
+    def preparation(self) -> Preparation:
+        outline, visible = self._snapshot.outline, self._folding.visible
+        top = self.scroll_offset.y
+        on_screen = [outline[place] for place in visible[top : top + self.size.height]]
+        one_of_each_open_run = {place.section: place for place in visible if place.row}
+        node_ids = [outline[place].id for place in one_of_each_open_run.values()]
+
+        def prepare(snapshot: Snapshot) -> None:
+            snapshot.outline.find_nodes(node_ids)
+            for row in on_screen:
+                if row.kind == "run" and snapshot.graph.run_step_ids(row.id):
+                    snapshot.runs.of(row.id)
+
+        return prepare
+
+    def _is_sub_agent(self, row: Row) -> bool:
         return row.kind == "node" and self._snapshot.graph[row.id].kind == "agent"
 
-    def _settle_on(self, index: int | None, scroll: bool = True) -> None:
-        position = self._folding.position_of(index or 0)
+    def _kept_places(self) -> list[Place] | None:
+        return None if self._only is None else self._snapshot.outline.find_nodes(self._only)
+
+    def _settle_on(self, place: Place | None, scroll: bool = True) -> None:
+        position = 0 if place is None else self._folding.position_of(place)
         self.set_count(len(self._folding.visible), position, scroll=scroll)
 
-    def _indexes(self, node_ids: Iterable[str]) -> list[int]:
-        found = (self._folding.index_of.get(("node", node_id)) for node_id in node_ids)
-        return [index for index in found if index is not None]
-
     def draw_row(self, index: int, width: int, palette: Palette) -> Text:
-        row_index = self._folding.visible[index]
-        is_folded = self._folding.is_folded(row_index)
-        return tree_row(self._snapshot, row_index, is_folded, self.highlight, palette, width)
+        place = self._folding.visible[index]
+        is_folded = self._folding.is_folded(place)
+        return tree_row(self._snapshot, place, is_folded, self.highlight, palette, width)
 
     def go_to(self, node_id: str) -> None:
-        for index in self._indexes([node_id]):
-            if not self._folding.is_kept(index):
+        if place := self._snapshot.outline.find("node", node_id):
+            if not self._folding.is_kept(place):
                 self.set_highlight(self.highlight)
-            self._folding.reveal([index])
-            self._settle_on(index)
+            self._folding.reveal([place])
+            self._settle_on(place)
 
     def set_highlight(
         self, highlight: Highlight | None, *, only: bool = False, scroll: bool = True
     ) -> None:
         """With `only`, the rows that do not stand out are hidden."""
-        current, self.highlight = self._index, highlight
+        current, self.highlight = self._place, highlight
         major = highlight.major_ids if highlight else []
         self._only = major if highlight and only else None
-        self._folding.keep_only(None if self._only is None else self._indexes(major))
+        self._folding.keep_only(self._kept_places())
         if not (highlight and highlight.words):
-            self._folding.reveal(self._indexes(major))
+            self._folding.reveal(self._snapshot.outline.find_nodes(major))
         if current is not None and self._folding.is_kept(current):
             self._folding.reveal([current])
         self._settle_on(current)
@@ -135,49 +142,43 @@ class HistoryTree(RowList):
         return self._only is not None
 
     def retitle(self) -> None:
-        plain_title = "Runs" if self._snapshot.runs else "Steps"
+        plain_title = "Runs" if self._snapshot.run_count else "Steps"
         self.border_title = Content(
             one_line(self.highlight.title) if self.highlight else plain_title
         )
         hint = ". shows every row" if self.hides_rows else ". hides the rest"
         self.border_subtitle = Content(f"n next · {hint} · esc clears" if self.highlight else "")
 
-    def seek(self, wanted: Callable[[Node], bool], forward: bool, *, stay: bool = False) -> bool:
-        """Go to the next step that is wanted, round the end. With `stay`, this one counts."""
-        rows, here = self._folding.rows, self._index or 0
-        if forward:
-            start = here + (not stay)
-            order = chain(range(start, len(rows)), range(start))
-        else:
-            order = chain(range(here - 1, -1, -1), range(len(rows) - 1, here - 1, -1))
-        for index in order:
-            if rows[index].kind == "node" and wanted(self._snapshot.graph[rows[index].id]):
-                self.go_to(rows[index].id)
-                return True
-        return False
+    def seek(self, wanted: Callable[[str], bool], forward: bool) -> bool:
+        """Go to the next node whose id is wanted, round the end."""
+        outline = self._snapshot.outline
+        node_id = outline.seek(wanted, self._place or outline.start, forward)
+        if node_id is not None:
+            self.go_to(node_id)
+        return node_id is not None
 
     def _fold(self, folded: bool) -> None:
-        if (index := self._index) is not None:
-            self._folding.set_folded(index, folded)
-            self._settle_on(index)
+        if place := self._place:
+            self._folding.set_folded(place, folded)
+            self._settle_on(place)
 
     def action_fold(self) -> None:
-        index, row = self._index, self.row
-        if index is None or row is None:
+        place, outline = self._place, self._snapshot.outline
+        if place is None:
             return
-        if row.end > index + 1 and not self._folding.is_folded(index):
+        if outline.has_children(place) and not self._folding.is_folded(place):
             self._fold(True)
-        elif row.parent is not None:
-            self._settle_on(row.parent)
+        elif parent := outline.parent(place):
+            self._settle_on(parent)
 
     def action_unfold(self) -> None:
         self._fold(False)
 
     def action_toggle_fold(self) -> None:
-        self._fold(self._index is not None and not self._folding.is_folded(self._index))
+        self._fold(self._place is not None and not self._folding.is_folded(self._place))
 
     def action_fold_runs(self, folded: bool) -> None:
-        current = self._index
+        current = self._place
         self._folding.fold_runs(folded)
         self._settle_on(current)
 

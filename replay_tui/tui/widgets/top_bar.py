@@ -35,7 +35,7 @@ class TopBar(Horizontal):
             for key, name in _SCREENS.items()
         )
         self.query_one("#tabs", Static).update("".join(tabs))
-        runs = sum(not run.parent for run in snapshot.runs.values())
+        runs = snapshot.run_count
         facts = [one_line(snapshot.name, 24)]
         if self.screen.has_class("-wide") and len(snapshot.graph):
             facts += [count_of(runs, "run")] if runs else []

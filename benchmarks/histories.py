@@ -1,50 +1,64 @@
-"""A year of believable history, as a graph without evidence.
+"""A year of believable history: scripted transcripts, imported with their evidence.
 
 python benchmarks/histories.py FOLDER STEPS
 """
 
-import hashlib
 import json
+import random
 import sys
+import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+
+from replay_tui import Project
+from replay_tui.sample.session import Session
 
 STEPS_IN_A_RUN = 250
-FILES = 300
+FILES, FILES_IN_A_RUN, FUNCTIONS_IN_A_FILE = 300, 10, 20
+RUNS_TO_A_FIX = 10
+START = datetime(2026, 1, 1, tzinfo=UTC)
 
 
-def _call(number: int) -> tuple[str, dict[str, Any]]:
-    """Reads, edits and test runs in turn. One test run in five fails."""
-    path = f"src/part_{number // 5 % FILES}.py"
-    if number % 5 == 0:
-        return f"Read {path}", {"kind": "read", "tool": "Read", "files": [path]}
-    if number % 5 < 4:
-        return f"Edit {path} +3 −1", {"kind": "edit", "tool": "Edit", "files": [path]}
-    meta = {"kind": "command", "tool": "Bash", "command": "pytest -q"}
-    if number % 25 == 4:
-        return "pytest -q: 1 failed", meta | {"status": "error", "error": f"KeyError: {path}"}
-    return "pytest -q: 40 passed", meta
+def _module(part: int) -> str:
+    return "".join(
+        f"def price_{part}_{number}(items):\n    return total(items, rate={number})\n\n"
+        for number in range(FUNCTIONS_IN_A_FILE)
+    )
+
+
+def _work(run: Session, chance: random.Random) -> None:
+    """Five steps at a time: a read, three edits and a test run, of which one in five fails."""
+    paths = chance.sample(sorted(run.files), FILES_IN_A_RUN)
+    run.prompt(f"Bring the rates in {paths[0]} up to date.")
+    for number in range(STEPS_IN_A_RUN // 5 - 1):
+        path = paths[number * FILES_IN_A_RUN * 5 // STEPS_IN_A_RUN]
+        run.read(path)
+        for old in chance.sample(run.files[path].split("\n\n")[:-1], 3):
+            new = f"{old.rpartition('=')[0]}={chance.randrange(10**6)})"
+            run.edit(path, old, new, "This rate is out of date.")
+        if number % 5 == 4:
+            run.bash("pytest -q", f"E   KeyError: {number}\nFAILED {path}\n1 failed", code=1)
+        else:
+            run.bash("pytest -q", f"40 passed in {chance.random():.2f}s")
+    for command in ("git add -A", "git commit -m 'Update rates'", "git push"):
+        run.bash(command)
+    run.say("The rates are up to date.")
 
 
 def write_history(root: Path, steps: int) -> None:
-    def hashed(*parts: object) -> str:
-        return hashlib.sha256(repr((steps, *parts)).encode()).hexdigest()
-
-    nodes, edges = [], []
-    for number in range(steps):
-        at = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=365) * number / steps
-        label, facts = _call(number)
-        meta = {"run": hashed("run", number // STEPS_IN_A_RUN)[:32], "status": "ok"} | facts
-        meta["callId"] = f"toolu_{hashed(number)[:24]}"
-        meta |= {side: f"sha256:{hashed(side, number)}" for side in ("input", "output")}
-        fields = {"id": f"node_{hashed(number)[:32]}", "label": label, "type": "step"}
-        nodes.append(fields | {"createdAt": f"{at:%Y-%m-%dT%H:%M:%SZ}", "meta": meta})
-        if number % STEPS_IN_A_RUN:
-            edges.append({"from": nodes[-2]["id"], "to": fields["id"], "kind": "next"})
-    (root / ".nooa").mkdir()
-    graph = {"version": "1.0.0", "nodes": nodes, "edges": edges}
-    (root / ".nooa/replay.json").write_text(json.dumps(graph))
+    chance, count = random.Random(1), steps // STEPS_IN_A_RUN
+    files = {f"src/part_{part}.py": _module(part) for part in range(FILES)}
+    project = Project(root, now=START + timedelta(days=365))
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(count):
+            run = Session(str(number), START + timedelta(days=365) * number / count, files)
+            _work(run, chance)
+            lines = "".join(json.dumps(record) + "\n" for record in run.records)
+            Path(folder, f"{number:05}.jsonl").write_text(lines)
+        project.import_transcripts(folder)
+    for summary in project.runs()[::RUNS_TO_A_FIX]:
+        project.fix(f"{summary.id}:200", "Take the rate from the settings")
+    project.loop.run()
 
 
 if __name__ == "__main__":

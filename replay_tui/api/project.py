@@ -125,24 +125,18 @@ class Project:
         meta = _meta(command, summary, files, tags)
         meta["impactFrom"] = impact_from if impact is None else "named"
         recorded = operations.add_fix(self._store, target, label, meta, impacted, self.now())
-        self._remember(recorded)
+        self._remember(recorded.node)
         return recorded
 
-    def _remember(self, fix: operations.Fix) -> None:
+    def _remember(self, fix: Node) -> None:
+        from replay_tui.impact.downstream import failures_behind
         from replay_tui.memory.fixes import record_fix
 
-        graph, failures = self._store.graph(), []
         # The fix stands whatever happens here: memory also reads a fix that has no event.
         with suppress(ReplayError):
-            if suspects := {i for i in fix.impact if graph[i].failed and graph[i].command}:
-                is_named = fix.node.text("impactFrom") == "named"
-                graded = self.impact(fix.node.id).steps
-                failures = [
-                    graph[s.id]
-                    for s in graded
-                    if s.id in suspects and (is_named or s.grade != "order")
-                ]
-            record_fix(self._store, fix.node, failures, self.now())
+            with self._deeds() as deeds:
+                failures = failures_behind(deeds, fix)
+            record_fix(self._store, fix, failures, self.now())
 
     def impact(
         self, name: str, *, upstream: bool = False, on_step: Callable[[], None] = lambda: None

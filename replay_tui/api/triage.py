@@ -31,14 +31,15 @@ class Triaging:
         self._store, self._now = store, now
         self._graded: tuple[Graph | None, dict[str, list[Graded]]] = (None, {})
 
-    def all(self, *, on_step: Callable[[], None] = lambda: None) -> list[Triage]:
-        """Oldest first. `on_step` is called as steps are graded, and may raise to cancel."""
+    def all(self) -> list[Triage]:
+        """Oldest first."""
         graph = self._store.graph()
-        return self._lists(graph, graph.fixes(), on_step)
+        return self._lists(graph, graph.fixes(), lambda: None)
 
-    def show(self, fix: str) -> Triage:
+    def show(self, fix: str, *, on_step: Callable[[], None] = lambda: None) -> Triage:
+        """`on_step` is called as steps are graded, and may raise to cancel."""
         graph = self._store.graph()
-        return self._lists(graph, [_find_fix(graph, fix)], lambda: None)[0]
+        return self._lists(graph, [_find_fix(graph, fix)], on_step)[0]
 
     def brief(self, fix: str) -> str:
         """In Markdown: what was wrong, what to redo in which order, and why."""

@@ -3,14 +3,13 @@
 import heapq
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
 from itertools import chain
 from typing import NamedTuple
 
 from replay_tui.core import limits
 from replay_tui.core.errors import InputError
 from replay_tui.core.graph_file import Document
-from replay_tui.core.graph_index import Index, hour_of
+from replay_tui.core.graph_index import Index, Sieve
 from replay_tui.core.graph_text import GraphText, text_of
 from replay_tui.core.jsontext import Json
 from replay_tui.core.nodes import Edge, Node, fold_result
@@ -137,10 +136,13 @@ class Graph:
     def run_steps(self, run: str) -> list[Node]:
         return [self[node_id] for node_id in self.run_step_ids(run)]
 
-    def run_steps_since(self, run: str, time: datetime) -> list[Node]:
-        hour, hours, positions = hour_of(time), self.index.hours, self.index.positions
-        near = (self[i] for i in self.run_step_ids(run) if hours[positions[i]] >= hour)
-        return [step for step in near if step.created_at >= time]
+    def moment(self, node_id: str) -> tuple[int, int]:
+        """Orders nodes by their time, and else as recorded, without parsing them."""
+        position = self.index.positions[node_id]
+        return self.index.times[position], position
+
+    def sieve(self) -> Sieve:
+        return Sieve(self.index)
 
     def fixes(self) -> list[Node]:
         ids = [fix_id for ids in self.index.fixes.values() for fix_id in ids]

@@ -26,8 +26,13 @@ def load_index(path: Path, signature: Signature, size: int) -> tuple[Layout, Ind
     if seal != _seal(signature, size, body):
         return None
     (bounds, *rest), parts = marshal.loads(body)
-    columns = {name: array("i", part) for name, part in parts.items() if isinstance(part, bytes)}
-    return Layout(array("q", bounds), *rest), Index(**parts | columns)
+    index = Index()
+    for name, part in parts.items():
+        if isinstance(part, bytes):
+            getattr(index, name).frombytes(part)
+        else:
+            setattr(index, name, part)
+    return Layout(array("q", bounds), *rest), index
 
 
 def save_index(path: Path, signature: Signature, size: int, layout: Layout, index: Index) -> None:

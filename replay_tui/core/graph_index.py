@@ -3,13 +3,17 @@
 from array import array
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import timedelta
 from typing import Any
 from zlib import crc32
 
 from replay_tui.core.nodes import Edge, Node
+from replay_tui.core.times import EPOCH
 
 _NONE = -1
+# In place of a file's mark, for a node that has a command or several files.
+_ANY_FILE = -1
+_MICROSECOND = timedelta(microseconds=1)
 
 
 def _column() -> "array[int]":
@@ -36,7 +40,8 @@ class Index:
     # By node.
     ids: list[str] = field(default_factory=list)
     numbers: "array[int]" = field(default_factory=_column)
-    hours: "array[int]" = field(default_factory=_column)
+    times: "array[int]" = field(default_factory=lambda: array("q"))
+    file_marks: "array[int]" = field(default_factory=_column)
     label_marks: "array[int]" = field(default_factory=_column)
     input_marks: "array[int]" = field(default_factory=_column)
     output_marks: "array[int]" = field(default_factory=_column)
@@ -64,7 +69,9 @@ class Index:
     def add_node(self, node: Node) -> None:
         self.numbers.append(0 if node.id in self.positions else self._place(node))
         self.ids.append(node.id)
-        self.hours.append(hour_of(node.created_at))
+        self.times.append((node.created_at - EPOCH) // _MICROSECOND)
+        files = node.files
+        self.file_marks.append(_ANY_FILE if node.command or files[1:] else _mark("".join(files)))
         self.label_marks.append(_mark(node.label))
         self.input_marks.append(_mark(node.text("input")))
         self.output_marks.append(_mark(node.text("output")))
@@ -129,8 +136,28 @@ class Index:
             yield from _marked(column, references)
 
 
-def hour_of(time: datetime) -> int:
-    return int(time.timestamp() // 3600)
+class Sieve:
+    """Rules out, without parsing them, steps that cannot concern some files or inputs."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._files: set[int] = {_ANY_FILE}
+        self._inputs: set[int] = set()
+
+    def add_files(self, paths: Iterable[str]) -> None:
+        self._files.update(map(_mark, paths))
+
+    def add_inputs(self, references: Iterable[str]) -> None:
+        self._inputs.update(map(_mark, references))
+
+    def passes(self, node_id: str) -> bool:
+        """Always, for a step with a command."""
+        index, position = self._index, self._index.positions[node_id]
+        return (
+            index.file_marks[position] in self._files
+            or index.input_marks[position] in self._inputs
+            or node_id in index.results
+        )
 
 
 def _copied(part: Any) -> Any:

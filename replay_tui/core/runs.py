@@ -137,12 +137,11 @@ class RunSummaries:
 
 def _summarise(graph: Graph, family: list[str]) -> RunSummary:
     run = family[0]
-    own = graph.run_steps(run)
+    own = graph.run_step_ids(run)
     steps = [step for member in family for step in graph.run_steps(member)]
-    times = [step.created_at for step in own]
-    started_at = min(times)
-    elapsed = (max(times) - started_at).total_seconds()
-    duration_ms = round(elapsed * 1000) + (own[-1].number("durationMs") or 0)
+    started_at, ended_at = (graph[end(own, key=graph.moment)].created_at for end in (min, max))
+    elapsed = (ended_at - started_at).total_seconds()
+    duration_ms = round(elapsed * 1000) + (graph[own[-1]].number("durationMs") or 0)
     call = None if is_fork(graph, run) else starting_call(graph, run)
     title = graph[call].label.removeprefix("Agent ") if call else run_fact(graph, run, "title")
     edits = [
@@ -159,7 +158,7 @@ def _summarise(graph: Graph, family: list[str]) -> RunSummary:
         parent=parent_of(graph, run),
         is_fork=is_fork(graph, run),
         started_at=started_at,
-        duration_ms=None if own[0].meta.get("timeUnknown") else duration_ms,
+        duration_ms=None if steps[0].meta.get("timeUnknown") else duration_ms,
         steps=len(steps),
         tool_calls=sum(bool(step.tool) for step in steps),
         failed=sum(step.failed for step in steps),

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from replay_tui.core.deeds import Deed, Deeds
@@ -75,19 +74,19 @@ def _history_of(deeds: Deeds, path: str) -> Iterator[tuple[Deed, str]]:
     before = None
     while name is not None:
         changes = sorted(
-            _changes_to(deeds, name), key=lambda deed: _when(deeds, deed), reverse=True
+            _changes_to(deeds, name),
+            key=lambda deed: deeds.graph.moment(deed.node.id),
+            reverse=True,
         )
         current, name = name, None
-        for deed in (deed for deed in changes if before is None or _when(deeds, deed) < before):
+        for deed in (
+            deed for deed in changes if before is None or deeds.graph.moment(deed.node.id) < before
+        ):
             yield deed, current
             moves = (e.paths for e in deed.effects if e.verb == "move")
             if name := next((old for old, new in moves if new == current), None):
-                before = _when(deeds, deed)
+                before = deeds.graph.moment(deed.node.id)
                 break
-
-
-def _when(deeds: Deeds, deed: Deed) -> tuple[datetime, int]:
-    return deed.node.created_at, deeds.graph.position(deed.node.id)
 
 
 def _changes_to(deeds: Deeds, path: str) -> Iterator[Deed]:

@@ -19,7 +19,22 @@ _GOES_OVER_ANYTHING = ("checks", "installs", "publish")
 
 def impact_of(deeds: Deeds, target: Node, on_step: Callable[[], None] = lambda: None) -> Impact:
     """For a fix, that of the step that it fixes. `on_step` may raise to cancel."""
-    return Grading(deeds, target).run(on_step)
+    grading = Grading(deeds, target)
+    return Impact(grading.spread.target.node.id, tuple(grading.steps(on_step)))
+
+
+def failures_behind(deeds: Deeds, fix: Node) -> list[Node]:
+    """The failed commands that a fix impacts, unless they only came later."""
+    impacted = map(deeds.graph.__getitem__, deeds.graph.targets(fix.id, "impact"))
+    suspects = {step.id: step for step in impacted if step.failed and step.command}
+    is_named, failures = fix.text("impactFrom") == "named", []
+    for graded in Grading(deeds, fix).steps() if suspects else ():
+        step = suspects.pop(graded.id, None)
+        if step and (is_named or graded.grade != "order"):
+            failures.append(step)
+        if not suspects:
+            break
+    return failures
 
 
 class Grading:
@@ -32,41 +47,32 @@ class Grading:
         self._commissioned = _commissioned_by(graph, target, self._downstream)
         earlier = (graph[node_id] for node_id in graph.upstream(target.id))
         self.spread = Spread(self._target, _files_seen(earlier, self._target))
+        self._sieve = graph.sieve()
         self._building_on_it: set[str] = set()
         self._symbols_looked_up: set[str] = set()
         self._bodies_with_symbols: set[str] = set()
 
-    def run(self, on_step: Callable[[], None] = lambda: None) -> Impact:
+    def steps(self, on_step: Callable[[], None] = lambda: None) -> Iterator[Graded]:
+        """In order of time."""
         graph, target_id = self._graph, self._target.node.id
         downstream = set(self._downstream)
-        in_time = heapq.merge(
-            map(graph.__getitem__, self._downstream),
-            _later_runs(graph, self._target.node, downstream),
-            key=lambda node: node.created_at,
-        )
-        graded = []
-        for node in in_time:
-            if node.id in downstream or self._may_depend(node):
+        later = _steps_of_later_runs(graph, self._target.node, downstream)
+        self._sieve.add_files(self._target.changed_paths)
+        for node_id in heapq.merge(self._downstream, later, key=lambda i: graph.moment(i)[0]):
+            if node_id in downstream or self._may_depend(node_id, later[node_id]):
                 on_step()
-                reasons = self._grade(node) if node.id in downstream else self._grade_later(node)
-                vias = tuple(None if r.source == target_id else r.source for r in reasons)
-                graded += [Graded(node.id, tuple(reasons), vias)] if reasons else []
-        return Impact(target_id, tuple(graded))
+                deed = self._deeds.of(graph[node_id])
+                reasons = self._grade(deed) if node_id in downstream else self._grade_later(deed)
+                self._sieve.add_files(filter(self.spread.trail.changes.get, deed.changed_paths))
+                if reasons:
+                    vias = tuple(None if r.source == target_id else r.source for r in reasons)
+                    yield Graded(node_id, tuple(reasons), vias)
 
-    def _grade(self, node: Node) -> list[Reason]:
-        deed, given = self._deeds.of(node), []
-        if node.id in self._commissioned:
-            detail = "does what it asked for"
-            given = [
-                Reason(
-                    "likely",
-                    "asked_for",
-                    detail,
-                    self._target.node.id,
-                    self._target.node.label,
-                    node.label,
-                )
-            ]
+    def _grade(self, deed: Deed) -> list[Reason]:
+        target, given = self._target.node, []
+        if deed.node.id in self._commissioned:
+            quoted = target.label, deed.node.label
+            given = [Reason("likely", "asked_for", "does what it asked for", target.id, *quoted)]
         reasons = self.spread.grade(deed, given)
         return reasons or [self._doubt(deed) or self._mere_order(deed)]
 
@@ -98,30 +104,36 @@ class Grading:
             return Reason("order", "bookkeeping", "bookkeeping")
         return Reason("order", "later", "only came later")
 
-    def _may_depend(self, node: Node) -> bool:
+    def _may_depend(self, node_id: str, run: str) -> bool:
         """Decided without reading evidence, since later runs may be a year's worth."""
-        paths, command = self.spread.trail.changes, node.command
-        if not paths or not node.is_action:
+        paths = self.spread.trail.changes
+        self._look_up_new_symbols()
+        if not paths or not (run in self._building_on_it or self._sieve.passes(node_id)):
             return False
-        if node.run in self._building_on_it or any(path in paths for path in node.files):
+        node = self._graph[node_id]
+        command = node.command
+        if not node.is_action:
+            return False
+        if run in self._building_on_it or any(path in paths for path in node.files):
             return True
         if self.spread.escapes.is_pending and ("git " in command or "gh " in command):
             return True
         if command and any(posixpath.basename(path) in command for path in paths):
             return True
-        return node.text("input") in self._bodies_naming_symbols()
+        return node.text("input") in self._bodies_with_symbols
 
-    def _bodies_naming_symbols(self) -> set[str]:
+    def _look_up_new_symbols(self) -> None:
         symbols = self.spread.trail.symbols
         if len(symbols) > len(self._symbols_looked_up):
             for name in filter(is_distinctive, symbols.keys() - self._symbols_looked_up):
-                self._bodies_with_symbols |= self._deeds.evidence.that_may_hold(name) or set()
+                bodies = self._deeds.evidence.that_may_hold(name) or set()
+                self._bodies_with_symbols |= bodies
+                self._sieve.add_inputs(bodies)
             self._symbols_looked_up |= symbols.keys()
-        return self._bodies_with_symbols
 
-    def _grade_later(self, node: Node) -> list[Reason]:
+    def _grade_later(self, deed: Deed) -> list[Reason]:
         """Every later test run goes over the change. It counts only in a run that builds on it."""
-        deed = self._deeds.of(node)
+        node = deed.node
         reasons = [
             r
             for r in self.spread.grade(deed)
@@ -135,15 +147,16 @@ class Grading:
         return reasons
 
 
-def _later_runs(graph: Graph, target: Node, downstream: set[str]) -> list[Node]:
-    start = target.created_at, graph.position(target.id)
+def _steps_of_later_runs(graph: Graph, target: Node, downstream: set[str]) -> dict[str, str]:
+    """In order of time, each with its run."""
+    start = graph.moment(target.id)
     steps = [
-        step
+        (moment, node_id, run)
         for run in runs_beside(graph, target.run)
-        for step in graph.run_steps_since(run, target.created_at)
-        if step.id not in downstream and (step.created_at, graph.position(step.id)) > start
+        for node_id in graph.run_step_ids(run)
+        if (moment := graph.moment(node_id)) > start and node_id not in downstream
     ]
-    return sorted(steps, key=lambda step: step.created_at)
+    return {node_id: run for _, node_id, run in sorted(steps)}
 
 
 def runs_beside(graph: Graph, run: str) -> list[str]:

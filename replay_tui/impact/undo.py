@@ -42,7 +42,7 @@ def undo_patch(deeds: Deeds, root: Path, step: Node) -> Undo:
     target = grading.spread.target
     if not target.changed_paths:
         raise InputError("That step changed no file that we know of, so there is nothing to undo.")
-    breaking = [deeds.of(deeds.graph[s.id]) for s in grading.run().steps if s.grade == "breaks"]
+    breaking = [deeds.of(deeds.graph[s.id]) for s in grading.steps() if s.grade == "breaks"]
     edits, conflicts = edits_by_path(target), {}
     diffs: list[str] = []
     for first_path in target.changed_paths:

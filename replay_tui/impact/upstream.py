@@ -52,10 +52,12 @@ def _earlier_steps(graph: Graph, subject: Deed) -> list[Node]:
     step, paths = subject.node, {path for effect in subject.attempts for path in effect.paths}
     upstream = graph.upstream(step.id)
     known = {step.id, *upstream}
+    sieve = graph.sieve()
+    sieve.add_files(paths)
     others = [
         other
         for run in runs_beside(graph, step.run)
-        for other in graph.run_steps(run)
+        for other in map(graph.__getitem__, filter(sieve.passes, graph.run_step_ids(run)))
         if other.id not in known
         and other.kind in ("edit", "")
         and not paths.isdisjoint(other.files)

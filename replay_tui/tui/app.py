@@ -1,6 +1,7 @@
 """The application: it owns the project, and hands each new snapshot to the screens."""
 
 import tempfile
+import time
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -14,6 +15,7 @@ from textual.screen import Screen
 
 from replay_tui.api.project import Project, store_of
 from replay_tui.core.errors import ReplayError
+from replay_tui.impact.triage import Triage
 from replay_tui.sample import write_sample
 from replay_tui.tui.opening import Opening
 from replay_tui.tui.ordered_keys import OrderedKeys
@@ -31,6 +33,8 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the stylesheets inside the package. A checkout has them beside it.
 _STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"
 _POLL_SECONDS = 0.25
+_QUIET_SECONDS = 0.15
+_SECONDS_BETWEEN_LISTS = 1
 
 
 class Explorer(OrderedKeys):
@@ -85,30 +89,40 @@ class Explorer(OrderedKeys):
 
     @work(thread=True)
     def _load(self, session: Session, preparations: Iterable[Preparation]) -> None:
-        snapshot = take_snapshot(session.project)
+        snapshot = take_snapshot(session.project, session.snapshot.triage.values())
         for prepare in preparations:
             prepare(snapshot)
         self.call_from_thread(self._take, session, snapshot)
 
     def _take(self, session: Session, snapshot: Snapshot) -> None:
         self._is_loading = False
-        session.snapshot = with_triage(snapshot, session.snapshot.triage.values())
+        session.snapshot = snapshot
         self._update_views()
         self._grade_fixes(session, session.snapshot)
 
     @work(thread=True, exclusive=True, group="triage")
     def _grade_fixes(self, session: Session, snapshot: Snapshot) -> None:
+        """A year's fixes take seconds, so those that have no list yet come first, newest first."""
+        fixes = sorted(snapshot.graph.fixes(), key=lambda fix: fix.id not in snapshot.triage)[::-1]
+        graded, shown_at = [], time.monotonic()
         with suppress(Cancelled, ReplayError):
-            if snapshot.graph.counts.fixes:
-                lists = session.project.triage.all(on_step=stop_if_cancelled)
-                stop_if_cancelled()
-                self.call_from_thread(
-                    self._take_graded, session, snapshot, with_triage(snapshot, lists)
-                )
+            for fix in fixes:
+                self._give_way()
+                graded.append(session.project.triage.show(fix.id, on_step=self._give_way))
+                if fix is fixes[-1] or time.monotonic() - shown_at > _SECONDS_BETWEEN_LISTS:
+                    self.call_from_thread(self._take_graded, session, snapshot.version, graded)
+                    graded, shown_at = [], time.monotonic()
 
-    def _take_graded(self, session: Session, ungraded: Snapshot, graded: Snapshot) -> None:
-        if session.snapshot is ungraded:
-            session.snapshot = graded
+    def _give_way(self) -> None:
+        """Python runs one thread at a time, and keys come first."""
+        stop_if_cancelled()
+        while time.monotonic() - self.last_key_at < _QUIET_SECONDS:
+            time.sleep(_QUIET_SECONDS / 4)
+            stop_if_cancelled()
+
+    def _take_graded(self, session: Session, version: object, lists: list[Triage]) -> None:
+        if session.snapshot.version == version:
+            session.snapshot = with_triage(session.snapshot, lists)
             self._update_views()
 
     def _views(self) -> list[View]:

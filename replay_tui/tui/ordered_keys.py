@@ -1,6 +1,7 @@
 """Keys that arrive in one burst, as over a slow link, act as if they were typed one by one."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from textual import events
@@ -18,6 +19,7 @@ class OrderedKeys(App[None]):
 
     def __init__(self) -> None:
         super().__init__()
+        self.last_key_at = 0.0
         self._keys: asyncio.Queue[events.Key] = asyncio.Queue()
         self._feeder: asyncio.Task[None] | None = None
 
@@ -29,6 +31,7 @@ class OrderedKeys(App[None]):
         if not isinstance(event, events.Key) or event.is_forwarded:
             await super().on_event(event)
             return
+        self.last_key_at = time.monotonic()
         self._keys.put_nowait(event)
         if not self.has_keys_waiting:
             self._feeder = asyncio.create_task(self._feed())

@@ -11,7 +11,7 @@ from replay_tui.core.graph import Graph, graph_of
 from replay_tui.core.graph_file import Document
 from replay_tui.core.outline import Outline
 from replay_tui.core.runs import RunSummaries, run_fact, top_level_runs
-from replay_tui.impact.triage import Triage
+from replay_tui.impact.triage import Triage, standing_verdicts, triage_of
 from replay_tui.loop.findings import Finding
 from replay_tui.loop.report import JudgedFinding
 from replay_tui.sample import is_sample
@@ -58,7 +58,8 @@ def version_of(project: Project) -> Sequence[object]:
         return (str(error),)
 
 
-def take_snapshot(project: Project) -> Snapshot:
+def take_snapshot(project: Project, earlier: Iterable[Triage] = ()) -> Snapshot:
+    """The `earlier` lists keep their grades, and get today's verdicts."""
     identity = project.root.name, is_sample(project.root), version_of(project)
     try:
         graph, fault = store_of(project).graph(), ""
@@ -68,9 +69,16 @@ def take_snapshot(project: Project) -> Snapshot:
     if fault:
         return snapshot
     try:
-        return replace(snapshot, queue=project.loop.queue(), decided=project.loop.decided())
+        snapshot = replace(snapshot, queue=project.loop.queue(), decided=project.loop.decided())
+        verdicts = standing_verdicts(store_of(project).ledger())
     except ReplayError as error:
         return replace(snapshot, ledger_error=_briefly(error, project))
+    rejudged = (
+        triage_of(graph, old.fix, [item.step for item in old.items], verdicts[old.fix.id])
+        for old in earlier
+        if _fits(old, graph)
+    )
+    return with_triage(snapshot, rejudged)
 
 
 def _briefly(error: ReplayError, project: Project) -> str:
@@ -78,7 +86,11 @@ def _briefly(error: ReplayError, project: Project) -> str:
 
 
 def with_triage(snapshot: Snapshot, lists: Iterable[Triage]) -> Snapshot:
-    """A list that names a step which the snapshot lacks is from another moment, and is left out."""
     graph = snapshot.graph
-    fitting = (t for t in lists if t.fix.id in graph and all(i.step.id in graph for i in t.items))
-    return replace(snapshot, triage={triage.fix.id: triage for triage in fitting})
+    by_fix = snapshot.triage | {each.fix.id: each for each in lists if _fits(each, graph)}
+    return replace(snapshot, triage={i: by_fix[i] for i in sorted(by_fix, key=graph.position)})
+
+
+def _fits(triage: Triage, graph: Graph) -> bool:
+    """A list that names a step which the graph lacks is from another moment."""
+    return triage.fix.id in graph and all(item.step.id in graph for item in triage.items)

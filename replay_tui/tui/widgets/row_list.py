@@ -62,6 +62,7 @@ class RowList(ScrollView, can_focus=True):
             self.scroll_to_region(around, animate=False, immediate=True, x_axis=False)
 
     def on_resize(self) -> None:
+        self._scroll_to_cursor()
         self.call_after_refresh(self._scroll_to_cursor)
 
     def render_line(self, y: int) -> Strip:

@@ -1,0 +1,78 @@
+"""The explorer, run by its own command in a terminal of 120×40 that this script plays."""
+
+import fcntl
+import os
+import pty
+import select
+import struct
+import subprocess
+import termios
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from statistics import median
+
+ROWS, COLUMNS = 40, 120
+CURSOR = "▌".encode()
+PATIENCE_SECONDS = 120
+QUIET_SECONDS = 0.1
+# Each starts on the newest run, which is open.
+KEYS = {
+    "move": "jjjjjjjjjjkkkkkkkkkk",
+    "fold": "hlhlhlhlhlhl",
+    "jump": "eeeeeeEEEEEgGgGgG",
+}
+
+
+class Terminal:
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+
+    def wait_for_tree(self) -> None:
+        drawn = b""
+        while CURSOR not in drawn:
+            assert self._has_output(PATIENCE_SECONDS), drawn
+            drawn = drawn[-len(CURSOR) :] + os.read(self._descriptor, 1 << 16)
+
+    def press(self, key: str) -> float:
+        """The seconds until the last of what the key caused has been drawn."""
+        start = time.perf_counter()
+        os.write(self._descriptor, key.encode())
+        self.wait_for_tree()
+        end = time.perf_counter()
+        while self._has_output(QUIET_SECONDS):
+            os.read(self._descriptor, 1 << 16)
+            end = time.perf_counter()
+        return end - start
+
+    def _has_output(self, seconds: float) -> bool:
+        return bool(select.select([self._descriptor], [], [], seconds)[0])
+
+
+@contextmanager
+def opened(command: list[str], root: str) -> Iterator[tuple[Terminal, int]]:
+    """Once the tree is on the screen, with the process's id."""
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    environment = os.environ | {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
+    with subprocess.Popen(command, cwd=root, env=environment, **streams) as process:
+        try:
+            terminal = Terminal(ours)
+            terminal.wait_for_tree()
+            yield terminal, process.pid
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+
+
+def key_times(command: list[str], root: str) -> dict[str, float]:
+    """The median for each kind of key, from the moment of launch on."""
+    times = {}
+    for name, keys in KEYS.items():
+        with opened(command, root) as (terminal, _):
+            pressed = [terminal.press(key) for key in keys]
+            print(name, [round(p * 1000) for p in pressed])
+            times[name] = median(pressed)
+    return times

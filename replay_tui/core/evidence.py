@@ -23,7 +23,7 @@ COMMIT;
 """
 # What the index takes for a word. Scripts written without spaces have to be scanned instead.
 _INDEXED = re.compile(r"[0-9a-zß-öø-ÿα-ωа-я]+")
-_INNER_WORD = re.compile(r"[a-z](?=([A-Z][A-Za-z0-9]{2,40}))")
+_INNER_WORD = re.compile(r"([A-Z])(?<=[a-z].)(?=([A-Za-z0-9]{2,40}))")
 CUT_MARK = "[… cut by replay-tui:"
 
 
@@ -47,7 +47,7 @@ def cut(text: str, size: int = limits.BODY_BYTES) -> str:
 
 def _with_inner_words(text: str) -> str:
     """So that `CouponRate` finds `applyCouponRate`."""
-    return " ".join([text, *dict.fromkeys(_INNER_WORD.findall(text))])
+    return " ".join([text, *map("".join, dict.fromkeys(_INNER_WORD.findall(text)))])
 
 
 class Evidence:
@@ -162,12 +162,14 @@ class EvidenceWriter(Evidence):
         return reference
 
     def index(self, reference: str, words: str) -> None:
-        self._query(
-            "INSERT INTO words (rowid, text) SELECT id, ? FROM bodies WHERE ref = ? "
-            "AND NOT EXISTS (SELECT 1 FROM words WHERE rowid = bodies.id)",
-            _with_inner_words(cut(words)).encode("utf-8", "replace").decode().replace("\0", " "),
-            reference,
-        )
+        # Not one statement: an INSERT with a SELECT makes FTS5 write out all that it has gathered.
+        is_indexed = "SELECT 1 FROM words WHERE rowid = bodies.id"
+        lacking = f"SELECT id FROM bodies WHERE ref = ? AND NOT EXISTS ({is_indexed})"
+        for (row,) in self._query(lacking, reference):
+            text = _with_inner_words(cut(words)).encode("utf-8", "replace").decode()
+            self._query(
+                "INSERT INTO words (rowid, text) VALUES (?, ?)", row, text.replace("\0", " ")
+            )
 
     def erase(self, references: Iterable[str], searchable: Iterable[tuple[str, str]]) -> None:
         """Leave no trace of these bodies. The index is built anew from the words that stay."""

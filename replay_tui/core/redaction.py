@@ -7,6 +7,7 @@ must stay readable.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 MARK = "[REDACTED]"
@@ -43,7 +44,8 @@ _SHAPES = (
 _NAME_HINTS = ("passw", "passphrase", "_pass", "_pwd", "secret", "token", "key", "credential")
 _SECRET_NAME = (
     r"(?:passw(?:or)?d|passphrase|_pass|_pwd|secret|token|credentials?"
-    r"|(?:api|access|secret|private|signing|encryption|master|auth|account)[_-]?key)"
+    r"|api[_-]?key|access[_-]?key|secret[_-]?key|private[_-]?key|signing[_-]?key"
+    r"|encryption[_-]?key|master[_-]?key|auth[_-]?key|account[_-]?key)"
     r"(?:_base|_\d+)?"
 )
 _ASSIGNMENT = (
@@ -58,6 +60,7 @@ _NOT_A_VALUE = (
 _CODE = r"[A-Za-z_.]+[)}\]:]*$|[\w.]+[(\[<{]|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\W*$"
 _REMEMBERED_LENGTH = 12
 _MOST_REMEMBERED = 200
+_TEXTS_CACHED, _LONGEST_CACHED = 128, 100_000
 
 
 class Redactor:
@@ -65,6 +68,8 @@ class Redactor:
 
     def __init__(self) -> None:
         self._seen: list[str] = []
+        # A transcript holds most texts twice in a row, and the same few keys throughout.
+        self._spans_in = lru_cache(_TEXTS_CACHED)(_sorted_spans)
 
     def value(self, value: Any) -> Any:
         """A copy of a JSON value with every string redacted."""
@@ -78,9 +83,7 @@ class Redactor:
 
     def _field(self, name: str, value: Any) -> Any:
         is_secret = (
-            isinstance(value, str)
-            and re.search(f"(?i){_SECRET_NAME}$", name)
-            and _is_literal_secret(name, value)
+            isinstance(value, str) and _names_a_secret(name) and _is_literal_secret(name, value)
         )
         return MARK if is_secret else self.value(value)
 
@@ -88,7 +91,8 @@ class Redactor:
         if len(text) < 8:
             return text
         pieces, done = [], 0
-        for start, end in sorted(_secret_spans(text)):
+        spans_in = self._spans_in if len(text) < _LONGEST_CACHED else _sorted_spans
+        for start, end in spans_in(text):
             if start >= done:
                 pieces += [text[done:start], MARK]
                 self._remember(text[start:end])
@@ -104,17 +108,36 @@ class Redactor:
             self._seen.append(secret)
 
 
+@lru_cache(1000)
+def _names_a_secret(name: str) -> bool:
+    return bool(re.search(f"(?i){_SECRET_NAME}$", name))
+
+
+def _sorted_spans(text: str) -> list[tuple[int, int]]:
+    return sorted(_secret_spans(text))
+
+
 def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
-    lower = text.lower()
+    # This is the one letter whose lower case is longer, which would shift the offsets.
+    lower = text.replace("İ", "i").lower()
     for hints, pattern in _SHAPES:
         for hint in hints:
             if hint in lower:
                 yield from (match.span(1) for match in re.finditer(pattern, text))
                 break
     if any(hint in lower for hint in _NAME_HINTS):
-        for match in re.finditer(_ASSIGNMENT, text):
-            if _assigns_secret(match):
-                yield match.span("quoted" if match["quoted"] else "bare")
+        for match in filter(_assigns_secret, _assignments(text, lower)):
+            yield match.span("quoted" if match["quoted"] else "bare")
+
+
+def _assignments(text: str, lower: str) -> Iterator[re.Match[str]]:
+    """Names are looked for in lower case, since a search that ignores case is far slower."""
+    names, assignment, offset = re.compile(_SECRET_NAME), re.compile(_ASSIGNMENT), 0
+    while name := names.search(lower, offset):
+        match = assignment.match(text, name.start())
+        offset = match.end() if match else name.start() + 1
+        if match:
+            yield match
 
 
 def _assigns_secret(match: re.Match[str]) -> bool:

@@ -10,7 +10,8 @@ import termios
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from statistics import median
+
+from costs import OURS, Cost
 
 ROWS, COLUMNS = 40, 120
 CURSOR = "▌".encode()
@@ -20,7 +21,7 @@ QUIET_SECONDS = 0.1
 KEYS = {
     "move": "jjjjjjjjjjkkkkkkkkkk",
     "fold": "hlhlhlhlhlhl",
-    "jump": "eeeeeeEEEEEgGgGgG",
+    "jump": "eeeeeeEEEEEgGgG",
 }
 
 
@@ -50,29 +51,32 @@ class Terminal:
 
 
 @contextmanager
-def opened(command: list[str], root: str) -> Iterator[tuple[Terminal, int]]:
-    """Once the tree is on the screen, with the process's id."""
+def opened(root: str) -> Iterator[tuple[Terminal, subprocess.Popen[bytes]]]:
+    """Once the tree is on the screen."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
     streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
     environment = os.environ | {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
-    with subprocess.Popen(command, cwd=root, env=environment, **streams) as process:
+    with subprocess.Popen(OURS, cwd=root, env=environment, **streams) as process:
         try:
             terminal = Terminal(ours)
             terminal.wait_for_tree()
-            yield terminal, process.pid
+            yield terminal, process
         finally:
             process.kill()
             os.close(ours)
             os.close(theirs)
 
 
-def key_times(command: list[str], root: str) -> dict[str, float]:
-    """The median for each kind of key, from the moment of launch on."""
-    times = {}
-    for name, keys in KEYS.items():
-        with opened(command, root) as (terminal, _):
-            pressed = [terminal.press(key) for key in keys]
-            print(name, [round(p * 1000) for p in pressed])
-            times[name] = median(pressed)
-    return times
+def launch_cost(root: str) -> Cost:
+    start = time.perf_counter()
+    with opened(root) as (_, process):
+        seconds = time.perf_counter() - start
+        process.kill()
+        return Cost(seconds, os.wait4(process.pid, 0)[2].ru_maxrss)
+
+
+def key_seconds(root: str, keys: str) -> list[float]:
+    """From the moment that the tree is there, while fixes are still being graded."""
+    with opened(root) as (terminal, _):
+        return [terminal.press(key) for key in keys]

@@ -1,6 +1,6 @@
 """Importing transcripts, against a fresh Python that only parses their lines.
 
-python benchmarks/import_speed.py [MEGABYTES ...]
+python benchmarks/import_speed.py
 """
 
 import json
@@ -11,7 +11,7 @@ import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from speed import OURS, cost_of
+from costs import OURS, Cost, cost_of, median_of
 
 from replay_tui.sample.session import Session
 
@@ -23,8 +23,8 @@ for path in pathlib.Path("transcripts").iterdir():
 """
 
 
-def write_transcripts(folder: Path, megabytes: int) -> None:
-    """Runs of 240 calls that read, edit and test files of 150 lines. No two bodies are alike."""
+def write_transcripts(folder: Path, megabytes: int, file_lines: int) -> None:
+    """Runs of 240 calls that read, edit and test files. No two files or outputs are alike."""
     chance, written, number = random.Random(1), 0, 0
 
     def lines(count: int) -> str:
@@ -33,7 +33,7 @@ def write_transcripts(folder: Path, megabytes: int) -> None:
 
     folder.mkdir()
     while written < megabytes * 1_000_000:
-        files = {f"src/part_{part}.py": f"def part():\n{lines(150)}" for part in range(80)}
+        files = {f"src/part_{part}.py": f"def part():\n{lines(file_lines)}" for part in range(80)}
         run = Session(
             str(number), datetime(2026, 1, 1, tzinfo=UTC) + timedelta(number), dict(files)
         )
@@ -46,22 +46,30 @@ def write_transcripts(folder: Path, megabytes: int) -> None:
         number += 1
 
 
-def report(megabytes: str) -> None:
+def report(megabytes: int, file_lines: int, first_case: Cost | None) -> Cost:
     with tempfile.TemporaryDirectory() as root:
-        subprocess.run([sys.executable, __file__, "--write", root, megabytes], check=True)
-        parsing = cost_of([sys.executable, "-c", PARSE_LINES], root)
+        # In a process of its own, since a child's peak memory starts at that of its parent.
+        sizes = [str(megabytes), str(file_lines)]
+        subprocess.run([sys.executable, __file__, root, *sizes], check=True)
+        parsing = [cost_of([sys.executable, "-c", PARSE_LINES], root) for _ in range(2)]
         first, again = (cost_of([*OURS, "import", "transcripts"], root) for _ in range(2))
+        parsing += [cost_of([sys.executable, "-c", PARSE_LINES], root) for _ in range(2)]
+    growth = first.per(first_case or first)
     print(
-        f"{megabytes} MB: {first.seconds / parsing.seconds:.0f} × the time of parsing, and "
-        f"{first.memory / parsing.memory:.1f} × its memory. "
-        f"Again: 1/{first.seconds / again.seconds:.0f} of the time."
+        f"{megabytes} MB, files of {file_lines:,} lines: "
+        f"{first.per(median_of(parsing)).seconds:.0f} × the time of parsing. "
+        f"Again: 1/{first.per(again).seconds:.0f} of that. "
+        f"To the first case: {growth.seconds:.1f} × the time, {growth.memory:.1f} × the memory.",
+        flush=True,
     )
+    return first
 
 
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["--write", root, size]:
-            write_transcripts(Path(root, "transcripts"), int(size))
-        case sizes:
-            for size in sizes or ("20", "200"):
-                report(size)
+    if sys.argv[1:]:
+        write_transcripts(Path(sys.argv[1], "transcripts"), *map(int, sys.argv[2:]))
+    else:
+        small = report(20, 150, None)
+        # Ten times the bytes: first in more steps, then in larger bodies.
+        report(200, 150, small)
+        report(200, 1800, small)

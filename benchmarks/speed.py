@@ -5,78 +5,91 @@ python benchmarks/speed.py [STEPS ...]
 
 import compileall
 import json
-import os
+import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+
+from costs import OURS, Cost, cost_of, median_of
+from explorer import KEYS, key_seconds, launch_cost
 
 import replay_tui
 
-HERE = Path(__file__).parent
-ROUNDS = 5
-OURS = [sys.executable, "-m", "replay_tui"]
+ROUNDS = 7
 BASELINE = [sys.executable, "-c", "import json; json.load(open('.nooa/replay.json', 'rb'))"]
+Trial = Callable[[int], Cost]
+"""Takes the number of the round."""
 
 
-class Cost(NamedTuple):
-    seconds: float
-    memory: float
+def trials_on(root: str) -> dict[str, Trial]:
+    runs = json.loads(subprocess.check_output([*OURS, "runs", "--json"], cwd=root))["runs"]
+    edit = f"{runs[len(runs) // 2]['id']}:12"
+    Path(root, "candidate.toml").write_text("config.tool_failure.params.min_count = 5\n")
+    replay = ["loop", "replay", "--config", "candidate.toml", "--window", "365d"]
+    replay += ["--step", "1d", "--until", "2027-01-01", "--now", "2027-01-01"]
+
+    def ours(*arguments: str) -> Trial:
+        return lambda number: cost_of([*OURS, *(a.format(number) for a in arguments)], root)
+
+    def without_index(number: int) -> Cost:
+        shutil.rmtree(Path(root, ".nooa/cache"), ignore_errors=True)
+        return ours("add", "first {}")(number)
+
+    return {
+        "add, without an index": without_index,
+        "add": ours("add", "step {}"),
+        "link": ours("link", "first {}", "step {}"),
+        "show": ours("show"),
+        "show ID": ours("show", edit),
+        "search": ours("search", "part_17.py"),
+        "impact": ours("impact", edit),
+        "explorer, to a usable tree": lambda _: launch_cost(root),
+        "fix": ours("fix", edit, "fix {}"),
+        "loop replay": ours(*replay),
+    }
 
 
-def cost_of(command: list[str], root: str) -> Cost:
-    start = time.perf_counter()
-    with subprocess.Popen(command, cwd=root, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return Cost(time.perf_counter() - start, usage.ru_maxrss)
-
-
-def median_cost(command: Callable[[int], list[str]], root: str, rounds: int = ROUNDS) -> Cost:
-    costs = [cost_of(command(number), root) for number in range(rounds)]
-    return Cost(*map(median, zip(*costs, strict=True)))
-
-
-def measure(steps: int) -> dict[str, Cost]:
-    with tempfile.TemporaryDirectory() as root:
-        # In a process of its own, since a child's peak memory starts at that of its parent.
-        subprocess.run([sys.executable, HERE / "histories.py", root, str(steps)], check=True)
-        costs = {"B": median_cost(lambda _: BASELINE, root)}
-        costs["the first add, which builds the index"] = cost_of([*OURS, "add", "first"], root)
-        runs = json.loads(subprocess.check_output([*OURS, "runs", "--json"], cwd=root))["runs"]
-        run = runs[len(runs) // 2]["id"]
-        Path(root, "candidate.toml").write_text("config.tool_failure.params.min_count = 5\n")
-        commands: dict[str, Callable[[int], list[str]]] = {
-            "add": lambda n: ["add", f"step {n}"],
-            "link": lambda n: ["link", f"step {n}", "first"],
-            "show": lambda _: ["show"],
-            "show ID": lambda _: ["show", f"{run}:10"],
-            "search": lambda _: ["search", "part_17.py"],
-            "impact": lambda _: ["impact", f"{run}:10"],
-            "fix": lambda n: ["fix", f"{run}:10", f"fix {n}"],
-        }
-        for name, arguments in commands.items():
-            costs[name] = median_cost(lambda n, arguments=arguments: OURS + arguments(n), root)
-        explorer = [sys.executable, str(HERE / "launch.py")]
-        costs["explorer, to a usable tree"] = median_cost(lambda _: explorer, root, 3)
-        replay = ["loop", "replay", "--config", "candidate.toml", "--window", "365d"]
-        replay += ["--step", "1d", "--now", "2027-01-01T00:00:00Z"]
-        costs["loop replay"] = cost_of(OURS + replay, root)
+def report(steps: int, root: str, smaller: dict[str, Cost]) -> dict[str, Cost]:
+    """B is taken again before each round, since a shared machine's speed drifts."""
+    print(f"\n{f'{steps:,} steps':32}{'time':>7}{'memory':>9}   each, to the size before")
+    costs = {}
+    for name, trial in trials_on(root).items():
+        pairs = [(cost_of(BASELINE, root), trial(number)) for number in range(ROUNDS)]
+        costs[name] = median_of(cost for _, cost in pairs)
+        in_b = median_of(cost.per(baseline) for baseline, cost in pairs)
+        growth = costs[name].per(smaller[name]) if smaller else ()
+        cells = [f"{ratio:7.2f} B" for ratio in in_b] + [f"{ratio:7.1f} ×" for ratio in growth]
+        print(f"{name:30}", *cells, sep="", flush=True)
     return costs
 
 
-if __name__ == "__main__":
+def report_keys(roots: dict[int, str]) -> None:
+    small, large = min(roots), max(roots)
+    print(f"\nKey press to repaint, at {large:,} steps against {small:,}")
+    for name, keys in KEYS.items():
+        times: dict[int, list[float]] = {small: [], large: []}
+        for _ in range(3):
+            for steps, pressed in times.items():
+                pressed += key_seconds(roots[steps], keys)
+        usual, worst = (pick(times[large]) / pick(times[small]) for pick in (median, max))
+        print(f"{name:30}{usual:7.2f} × the median{worst:7.2f} × the slowest", flush=True)
+
+
+def main(sizes: list[int]) -> None:
     compileall.compile_dir(Path(replay_tui.__file__).parent, quiet=1)
-    smaller: dict[str, Cost] = {}
-    for size in map(int, sys.argv[1:] or (1_000, 10_000, 100_000)):
-        measured = measure(size)
-        print(f"\n{size:,} steps{'':28}time   memory   time and memory, to the size before")
-        for name, cost in measured.items():
-            row = "".join(f"{a / b:7.2f} B" for a, b in zip(cost, measured["B"], strict=True))
-            growth = zip(cost, smaller.get(name, ()), strict=False)
-            print(f"{name:38}{row}" + "".join(f"{a / b:7.1f} ×" for a, b in growth), flush=True)
-        smaller = measured
+    with tempfile.TemporaryDirectory() as scratch:
+        roots, smaller = {steps: f"{scratch}/{steps}" for steps in sizes}, {}
+        for steps, root in roots.items():
+            Path(root).mkdir()
+            # In a process of its own, since a child's peak memory starts at that of its parent.
+            builder = Path(__file__).with_name("histories.py")
+            subprocess.run([sys.executable, builder, root, str(steps)], check=True)
+            smaller = report(steps, root, smaller)
+        report_keys(roots)
+
+
+if __name__ == "__main__":
+    main(list(map(int, sys.argv[1:])) or [1_000, 10_000, 100_000])

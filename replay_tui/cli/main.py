@@ -86,6 +86,8 @@ def run(arguments: Sequence[str], name: str = "replay-tui") -> int:
         return 1
     except OSError as error:
         failure = ReplayError(describe_os_error(error))
+    except MemoryError:
+        failure = ReplayError("There is not enough memory for this.")
     except Exception as error:
         if os.environ.get("REPLAY_TUI_DEBUG"):
             raise

@@ -3,6 +3,7 @@
 import heapq
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -14,7 +15,8 @@ from replay_tui.core.graph_text import GraphText, text_of
 from replay_tui.core.jsontext import Json
 from replay_tui.core.nodes import Edge, Node, fold_result
 
-_READ_AHEAD = 200
+RUN_PREFIX = 8
+_MOST_READ_AHEAD = 200
 
 
 class Counts(NamedTuple):
@@ -35,6 +37,7 @@ class Graph:
         self.text, self.index = text, index
         self._parsed = dict(enumerate(parsed))
         self._nodes: dict[str, Node] = {}
+        self._last_read = range(-2, -1)
 
     def __contains__(self, node_id: object) -> bool:
         return node_id in self.index.positions
@@ -114,8 +117,10 @@ class Graph:
         position = self.index.positions[node_id]
         if position not in self._parsed:
             # Who reads nodes in a row will want the next ones too, and many parse faster at once.
-            is_in_a_row = position - 1 in self._parsed and position - 2 in self._parsed
-            stop = min(position + (_READ_AHEAD if is_in_a_row else 1), self.text.node_count)
+            last = self._last_read
+            count = min(2 * len(last), _MOST_READ_AHEAD) if position == last.stop else 1
+            stop = min(position + count, self.text.node_count)
+            self._last_read = range(position, stop)
             self._parsed.update(enumerate(self.text.nodes(position, stop), position))
         return Node(self._parsed[position])
 
@@ -128,6 +133,17 @@ class Graph:
 
     def run_ids(self) -> list[str]:
         return [run for run in self.index.runs if run]
+
+    def runs_that_start_like(self, run: str) -> Sequence[str]:
+        """With the same first `RUN_PREFIX` characters."""
+        return self._runs_by_prefix.get(run[:RUN_PREFIX], ())
+
+    @cached_property
+    def _runs_by_prefix(self) -> dict[str, list[str]]:
+        by_prefix: dict[str, list[str]] = {}
+        for run in self.run_ids():
+            by_prefix.setdefault(run[:RUN_PREFIX], []).append(run)
+        return by_prefix
 
     def run_step_ids(self, run: str) -> Sequence[str]:
         """A run's steps in the order recorded. The empty name gives the steps of no run."""
@@ -209,6 +225,7 @@ class Draft(Graph):
         self.text.add_node(fields)
         self.index.add_node(node)
         self._nodes.pop(node.text("resultOf"), None)
+        vars(self).pop("_runs_by_prefix", None)
         self.has_grown = True
         return self[node.id]
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,9 @@ class Document:
 def parse_document(path: Path, data: bytes) -> Document:
     """Checks only the structure that we rely on; `check` looks at the rest."""
     try:
-        content = _parse(decode_text(data))
+        text = decode_text(data)
+        _check_size(path, text)
+        content = _parse(text)
         _check_version(path, content)
         nodes = _objects(content, "nodes", required=("id",))
         edges = _objects(content, "edges", required=("from", "to", "kind"))
@@ -34,12 +37,24 @@ def parse_document(path: Path, data: bytes) -> Document:
             f"Cannot read {path}: {error}. It was left untouched: repair it, restore it from a "
             "backup, or move it away and import again."
         ) from error
-    if len(nodes) > limits.NODES_IN_STORE:
-        raise ReplayError(
-            f"{path} is over the limit of {limits.NODES_IN_STORE:,} nodes in a store."
-        )
     header = {key: value for key, value in content.items() if key not in ("nodes", "edges")}
     return Document(header, nodes, edges)
+
+
+def _check_size(path: Path, text: str) -> None:
+    """Counts without keeping a node, since all of them might not fit in memory."""
+
+    def node_count(fields: Json) -> int:
+        return len(fields["nodes"]) if isinstance(fields.get("nodes"), list) else 0
+
+    if text.count('"id"') > limits.NODES_IN_STORE:
+        # The parse that follows says what is wrong with a file that is damaged.
+        with suppress(ValueError, TypeError, RecursionError):
+            if json.loads(text, object_hook=node_count) > limits.NODES_IN_STORE:
+                raise ReplayError(
+                    f"{path} is over the limit of {limits.NODES_IN_STORE:,} nodes in a store. "
+                    "It was left untouched: move it away to start another."
+                )
 
 
 def _parse(text: str) -> Json:

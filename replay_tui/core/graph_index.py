@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import compress, count
 from typing import Any
 from zlib import crc32
 
@@ -171,4 +172,4 @@ def _mark(text: str) -> int:
 
 def _marked(column: "array[int]", texts: Iterable[str]) -> Iterator[int]:
     marks = set(map(_mark, texts))
-    return (position for position, mark in enumerate(column if marks else ()) if mark in marks)
+    return compress(count(), map(marks.__contains__, column if marks else ()))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from replay_tui.core.errors import InputError
-from replay_tui.core.graph import Graph
+from replay_tui.core.graph import RUN_PREFIX, Graph
 from replay_tui.core.nodes import Node
 from replay_tui.core.runs import top_level_runs
 from replay_tui.core.text import one_line
@@ -57,8 +57,8 @@ def short_name(graph: Graph, node_id: str) -> str:
 
 
 def short_run_name(graph: Graph, run: str) -> str:
-    rivals = [other for other in graph.run_ids() if other != run and other[:8] == run[:8]]
-    length = 8 if len(run) > 12 else len(run)
+    rivals = [other for other in graph.runs_that_start_like(run) if other != run]
+    length = RUN_PREFIX if len(run) > 12 else len(run)
     while length < len(run) and any(rival.startswith(run[:length]) for rival in rivals):
         length += 1
     return run[:length] if rivals else run[:length].rstrip(".")

@@ -10,18 +10,25 @@ from pathlib import Path
 
 from replay_tui.core import limits
 from replay_tui.core.errors import InputError, describe_os_error
-from replay_tui.core.evidence import Evidence, EvidenceWriter
-from replay_tui.core.forget import Banned
+from replay_tui.core.evidence import Evidence
 from replay_tui.core.jsontext import Json
 from replay_tui.core.store import Store
+from replay_tui.importers.destination import Destination, destination_in
 from replay_tui.importers.discovery import companions_of, files_under, project_transcripts
-from replay_tui.importers.formats import FORMATS, Format, claude_code, format_named, recognise
+from replay_tui.importers.formats import (
+    FORMATS,
+    Format,
+    claude_code,
+    codex,
+    format_named,
+    recognise,
+)
 from replay_tui.importers.grouping import group_files
 from replay_tui.importers.memo import FileMemo
 from replay_tui.importers.pipes import is_pipe, spooled
 from replay_tui.importers.report import ImportReport
 from replay_tui.importers.source import Source, SourceWarning
-from replay_tui.importers.writer import Destination, Writer
+from replay_tui.importers.writer import Writer
 
 # Between batches the lock is free for other writers, and what was imported is safe.
 _BATCH_BYTES = 32 * limits.MIB
@@ -121,21 +128,17 @@ class Import:
     def run(self, progress: Progress | None = None) -> ImportReport:
         self._counts["files"] = len(self._found)
         with self._store.evidence() as stored:
-            queue = deque(t for t in self._found.values() if not self._is_in_store(t, stored))
+            new = [each for each in self._found.values() if not self._is_in_store(each, stored)]
+        # Forks come last, so that a parent's steps get its own times, not those of a copy.
+        queue = deque(sorted(new, key=lambda t: t.format is codex and codex.is_fork(t.source)))
         total = len(queue)
         while queue:
-            with (
-                self._store.write() as draft,
-                EvidenceWriter(self._store.evidence_path) as evidence,
-            ):
-                banned = Banned.by(self._store.ledger())
-                destination = Destination(draft, evidence, self._store.root, self._now, banned)
+            with destination_in(self._store, self._now) as destination:
                 size = 0
                 while queue and size < _BATCH_BYTES:
                     size += self._write(destination, queue.popleft())
                     if progress:
                         progress(total - len(queue), total)
-                evidence.commit()
             self._memo.save()
         self._memo.save()
         for transcript in self._found.values():

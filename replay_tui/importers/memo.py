@@ -16,14 +16,13 @@ class FileMemo:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._path = store.cache_folder / "transcripts.json"
+        self._path = store.cache_folder / "transcripts.memo"
         self._saved = ""
         self._entries: Json = {}
-        with suppress(OSError, ValueError, TypeError, RecursionError):
-            self._saved = self._path.read_text(encoding="utf-8")
-            seal, entries = json.loads(self._saved)
-            if seal == digest(__version__, entries):
-                self._entries = entries
+        with suppress(OSError, UnicodeError):
+            seal, _, text = self._path.read_text(encoding="utf-8").partition("\n")
+            if seal == _seal(text):
+                self._saved, self._entries = text, json.loads(text)
 
     def facts(self, paths: Sequence[Path]) -> Json:
         """What is known of these files as they are now. The caller adds to it."""
@@ -35,12 +34,13 @@ class FileMemo:
 
     def save(self) -> None:
         """Only into a store that has been written to: finding nothing creates nothing."""
-        if self._text() != self._saved and self._store.is_ours():
+        if json.dumps(self._entries) != self._saved and self._store.is_ours():
             with suppress(OSError):
                 self._entries = {key: f for key, f in self._entries.items() if Path(key).exists()}
-                self._saved = self._text()
+                self._saved = json.dumps(self._entries)
                 self._path.parent.mkdir(exist_ok=True)
-                replace_file(self._path, [self._saved.encode()])
+                replace_file(self._path, [f"{_seal(self._saved)}\n{self._saved}".encode()])
 
-    def _text(self) -> str:
-        return json.dumps([digest(__version__, self._entries), self._entries])
+
+def _seal(text: str) -> str:
+    return digest(__version__, text)

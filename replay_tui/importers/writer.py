@@ -5,12 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import Path
 
 from replay_tui.core.errors import InputError
-from replay_tui.core.evidence import EvidenceWriter
-from replay_tui.core.forget import Banned, fingerprint
-from replay_tui.core.graph import Draft
+from replay_tui.core.forget import fingerprint
 from replay_tui.core.jsontext import Json, digest, without_empty
 from replay_tui.core.nodes import Edge, Node
 from replay_tui.core.paths import is_absolute, normalise, relative_to
@@ -20,19 +17,10 @@ from replay_tui.core.store import Store
 from replay_tui.core.text import one_line
 from replay_tui.core.times import format_time
 from replay_tui.importers.describe import brief_of, describe
+from replay_tui.importers.destination import Destination, destination_in
 from replay_tui.importers.identity import with_distinct_runs
-from replay_tui.importers.subagents import link_subagents
 
 _NOT_ON_A_RESULT = ("tool", "command", "files", "tokens", "brief")
-
-
-@dataclass(frozen=True)
-class Destination:
-    draft: Draft
-    evidence: EvidenceWriter
-    root: Path
-    now: datetime
-    banned: Banned
 
 
 @dataclass
@@ -82,7 +70,7 @@ class Writer:
         for result in self._early_results.values():
             self._warn(f"The result for {one_line(result.key, 60)!r} was skipped: it has no call.")
         self._append_staged()
-        link_subagents(self._to.draft, self._runs)
+        self._to.runs.update(self._runs)
 
     def _id(self, run: str, key: str) -> str:
         return "node_" + digest(self._format, run, key)
@@ -256,11 +244,9 @@ class Writer:
 
 def write_records(store: Store, format_name: str, records: Iterable[Record], now: datetime) -> Node:
     """For records that come from no file. Gives the last step that they make."""
-    with store.write() as draft, EvidenceWriter(store.evidence_path) as evidence:
-        destination = Destination(draft, evidence, store.root, now, Banned.by(store.ledger()))
+    with destination_in(store, now) as destination:
         writer = Writer(destination, format_name, lambda warning: None)
         writer.write(records)
-        evidence.commit()
         if writer.last_id is None:
             raise InputError("The run was forgotten while it was being recorded.")
-        return draft[writer.last_id]
+        return destination.draft[writer.last_id]

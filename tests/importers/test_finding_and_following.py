@@ -63,7 +63,7 @@ def test_an_unchanged_file_is_not_read_again(project, tmp_path, monkeypatch):
     assert path in opened
 
 
-@pytest.mark.parametrize("lost", ["replay.json", "evidence.db", "cache/transcripts.json"])
+@pytest.mark.parametrize("lost", ["replay.json", "evidence.db", "cache/transcripts.memo"])
 def test_the_cache_never_changes_the_result(project, root, tmp_path, lost):
     path = tmp_path / "s.jsonl"
     path.write_text("".join(lines_of(two_calls())) + "{torn\n")
@@ -72,7 +72,7 @@ def test_the_cache_never_changes_the_result(project, root, tmp_path, lost):
     (root / ".nooa" / lost).unlink()
     assert project.import_transcripts(path).warnings == first.warnings
     assert (project.nodes(), project.check()) == (nodes, [])
-    (root / ".nooa/cache/transcripts.json").write_text('["x", {"a": 1}]')
+    (root / ".nooa/cache/transcripts.memo").write_text('["x", {"a": 1}]')
     assert project.import_transcripts(path).warnings == first.warnings
 
 

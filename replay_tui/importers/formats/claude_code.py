@@ -146,11 +146,9 @@ class _Reader:
         for index, block in enumerate(_blocks(record)):
             if block.get("type") == "tool_use":
                 yield self._call(thread, record, block, replace(spoken, key=f"{key}#{index}"))
-            elif thought := text_at(block, "thinking").strip():
-                thread.thoughts.append(thought)
-            elif (text := text_at(block, "text").strip()) not in ("", "No response requested."):
-                remark = thread.remark or replace(spoken, raw=record)
-                thread.remark = replace(remark, text=f"{remark.text}\n\n{text}".lstrip())
+            elif (text := text_at(block, "text").strip()) != "No response requested.":
+                thread.think(text_at(block, "thinking"))
+                thread.say(key, text, spoken.at, record)
         if text_at(record, "message", "stop_reason") == "end_turn" and thread.remark:
             yield from thread.end_turn()
 

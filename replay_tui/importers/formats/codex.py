@@ -6,6 +6,7 @@ The `response_item`s are the conversation. Events retell it, and are read only f
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
@@ -52,6 +53,14 @@ def read(source: Source) -> Iterator[Record]:
         else:
             yield from reader.take(record)
     yield from reader.talk.end_turn(is_provisional=True)
+
+
+def is_fork(source: Source) -> bool:
+    # Reading it as a transcript will report a file that has gone.
+    with suppress(OSError):
+        first = next(replace(source, warnings=[]).records(), {})
+        return bool(text_at(first, "payload", "forked_from_id"))
+    return False
 
 
 def _is_header(record: object) -> bool:

@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from replay_tui import Project
-from replay_tui.sample.session import Session
+from replay_tui.sample.scripted import ScriptedRun
 
 STEPS_IN_A_RUN = 250
 FILES, FILES_IN_A_RUN, FUNCTIONS_IN_A_FILE = 300, 10, 20
@@ -26,7 +26,7 @@ def _module(part: int) -> str:
     )
 
 
-def _work(run: Session, chance: random.Random) -> None:
+def _work(run: ScriptedRun, chance: random.Random) -> None:
     """Five steps at a time: a read, three edits and a test run, of which one in five fails."""
     paths = chance.sample(sorted(run.files), FILES_IN_A_RUN)
     run.prompt(f"Bring the rates in {paths[0]} up to date.")
@@ -51,7 +51,7 @@ def write_history(root: Path, steps: int) -> None:
     project = Project(root, now=START + timedelta(days=365))
     with tempfile.TemporaryDirectory() as folder:
         for number in range(count):
-            run = Session(str(number), START + timedelta(days=365) * number / count, files)
+            run = ScriptedRun(str(number), START + timedelta(days=365) * number / count, files)
             _work(run, chance)
             lines = "".join(json.dumps(record) + "\n" for record in run.records)
             Path(folder, f"{number:05}.jsonl").write_text(lines)

@@ -12,13 +12,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from replay_tui import Project
-from replay_tui.sample.session import Session
+from replay_tui.sample.scripted import ScriptedRun
 
 SIZES = (1_000, 10_000)
 
 
-def chain(steps: int) -> Session:
-    run = Session("chain", datetime(2026, 1, 1, tzinfo=UTC), {})
+def chain(steps: int) -> ScriptedRun:
+    run = ScriptedRun("chain", datetime(2026, 1, 1, tzinfo=UTC), {})
     for number in range(steps // 4):
         path = f"src/part_{number}.py"
         run.create(path, f"def part_{number}():\n    return part_{number - 1}() + 1\n")

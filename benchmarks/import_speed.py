@@ -13,7 +13,7 @@ from pathlib import Path
 
 from costs import OURS, Cost, cost_of, median_of
 
-from replay_tui.sample.session import Session
+from replay_tui.sample.scripted import ScriptedRun
 
 PARSE_LINES = """
 import json, pathlib
@@ -34,7 +34,7 @@ def write_transcripts(folder: Path, megabytes: int, file_lines: int) -> None:
     folder.mkdir()
     while written < megabytes * 1_000_000:
         files = {f"src/part_{part}.py": f"def part():\n{lines(file_lines)}" for part in range(80)}
-        run = Session(
+        run = ScriptedRun(
             str(number), datetime(2026, 1, 1, tzinfo=UTC) + timedelta(number), dict(files)
         )
         for path in files:

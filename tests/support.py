@@ -8,7 +8,7 @@ import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from replay_tui.sample.session import Session
+from replay_tui.sample.scripted import ScriptedRun
 
 NOW = "2026-03-01T12:00:00Z"
 START = datetime(2026, 2, 1, 9, tzinfo=UTC)
@@ -21,7 +21,7 @@ def day(number, hour=9, minute=0):
 
 
 def session(name="one", start=START, **files):
-    return Session(name, start, {f"{stem}.py": content for stem, content in files.items()})
+    return ScriptedRun(name, start, {f"{stem}.py": content for stem, content in files.items()})
 
 
 def write_lines(path, records):

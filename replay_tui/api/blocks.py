@@ -11,7 +11,8 @@ from replay_tui.blocks.in_neo4j import connected
 from replay_tui.blocks.in_store import StoreTarget, extract_store
 from replay_tui.blocks.manifest import load_blocks
 from replay_tui.blocks.writing import block_bytes
-from replay_tui.core.errors import InputError, ReplayError, describe_os_error
+from replay_tui.core.errors import InputError
+from replay_tui.core.files import write_output
 from replay_tui.core.jsontext import Json
 from replay_tui.core.store import Store
 
@@ -50,10 +51,7 @@ class Blocks:
             with connected(from_uri, "") as graph:
                 block = graph.extract(source)
         data = block_bytes(block)
-        try:
-            path.write_bytes(data)
-        except OSError as error:
-            raise ReplayError(f"Cannot write {describe_os_error(error)}") from error
+        write_output(path, data)
         name = source or block.header["standardKey"]
         return Extracted(len(block.nodes), len(block.edges), hashlib.sha256(data).hexdigest(), name)
 

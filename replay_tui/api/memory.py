@@ -9,8 +9,9 @@ from pathlib import Path
 
 from replay_tui.core.cases import case_fields
 from replay_tui.core.deeds import Deeds
-from replay_tui.core.errors import InputError, ReplayError, describe_os_error
+from replay_tui.core.errors import InputError
 from replay_tui.core.events import Event
+from replay_tui.core.files import write_output
 from replay_tui.core.git import commit_named
 from replay_tui.core.jsontext import Json
 from replay_tui.core.naming import find_node, not_found
@@ -19,10 +20,11 @@ from replay_tui.core.times import parse_time
 from replay_tui.memory.audits import Audit, audits_as_of, find_audit_id
 from replay_tui.memory.checks import this_machine
 from replay_tui.memory.likeness import Case, case_from, case_of, words_of
+from replay_tui.memory.obstacles import Against
 from replay_tui.memory.packets import import_packet, packet_of
 from replay_tui.memory.recall import Analogue, Filters, recall
 from replay_tui.memory.recording import record
-from replay_tui.memory.replaying import Against, Replay, replay_audit
+from replay_tui.memory.replaying import Replay, replay_audit
 from replay_tui.memory.shelves import Shelves
 
 Moment = datetime | str | None
@@ -122,12 +124,7 @@ class Memory:
         found = self.show(audit)
         events = [event for event in self._shelves.events() if event.audit_id == found.id]
         packet = packet_of(self._shelves, found, events, self._now())
-        try:
-            self._store.outside(path).write_text(
-                json.dumps(packet, indent=1) + "\n", encoding="utf-8"
-            )
-        except OSError as error:
-            raise ReplayError(f"Cannot write {describe_os_error(error)}") from error
+        write_output(self._store.outside(path), f"{json.dumps(packet, indent=1)}\n".encode())
         return packet
 
     def import_packet(self, path: str | PathLike[str]) -> list[Event]:

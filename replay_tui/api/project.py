@@ -18,7 +18,7 @@ from replay_tui.core.graph import Graph
 from replay_tui.core.naming import find_node, find_run
 from replay_tui.core.nodes import Edge, Node, Status
 from replay_tui.core.root import find_root
-from replay_tui.core.runs import RunSummaries, RunSummary
+from replay_tui.core.run_summary import RunSummaries, RunSummary
 from replay_tui.core.store import Store
 from replay_tui.core.times import parse_time
 
@@ -263,18 +263,13 @@ class Project:
         tools: Iterable[Callable[..., object]] = (),
         progress: Callable[[str], None] = lambda line: None,
     ) -> Rescued:
-        """Have a model repair failing tests on a new branch. Arguments win over the settings
-        file."""
+        """Have a model repair failing tests on a new branch. Arguments win over `config`."""
         try:
             from replay_tui.api.rescue import rescue
         except ModuleNotFoundError as error:
-            raise ReplayError(
-                (
-                    f"Rescue needs its extra, and {error.name} is missing: "
-                    f"pip install 'replay-tui[rescue]'"
-                ),
-                "rescue.not_installed",
-            ) from None
+            cause = f"Rescue needs its extra, and {error.name} is missing"
+            message = f"{cause}: pip install 'replay-tui[rescue]'"
+            raise ReplayError(message, "rescue.not_installed") from None
         flags = {
             "model": model,
             "max_iterations": max_iterations,

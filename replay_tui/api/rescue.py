@@ -20,7 +20,7 @@ from replay_tui.importers.writer import write_records
 from replay_tui.memory.wording import analogue_facts
 from replay_tui.rescue.journal import Journal
 from replay_tui.rescue.outcome import Rescued
-from replay_tui.rescue.session import Brief, Session
+from replay_tui.rescue.repair import Repair, Setup
 from replay_tui.rescue.settings import DEFAULT_FILE, load_settings
 from replay_tui.rescue.worktree import own_worktree, preflight
 
@@ -44,12 +44,9 @@ def rescue(
     config = config or next((path for path in places if path.exists()), None)
     settings = load_settings(config, flags, progress)
     if sandbox and (obstacle := why_no_sandbox()):
+        way_out = "--no-sandbox runs the model's code without that."
         raise ReplayError(
-            (
-                f"The tests cannot be isolated: {obstacle}. --no-sandbox runs "
-                f"the model's code without that."
-            ),
-            "rescue.no_sandbox",
+            f"The tests cannot be isolated: {obstacle}. {way_out}", "rescue.no_sandbox"
         )
 
     def write(records: Sequence[Record]) -> Node:
@@ -58,12 +55,9 @@ def rescue(
         return step
 
     memory = Memory(store, now)
-    own = (
-        [config.resolve().relative_to(folder).as_posix()]
-        if config and config.resolve().is_relative_to(folder)
-        else []
-    )
-    brief = Brief(folder, settings, sandbox, own, tools, lambda text: _history(memory, text))
+    is_inside = config and config.resolve().is_relative_to(folder)
+    own = [config.resolve().relative_to(folder).as_posix()] if config and is_inside else []
+    setup = Setup(folder, settings, sandbox, own, tools, lambda text: _history(memory, text))
     with own_worktree(folder, top, f"rescue-{now():%Y%m%d-%H%M%S}") as worktree:
         run_id = digest("rescue", format_time(now()), store.graph().last_id, worktree.branch)
         run = Run(
@@ -74,14 +68,14 @@ def rescue(
             folder=str(folder),
         )
         journal = Journal(store, run, write, now)
-        session = Session(brief, worktree, journal)
+        repair = Repair(setup, worktree, journal)
         try:
-            result = session.run()
+            result = repair.run()
         except (KeyboardInterrupt, InputError) as error:
             with suppress(ReplayError):
                 journal.say("message", f"Stopped, and nothing was kept. {error}")
             raise
-    _remember(memory, session.audit, result)
+    _remember(memory, repair.audit, result)
     return result
 
 

@@ -14,8 +14,7 @@ TIERS = ("spec-authoritative", "embedding-inferred", "structural", "user-asserte
 class Merged:
     indexes: tuple[str, ...] = ()
     left_alone: tuple[str, ...] = ()
-    """Nodes that the target would not take: it has another of that id, or their run is
-    forgotten."""
+    """Nodes that the target would not take: it has another of that id, or forgot their run."""
 
 
 class Target(Protocol):
@@ -52,7 +51,7 @@ def replay_blocks(blocks: Sequence[Block], target: Target) -> Replayed:
     edges = [(block, edge) for block in blocks for edge in block.edges]
     for _, edge in edges:
         if edge.properties.get("provenanceTier") not in [[tier] for tier in TIERS]:
-            raise edge.place.invalid(
+            raise edge.origin.invalid(
                 "properties.provenanceTier", f"must be one of {', '.join(TIERS)}"
             )
     target.prepare(blocks)

@@ -42,6 +42,9 @@ MERGE_EDGES = (
     "MATCH (b:ForgedNode {stableId: row.target}) USING INDEX b:ForgedNode(stableId) "
     "MERGE (a)-[r:%s]->(b) SET r += row.properties"
 )
+_OLD_VECTOR_INDEX = (
+    "CALL db.index.vector.createNodeIndex($name, 'ForgedNode', 'embedding', $dims, 'cosine')"
+)
 _OF_SOURCE = "MATCH (n:ForgedNode {_source: $source}) WHERE n.stableId IS NOT NULL "
 
 
@@ -106,17 +109,12 @@ class Neo4jGraph:
                 else None
             )
             self._nodes[node.labels].append(stored_node(node, header))
-            if node.embedding and len(node.embedding) // 4 != (
-                self._dims or len(node.embedding) // 4
-            ):
-                raise node.place.invalid(
-                    "embedding",
-                    (
-                        f"has another length than the {self._dims} before it, "
-                        f"and one index holds them all"
-                    ),
-                )
-            self._dims = len(node.embedding) // 4 if node.embedding else self._dims
+            if node.embedding:
+                dims = len(node.embedding) // 4
+                if self._dims not in (None, dims):
+                    cause = f"has another length than the {self._dims} before it"
+                    raise node.origin.invalid("embedding", f"{cause}, and one index holds them all")
+                self._dims = dims
         for edge in (edge for block in blocks for edge in block.edges):
             _edge_row(edge)
         self._ask(f"CREATE INDEX {ID_INDEX} IF NOT EXISTS FOR (n:ForgedNode) ON (n.stableId)")
@@ -138,9 +136,7 @@ class Neo4jGraph:
         return Merged((ID_INDEX, *([self._build_vector_index(self._dims)] if self._dims else ())))
 
     def version(self) -> tuple[int, ...]:
-        text = self._ask("CALL dbms.components() YIELD versions RETURN versions[0] AS text")[0][
-            "text"
-        ]
+        text = self._ask("CALL dbms.components() YIELD versions RETURN versions")[0][0][0]
         return tuple(map(int, re.findall(r"\d+", text)[:2]))
 
     def _build_vector_index(self, dims: int) -> str:
@@ -160,14 +156,7 @@ class Neo4jGraph:
                     else f"{name}:skipped({index['name']} covers it, with {has} dimensions)"
                 )
         if version < _FIRST_WITH_VECTOR_SYNTAX:
-            self._ask(
-                (
-                    "CALL db.index.vector.createNodeIndex($name, 'ForgedNode', "
-                    "'embedding', $dims, 'cosine')"
-                ),
-                name=name,
-                dims=dims,
-            )
+            self._ask(_OLD_VECTOR_INDEX, name=name, dims=dims)
         else:
             self._ask(
                 f"CREATE VECTOR INDEX {quoted(name)} FOR (n:ForgedNode) ON "
@@ -203,6 +192,6 @@ class Neo4jGraph:
 
 
 def _edge_row(edge: BlockEdge) -> Json:
-    require_storable("fromRef or toRef", edge.place, texts=(edge.source.id, edge.target.id))
-    properties = stored_properties(edge.properties, edge.place)
+    require_storable("fromRef or toRef", edge.origin, texts=(edge.source.id, edge.target.id))
+    properties = stored_properties(edge.properties, edge.origin)
     return {"source": edge.source.id, "target": edge.target.id, "properties": properties}

@@ -6,25 +6,21 @@ from collections.abc import Collection, Sequence
 from replay_tui.blocks import steps
 from replay_tui.blocks.engine import Merged
 from replay_tui.blocks.model import Block, BlockEdge, standard_header
+from replay_tui.core.banned import Banned
 from replay_tui.core.detail import references_of, searchable_bodies
 from replay_tui.core.errors import InputError
 from replay_tui.core.evidence import EvidenceWriter
-from replay_tui.core.forget import Banned
 from replay_tui.core.graph import Draft, Graph
 from replay_tui.core.jsontext import Json
 from replay_tui.core.naming import find_run
 from replay_tui.core.nodes import Edge, Node
-from replay_tui.core.runs import fact_on, nodes_of_runs, sub_runs, with_descendants
+from replay_tui.core.runs import fact_on, family_of, nodes_of_runs
 from replay_tui.core.store import Store
 
 
 def extract_store(store: Store, run: str | None, source: str | None, with_evidence: bool) -> Block:
     graph = store.graph()
-    only = (
-        None
-        if run is None
-        else nodes_of_runs(graph, with_descendants(find_run(graph, run), sub_runs(graph)))
-    )
+    only = None if run is None else nodes_of_runs(graph, family_of(graph, find_run(graph, run)))
     chosen = [graph.as_recorded(i) for i in graph.ids() if only is None or i in only]
     source = source or _name_of(chosen)
     nodes = [steps.step_node(node.to_json(), source, place) for place, node in enumerate(chosen)]

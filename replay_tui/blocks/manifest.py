@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from replay_tui.blocks.model import Block, Place
+from replay_tui.blocks.model import Block, Origin
 from replay_tui.blocks.reading import parse_block
 from replay_tui.core.files import UnreadableText, decode_text
 
@@ -27,29 +27,31 @@ def _listed_in(text: str, manifest: Path) -> Iterator[Block]:
     try:
         items = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise Place(str(manifest)).invalid("the manifest", f"is not valid JSON ({error})") from None
+        raise Origin(str(manifest)).invalid(
+            "the manifest", f"is not valid JSON ({error})"
+        ) from None
     for number, item in enumerate(items, start=1):
         match item if isinstance(item, dict) else {"path": item}:
             case {"path": str(name), **rest} if isinstance(rest.get("sha256", ""), str):
                 path = manifest.parent / name
                 yield parse_block(_read(path, rest.get("sha256")), str(path))
             case _:
-                raise Place(str(manifest)).invalid(
+                raise Origin(str(manifest)).invalid(
                     f"item {number}", "must be a path, or have a path and a sha256"
                 )
 
 
 def _read(path: Path, sha256: object = None) -> str:
-    place = Place(str(path))
+    origin = Origin(str(path))
     try:
         data = path.read_bytes()
         if (
             sha256 is not None
             and str(sha256).removeprefix("sha256:").lower() != hashlib.sha256(data).hexdigest()
         ):
-            raise place.invalid("sha256", "is not the one in the manifest")
+            raise origin.invalid("sha256", "is not the one in the manifest")
         return decode_text(data)
     except OSError as error:
-        raise place.invalid("the file", f"cannot be read ({error.strerror})") from None
+        raise origin.invalid("the file", f"cannot be read ({error.strerror})") from None
     except (UnreadableText, ValueError) as error:
-        raise place.invalid("the file", f"cannot be read ({error})") from None
+        raise origin.invalid("the file", f"cannot be read ({error})") from None

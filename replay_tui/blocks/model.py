@@ -9,7 +9,7 @@ from replay_tui.core.jsontext import Json
 Properties = dict[str, list[Any]]
 
 
-class Place(NamedTuple):
+class Origin(NamedTuple):
     """Where something was read, for an error to name."""
 
     file: str = ""
@@ -37,7 +37,7 @@ class BlockNode:
     """Little-endian float32."""
     embedding_ref: str | None = None
     embedding_model: str | None = None
-    place: Place = field(default=Place(), compare=False)
+    origin: Origin = field(default=Origin(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class BlockEdge:
     source: Ref
     target: Ref
     properties: Properties
-    place: Place = field(default=Place(), compare=False)
+    origin: Origin = field(default=Origin(), compare=False)
 
     @property
     def key(self) -> tuple[str, str, str]:

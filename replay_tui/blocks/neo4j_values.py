@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterable
 from typing import Any
 
-from replay_tui.blocks.model import BlockNode, Place, Properties, Ref
+from replay_tui.blocks.model import BlockNode, Origin, Properties, Ref
 from replay_tui.blocks.steps import INDEXED_LABEL
 from replay_tui.core.jsontext import Json
 
@@ -28,43 +28,43 @@ def quoted(name: str) -> str:
     return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
 
 
-def stored_properties(properties: Properties, place: Place) -> Json:
+def stored_properties(properties: Properties, origin: Origin) -> Json:
     stored = {}
     for name, values in properties.items():
         kinds = {type(value) for value in values}
         values = [float(v) for v in values] if kinds == {int, float} else values
         is_too_large = kinds == {int} and any(abs(value) >= 2**63 for value in values)
         if is_too_large or kinds not in (set(), {str}, {bool}, {int}, {float}, {int, float}):
-            raise place.invalid(
+            raise origin.invalid(
                 f"properties.{name}", "must be all text, all numbers or all booleans, for Neo4j"
             )
         require_storable(
-            f"properties.{name}", place, names=[name], texts=values if kinds == {str} else ()
+            f"properties.{name}", origin, names=[name], texts=values if kinds == {str} else ()
         )
         stored[name] = values[0] if len(values) == 1 else values
     return stored
 
 
 def require_storable(
-    field: str, place: Place, names: Iterable[str] = (), texts: Iterable[str] = ()
+    field: str, origin: Origin, names: Iterable[str] = (), texts: Iterable[str] = ()
 ) -> None:
     try:
         for text in (*names, *texts):
             text.encode()
     except UnicodeEncodeError:
-        raise place.invalid(field, "has half a surrogate pair, which Neo4j cannot hold") from None
+        raise origin.invalid(field, "has half a surrogate pair, which Neo4j cannot hold") from None
     if any(not name.strip() or "\0" in name for name in names):
-        raise place.invalid(
+        raise origin.invalid(
             field, "has a name that is blank or holds a NUL, which Neo4j cannot take"
         )
 
 
 def stored_node(node: BlockNode, header: Json | None) -> Json:
-    require_storable("labels or ref", node.place, node.labels, (*node.ref, node.stable_id))
-    own = stored_properties(node.properties, node.place)
+    require_storable("labels or ref", node.origin, node.labels, (*node.ref, node.stable_id))
+    own = stored_properties(node.properties, node.origin)
     for name in own.keys() & _BOOKKEEPING:
         if (name, own[name]) != ("stableId", node.stable_id):
-            raise node.place.invalid(
+            raise node.origin.invalid(
                 f"properties.{name}", "is a name that a node in Neo4j needs for itself"
             )
     vector = node.embedding and list(struct.unpack(f"<{len(node.embedding) // 4}f", node.embedding))

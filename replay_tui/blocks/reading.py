@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from replay_tui.blocks.model import Block, BlockEdge, BlockNode, Place, Properties, Ref
+from replay_tui.blocks.model import Block, BlockEdge, BlockNode, Origin, Properties, Ref
 from replay_tui.core.jsontext import Json
 
 _EDGE_TYPE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -21,38 +21,38 @@ _VECTORS = {
 def parse_block(text: str, file: str) -> Block:
     header: Json | None = None
     nodes, edges = [], []
-    for place, fields in _objects(text, file):
+    for origin, fields in _objects(text, file):
         kind = fields.get("kind")
         if (kind == "header") != (header is None):
-            raise place.invalid("kind", "must be header on the first line, and on no other")
+            raise origin.invalid("kind", "must be header on the first line, and on no other")
         if header is None:
-            header = _header(fields, place)
+            header = _header(fields, origin)
         elif kind == "node":
-            nodes.append(_node(fields, header, place))
+            nodes.append(_node(fields, header, origin))
         elif kind == "edge":
-            edges.append(_edge(fields, place))
+            edges.append(_edge(fields, origin))
         else:
-            raise place.invalid("kind", f"is {kind!r}, not node or edge")
+            raise origin.invalid("kind", f"is {kind!r}, not node or edge")
     if header is None:
-        raise Place(file, 1).invalid("the header", "is missing, as the file is empty")
+        raise Origin(file, 1).invalid("the header", "is missing, as the file is empty")
     return Block(header, nodes, edges)
 
 
-def _objects(text: str, file: str) -> Iterator[tuple[Place, Json]]:
+def _objects(text: str, file: str) -> Iterator[tuple[Origin, Json]]:
     """One a line as written, but an object that was reformatted over several is read too."""
     position, line = 0, 1
     while start := _NOT_BLANK.search(text, position):
         line += text.count("\n", position, start.start())
-        place = Place(file, line)
+        origin = Origin(file, line)
         try:
             fields, position = _DECODER.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
-            raise place.invalid("the line", f"is not valid JSON ({error.msg})") from None
+            raise origin.invalid("the line", f"is not valid JSON ({error.msg})") from None
         except (ValueError, RecursionError) as error:
-            raise place.invalid("the line", f"is not valid JSON ({error})") from None
+            raise origin.invalid("the line", f"is not valid JSON ({error})") from None
         if not isinstance(fields, dict):
-            raise place.invalid("the line", "is not a JSON object")
-        yield place, fields
+            raise origin.invalid("the line", "is not a JSON object")
+        yield origin, fields
         line += text.count("\n", start.start(), position)
 
 
@@ -66,83 +66,83 @@ _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 _NOT_BLANK = re.compile(r"[^\s\ufeff]")
 
 
-def _header(fields: Json, place: Place) -> Json:
+def _header(fields: Json, origin: Origin) -> Json:
     if fields.get("serializerVersion") != "1":
-        raise place.invalid(
+        raise origin.invalid(
             "serializerVersion",
             f'is {fields.get("serializerVersion")!r}, and this release reads "1"',
         )
-    _text(fields, "blockType", place)
+    _text(fields, "blockType", origin)
     dims = fields.get("embeddingDims", 1)
     if type(dims) is not int or dims < 1:
-        raise place.invalid("embeddingDims", "must be a positive whole number")
+        raise origin.invalid("embeddingDims", "must be a positive whole number")
     for name, known in _VECTORS.items():
         if fields.get(name, known) != known:
-            raise place.invalid(name, f"must be {known}")
+            raise origin.invalid(name, f"must be {known}")
     return fields
 
 
-def _node(fields: Json, header: Json, place: Place) -> BlockNode:
+def _node(fields: Json, header: Json, origin: Origin) -> BlockNode:
     labels = fields.get("labels")
     if not isinstance(labels, list) or not all(isinstance(each, str) and each for each in labels):
-        raise place.invalid("labels", "must be a list of names")
+        raise origin.invalid("labels", "must be a list of names")
     if "embedding" in fields and "embeddingRef" in fields:
-        raise place.invalid("embedding", "cannot stand beside embeddingRef")
+        raise origin.invalid("embedding", "cannot stand beside embeddingRef")
     reference, model = (
-        _text(fields, name, place) if fields.get(name) is not None else None
+        _text(fields, name, origin) if fields.get(name) is not None else None
         for name in ("embeddingRef", "embeddingModelVersion")
     )
     return BlockNode(
-        _ref(fields, "ref", place),
+        _ref(fields, "ref", origin),
         frozenset(labels),
-        _text(fields, "stableId", place),
-        _properties(fields, place),
-        None if fields.get("embedding") is None else _vector(fields["embedding"], header, place),
+        _text(fields, "stableId", origin),
+        _properties(fields, origin),
+        None if fields.get("embedding") is None else _vector(fields["embedding"], header, origin),
         reference,
         model,
-        place,
+        origin,
     )
 
 
-def _vector(text: Any, header: Json, place: Place) -> bytes:
+def _vector(text: Any, header: Json, origin: Origin) -> bytes:
     try:
         data = base64.b64decode(text, validate=True)
     except (TypeError, ValueError):
-        raise place.invalid("embedding", "must be one base64 string") from None
+        raise origin.invalid("embedding", "must be one base64 string") from None
     if len(data) != 4 * header.get("embeddingDims", 0) or not data:
         dims = header.get("embeddingDims", "missing")
-        raise place.invalid(
+        raise origin.invalid(
             "embedding", f"has {len(data) / 4:g} values, and embeddingDims is {dims}"
         )
     return data
 
 
-def _edge(fields: Json, place: Place) -> BlockEdge:
-    if not _EDGE_TYPE.fullmatch(_text(fields, "type", place)):
-        raise place.invalid("type", f"must match ^{_EDGE_TYPE.pattern}$")
-    ends = _ref(fields, "fromRef", place), _ref(fields, "toRef", place)
-    return BlockEdge(fields["type"], *ends, _properties(fields, place), place)
+def _edge(fields: Json, origin: Origin) -> BlockEdge:
+    if not _EDGE_TYPE.fullmatch(_text(fields, "type", origin)):
+        raise origin.invalid("type", f"must match ^{_EDGE_TYPE.pattern}$")
+    ends = _ref(fields, "fromRef", origin), _ref(fields, "toRef", origin)
+    return BlockEdge(fields["type"], *ends, _properties(fields, origin), origin)
 
 
-def _text(fields: Json, name: str, place: Place) -> str:
+def _text(fields: Json, name: str, origin: Origin) -> str:
     value = fields.get(name)
     if not isinstance(value, str) or not value:
-        raise place.invalid(name, "must be text, and not empty")
+        raise origin.invalid(name, "must be text, and not empty")
     return value
 
 
-def _ref(fields: Json, name: str, place: Place) -> Ref:
+def _ref(fields: Json, name: str, origin: Origin) -> Ref:
     match fields.get(name):
         case {"source": str(source), "id": str(node_id)} if node_id:
             return Ref(source, node_id)
-    raise place.invalid(name, "must have a source and an id")
+    raise origin.invalid(name, "must have a source and an id")
 
 
-def _properties(fields: Json, place: Place) -> Properties:
+def _properties(fields: Json, origin: Origin) -> Properties:
     properties = fields.get("properties", {})
     if not isinstance(properties, dict):
-        raise place.invalid("properties", "must be an object")
+        raise origin.invalid("properties", "must be an object")
     for name, value in properties.items():
         if not isinstance(value, list):
-            raise place.invalid(f"properties.{name}", "must be an array")
+            raise origin.invalid(f"properties.{name}", "must be an array")
     return properties

@@ -1,12 +1,11 @@
 """A history as a property graph, and back, with nothing lost."""
 
-import base64
 import json
 import re
 from typing import Any
 
-from replay_tui.blocks.model import BlockEdge, BlockNode, Place, Properties, Ref
-from replay_tui.core.evidence import reference_to
+from replay_tui.blocks.model import BlockEdge, BlockNode, Origin, Properties, Ref
+from replay_tui.core.evidence import packed, reference_to, unpacked
 from replay_tui.core.jsontext import Json, digest
 
 _TOP = ("label", "type", "createdAt", "fixOf")
@@ -51,11 +50,11 @@ def step_node(fields: Json, source: str, position: int) -> BlockNode:
 def fields_of_node(node: BlockNode) -> Json:
     properties = node.properties
     if node.labels.isdisjoint(("Step", "Fix")):
-        raise node.place.invalid(
+        raise node.origin.invalid(
             "labels",
             "has neither Step nor Fix. The store holds only histories: use --to or --dry-run",
         )
-    rest = _rest(properties, node.place) if "json" in properties else {"meta": {}}
+    rest = _rest(properties, node.origin) if "json" in properties else {"meta": {}}
     top, meta = (
         {name: properties[name][0] for name in names if properties.get(name)}
         for names in (_TOP, _META)
@@ -85,38 +84,30 @@ def step_edge(fields: Json, source: str, is_named: bool) -> BlockEdge:
 
 
 def fields_of_edge(edge: BlockEdge) -> Json:
-    rest = _rest(edge.properties, edge.place) if "json" in edge.properties else {}
+    rest = _rest(edge.properties, edge.origin) if "json" in edge.properties else {}
     ends = {"from": edge.source.id, "to": edge.target.id}
     return ends | rest | ends | {"kind": str(rest.get("kind", edge.type.lower()))}
 
 
-def _rest(properties: Properties, place: Place) -> Json:
+def _rest(properties: Properties, origin: Origin) -> Json:
     try:
         return {**json.loads(*properties["json"])}
     except (TypeError, ValueError, RecursionError):
-        raise place.invalid("properties.json", "must be one JSON object, as text") from None
+        raise origin.invalid("properties.json", "must be one JSON object, as text") from None
 
 
 def evidence_node(body: bytes, source: str) -> BlockNode:
     reference = reference_to(body)
-    try:
-        content = {"text": [body.decode()]}
-    except UnicodeDecodeError:
-        content = {"base64": [base64.b64encode(body).decode()]}
+    content = {name: [text] for name, text in packed(body).items()}
     labels = frozenset((INDEXED_LABEL, "Evidence"))
     return BlockNode(Ref(source, reference), labels, reference, {"id": [reference], **content})
 
 
 def body_of(node: BlockNode) -> bytes:
     try:
-        properties = node.properties
-        body: bytes = (
-            properties["text"][0].encode()
-            if "text" in properties
-            else base64.b64decode(properties["base64"][0])
-        )
+        body = unpacked({name: values[0] for name, values in node.properties.items() if values})
     except (AttributeError, LookupError, TypeError, ValueError):
-        raise node.place.invalid("properties", "must hold the body as text or base64") from None
+        raise node.origin.invalid("properties", "must hold the body as text or base64") from None
     if reference_to(body) != node.stable_id:
-        raise node.place.invalid("stableId", "is not the hash of the evidence")
+        raise node.origin.invalid("stableId", "is not the hash of the evidence")
     return body

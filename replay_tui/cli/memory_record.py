@@ -9,7 +9,7 @@ import click
 from replay_tui.api.project import Project
 from replay_tui.cli.invocation import Command, Invocation, key_values
 from replay_tui.cli.output import warn
-from replay_tui.core.errors import InputError, describe_os_error
+from replay_tui.core.errors import InputError, cannot_read
 from replay_tui.core.events import Event
 from replay_tui.core.files import UnreadableText, decode_text
 from replay_tui.core.jsontext import without_empty
@@ -77,7 +77,7 @@ def record(
         given = [fields] if path is None else parse_events(decode_text(_bytes_of(path)))
         bodies = list(map(_bytes_of, evidence_paths))
     except OSError as error:
-        raise InputError(f"Cannot read {describe_os_error(error)}") from error
+        raise cannot_read(error) from error
     except UnreadableText as error:
         raise invalid_event(f"Cannot read {path}: {error}.") from error
     events = project.memory.record(given, evidence=bodies)

@@ -30,14 +30,8 @@ def side_by_side(report: Report) -> Iterator[str]:
     for name, before in arms[0].per_analyzer.items():
         tallies = before, arms[1].per_analyzer[name]
         if any(tally.findings for tally in tallies):
-            yield dim(
-                row(
-                    *(
-                        f"  {one_line(name)} {t.findings}: ✓ {t.approved} ✗ {t.rejected}"
-                        for t in tallies
-                    )
-                )
-            )
+            counts = (f"{t.findings}: ✓ {t.approved} ✗ {t.rejected}" for t in tallies)
+            yield dim(row(*(f"  {one_line(name)} {each}" for each in counts)))
     top = max((size for arm in arms for size in arm.queue_per_step), default=0)
     yield row(*(f"queue {wording.sparkline(arm.queue_per_step, top, column - 6)}" for arm in arms))
     if pairs := pair_up(arms[0].findings, arms[1].findings):

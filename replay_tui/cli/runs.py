@@ -11,7 +11,8 @@ from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, styled
 from replay_tui.core.graph import Graph
 from replay_tui.core.naming import short_run_name
-from replay_tui.core.runs import RunSummary, run_fact
+from replay_tui.core.run_summary import RunSummary
+from replay_tui.core.runs import run_fact
 from replay_tui.core.text import one_line
 from replay_tui.core.views import glyph_of
 

@@ -73,7 +73,7 @@ def _pairs(
     left: Sequence[Node], right: Sequence[Node], evidence: Evidence
 ) -> Iterator[AlignedPair]:
     for tag, start, end, other_start, other_end in opcodes(
-        [_deed(step) for step in left], [_deed(step) for step in right]
+        [_gist(step) for step in left], [_gist(step) for step in right]
     ):
         for one, other in zip_longest(left[start:end], right[other_start:other_end]):
             if other is None:
@@ -81,12 +81,12 @@ def _pairs(
             elif one is None:
                 yield AlignedPair(None, other.id, "right")
             else:
-                is_alike = tag == "equal" or _deed(one) == _deed(other)
+                is_alike = tag == "equal" or _gist(one) == _gist(other)
                 relation = _relation(one, other, evidence) if is_alike else "other"
                 yield AlignedPair(one.id, other.id, relation)
 
 
-def _deed(step: Node) -> str:
+def _gist(step: Node) -> str:
     """What a call did, in terms that hold across agents and do not depend on how it ended."""
     if step.kind in ("read", "edit") and step.files:
         return f"{step.kind} {sorted(step.files)}"

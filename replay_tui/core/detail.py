@@ -6,7 +6,7 @@ which the raw records and the files before an edit are named in turn.
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from replay_tui.core import limits
@@ -64,17 +64,7 @@ def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> D
         command=fields.get("command", node.command),
         folder=fields.get("folder", ""),
         arguments=fields.get("arguments"),
-        edits=tuple(
-            Edit(
-                **edit
-                | {
-                    "before": _file(evidence, edit["before"])
-                    if with_files or edit["action"] == "write"
-                    else None
-                }
-            )
-            for edit in fields.get("edits", ())
-        ),
+        edits=tuple(_edit_from(evidence, edit, with_files) for edit in fields.get("edits", ())),
         output=output,
         raw_refs=tuple(fields.get("raw", ())),
         is_missing=is_missing,
@@ -97,8 +87,10 @@ def searchable_bodies(evidence: Evidence, nodes: Iterable[Node]) -> Iterator[tup
         yield node.text("output"), strip_escapes(detail.output or "")
 
 
-def _file(evidence: Evidence, reference: str | None) -> str | None:
-    return evidence.get(reference) if reference else None
+def _edit_from(evidence: Evidence, fields: Json, with_file: bool) -> Edit:
+    """What a write changed cannot be told without the file before it."""
+    is_wanted = fields["before"] and (with_file or fields["action"] == "write")
+    return replace(Edit(**fields), before=evidence.get(fields["before"]) if is_wanted else None)
 
 
 def _input_of(evidence: Evidence, node: Node) -> Json | None:

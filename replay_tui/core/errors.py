@@ -30,6 +30,11 @@ def did_you_mean(name: str, valid: Iterable[str]) -> str:
     return f"Did you mean {nearest[0]!r}?" if nearest else ""
 
 
+def cannot_read(error: OSError, code: str = "replay.invalid_input") -> InputError:
+    """For a file that the caller named."""
+    return InputError(f"Cannot read {describe_os_error(error)}", code)
+
+
 def describe_os_error(error: OSError) -> str:
     cause = error.strerror or str(error)
     return f"{error.filename}: {cause}." if error.filename else f"{cause}."

@@ -1,21 +1,17 @@
 """The one model for every judgement in the ledger."""
 
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
-    PlainSerializer,
-    PlainValidator,
-    ValidationError,
 )
 
 from replay_tui.core.jsontext import Json
-from replay_tui.core.times import format_time, try_parse_time
+from replay_tui.core.models import Model, Time
 
 EventType = Literal["observation", "adjudication", "reproduction", "retraction", "resolution"]
 ClaimLevel = Literal["OBSERVATION", "HYPOTHESIS", "REPRODUCED", "CONFIRMED", "REFUTED"]
@@ -23,31 +19,6 @@ ClaimLevel = Literal["OBSERVATION", "HYPOTHESIS", "REPRODUCED", "CONFIRMED", "RE
 
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
-
-
-def _validate_time(value: Any) -> datetime:
-    time = try_parse_time(value.isoformat() if isinstance(value, date) else str(value))
-    if time is None:
-        raise ValueError(f"{value!r} is not a time like 2026-02-05 or 2026-02-05T12:00:00Z")
-    return time
-
-
-Time = Annotated[datetime, PlainValidator(_validate_time), PlainSerializer(format_time)]
-
-
-class Model(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    def to_json(self) -> Json:
-        # Python mode, because pydantic's JSON mode refuses half surrogates.
-        plain: Json = _with_lists(self.model_dump())
-        return plain
-
-
-def _with_lists(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_lists(item) for key, item in value.items()}
-    return [_with_lists(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 class Subject(Model):
@@ -123,10 +94,3 @@ class Event(Model):
     @property
     def subject_id(self) -> str:
         return self.subject.id if self.subject else ""
-
-
-def describe_invalid(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    place = ".".join(map(str, fault["loc"]))
-    cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
-    return f"{place}: {cause}" if place else cause

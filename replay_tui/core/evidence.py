@@ -1,10 +1,11 @@
 """`evidence.db`: the bodies that are too large or too private for the graph, by SHA-256."""
 
+import base64
 import hashlib
 import os
 import re
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -29,6 +30,18 @@ CUT_MARK = "[… cut by replay-tui:"
 
 def reference_to(body: bytes) -> str:
     return "sha256:" + hashlib.sha256(body).hexdigest()
+
+
+def packed(body: bytes) -> dict[str, str]:
+    """For JSON: as text if it is that, and else in base64."""
+    try:
+        return {"text": body.decode()}
+    except UnicodeDecodeError:
+        return {"base64": base64.b64encode(body).decode()}
+
+
+def unpacked(fields: Mapping[str, str]) -> bytes:
+    return fields["text"].encode() if "text" in fields else base64.b64decode(fields["base64"])
 
 
 def cut(text: str, size: int = limits.BODY_BYTES) -> str:

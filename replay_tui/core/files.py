@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
+from replay_tui.core.errors import ReplayError
+
 # UTF-32 comes first: its little-endian mark starts with that of UTF-16.
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -85,6 +87,14 @@ def replace_file(path: Path, chunks: Iterable[bytes | memoryview], durable: bool
         temporary.unlink(missing_ok=True)
     if durable:
         _sync_folder(path.parent)
+
+
+def write_output(path: Path, data: bytes) -> None:
+    """For a file that the caller named. It is written in place, since it may be a pipe."""
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise ReplayError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 def append_file(path: Path, data: bytes) -> None:

@@ -9,29 +9,21 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
+from replay_tui.core.banned import ForgetData, fingerprint
 from replay_tui.core.detail import references_of, searchable_bodies
-from replay_tui.core.events import Event, Model
+from replay_tui.core.events import Event
 from replay_tui.core.evidence import Evidence, EvidenceWriter
 from replay_tui.core.graph import graph_of
 from replay_tui.core.graph_file import Document
-from replay_tui.core.jsontext import Json, compact, digest
-from replay_tui.core.ledger import Entry, Ledger
+from replay_tui.core.jsontext import Json, compact
+from replay_tui.core.ledger import Entry
 from replay_tui.core.naming import find_run
-from replay_tui.core.runs import nodes_of_runs, sub_runs, with_descendants
+from replay_tui.core.runs import family_of, nodes_of_runs
 from replay_tui.core.store import Store
-from replay_tui.core.times import format_time
 
 _WORDING = ("summary", "suggestion", "note", "key", "finding_code", "error", "command")
 _WORD = re.compile(r"[^\s\"'`\\…:,.;()]{6,}")
 _MARK = "[forgotten]"
-
-
-class ForgetData(Model, extra="ignore"):
-    runs: tuple[str, ...]
-    preceded_by: dict[str, str | None]
-    """For a removed node that the ledger names, the last one before it that stays."""
-    fingerprints: tuple[str, ...] = ()
-    """Of the removed steps, to know them again in a session that copies this one."""
 
 
 @dataclass(frozen=True)
@@ -47,27 +39,6 @@ class Forgotten:
 
     def to_json(self) -> Json:
         return vars(self) | {"runs": list(self.runs)}
-
-
-@dataclass(frozen=True)
-class Banned:
-    """What no import may bring back."""
-
-    runs: frozenset[str]
-    fingerprints: frozenset[str]
-
-    @classmethod
-    def by(cls, ledger: Ledger) -> "Banned":
-        logged = [data for _, data in ledger.about("forget", ForgetData)]
-        return cls(
-            frozenset(run for data in logged for run in data.runs),
-            frozenset(each for data in logged for each in data.fingerprints),
-        )
-
-
-def fingerprint(node_id: str, at: datetime, kind: str) -> str:
-    """Of no text: a hash of a short secret could be guessed."""
-    return digest(node_id, format_time(at), kind)[:16]
 
 
 def preview_forget(store: Store, name: str) -> Forgotten:
@@ -93,7 +64,7 @@ class _Removal:
     def __init__(self, store: Store, evidence: Evidence, run: str) -> None:
         graph, self._events = store.graph(), store.ledger().events
         self._graph, self._document, self._evidence = graph, store.document(), evidence
-        self._runs = tuple(with_descendants(run, sub_runs(graph)))
+        self._runs = tuple(family_of(graph, run))
         self._ids = nodes_of_runs(graph, self._runs)
         self._audits = _audits_wholly_about(self._ids, self._events)
         self.survivors = [graph.as_recorded(i) for i in graph.ids() if i not in self._ids]

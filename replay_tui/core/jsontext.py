@@ -23,3 +23,7 @@ def digest(*parts: object) -> str:
 
 def without_empty(fields: Json) -> Json:
     return {name: value for name, value in fields.items() if value not in (None, "", [], (), {})}
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else compact(value)

@@ -13,9 +13,10 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from replay_tui.core.errors import ReplayError
-from replay_tui.core.events import Event, EventType, Model, describe_invalid
+from replay_tui.core.events import Event, EventType
 from replay_tui.core.files import UnreadableText, append_file, open_text, read_text, replace_file
 from replay_tui.core.jsontext import Json, compact, digest, encode, without_empty
+from replay_tui.core.models import Model, describe_invalid
 from replay_tui.core.redaction import Redactor
 
 M = TypeVar("M", bound=Model)

@@ -10,7 +10,7 @@ from replay_tui.core.errors import InputError
 from replay_tui.core.graph import Graph
 from replay_tui.core.naming import find_run
 from replay_tui.core.nodes import STATUSES, Node
-from replay_tui.core.runs import sub_runs, with_descendants
+from replay_tui.core.runs import family_of
 from replay_tui.core.times import DAY, parse_duration, parse_time
 
 FILTERS = ("tool", "status", "file", "run", "tag", "since", "until")
@@ -55,7 +55,7 @@ def _filter(name: str, value: str, graph: Graph, now: datetime) -> Filter:
         case "file":
             return lambda node: any(_names_file(wanted, path.lower()) for path in node.files)
         case "run":
-            family = set(with_descendants(find_run(graph, value), sub_runs(graph)))
+            family = set(family_of(graph, find_run(graph, value)))
             return lambda node: node.run in family
         case "status":
             status = "error" if wanted == "failed" else wanted

@@ -68,26 +68,11 @@ def run_isolated(
         environment = (
             inherited | {"TMPDIR": scratch} | _imports_from([*import_from, folder / "src", folder])
         )
+        mounts = _mounts([*writable, Path(scratch)], read_only, hidden)
         # They are set inside the sandbox, so that one such as LD_PRELOAD cannot act on bwrap.
         settings = [word for pair in variables.items() for word in ("--setenv", *pair)]
-        mounts = [w for path in (*writable, scratch) for w in ("--bind", str(path), str(path))]
-        mounts += [w for path in read_only for w in ("--ro-bind", str(path), str(path))]
-        for path in (*hidden, *(Path.home() / name for name in _CREDENTIALS)):
-            if path.is_dir() and not (path / "pyvenv.cfg").exists():
-                mounts += ["--tmpfs", str(path.resolve())]
-            elif path.is_file():
-                mounts += ["--ro-bind", os.devnull, str(path.resolve())]
-        wrapped = [
-            "bwrap",
-            *_BUBBLEWRAP,
-            *mounts,
-            *settings,
-            "--chdir",
-            str(folder),
-            "sh",
-            "-c",
-            command,
-        ]
+        inside = ["--chdir", str(folder), "sh", "-c", command]
+        wrapped = ["bwrap", *_BUBBLEWRAP, *mounts, *settings, *inside]
         process = subprocess.Popen(
             wrapped if sandboxed else command,
             shell=not sandboxed,
@@ -105,6 +90,19 @@ def run_isolated(
         finally:
             _end(process)
         return Ran(exit_code, _both_ends(log))
+
+
+def _mounts(
+    writable: Sequence[Path], read_only: Sequence[Path], hidden: Sequence[Path]
+) -> list[str]:
+    mounts = [word for path in writable for word in ("--bind", str(path), str(path))]
+    mounts += [word for path in read_only for word in ("--ro-bind", str(path), str(path))]
+    for path in (*hidden, *(Path.home() / name for name in _CREDENTIALS)):
+        if path.is_dir() and not (path / "pyvenv.cfg").exists():
+            mounts += ["--tmpfs", str(path.resolve())]
+        elif path.is_file():
+            mounts += ["--ro-bind", os.devnull, str(path.resolve())]
+    return mounts
 
 
 def _imports_from(folders: Sequence[Path]) -> dict[str, str]:

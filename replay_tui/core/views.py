@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from replay_tui.core.graph import Counts, Graph
-from replay_tui.core.jsontext import Json, compact
+from replay_tui.core.jsontext import Json, as_text
 from replay_tui.core.nodes import Node
 from replay_tui.core.times import long_time, short_duration
 
@@ -80,12 +80,11 @@ def facts_of(graph: Graph, node: Node) -> list[tuple[str, str]]:
         facts["fix of"] = graph[node.fix_of].label
     for name, value in node.meta.items():
         if name not in _UNLISTED:
-            is_words = isinstance(value, list) and all(isinstance(item, str) for item in value)
-            facts[name] = (
-                value
-                if isinstance(value, str)
-                else ", ".join(value)
-                if is_words
-                else compact(value)
-            )
+            facts[name] = _in_words(value)
     return list(facts.items())
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return as_text(value)

@@ -18,7 +18,7 @@ from replay_tui.impact.working_tree import read_working_file
 
 
 @dataclass(frozen=True)
-class Writer:
+class Blamed:
     id: str
     detail: str
     """For a line, how it read after this step."""
@@ -31,7 +31,7 @@ class Blame:
     path: str
     line: int | None
     text: str | None
-    steps: tuple[Writer, ...]
+    steps: tuple[Blamed, ...]
 
     def to_json(self) -> Json:
         return vars(self) | {"steps": [vars(step) for step in self.steps]}
@@ -52,7 +52,7 @@ def blame(deeds: Deeds, root: Path, place: str) -> Blame:
             path,
             None,
             None,
-            tuple(Writer(i, "") for i in dict.fromkeys(d.node.id for d, _ in changes)),
+            tuple(Blamed(i, "") for i in dict.fromkeys(d.node.id for d, _ in changes)),
         )
     edits = [(d.node.id, e) for d, name in changes for e in reversed(d.edits) if e.path == name]
     content = read_working_file(root, path) or next(
@@ -105,7 +105,7 @@ def _after(edit: Edit) -> str | None:
     return None if edit.before is None else edit.applied_to(edit.before)
 
 
-def _writers(lines: list[str], index: int, edits: list[tuple[str, Edit]]) -> Iterator[Writer]:
+def _writers(lines: list[str], index: int, edits: list[tuple[str, Edit]]) -> Iterator[Blamed]:
     """Follows the line back through the edits, newest first, and through its rewordings."""
     for node_id, edit in edits:
         after, before = _after(edit), edit.before or ""
@@ -113,7 +113,7 @@ def _writers(lines: list[str], index: int, edits: list[tuple[str, Edit]]) -> Ite
             after = "\n".join([*lines, ""])
             if not edit.new or edit.new not in after:
                 if lines[index].strip() in map(str.strip, ChangedLines.of(edit).added):
-                    yield Writer(node_id, lines[index])
+                    yield Blamed(node_id, lines[index])
                 continue
             before = after.replace(edit.new, edit.old, -1 if edit.everywhere else 1)
         then, earlier = split_lines(after), split_lines(before)
@@ -122,7 +122,7 @@ def _writers(lines: list[str], index: int, edits: list[tuple[str, Edit]]) -> Ite
             continue
         previous, is_same = _trace(then, position, earlier)
         if not is_same:
-            yield Writer(node_id, then[position])
+            yield Blamed(node_id, then[position])
         if previous is None:
             return
         lines, index = earlier, previous

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from replay_tui.core.deeds import Deed, Deeds
 from replay_tui.core.graph import Graph
 from replay_tui.core.nodes import Node
-from replay_tui.core.runs import run_fact, starting_call, sub_runs, with_descendants
+from replay_tui.core.runs import run_fact, runs_beside, starting_call, sub_runs, with_descendants
 from replay_tui.impact.contents import with_files_before
 from replay_tui.impact.grades import Graded, Impact, Reason
 from replay_tui.impact.spread import Spread
@@ -157,25 +157,6 @@ def _steps_of_later_runs(graph: Graph, target: Node, downstream: set[str]) -> di
         if (moment := graph.moment(node_id)) > start and node_id not in downstream
     ]
     return {node_id: run for _, node_id, run in sorted(steps)}
-
-
-def runs_beside(graph: Graph, run: str) -> list[str]:
-    """The other runs that can be set in time and that worked on the same files as this one.
-
-    In another folder, a file of the same name is another file. A run from `add` has no folder.
-    """
-
-    def is_dated(run: str) -> bool:
-        return not any(graph[i].meta.get("timeUnknown") for i in graph.run_step_ids(run)[-1:])
-
-    def is_beside(other: str) -> bool:
-        folders = {run_fact(graph, each, "folder") for each in (run, other)}
-        return len(folders) == 1 or not all(
-            run_fact(graph, each, "format") for each in (run, other)
-        )
-
-    others = (*graph.run_ids(), "") if is_dated(run) else ()
-    return [other for other in others if other != run and is_dated(other) and is_beside(other)]
 
 
 def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[str]:

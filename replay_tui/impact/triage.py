@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from replay_tui.core.deeds import Deeds
-from replay_tui.core.events import Event, Model
+from replay_tui.core.events import Event
 from replay_tui.core.graph import Graph
 from replay_tui.core.jsontext import Json
 from replay_tui.core.ledger import Ledger
+from replay_tui.core.models import Model
 from replay_tui.core.nodes import Node
 from replay_tui.impact.downstream import impact_of
 from replay_tui.impact.grades import GRADES, Graded, Reason

@@ -6,7 +6,7 @@ from dataclasses import replace
 from replay_tui.core.deeds import Deed, Deeds
 from replay_tui.core.graph import Graph
 from replay_tui.core.nodes import Node
-from replay_tui.impact.downstream import runs_beside
+from replay_tui.core.runs import runs_beside
 from replay_tui.impact.escapes import Escapes
 from replay_tui.impact.grades import Graded, Impact, Reason, worst_first
 from replay_tui.impact.leads import Leads

@@ -9,7 +9,7 @@ from replay_tui.core.jsontext import Json, compact, digest, without_empty
 from replay_tui.core.paths import relative_to
 from replay_tui.core.records import Result, Step
 from replay_tui.core.redaction import Redactor
-from replay_tui.core.shell.commands import effects_of_command, may_change_files
+from replay_tui.core.shell.commands import effects_of_command, looks_like_a_change
 from replay_tui.core.text import shorten
 from replay_tui.importers.labels import label_of
 from replay_tui.importers.outcomes import error_line
@@ -43,15 +43,7 @@ def describe(
         "tool": step.tool,
         "callId": step.call_id,
         "command": shorten(step.command, _COMMAND_WIDTH),
-        "files": list(
-            dict.fromkeys(
-                [
-                    *(edit.path for edit in step.edits),
-                    *step.reads,
-                    *_changed_by_command(step, project),
-                ]
-            )
-        ),
+        "files": _files_of(step, project),
         **outcome,
         "tokens": step.tokens or None,
         "brief": brief_of(step.text) if step.kind == "agent" else None,
@@ -61,11 +53,12 @@ def describe(
     return label_of(step, result, outcome.get("error", ""), project), without_empty(meta)
 
 
-def _changed_by_command(step: Step, project: str) -> list[str]:
-    if not may_change_files(step.command):
-        return []
-    effects = effects_of_command(step.command, project, step.folder)
-    return [path for effect in effects for path in effect.changed_paths]
+def _files_of(step: Step, project: str) -> list[str]:
+    paths = [*(edit.path for edit in step.edits), *step.reads]
+    if looks_like_a_change(step.command):
+        effects = effects_of_command(step.command, project, step.folder)
+        paths += [path for effect in effects for path in effect.changed_paths]
+    return list(dict.fromkeys(paths))
 
 
 def brief_of(text: str) -> str:

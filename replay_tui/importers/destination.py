@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from replay_tui.core.banned import Banned
 from replay_tui.core.evidence import EvidenceWriter
-from replay_tui.core.forget import Banned
 from replay_tui.core.graph import Draft
 from replay_tui.core.store import Store
 from replay_tui.importers.subagents import link_subagents

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from replay_tui.core import limits
-from replay_tui.core.errors import InputError, describe_os_error
+from replay_tui.core.errors import InputError, cannot_read
 from replay_tui.core.evidence import Evidence
 from replay_tui.core.jsontext import Json
 from replay_tui.core.store import Store
@@ -92,7 +92,7 @@ class Import:
                 elif self._require(Source(group, is_live=self._is_live(group))) is claude_code:
                     self._add_found(companions_of(group[0], self._memo))
         except OSError as error:
-            raise InputError(f"Cannot read {describe_os_error(error)}") from error
+            raise cannot_read(error) from error
 
     def add_piped(self, copy: Path, name: str) -> None:
         self._require(Source([copy], name, self._is_live([copy])))

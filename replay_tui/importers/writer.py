@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from replay_tui.core.banned import fingerprint
 from replay_tui.core.errors import InputError
-from replay_tui.core.forget import fingerprint
 from replay_tui.core.jsontext import Json, digest, without_empty
 from replay_tui.core.nodes import Edge, Node
 from replay_tui.core.paths import is_absolute, normalise, relative_to

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from replay_tui.core.events import describe_invalid
+from replay_tui.core.models import describe_invalid
 from replay_tui.core.text import one_line
 from replay_tui.core.times import format_time
 from replay_tui.loop.analyzer import Analyzer, Params

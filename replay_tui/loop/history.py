@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from replay_tui.core.events import Event, Model
-from replay_tui.core.forget import ForgetData
+from replay_tui.core.banned import ForgetData
+from replay_tui.core.events import Event
 from replay_tui.core.jsontext import Json
 from replay_tui.core.ledger import Ledger
+from replay_tui.core.models import Model
 from replay_tui.loop.findings import Decision, Finding, Outcome
 from replay_tui.loop.queue import Change, Queue
 

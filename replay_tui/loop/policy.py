@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import Field, StrictBool, ValidationError
 
-from replay_tui.core.errors import InputError, describe_os_error, did_you_mean
-from replay_tui.core.events import Model, describe_invalid
+from replay_tui.core.errors import InputError, cannot_read, did_you_mean
 from replay_tui.core.files import UnreadableText, read_text
 from replay_tui.core.jsontext import Json
+from replay_tui.core.models import Model, describe_invalid
 from replay_tui.core.store import Store
 from replay_tui.loop.analyzer import Analyzer, Params
 from replay_tui.loop.analyzers import BUILT_IN
@@ -87,7 +87,7 @@ def _read(path: Path) -> str:
     try:
         return read_text(path)
     except OSError as error:
-        raise invalid_config(f"Cannot read {describe_os_error(error)}") from error
+        raise cannot_read(error, "loop.invalid_config") from error
     except UnreadableText as error:
         raise invalid_config(f"Cannot read {path}: {error}.") from error
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from replay_tui.core.events import Event, EventType, Model
+from replay_tui.core.events import Event, EventType
 from replay_tui.core.jsontext import Json, digest
 from replay_tui.core.ledger import Entry, Ledger
+from replay_tui.core.models import Model
 from replay_tui.loop import wording
 from replay_tui.loop.comparison import setting_changes
 from replay_tui.loop.policy import merged

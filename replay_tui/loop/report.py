@@ -7,10 +7,10 @@ from typing import Literal, Self
 
 from pydantic import ValidationError
 
-from replay_tui.core.errors import InputError, ReplayError, describe_os_error
-from replay_tui.core.events import Model, Time, describe_invalid
-from replay_tui.core.files import read_text
+from replay_tui.core.errors import InputError, cannot_read
+from replay_tui.core.files import read_text, write_output
 from replay_tui.core.jsontext import Json, digest
+from replay_tui.core.models import Model, Time, describe_invalid
 from replay_tui.loop.findings import Finding, Outcome
 
 Verdict = Literal["better", "worse", "mixed", "same", "not_enough_evidence"]
@@ -99,10 +99,7 @@ class Report(Model):
         return self.model_copy(update={"report_id": "report_" + digest(content)})
 
     def save(self, path: str | PathLike[str]) -> None:
-        try:
-            Path(path).write_text(json.dumps(self.to_json(), indent=2) + "\n", encoding="utf-8")
-        except OSError as error:
-            raise ReplayError(f"Cannot write {describe_os_error(error)}") from error
+        write_output(Path(path), f"{json.dumps(self.to_json(), indent=2)}\n".encode())
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -112,7 +109,7 @@ class Report(Model):
             content = content.get("report", content) if isinstance(content, dict) else content
             return cls.model_validate(content)
         except OSError as error:
-            raise InputError(f"Cannot read {describe_os_error(error)}") from error
+            raise cannot_read(error) from error
         except ValidationError as error:
             if isinstance(content, dict) and "report_id" in content:
                 raise stale_report(f"{path} was edited ({describe_invalid(error)}).") from None

@@ -19,12 +19,8 @@ def as_markdown(report: Report) -> str:
 def _lines(report: Report) -> Iterator[str]:
     old, new = report.incumbent, report.candidate
     yield f"## {wording.verdict_word(report)}: {escaped(wording.verdict_reason(report))}\n"
-    yield (
-        " · ".join(
-            filter(None, (wording.span(report), wording.basis(report), code(report.report_id)))
-        )
-        + "\n"
-    )
+    facts = (wording.span(report), wording.basis(report), code(report.report_id))
+    yield " · ".join(filter(None, facts)) + "\n"
     top = max((*old.queue_per_step, *new.queue_per_step), default=0)
     width = min(report.steps, _SPARKLINE_WIDTH)
     queues = (

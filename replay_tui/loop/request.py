@@ -7,8 +7,8 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from replay_tui.core.errors import InputError
-from replay_tui.core.events import Model, Time, describe_invalid
 from replay_tui.core.jsontext import Json
+from replay_tui.core.models import Model, Time, describe_invalid
 from replay_tui.core.times import parse_duration
 from replay_tui.loop.analyzer import Duration
 from replay_tui.loop.policy import invalid_config, read_settings_file, reject_unknown

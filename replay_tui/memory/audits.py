@@ -17,8 +17,7 @@ Gone = Literal["superseded", "retracted", "expired"]
 
 @dataclass(frozen=True)
 class Audit:
-    """`history` is all that was valid and known. `gone` says why an event of it no longer
-    stands."""
+    """`history` is all that was valid and known. `gone` says why an event no longer stands."""
 
     id: str
     history: tuple[Event, ...]
@@ -42,14 +41,10 @@ class Audit:
     @property
     def title(self) -> str:
         first = next((event for event in (*self.claims, *self.history) if event.summary), None)
-        about = first.data.get("hindsight") if first else None
-        return (
-            str(about.get("summary"))
-            if isinstance(about, dict)
-            else first.summary
-            if first
-            else self.id
-        )
+        if first is None:
+            return self.id
+        about = first.data.get("hindsight")
+        return str(about.get("summary")) if isinstance(about, dict) else first.summary
 
     @property
     def updated_at(self) -> datetime:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from replay_tui.core.blanking import blanked
-from replay_tui.core.jsontext import Json, compact
+from replay_tui.core.jsontext import Json, as_text
 from replay_tui.core.text import one_line
 from replay_tui.memory.audits import Audit
 
@@ -43,10 +43,6 @@ def words_of(*texts: str) -> frozenset[str]:
         if word not in _SAYS_NOTHING
     )
     return frozenset(found)
-
-
-def as_text(value: object) -> str:
-    return value if isinstance(value, str) else compact(value)
 
 
 def case_from(fields: Json, *texts: str, step_ids: Iterable[str] = ()) -> Case:

@@ -1,14 +1,13 @@
 """A packet: one audit in one self-contained JSON file."""
 
-import base64
 import json
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from replay_tui.core.errors import InputError, describe_os_error
+from replay_tui.core.errors import InputError, cannot_read
 from replay_tui.core.events import Event
-from replay_tui.core.evidence import reference_to
+from replay_tui.core.evidence import packed, reference_to, unpacked
 from replay_tui.core.files import read_text
 from replay_tui.core.jsontext import Json, compact, digest, encode
 from replay_tui.core.times import format_time
@@ -55,7 +54,7 @@ def packet_of(shelves: Shelves, audit: Audit, events: list[Event], now: datetime
         "discriminating_test": checks,
         "events": [event.to_json() for event in events],
         "trace": sorted(trace.values(), key=lambda step: str(step.get("createdAt"))),
-        "evidence": {ref: _packed(body) for ref, body in bodies.items() if body is not None},
+        "evidence": {ref: packed(body) for ref, body in bodies.items() if body is not None},
     }
     optional = (
         "finding_id",
@@ -79,10 +78,10 @@ def import_packet(shelves: Shelves, path: Path, now: datetime) -> list[Event]:
         packet = json.loads(read_text(path))
         packet = packet.get("packet", packet)
         _verify(packet)
-        bodies = {ref: _unpacked(ref, packed) for ref, packed in packet["evidence"].items()}
+        bodies = {ref: _verified(ref, unpacked(body)) for ref, body in packet["evidence"].items()}
         events = [_as_carried(fields, packet["trace"], bodies) for fields in packet["events"]]
     except OSError as error:
-        raise InputError(f"Cannot read {describe_os_error(error)}") from error
+        raise cannot_read(error) from error
     except (AttributeError, KeyError, TypeError, RecursionError):
         raise _invalid(path, "it is not laid out as a packet") from None
     except ValueError as error:
@@ -112,17 +111,7 @@ def _output_of(step: Json) -> str:
     return output if isinstance(output, str) and output.startswith("sha256:") else ""
 
 
-def _packed(body: bytes) -> Json:
-    try:
-        return {"text": body.decode()}
-    except UnicodeDecodeError:
-        return {"base64": base64.b64encode(body).decode()}
-
-
-def _unpacked(reference: str, packed: Json) -> bytes:
-    body: bytes = (
-        packed["text"].encode() if "text" in packed else base64.b64decode(packed["base64"])
-    )
+def _verified(reference: str, body: bytes) -> bytes:
     if reference_to(body) != reference:
         raise ValueError(f"the evidence {reference} does not match its hash")
     return body

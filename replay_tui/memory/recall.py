@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from replay_tui.core.jsontext import Json
+from replay_tui.core.jsontext import Json, as_text
 from replay_tui.core.text import one_line
 from replay_tui.core.times import format_time
 from replay_tui.memory.audits import Audit, short_audit_id
 from replay_tui.memory.checks import check_events, is_known_form
-from replay_tui.memory.likeness import Case, as_text, case_of, differences, likeness
+from replay_tui.memory.likeness import Case, case_of, differences, likeness
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,7 @@ class Analogue:
 def recall(
     audits: Iterable[Audit], filters: Filters, like: Case | None, here: Case, limit: int
 ) -> list[Analogue]:
-    """`here` is what is known of the present: it shows in the differences, and never in the
-    rank."""
+    """`here` is what is known of the present. It shows in differences, never in the rank."""
     present = here.merged(like or Case()).merged(Case(dict(filters.facts)))
     ranked = []
     for audit in audits:
@@ -73,13 +72,8 @@ def recall(
         if like is not None and not why:
             continue
         tier = 0 if alike.is_exact or audit.was_reproduced else 1 if audit.resolution else 2
-        why += (
-            ["it was reproduced"]
-            if audit.was_reproduced
-            else ["it was resolved"]
-            if audit.resolution
-            else []
-        )
+        if audit.was_reproduced or audit.resolution:
+            why.append("it was reproduced" if audit.was_reproduced else "it was resolved")
         analogue = Analogue(
             audit,
             tuple(why or ["nothing rules it out"]),
@@ -115,12 +109,9 @@ def _check_now(audit: Audit, case: Case) -> str:
     if commands:
         replay = f"memory replay {short_audit_id(audit.id)} --against current --run"
         return f"Run `{min(commands, key=len)}` on today's source, or: {replay}"
+    title = one_line(audit.title, 100)
     if case.files:
-        return (
-            f"No check was recorded. Read {min(case.files)} to see whether this "
-            f"still holds: {one_line(audit.title, 100)}"
-        )
-    return (
-        f"No check was recorded. Try to reproduce it on today's "
-        f"source: {one_line(audit.title, 100)}"
-    )
+        advice = f"Read {min(case.files)} to see whether this still holds"
+    else:
+        advice = "Try to reproduce it on today's source"
+    return f"No check was recorded. {advice}: {title}"

@@ -12,10 +12,11 @@ from pydantic import ValidationError
 
 from replay_tui.core.checkout import source_identity
 from replay_tui.core.errors import InputError
-from replay_tui.core.events import Event, describe_invalid
+from replay_tui.core.events import Event
 from replay_tui.core.evidence import EvidenceWriter
 from replay_tui.core.jsontext import Json
 from replay_tui.core.ledger import with_content_id
+from replay_tui.core.models import describe_invalid
 from replay_tui.core.redaction import Redactor
 from replay_tui.core.store import Store
 from replay_tui.memory.shelves import Shelves

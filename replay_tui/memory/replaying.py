@@ -1,6 +1,6 @@
 """Did the fix last? An audit's checks, run again in a throwaway checkout."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Literal
@@ -8,18 +8,16 @@ from typing import Literal
 from replay_tui.core.checkout import source_identity, throwaway_checkout
 from replay_tui.core.events import Event
 from replay_tui.core.git import GitFailed, commit_named
-from replay_tui.core.jsontext import Json
+from replay_tui.core.jsontext import Json, as_text
 from replay_tui.core.redaction import Redactor
 from replay_tui.core.sandbox import run_isolated, why_no_sandbox
 from replay_tui.core.text import one_line
-from replay_tui.memory.artifacts import missing_parts
 from replay_tui.memory.audits import Audit
 from replay_tui.memory.checks import check_events, false_assumptions, is_known_form, variables_in
-from replay_tui.memory.likeness import as_text
+from replay_tui.memory.obstacles import Against, missing_for, source_part, stale_causes
 from replay_tui.memory.recording import record
 from replay_tui.memory.shelves import Shelves
 
-Against = Literal["original", "current"]
 Verdict = Literal[
     "incompatible_contract",
     "missing_artifact",
@@ -82,9 +80,9 @@ def replay_audit(
         )
         return Replay("incompatible_contract", reason)
     checks = tuple(_check(event, assume) for event in events)
-    if missing := next(_missing(shelves, audit, events, against), None):
+    if missing := next(missing_for(shelves, audit, events, against), None):
         return Replay("missing_artifact", f"Absent, or failing its hash: {missing}.", checks)
-    if stale := next(_stale(audit, events), None):
+    if stale := next(stale_causes(audit, events), None):
         return Replay("stale_evidence", stale, checks)
     if untrue := [fault for check in checks for fault in false_assumptions(check.assumptions)]:
         return Replay(
@@ -117,57 +115,13 @@ def _check(event: Event, assume: Mapping[str, str]) -> Check:
     return Check(event.event_id, recorded["command"], recorded["exit_code"], assumptions)
 
 
-def _source(event: Event, name: str) -> str:
-    return as_text((event.source_identity or {}).get(name) or "")
-
-
-def _missing(
-    shelves: Shelves, audit: Audit, checks: list[Event], against: Against
-) -> Iterator[str]:
-    claims = (event for event in audit.claims if event.subject_kind not in ("replay", "triage"))
-    yield from missing_parts(
-        shelves, (*checks, *claims), {event.event_id for event in audit.history}
-    )
-    for event in checks if against == "original" else ():
-        commit, patch = _source(event, "commit"), _source(event, "patch")
-        if not commit_named(shelves.store.root, commit):
-            yield (
-                f"the commit {commit}"
-                if commit
-                else "a commit to check out (--against current needs none)"
-            )
-        if patch and shelves.body(patch) is None:
-            yield f"the uncommitted changes of the time, {patch}"
-
-
-def _stale(audit: Audit, checks: list[Event]) -> Iterator[str]:
-    """A check rests on the events that it names, and on those that brought its evidence."""
-    for check in checks:
-        named = {*check.evidence_refs, *check.trace_refs}
-        for event in audit.history:
-            state = audit.gone.get(event.event_id)
-            is_beneath = event.event_id in named or not named.isdisjoint(event.evidence_refs)
-            if state in ("retracted", "expired") and (
-                event is check or (is_beneath and event.event_id != check.supersedes)
-            ):
-                what = (
-                    "The check's event"
-                    if event is check
-                    else f"{event.event_id}, on which the check rests,"
-                )
-                yield (
-                    f"{what} "
-                    f"{'was retracted' if state == 'retracted' else 'is past its valid_until'}."
-                )
-
-
 def _run(
     shelves: Shelves, event: Event, check: Check, against: Against, timeout: float, sandboxed: bool
 ) -> tuple[Check, str]:
     """The check with its outcome, and why it was blocked, if it was."""
     root, name = shelves.store.root, one_line(check.command, 60)
-    commit = commit_named(root, _source(event, "commit")) if against == "original" else None
-    patch = shelves.body(_source(event, "patch")) or b""
+    commit = commit_named(root, source_part(event, "commit")) if against == "original" else None
+    patch = shelves.body(source_part(event, "patch")) or b""
     try:
         with throwaway_checkout(root, commit, patch) as (top, folder):
             variables = variables_in(check.assumptions)
@@ -231,7 +185,7 @@ def _record(
     today = source_identity(shelves.store.root)
     is_old = against == "original" and any(
         e.subject_kind == "fix"
-        or (commit_named(shelves.store.root, _source(e, "commit")), _source(e, "changes"))
+        or (commit_named(shelves.store.root, source_part(e, "commit")), source_part(e, "changes"))
         != (today["commit"], today.get("changes", ""))
         for e in events
     )

@@ -20,8 +20,7 @@ class Opinion(NamedTuple):
 
 
 def review(model: BaseChatModel, patch: str, failures: str, deadline: Deadline) -> Opinion:
-    """Anything but a clear yes is a no. The patch is never cut: what is not seen is not
-    approved."""
+    """Anything but a clear yes is a no. The patch is never cut, since all of it is judged."""
     question = f"{prompts.shortened(failures, 4000)}\n\n## The patch\n\n{Redactor().text(patch)}"
     try:
         answer = Errand(deadline).run(

@@ -79,8 +79,7 @@ class Journal:
         return "\n\n".join(said)
 
     def _note_what_it_replaces(self, node: Node, edits: Sequence[Edit]) -> None:
-        """A patch is a fix of one whose lines it takes out, and of an attempt that was rolled
-        back."""
+        """A patch is a fix of one whose lines it takes out, and of a rolled-back attempt."""
         if not edits:
             return
         replaced = [

@@ -7,8 +7,8 @@ from contextlib import suppress
 from replay_tui.core.edits import split_lines
 from replay_tui.core.text import one_line
 from replay_tui.rescue.guards import Refused
+from replay_tui.rescue.results import Results
 from replay_tui.rescue.settings import Settings
-from replay_tui.rescue.suite import Results
 from replay_tui.rescue.workspace import CUT, Workspace
 
 _MOST_TESTS, _MOST_TRACEBACKS, _MOST_FILES, _MOST_LISTED = 30, 5, 6, 100

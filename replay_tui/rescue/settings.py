@@ -6,10 +6,10 @@ from pathlib import Path
 import yaml
 from pydantic import Field, ValidationError
 
-from replay_tui.core.errors import InputError, describe_os_error, did_you_mean
-from replay_tui.core.events import Model, describe_invalid
+from replay_tui.core.errors import InputError, cannot_read, did_you_mean
 from replay_tui.core.files import UnreadableText, read_text
 from replay_tui.core.jsontext import Json
+from replay_tui.core.models import Model, describe_invalid
 
 DEFAULT_FILE = "nova.config.yml"
 
@@ -49,7 +49,7 @@ def _read(path: Path) -> Json:
     try:
         content = yaml.safe_load(read_text(path))
     except OSError as error:
-        raise InputError(f"Cannot read {describe_os_error(error)}") from error
+        raise cannot_read(error) from error
     except (yaml.YAMLError, UnreadableText, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     if not isinstance(content, dict | None):

@@ -1,4 +1,4 @@
-"""Running the tests, isolated, and judging the result. Nothing here takes the agent's word."""
+"""Running the project's tests, isolated."""
 
 import json
 import os
@@ -7,64 +7,20 @@ import shlex
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from replay_tui.core.redaction import Redactor
 from replay_tui.core.sandbox import run_isolated
-from replay_tui.core.text import count_of, strip_escapes
+from replay_tui.core.text import strip_escapes
+from replay_tui.rescue.results import Results
 from replay_tui.rescue.settings import Settings
 from replay_tui.rescue.worktree import Worktree
 
 _PLUGIN = "replay_tui_reporter"
 _OPTIONS = "-p no:cacheprovider --maxfail=0 --continue-on-collection-errors --tb=short"
 _BROKEN_CONFTEST = re.compile(r"while loading conftest '(.*conftest\.py)'")
-
-
-@dataclass
-class Results:
-    output: str
-    exit_code: int | None
-    """None if it ran out of time."""
-    passed: set[str] = field(default_factory=set)
-    failed: dict[str, str] = field(default_factory=dict)
-    """By id, with the error. A file that could not be collected counts as one."""
-    uncollected: set[str] = field(default_factory=set)
-    collected: set[str] = field(default_factory=set)
-    doctests: set[str] = field(default_factory=set)
-    abandoned: set[str] = field(default_factory=set)
-    """Skipped while they ran, which the code under test can bring about."""
-    modules: dict[str, str] | None = None
-    """None if pytest did not reach its end."""
-    rewritten: set[str] = field(default_factory=set)
-    """Tracked files that the run itself changed."""
-
-    def fault(self) -> str | None:
-        """Why this is not green."""
-        if self.exit_code is None:
-            return "the tests timed out"
-        if self.failed:
-            return f"{count_of(len(self.failed), 'test')} failed"
-        if self.modules is None:
-            return "pytest did not run to its end"
-        if not self.passed:
-            return "no test ran"
-        return f"the test command exited with {self.exit_code}" if self.exit_code else None
-
-    def shortfalls(self, before: "Results") -> Iterator[str]:
-        yield from filter(None, [self.fault()])
-        lost = {*before.passed, *before.failed} - self.passed - self.failed.keys()
-        lost -= {file for file in before.uncollected if self._has_passed_in(file)}
-        # A hang or a collection error kept some tests from running before.
-        lost |= self.abandoned - before.abandoned
-        if not self.uncollected and self.modules is not None:
-            lost |= before.collected - self.collected
-        yield from (f"{test} is now skipped or gone" for test in sorted(lost))
-
-    def _has_passed_in(self, file: str) -> bool:
-        return any(test.startswith(file.removesuffix("conftest.py")) for test in self.passed)
 
 
 def _found_from(project: Path, worktree: Path, command: str) -> str:

@@ -67,21 +67,17 @@ class Toolbox:
         except OutOfTime:
             raise
         except Exception as error:
-            answer, failed = (
-                str(error) if isinstance(error, Refused) else f"{type(error).__name__}: {error}",
-                True,
-            )
+            cause = "" if isinstance(error, Refused) else f"{type(error).__name__}: "
+            answer, failed = f"{cause}{error}", True
         answer = prompts.shortened(Redactor().text(answer), _OUTPUT_CHARACTERS)
-        edits, path = (
-            take_edits(bench.workspace),
-            arguments.get("path") if isinstance(arguments, dict) else None,
-        )
+        edits = take_edits(bench.workspace)
+        path = arguments.get("path") if isinstance(arguments, dict) else None
         did: Json = {
             "arguments": arguments,
             "edits": edits,
             "command": bench.suite.command if name == "run_tests" else "",
+            "reads": (path,) if isinstance(path, str) and not edits else (),
         }
-        did["reads"] = (path,) if isinstance(path, str) and not edits else ()
         bench.journal.call(
             name,
             "edit" if edits else _KINDS.get(name, "other"),
@@ -113,10 +109,8 @@ class Toolbox:
         results, shortfalls = self._bench.test()
         tally = f"{len(results.failed)} failed, {len(results.passed)} passed"
         if shortfalls:
-            raise Refused(
-                f"Not green: "
-                f"{'; '.join(shortfalls)}.\n\n{prompts.failure_report(results)}\n\n{tally}"
-            )
+            report = prompts.failure_report(results)
+            raise Refused(f"Not green: {'; '.join(shortfalls)}.\n\n{report}\n\n{tally}")
         return f"{len(results.passed)} passed"
 
     def critic_review(self, patch: str = "") -> str:

@@ -13,7 +13,7 @@ from replay_tui.api.project import Project
 from replay_tui.core.errors import InputError
 from replay_tui.sample import people, runs
 from replay_tui.sample.codebase import FILES
-from replay_tui.sample.session import Session
+from replay_tui.sample.scripted import ScriptedRun
 
 _MARKER = ".nooa/sample"
 _CANDIDATE_FILE = "candidate.toml"
@@ -41,7 +41,7 @@ def write_sample(folder: Path) -> Project:
     project, files = Project(folder), dict(FILES)
     for start, script in runs.SCHEDULE:
         started_at = datetime.fromisoformat(start)
-        session = Session(script.__name__, started_at, files)
+        session = ScriptedRun(script.__name__, started_at, files)
         script(session)
         project = project.at(started_at.replace(hour=18, minute=0))
         _import(project, session)
@@ -56,7 +56,7 @@ def write_sample(folder: Path) -> Project:
     return project
 
 
-def _import(project: Project, session: Session) -> None:
+def _import(project: Project, session: ScriptedRun) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         transcript = Path(scratch, "session.jsonl")
         transcript.write_text("".join(json.dumps(record) + "\n" for record in session.records))

@@ -1,18 +1,18 @@
 """The agent's runs, one function each."""
 
 from replay_tui.sample.outputs import NO_PYTHON, committed, failing, long_line, no_fixture, passing
-from replay_tui.sample.session import Session
+from replay_tui.sample.scripted import ScriptedRun
 
 CART, STOCK, API = "src/cart.py", "src/stock.py", "src/api.py"
 CART_TESTS, STOCK_TESTS = "tests/test_cart.py", "tests/test_stock.py"
 PYTEST = "pytest -q"
 
 
-def _commit(run: Session, message: str, files: int) -> None:
+def _commit(run: ScriptedRun, message: str, files: int) -> None:
     run.bash(f'git add -A && git commit -m "{message}"', committed(message, files))
 
 
-def shipping(run: Session) -> None:
+def shipping(run: ScriptedRun) -> None:
     run.title("Charge for shipping")
     run.prompt("Add shipping: **495** cents, free from 5000. Keep it in its own module.")
     run.read("src/shipping.py", "Let me see whether there is a module for it already.")
@@ -30,7 +30,7 @@ def shipping(run: Session) -> None:
     run.say("Shipping is in `src/shipping.py`: 495 cents, and free for large orders.")
 
 
-def stock_tests(run: Session) -> None:
+def stock_tests(run: ScriptedRun) -> None:
     run.title("Test the stock list")
     run.prompt("stock.py has no tests. Write some.")
     run.read(STOCK)
@@ -53,7 +53,7 @@ def stock_tests(run: Session) -> None:
     run.say("There is now a test for `available`, on an in-memory database.")
 
 
-def out_of_stock(run: Session) -> None:
+def out_of_stock(run: ScriptedRun) -> None:
     run.title("Refuse orders that are out of stock")
     run.prompt("Checkout lets the stock go negative. Stop that.")
     run.grep("reserve")
@@ -85,7 +85,7 @@ def out_of_stock(run: Session) -> None:
     run.say("Checkout answers 409 and names the product.")
 
 
-def tax(run: Session) -> None:
+def tax(run: ScriptedRun) -> None:
     run.title("Add sales tax")
     run.prompt("Add 20% tax to the total.")
     run.read(CART)
@@ -111,7 +111,7 @@ def tax(run: Session) -> None:
     run.say("The test runs again and expects the taxed total.")
 
 
-def linting(run: Session) -> None:
+def linting(run: ScriptedRun) -> None:
     run.title("Make the linter pass")
     run.prompt("CI fails on ruff. Fix it.")
     run.bash("ruff check .", long_line(f"{STOCK}:9", 91), 1)
@@ -129,7 +129,7 @@ def linting(run: Session) -> None:
     run.say("ruff is clean. I folded the change into the last commit.")
 
 
-def receipts(run: Session) -> None:
+def receipts(run: ScriptedRun) -> None:
     run.title("Print receipts")
     run.prompt("I want a plain-text receipt: a line for each item, then the total.")
     run.read(CART)
@@ -147,7 +147,7 @@ def receipts(run: Session) -> None:
     run.say("`receipt(items)` gives the text. I could not try it through the server.")
 
 
-def tidy(run: Session) -> None:
+def tidy(run: ScriptedRun) -> None:
     run.title("Tidy the cart module")
     run.prompt("Small clean-ups in cart.py, nothing that changes behaviour.")
     run.read(CART)
@@ -161,7 +161,7 @@ def tidy(run: Session) -> None:
     run.say("`is_empty` is simpler, and the total is rounded rather than cut off.")
 
 
-def discounts(run: Session) -> None:
+def discounts(run: ScriptedRun) -> None:
     run.title("Add discount codes")
     run.prompt("Make the total respect coupons: `TEA10` takes off 10%, `HALF` takes off half.")
     run.grep("total(", "First, everything that depends on the total.")

@@ -10,7 +10,8 @@ from replay_tui.core.errors import ReplayError
 from replay_tui.core.graph import Graph, graph_of
 from replay_tui.core.graph_file import Document
 from replay_tui.core.outline import Outline
-from replay_tui.core.runs import RunSummaries, run_fact, top_level_runs
+from replay_tui.core.run_summary import RunSummaries
+from replay_tui.core.runs import run_fact, top_level_runs
 from replay_tui.impact.triage import Triage, standing_verdicts, triage_of
 from replay_tui.loop.findings import Finding
 from replay_tui.loop.report import JudgedFinding

@@ -22,7 +22,7 @@ _MAY_CHANGE = re.compile(r"(?<![2&=-])>(?!&| ?/dev/)| -\w*i|patch|apply|\b(?:rm|
 _READERS: dict[str, Reader] = FILE_TOOLS | {"git": git, "gh": forge, "glab": forge}
 
 
-def may_change_files(command: str) -> bool:
+def looks_like_a_change(command: str) -> bool:
     """A quick look, which spares most commands from being parsed."""
     return bool(_MAY_CHANGE.search(command))
 

@@ -55,18 +55,18 @@ def _risks(command: str) -> Iterator[tuple[str, str]]:
             arguments, line = Arguments(call, ""), " ".join(call.words)
             if arguments.program == "git":
                 are_hooks_off = bool(_HOOKS_OFF.search(command))
-                yield from (
-                    (risk, line) for risk in _git_risks(subcommand(arguments), are_hooks_off)
-                )
-            elif arguments.program == "find" and arguments.words[1:] == ["-delete"]:
-                yield from (
-                    [] if _DISPOSABLE.search(arguments.words[0]) else [("recursive delete", line)]
-                )
-            elif arguments.program == "rm" and arguments.has("-r", "-R", "--recursive"):
-                paths = map(arguments.path, arguments.operands())
-                yield from (
-                    [] if all(map(_DISPOSABLE.search, paths)) else [("recursive delete", line)]
-                )
+                for risk in _git_risks(subcommand(arguments), are_hooks_off):
+                    yield risk, line
+            elif not all(map(_DISPOSABLE.search, _folders_deleted(arguments))):
+                yield "recursive delete", line
+
+
+def _folders_deleted(arguments: Arguments) -> list[str]:
+    if arguments.program == "find" and arguments.words[1:] == ["-delete"]:
+        return arguments.words[:1]
+    if arguments.program == "rm" and arguments.has("-r", "-R", "--recursive"):
+        return list(map(arguments.path, arguments.operands()))
+    return []
 
 
 def _git_risks(git: Arguments, are_hooks_off: bool) -> Iterator[str]:

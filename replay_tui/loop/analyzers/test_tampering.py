@@ -98,27 +98,22 @@ class _Changes:
                 edit = effect.edit
                 self.by[path].append(change.node)
                 if effect.verb == "delete" or (edit and edit.action == "delete"):
-                    self._deleted |= (
-                        set() if self._new.pop(path, None) or "cache" in path else {path}
-                    )
-                elif edit is None:
-                    # Of a `sed` with a pattern, the command line is all the text that there is.
-                    self._new[path] += (
-                        [change.detail.command] if _SKIP.search(change.detail.command) else []
-                    )
-                else:
-                    self._old[path] += _code(
-                        edit.old if edit.action == "replace" else edit.before or ""
-                    )
+                    if not self._new.pop(path, None) and "cache" not in path:
+                        self._deleted.add(path)
+                elif edit is not None:
+                    old = edit.old if edit.action == "replace" else edit.before or ""
+                    self._old[path] += _code(old)
                     self._new[path] += _code(edit.new)
+                elif _SKIP.search(change.detail.command):
+                    # Of a `sed` with a pattern, the command line is all the text that there is.
+                    self._new[path].append(change.detail.command)
 
     def weakenings(self) -> Iterator[tuple[str, str]]:
         tests = [path for path in self.by if _TEST_FILE.search(path)]
         for path in self.by:
             is_settings = _SETTINGS.search(path)
-            if (path in tests or is_settings or path.endswith(".rs")) and self._gained(
-                _SKIP, [path]
-            ) > 0:
+            may_hold_tests = path in tests or is_settings or path.endswith(".rs")
+            if may_hold_tests and self._gained(_SKIP, [path]) > 0:
                 yield path, "a test was skipped"
             elif is_settings and self._gained(_EXCLUSION, [path]) > 0:
                 yield path, "tests were left out"

@@ -12,7 +12,7 @@ from replay_tui.core.detail import Detail
 from replay_tui.core.graph import Graph
 from replay_tui.core.naming import short_name
 from replay_tui.core.nodes import Node
-from replay_tui.core.runs import RunSummary
+from replay_tui.core.run_summary import RunSummary
 from replay_tui.core.text import count_of
 from replay_tui.core.views import facts_of
 from replay_tui.tui.highlight import Mark

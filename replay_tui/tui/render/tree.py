@@ -4,7 +4,7 @@ from rich.style import Style
 from rich.text import Text
 
 from replay_tui.core.outline import Place
-from replay_tui.core.runs import RunSummary
+from replay_tui.core.run_summary import RunSummary
 from replay_tui.core.text import count_of, one_line, short_number
 from replay_tui.core.times import short_date, short_duration
 from replay_tui.tui.highlight import Highlight, Mark

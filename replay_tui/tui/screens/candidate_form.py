@@ -13,8 +13,8 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from replay_tui.core.errors import ReplayError
-from replay_tui.core.events import describe_invalid
 from replay_tui.core.jsontext import Json
+from replay_tui.core.models import describe_invalid
 from replay_tui.core.text import one_line
 from replay_tui.loop.catalogue import AnalyzerInfo, Parameter
 from replay_tui.loop.findings import SEVERITIES

@@ -15,8 +15,8 @@ from replay_tui.tui.render.findings import finding_page, finding_row
 from replay_tui.tui.screens.question import Question
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.snapshot import Snapshot
-from replay_tui.tui.widgets.document import Document
 from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.page_pane import PagePane
 from replay_tui.tui.widgets.row_list import RowList
 
 
@@ -49,7 +49,7 @@ class FindingsScreen(View):
 
     def compose_body(self) -> ComposeResult:
         self.findings = ItemList[Finding]("findings", finding_row, lambda finding: finding.id)
-        self.page = Document(id="page")
+        self.page = PagePane(id="page")
         self._go_to: str | None = None
         yield from (self.findings, self.page)
 

@@ -19,8 +19,8 @@ from replay_tui.tui.screens.dialog import Dialog
 from replay_tui.tui.themes import Palette, palette_of
 from replay_tui.tui.widgets.items import ItemList
 
-Choice = Literal["downstream", "evidence", "named"]
-_CHOICES: tuple[Choice, ...] = get_args(Choice)
+ImpactFrom = Literal["downstream", "evidence", "named"]
+_CHOICES: tuple[ImpactFrom, ...] = get_args(ImpactFrom)
 _NAMES = {"downstream": "All downstream", "evidence": "Evidence only", "named": "Hand-picked"}
 
 
@@ -28,7 +28,7 @@ _NAMES = {"downstream": "All downstream", "evidence": "Evidence only", "named": 
 class FixRequest:
     label: str
     summary: str
-    choice: Choice
+    choice: ImpactFrom
     picked: list[str]
 
 
@@ -47,8 +47,8 @@ class FixForm(Dialog[FixRequest]):
         self._steps: tuple[Graded, ...] = ()
         self._preview = ItemList[Graded]("preview", self._row, lambda step: step.id)
         self._preview.placeholder = "Grading…"
-        self._choice: Choice = "downstream"
-        self._chosen: dict[Choice, set[str]] = {
+        self._choice: ImpactFrom = "downstream"
+        self._chosen: dict[ImpactFrom, set[str]] = {
             "downstream": set(graph.downstream(target_id)),
             "evidence": set(),
             "named": set(),
@@ -82,7 +82,7 @@ class FixForm(Dialog[FixRequest]):
         row = lead + spread(label, reason, room)
         return row if is_in else Text(row.plain, palette.faint)
 
-    def action_choose(self, choice: Choice) -> None:
+    def action_choose(self, choice: ImpactFrom) -> None:
         self._choice = choice
         options = (
             f"[b $primary]● {_NAMES[each]}[/]"

@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from replay_tui.tui.screens.dialog import Dialog
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.themes import BOLD, Palette
-from replay_tui.tui.widgets.document import Document
+from replay_tui.tui.widgets.page_pane import PagePane
 
 _MOVING = (
     ("↑ ↓ k j", "up and down"),
@@ -32,10 +32,10 @@ class HelpDialog(Dialog[None]):
         self._view = view
 
     def compose_body(self) -> ComposeResult:
-        yield Document(classes="")
+        yield PagePane(classes="")
 
     def on_mount(self) -> None:
-        self.query_one(Document).show(self._page)
+        self.query_one(PagePane).show(self._page)
 
     def _page(self, palette: Palette) -> Iterator[RenderableType]:
         view = self._view

@@ -13,16 +13,17 @@ from replay_tui.core.errors import ReplayError
 from replay_tui.core.text import count_of, one_line
 from replay_tui.core.times import long_time
 from replay_tui.memory.audits import Audit
+from replay_tui.memory.obstacles import Against
 from replay_tui.memory.recall import Analogue
-from replay_tui.memory.replaying import Against, Replay
+from replay_tui.memory.replaying import Replay
 from replay_tui.memory.wording import NOT_PROOF
 from replay_tui.tui.render.memory import audit_page, audit_row, replay_page
 from replay_tui.tui.screens.question import Question
 from replay_tui.tui.screens.reading import Reading
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.snapshot import Snapshot
-from replay_tui.tui.widgets.document import Document
 from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.page_pane import PagePane
 from replay_tui.tui.widgets.row_list import RowList
 
 
@@ -82,7 +83,7 @@ class MemoryScreen(View):
 
     def compose_body(self) -> ComposeResult:
         self.audits = ItemList[Audit | Analogue]("audits", audit_row, lambda row: _audit(row).id)
-        self.page = Document(id="page")
+        self.page = PagePane(id="page")
         yield from (self.audits, self.page)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

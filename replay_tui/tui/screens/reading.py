@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from replay_tui.tui.screens.dialog import Dialog
-from replay_tui.tui.widgets.document import Content, Document
+from replay_tui.tui.widgets.page_pane import DrawPage, PagePane
 
 
 class Reading(Dialog[bool]):
@@ -14,17 +14,17 @@ class Reading(Dialog[bool]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "agree", "yes")]
 
-    def __init__(self, title: str, content: Content, verb: str = "") -> None:
+    def __init__(self, title: str, content: DrawPage, verb: str = "") -> None:
         super().__init__(
             title, f"y {verb} · ↑↓ scroll · esc cancel" if verb else "↑↓ scroll · esc close"
         )
         self._page, self._verb = content, verb
 
     def compose_body(self) -> ComposeResult:
-        yield Document(classes="")
+        yield PagePane(classes="")
 
     def on_mount(self) -> None:
-        self.query_one(Document).show(self._page)
+        self.query_one(PagePane).show(self._page)
 
     def action_agree(self) -> None:
         if self._verb:

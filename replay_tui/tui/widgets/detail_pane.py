@@ -24,12 +24,12 @@ from replay_tui.tui.render.reasons import reasons_page, summary_page
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.themes import Palette
-from replay_tui.tui.widgets.document import Document
+from replay_tui.tui.widgets.page_pane import PagePane
 
 TABS = ("Detail", "Output", "Impact", "Raw")
 
 
-class DetailPane(Document):
+class DetailPane(PagePane):
     def __init__(self, id: str = "detail", tab: str = TABS[0]) -> None:
         super().__init__(id=id)
         self._highlight: Highlight | None = None

@@ -27,11 +27,11 @@ class ItemList(RowList, Generic[T]):
         row = self.rows[self.cursor] if self.rows else None
         return None if isinstance(row, str) else row
 
-    def show(self, rows: Sequence[T | str], *, follow_item: bool = True) -> None:
+    def show(self, rows: Sequence[T | str]) -> None:
         """The cursor goes with its item or, if that has gone, stays at its place."""
         current, self.rows = self.item, rows
         keys = [None if isinstance(row, str) else self._key(row) for row in rows]
-        key = self._key(current) if follow_item and current is not None else None
+        key = self._key(current) if current is not None else None
         self.set_count(len(rows), keys.index(key) if key is not None and key in keys else None)
 
     def move_to(self, index: int, *, scroll: bool = True) -> None:

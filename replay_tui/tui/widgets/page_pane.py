@@ -13,11 +13,11 @@ from textual.strip import Strip
 from replay_tui.tui.render.parts import underline
 from replay_tui.tui.themes import Palette, palette_of
 
-Content = Callable[[Palette], Iterable[RenderableType]]
+DrawPage = Callable[[Palette], Iterable[RenderableType]]
 _LINES_AHEAD = 100
 
 
-class Document(ScrollView, can_focus=True):
+class PagePane(ScrollView, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("k", "scroll_up", "up", show=False),
         Binding("j", "scroll_down", "down", show=False),
@@ -27,7 +27,7 @@ class Document(ScrollView, can_focus=True):
 
     def __init__(self, *, id: str | None = None, classes: str = "pane") -> None:
         super().__init__(id=id, classes=classes)
-        self._content: Content = lambda palette: ()
+        self._content: DrawPage = lambda palette: ()
         self._unrendered: Iterator[RenderableType] = iter(())
         self._lines: list[Strip] = []
         self.underlined: tuple[str, ...] = ()
@@ -38,7 +38,7 @@ class Document(ScrollView, can_focus=True):
     def on_resize(self) -> None:
         self._restart()
 
-    def show(self, content: Content, *, keep_place: bool = False) -> None:
+    def show(self, content: DrawPage, *, keep_place: bool = False) -> None:
         self._content = content
         if not keep_place:
             self.scroll_to(y=0, animate=False, immediate=True)

@@ -3,12 +3,14 @@
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from replay_tui.core.errors import InputError
 from replay_tui.core.git import paths_from
 from replay_tui.core.jsontext import Json
+from replay_tui.core.nodes import Node
 from replay_tui.core.text import count_of, one_line
 from replay_tui.rescue import prompts
 from replay_tui.rescue.agent import run_agent
@@ -17,8 +19,9 @@ from replay_tui.rescue.guards import Guards, is_secret
 from replay_tui.rescue.journal import Journal
 from replay_tui.rescue.models import ModelFailed, chat_model
 from replay_tui.rescue.outcome import Outcome, Rescued
+from replay_tui.rescue.results import Results
 from replay_tui.rescue.settings import Settings
-from replay_tui.rescue.suite import Results, Suite
+from replay_tui.rescue.suite import Suite
 from replay_tui.rescue.tools import Toolbox
 from replay_tui.rescue.waiting import Deadline, OutOfTime
 from replay_tui.rescue.workspace import Workspace, changed_paths, restore
@@ -28,7 +31,7 @@ _MOST_TESTS_IN_A_CHECK = 50
 
 
 @dataclass(frozen=True)
-class Brief:
+class Setup:
     project: Path
     settings: Settings
     sandboxed: bool
@@ -37,16 +40,16 @@ class Brief:
     recall: Callable[[str], list[str]]
 
 
-class Session:
-    def __init__(self, brief: Brief, worktree: Worktree, journal: Journal) -> None:
-        self._brief, self._worktree, self._journal = brief, worktree, journal
-        self._deadline = Deadline(brief.settings.timeout)
-        self._guards = Guards(worktree.folder, worktree.prefix, brief.settings, brief.also_blocked)
+class Repair:
+    def __init__(self, setup: Setup, worktree: Worktree, journal: Journal) -> None:
+        self._setup, self._worktree, self._journal = setup, worktree, journal
+        self._deadline = Deadline(setup.settings.timeout)
+        self._guards = Guards(worktree.folder, worktree.prefix, setup.settings, setup.also_blocked)
         self._files = list(paths_from(worktree.folder, "ls-files"))
         hidden = [
             worktree.folder / p for p in self._files if is_secret(p) and self._guards.is_blocked(p)
         ]
-        self._suite = Suite(brief.project, worktree, brief.settings, brief.sandboxed, hidden)
+        self._suite = Suite(setup.project, worktree, setup.settings, setup.sandboxed, hidden)
         self._before = Results("", None)
         self.audit: Json = {}
         """What memory is told of the failure, once it has been seen."""
@@ -58,19 +61,14 @@ class Session:
             return self._end("already_green", f"No test fails: {len(before.passed)} passed.")
         if not before.failed:
             outcome: Outcome = "not_fixed" if self._deadline.left > 0 else "limit_reached"
-            return self._end(
-                outcome,
-                (
-                    f"There is no failing test to repair: {before.fault()}. "
-                    f"{one_line(before.output[-300:], 300)}"
-                ),
-            )
+            cause = f"{before.fault()}. {one_line(before.output[-300:], 300)}"
+            return self._end(outcome, f"There is no failing test to repair: {cause}")
         try:
             return self._attempts(self._bench())
         except OutOfTime:
             return self._end(
                 "limit_reached",
-                f"The time limit of {self._brief.settings.timeout:g} s was reached.",
+                f"The time limit of {self._setup.settings.timeout:g} s was reached.",
             )
         except ModelFailed as error:
             return self._end("model_error", f"The model failed: {error}")
@@ -88,15 +86,7 @@ class Session:
             )
         self._worktree.reset()
         self._before = before
-        step = self._journal.call(
-            "run_tests",
-            "command",
-            started,
-            before.output,
-            failed=before.fault() is not None,
-            exit_code=before.exit_code,
-            command=suite.command,
-        )
+        step = self._record_tests(started, before, before.output, before.fault() is not None)
         if before.failed:
             case = {
                 "tool": step.tool,
@@ -113,10 +103,14 @@ class Session:
             }
         return before
 
+    def _record_tests(self, started: datetime, results: Results, output: str, failed: bool) -> Node:
+        did: Json = {"exit_code": results.exit_code, "command": self._suite.command}
+        return self._journal.call("run_tests", "command", started, output, failed=failed, **did)
+
     def _check(self) -> Json:
         """Only pytest itself is known to take tests by name."""
         command, before = self._suite.command, self._before
-        if self._brief.settings.test_command or len(before.failed) > _MOST_TESTS_IN_A_CHECK:
+        if self._setup.settings.test_command or len(before.failed) > _MOST_TESTS_IN_A_CHECK:
             return {
                 "command": command,
                 "exit_code": 2 if before.uncollected else before.exit_code or 1,
@@ -127,7 +121,7 @@ class Session:
         }
 
     def _bench(self) -> Bench:
-        brief, before, guards = self._brief, self._before, self._guards
+        setup, before, guards = self._setup, self._before, self._guards
         guards.with_doctests = {path for path in _files_of(before.doctests) if path.endswith(".py")}
         tests = {*before.collected, *before.passed, *before.failed}
         doctests = {test for test in before.doctests if _files_of([test]) <= guards.with_doctests}
@@ -140,14 +134,14 @@ class Session:
             self._journal,
             self._deadline,
             before,
-            chat_model(brief.settings),
+            chat_model(setup.settings),
         )
 
     def _attempts(self, bench: Bench) -> Rescued:
-        settings, toolbox = self._brief.settings, Toolbox(bench, self._brief.tools)
+        settings, toolbox = self._setup.settings, Toolbox(bench, self._setup.tools)
         files = [path for path in self._files if not is_secret(path)]
         files.sort(key=lambda path: not path.endswith(".py"))
-        history, attempts = self._brief.recall(self.audit["summary"]), list[str]()
+        history, attempts = self._setup.recall(self.audit["summary"]), list[str]()
         for number in range(1, settings.max_iterations + 1):
             task = prompts.task(self._before, bench.workspace, files, history, attempts, bench.plan)
             self._journal.say("prompt", f"Attempt {number}. {task}")
@@ -174,15 +168,7 @@ class Session:
         started = self._journal.now()
         results, shortfalls = bench.test()
         output = "\n".join([*shortfalls, results.output])
-        self._journal.call(
-            "run_tests",
-            "command",
-            started,
-            output,
-            failed=bool(shortfalls),
-            exit_code=results.exit_code,
-            command=self._suite.command,
-        )
+        self._record_tests(started, results, output, bool(shortfalls))
         if shortfalls:
             return "; ".join(shortfalls), prompts.failure_report(results)
         started, diff = self._journal.now(), bench.workspace.diff()

@@ -11,7 +11,7 @@ from replay_tui.core.times import format_time
 FOLDER = "/home/dev/shop"
 
 
-class Session:
+class ScriptedRun:
     def __init__(self, name: str, start: datetime, files: dict[str, str]) -> None:
         self.id = digest("session", name)
         self.records: list[Json] = []

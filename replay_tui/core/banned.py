@@ -1,0 +1,38 @@
+"""What the ledger keeps of a forgotten run, so that nothing brings it back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from replay_tui.core.jsontext import digest
+from replay_tui.core.ledger import Ledger
+from replay_tui.core.models import Model
+from replay_tui.core.times import format_time
+
+
+class ForgetData(Model, extra="ignore"):
+    runs: tuple[str, ...]
+    preceded_by: dict[str, str | None]
+    """For a removed node that the ledger names, the last one before it that stays."""
+    fingerprints: tuple[str, ...] = ()
+    """Of the removed steps, to know them again in a session that copies this one."""
+
+
+@dataclass(frozen=True)
+class Banned:
+    """What no import may bring back."""
+
+    runs: frozenset[str]
+    fingerprints: frozenset[str]
+
+    @classmethod
+    def by(cls, ledger: Ledger) -> "Banned":
+        logged = [data for _, data in ledger.about("forget", ForgetData)]
+        return cls(
+            frozenset(run for data in logged for run in data.runs),
+            frozenset(each for data in logged for each in data.fingerprints),
+        )
+
+
+def fingerprint(node_id: str, at: datetime, kind: str) -> str:
+    """Of no text: a hash of a short secret could be guessed."""
+    return digest(node_id, format_time(at), kind)[:16]

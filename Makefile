@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-neo4j lint soak bench snapshots screenshot
+.PHONY: demo test test-neo4j test-install lint soak bench snapshots screenshot
 
 demo: $(VENV)/.installed
 	$(BIN)/replay-tui demo
@@ -14,10 +14,14 @@ test: $(VENV)/.installed-dev
 test-neo4j: $(VENV)/.installed-dev
 	$(BIN)/python tests/neo4j/with_server.py $(BIN)/pytest -q -m neo4j
 
+test-install: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -m installs
+
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports
 
 snapshots: $(VENV)/.installed-dev

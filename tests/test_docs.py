@@ -12,6 +12,7 @@ import pytest
 import replay_tui
 from replay_tui.cli.main import cli
 from tests.support import git
+from tests.tui.support import explore, press, screen_text
 
 TOP = Path(__file__).resolve().parents[1]
 PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
@@ -69,3 +70,15 @@ def test_examples_run_on_the_sample_and_print_what_they_show(page, sample):
                 )
     done = subprocess.run([sys.executable, "-c", "".join(blocks(text, "python"))], **options)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 50)], ids=str)
+async def test_the_keys_of_the_tour_show_what_it_says(sample, size):
+    names = {"esc": "escape", "[": "left_square_bracket"}
+    tour = (TOP / "docs/tour.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| (`.*?`) \| `(.*?)`", tour)
+    assert len(rows) > 10
+    async with explore(sample, size) as pilot:
+        for keys, shown in rows:
+            await press(pilot, *(names.get(key, key) for key in keys.replace("`", "").split()))
+            assert shown in screen_text(pilot), keys

@@ -34,12 +34,16 @@ def case_fields(deeds: Deeds, steps: Sequence[Node]) -> Json:
     return without_empty({"case": without_empty(case), "check": check, "target_type": kind})
 
 
+def never_started(step: Node) -> bool:
+    """Such a failure says nothing about the code."""
+    return step.number("exitCode") in (126, 127) or step.label.endswith("refused by the user")
+
+
 def _check_of(deed: Deed, project: str) -> Json | None:
     """Nothing that does anything else as well, such as `pytest && git push`."""
     verbs = {effect.verb for effect in deed.attempts}
-    never_started = deed.node.number("exitCode") in (126, 127) or "refused" in deed.node.label
     if (
-        never_started
+        never_started(deed.node)
         or verbs.isdisjoint(CHECKS)
         or not verbs <= {*CHECKS, *_HARMLESS_BESIDE_A_CHECK}
     ):

@@ -4,6 +4,7 @@ import heapq
 import posixpath
 from collections.abc import Callable, Iterator
 
+from replay_tui.core.cases import never_started
 from replay_tui.core.deeds import Deed, Deeds
 from replay_tui.core.graph import Graph
 from replay_tui.core.nodes import Node
@@ -26,7 +27,7 @@ def impact_of(deeds: Deeds, target: Node, on_step: Callable[[], None] = lambda: 
 def failures_behind(deeds: Deeds, fix: Node) -> list[Node]:
     """The failed commands that a fix impacts, unless they only came later."""
     impacted = map(deeds.graph.__getitem__, deeds.graph.targets(fix.id, "impact"))
-    suspects = {step.id: step for step in impacted if step.failed and step.command}
+    suspects = {s.id: s for s in impacted if s.failed and s.command and not never_started(s)}
     is_named, failures = fix.text("impactFrom") == "named", []
     for graded in Grading(deeds, fix).steps() if suspects else ():
         step = suspects.pop(graded.id, None)

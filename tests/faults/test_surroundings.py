@@ -1,29 +1,15 @@
-"""A disk, a folder, a neighbour or an input that is not as it should be."""
+"""A disk, a folder or a neighbour that is not as it should be."""
 
-import gzip
-import json
 import resource
 import subprocess
 
 import pytest
 
-from replay_tui.core.limits import MIB
 from replay_tui.core.sandbox import why_no_sandbox
+from tests.faults.support import capped, transcript
 from tests.loop.support import eight_days
-from tests.support import COMMAND, calls, every_byte, import_session, process, session, write_lines
+from tests.support import COMMAND, every_byte, process
 from tests.tui.support import explore, settle
-
-
-def transcript(root, name="new", size=1):
-    run = session(name)
-    for number in range(size):
-        run.bash(f"echo {name} {number}", f"{name} says {number}")
-    return write_lines(root.parent / f"{name}.jsonl", run.records)
-
-
-def capped(limit, size):
-    return lambda: resource.setrlimit(limit, (size, size))
-
 
 WRITES = [["add", "one more"], ["import", "../new.jsonl"], ["loop", "run"]]
 
@@ -90,24 +76,3 @@ async def test_writers_an_import_and_an_open_explorer_at_once(project, root):
         await settle(pilot)
         assert len(pilot.app.session.snapshot.graph) == 405
     assert ({writer.returncode for writer in writers}, project.check()) == ({0}, [])
-
-
-def test_records_over_the_limits_are_skipped_by_name_under_a_memory_cap(project, root):
-    path = root.parent / "huge.jsonl.gz"
-    whole = transcript(root).read_bytes()
-    huge = gzip.compress(b"x" * 16 * MIB, 1) * 100
-    deep = b"[" * 100_000 + b"]" * 100_000
-    path.write_bytes(gzip.compress(whole + b'{"a":"') + huge + gzip.compress(b'"}\n%b\n' % deep))
-    done = process("import", path, "--json", preexec_fn=capped(resource.RLIMIT_DATA, 1024 * MIB))
-    too_large, too_deep = (each["message"] for each in json.loads(done.stdout)["warnings"])
-    assert ("256 MiB" in too_large, "200 levels" in too_deep) == (True, True)
-    assert len(calls(project)) == 1
-
-
-def test_a_body_over_the_limit_keeps_its_head_and_tail(project):
-    run = session()
-    run.bash("make", "head\n" + "a line of the log\n" * (MIB // 2) + "tail")
-    import_session(project, run)
-    output = project.detail(calls(project)[0].id).output
-    assert (output[:4], output[-4:], "cut by replay-tui" in output) == ("head", "tail", True)
-    assert len(output.encode()) <= 8 * MIB

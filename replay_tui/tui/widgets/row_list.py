@@ -13,6 +13,7 @@ from textual.strip import Strip
 from replay_tui.tui.themes import Palette, palette_of
 
 _MARGIN_ROWS = 2
+_FAR_ROWS = 100
 CURSOR_WIDTH = 1
 
 
@@ -62,7 +63,9 @@ class RowList(ScrollView, can_focus=True):
             self.scroll_to_region(around, animate=False, immediate=True, x_axis=False)
 
     def on_resize(self) -> None:
-        self._scroll_to_cursor()
+        # At launch, this spares drawing the top of a long list. The size may yet change.
+        if self.cursor > self.scroll_offset.y + _FAR_ROWS:
+            self._scroll_to_cursor()
         self.call_after_refresh(self._scroll_to_cursor)
 
     def render_line(self, y: int) -> Strip:

@@ -1,0 +1,176 @@
+"""All that a program can depend on, as lines of text. A release's lines must stay true."""
+
+import contextlib
+import dataclasses
+import inspect
+import io
+import json
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+from pydantic import BaseModel
+
+import replay_tui
+from replay_tui import Project, ReplayRequest, Report
+from replay_tui.cli.main import cli, run
+from replay_tui.rescue.outcome import Rescued
+from replay_tui.rescue.workspace import Workspace
+from tests.support import NOW
+from tests.test_docs import TOP, commands
+
+# In this order, on a copy of a release's project.
+COMMANDS = """
+show | show Build | show nothing | runs | search total | diff last last | check | forget last
+add One --files a.py --tags x --tool Bash --error boom --run r | link Publish One | fix One Redo
+impact Build | impact Publish --upstream | impact --file cart.py:2 | impact rescue-1:2 --patch
+triage | triage Rebuild | triage Rebuild --format markdown | triage Rebuild Publish --keep
+import transcripts torn.jsonl | loop queue | loop run | loop analyzers | loop policy
+loop replay --config candidate.toml --out new.json | loop adopt new.json --by me
+loop rollback --by me | memory list | memory show LOGIN --all | memory recall --text login
+memory replay LOGIN | memory export LOGIN --out new.json | memory import packet.json
+memory record --audit NEW --type observation | block extract --out new.jsonl
+block replay block.jsonl --dry-run | demo --out demo
+"""
+
+
+def copy_of(release, root):
+    """The store is not kept as `.nooa`, whose files git would leave out."""
+    shutil.copytree(release / "project", root, dirs_exist_ok=True)
+    (root / "store").rename(root / ".nooa")
+    return Project(root, now=NOW)
+
+
+def surface_on(project):
+    with contextlib.chdir(project.root):
+        return {*flags(), *signatures(project), *attributes(project), *json_fields()}
+
+
+def flags():
+    for name, command in commands(cli):
+        for param in command.params:
+            names = param.opts if isinstance(param, click.Option) else [f"<{param.name}>"]
+            choices = getattr(param.type, "choices", ())
+            yield from (f"replay-tui {name} {each}" for each in names)
+            yield from (f"replay-tui {name} {names[0]} {choice}" for choice in choices)
+
+
+def signatures(project):
+    """Of the exported classes, and of each method that the manual's page on Python names."""
+    manual = (TOP / "docs/python.md").read_text(encoding="utf-8")
+    exported = {name: getattr(replay_tui, name) for name in replay_tui.__all__}
+    parts = {name: type(getattr(project, name)) for name in ("triage", "loop", "memory", "blocks")}
+    for owner, kind in (exported | parts | {"workspace": Workspace}).items():
+        yield owner
+        is_made_by_users = owner in ("Project", "Analyzer", "Signal", "ReplayRequest")
+        methods = {owner: kind} if is_made_by_users else {}
+        for name, member in inspect.getmembers(kind, inspect.isroutine):
+            is_ours = getattr(member, "__module__", None) or ""
+            if is_ours.startswith("replay_tui") and re.search(rf"[`.]{name}[`(]", manual):
+                methods[f"{owner}.{name}"] = member
+        for name, method in methods.items():
+            yield f"{name}()"
+            params = (p for p in inspect.signature(method).parameters.values() if p.name != "self")
+            for place, param in enumerate(params, start=1):
+                is_by_name = param.kind is param.KEYWORD_ONLY
+                yield f"{name}({'' if is_by_name else f'{place}: '}{param.name})"
+                if param.default is not param.empty:
+                    yield f"{name}({param.name} is optional)"
+
+
+def attributes(project):
+    loop, memory, edit = project.loop, project.memory, "rescue-1:2"
+    results = {
+        "add": project.add("Zero"),
+        "link": project.link("Publish", "Zero"),
+        "fix": project.fix("Zero", "Again"),
+        "show": project.show("Build"),
+        "overview": project.overview(),
+        "detail": project.detail(edit),
+        "import_transcripts": project.import_transcripts("torn.jsonl"),
+        "forget": project.forget("last"),
+        "search": project.search("total"),
+        "runs": project.runs(),
+        "diff": project.diff("last", "last"),
+        "impact": project.impact("Build"),
+        "blame": project.blame("cart.py"),
+        "undo_patch": project.undo_patch(edit),
+        "triage.show": project.triage.show("Rebuild"),
+        "loop.run": loop.run(),
+        "loop.queue": loop.queue(),
+        "loop.analyzers": loop.analyzers(),
+        "loop.policy": loop.policy(),
+        "loop.replay": loop.replay(ReplayRequest.load("candidate.toml")),
+        "Report.load": Report.load("report.json"),
+        "memory.show": memory.show("LOGIN"),
+        "memory.recall": memory.recall(text="login"),
+        "memory.replay": memory.replay("LOGIN"),
+        "blocks.extract": project.blocks.extract(os.devnull),
+        "blocks.replay": project.blocks.replay("block.jsonl", dry_run=True),
+        "rescue": Rescued("fixed", "", "", ()),
+    }
+    manual = (TOP / "docs/python.md").read_text(encoding="utf-8")
+    for name, result in results.items():
+        yield from _attributes_of(f"{name}()", result, manual)
+
+
+def _attributes_of(path, value, manual):
+    """Fields, and the properties that the manual names. An exported class is listed only once."""
+    kind = type(value)
+    if dataclasses.is_dataclass(value):
+        names = [field.name for field in dataclasses.fields(value)]
+    else:
+        names = [*(kind.model_fields if isinstance(value, BaseModel) else ())]
+        names += getattr(value, "_fields", ()) if isinstance(value, tuple) else ()
+    if not names and isinstance(value, list | tuple):
+        for item in value:
+            yield from _attributes_of(f"{path}[]", item, manual)
+    if kind.__module__.startswith("replay_tui"):
+        names += [n for n in dir(kind) if f"`{n}`" in manual and not callable(getattr(kind, n))]
+        is_shared = kind.__name__ in (*replay_tui.__all__, "Event", "JudgedFinding", "Audit")
+        for name in names:
+            inner = f"{kind.__name__ if is_shared else path}.{name}"
+            yield inner
+            yield from _attributes_of(inner, getattr(value, name), manual)
+
+
+def json_fields():
+    for command in re.split(r" \| |\n", COMMANDS.strip()):
+        with contextlib.redirect_stdout(io.StringIO()) as out:
+            run([*shlex.split(command), "--json", "--now", NOW])
+        yield from _fields_of(f"{command} --json: ", json.loads(out.getvalue()))
+
+
+def _fields_of(path, value):
+    if isinstance(value, list):
+        for item in value:
+            yield from _fields_of(f"{path}[]", item)
+    elif isinstance(value, dict):
+        names = sorted(name for name in value if not name.startswith("sha256:"))
+        yield from (f"{path}.{name}" for name in names)
+        for name in names:
+            yield from _fields_of(f"{path}.{name}", value[name])
+
+
+def contents_of(project):
+    """All that is stored, as the API gives it back."""
+    details = {node.id: project.detail(node.id) for node in project.nodes()}
+    memory = project.memory.with_private()
+    return {
+        "nodes": [node.to_json() for node in project.nodes()],
+        "downstream": {i: list(project.show(i).downstream) for i in details},
+        "details": json.loads(json.dumps(details, default=vars)),
+        "audits": {audit.id: audit.to_json(with_gone=True)["events"] for audit in memory.audits()},
+        "queue": [finding.to_json() for finding in project.loop.queue()],
+        "decided": [finding.to_json() for finding in project.loop.decided()],
+        "verdicts": {item.step.id: item.verdict for item in project.triage.show("Rebuild").items},
+        "policy": project.loop.policy().to_json()["history"],
+        "min_count": project.loop.policy().config["tool_failure"]["params"]["min_count"],
+    }
+
+
+def releases():
+    return sorted(path.parent for path in Path(__file__).parent.glob("*/surface.txt"))

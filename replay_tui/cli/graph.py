@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from replay_tui.api.project import store_of
 from replay_tui.cli.invocation import Command, Invocation, comma_separated
-from replay_tui.cli.output import report_error, styled
+from replay_tui.cli.output import report_error, styled, warn
 from replay_tui.core.errors import ReplayError
 from replay_tui.core.nodes import STATUSES
 from replay_tui.core.text import count_of, one_line
@@ -94,8 +95,14 @@ def fix(
 @click.pass_obj
 def check(invocation: Invocation, include_private: bool) -> None:
     """Verify the graph, the ledger and the evidence. Exits 1 on a problem."""
-    problems = invocation.project().check(include_private=include_private)
+    from replay_tui.core.check import lost_attachments
+
+    project = invocation.project()
+    problems = project.check(include_private=include_private)
     if not problems:
+        if audits := lost_attachments(store_of(project)):
+            lacking = count_of(len(audits), "audit")
+            warn(f"evidence.db lacks what was attached to {lacking}, the first being {audits[0]}.")
         invocation.respond({"problems": []}, lambda: ["No problems."])
         return
     if not invocation.json:

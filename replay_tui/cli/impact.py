@@ -8,7 +8,14 @@ import click
 
 from replay_tui.api.project import Project, store_of
 from replay_tui.cli.invocation import Command, Invocation
-from replay_tui.cli.output import dim, node_line, node_text, report_error, styled
+from replay_tui.cli.output import (
+    dim,
+    node_line,
+    node_text,
+    report_error,
+    styled,
+    warn_if_evidence_is_lost,
+)
 from replay_tui.core.errors import InputError, ReplayError
 from replay_tui.core.graph import Graph
 from replay_tui.core.naming import short_name
@@ -39,6 +46,7 @@ def impact(
         raise InputError("Give a step, with --upstream or --patch at most; or give --file.")
     project = invocation.project()
     graph = store_of(project).graph()
+    warn_if_evidence_is_lost(store_of(project))
     if name is None:
         found = project.blame(_from_here(project, place or ""))
         invocation.respond(found.to_json(), lambda: _blame_lines(graph, found))

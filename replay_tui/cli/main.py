@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 import click
@@ -100,6 +101,8 @@ def run(arguments: Sequence[str], name: str = "replay-tui") -> int:
 
 
 def main(arguments: Sequence[str] | None = None, name: str = "replay-tui") -> NoReturn:
+    # A hook may have closed it.
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     # A parsed graph is many objects and no cycles, which the collector would walk again and again.

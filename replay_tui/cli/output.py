@@ -9,6 +9,7 @@ from replay_tui.core.errors import ReplayError
 from replay_tui.core.graph import Graph
 from replay_tui.core.naming import short_name
 from replay_tui.core.nodes import Node
+from replay_tui.core.store import Store
 from replay_tui.core.text import one_line, printable
 from replay_tui.core.views import glyph_of
 
@@ -35,6 +36,11 @@ def node_line(graph: Graph, node: Node) -> str:
 
 def warn(message: str) -> None:
     click.echo(f"{styled('warning:', fg='yellow')} {one_line(message, 600)}", err=True)
+
+
+def warn_if_evidence_is_lost(store: Store) -> None:
+    if store.has_lost_evidence():
+        warn(f"{store.evidence_path} is missing, so this sees little. Importing again restores it.")
 
 
 def interrupted(message: str) -> ReplayError:

@@ -7,7 +7,7 @@ import click
 
 from replay_tui.api.project import store_of
 from replay_tui.cli.invocation import Command, Invocation
-from replay_tui.cli.output import dim, node_line
+from replay_tui.cli.output import dim, node_line, warn_if_evidence_is_lost
 from replay_tui.core.graph import Graph
 
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ def search(invocation: Invocation, query: tuple[str, ...], limit: int) -> None:
     """
     project = invocation.project()
     found = project.search(" ".join(query), limit=limit + 1)
+    warn_if_evidence_is_lost(store_of(project))
     matches, has_more = found[:limit], len(found) > limit
     invocation.respond(
         {"matches": [match.to_json() for match in matches], "more": has_more},

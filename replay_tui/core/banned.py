@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from replay_tui.core.errors import ReplayError
 from replay_tui.core.jsontext import digest
 from replay_tui.core.ledger import Ledger
 from replay_tui.core.models import Model
@@ -26,6 +27,12 @@ class Banned:
 
     @classmethod
     def by(cls, ledger: Ledger) -> "Banned":
+        for line in ledger.invalid_lines:
+            if '"audit_id":"forget"' in line.text.replace(" ", ""):
+                raise ReplayError(
+                    f"Line {line.number} of {ledger.path} is damaged, and is about a forgotten run "
+                    "that this might bring back. Repair or delete that line first."
+                )
         logged = [data for _, data in ledger.about("forget", ForgetData)]
         return cls(
             frozenset(run for data in logged for run in data.runs),

@@ -55,9 +55,11 @@ def _graph_faults(store: Store) -> _Faults:
         if fix.fix_of not in graph:
             yield "dangling_fix", f"Fix {fix.id} is of {fix.fix_of!r}, which is not in the graph."
     for edge in document.edges:
-        for end in dict.fromkeys((edge["from"], edge["to"])):
+        source, target = edge["from"], edge["to"]
+        for end in dict.fromkeys((source, target)):
             if end not in graph:
-                yield "dangling_edge", f"An edge names {end}, which is not in the graph."
+                cause = f"The edge from {source} to {target} names {end}, which is not in the graph"
+                yield "dangling_edge", f"{cause}. Remove the edge, or put the node back."
     _, stuck = graph.sort_topologically(graph.ids())
     if stuck:
         on_cycle, visited, members = stuck[0], set(), set(stuck)
@@ -89,10 +91,25 @@ def _evidence_faults(store: Store) -> _Faults:
         yield (
             "missing_evidence",
             f"Evidence is missing for {count_of(len(lacking), 'step')}, the first being "
-            f"{lacking[0].id}. Importing the transcripts again restores it.",
+            f"{lacking[0].id}. Importing the transcripts again restores it. If they are gone, "
+            "`forget` removes such a run.",
         )
 
 
 def _ledger_faults(store: Store) -> _Faults:
-    for number, cause in store.ledger().invalid_lines:
-        yield "invalid_event", f"Line {number} is left out ({cause}). Repair or delete that line."
+    for line in store.ledger().invalid_lines:
+        way_out = "Repair or delete that line."
+        if line.is_json:
+            way_out = "If a newer release wrote it, upgrade. If not, repair or delete that line."
+        yield "invalid_event", f"Line {line.number} is left out ({line.cause}). {way_out}"
+
+
+def lost_attachments(store: Store) -> list[str]:
+    """The audits that name a body which is not here. A shared ledger has those, and is sound."""
+    with store.evidence() as evidence:
+        lacking = (
+            event.audit_id
+            for event in store.ledger().events
+            if any(ref.startswith("sha256:") and ref not in evidence for ref in event.references)
+        )
+        return list(dict.fromkeys(lacking))

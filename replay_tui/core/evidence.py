@@ -144,8 +144,8 @@ class Evidence:
             raise ReplayError(f"Cannot use {self._path}: {error}.") from error
         except sqlite3.DatabaseError as error:
             raise ReplayError(
-                f"{self._path} is damaged: {error}. Move it away; importing the transcripts "
-                "again then restores their evidence."
+                f"{self._path} is damaged: {error}. Move it away, and keep it: importing the "
+                "transcripts again restores their evidence, but not what was attached to audits."
             ) from error
 
 

@@ -101,6 +101,11 @@ class Graph:
         return Counts(nodes, self.text.edge_count, nodes - fixes, fixes)
 
     @property
+    def has_evidence(self) -> bool:
+        """Whether any node names a body."""
+        return any(self.index.input_marks)
+
+    @property
     def last_id(self) -> str | None:
         return next(reversed(self.index.positions), None)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
@@ -39,12 +39,19 @@ class Entry:
     """Any other fields of the event."""
 
 
+class InvalidLine(NamedTuple):
+    number: int
+    text: str
+    cause: str
+    is_json: bool
+
+
 class Ledger:
     """The events at one moment, in the order in which they fold."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self.invalid_lines: list[tuple[int, str]] = []
+        self.path = path
+        self.invalid_lines: list[InvalidLine] = []
         # Two merged ledgers may each have taken in one packet. The earlier record counts.
         by_id: dict[str, Event] = {}
         for event in sorted(self._read(), key=lambda event: event.fold_order):
@@ -80,16 +87,16 @@ class Ledger:
 
     def append_events(self, events: Iterable[Event]) -> None:
         lines = encode("".join(compact(event.to_json()) + "\n" for event in events))
-        with self._path.open("a+b") as file:
+        with self.path.open("a+b") as file:
             file.seek(0)
             start = file.read(2)
             if not start or (b"\0" not in start and start[0] not in b"\xff\xfe\x1f"):
                 file.seek(-1 if start else 0, os.SEEK_END)
                 # A crash can leave half a line, and the next event must not fuse with it.
-                append_file(self._path, lines if file.read(1) in (b"", b"\n") else b"\n" + lines)
+                append_file(self.path, lines if file.read(1) in (b"", b"\n") else b"\n" + lines)
                 return
         # It was saved as UTF-16 or gzipped, to which UTF-8 cannot be appended.
-        replace_file(self._path, [encode(read_text(self._path).rstrip() + "\n"), lines])
+        replace_file(self.path, [encode(read_text(self.path).rstrip() + "\n"), lines])
 
     def rewrite(self, edit: Callable[[Json], Json | None]) -> None:
         """Only for `forget`, with the lock. `edit` gives None to drop an event.
@@ -97,34 +104,33 @@ class Ledger:
         A line that is no JSON object is edited as if it were an event's summary.
         """
         lines = []
-        with open_text(self._path, errors="replace") as file:
+        with open_text(self.path, errors="replace") as file:
             for line in filter(str.strip, file):
                 try:
                     event = edit(dict(json.loads(line)))
                     lines += [] if event is None else [compact(event)]
                 except (ValueError, TypeError, RecursionError):
                     lines.append((edit({"summary": line.rstrip()}) or {})["summary"])
-        replace_file(self._path, (encode(line + "\n") for line in lines))
+        replace_file(self.path, (encode(line + "\n") for line in lines))
 
     def _read(self) -> Iterable[Event]:
         try:
-            with open_text(self._path, errors="replace") as file:
+            with open_text(self.path, errors="replace") as file:
                 for number, line in enumerate(file, start=1):
                     if line.strip() and (event := self._parse(number, line)):
                         yield event
         except FileNotFoundError:
             return
         except UnreadableText as error:
-            raise ReplayError(f"Cannot read {self._path}: {error}.") from error
+            raise ReplayError(f"Cannot read {self.path}: {error}.") from error
 
     def _parse(self, number: int, line: str) -> Event | None:
         try:
             return Event.model_validate(json.loads(line))
         except ValidationError as error:
-            cause = describe_invalid(error)
+            self.invalid_lines.append(InvalidLine(number, line, describe_invalid(error), True))
         except (ValueError, RecursionError):
-            cause = "not a whole JSON object"
-        self.invalid_lines.append((number, cause))
+            self.invalid_lines.append(InvalidLine(number, line, "not a whole JSON object", False))
         return None
 
 

@@ -55,6 +55,9 @@ class Store:
         """Whether it has been written to. Before that, not even a cache is made."""
         return (self.folder / "replay.lock").exists()
 
+    def has_lost_evidence(self) -> bool:
+        return not self.evidence_path.exists() and self.graph().has_evidence
+
     def outside(self, path: "str | PathLike[str]") -> Path:
         """For a file that is to be written on request, which must not replace one of the
         store's."""

@@ -6,7 +6,7 @@ from replay_tui.core.jsontext import Json
 from replay_tui.core.text import count_of
 from replay_tui.importers.source import SourceWarning
 
-_ADDED = ("runs", "sub_agents", "steps", "tool_calls", "failed")
+_ADDED = ("runs", "sub_agents", "steps", "tool_calls", "failed", "restored")
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class ImportReport:
     steps: int = 0
     tool_calls: int = 0
     failed: int = 0
+    restored: int = 0
+    """Steps that were there, and whose missing evidence is back."""
     files: int = 0
     passed_over: int = 0
     warnings: tuple[SourceWarning, ...] = ()
@@ -31,6 +33,10 @@ class ImportReport:
         return vars(self) | {"warnings": [warning.to_json() for warning in self.warnings]}
 
     def sentence(self) -> str:
+        restored = f" Restored the evidence of {count_of(self.restored, 'step')}."
+        return self._what_is_new() + (restored if self.restored else "")
+
+    def _what_is_new(self) -> str:
         if not self.steps:
             return f"Nothing new in {count_of(self.files, 'transcript')}."
         runs = count_of(self.runs - self.sub_agents, "new run")

@@ -108,6 +108,8 @@ class Writer:
             self.last_id = node_id
             self._early_results.pop(node_id, None)
             return
+        elif self._to.draft[node_id].text("input") not in self._to.evidence:
+            self.added["restored"] += 1
         if not step.tool:
             self._describe(step, None, staged)
             return

@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -11,6 +12,7 @@ from typing import ClassVar
 from textual import on, work
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
+from textual.message import Message
 from textual.screen import Screen
 
 from replay_tui.api.project import Project, store_of
@@ -35,6 +37,13 @@ _STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.pa
 _POLL_SECONDS = 0.25
 _QUIET_SECONDS = 0.15
 _SECONDS_BETWEEN_LISTS = 1
+
+
+@dataclass
+class _Graded(Message):
+    session: Session
+    version: object
+    lists: list[Triage]
 
 
 class Explorer(OrderedKeys):
@@ -109,9 +118,12 @@ class Explorer(OrderedKeys):
             for fix in fixes:
                 self._give_way()
                 graded.append(session.project.triage.show(fix.id, on_step=self._give_way))
-                if fix is fixes[-1] or time.monotonic() - shown_at > _SECONDS_BETWEEN_LISTS:
-                    self.call_from_thread(self._take_graded, session, snapshot.version, graded)
+                if time.monotonic() - shown_at > _SECONDS_BETWEEN_LISTS:
+                    self.post_message(_Graded(session, snapshot.version, graded))
                     graded, shown_at = [], time.monotonic()
+        # Also when a newer snapshot cut it short, or a busy agent would keep every list away.
+        if graded:
+            self.post_message(_Graded(session, snapshot.version, graded))
 
     def _give_way(self) -> None:
         """Python runs one thread at a time, and keys come first."""
@@ -120,10 +132,13 @@ class Explorer(OrderedKeys):
             time.sleep(_QUIET_SECONDS / 4)
             stop_if_cancelled()
 
-    def _take_graded(self, session: Session, version: object, lists: list[Triage]) -> None:
-        if session.snapshot.version == version:
-            session.snapshot = with_triage(session.snapshot, lists)
-            self._update_views()
+    @on(_Graded)
+    def _take_graded(self, graded: _Graded) -> None:
+        snapshot, lists = graded.session.snapshot, graded.lists
+        if snapshot.version != graded.version:
+            lists = [each for each in lists if each.fix.id not in snapshot.triage]
+        graded.session.snapshot = with_triage(snapshot, lists)
+        self._update_views()
 
     def _views(self) -> list[View]:
         return [each for each in self.screen_stack if isinstance(each, View) and each.is_mounted]

@@ -92,3 +92,14 @@ def test_a_pass_still_sees_only_what_it_saw(project):
         project.at(day(3)).add("imported late", tool="Bash", error="late")
     project.forget(leaky_run().id, confirm=True)
     assert project.loop.replay(candidate()).incumbent.findings == ()
+
+
+def test_a_damaged_record_of_it_stops_an_import_from_bringing_the_run_back(project, root, cli):
+    run = session()
+    run.bash("cat notes", "not to be kept")
+    import_session(project, run)
+    project.forget("last", confirm=True)
+    ledger = root / ".nooa/ledger.jsonl"
+    ledger.write_text(ledger.read_text()[:-30])
+    code, _, message = cli.error("import", root.parent / f"{run.id}.jsonl")
+    assert (code, "Line 1 of" in message, project.nodes()) == (1, True, [])

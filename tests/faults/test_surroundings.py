@@ -8,7 +8,7 @@ import pytest
 from replay_tui.core.sandbox import why_no_sandbox
 from tests.faults.support import capped, transcript
 from tests.loop.support import eight_days
-from tests.support import COMMAND, every_byte, process
+from tests.support import COMMAND, every_byte, process, write_lines
 from tests.tui.support import explore, settle
 
 WRITES = [["add", "one more"], ["import", "../new.jsonl"], ["loop", "run"]]
@@ -61,6 +61,32 @@ def test_damaged_evidence_is_named_and_left_and_the_way_out_works(project, root,
     path.unlink()
     cli.json("import", root.parent / "old.jsonl")
     assert (project.check(), len(project.search("says"))) == ([], 1)
+
+
+def test_missing_evidence_is_said_and_importing_restores_all_but_attachments(project, root, cli):
+    path = transcript(root, "old")
+    project.import_transcripts(path)
+    project.memory.record([{"audit_id": "A-1", "event_type": "observation"}], evidence=[b"a log"])
+    assert cli("check").err == ""
+    (root / ".nooa/evidence.db").unlink()
+    for arguments in (["search", "says"], ["impact", "last:1"]):
+        assert "evidence.db is missing" in cli(*arguments).err
+    assert "Restored the evidence of 1 step." in cli("import", path).out
+    checked = cli("check")
+    assert (checked.code, "A-1" in checked.err, cli("search", "says").err) == (0, True, "")
+
+
+def test_a_ledger_line_that_a_newer_release_may_have_written_is_not_just_to_be_deleted(
+    project, root
+):
+    (event,) = project.memory.record([{"audit_id": "A-1", "event_type": "observation"}])
+    write_lines(root / ".nooa/ledger.jsonl", [event.to_json() | {"event_type": "annotation"}])
+    assert "upgrade" in project.check()[0].message
+
+
+def test_a_closed_standard_output_does_not_fail_a_write(project):
+    done = subprocess.run(["sh", "-c", '"$@" >&-', "sh", *COMMAND, "add", "A"], capture_output=True)
+    assert (done.returncode, done.stderr, len(project.nodes())) == (0, b"", 1)
 
 
 async def test_writers_an_import_and_an_open_explorer_at_once(project, root):

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from replay_tui import Project, ReplayRequest, __version__
+from replay_tui import Project, __version__
 from tests.importers.formats.examples import CART, EXAMPLES, lines
 from tests.loop.support import candidate, eight_days, fail, run_pass, set_policy
 from tests.releases.surface import contents_of, copy_of, surface_on
@@ -31,6 +31,8 @@ def write_history(project):
         Path("transcripts/delegating.json").write_text(lines(records))
         project.import_transcripts("transcripts")
     project.forget(leaking.id, confirm=True)
+    resumed = lines(record | {"sessionId": "resumed"} for record in leaking.records)
+    Path("transcripts/resumed.json").write_text(resumed)
     project.add("Build", command="make dist", files=["cart.py"], tags=["release"], summary="Ünï")
     project.add("Publish", command="twine upload dist/*", after="Build")
     project.fix("Build", "Rebuild")
@@ -67,7 +69,6 @@ def write_project(root):
     Path("candidate.toml").write_text(
         'step = "per-pass"\nconfig.tool_failure.params.min_count = 3\n'
     )
-    project.loop.validate(ReplayRequest.load("candidate.toml"))
 
 
 def record(release):

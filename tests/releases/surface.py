@@ -7,7 +7,6 @@ import io
 import json
 import os
 import re
-import shlex
 import shutil
 from pathlib import Path
 
@@ -15,7 +14,7 @@ import click
 from pydantic import BaseModel
 
 import replay_tui
-from replay_tui import Project, ReplayRequest, Report
+from replay_tui import Project, ReplayError, ReplayRequest, Report
 from replay_tui.cli.main import cli, run
 from replay_tui.rescue.outcome import Rescued
 from replay_tui.rescue.workspace import Workspace
@@ -34,6 +33,9 @@ loop rollback --by me | memory list | memory show LOGIN --all | memory recall --
 memory replay LOGIN | memory export LOGIN --out new.json | memory import packet.json
 memory record --audit NEW --type observation | block extract --out new.jsonl
 block replay block.jsonl --dry-run | demo --out demo
+loop review FINDING --reject | add | add A --status maybe | link Publish Build | import cart.py
+loop replay --config cart.py | loop adopt report.json --by me | memory record --audit A
+memory import cart.py | block replay cart.py | add Build | show Build
 """
 
 
@@ -46,7 +48,7 @@ def copy_of(release, root):
 
 def surface_on(project):
     with contextlib.chdir(project.root):
-        return {*flags(), *signatures(project), *attributes(project), *json_fields()}
+        return {*flags(), *signatures(project), *attributes(project), *json_fields(project)}
 
 
 def flags():
@@ -72,8 +74,9 @@ def signatures(project):
             if is_ours.startswith("replay_tui") and re.search(rf"[`.]{name}[`(]", manual):
                 methods[f"{owner}.{name}"] = member
         for name, method in methods.items():
-            yield f"{name}()"
-            params = (p for p in inspect.signature(method).parameters.values() if p.name != "self")
+            params = [p for p in inspect.signature(method).parameters.values() if p.name != "self"]
+            needed = sum(p.default is p.empty and p.kind is not p.VAR_POSITIONAL for p in params)
+            yield from (f"{name}() needs at most {n}" for n in range(needed, len(params) + 1))
             for place, param in enumerate(params, start=1):
                 is_by_name = param.kind is param.KEYWORD_ONLY
                 yield f"{name}({'' if is_by_name else f'{place}: '}{param.name})"
@@ -115,6 +118,8 @@ def attributes(project):
     manual = (TOP / "docs/python.md").read_text(encoding="utf-8")
     for name, result in results.items():
         yield from _attributes_of(f"{name}()", result, manual)
+    yield from _fields_of("rescue --json: ", results["rescue"].to_json())
+    yield from (f"ReplayError.{name}" for name in vars(ReplayError("")))
 
 
 def _attributes_of(path, value, manual):
@@ -137,11 +142,23 @@ def _attributes_of(path, value, manual):
             yield from _attributes_of(inner, getattr(value, name), manual)
 
 
-def json_fields():
+def json_fields(project):
     for command in re.split(r" \| |\n", COMMANDS.strip()):
-        with contextlib.redirect_stdout(io.StringIO()) as out:
-            run([*shlex.split(command), "--json", "--now", NOW])
-        yield from _fields_of(f"{command} --json: ", json.loads(out.getvalue()))
+        yield from _answer_to(command, {"FINDING": project.loop.decided()[0].id})
+    asks = 'config.own.command = ["sh", "-c", "cat > asked.json; echo []"]'
+    Path(".nooa/policy.toml").write_text(asks)
+    project.loop.run(allow_commands=True)
+    yield from _fields_of("an analyzer is given: ", json.loads(Path("asked.json").read_text()))
+    Path(".nooa/ledger.jsonl").write_text("torn")
+    yield from _answer_to("check", {})
+
+
+def _answer_to(command, ids):
+    with contextlib.redirect_stdout(io.StringIO()) as out:
+        code = run([*(ids.get(word, word) for word in command.split()), "--json", "--now", NOW])
+    answer = json.loads(out.getvalue())
+    yield f"{command} exits with {code} {answer.get('error', {}).get('code', '')}".strip()
+    yield from _fields_of(f"{command} --json: ", answer)
 
 
 def _fields_of(path, value):
@@ -149,10 +166,10 @@ def _fields_of(path, value):
         for item in value:
             yield from _fields_of(f"{path}[]", item)
     elif isinstance(value, dict):
-        names = sorted(name for name in value if not name.startswith("sha256:"))
-        yield from (f"{path}.{name}" for name in names)
-        for name in names:
-            yield from _fields_of(f"{path}.{name}", value[name])
+        for name, inner in value.items():
+            if not name.startswith("sha256:"):
+                yield f"{path}.{name}" + ("" if inner is None else f" ({type(inner).__name__})")
+                yield from _fields_of(f"{path}.{name}", inner)
 
 
 def contents_of(project):

@@ -42,7 +42,7 @@ def test_the_store_opens_whole(old, release):
 
 def test_its_transcripts_add_nothing_and_bring_no_forgotten_run_back(old):
     report = old.import_transcripts("transcripts")
-    assert (report.files, report.steps) == (11, 0)
+    assert (report.files, report.steps) == (12, 0)
 
 
 def test_the_store_can_be_written_to(old):
@@ -65,4 +65,6 @@ def test_its_report_packet_and_block_are_read(old, tmp_path):
 
 def test_every_command_flag_field_and_argument_is_still_there(old, release):
     then = set((release / "surface.txt").read_text(encoding="utf-8").splitlines())
-    assert sorted(then - surface_on(old)) == []
+    now = surface_on(old)
+    # A field that was null may have come to hold something.
+    assert sorted(then - now - {line.rpartition(" (")[0] for line in now}) == []

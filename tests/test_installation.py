@@ -70,8 +70,11 @@ def test_bash_completes_commands_and_flags(programs):
         _replay_tui_completion replay-tui; echo "${COMPREPLY[@]}"
     """
     environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
-    for words, offered in ((["imp"], "import impact"), (["loop", "replay", "--w"], "--window")):
-        assert output_of("bash", "-c", script, "bash", *words, env=environment).strip() == offered
+    offers = {"imp": "import impact", "loop replay --w": "--window", "import --format co": "codex"}
+    for words, offered in offers.items():
+        assert (
+            output_of("bash", "-c", script, "-", *words.split(), env=environment) == f"{offered}\n"
+        )
 
 
 def test_a_program_is_type_checked_against_it(programs):
@@ -90,4 +93,4 @@ def test_the_extras_are_left_out_and_are_asked_for_by_name(programs):
     from_neo4j = ["block", "extract", "--from", "bolt://localhost:1", "--source", "a", "--out", "b"]
     for extra, arguments in (("rescue", ["rescue"]), ("neo4j", from_neo4j)):
         done = subprocess.run([programs / "replay-tui", *arguments], capture_output=True, text=True)
-        assert (done.returncode, f"replay-tui[{extra}]" in done.stderr) == (1, True)
+        assert (done.returncode, f".[{extra}]" in done.stderr) == (1, True)

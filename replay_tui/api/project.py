@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from replay_tui.core import operations, views
-from replay_tui.core.errors import InputError, ReplayError
+from replay_tui.core.errors import InputError, ReplayError, how_to_install
 from replay_tui.core.graph import Graph
 from replay_tui.core.naming import find_node, find_run
 from replay_tui.core.nodes import Edge, Node, Status
@@ -268,7 +268,7 @@ class Project:
             from replay_tui.api.rescue import rescue
         except ModuleNotFoundError as error:
             cause = f"Rescue needs its extra, and {error.name} is missing"
-            message = f"{cause}: pip install 'replay-tui[rescue]'"
+            message = f"{cause}. {how_to_install('rescue')}"
             raise ReplayError(message, "rescue.not_installed") from None
         flags = {
             "model": model,

@@ -20,7 +20,7 @@ from replay_tui.blocks.neo4j_values import (
     stored_node,
     stored_properties,
 )
-from replay_tui.core.errors import InputError, ReplayError
+from replay_tui.core.errors import InputError, ReplayError, how_to_install
 from replay_tui.core.jsontext import Json
 from replay_tui.core.text import one_line
 
@@ -53,7 +53,7 @@ def connected(uri: str, graph_name: str) -> Iterator["Neo4jGraph"]:
     try:
         import neo4j
     except ImportError:
-        raise ReplayError("Neo4j needs its driver: pip install 'replay-tui[neo4j]'") from None
+        raise ReplayError(f"Neo4j needs its driver. {how_to_install('neo4j')}") from None
     # The driver logs what it then raises, and we report that ourselves.
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
     password = os.environ.get("NEO4J_PASSWORD")

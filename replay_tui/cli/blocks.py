@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from replay_tui.blocks.engine import Replayed
-from replay_tui.cli.invocation import Group, Invocation
+from replay_tui.cli.invocation import PATH, Group, Invocation
 from replay_tui.cli.output import warn
 from replay_tui.core.text import count_of, one_line
 
@@ -19,7 +19,7 @@ def block() -> None:
 
 
 @block.command()
-@click.option("--out", required=True, metavar="FILE", help="Where to write the block.")
+@click.option("--out", required=True, type=PATH, metavar="FILE", help="Where to write the block.")
 @click.option("--run", help="Only this run, with its sub-agents and fixes.")
 @click.option("--with-evidence", is_flag=True, help="Also prompts, diffs, outputs and raw records.")
 @click.option("--from", "from_uri", metavar="URI", help="Read from Neo4j, not from the store.")
@@ -35,7 +35,7 @@ def extract(invocation: Invocation, /, out: str, **options: Any) -> None:
 
 
 @block.command()
-@click.argument("paths", nargs=-1, required=True, metavar="FILE...")
+@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="FILE...")
 @click.option("--to", metavar="URI", help="Write to Neo4j, not to the store.")
 @click.option("--graph-name", default="replay", metavar="NAME", help="Names the vector index.")
 @click.option("--dry-run", is_flag=True, help="Replay in memory only.")

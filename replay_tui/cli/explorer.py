@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from replay_tui.api.project import Project
-from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.core.errors import InputError, ReplayError
 from replay_tui.core.text import printable
 
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 @click.command(cls=Command)
 @click.argument("name", required=False, metavar="[ID]")
-@click.option("--report", metavar="FILE", help="Open a saved replay report in Compare.")
-@click.option("--config", metavar="FILE", help="Replay a candidate and open it in Compare.")
+@click.option("--report", type=PATH, metavar="FILE", help="Open a saved replay report in Compare.")
+@click.option(
+    "--config", type=PATH, metavar="FILE", help="Replay a candidate and open it in Compare."
+)
 @click.pass_obj
 def ui(invocation: Invocation, name: str | None, report: str | None, config: str | None) -> None:
     """Open the explorer, with the cursor on ID if given."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from replay_tui.api.project import Project, store_of
-from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import (
     dim,
     node_line,
@@ -29,7 +29,9 @@ _COLOURS = {"breaks": "red", "escaped": "magenta", "likely": "yellow", "unknown"
 @click.command(cls=Command)
 @click.argument("name", required=False, metavar="[ID]")
 @click.option("--upstream", is_flag=True, help="What the step rested on, instead.")
-@click.option("--file", "place", metavar="PATH[:LINE]", help="The steps that wrote this, instead.")
+@click.option(
+    "--file", "place", type=PATH, metavar="PATH[:LINE]", help="The steps that wrote this, instead."
+)
 @click.option("--patch", is_flag=True, help="Print a patch that takes the edit back.")
 @click.option("--all", "with_order", is_flag=True, help="Also list what only came later.")
 @click.pass_obj
@@ -91,7 +93,7 @@ def _blame_lines(graph: Graph, found: Blame) -> Iterator[str]:
     text = "" if found.text is None else f"  {one_line(found.text)}"
     yield styled(one_line(found.place), bold=True) + text
     if not found.steps:
-        yield "No recorded step wrote it."
+        yield "No recorded step wrote it. A path is taken whole, from the project's top."
     for step in found.steps:
         yield node_line(graph, graph[step.id])
         if step.detail:

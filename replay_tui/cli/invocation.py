@@ -11,6 +11,9 @@ import click
 from replay_tui.api.project import Project
 from replay_tui.core.jsontext import Json
 
+PATH = click.Path(readable=False)
+"""So that the shell completes it. Whoever opens it says what is wrong with it."""
+
 
 @dataclass
 class Invocation:
@@ -44,7 +47,9 @@ class Command(click.Command):
         shared: dict[str, Any] = {"expose_value": False, "callback": _remember}
         self.params += [
             click.Option(["--json"], is_flag=True, help="Print one JSON object.", **shared),
-            click.Option(["--root"], metavar="PATH", help="The project's folder.", **shared),
+            click.Option(
+                ["--root"], type=PATH, metavar="PATH", help="The project's folder.", **shared
+            ),
             click.Option(["--now"], metavar="TIME", help="Use this time, not the clock.", **shared),
         ]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import click
 
 from replay_tui.api.project import store_of
-from replay_tui.cli.invocation import Group, Invocation
+from replay_tui.cli.invocation import PATH, Group, Invocation
 from replay_tui.cli.output import dim, styled, warn
 from replay_tui.cli.policy import adopt, analyzers, policy, rollback
 from replay_tui.cli.report import side_by_side
@@ -73,7 +73,9 @@ def queue(invocation: Invocation) -> None:
 @click.option("--reject", is_flag=True, help="It is not worth acting on.")
 @click.option("--undo", is_flag=True, help="Take the last decision back.")
 @click.option("--note", default="", help="Why.")
-@click.option("--report", metavar="FILE", help="Judge a finding of this report in hindsight.")
+@click.option(
+    "--report", type=PATH, metavar="FILE", help="Judge a finding of this report in hindsight."
+)
 @click.pass_obj
 def review(
     invocation: Invocation,
@@ -94,12 +96,18 @@ def review(
 
 
 @loop.command()
-@click.option("--config", required=True, metavar="FILE", help="The candidate, in TOML or JSON.")
+@click.option(
+    "--config", required=True, type=PATH, metavar="FILE", help="The candidate, in TOML or JSON."
+)
 @click.option("--window", metavar="90d", help="Replay this long a time, back from --until.")
 @click.option("--since", metavar="TIME", help="Replay from this time.")
 @click.option("--until", metavar="TIME", help="Replay up to this time.")
-@click.option("--step", metavar="per-pass|1d", help="At each recorded pass, or at this interval.")
-@click.option("--out", metavar="FILE", help="Also write the bare report here.")
+@click.option(
+    "--step",
+    metavar="auto|per-pass|1d",
+    help="At each recorded pass, or at this interval. auto is daily until the first pass.",
+)
+@click.option("--out", type=PATH, metavar="FILE", help="Also write the bare report here.")
 @click.option("--format", "layout", type=click.Choice(["markdown"]), help="For a pull request.")
 @click.pass_obj
 def replay(

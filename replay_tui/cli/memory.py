@@ -8,7 +8,7 @@ import click
 
 from replay_tui.api.memory import Memory
 from replay_tui.cli import memory_text
-from replay_tui.cli.invocation import Group, Invocation, key_values
+from replay_tui.cli.invocation import PATH, Group, Invocation, key_values
 from replay_tui.cli.memory_record import record, warn_if_out_of_scope
 from replay_tui.cli.output import warn
 from replay_tui.core.text import count_of, one_line, printable
@@ -132,7 +132,7 @@ def replay(invocation: Invocation, /, audit: str, include_private: bool, **optio
 
 @memory.command()
 @click.argument("audit")
-@click.option("--out", required=True, metavar="FILE", help="Where to write the packet.")
+@click.option("--out", required=True, type=PATH, metavar="FILE", help="Where to write the packet.")
 @_private
 @click.pass_obj
 def export(invocation: Invocation, audit: str, out: str, include_private: bool) -> None:
@@ -145,7 +145,7 @@ def export(invocation: Invocation, audit: str, out: str, include_private: bool) 
 
 
 @memory.command("import")
-@click.argument("path", metavar="FILE")
+@click.argument("path", type=PATH, metavar="FILE")
 @click.pass_obj
 def import_(invocation: Invocation, path: str) -> None:
     """Verify a packet and take its events in."""

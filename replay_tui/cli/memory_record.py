@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from replay_tui.api.project import Project
-from replay_tui.cli.invocation import Command, Invocation, key_values
+from replay_tui.cli.invocation import PATH, Command, Invocation, key_values
 from replay_tui.cli.output import warn
 from replay_tui.core.errors import InputError, cannot_read
 from replay_tui.core.events import Event
@@ -19,7 +19,11 @@ from replay_tui.memory.recording import invalid_event, parse_events
 
 @click.command(cls=Command)
 @click.option(
-    "--file", "path", metavar="FILE", help="Events as JSON or JSON Lines; - is standard input."
+    "--file",
+    "path",
+    type=PATH,
+    metavar="FILE",
+    help="Events as JSON or JSON Lines; - is standard input.",
 )
 @click.option("--audit-id", "--audit", "audit_id", help="The matter that the event is about.")
 @click.option(
@@ -34,7 +38,12 @@ from replay_tui.memory.recording import invalid_event, parse_events
 @click.option("--check", "command", metavar="COMMAND", help="A command that shows it.")
 @click.option("--exit-code", default=1, metavar="N", help="How that command ended: 1.")
 @click.option(
-    "--evidence", "evidence_paths", multiple=True, metavar="FILE", help="Keep this file with it."
+    "--evidence",
+    "evidence_paths",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="Keep this file with it.",
 )
 @click.option("--trace", "steps", multiple=True, metavar="ID", help="A step that it is about.")
 @click.option("--finding-code", help="A code for the kind of defect.")

@@ -8,7 +8,14 @@ from replay_tui.core.times import long_time
 from replay_tui.memory.audits import Audit, short_audit_id
 from replay_tui.memory.recall import Analogue
 from replay_tui.memory.replaying import Replay
-from replay_tui.memory.wording import NOT_PROOF, analogue_facts, command_line, event_facts, words
+from replay_tui.memory.wording import (
+    NOT_PROOF,
+    analogue_facts,
+    command_line,
+    event_facts,
+    kind_of,
+    words,
+)
 
 _COLOURS = {"regressed": "red", "resolved": "green", "not_reproduced": "yellow"}
 
@@ -24,7 +31,7 @@ def timeline(audit: Audit, with_gone: bool) -> Iterator[str]:
         gone = f" ({audit.gone[event.event_id]})" if event.event_id in audit.gone else ""
         yield (
             f"\n{long_time(event.valid_time)}  "
-            f"{styled(event.event_type + gone, bold=True)}  {one_line(event.summary, 600)}"
+            f"{styled(kind_of(event) + gone, bold=True)}  {one_line(event.summary, 600)}"
         )
         for name, value in (*event_facts(event), ("id", event.event_id)):
             yield f"  {dim(name.ljust(12))} {one_line(value, 600)}"

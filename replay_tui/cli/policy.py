@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import dim, styled
 from replay_tui.core.text import one_line
 from replay_tui.core.times import long_time
@@ -46,7 +46,7 @@ def policy(invocation: Invocation) -> None:
 
 def _policy_lines(state: PolicyState) -> Iterator[str]:
     for name, settings in state.config.items():
-        values = {"from": settings["severity_floor"], **settings["params"]}
+        values = {"severity_floor": settings["severity_floor"], **settings["params"]}
         listed = "  ".join(f"{key} {setting_value(value)}" for key, value in values.items())
         yield f"{one_line(name):18} {one_line(listed) if settings['enabled'] else dim('off')}"
     yield from [styled("\nHistory", bold=True)] if state.history else []
@@ -58,7 +58,7 @@ def _policy_lines(state: PolicyState) -> Iterator[str]:
 
 
 @click.command(cls=Command)
-@click.argument("report", metavar="REPORT")
+@click.argument("report", type=PATH, metavar="REPORT")
 @_by
 @click.pass_obj
 def adopt(invocation: Invocation, report: str, by: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import dim, report_error, styled
 from replay_tui.core.errors import ReplayError
 from replay_tui.core.root import find_root
@@ -19,7 +19,9 @@ from replay_tui.rescue.outcome import Rescued
 @click.argument(
     "path", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
-@click.option("--config", metavar="FILE", help="The settings. By default, nova.config.yml.")
+@click.option(
+    "--config", type=PATH, metavar="FILE", help="The settings. By default, nova.config.yml."
+)
 @click.option("--model", metavar="PROVIDER:NAME", help="openai:NAME or anthropic:NAME.")
 @click.option("--max-iters", "max_iterations", type=int, metavar="N", help="Attempts: 6.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="For the whole rescue: 1200.")

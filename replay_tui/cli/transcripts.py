@@ -18,9 +18,21 @@ if TYPE_CHECKING:
 _MOST_WARNINGS_SHOWN = 20
 
 
+def _format_names(context: click.Context, option: click.Parameter, start: str) -> list[str]:
+    from replay_tui.importers.formats import FORMATS
+
+    return [known.NAME for known in FORMATS if known.NAME.startswith(start)]
+
+
 @click.command("import", cls=Command)
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(allow_dash=True))
-@click.option("--format", "format_name", metavar="NAME", help="Read only this format.")
+@click.option(
+    "--format",
+    "format_name",
+    metavar="NAME",
+    shell_complete=_format_names,
+    help="Read only this format.",
+)
 @click.option("--follow", is_flag=True, help="Keep importing as the agent writes, until Ctrl-C.")
 @click.pass_obj
 def import_(

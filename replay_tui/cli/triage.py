@@ -23,7 +23,9 @@ from replay_tui.impact.triage import VERDICTS, Triage
 @click.option("--done", is_flag=True, help="They have been done again.")
 @click.option("--dismiss", is_flag=True, help="They have nothing to do with the fix.")
 @click.option("--undo", is_flag=True, help="Take their verdicts back; with no step, the latest.")
-@click.option("--grade", type=click.Choice(GRADES), help="Judge the open steps of this grade.")
+@click.option(
+    "--grade", type=click.Choice(GRADES), help="Judge this grade's steps that have no verdict."
+)
 @click.option("--note", default="", help="Why.")
 @click.option("--format", "layout", type=click.Choice(["markdown"]), help="Print a brief.")
 @click.pass_obj
@@ -73,7 +75,7 @@ def triage(
 
 
 def _left(one: Triage) -> str:
-    return f"{one.open} of {len(one.items)} open" if one.open else "Nothing is open"
+    return f"{one.open} of {len(one.items)} to do" if one.open else "Settled"
 
 
 def _fix_lines(graph: Graph, every: Sequence[Triage]) -> Iterator[str]:

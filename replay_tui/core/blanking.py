@@ -9,7 +9,7 @@ _VARYING = [
     (re.compile(pattern), blank)
     for pattern, blank in (
         (r"\b\w+://\S+", "<url>"),
-        (r"(?:[A-Za-z]:)?[\w.~@+-]*(?:[/\\][\w.@+-]+)+[/\\]?(?::\d+)*", "<path>"),
+        (r"(?:\b[A-Za-z]:(?=[/\\]))?[\w.~@+-]*(?:[/\\][\w.@+-]+)+[/\\]?(?::\d+)*", "<path>"),
         (
             r"\b[\w.-]+\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|c|cc|cpp|h|sh|md|txt|json|ya?ml"
             r"|toml|lock|log|csv|html|css|sql|cfg|ini)\b(?::\d+)*",

@@ -14,6 +14,7 @@ from replay_tui.core.runs import run_fact
 
 _HARMLESS_BESIDE_A_CHECK = ("read", "search", "list", "format")
 _MOST_STEPS_TRIED = 20
+_BAD_SHELL = re.compile("parse error near|syntax error near unexpected token")
 
 
 def case_fields(deeds: Deeds, steps: Sequence[Node]) -> Json:
@@ -36,7 +37,10 @@ def case_fields(deeds: Deeds, steps: Sequence[Node]) -> Json:
 
 def never_started(step: Node) -> bool:
     """Such a failure says nothing about the code."""
-    return step.number("exitCode") in (126, 127) or step.label.endswith("refused by the user")
+    is_refused = step.label.endswith("refused by the user")
+    return (
+        is_refused or step.number("exitCode") in (126, 127) or bool(_BAD_SHELL.search(step.error))
+    )
 
 
 def _check_of(deed: Deed, project: str) -> Json | None:

@@ -38,3 +38,7 @@ def cannot_read(error: OSError, code: str = "replay.invalid_input") -> InputErro
 def describe_os_error(error: OSError) -> str:
     cause = error.strerror or str(error)
     return f"{error.filename}: {cause}." if error.filename else f"{cause}."
+
+
+def how_to_install(extra: str) -> str:
+    return f"In replay-tui's clone, run `pipx install --force '.[{extra}]'`, or use pip likewise."

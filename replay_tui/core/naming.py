@@ -26,7 +26,10 @@ def find_node(graph: Graph, name: str) -> Node:
     run_name, colon, number = name.rpartition(":")
     if colon and number.isdecimal() and len(number) < 10:
         return _numbered(graph, find_run(graph, run_name) if run_name else "", int(number))
-    raise not_found(f"No node is named {name!r}. `replay-tui show` lists the recent ones.")
+    hint = "`replay-tui show` lists the recent ones."
+    if name == "last" or (name and any(run.startswith(name) for run in graph.run_ids())):
+        hint = f"That names a run, whose first step is {name}:1."
+    raise not_found(f"No node is named {name!r}. {hint}")
 
 
 def find_run(graph: Graph, name: str) -> str:
@@ -54,6 +57,14 @@ def short_name(graph: Graph, node_id: str) -> str:
     if not node.run or number is None:
         return node.short_id
     return f"{short_run_name(graph, node.run)}:{number}"
+
+
+def number_beside(graph: Graph, node_id: str, other_id: str) -> str:
+    """For a narrow column: the step's number, with a sign of its run if the other has another."""
+    node, number, other = graph[node_id], graph.number(node_id), graph.get(other_id)
+    if number is None or (other and other.run == node.run):
+        return str(number or "")
+    return f"{one_line(node.run[:4])}:{number}"
 
 
 def short_run_name(graph: Graph, run: str) -> str:
@@ -88,5 +99,5 @@ def _with_prefix(graph: Graph, name: str) -> list[Node]:
 def _numbered(graph: Graph, run: str, number: int) -> Node:
     actions = [step for step in graph.run_steps(run) if step.is_action]
     if not 1 <= number <= len(actions):
-        raise not_found(f"Run {run!r} has no step {number}: its last is {len(actions)}.")
+        raise not_found(f"Run {run!r} has no step {number}: its calls go up to {len(actions)}.")
     return actions[number - 1]

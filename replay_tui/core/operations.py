@@ -7,7 +7,7 @@ from datetime import datetime
 from replay_tui.core.errors import InputError
 from replay_tui.core.graph import Draft, Graph
 from replay_tui.core.jsontext import Json, digest, without_empty
-from replay_tui.core.naming import find_node
+from replay_tui.core.naming import find_node, find_run
 from replay_tui.core.nodes import STATUSES, Edge, Node
 from replay_tui.core.redaction import Redactor
 from replay_tui.core.store import Store
@@ -28,6 +28,8 @@ def add_step(store: Store, label: str, meta: Json, after: str | None, now: datet
     _require_label(label)
     if meta.get("status") not in (None, *STATUSES):
         raise InputError(f"The status {meta['status']!r} is not one of {', '.join(STATUSES)}.")
+    if meta.get("run") == "last":
+        meta = meta | {"run": find_run(store.graph(), "last")}
     previous = None if after is None else find_node(store.graph(), after)
     with store.write() as draft:
         step = _append(draft, {"label": label, "type": "step"}, meta, now)

@@ -37,7 +37,7 @@ def verdict_reason(report: Report) -> str:
     if report.verdict == "same":
         if not changed:
             return "the candidate changes no setting"
-        return "both raise the same findings" if report.steps else "the window holds no step"
+        return "both raise the same findings" if report.steps else "the window holds no pass"
     if needed := judgements_needed(delta):
         differing = count_of(delta.judged + delta.unjudged, "finding")
         return f"the arms differ in {differing}, {delta.judged} judged. Judge {needed} more"
@@ -52,13 +52,13 @@ def basis(report: Report) -> str:
 
 
 def span(report: Report) -> str:
-    names = {"per-pass": ("pass", "passes"), "1d": ("daily step", "daily steps")}
+    names = {"per-pass": ("pass", "passes"), "1d": ("day", "days")}
     first, last = report.since, report.until
     end = last.day if (first.year, first.month) == (last.year, last.month) else short_date(last)
     dates = short_date(first) + ("" if first.date() == last.date() else f"–{end}")
     if first.year != last.year:
         dates = f"{short_date(first)}, {first.year}–{end}, {last.year}"
-    return f"{count_of(report.steps, *names.get(report.step, ('step', 'steps')))}, {dates}"
+    return f"{count_of(report.steps, *names.get(report.step, ('moment', 'moments')))}, {dates}"
 
 
 def not_replayed(report: Report) -> str:

@@ -30,7 +30,7 @@ def missing_for(
             yield (
                 f"the commit {commit}"
                 if commit
-                else "a commit to check out (--against current needs none)"
+                else "a commit to check out: none was recorded (--against current needs none)"
             )
         if patch and shelves.body(patch) is None:
             yield f"the uncommitted changes of the time, {patch}"

@@ -16,6 +16,12 @@ def words(name: str) -> str:
     return name.replace("_", " ")
 
 
+def kind_of(event: Event) -> str:
+    """The product's own events go by the command that made them."""
+    is_own = event.subject_kind in ("fix", "triage", "review", "replay")
+    return event.subject_kind if is_own else event.event_type
+
+
 def event_facts(event: Event) -> list[tuple[str, str]]:
     is_late = abs((event.transaction_time - event.valid_time).total_seconds()) >= 60
     facts = {

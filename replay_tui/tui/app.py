@@ -126,9 +126,11 @@ class Explorer(OrderedKeys):
             self.post_message(_Graded(session, snapshot.version, graded))
 
     def _give_way(self) -> None:
-        """Python runs one thread at a time, and keys come first."""
+        """Python runs one thread at a time, and what a person is waiting for comes first."""
         stop_if_cancelled()
-        while time.monotonic() - self.last_key_at < _QUIET_SECONDS:
+        while time.monotonic() - self.last_key_at < _QUIET_SECONDS or any(
+            worker.is_running and worker.group != "triage" for worker in self.workers
+        ):
             time.sleep(_QUIET_SECONDS / 4)
             stop_if_cancelled()
 

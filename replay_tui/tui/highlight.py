@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from replay_tui.core.graph import Graph
+from replay_tui.core.naming import number_beside
 from replay_tui.core.search import Match
 from replay_tui.core.text import count_of, one_line
 from replay_tui.impact.blame import Blame
@@ -81,9 +82,9 @@ def of_impact(graph: Graph, impact: Impact, is_upstream: bool = False) -> Highli
     marks = {impact.target: Mark("", "accent")}
     for step in impact.steps:
         reason, via = step.reasons[0], step.vias[0]
-        inherited = (
-            f" (via {graph.number(via) or graph[via].short_id})" if via and via in graph else ""
-        )
+        inherited = ""
+        if via and via in graph:
+            inherited = f" (via {number_beside(graph, via, step.id) or graph[via].short_id})"
         why = " " if reason.code in ("later", "bookkeeping") else reason.detail + inherited
         word = f"{GLYPHS[step.grade]} {step.grade}"
         marks[step.id] = Mark(word, ROLES[step.grade], why, is_minor=step.grade == "order")

@@ -44,6 +44,15 @@ class Snapshot:
         return len({run_fact(self.graph, run, "agent") for run in self.graph.run_ids()}) > 1
 
     @cached_property
+    def latest_year(self) -> int:
+        starts = (self.graph[self.graph.run_step_ids(run)[0]] for run in self.graph.run_ids())
+        return max((step.created_at.year for step in starts), default=0)
+
+    @cached_property
+    def is_grading(self) -> bool:
+        return len(self.triage) < self.graph.counts.fixes and not self.ledger_error
+
+    @cached_property
     def run_count(self) -> int:
         return len(top_level_runs(self.graph))
 

@@ -187,3 +187,10 @@ def test_check_reports_what_was_put_there_by_hand(cli, root):
         "invalid_event",
     }
     assert cli("show", "--format", "tree").out.count("○") == 3
+
+
+def test_last_names_the_latest_run_and_never_a_new_one(cli):
+    assert cli.error("add", "A", "--run", "last")[:2] == (2, "replay.not_found")
+    cli.json("add", "A", "--run", "mine")
+    assert cli.json("add", "B", "--run", "last")["node"]["meta"]["run"] == "mine"
+    assert "mine:1" in cli.error("show", "mine")[2]

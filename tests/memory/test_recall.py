@@ -101,11 +101,14 @@ def test_a_fix_is_an_audit_and_only_a_failing_check_becomes_its_check(project, c
     assert [e.check for e in events if e.check] == expected
 
 
-def test_a_fix_does_not_take_the_error_of_a_command_that_never_started(project):
+@pytest.mark.parametrize(
+    ("said", "code"), [("bash: python: command not found", 127), ("zsh: parse error near `)'", 1)]
+)
+def test_a_fix_does_not_take_the_error_of_a_command_that_never_started(project, said, code):
     run = session(cart="x = 1\n")
     run.read("cart.py")
     run.edit("cart.py", "1", "2")
-    run.bash("python -m pytest", "bash: python: command not found", 127)
+    run.bash("python -m pytest", said, code)
     import_session(project, run)
     (event,) = project.memory.show(project.fix("last:2", "keep x at 1").node.id).events
     assert event.case == {"tool": "Edit", "files": ["cart.py"]}

@@ -153,4 +153,4 @@ def test_what_is_wrong_before_it_starts_is_named(repository, rescue):
 def test_without_the_extra_it_says_how_to_install_it(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['langchain_core'] = None\n")
     done = process("rescue", env={"PYTHONPATH": str(tmp_path)})
-    assert (done.returncode, "replay-tui[rescue]" in done.stderr) == (1, True)
+    assert (done.returncode, ".[rescue]" in done.stderr) == (1, True)

@@ -107,3 +107,13 @@ async def test_without_evidence_the_graph_opens_and_says_what_is_missing(project
     async with explore(project) as pilot:
         await press(pilot, "j")
         assert "evidence is missing" in screen_text(pilot)
+
+
+async def test_runs_of_an_earlier_year_say_so_and_failures_are_found_in_folded_runs(project):
+    for at, run, error in (("2025-01-20", "old", "boom"), ("2026-01-20", "new", None)):
+        project.at(at).add(f"step of {run}", run=run, error=error)
+    async with explore(project) as pilot:
+        text = screen_text(pilot)
+        assert ("Jan 20, 2025" in text, "step of old" in text) == (True, False)
+        await press(pilot, "e")
+        assert cursor_label(pilot) == "step of old"

@@ -14,7 +14,7 @@ from replay_tui.core.times import long_time, short_date
 from replay_tui.memory.audits import Audit, short_audit_id
 from replay_tui.memory.recall import Analogue
 from replay_tui.memory.replaying import Replay
-from replay_tui.memory.wording import analogue_facts, command_line, event_facts, words
+from replay_tui.memory.wording import analogue_facts, command_line, event_facts, kind_of, words
 from replay_tui.tui.render.parts import facts_table, heading, spread
 from replay_tui.tui.render.safe import plain, terminal_output
 from replay_tui.tui.themes import BOLD, Palette
@@ -49,14 +49,9 @@ def audit_page(row: Audit | Analogue, palette: Palette) -> Iterator[RenderableTy
         audit.history, lambda e: (_batch_of(e), audit.gone.get(e.event_id))
     ):
         event, *others = alike
-        kind = (
-            event.subject_kind
-            if event.subject_kind in ("fix", "triage", "replay")
-            else event.event_type
-        )
         yield Text.assemble(
             (f"{long_time(event.valid_time)}  ", palette.muted),
-            (f"{kind}  ", palette.muted if gone else palette.secondary),
+            (f"{kind_of(event)}  ", palette.muted if gone else palette.secondary),
             plain(event.summary, palette.faint + Style(strike=True) if gone else ""),
             (f"  {len(others) + 1} steps" if others else "", palette.muted),
             (f"  {gone}" if gone else "", palette.warning),

@@ -9,7 +9,7 @@ from rich.text import Text
 from replay_tui.core.deeds import Deed
 from replay_tui.core.edits import hunks_of, split_lines
 from replay_tui.core.graph import Graph
-from replay_tui.core.naming import short_name
+from replay_tui.core.naming import number_beside, short_name
 from replay_tui.core.nodes import Node
 from replay_tui.core.text import one_line, strip_escapes
 from replay_tui.impact.grades import GLYPHS, Grade, Graded
@@ -70,7 +70,7 @@ def summary_page(graph: Graph, marked: Highlight, palette: Palette) -> Iterator[
     yield plain(marked.title, BOLD)
     for graded in marked.graded.values():
         if graded.grade != "order":
-            name = (f"  {graph.number(graded.id) or '':>3} ", palette.muted)
+            name = (f"{number_beside(graph, graded.id, marked.origin or ''):>7} ", palette.muted)
             why = (f"  {one_line(graded.reasons[0].detail)}", palette.muted)
             parts = (
                 grade_text(graded.grade, palette),

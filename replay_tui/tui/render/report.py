@@ -59,7 +59,10 @@ def arm_lines(
     if len(changes) > _MOST_SETTINGS:
         yield Text(f"and {len(changes) - _MOST_SETTINGS} more settings", palette.muted)
     headings = _COLUMNS if width >= 66 else _FEWER_WORDS if width >= 52 else _SIGNS
-    widths = {field: max(len(title), 2) + 1 for field, title in headings.items()}
+    widths = {
+        field: max(2, len(title), *(len(str(getattr(each.total, field))) for each in arms)) + 1
+        for field, title in headings.items()
+    }
     header = "".join(title.rjust(widths[field]) for field, title in headings.items())
     if changes and not is_brief:
         yield Text()

@@ -32,9 +32,7 @@ def tree_row(
     lead = Text("  " * min(row.depth, _DEEPEST_INDENT) + f"{arrow} ", palette.muted)
     room = width - lead.cell_len
     if row.kind == "run":
-        return Text.assemble(
-            lead, _run(snapshot.runs.of(row.id), snapshot.has_several_agents, palette, room)
-        )
+        return Text.assemble(lead, _run(snapshot, snapshot.runs.of(row.id), palette, room))
     if row.kind == "node":
         mark = highlight.marks.get(row.id) if highlight else None
         note = _mark(mark, palette, width) if mark else _note(snapshot, place, is_folded, palette)
@@ -46,8 +44,10 @@ def tree_row(
     return Text.assemble(lead, fitted(_aside(snapshot, place, palette), room))
 
 
-def _run(run: RunSummary, is_agent_telling: bool, palette: Palette, width: int) -> Text:
+def _run(snapshot: Snapshot, run: RunSummary, palette: Palette, width: int) -> Text:
     """Facts are dropped, the least telling first, until the title has room."""
+    year = run.started_at.year
+    date = short_date(run.started_at) + ("" if year == snapshot.latest_year else f", {year}")
     facts = {
         "agent": run.relation or one_line(run.agent, 20),
         "steps": count_of(run.steps, "step"),
@@ -55,10 +55,10 @@ def _run(run: RunSummary, is_agent_telling: bool, palette: Palette, width: int) 
         "tokens": f"{short_number(run.tokens)} tokens" if run.tokens else "",
         "duration": short_duration(run.duration_ms) if run.duration_ms else "",
         "failed": f"{run.failed} failed" if run.failed else "",
-        "date": "" if run.duration_ms is None else short_date(run.started_at).ljust(6),
+        "date": "" if run.duration_ms is None else date.ljust(6),
     }
     ranked = ["date", "failed", "steps", "duration", "tokens", "files"]
-    ranked.insert(2 if is_agent_telling else len(ranked), "agent")
+    ranked.insert(2 if snapshot.has_several_agents else len(ranked), "agent")
     # The same facts are kept on every row, so the budget is by rank and not by this row's text.
     kept = ranked[: max((width - _ROOM_FOR_A_TITLE) // 11, 1)]
     shown = [

@@ -3,7 +3,8 @@
 from rich.text import Text
 
 from replay_tui.core.graph import Graph
-from replay_tui.core.naming import short_name
+from replay_tui.core.naming import number_beside, short_name
+from replay_tui.core.nodes import Node
 from replay_tui.core.text import one_line
 from replay_tui.impact.triage import Item, Triage
 from replay_tui.tui.render.parts import fitted, spread, step_text
@@ -42,7 +43,7 @@ def fix_row(triage: Triage, palette: Palette, width: int) -> Text:
     return spread(label, bar + note, width)
 
 
-def item_row(graph: Graph, item: Item, palette: Palette, width: int) -> Text:
+def item_row(graph: Graph, fix: Node, item: Item, palette: Palette, width: int) -> Text:
     word, role = _VERDICTS[item.standing]
     lead = Text.assemble(
         " ", (f"{word:10}", getattr(palette, role)), grade_text(item.step.grade, palette), " "
@@ -50,7 +51,8 @@ def item_row(graph: Graph, item: Item, palette: Palette, width: int) -> Text:
     name = Text(f"{one_line(short_name(graph, item.step.id), 12):12} ", palette.muted)
     reason = Text(one_line(item.note or item.step.reasons[0].detail), palette.muted)
     if width < _ROOM_FOR_REASONS:
-        name, reason = Text(f"{graph.number(item.step.id) or '':>3} ", palette.muted), Text()
+        number = number_beside(graph, item.step.id, fix.fix_of)
+        name, reason = Text(f"{number:>7} ", palette.muted), Text()
     reason = reason and fitted(reason, width * 3 // 10, pad=True)
     room = width - lead.cell_len - name.cell_len
     step = step_text(

@@ -65,7 +65,8 @@ class FixesScreen(View):
         yield from (self.fixes, self.items, self.detail)
 
     def _item_row(self, item: Item, palette: Palette, width: int) -> Text:
-        return item_row(self.snapshot.graph, item, palette, width)
+        assert self._listed is not None
+        return item_row(self.snapshot.graph, self._listed.fix, item, palette, width)
 
     def show(self, snapshot: Snapshot) -> None:
         if snapshot.ledger_error:

@@ -28,6 +28,8 @@ class TopBar(Horizontal):
         count = {
             name: f" ({waiting[name]})" if waiting.get(name) else "" for name in _SCREENS.values()
         }
+        if snapshot.is_grading:
+            count["Fixes"] = f" ({waiting['Fixes'] or ''}…)"
         tabs = (
             f"[b $background on $primary] {key} {name}{count[name]} [/]"
             if name == self._current

@@ -45,6 +45,8 @@ def trials_on(root: str) -> dict[str, Trial]:
         "show": ours("show"),
         "show ID": ours("show", edit),
         "search": ours("search", "part_17.py"),
+        "search, with a filter alone": ours("search", "status:error"),
+        "search, for a common word": ours("search", "rate"),
         "impact": ours("impact", edit),
         "explorer, to a usable tree": lambda _: launch_cost(root),
         "fix": ours("fix", edit, "fix {}"),

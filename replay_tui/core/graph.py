@@ -72,27 +72,27 @@ class Graph:
         return [node for node in self if not self.is_folded(node)]
 
     def labelled(self, label: str) -> list[Node]:
-        return [node for node in self._at(self.index.may_have_label(label)) if node.label == label]
+        ids = sorted(self._ids_at(self.index.may_have_label(label)), key=self.position)
+        return [self[node_id] for node_id in ids if self[node_id].label == label]
 
-    def that_may_hold(self, words: Mapping[str, Collection[str] | None]) -> list[Node]:
+    def that_may_hold(self, words: Mapping[str, Collection[str] | None]) -> set[str]:
         """A superset of the nodes that have every word: in their own fields, or in one of the
         bodies given for it. None stands for any body."""
-        found: dict[str, Node] | None = None
-        for word, bodies in sorted(words.items(), key=lambda item: -len(item[0])):
+        found: list[set[str]] = []
+        for word, bodies in words.items():
             # JSON writes these characters as they are.
             plain = max(re.findall(r"[a-z0-9_.-]+", word), key=len, default="")
             if plain and bodies is not None:
-                places = chain(
-                    self.text.positions_with(plain.encode()), self.index.may_have_body(bodies)
-                )
-                found = {n.id: n for n in self._at(places) if found is None or n.id in found}
-        return self.without_late_results() if found is None else [*found.values()]
+                in_fields = self.text.positions_with(plain.encode())
+                found.append(self._ids_at(chain(in_fields, self.index.may_have_body(bodies))))
+        return set.intersection(*found) if found else self._ids_at(range(self.text.node_count))
 
-    def _at(self, positions: Iterable[int]) -> list[Node]:
-        """In the order recorded, with a late result's call in its place."""
-        nodes = (self[self.index.ids[position]] for position in positions)
-        ids = {node.text("resultOf") if self.is_folded(node) else node.id for node in nodes}
-        return [self[i] for i in sorted(ids, key=self.position) if not self.is_folded(self[i])]
+    def _ids_at(self, positions: Iterable[int]) -> set[str]:
+        """With a late result's call in its place."""
+        ids = set(map(self.index.ids.__getitem__, positions))
+        results = self.index.results
+        calls = {call for call, late in results.items() if not ids.isdisjoint(late)}
+        return (ids | calls).difference(*results.values())
 
     @property
     def counts(self) -> Counts:
@@ -121,13 +121,18 @@ class Graph:
         """The node without its late result."""
         position = self.index.positions[node_id]
         if position not in self._parsed:
-            # Who reads nodes in a row will want the next ones too, and many parse faster at once.
-            last = self._last_read
-            count = min(2 * len(last), _MOST_READ_AHEAD) if position == last.stop else 1
-            stop = min(position + count, self.text.node_count)
-            self._last_read = range(position, stop)
-            self._parsed.update(enumerate(self.text.nodes(position, stop), position))
+            span = self._last_read = self._span_to_read(position)
+            self._parsed.update(enumerate(self.text.nodes(span.start, span.stop), span.start))
         return Node(self._parsed[position])
+
+    def _span_to_read(self, position: int) -> range:
+        """Who reads nodes in a row will want the next ones too, and many parse faster at once."""
+        last = self._last_read
+        count = min(2 * len(last), _MOST_READ_AHEAD)
+        if position == last.start - 1:
+            return range(max(last.start - count, 0), last.start)
+        stop = position + (count if position == last.stop else 1)
+        return range(position, min(stop, self.text.node_count))
 
     def late_result(self, call_id: str) -> Node | None:
         return self[self.index.results[call_id][-1]] if call_id in self.index.results else None
@@ -161,6 +166,12 @@ class Graph:
         """Orders nodes by their time, and else as recorded, without parsing them."""
         position = self.index.positions[node_id]
         return self.index.times[position], position
+
+    def oldest_first(self, node_ids: Iterable[str]) -> list[str]:
+        """As by `moment`, and far quicker for many."""
+        index = self.index
+        positions = sorted(map(index.positions.__getitem__, node_ids))
+        return [index.ids[position] for position in sorted(positions, key=index.times.__getitem__)]
 
     def sieve(self) -> Sieve:
         return Sieve(self.index)

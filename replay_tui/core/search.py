@@ -32,8 +32,8 @@ def search(
 ) -> Iterator[Match]:
     """Newest first. `on_step` is called before bodies are read, and may raise to cancel."""
     holders = {word: evidence.that_may_hold(word) for word in query.words}
-    nodes = [node for node in reversed(graph.that_may_hold(holders)) if query.admits(node)]
-    for node in sorted(nodes, key=lambda node: node.created_at, reverse=True):
+    newest_first = graph.oldest_first(graph.that_may_hold(holders))[::-1]
+    for node in filter(query.admits, map(graph.__getitem__, newest_first)):
         texts = {"label": node.label, "facts": _facts(node)}
         lacking = _lacking(query.words, texts)
         if lacking and all(_may_hold(node, holders[word]) for word in lacking):

@@ -2,6 +2,7 @@
 
 import heapq
 import posixpath
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
 from replay_tui.core.cases import never_started
@@ -151,13 +152,12 @@ class Grading:
 def _steps_of_later_runs(graph: Graph, target: Node, downstream: set[str]) -> dict[str, str]:
     """In order of time, each with its run."""
     start = graph.moment(target.id)
-    steps = [
-        (moment, node_id, run)
-        for run in runs_beside(graph, target.run)
-        for node_id in graph.run_step_ids(run)
-        if (moment := graph.moment(node_id)) > start and node_id not in downstream
-    ]
-    return {node_id: run for _, node_id, run in sorted(steps)}
+    run_of: dict[str, str] = {}
+    for run in runs_beside(graph, target.run):
+        run_of |= dict.fromkeys(graph.run_step_ids(run), run)
+    in_time = graph.oldest_first(run_of.keys() - downstream)
+    later = in_time[bisect_right(in_time, start, key=graph.moment) :]
+    return {node_id: run_of[node_id] for node_id in later}
 
 
 def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[str]:

@@ -117,6 +117,9 @@ class Graph:
         position = self.index.positions.get(node_id)
         return None if position is None else (self.index.numbers[position] or None)
 
+    def last_number(self, run: str) -> int:
+        return self.index.actions_in_run.get(run, 0)
+
     def as_recorded(self, node_id: str) -> Node:
         """The node without its late result."""
         position = self.index.positions[node_id]

@@ -97,7 +97,7 @@ def _with_prefix(graph: Graph, name: str) -> list[Node]:
 
 
 def _numbered(graph: Graph, run: str, number: int) -> Node:
-    actions = [step for step in graph.run_steps(run) if step.is_action]
-    if not 1 <= number <= len(actions):
-        raise not_found(f"Run {run!r} has no step {number}: its calls go up to {len(actions)}.")
-    return actions[number - 1]
+    last = graph.last_number(run)
+    if not 1 <= number <= last:
+        raise not_found(f"Run {run!r} has no step {number}: its calls go up to {last}.")
+    return next(graph[i] for i in graph.run_step_ids(run) if graph.number(i) == number)

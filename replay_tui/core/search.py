@@ -30,14 +30,15 @@ class Match:
 def search(
     graph: Graph, evidence: Evidence, query: Query, on_step: Callable[[], None] = lambda: None
 ) -> Iterator[Match]:
-    """Newest first. `on_step` is called before bodies are read, and may raise to cancel."""
+    """Newest first. `on_step` is called as it goes, and may raise to cancel."""
     holders = {word: evidence.that_may_hold(word) for word in query.words}
+    on_step()
     newest_first = graph.oldest_first(graph.that_may_hold(holders))[::-1]
     for node in filter(query.admits, map(graph.__getitem__, newest_first)):
+        on_step()
         texts = {"label": node.label, "facts": _facts(node)}
         lacking = _lacking(query.words, texts)
         if lacking and all(_may_hold(node, holders[word]) for word in lacking):
-            on_step()
             detail = load_detail(evidence, node, with_files=False)
             texts |= {"output": strip_escapes(detail.output or ""), "input": detail.input_words()}
             lacking = _lacking(lacking, texts)

@@ -74,11 +74,14 @@ def _node(snapshot: Snapshot, place: Place, palette: Palette, width: int) -> Tex
     row = snapshot.outline[place]
     node, number = snapshot.graph[row.id], snapshot.graph.number(row.id)
     is_numbered = number is not None and bool(node.run)
-    is_under_a_number = node.fix_of in snapshot.graph and bool(snapshot.graph[node.fix_of].run)
+    fixed = snapshot.graph.get(node.fix_of)
     is_among_steps = node.kind == "message" or (
         node.kind == "prompt" and not snapshot.outline.has_children(place) and row.depth > 1
     )
-    start = f"{number:>2} " if is_numbered else "   " if is_among_steps or is_under_a_number else ""
+    start = ""
+    if is_numbered or is_among_steps or (fixed and fixed.run):
+        digits = max(len(str(snapshot.graph.last_number((fixed or node).run))), 2)
+        start = f"{number if is_numbered else '':>{digits}} "
     step = step_text(node, palette, width - len(start), aligned=True)
     return Text.assemble((start, palette.muted), step)
 

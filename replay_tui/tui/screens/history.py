@@ -1,5 +1,6 @@
 """History: what did the agent do?"""
 
+import time
 from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, ClassVar
@@ -28,6 +29,8 @@ from replay_tui.tui.widgets.search_bar import SearchBar
 
 if TYPE_CHECKING:
     from replay_tui.importers.report import ImportReport
+
+_NODES_TO_A_SECONDS_WAIT, _LONGEST_WAIT_SECONDS = 200_000, 0.3
 
 
 class HistoryScreen(ImpactActions):
@@ -153,6 +156,9 @@ class HistoryScreen(ImpactActions):
         def find() -> Highlight | None:
             if not text.strip():
                 return None
+            # In a large history, the first letters of a word match so much that it pays to wait.
+            time.sleep(min(len(graph) / _NODES_TO_A_SECONDS_WAIT, _LONGEST_WAIT_SECONDS))
+            stop_if_cancelled()
             query = parse_query(text, graph, project.now())
             with store_of(project).evidence() as evidence:
                 found = search(graph, evidence, query, stop_if_cancelled)

@@ -5,7 +5,7 @@ which the raw records and the files before an edit are named in turn.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -54,8 +54,9 @@ def save_detail(evidence: EvidenceWriter, detail: Detail) -> Json:
 
 def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> Detail:
     """Steps from `add` have no evidence, and their detail is what `meta` says."""
-    fields = _input_of(evidence, node)
-    output = evidence.get(node.text("output")) if node.text("output") else None
+    references = [ref for ref in (node.text("input"), node.text("output")) if ref]
+    texts = evidence.texts(*references) if references else {}
+    fields, output = _input_of(texts.get, node), texts.get(node.text("output"))
     is_missing = fields is None or (output is None and bool(node.text("output")))
     fields = fields or {}
     return Detail(
@@ -73,7 +74,7 @@ def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> D
 
 def references_of(evidence: Evidence, node: Node) -> list[str]:
     """Every body that the node needs."""
-    fields = _input_of(evidence, node) or {}
+    fields = _input_of(evidence.get, node) or {}
     befores = [edit["before"] for edit in fields.get("edits", ())]
     named = (node.text("input"), node.text("output"), *fields.get("raw", ()), *befores)
     return [ref for ref in named if ref and ref.startswith("sha256:")]
@@ -93,13 +94,13 @@ def _edit_from(evidence: Evidence, fields: Json, with_file: bool) -> Edit:
     return replace(Edit(**fields), before=evidence.get(fields["before"]) if is_wanted else None)
 
 
-def _input_of(evidence: Evidence, node: Node) -> Json | None:
+def _input_of(text_of: Callable[[str], str | None], node: Node) -> Json | None:
     """Empty if the node names no input, and None if the one that it names cannot be had."""
     reference = node.text("input")
     if not reference.startswith("sha256:"):
         return {}
     try:
-        fields = json.loads(evidence.get(reference) or "")
+        fields = json.loads(text_of(reference) or "")
     except ValueError:
         return None
     return fields if isinstance(fields, dict) else None

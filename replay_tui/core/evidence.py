@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -79,12 +79,16 @@ class Evidence:
             self._connection = None
 
     def get(self, reference: str) -> str | None:
-        for (body,) in self._query("SELECT body FROM bodies WHERE ref = ?", reference):
-            try:
-                return bytes(body).decode("utf-8", "surrogatepass")
-            except (TypeError, UnicodeDecodeError):
-                return None
-        return None
+        return self.texts(reference).get(reference)
+
+    def texts(self, *references: str) -> dict[str, str]:
+        """Those that are there. A query costs far more than a small body does."""
+        sql = f"SELECT ref, body FROM bodies WHERE ref IN ({', '.join('?' * len(references))})"
+        found = {}
+        for reference, body in self._query(sql, *references):
+            with suppress(TypeError, UnicodeDecodeError):
+                found[reference] = bytes(body).decode("utf-8", "surrogatepass")
+        return found
 
     def get_bytes(self, reference: str) -> bytes | None:
         rows = self._query("SELECT CAST(body AS BLOB) FROM bodies WHERE ref = ?", reference)

@@ -50,12 +50,13 @@ class Node:
     Other tools write `meta` too, so a field of the wrong type reads as absent.
     """
 
-    __slots__ = ("_fields", "_meta")
+    __slots__ = ("_created_at", "_fields", "_meta")
 
     def __init__(self, fields: Json) -> None:
         meta = fields.get("meta")
         self._fields = fields
         self._meta: Json = meta if isinstance(meta, dict) else {}
+        self._created_at: datetime | None = None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and self._fields == other._fields
@@ -96,7 +97,9 @@ class Node:
 
     @property
     def created_at(self) -> datetime:
-        return try_parse_time(_text(self._fields.get("createdAt"))) or EPOCH
+        if self._created_at is None:
+            self._created_at = try_parse_time(_text(self._fields.get("createdAt"))) or EPOCH
+        return self._created_at
 
     @property
     def meta(self) -> Mapping[str, Any]:

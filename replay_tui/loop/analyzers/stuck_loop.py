@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -23,23 +24,25 @@ class StuckLoopParams(WindowParams):
 
 
 def analyze(view: PrefixView, params: StuckLoopParams, now: datetime) -> Iterator[Signal]:
-    found = (
-        loop
-        for loop in incidents(view, _loops, params.window)
-        if loop.size
-        >= (params.min_alternations if _ALTERNATING in loop.key else params.min_repeats)
-    )
-    return signals(found, lambda key: _ADVICE)
+    loops = _Loops(params.min_repeats, params.min_alternations)
+    return signals(incidents(view, loops, params.window), lambda key: _ADVICE)
 
 
-def _loops(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
-    calls = [step for step in run if _is_an_attempt(step)]
-    looks = [_look(call) for call in calls]
-    for period in (1, 2):
-        for rough in _stretches(calls, looks, period):
-            # Labels are short. Only now is it worth reading whether the calls really are the same.
-            exact = [(_look(call), _arguments(view, call)) for call in rough]
-            yield from (_incident(loop, period) for loop in _stretches(rough, exact, period))
+class _Loops(NamedTuple):
+    """Equal thresholds make an equal examiner, whose answers the view then remembers."""
+
+    min_repeats: int
+    min_alternations: int
+
+    def __call__(self, view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
+        calls = [step for step in run if _is_an_attempt(step)]
+        looks = [_look(call) for call in calls]
+        for period, least in ((1, self.min_repeats), (2, self.min_alternations)):
+            for rough in _stretches(calls, looks, period, least):
+                # Labels are short. Only now is it worth reading whether the calls are the same.
+                exact = [(_look(call), _arguments(view, call)) for call in rough]
+                for loop in _stretches(rough, exact, period, least):
+                    yield _incident(loop, period)
 
 
 def _is_an_attempt(step: Node) -> bool:
@@ -68,11 +71,13 @@ def _arguments(view: PrefixView, call: Node) -> str:
     return detail.command or repr(detail.arguments)
 
 
-def _stretches(calls: list[Node], looks: Sequence[Hashable], period: int) -> Iterator[list[Node]]:
+def _stretches(
+    calls: list[Node], looks: Sequence[Hashable], period: int, least: int
+) -> Iterator[list[Node]]:
     start = 0
     for end in range(period, len(calls) + 1):
         if end == len(calls) or looks[end] != looks[end - period]:
-            if end - start >= 2 * period and len(set(looks[start : start + period])) == period:
+            if end - start >= least and len(set(looks[start : start + period])) == period:
                 yield calls[start:end]
             start = end - period + 1
 

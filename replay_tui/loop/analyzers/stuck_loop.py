@@ -1,8 +1,8 @@
 """The same call with the same result again and again, or two calls in turn."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 
 from pydantic import Field
 
@@ -28,7 +28,8 @@ def analyze(view: PrefixView, params: StuckLoopParams, now: datetime) -> Iterato
     return signals(incidents(view, loops, params.window), lambda key: _ADVICE)
 
 
-class _Loops(NamedTuple):
+@dataclass(frozen=True)
+class _Loops:
     """Equal thresholds make an equal examiner, whose answers the view then remembers."""
 
     min_repeats: int

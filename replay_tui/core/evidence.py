@@ -2,11 +2,13 @@
 
 import base64
 import hashlib
+import json
 import os
 import re
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -63,6 +65,40 @@ def _with_inner_words(text: str) -> str:
     return " ".join([text, *map("".join, dict.fromkeys(_INNER_WORD.findall(text)))])
 
 
+def _ref_in(references: Collection[str]) -> str:
+    return f"ref IN ({', '.join('?' * len(references))})"
+
+
+class Holders:
+    """The bodies that the index finds for a phrase. Many are quick to count, and slow to list."""
+
+    _ROWS = "SELECT rowid FROM words WHERE words MATCH ?"
+
+    def __init__(self, query: Callable[..., list[Any]], phrase: str) -> None:
+        self._query, self._phrase = query, phrase
+        self._listed: set[str] | None = None
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def include_any(self, *references: str) -> bool:
+        if self._listed is not None:
+            return not self._listed.isdisjoint(references)
+        rows = self._query(f"SELECT id FROM bodies WHERE {_ref_in(references)}", *references)
+        return any(row in self._rows for (row,) in rows)
+
+    def references(self) -> set[str]:
+        rows = self._query(f"SELECT ref FROM bodies WHERE id IN ({self._ROWS})", self._phrase)
+        self._listed = {reference for (reference,) in rows}
+        return self._listed
+
+    @cached_property
+    def _rows(self) -> set[int]:
+        # As one text, since fetching a row costs more than finding it.
+        joined = self._query(f"SELECT group_concat(rowid) FROM ({self._ROWS})", self._phrase)
+        return set(json.loads(f"[{joined[0][0] or ''}]")) if joined else set()
+
+
 class Evidence:
     """Reads bodies, from one thread. Without the file, every body is simply missing."""
 
@@ -83,7 +119,7 @@ class Evidence:
 
     def texts(self, *references: str) -> dict[str, str]:
         """Those that are there. A query costs far more than a small body does."""
-        sql = f"SELECT ref, body FROM bodies WHERE ref IN ({', '.join('?' * len(references))})"
+        sql = f"SELECT ref, body FROM bodies WHERE {_ref_in(references)}"
         found = {}
         for reference, body in self._query(sql, *references):
             with suppress(TypeError, UnicodeDecodeError):
@@ -97,15 +133,12 @@ class Evidence:
     def __contains__(self, reference: str) -> bool:
         return bool(self._query("SELECT 1 FROM bodies WHERE ref = ?", reference))
 
-    def that_may_hold(self, text: str) -> set[str] | None:
+    def that_may_hold(self, text: str) -> "Holders | None":
         """The bodies in which a word starts with the text. None if the index cannot tell."""
         words = _INDEXED.findall(text.lower())
         if not words or any(map(str.isalnum, _INDEXED.sub("", text.lower()))):
             return None
-        phrase = f'"{" ".join(words)}"*'
-        matching = "SELECT rowid FROM words WHERE words MATCH ?"
-        rows = self._query(f"SELECT ref FROM bodies WHERE id IN ({matching})", phrase)
-        return {reference for (reference,) in rows}
+        return Holders(self._query, f'"{" ".join(words)}"*')
 
     def any_has(self, text: str, apart_from: Collection[str]) -> bool:
         needle = text.encode("utf-8", "surrogatepass")

@@ -2,9 +2,9 @@
 
 import heapq
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from replay_tui.core import limits
@@ -75,17 +75,15 @@ class Graph:
         ids = sorted(self._ids_at(self.index.may_have_label(label)), key=self.position)
         return [self[node_id] for node_id in ids if self[node_id].label == label]
 
-    def that_may_hold(self, words: Mapping[str, Collection[str] | None]) -> set[str]:
-        """A superset of the nodes that have every word: in their own fields, or in one of the
-        bodies given for it. None stands for any body."""
-        found: list[set[str]] = []
-        for word, bodies in words.items():
-            # JSON writes these characters as they are.
-            plain = max(re.findall(r"[a-z0-9_.-]+", word), key=len, default="")
-            if plain and bodies is not None:
-                in_fields = self.text.positions_with(plain.encode())
-                found.append(self._ids_at(chain(in_fields, self.index.may_have_body(bodies))))
-        return set.intersection(*found) if found else self._ids_at(range(self.text.node_count))
+    def that_may_hold(self, word: str, bodies: Collection[str]) -> set[str] | None:
+        """A superset of the nodes that have the word in their own fields, or one of the bodies.
+        None if only reading them all can tell."""
+        # JSON writes these characters as they are.
+        plain = max(re.findall(r"[a-z0-9_.-]+", word), key=len, default="")
+        if not plain:
+            return None
+        in_fields = self.text.positions_with(plain.encode())
+        return self._ids_at(chain(in_fields, self.index.may_have_body(bodies)))
 
     def _ids_at(self, positions: Iterable[int]) -> set[str]:
         """With a late result's call in its place."""
@@ -172,9 +170,17 @@ class Graph:
 
     def oldest_first(self, node_ids: Iterable[str]) -> list[str]:
         """As by `moment`, and far quicker for many."""
-        index = self.index
-        positions = sorted(map(index.positions.__getitem__, node_ids))
-        return [index.ids[position] for position in sorted(positions, key=index.times.__getitem__)]
+        positions = sorted(map(self.index.positions.__getitem__, node_ids))
+        return list(map(self.index.ids.__getitem__, self._in_time(positions)))
+
+    def newest_first(self) -> Iterator[str]:
+        """Every node but the late results."""
+        late = set(chain.from_iterable(self.index.results.values()))
+        positions = reversed(self._in_time(self.index.positions.values()))
+        return filterfalse(late.__contains__, map(self.index.ids.__getitem__, positions))
+
+    def _in_time(self, ascending: Iterable[int]) -> list[int]:
+        return sorted(ascending, key=self.index.times.__getitem__)
 
     def sieve(self) -> Sieve:
         return Sieve(self.index)

@@ -1,11 +1,12 @@
 """Full-text search. The index only narrows the field: the text itself decides what matches."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from replay_tui.core.detail import load_detail
-from replay_tui.core.evidence import Evidence
+from replay_tui.core.evidence import Evidence, Holders
 from replay_tui.core.graph import Graph
 from replay_tui.core.jsontext import Json
 from replay_tui.core.nodes import Node
@@ -13,6 +14,7 @@ from replay_tui.core.query import Query
 from replay_tui.core.text import one_line, strip_escapes
 
 _CHARACTERS_BEFORE, _CHARACTERS_AFTER = 40, 100
+_FEW = 1_000
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,7 @@ def search(
     """Newest first. `on_step` is called as it goes, and may raise to cancel."""
     holders = {word: evidence.that_may_hold(word) for word in query.words}
     on_step()
-    newest_first = graph.oldest_first(graph.that_may_hold(holders))[::-1]
-    for node in filter(query.admits, map(graph.__getitem__, newest_first)):
+    for node in filter(query.admits, map(graph.__getitem__, _candidates(graph, holders))):
         on_step()
         texts = {"label": node.label, "facts": _facts(node)}
         lacking = _lacking(query.words, texts)
@@ -46,9 +47,28 @@ def search(
             yield _match(node, query.words, texts)
 
 
-def _may_hold(node: Node, holders: set[str] | None) -> bool:
+def _candidates(graph: Graph, holders: Mapping[str, Holders | None]) -> Iterator[str]:
+    """Newest first. To narrow by a common word is slow, and the newest steps often hold enough."""
+    indexed = {word: bodies for word, bodies in holders.items() if bodies is not None}
+    common = {word: bodies for word, bodies in indexed.items() if len(bodies) > _FEW}
+    likely = _that_may_hold(graph, {w: bodies for w, bodies in indexed.items() if w not in common})
+    ids = graph.newest_first() if likely is None else reversed(graph.oldest_first(likely))
+    yield from islice(ids, _FEW)
+    if likely is None or len(likely) > _FEW:
+        likelier = _that_may_hold(graph, common)
+        yield from ids if likelier is None else filter(likelier.__contains__, ids)
+
+
+def _that_may_hold(graph: Graph, holders: Mapping[str, Holders]) -> set[str] | None:
+    """None stands for every node."""
+    by_word = (graph.that_may_hold(word, bodies.references()) for word, bodies in holders.items())
+    known = [ids for ids in by_word if ids is not None]
+    return set.intersection(*known) if known else None
+
+
+def _may_hold(node: Node, holders: Holders | None) -> bool:
     references = (node.text("input"), node.text("output"))
-    return any(references) if holders is None else not holders.isdisjoint(references)
+    return any(references) and (holders is None or holders.include_any(*references))
 
 
 def _facts(node: Node) -> str:

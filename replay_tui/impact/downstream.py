@@ -128,7 +128,8 @@ class Grading:
         symbols = self.spread.trail.symbols
         if len(symbols) > len(self._symbols_looked_up):
             for name in filter(is_distinctive, symbols.keys() - self._symbols_looked_up):
-                bodies = self._deeds.evidence.that_may_hold(name) or set()
+                holders = self._deeds.evidence.that_may_hold(name)
+                bodies = set() if holders is None else holders.references()
                 self._bodies_with_symbols |= bodies
                 self._sieve.add_inputs(bodies)
             self._symbols_looked_up |= symbols.keys()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import day, import_session, session
+from tests.support import calls, day, import_session, session
 
 
 @pytest.fixture
@@ -76,3 +76,24 @@ def test_any_text_finds_the_output_that_is_that_text(project):
         assert len(project.search(f"run:{run.id} {text}")) == 1
 
     check()
+
+
+def test_words_that_are_in_over_a_thousand_outputs_find_each_of_them_once(project):
+    run, count = session(), 2600
+    for number in range(count):
+        age = "early" if number < 1200 else "late"
+        rare = " seventh" if number % 7 == 0 else ""
+        # Only the start of a word counts in an output, so `yearly` is no match for `early`.
+        run.bash(f"make {number}", f"{number} {age} yearly{rare}")
+    import_session(project, run)
+    numbers = {node.id: int(node.command.split()[1]) for node in calls(project)}
+
+    def found(query):
+        return [numbers[match.id] for match in project.search(query)]
+
+    newest_first = range(count)[::-1]
+    assert found("yearly") == list(newest_first)
+    assert found("early") == [n for n in newest_first if n < 1200]
+    assert found("late make") == [n for n in newest_first if n >= 1200]
+    assert found("early seventh") == [n for n in newest_first if n < 1200 and n % 7 == 0]
+    assert found("early late") == []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from replay_tui.core.graph import Graph
 from replay_tui.core.rows import Row, rows_of_chains, rows_of_run, rows_of_strays
-from replay_tui.core.runs import hanging_runs
+from replay_tui.core.runs import first_step_of, hanging_runs
 
 
 class Place(NamedTuple):
@@ -128,9 +128,8 @@ class Outline:
         graph, sections = self._graph, self._sections
 
         def start_of(part: str | list[str]) -> datetime:
-            return graph[
-                (graph.run_step_ids(part) if isinstance(part, str) else part)[0]
-            ].created_at
+            step = first_step_of(graph, part) if isinstance(part, str) else graph[part[0]]
+            return step.created_at
 
         runs = [run for run in graph.run_ids() if run not in self._call_of]
         parts: list[str | list[str]] = [*runs, *_chains_of_no_run(graph)]

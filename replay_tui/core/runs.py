@@ -1,9 +1,13 @@
 """Runs, and how they descend from each other. A run's own facts are on its first step."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from replay_tui.core.graph import Graph
 from replay_tui.core.nodes import Node
+
+
+def first_step_of(graph: Graph, run: str) -> Node:
+    return graph[graph.run_step_ids(run)[0]]
 
 
 def run_fact(graph: Graph, run: str, name: str) -> str:
@@ -20,7 +24,7 @@ def fact_on(first_step: Node, name: str) -> str:
 
 def is_fork(graph: Graph, run: str) -> bool:
     """Whether a person branched it off its parent, which then does not wait for it."""
-    facts = graph[graph.run_step_ids(run)[0]].meta.get("runInfo")
+    facts = first_step_of(graph, run).meta.get("runInfo")
     return isinstance(facts, dict) and facts.get("isFork") is True
 
 
@@ -39,26 +43,27 @@ def starting_call(graph: Graph, run: str) -> str | None:
 
 def hanging_runs(graph: Graph) -> dict[str, list[str]]:
     """The runs that hang from each call."""
-    hanging: dict[str, list[str]] = {}
-    for run in graph.run_ids():
-        if call := starting_call(graph, run):
-            hanging.setdefault(call, []).append(run)
-    return hanging
+    return _runs_by(graph, starting_call)
 
 
 def top_level_runs(graph: Graph) -> list[str]:
     """Oldest first."""
     runs = [run for run in graph.run_ids() if not parent_of(graph, run)]
-    return sorted(runs, key=lambda run: graph[graph.run_step_ids(run)[0]].created_at)
+    return sorted(runs, key=lambda run: first_step_of(graph, run).created_at)
 
 
 def sub_runs(graph: Graph) -> dict[str, list[str]]:
     """The runs that each run started."""
-    children: dict[str, list[str]] = {}
+    return _runs_by(graph, parent_of)
+
+
+def _runs_by(graph: Graph, key_of: Callable[[Graph, str], str | None]) -> dict[str, list[str]]:
+    """A run that has no key is left out."""
+    groups: dict[str, list[str]] = {}
     for run in graph.run_ids():
-        if parent := parent_of(graph, run):
-            children.setdefault(parent, []).append(run)
-    return children
+        if key := key_of(graph, run):
+            groups.setdefault(key, []).append(run)
+    return groups
 
 
 def family_of(graph: Graph, run: str) -> list[str]:

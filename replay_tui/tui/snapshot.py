@@ -11,7 +11,7 @@ from replay_tui.core.graph import Graph, graph_of
 from replay_tui.core.graph_file import Document
 from replay_tui.core.outline import Outline
 from replay_tui.core.run_summary import RunSummaries
-from replay_tui.core.runs import run_fact, top_level_runs
+from replay_tui.core.runs import first_step_of, run_fact, top_level_runs
 from replay_tui.impact.triage import Triage, standing_verdicts, triage_of
 from replay_tui.loop.findings import Finding
 from replay_tui.loop.report import JudgedFinding
@@ -45,7 +45,7 @@ class Snapshot:
 
     @cached_property
     def latest_year(self) -> int:
-        starts = (self.graph[self.graph.run_step_ids(run)[0]] for run in self.graph.run_ids())
+        starts = (first_step_of(self.graph, run) for run in self.graph.run_ids())
         return max((step.created_at.year for step in starts), default=0)
 
     @cached_property

@@ -130,11 +130,10 @@ class Index:
         return found
 
     def may_have_label(self, label: str) -> Iterator[int]:
-        return _marked(self.label_marks, [label])
+        return _marked([label], self.label_marks)
 
     def may_have_body(self, references: Collection[str]) -> Iterator[int]:
-        for column in (self.input_marks, self.output_marks):
-            yield from _marked(column, references)
+        return _marked(references, self.input_marks, self.output_marks)
 
 
 class Sieve:
@@ -170,6 +169,7 @@ def _mark(text: str) -> int:
     return crc32(text.encode("utf-8", "surrogatepass")) >> 1
 
 
-def _marked(column: "array[int]", texts: Iterable[str]) -> Iterator[int]:
+def _marked(texts: Iterable[str], *columns: "array[int]") -> Iterator[int]:
     marks = set(map(_mark, texts))
-    return compress(count(), map(marks.__contains__, column if marks else ()))
+    for column in columns if marks else ():
+        yield from compress(count(), map(marks.__contains__, column))

@@ -3,7 +3,6 @@
 python benchmarks/histories.py FOLDER STEPS
 """
 
-import json
 import random
 import sys
 import tempfile
@@ -53,8 +52,7 @@ def write_history(root: Path, steps: int) -> None:
         for number in range(count):
             run = ScriptedRun(str(number), START + timedelta(days=365) * number / count, files)
             _work(run, chance)
-            lines = "".join(json.dumps(record) + "\n" for record in run.records)
-            Path(folder, f"{number:05}.jsonl").write_text(lines)
+            Path(folder, f"{number:05}.jsonl").write_text(run.transcript())
         project.import_transcripts(folder)
     for summary in project.runs()[::RUNS_TO_A_FIX]:
         project.fix(f"{summary.id}:200", "Take the rate from the settings")

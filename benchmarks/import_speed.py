@@ -3,7 +3,6 @@
 python benchmarks/import_speed.py
 """
 
-import json
 import random
 import subprocess
 import sys
@@ -41,8 +40,7 @@ def write_transcripts(folder: Path, megabytes: int, file_lines: int) -> None:
             run.read(path)
             run.edit(path, "def part():\n", f"def part():\n{lines(5)}")
             run.bash("pytest -q", lines(30))
-        text = "".join(json.dumps(record) + "\n" for record in run.records)
-        written += (folder / f"{number}.jsonl").write_text(text)
+        written += (folder / f"{number}.jsonl").write_text(run.transcript())
         number += 1
 
 

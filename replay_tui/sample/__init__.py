@@ -4,7 +4,6 @@ Its transcripts are scripted. Everything on its screens is computed from them, t
 API as for any other project.
 """
 
-import json
 import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -59,5 +58,5 @@ def write_sample(folder: Path) -> Project:
 def _import(project: Project, session: ScriptedRun) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         transcript = Path(scratch, "session.jsonl")
-        transcript.write_text("".join(json.dumps(record) + "\n" for record in session.records))
+        transcript.write_text(session.transcript())
         project.import_transcripts(transcript)

@@ -1,5 +1,6 @@
 """Scripting a Claude Code transcript. Reads and edits really happen, to files held in memory."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -20,6 +21,9 @@ class ScriptedRun:
         self._time = start
         self._agent_fields: Json = {}
         self._seen_files: set[str] = set()
+
+    def transcript(self) -> str:
+        return "".join(json.dumps(record) + "\n" for record in self.records)
 
     def title(self, title: str) -> None:
         self.records.append({"type": "custom-title", "customTitle": title, "sessionId": self.id})

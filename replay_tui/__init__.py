@@ -7,16 +7,16 @@ few of them starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from replay_tui.core.version import __version__ as __version__
+from replay_tui.core.base.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from replay_tui.api.project import Project
-    from replay_tui.core.errors import InputError, ReplayError
-    from replay_tui.core.nodes import Node
+    from replay_tui.core.base.errors import InputError, ReplayError
+    from replay_tui.core.model.nodes import Node
     from replay_tui.loop.analyzer import Analyzer, Params
     from replay_tui.loop.findings import Finding, Signal
-    from replay_tui.loop.report import Report
-    from replay_tui.loop.request import ReplayRequest
+    from replay_tui.loop.replay.report import Report
+    from replay_tui.loop.replay.request import ReplayRequest
     from replay_tui.loop.view import PrefixView
 
 __all__ = [
@@ -36,14 +36,14 @@ __all__ = [
 _MODULES = {
     "Analyzer": "loop.analyzer",
     "Finding": "loop.findings",
-    "InputError": "core.errors",
-    "Node": "core.nodes",
+    "InputError": "core.base.errors",
+    "Node": "core.model.nodes",
     "Params": "loop.analyzer",
     "PrefixView": "loop.view",
     "Project": "api.project",
-    "ReplayError": "core.errors",
-    "ReplayRequest": "loop.request",
-    "Report": "loop.report",
+    "ReplayError": "core.base.errors",
+    "ReplayRequest": "loop.replay.request",
+    "Report": "loop.replay.report",
     "Signal": "loop.findings",
 }
 

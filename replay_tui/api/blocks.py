@@ -11,10 +11,10 @@ from replay_tui.blocks.in_neo4j import connected
 from replay_tui.blocks.in_store import StoreTarget, extract_store
 from replay_tui.blocks.manifest import load_blocks
 from replay_tui.blocks.writing import block_bytes
-from replay_tui.core.errors import InputError
-from replay_tui.core.files import write_output
-from replay_tui.core.jsontext import Json
-from replay_tui.core.store import Store
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.files import write_output
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.store.store import Store
 
 
 @dataclass(frozen=True)

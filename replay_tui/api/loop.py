@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from replay_tui.core.events import Event
-from replay_tui.core.store import Store
-from replay_tui.core.times import parse_duration
+from replay_tui.core.base.times import parse_duration
+from replay_tui.core.model.events import Event
+from replay_tui.core.store.store import Store
 from replay_tui.loop.adoption import adopt, rollback
 from replay_tui.loop.analyzer import Analyzer
-from replay_tui.loop.arm import judged_by, review_of
-from replay_tui.loop.catalogue import AnalyzerInfo, catalogue
 from replay_tui.loop.findings import Decision, Finding, worst_first
 from replay_tui.loop.history import History
 from replay_tui.loop.passes import PassResult, run_pass
-from replay_tui.loop.policy import load_policy
-from replay_tui.loop.policy_history import PolicyState, policy_history, unrecorded_edit
-from replay_tui.loop.replay import replay
-from replay_tui.loop.report import JudgedFinding, Report
-from replay_tui.loop.request import ReplayRequest
+from replay_tui.loop.policy.catalogue import AnalyzerInfo, catalogue
+from replay_tui.loop.policy.history import PolicyState, policy_history, unrecorded_edit
+from replay_tui.loop.policy.policy import load_policy
+from replay_tui.loop.replay.arm import judged_by, review_of
+from replay_tui.loop.replay.replay import replay
+from replay_tui.loop.replay.report import JudgedFinding, Report
+from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.review import review
 
 

@@ -7,25 +7,25 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
-from replay_tui.core.cases import case_fields
-from replay_tui.core.deeds import Deeds
-from replay_tui.core.errors import InputError
-from replay_tui.core.events import Event
-from replay_tui.core.files import write_output
-from replay_tui.core.git import commit_named
-from replay_tui.core.jsontext import Json
-from replay_tui.core.naming import find_node, not_found
-from replay_tui.core.store import Store
-from replay_tui.core.times import parse_time
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.files import write_output
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.times import parse_time
+from replay_tui.core.effects.actions import read_actions
+from replay_tui.core.effects.cases import case_fields
+from replay_tui.core.graph.naming import find_node, not_found
+from replay_tui.core.model.events import Event
+from replay_tui.core.repository.git import commit_named
+from replay_tui.core.store.store import Store
 from replay_tui.memory.audits import Audit, audits_as_of, find_audit_id
 from replay_tui.memory.checks import this_machine
-from replay_tui.memory.likeness import Case, case_from, case_of, words_of
-from replay_tui.memory.obstacles import Against
+from replay_tui.memory.event_stores import EventStores
 from replay_tui.memory.packets import import_packet, packet_of
+from replay_tui.memory.preconditions import Against
 from replay_tui.memory.recall import Analogue, Filters, recall
 from replay_tui.memory.recording import record
 from replay_tui.memory.replaying import Replay, replay_audit
-from replay_tui.memory.shelves import Shelves
+from replay_tui.memory.similarity import Case, case_from, case_of, words_of
 
 Moment = datetime | str | None
 
@@ -37,7 +37,7 @@ class Memory:
         self, store: Store, now: Callable[[], datetime], include_private: bool = False
     ) -> None:
         self._store, self._now = store, now
-        self._shelves = Shelves(store, include_private)
+        self._stores = EventStores(store, include_private)
 
     def with_private(self) -> "Memory":
         return Memory(self._store, self._now, include_private=True)
@@ -65,7 +65,7 @@ class Memory:
 
     def evidence(self, reference: str) -> bytes:
         """A body by its hash, also of an event that has been superseded."""
-        body = self._shelves.body(reference)
+        body = self._stores.body(reference)
         if body is None:
             raise not_found(f"There is no intact evidence {reference!r}.")
         return body
@@ -117,25 +117,25 @@ class Memory:
             raise InputError(f"A replay is against original or current, not {against!r}.")
         found = self.show(audit)
         return replay_audit(
-            self._shelves, found, against, assume or {}, run=run, timeout=timeout, now=self._now()
+            self._stores, found, against, assume or {}, run=run, timeout=timeout, now=self._now()
         )
 
     def export_packet(self, audit: str, path: str | PathLike[str]) -> Json:
         found = self.show(audit)
-        events = [event for event in self._shelves.events() if event.audit_id == found.id]
-        packet = packet_of(self._shelves, found, events, self._now())
+        events = [event for event in self._stores.events() if event.audit_id == found.id]
+        packet = packet_of(self._stores, found, events, self._now())
         write_output(self._store.outside(path), f"{json.dumps(packet, indent=1)}\n".encode())
         return packet
 
     def import_packet(self, path: str | PathLike[str]) -> list[Event]:
-        return import_packet(self._shelves, Path(path), self._now())
+        return import_packet(self._stores, Path(path), self._now())
 
     def _as_of(self, valid_at: Moment, known_at: Moment) -> dict[str, Audit]:
-        return audits_as_of(self._shelves.events(), _time(valid_at) or self._now(), _time(known_at))
+        return audits_as_of(self._stores.events(), _time(valid_at) or self._now(), _time(known_at))
 
     def _id_of(self, name: str, known_at: Moment = None) -> str:
         limit = _time(known_at)
-        known = (e for e in self._shelves.events() if limit is None or e.transaction_time <= limit)
+        known = (e for e in self._stores.events() if limit is None or e.transaction_time <= limit)
         ids = sorted({event.audit_id for event in known})
         with suppress(InputError):
             if name not in ids and (node := find_node(self._store.graph(), name)).id in ids:
@@ -154,8 +154,8 @@ class Memory:
             )
         except InputError:
             audit, steps = None, [find_node(graph, name)]
-        with self._store.evidence() as evidence:
-            fields = case_fields(Deeds(graph, evidence), steps)
+        with read_actions(self._store, graph) as actions:
+            fields = case_fields(actions, steps)
         labels = [step.label for step in steps[:1] if audit is None]
         of_steps = case_from(fields, *labels, step_ids=[step.id for step in steps])
         return of_steps.merged(case_of(audit)) if audit else of_steps

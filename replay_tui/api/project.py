@@ -12,29 +12,30 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from replay_tui.core import operations, views
-from replay_tui.core.errors import InputError, ReplayError, how_to_install
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import find_node, find_run
-from replay_tui.core.nodes import Edge, Node, Status
-from replay_tui.core.root import find_root
-from replay_tui.core.run_summary import RunSummaries, RunSummary
-from replay_tui.core.store import Store
-from replay_tui.core.times import parse_time
+from replay_tui.core.base.errors import InputError, ReplayError, how_to_install
+from replay_tui.core.base.times import parse_time
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import find_node, find_run
+from replay_tui.core.model.nodes import Edge, Node, Status
+from replay_tui.core.repository.root import open_store
+from replay_tui.core.store import operations
+from replay_tui.core.store.store import Store
+from replay_tui.history import views
+from replay_tui.history.run_summary import RunSummaries, RunSummary
 
 if TYPE_CHECKING:
     from replay_tui.api.blocks import Blocks
     from replay_tui.api.loop import Loop
     from replay_tui.api.memory import Memory
-    from replay_tui.api.triage import Triaging
-    from replay_tui.core.alignment import Alignment
-    from replay_tui.core.check import Problem
-    from replay_tui.core.deeds import Deeds
-    from replay_tui.core.detail import Detail
-    from replay_tui.core.forget import Forgotten
-    from replay_tui.core.search import Match
-    from replay_tui.impact.blame import Blame
-    from replay_tui.impact.grades import Impact
+    from replay_tui.api.triage import TriageLists
+    from replay_tui.blame.lines import Blame
+    from replay_tui.core.effects.actions import ActionReader
+    from replay_tui.core.store.detail import Detail
+    from replay_tui.history.check import Problem
+    from replay_tui.history.forget import Forgotten
+    from replay_tui.history.run_diff import Alignment
+    from replay_tui.history.search import Match
+    from replay_tui.impact.grading.grades import Impact
     from replay_tui.impact.undo import Undo
     from replay_tui.importers.report import ImportReport
     from replay_tui.loop.analyzer import Analyzer
@@ -53,10 +54,8 @@ class Project:
         now: datetime | str | None = None,
         analyzers: Iterable[Analyzer] = (),
     ) -> None:
-        self.root = find_root(Path.cwd()) if root is None else Path(root).absolute()
-        if not self.root.is_dir():
-            raise InputError(f"The root {self.root} is not a folder.")
-        self._store = Store(self.root)
+        self._store = open_store(None if root is None else Path(root))
+        self.root = self._store.root
         self._now = None if now is None else parse_time(now)
         self._analyzers = tuple(analyzers)
 
@@ -129,13 +128,13 @@ class Project:
         return recorded
 
     def _remember(self, fix: Node) -> None:
-        from replay_tui.impact.downstream import failures_behind
+        from replay_tui.impact.grading.downstream import failures_behind
         from replay_tui.memory.fixes import record_fix
 
         # The fix stands whatever happens here: memory also reads a fix that has no event.
         with suppress(ReplayError):
-            with self._deeds() as deeds:
-                failures = failures_behind(deeds, fix)
+            with self._actions() as actions:
+                failures = failures_behind(actions, fix)
             record_fix(self._store, fix, failures, self.now())
 
     def impact(
@@ -145,34 +144,34 @@ class Project:
 
         `on_step` is called before each step is graded, and may raise to cancel.
         """
-        from replay_tui.impact.downstream import impact_of
-        from replay_tui.impact.upstream import upstream_of
+        from replay_tui.impact.grading.downstream import impact_of
+        from replay_tui.impact.grading.upstream import upstream_of
 
-        with self._deeds() as deeds:
+        with self._actions() as actions:
             return (upstream_of if upstream else impact_of)(
-                deeds, find_node(deeds.graph, name), on_step
+                actions, find_node(actions.graph, name), on_step
             )
 
     def blame(self, place: str) -> Blame:
         """The steps that wrote a file, or one line of it given as `PATH:LINE`."""
-        from replay_tui.impact.blame import blame
+        from replay_tui.blame.lines import blame
 
-        with self._deeds() as deeds:
-            return blame(deeds, self.root, place)
+        with self._actions() as actions:
+            return blame(actions, self.root, place)
 
     def undo_patch(self, name: str) -> Undo:
         """A patch that takes back an edit and those that break without it. It is not applied."""
         from replay_tui.impact.undo import undo_patch
 
-        with self._deeds() as deeds:
-            return undo_patch(deeds, self.root, find_node(deeds.graph, name))
+        with self._actions() as actions:
+            return undo_patch(actions, self.root, find_node(actions.graph, name))
 
     @contextmanager
-    def _deeds(self) -> Iterator[Deeds]:
-        from replay_tui.core.deeds import Deeds
+    def _actions(self) -> Iterator[ActionReader]:
+        from replay_tui.core.effects.actions import read_actions
 
-        with self._store.evidence() as evidence:
-            yield Deeds(self._store.graph(), evidence)
+        with read_actions(self._store, self._store.graph()) as actions:
+            yield actions
 
     def overview(self, limit: int = 10) -> views.Overview:
         return views.overview(self._store.graph(), limit)
@@ -187,18 +186,18 @@ class Project:
 
     def detail(self, name: str) -> Detail:
         """A step's bodies: its text, command, edits and output."""
-        from replay_tui.core.detail import load_detail
+        from replay_tui.core.store.detail import load_detail
 
         with self._store.evidence() as evidence:
             return load_detail(evidence, find_node(self._store.graph(), name))
 
     def runs(self) -> list[RunSummary]:
-        return RunSummaries(self._store.graph()).oldest_first()
+        return RunSummaries(self._store, self._store.graph()).oldest_first()
 
     def search(self, query: str, *, limit: int | None = None) -> list[Match]:
         """Newest first. Words are literal; `tool:`, `status:`, `file:` and the like filter."""
-        from replay_tui.core.query import parse_query
-        from replay_tui.core.search import search
+        from replay_tui.history.query import parse_query
+        from replay_tui.history.search import search
 
         graph = self._store.graph()
         with self._store.evidence() as evidence:
@@ -208,7 +207,7 @@ class Project:
 
     def diff(self, left: str, right: str) -> Alignment:
         """Align the calls of two runs."""
-        from replay_tui.core.alignment import align
+        from replay_tui.history.run_diff import align
 
         graph = self._store.graph()
         with self._store.evidence() as evidence:
@@ -216,12 +215,12 @@ class Project:
 
     def forget(self, run: str, *, confirm: bool = False) -> Forgotten:
         """Remove a run for good. Without `confirm`, only say what would go."""
-        from replay_tui.core.forget import forget, preview_forget
+        from replay_tui.history.forget import forget, preview_forget
 
         return forget(self._store, run, self.now()) if confirm else preview_forget(self._store, run)
 
     def check(self, *, include_private: bool = False) -> list[Problem]:
-        from replay_tui.core.check import check_store
+        from replay_tui.history.check import check_store
 
         return check_store(self._store, include_private)
 
@@ -245,10 +244,10 @@ class Project:
         return follow(self._store, [Path(path) for path in paths], format, self.now)
 
     @cached_property
-    def triage(self) -> Triaging:
-        from replay_tui.api.triage import Triaging
+    def triage(self) -> TriageLists:
+        from replay_tui.api.triage import TriageLists
 
-        return Triaging(self._store, self.now)
+        return TriageLists(self._store, self.now)
 
     def rescue(
         self,

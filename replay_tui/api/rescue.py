@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from replay_tui.api.memory import Memory
-from replay_tui.core.errors import InputError, ReplayError
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.core.nodes import Node
-from replay_tui.core.records import Record, Run
-from replay_tui.core.sandbox import why_no_sandbox
-from replay_tui.core.store import Store
-from replay_tui.core.text import one_line
-from replay_tui.core.times import format_time
-from replay_tui.core.views import glyph_of
-from replay_tui.importers.writer import write_records
+from replay_tui.core.base.errors import InputError, ReplayError
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.text import one_line
+from replay_tui.core.base.times import format_time
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.model.records import Record, Run
+from replay_tui.core.repository.sandbox import why_no_sandbox
+from replay_tui.core.store.store import Store
+from replay_tui.history.views import glyph_of
+from replay_tui.importers.writing.writer import write_records
 from replay_tui.memory.wording import analogue_facts
 from replay_tui.rescue.journal import Journal
 from replay_tui.rescue.outcome import Rescued

@@ -3,28 +3,28 @@
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from replay_tui.core.deeds import Deeds
-from replay_tui.core.errors import InputError
-from replay_tui.core.events import Event
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import ambiguous, find_node
-from replay_tui.core.nodes import Node
-from replay_tui.core.store import Store
-from replay_tui.core.text import one_line
-from replay_tui.impact.brief import brief
-from replay_tui.impact.grades import Grade, Graded
-from replay_tui.impact.triage import (
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.text import one_line
+from replay_tui.core.effects.actions import read_actions
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import ambiguous, find_node
+from replay_tui.core.model.events import Event
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.store import Store
+from replay_tui.impact.grading.grades import Grade, Graded
+from replay_tui.impact.triage.brief import brief
+from replay_tui.impact.triage.lists import (
     VERDICTS,
     Triage,
-    Verdict,
+    TriageVerdict,
     standing_verdicts,
     steps_to_triage,
     triage_of,
 )
-from replay_tui.impact.verdicts import record_verdicts, undo_verdicts
+from replay_tui.impact.triage.verdicts import record_verdicts, undo_verdicts
 
 
-class Triaging:
+class TriageLists:
     """A fix is named like any node, or by the step that it fixes if that has only one."""
 
     def __init__(self, store: Store, now: Callable[[], datetime]) -> None:
@@ -48,7 +48,7 @@ class Triaging:
     def record(
         self,
         fix: str,
-        verdict: Verdict,
+        verdict: TriageVerdict,
         steps: Iterable[str] = (),
         *,
         grade: Grade | None = None,
@@ -80,11 +80,10 @@ class Triaging:
         if self._graded[0] is not graph:
             self._graded = (graph, {})
         graded, verdicts = self._graded[1], standing_verdicts(self._store.ledger())
-        with self._store.evidence() as evidence:
-            deeds = Deeds(graph, evidence)
+        with read_actions(self._store, graph) as actions:
             for fix in fixes:
                 if fix.id not in graded:
-                    graded[fix.id] = steps_to_triage(deeds, fix, on_step)
+                    graded[fix.id] = steps_to_triage(actions, fix, on_step)
         return [triage_of(graph, fix, graded[fix.id], verdicts[fix.id]) for fix in fixes]
 
     def _items_named(self, triage: Triage, names: Iterable[str]) -> list[str]:

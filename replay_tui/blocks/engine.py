@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from replay_tui.blocks.model import Block, BlockEdge
-from replay_tui.core.jsontext import Json
+from replay_tui.core.base.jsontext import Json
 
 TIERS = ("spec-authoritative", "embedding-inferred", "structural", "user-asserted")
 

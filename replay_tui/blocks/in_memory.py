@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from replay_tui.blocks.engine import Merged
 from replay_tui.blocks.model import Block, BlockEdge, BlockNode, Ref, standard_header
-from replay_tui.core.jsontext import Json
-from replay_tui.core.naming import not_found
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.graph.naming import not_found
 
 
 class MemoryGraph:

@@ -20,9 +20,9 @@ from replay_tui.blocks.neo4j_values import (
     stored_node,
     stored_properties,
 )
-from replay_tui.core.errors import InputError, ReplayError, how_to_install
-from replay_tui.core.jsontext import Json
-from replay_tui.core.text import one_line
+from replay_tui.core.base.errors import InputError, ReplayError, how_to_install
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.text import one_line
 
 if TYPE_CHECKING:
     from neo4j import Session

@@ -6,16 +6,16 @@ from collections.abc import Collection, Sequence
 from replay_tui.blocks import steps
 from replay_tui.blocks.engine import Merged
 from replay_tui.blocks.model import Block, BlockEdge, standard_header
-from replay_tui.core.banned import Banned
-from replay_tui.core.detail import references_of, searchable_bodies
-from replay_tui.core.errors import InputError
-from replay_tui.core.evidence import EvidenceWriter
-from replay_tui.core.graph import Draft, Graph
-from replay_tui.core.jsontext import Json
-from replay_tui.core.naming import find_run
-from replay_tui.core.nodes import Edge, Node
-from replay_tui.core.runs import fact_on, family_of, nodes_of_runs
-from replay_tui.core.store import Store
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.graph.graph import Graph, GraphTransaction
+from replay_tui.core.graph.naming import find_run
+from replay_tui.core.graph.runs import fact_on, family_of, nodes_of_runs
+from replay_tui.core.model.nodes import Edge, Node
+from replay_tui.core.store.detail import references_of, searchable_bodies
+from replay_tui.core.store.evidence import EvidenceWriter
+from replay_tui.core.store.store import Store
+from replay_tui.core.store.tombstones import Tombstones
 
 
 def extract_store(store: Store, run: str | None, source: str | None, with_evidence: bool) -> Block:
@@ -76,12 +76,12 @@ class StoreTarget:
             self._add_evidence(evidence, taken)
         return Merged(left_alone=tuple(left_alone))
 
-    def _add_nodes(self, draft: Draft) -> dict[str, None]:
-        banned, forgotten = Banned.by(self._store.ledger()).runs, set()
+    def _add_nodes(self, draft: GraphTransaction) -> dict[str, None]:
+        tombstones, forgotten = Tombstones.by(self._store.ledger()).runs, set()
         left_alone: dict[str, None] = {}
         for fields in self._nodes:
             node = Node(fields)
-            if node.run in banned or node.fix_of in forgotten:
+            if node.run in tombstones or node.fix_of in forgotten:
                 forgotten.add(node.id)
             elif node.id not in draft:
                 draft.add_node(fields)
@@ -100,7 +100,7 @@ class StoreTarget:
         evidence.commit()
 
 
-def _add_edges(draft: Draft, edges: list[Json]) -> None:
+def _add_edges(draft: GraphTransaction, edges: list[Json]) -> None:
     on_cycles = _on_cycles(draft)
     whole = (fields for fields in edges if fields["from"] in draft and fields["to"] in draft)
     for fields in sorted(whole, key=lambda f: (draft.position(f["to"]), draft.position(f["from"]))):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from replay_tui.blocks.model import Block, Origin
 from replay_tui.blocks.reading import parse_block
-from replay_tui.core.files import UnreadableText, decode_text
+from replay_tui.core.base.files import UnreadableText, decode_text
 
 
 def load_blocks(paths: Sequence[Path]) -> list[Block]:

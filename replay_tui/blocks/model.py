@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from replay_tui.core.errors import InputError
-from replay_tui.core.jsontext import Json
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json
 
 Properties = dict[str, list[Any]]
 

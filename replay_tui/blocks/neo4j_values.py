@@ -7,7 +7,7 @@ from typing import Any
 
 from replay_tui.blocks.model import BlockNode, Origin, Properties, Ref
 from replay_tui.blocks.steps import INDEXED_LABEL
-from replay_tui.core.jsontext import Json
+from replay_tui.core.base.jsontext import Json
 
 # Ours, beside a node's own properties. `_header` is on one node of each source, and `_unlabelled`
 # on a node that got the indexed label from us.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from replay_tui.blocks.model import Block, BlockEdge, BlockNode, Origin, Properties, Ref
-from replay_tui.core.jsontext import Json
+from replay_tui.core.base.jsontext import Json
 
 _EDGE_TYPE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _VECTORS = {

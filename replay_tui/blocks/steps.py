@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from replay_tui.blocks.model import BlockEdge, BlockNode, Origin, Properties, Ref
-from replay_tui.core.evidence import packed, reference_to, unpacked
-from replay_tui.core.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.store.evidence import packed, reference_to, unpacked
 
 _TOP = ("label", "type", "createdAt", "fixOf")
 _META = (

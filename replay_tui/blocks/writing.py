@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from replay_tui.blocks.model import Block, BlockEdge, BlockNode, Properties, sort_key
-from replay_tui.core.jsontext import Json, compact, encode
+from replay_tui.core.base.jsontext import Json, compact, encode
 
 _HEADER_START = (
     "kind",

@@ -8,7 +8,7 @@ import click
 from replay_tui.blocks.engine import Replayed
 from replay_tui.cli.invocation import PATH, Group, Invocation
 from replay_tui.cli.output import warn
-from replay_tui.core.text import count_of, one_line
+from replay_tui.core.base.text import count_of, one_line
 
 _MOST_LISTED = 20
 

@@ -9,8 +9,8 @@ import click
 
 from replay_tui.api.project import Project
 from replay_tui.cli.invocation import PATH, Command, Invocation
-from replay_tui.core.errors import InputError, ReplayError
-from replay_tui.core.text import printable
+from replay_tui.core.base.errors import InputError, ReplayError
+from replay_tui.core.base.text import printable
 
 if TYPE_CHECKING:
     from replay_tui.tui.opening import Opening

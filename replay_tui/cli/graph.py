@@ -9,9 +9,9 @@ import click
 from replay_tui.api.project import store_of
 from replay_tui.cli.invocation import Command, Invocation, comma_separated
 from replay_tui.cli.output import report_error, styled, warn
-from replay_tui.core.errors import ReplayError
-from replay_tui.core.nodes import STATUSES
-from replay_tui.core.text import count_of, one_line
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.model.nodes import STATUSES
 
 
 def _meta_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -95,7 +95,7 @@ def fix(
 @click.pass_obj
 def check(invocation: Invocation, include_private: bool) -> None:
     """Verify the graph, the ledger and the evidence. Exits 1 on a problem."""
-    from replay_tui.core.check import lost_attachments
+    from replay_tui.history.check import lost_attachments
 
     project = invocation.project()
     problems = project.check(include_private=include_private)

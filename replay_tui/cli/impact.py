@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from replay_tui.api.project import Project, store_of
+from replay_tui.blame.lines import Blame
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import (
     dim,
@@ -16,12 +17,11 @@ from replay_tui.cli.output import (
     styled,
     warn_if_evidence_is_lost,
 )
-from replay_tui.core.errors import InputError, ReplayError
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import short_name
-from replay_tui.core.text import one_line, printable
-from replay_tui.impact.blame import Blame
-from replay_tui.impact.grades import GLYPHS, Graded, Impact
+from replay_tui.core.base.errors import InputError, ReplayError
+from replay_tui.core.base.text import one_line, printable
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import short_name
+from replay_tui.impact.grading.grades import GLYPHS, Graded, Impact
 
 _COLOURS = {"breaks": "red", "escaped": "magenta", "likely": "yellow", "unknown": "cyan"}
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from replay_tui.api.project import Project
-from replay_tui.core.jsontext import Json
+from replay_tui.core.base.jsontext import Json
 
 PATH = click.Path(readable=False)
 """So that the shell completes it. Whoever opens it says what is wrong with it."""

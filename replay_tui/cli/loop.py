@@ -9,13 +9,13 @@ from replay_tui.cli.invocation import PATH, Group, Invocation
 from replay_tui.cli.output import dim, styled, warn
 from replay_tui.cli.policy import adopt, analyzers, policy, rollback
 from replay_tui.cli.report import side_by_side
-from replay_tui.core.errors import InputError
-from replay_tui.core.text import count_of, one_line
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.text import count_of, one_line
 from replay_tui.loop.findings import Decision, Finding
 from replay_tui.loop.passes import PassResult
-from replay_tui.loop.report import Report
-from replay_tui.loop.report_markdown import as_markdown
-from replay_tui.loop.request import ReplayRequest
+from replay_tui.loop.replay.report import Report
+from replay_tui.loop.replay.report_markdown import as_markdown
+from replay_tui.loop.replay.request import ReplayRequest
 
 _SEVERITY_COLOURS = {"high": "red", "medium": "yellow", "low": "blue"}
 

@@ -14,7 +14,7 @@ import click
 from replay_tui import __version__
 from replay_tui.cli.invocation import Group, Invocation
 from replay_tui.cli.output import interrupted, report_error
-from replay_tui.core.errors import InputError, ReplayError, describe_os_error
+from replay_tui.core.base.errors import InputError, ReplayError, describe_os_error
 
 _MODULE_OF = {
     "ui": "explorer",

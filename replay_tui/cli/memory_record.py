@@ -9,11 +9,11 @@ import click
 from replay_tui.api.project import Project
 from replay_tui.cli.invocation import PATH, Command, Invocation, key_values
 from replay_tui.cli.output import warn
-from replay_tui.core.errors import InputError, cannot_read
-from replay_tui.core.events import Event
-from replay_tui.core.files import UnreadableText, decode_text
-from replay_tui.core.jsontext import without_empty
-from replay_tui.core.text import one_line
+from replay_tui.core.base.errors import InputError, cannot_read
+from replay_tui.core.base.files import UnreadableText, decode_text
+from replay_tui.core.base.jsontext import without_empty
+from replay_tui.core.base.text import one_line
+from replay_tui.core.model.events import Event
 from replay_tui.memory.recording import invalid_event, parse_events
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from replay_tui.cli.output import dim, styled
-from replay_tui.core.text import one_line, printable
-from replay_tui.core.times import long_time
+from replay_tui.core.base.text import one_line, printable
+from replay_tui.core.base.times import long_time
 from replay_tui.memory.audits import Audit, short_audit_id
 from replay_tui.memory.recall import Analogue
 from replay_tui.memory.replaying import Replay

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from replay_tui.core.errors import ReplayError
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import short_name
-from replay_tui.core.nodes import Node
-from replay_tui.core.store import Store
-from replay_tui.core.text import one_line, printable
-from replay_tui.core.views import glyph_of
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.base.text import one_line, printable
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import short_name
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.store import Store
+from replay_tui.history.views import glyph_of
 
 _COLOURS = {"✗": "red", "✓": "green", "↳": "magenta", "?": "yellow"}
 

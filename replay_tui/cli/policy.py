@@ -6,12 +6,12 @@ import click
 
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import dim, styled
-from replay_tui.core.text import one_line
-from replay_tui.core.times import long_time
-from replay_tui.loop.catalogue import AnalyzerInfo
-from replay_tui.loop.policy_history import PolicyState
-from replay_tui.loop.report import Report
-from replay_tui.loop.wording import setting_value
+from replay_tui.core.base.text import one_line
+from replay_tui.core.base.times import long_time
+from replay_tui.loop.policy.catalogue import AnalyzerInfo
+from replay_tui.loop.policy.history import PolicyState
+from replay_tui.loop.replay.report import Report
+from replay_tui.loop.replay.wording import setting_value
 
 _by = click.option("--by", required=True, metavar="NAME", help="Who decides this.")
 

@@ -9,9 +9,9 @@ import click
 
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import dim, report_error, styled
-from replay_tui.core.errors import ReplayError
-from replay_tui.core.root import find_root
-from replay_tui.core.text import one_line, printable
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.base.text import one_line, printable
+from replay_tui.core.repository.root import find_root
 from replay_tui.rescue.outcome import Rescued
 
 

@@ -9,15 +9,15 @@ from replay_tui.api.project import store_of
 from replay_tui.cli.columns import Columns
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, styled
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import short_run_name
-from replay_tui.core.run_summary import RunSummary
-from replay_tui.core.runs import run_fact
-from replay_tui.core.text import one_line
-from replay_tui.core.views import glyph_of
+from replay_tui.core.base.text import one_line
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import short_run_name
+from replay_tui.core.graph.runs import run_fact
+from replay_tui.history.run_summary import RunSummary
+from replay_tui.history.views import glyph_of
 
 if TYPE_CHECKING:
-    from replay_tui.core.alignment import Alignment
+    from replay_tui.history.run_diff import Alignment
 
 
 @click.command(cls=Command)
@@ -53,7 +53,7 @@ def diff(invocation: Invocation, left: str, right: str) -> None:
 
 
 def _diff_lines(graph: Graph, alignment: "Alignment") -> Iterator[str]:
-    from replay_tui.core.alignment import SIGNS, parting_sentence
+    from replay_tui.history.run_diff import SIGNS, parting_sentence
 
     def title(run: str) -> str:
         return one_line(f"{short_run_name(graph, run)} {run_fact(graph, run, 'title')}")

@@ -8,10 +8,10 @@ import click
 from replay_tui.api.project import store_of
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, node_line, warn_if_evidence_is_lost
-from replay_tui.core.graph import Graph
+from replay_tui.core.graph.graph import Graph
 
 if TYPE_CHECKING:
-    from replay_tui.core.search import Match
+    from replay_tui.history.search import Match
 
 
 class _TakesDashes(Command):

@@ -7,13 +7,13 @@ import click
 from replay_tui.api.project import Project, store_of
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, node_line, node_text, styled
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import short_name
-from replay_tui.core.outline import Outline
-from replay_tui.core.rows import Row, rows_from
-from replay_tui.core.runs import run_fact
-from replay_tui.core.text import count_of, one_line
-from replay_tui.core.views import NodeView, Overview, facts_of
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import short_name
+from replay_tui.core.graph.runs import run_fact
+from replay_tui.history.outline import Outline
+from replay_tui.history.rows import Row, rows_from
+from replay_tui.history.views import NodeView, Overview, facts_of
 
 _DEEPEST_INDENT = 20
 

@@ -9,11 +9,11 @@ import click
 
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import interrupted, report_error, warn
-from replay_tui.core.text import count_of, one_line, printable
+from replay_tui.core.base.text import count_of, one_line, printable
 from replay_tui.importers.report import ImportReport
 
 if TYPE_CHECKING:
-    from replay_tui.core.forget import Forgotten
+    from replay_tui.history.forget import Forgotten
 
 _MOST_WARNINGS_SHOWN = 20
 

@@ -8,11 +8,11 @@ from replay_tui.api.project import store_of
 from replay_tui.cli.impact import graded_lines
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, node_line, node_text, styled
-from replay_tui.core.errors import InputError
-from replay_tui.core.graph import Graph
-from replay_tui.core.text import count_of, one_line
-from replay_tui.impact.grades import GRADES, Grade
-from replay_tui.impact.triage import VERDICTS, Triage
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.graph.graph import Graph
+from replay_tui.impact.grading.grades import GRADES, Grade
+from replay_tui.impact.triage.lists import VERDICTS, Triage
 
 
 @click.command(cls=Command)

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from replay_tui.core.deeds import Deeds
-from replay_tui.core.edits import Edit, split_lines
-from replay_tui.core.errors import InputError
-from replay_tui.core.evidence import CUT_MARK
-from replay_tui.core.jsontext import Json
-from replay_tui.core.nodes import Node
-from replay_tui.core.paths import is_absolute
-from replay_tui.core.redaction import MARK
-from replay_tui.impact.downstream import Grading
-from replay_tui.impact.play import Play
-from replay_tui.impact.rebase import carry_over
-from replay_tui.impact.spread import edits_by_path
-from replay_tui.impact.working_tree import read_working_file
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.paths import is_absolute
+from replay_tui.core.base.redaction import MARK
+from replay_tui.core.effects.actions import ActionReader
+from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.model.merge import three_way_merge
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.repository.working_tree import read_working_file
+from replay_tui.core.store.evidence import CUT_MARK
+from replay_tui.impact.grading.downstream import Grading
+from replay_tui.impact.grading.propagation import edits_by_path
+from replay_tui.impact.grading.simulation import Simulation
 
 
 class _Conflict(Exception):
@@ -37,17 +37,17 @@ class Undo:
         return {"patch": self.patch, "steps": list(self.steps), "conflicts": conflicts}
 
 
-def undo_patch(deeds: Deeds, root: Path, step: Node) -> Undo:
-    grading = Grading(deeds, step)
-    target = grading.spread.target
+def undo_patch(actions: ActionReader, root: Path, step: Node) -> Undo:
+    grading = Grading(actions, step)
+    target = grading.propagation.target
     if not target.changed_paths:
         raise InputError("That step changed no file that we know of, so there is nothing to undo.")
-    breaking = [deeds.of(deeds.graph[s.id]) for s in grading.steps() if s.grade == "breaks"]
+    breaking = [actions.of(actions.graph[s.id]) for s in grading.steps() if s.grade == "breaks"]
     edits, conflicts = edits_by_path(target), {}
     diffs: list[str] = []
     for first_path in target.changed_paths:
         path = first_path
-        for source, moved in grading.spread.moved_to.items():
+        for source, moved in grading.propagation.moved_to.items():
             path = moved if path == source else path
         now = read_working_file(root, path)
         if first_path in edits:
@@ -58,7 +58,9 @@ def undo_patch(deeds: Deeds, root: Path, step: Node) -> Undo:
             if path not in edits:
                 raise _Conflict("the text of the change is not recorded")
             diffs += _diff(
-                path, now, _taken_back(edits[path][0], grading.spread.plays.get(path), now)
+                path,
+                now,
+                _taken_back(edits[path][0], grading.propagation.simulations.get(path), now),
             )
         except _Conflict as conflict:
             conflicts[path] = str(conflict)
@@ -68,7 +70,7 @@ def undo_patch(deeds: Deeds, root: Path, step: Node) -> Undo:
     return Undo("".join(diffs), tuple(taken), conflicts)
 
 
-def _taken_back(first: Edit, play: Play | None, now: str | None) -> str | None:
+def _taken_back(first: Edit, simulation: Simulation | None, now: str | None) -> str | None:
     """The file without the edits, or None if there would be no such file."""
     if first.action == "delete" and now is None and (before := first.before or first.old):
         return _unredacted(before, "")
@@ -78,24 +80,26 @@ def _taken_back(first: Edit, play: Play | None, now: str | None) -> str | None:
         )
     if first.action in ("write", "delete") and first.before is None:
         raise _Conflict("what the file held before is not recorded")
-    if play is None or not play.passages:
+    if simulation is None or not simulation.passages:
         raise _Conflict("a later step has thrown the change away")
-    has_crlf = "\r\n" in now and not any("\r\n" in passage.played for passage in play.passages)
+    has_crlf = "\r\n" in now and not any(
+        "\r\n" in passage.played for passage in simulation.passages
+    )
     text = now.replace("\r\n", "\n") if has_crlf else now
     if first.action == "create":
-        if text.split() != play.passages[0].played.split():
+        if text.split() != simulation.passages[0].played.split():
             raise _Conflict("the file has been changed since, outside the recorded steps")
         return None
     undone = text
-    for passage in play.passages:
-        is_ambiguous = not play.is_whole and text.count(passage.played) > 1
-        if first.everywhere and not play.is_whole:
+    for passage in simulation.passages:
+        is_ambiguous = not simulation.is_whole and text.count(passage.played) > 1
+        if first.everywhere and not simulation.is_whole:
             raise _Conflict("the places of the change are not recorded")
-        undone, is_exact = carry_over(passage.played, passage.without, undone)
+        undone, is_exact = three_way_merge(passage.played, passage.without, undone)
         if is_ambiguous or not is_exact:
             raise _Conflict(
                 "its lines have been changed since"
-                if play.is_whole
+                if simulation.is_whole
                 else "its lines cannot be found there for certain"
             )
     if undone == text:

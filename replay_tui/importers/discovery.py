@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from replay_tui.importers.fields import text_at
-from replay_tui.importers.memo import FileMemo
-from replay_tui.importers.source import Source
+from replay_tui.importers.reading.fields import text_at
+from replay_tui.importers.reading.source import Source
+from replay_tui.importers.scan_cache import ScanCache
 
 _NEVER_TRANSCRIPTS = {".git", ".nooa", ".venv", "node_modules", "__pycache__"}
 _RECORDS_SAMPLED = 50
@@ -28,19 +28,19 @@ def _sub_agents_last(name: str) -> tuple[bool, str]:
     return name.startswith("agent-"), name
 
 
-def companions_of(session_file: Path, memo: FileMemo) -> list[Path]:
+def companions_of(session_file: Path, cache: ScanCache) -> list[Path]:
     """The files of a Claude Code session's sub-agents, which belong with it."""
     in_folder = files_under(session_file.parent / session_file.name.split(".")[0] / "subagents")
     beside = sorted(session_file.parent.glob("agent-*.jsonl"))
     if session_file in beside:
         return []
-    session = _first(session_file, "sessionId", memo) if beside else ""
-    return [path for path in beside if session and _first(path, "sessionId", memo) == session] + [
+    session = _first(session_file, "sessionId", cache) if beside else ""
+    return [path for path in beside if session and _first(path, "sessionId", cache) == session] + [
         path for path in in_folder if path.suffix == ".jsonl"
     ]
 
 
-def project_transcripts(root: Path, environment: Mapping[str, str], memo: FileMemo) -> list[Path]:
+def project_transcripts(root: Path, environment: Mapping[str, str], cache: ScanCache) -> list[Path]:
     """The transcripts of sessions that were started in the project or a folder of it."""
     claude, codex = searched_folders(environment)
     paths = [
@@ -53,7 +53,7 @@ def project_transcripts(root: Path, environment: Mapping[str, str], memo: FileMe
         path
         for path in paths
         if path.suffix == ".jsonl"
-        and any(map(Path(_first(path, "cwd", memo)).is_relative_to, tops))
+        and any(map(Path(_first(path, "cwd", cache)).is_relative_to, tops))
     ]
 
 
@@ -74,10 +74,10 @@ def _dashed(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", text)
 
 
-def _first(path: Path, field: str, memo: FileMemo) -> str:
+def _first(path: Path, field: str, cache: ScanCache) -> str:
     """Claude Code has such a field on a record, and Codex in its payload."""
     with suppress(OSError):
-        facts = memo.facts([path])
+        facts = cache.facts([path])
         if field not in facts:
             records = islice(Source([path]).records(), _RECORDS_SAMPLED)
             texts = (text_at(r, field) or text_at(r, "payload", field) for r in records)

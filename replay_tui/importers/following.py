@@ -7,12 +7,12 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from replay_tui.core.store import Store
+from replay_tui.core.store.store import Store
 from replay_tui.importers.importing import Import
-from replay_tui.importers.memo import FileMemo
 from replay_tui.importers.pipes import is_pipe, spooled
+from replay_tui.importers.reading.source import SourceWarning
 from replay_tui.importers.report import ImportReport
-from replay_tui.importers.source import SourceWarning
+from replay_tui.importers.scan_cache import ScanCache
 
 _POLL_SECONDS = 0.25
 # After this long a silence, a call is shown without its result, which is folded in when it comes.
@@ -23,13 +23,13 @@ def follow(
     store: Store, paths: Sequence[Path], format_name: str | None, now: Callable[[], datetime]
 ) -> Iterator[ImportReport]:
     """What each look added, four times a second. It ends only if every path is a closed pipe."""
-    memo = FileMemo(store)
+    cache = ScanCache(store)
     told: set[SourceWarning] = set()
     with ExitStack() as cleanup:
         spools = {path: cleanup.enter_context(spooled(path)) for path in paths if is_pipe(path)}
         while True:
             ended = {spool.path for spool in spools.values() if not spool.copying.is_alive()}
-            job = Import(store, memo, now(), format_name, _liveness(ended))
+            job = Import(store, cache, now(), format_name, _liveness(ended))
             if not paths:
                 job.add_own()
             for pipe, spool in spools.items():

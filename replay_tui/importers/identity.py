@@ -8,9 +8,9 @@ Messages are not compared: a last one may later become what was said before a ca
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from replay_tui.core.graph import Graph
-from replay_tui.core.jsontext import digest
-from replay_tui.core.records import Record, Run, Step
+from replay_tui.core.base.jsontext import digest
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.records import Record, Run, Step
 
 
 class KeyChain:

@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from replay_tui.core import limits
-from replay_tui.core.errors import InputError, cannot_read
-from replay_tui.core.evidence import Evidence
-from replay_tui.core.jsontext import Json
-from replay_tui.core.store import Store
-from replay_tui.importers.destination import Destination, destination_in
+from replay_tui.core.base import limits
+from replay_tui.core.base.errors import InputError, cannot_read
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.store.evidence import Evidence
+from replay_tui.core.store.store import Store
 from replay_tui.importers.discovery import companions_of, files_under, project_transcripts
 from replay_tui.importers.formats import (
     FORMATS,
@@ -24,11 +23,12 @@ from replay_tui.importers.formats import (
     recognise,
 )
 from replay_tui.importers.grouping import group_files
-from replay_tui.importers.memo import FileMemo
 from replay_tui.importers.pipes import is_pipe, spooled
+from replay_tui.importers.reading.source import Source, SourceWarning
 from replay_tui.importers.report import ImportReport
-from replay_tui.importers.source import Source, SourceWarning
-from replay_tui.importers.writer import Writer
+from replay_tui.importers.scan_cache import ScanCache
+from replay_tui.importers.writing.transaction import ImportTransaction, import_transaction
+from replay_tui.importers.writing.writer import Writer
 
 # Between batches the lock is free for other writers, and what was imported is safe.
 _BATCH_BYTES = 32 * limits.MIB
@@ -44,7 +44,7 @@ def import_paths(
     progress: Progress | None = None,
 ) -> ImportReport:
     """`-` is standard input. With no path, the project's own transcripts are looked for."""
-    job = Import(store, FileMemo(store), now, format_name)
+    job = Import(store, ScanCache(store), now, format_name)
     with ExitStack() as cleanup:
         if not paths:
             job.add_own()
@@ -68,20 +68,20 @@ class Import:
     def __init__(
         self,
         store: Store,
-        memo: FileMemo,
+        cache: ScanCache,
         now: datetime,
         format_name: str | None = None,
         is_live: Callable[[Sequence[Path]], bool] = lambda paths: False,
     ) -> None:
         """`is_live` says whether an agent may still be writing to a transcript's files."""
-        self._store, self._memo, self._now, self._is_live = store, memo, now, is_live
+        self._store, self._cache, self._now, self._is_live = store, cache, now, is_live
         self._forced = None if format_name is None else format_named(format_name)
         self._found: dict[Path, _Transcript] = {}
         self._counts: Counter[str] = Counter()
         self._warnings: list[SourceWarning] = []
 
     def add_own(self) -> None:
-        self._add_found(project_transcripts(self._store.root, os.environ, self._memo))
+        self._add_found(project_transcripts(self._store.root, os.environ, self._cache))
 
     def add_named(self, paths: Sequence[Path]) -> None:
         """Raises if a named file is no transcript, so that nothing is written at all."""
@@ -90,7 +90,7 @@ class Import:
                 if group[0].is_dir():
                     self._add_found(files_under(group[0]))
                 elif self._require(Source(group, is_live=self._is_live(group))) is claude_code:
-                    self._add_found(companions_of(group[0], self._memo))
+                    self._add_found(companions_of(group[0], self._cache))
         except OSError as error:
             raise cannot_read(error) from error
 
@@ -98,7 +98,7 @@ class Import:
         self._require(Source([copy], name, self._is_live([copy])))
 
     def _require(self, probe: Source) -> Format | None:
-        found = self._add(probe, trust_memo=False)
+        found = self._add(probe, trust_cache=False)
         if found is None and not probe.is_live:
             raise _unknown_format(probe, self._forced)
         return found
@@ -107,16 +107,16 @@ class Import:
         for group in group_files(paths):
             try:
                 probe = Source(group, is_live=self._is_live(group))
-                if self._add(probe, trust_memo=True) is None:
+                if self._add(probe, trust_cache=True) is None:
                     self._counts["passed_over"] += len(group)
             except OSError as error:
                 self._warnings.append(_unreadable(group[0], error))
 
-    def _add(self, probe: Source, *, trust_memo: bool) -> Format | None:
+    def _add(self, probe: Source, *, trust_cache: bool) -> Format | None:
         """A named file that is no transcript is probed again, for the error to say why."""
-        facts = self._memo.facts(probe.paths)
+        facts = self._cache.facts(probe.paths)
         question = f"format:{self._forced.NAME if self._forced else ''}"
-        if question not in facts or not (facts[question] or trust_memo):
+        if question not in facts or not (facts[question] or trust_cache):
             recognised = recognise(probe, self._forced)
             facts[question] = recognised.NAME if recognised else ""
         found = format_named(facts[question]) if facts[question] else None
@@ -133,14 +133,14 @@ class Import:
         queue = deque(sorted(new, key=lambda t: t.format is codex and codex.is_fork(t.source)))
         total = len(queue)
         while queue:
-            with destination_in(self._store, self._now) as destination:
+            with import_transaction(self._store, self._now) as transaction:
                 size = 0
                 while queue and size < _BATCH_BYTES:
-                    size += self._write(destination, queue.popleft())
+                    size += self._write(transaction, queue.popleft())
                     if progress:
                         progress(total - len(queue), total)
-            self._memo.save()
-        self._memo.save()
+            self._cache.save()
+        self._cache.save()
         for transcript in self._found.values():
             self._warnings += _warnings_of(transcript)
         return ImportReport(**self._counts, warnings=tuple(self._warnings))
@@ -159,9 +159,9 @@ class Import:
         """A transcript that gave no step may be of a run that the ledger says to forget."""
         return str(self._store.version()[1])
 
-    def _write(self, destination: Destination, transcript: _Transcript) -> int:
+    def _write(self, transaction: ImportTransaction, transcript: _Transcript) -> int:
         source = transcript.source
-        writer = Writer(destination, transcript.format.NAME, source.warn)
+        writer = Writer(transaction, transcript.format.NAME, source.warn)
         try:
             size = sum(path.stat().st_size for path in source.paths)
             writer.write(transcript.format.read(source), wait_for_results=source.is_live)

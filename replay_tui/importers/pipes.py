@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Thread
 from typing import IO
 
-from replay_tui.core import limits
+from replay_tui.core.base import limits
 
 
 @dataclass(frozen=True)

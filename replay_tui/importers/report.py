@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from replay_tui.core.jsontext import Json
-from replay_tui.core.text import count_of
-from replay_tui.importers.source import SourceWarning
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.text import count_of
+from replay_tui.importers.reading.source import SourceWarning
 
 _ADDED = ("runs", "sub_agents", "steps", "tool_calls", "failed", "restored")
 

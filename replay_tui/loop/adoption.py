@@ -5,22 +5,22 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from replay_tui.core.errors import InputError
-from replay_tui.core.events import Event
-from replay_tui.core.store import Store
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.model.events import Event
+from replay_tui.core.store.store import Store
 from replay_tui.loop.analyzer import Analyzer
-from replay_tui.loop.policy import Policy, load_policy, policy_from_text
-from replay_tui.loop.policy_file import policy_text, with_changes, write_policy_text
-from replay_tui.loop.policy_history import (
+from replay_tui.loop.policy.file import policy_text, with_changes, write_policy_text
+from replay_tui.loop.policy.history import (
     PolicyChange,
     entry_for,
     policy_history,
     standing_adoptions,
     unrecorded_edit,
 )
-from replay_tui.loop.replay import replay
-from replay_tui.loop.report import Report, stale_report
-from replay_tui.loop.request import ReplayRequest
+from replay_tui.loop.policy.policy import Policy, load_policy, policy_from_text
+from replay_tui.loop.replay.replay import replay
+from replay_tui.loop.replay.report import Report, stale_report
+from replay_tui.loop.replay.request import ReplayRequest
 
 
 def adopt(store: Store, report: Report, by: str, now: datetime, own: Iterable[Analyzer]) -> Event:

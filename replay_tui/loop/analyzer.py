@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from replay_tui.core.errors import InputError
-from replay_tui.core.times import parse_duration
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.times import parse_duration
 from replay_tui.loop.findings import Finding, Signal
 from replay_tui.loop.view import PrefixView
 

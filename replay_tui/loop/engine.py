@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.core.text import one_line
-from replay_tui.core.times import format_time
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.text import one_line
+from replay_tui.core.base.times import format_time
 from replay_tui.loop.findings import SEVERITIES, Finding, Signal, Topic
-from replay_tui.loop.policy import Rule
+from replay_tui.loop.policy.policy import Rule
 from replay_tui.loop.queue import Change, Queue
 from replay_tui.loop.view import MissingEvidence, Moment, PrefixView, Timeline
 

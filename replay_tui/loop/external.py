@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from replay_tui.core.models import describe_invalid
-from replay_tui.core.text import one_line
-from replay_tui.core.times import format_time
+from replay_tui.core.base.text import one_line
+from replay_tui.core.base.times import format_time
+from replay_tui.core.base.validation import describe_invalid
 from replay_tui.loop.analyzer import Analyzer, Params
 from replay_tui.loop.findings import Signal
 from replay_tui.loop.view import PrefixView

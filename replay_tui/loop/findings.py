@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-from replay_tui.core.models import Model, Time
+from replay_tui.core.base.validation import Model, Time
 
 Severity = Literal["low", "medium", "high"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 Decision = Literal["approved", "rejected"]
-Outcome = Literal["regressed", "held"]
+FindingOutcome = Literal["regressed", "held"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from replay_tui.core.banned import ForgetData
-from replay_tui.core.events import Event
-from replay_tui.core.jsontext import Json
-from replay_tui.core.ledger import Ledger
-from replay_tui.core.models import Model
-from replay_tui.loop.findings import Decision, Finding, Outcome
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.validation import Model
+from replay_tui.core.model.events import Event
+from replay_tui.core.store.ledger import Ledger
+from replay_tui.core.store.tombstones import ForgetData
+from replay_tui.loop.findings import Decision, Finding, FindingOutcome
 from replay_tui.loop.queue import Change, Queue
 
 
@@ -36,7 +36,7 @@ class ReviewData(Model, extra="ignore"):
 
 
 class OutcomeData(Model, extra="ignore"):
-    outcome: Outcome
+    outcome: FindingOutcome
 
 
 class Tick(NamedTuple):
@@ -89,7 +89,7 @@ class History:
         review = self.latest_reviews.get(finding_id)
         return review.data.decision if review else None
 
-    def outcome_of(self, finding_id: str) -> Outcome | None:
+    def outcome_of(self, finding_id: str) -> FindingOutcome | None:
         is_approved = self.decision_on(finding_id) == "approved"
         return self._outcomes.get(finding_id) if is_approved else None
 

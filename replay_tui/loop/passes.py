@@ -4,20 +4,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from replay_tui.core.errors import InputError
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.core.ledger import Entry
-from replay_tui.core.store import Store
-from replay_tui.core.text import count_of
-from replay_tui.core.times import DAY, format_time
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.text import count_of
+from replay_tui.core.base.times import DAY, format_time
+from replay_tui.core.store.ledger import Entry
+from replay_tui.core.store.store import Store
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.engine import AnalyzerFailed, evaluate, view_for
-from replay_tui.loop.findings import Finding, Outcome, worst_first
+from replay_tui.loop.findings import Finding, FindingOutcome, worst_first
 from replay_tui.loop.history import FindingData, History, OutcomeData, PassData, Tick
-from replay_tui.loop.policy import Policy, load_policy
-from replay_tui.loop.policy_history import entry_for, unrecorded_edit
+from replay_tui.loop.policy.history import entry_for, unrecorded_edit
+from replay_tui.loop.policy.policy import Policy, load_policy
 from replay_tui.loop.queue import Change, Queue
-from replay_tui.loop.report import NotRun
+from replay_tui.loop.replay.report import NotRun
 from replay_tui.loop.view import Moment, Timeline
 
 _HOLDS_AFTER = 14 * DAY
@@ -129,7 +129,7 @@ def _outcomes(
     timeline: Timeline,
     moment: Moment,
     silent: set[str],
-) -> Iterator[tuple[Finding, Outcome]]:
+) -> Iterator[tuple[Finding, FindingOutcome]]:
     raised = {finding.topic for finding in change.raised}
     for finding, approved_at in queue.approved():
         so_far, rule = history.outcome_of(finding.id), policy.rules.get(finding.analyzer)
@@ -160,7 +160,7 @@ def _finding_entries(change: Change, pass_id: str) -> Iterator[Entry]:
             )
 
 
-def _outcome_entry(finding: Finding, outcome: Outcome) -> Entry:
+def _outcome_entry(finding: Finding, outcome: FindingOutcome) -> Entry:
     return Entry(
         "reproduction" if outcome == "regressed" else "resolution",
         "outcome",

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from replay_tui.core.times import DAY
+from replay_tui.core.base.times import DAY
 from replay_tui.loop.findings import Decision, Finding, Topic
 
 _FIRST_QUIET_DAYS = 7

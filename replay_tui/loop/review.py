@@ -5,18 +5,19 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
 
-from replay_tui.core.cases import case_fields
-from replay_tui.core.deeds import Deeds
-from replay_tui.core.errors import InputError
-from replay_tui.core.events import Event
-from replay_tui.core.jsontext import Json
-from replay_tui.core.ledger import Entry
-from replay_tui.core.naming import ambiguous, not_found
-from replay_tui.core.redaction import Redactor
-from replay_tui.core.store import Store
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.redaction import Redactor
+from replay_tui.core.effects.actions import read_actions
+from replay_tui.core.effects.cases import case_fields
+from replay_tui.core.graph.naming import ambiguous, not_found
+from replay_tui.core.model.events import Event
+from replay_tui.core.repository.source import identify_source
+from replay_tui.core.store.ledger import Entry
+from replay_tui.core.store.store import Store
 from replay_tui.loop.findings import Decision, Finding
 from replay_tui.loop.history import History, Review, ReviewData
-from replay_tui.loop.report import Report
+from replay_tui.loop.replay.report import Report
 
 F = TypeVar("F", bound=Finding)
 
@@ -55,16 +56,16 @@ def review(
 def _audit_fields(store: Store, finding: Finding, decision: Decision) -> Json:
     """With its review, a finding becomes an audit that memory can recall and replay."""
     graph = store.graph()
-    with store.evidence() as evidence:
+    with read_actions(store, graph) as actions:
         steps = [graph[i] for i in reversed(finding.evidence) if i in graph]
-        fields = case_fields(Deeds(graph, evidence), steps)
+        fields = case_fields(actions, steps)
     verdict = (
         {"claim_level": "CONFIRMED"}
         if decision == "approved"
         else {"claim_level": "REFUTED", "resolution": "not_a_defect"}
     )
     names = {"finding_id": finding.id, "finding_code": finding.key}
-    return fields | verdict | names | store.identify_source("check" in fields)
+    return fields | verdict | names | identify_source(store, "check" in fields)
 
 
 def _entry(finding_id: str, data: ReviewData, earlier: Review | None) -> Entry:

@@ -7,11 +7,11 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from replay_tui.core.detail import Detail, load_detail
-from replay_tui.core.evidence import Evidence
-from replay_tui.core.graph import Graph
-from replay_tui.core.nodes import Node
-from replay_tui.core.times import EPOCH
+from replay_tui.core.base.times import EPOCH
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.detail import Detail, load_detail
+from replay_tui.core.store.evidence import Evidence
 
 T = TypeVar("T")
 _TIME = attrgetter("at")

@@ -3,16 +3,16 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from replay_tui.core.events import Event
-from replay_tui.core.jsontext import Json
-from replay_tui.memory.shelves import Shelves
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.model.events import Event
+from replay_tui.memory.event_stores import EventStores
 
 
-def traced_step(shelves: Shelves, event: Event, node_id: str) -> Json | None:
+def traced_step(stores: EventStores, event: Event, node_id: str) -> Json | None:
     """From the graph, or else as it came in a packet."""
-    if node := shelves.store.graph().get(node_id):
+    if node := stores.store.graph().get(node_id):
         return node.to_json()
-    body = shelves.body(event.carried[node_id]) if node_id in event.carried else None
+    body = stores.body(event.carried[node_id]) if node_id in event.carried else None
     try:
         fields = json.loads(body or "")
     except (ValueError, RecursionError):
@@ -20,12 +20,14 @@ def traced_step(shelves: Shelves, event: Event, node_id: str) -> Json | None:
     return fields if isinstance(fields, dict) else None
 
 
-def missing_parts(shelves: Shelves, events: Iterable[Event], event_ids: set[str]) -> Iterator[str]:
+def missing_parts(
+    stores: EventStores, events: Iterable[Event], event_ids: set[str]
+) -> Iterator[str]:
     """An event may also point to another event, whose id is then among `event_ids`."""
     for event in events:
         for reference in event.evidence_refs:
-            if reference not in event_ids and shelves.body(reference) is None:
+            if reference not in event_ids and stores.body(reference) is None:
                 yield f"the evidence {reference}"
         for node_id in event.trace_refs:
-            if node_id not in event_ids and traced_step(shelves, event, node_id) is None:
+            if node_id not in event_ids and traced_step(stores, event, node_id) is None:
                 yield f"the step {node_id}"

@@ -7,12 +7,12 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
 
-from replay_tui.core.events import Event
-from replay_tui.core.jsontext import Json
-from replay_tui.core.naming import ambiguous, not_found
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.graph.naming import ambiguous, not_found
+from replay_tui.core.model.events import Event
 
 Status = Literal["open", "confirmed", "refuted", "resolved", "regressed", "not_reproduced"]
-Gone = Literal["superseded", "retracted", "expired"]
+ExcludedEvent = Literal["superseded", "retracted", "expired"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Audit:
 
     id: str
     history: tuple[Event, ...]
-    gone: Mapping[str, Gone]
+    gone: Mapping[str, ExcludedEvent]
 
     @cached_property
     def events(self) -> tuple[Event, ...]:
@@ -139,7 +139,7 @@ def audits_as_of(
         for e in events
         if e.valid_time <= valid_at and (known_at is None or e.transaction_time <= known_at)
     ]
-    gone: dict[str, Gone] = {
+    gone: dict[str, ExcludedEvent] = {
         e.event_id: "expired" for e in seen if e.valid_until and e.valid_until < valid_at
     }
     by_audit: dict[str, list[Event]] = defaultdict(list)

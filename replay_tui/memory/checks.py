@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from replay_tui.core.events import Event
+from replay_tui.core.model.events import Event
 from replay_tui.memory.audits import Audit
 
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9_]*")

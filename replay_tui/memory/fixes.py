@@ -3,24 +3,25 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from replay_tui.core.cases import case_fields
-from replay_tui.core.deeds import Deeds
-from replay_tui.core.events import Event
-from replay_tui.core.graph import Graph
-from replay_tui.core.jsontext import Json, digest, without_empty
-from replay_tui.core.ledger import Entry, Ledger, event_from
-from replay_tui.core.nodes import Node
-from replay_tui.core.store import Store
+from replay_tui.core.base.jsontext import Json, digest, without_empty
+from replay_tui.core.effects.actions import read_actions
+from replay_tui.core.effects.cases import case_fields
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.events import Event
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.repository.source import identify_source
+from replay_tui.core.store.ledger import Entry, Ledger, event_from
+from replay_tui.core.store.store import Store
 
 
 def record_fix(store: Store, fix: Node, failures: Sequence[Node], now: datetime) -> None:
     """`failures` are later steps that failed and that depend on the step which was wrong."""
-    with store.lock(), store.evidence() as evidence:
-        graph = store.graph()
+    with store.lock(), read_actions(store, store.graph()) as actions:
+        graph = actions.graph
         steps = [graph[fix.fix_of], *failures]
-        fields = case_fields(Deeds(graph, evidence), steps)
+        fields = case_fields(actions, steps)
         entry = _entry(
-            fix, [step.id for step in steps], fields | store.identify_source("check" in fields)
+            fix, [step.id for step in steps], fields | identify_source(store, "check" in fields)
         )
         store.ledger().append([entry], now)
 

@@ -5,29 +5,29 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from replay_tui.core.errors import InputError, cannot_read
-from replay_tui.core.events import Event
-from replay_tui.core.evidence import packed, reference_to, unpacked
-from replay_tui.core.files import read_text
-from replay_tui.core.jsontext import Json, compact, digest, encode
-from replay_tui.core.times import format_time
+from replay_tui.core.base.errors import InputError, cannot_read
+from replay_tui.core.base.files import read_text
+from replay_tui.core.base.jsontext import Json, compact, digest, encode
+from replay_tui.core.base.times import format_time
+from replay_tui.core.model.events import Event
+from replay_tui.core.store.evidence import packed, reference_to, unpacked
 from replay_tui.memory.artifacts import missing_parts, traced_step
 from replay_tui.memory.audits import Audit
 from replay_tui.memory.checks import check_events
+from replay_tui.memory.event_stores import EventStores
 from replay_tui.memory.recording import record
-from replay_tui.memory.shelves import Shelves
 
 _FORMAT, _VERSION = "replay-tui-packet", 1
 
 
-def packet_of(shelves: Shelves, audit: Audit, events: list[Event], now: datetime) -> Json:
+def packet_of(stores: EventStores, audit: Audit, events: list[Event], now: datetime) -> Json:
     """`events` are all of the audit's, those that are not valid yet included."""
-    trace = {i: step for e in events for i in e.trace_refs if (step := traced_step(shelves, e, i))}
+    trace = {i: step for e in events for i in e.trace_refs if (step := traced_step(stores, e, i))}
     wanted = [
         *(ref for event in events for ref in event.references if ref not in event.carried.values()),
         *map(_output_of, trace.values()),
     ]
-    bodies = {ref: shelves.body(ref) for ref in dict.fromkeys(filter(None, wanted))}
+    bodies = {ref: stores.body(ref) for ref in dict.fromkeys(filter(None, wanted))}
     checks = [event.check for event in check_events(audit)]
     content = {
         "format": _FORMAT,
@@ -64,16 +64,16 @@ def packet_of(shelves: Shelves, audit: Audit, events: list[Event], now: datetime
         "trace",
     )
     absent = [
-        *missing_parts(shelves, events, {event.event_id for event in events}),
+        *missing_parts(stores, events, {event.event_id for event in events}),
         *(f"the evidence {ref}" for ref, body in bodies.items() if body is None),
     ]
     absent += [name for name in optional if not content[name]]
     absent += [] if (content["source_identity"] or {}).get("commit") else ["source_identity"]
     content["missing"] = list(dict.fromkeys(absent))
-    return content | {"hash": _seal(content)}
+    return content | {"hash": _checksum(content)}
 
 
-def import_packet(shelves: Shelves, path: Path, now: datetime) -> list[Event]:
+def import_packet(stores: EventStores, path: Path, now: datetime) -> list[Event]:
     try:
         packet = json.loads(read_text(path))
         packet = packet.get("packet", packet)
@@ -86,7 +86,7 @@ def import_packet(shelves: Shelves, path: Path, now: datetime) -> list[Event]:
         raise _invalid(path, "it is not laid out as a packet") from None
     except ValueError as error:
         raise _invalid(path, str(error)) from None
-    return record(shelves.store, events, now, carried=bodies)
+    return record(stores.store, events, now, carried=bodies)
 
 
 def _invalid(path: Path, cause: str) -> InputError:
@@ -95,14 +95,14 @@ def _invalid(path: Path, cause: str) -> InputError:
     )
 
 
-def _seal(packet: Json) -> str:
+def _checksum(packet: Json) -> str:
     return digest({name: value for name, value in packet.items() if name != "hash"})
 
 
 def _verify(packet: Json) -> None:
     if packet["format"] != _FORMAT or packet["version"] != _VERSION:
         raise ValueError(f"this release reads only version {_VERSION} of {_FORMAT}")
-    if packet["hash"] != _seal(packet):
+    if packet["hash"] != _checksum(packet):
         raise ValueError("it does not match its hash, so it was changed after it was exported")
 
 

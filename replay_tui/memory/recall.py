@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from replay_tui.core.jsontext import Json, as_text
-from replay_tui.core.text import one_line
-from replay_tui.core.times import format_time
+from replay_tui.core.base.jsontext import Json, as_text
+from replay_tui.core.base.text import one_line
+from replay_tui.core.base.times import format_time
 from replay_tui.memory.audits import Audit, short_audit_id
 from replay_tui.memory.checks import check_events, is_known_form
-from replay_tui.memory.likeness import Case, case_of, differences, likeness
+from replay_tui.memory.similarity import Case, case_of, differences, similarity
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def recall(
         if not (audit.is_a_matter and filters.admit(audit) and is_compatible):
             continue
         case = case_of(audit)
-        alike = likeness(like or Case(), case)
+        alike = similarity(like or Case(), case)
         why = [f"{name} is {value}" for name, value in filters.facts.items()] + alike.reasons
         if like is not None and not why:
             continue

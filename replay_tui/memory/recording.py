@@ -10,16 +10,16 @@ from typing import Any, NoReturn
 
 from pydantic import ValidationError
 
-from replay_tui.core.checkout import source_identity
-from replay_tui.core.errors import InputError
-from replay_tui.core.events import Event
-from replay_tui.core.evidence import EvidenceWriter
-from replay_tui.core.jsontext import Json
-from replay_tui.core.ledger import with_content_id
-from replay_tui.core.models import describe_invalid
-from replay_tui.core.redaction import Redactor
-from replay_tui.core.store import Store
-from replay_tui.memory.shelves import Shelves
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.redaction import Redactor
+from replay_tui.core.base.validation import describe_invalid
+from replay_tui.core.model.events import Event
+from replay_tui.core.repository.source import source_identity
+from replay_tui.core.store.evidence import EvidenceWriter
+from replay_tui.core.store.ledger import with_content_id
+from replay_tui.core.store.store import Store
+from replay_tui.memory.event_stores import EventStores
 
 # These steer the product, so they come only from its own commands and never from a file.
 _RESERVED_SUBJECTS = ("pass", "policy", "forget")
@@ -66,16 +66,15 @@ def record(
     drafts = [
         _draft(number, fields, now, carried is None) for number, fields in enumerate(given, 1)
     ]
-    shelves = Shelves(store, include_private=any(d.visibility == "private" for d in drafts))
+    stores = EventStores(store, include_private=any(d.visibility == "private" for d in drafts))
     with store.lock(), ExitStack() as cleanup:
-        if shelves.include_private:
+        if stores.include_private:
             store.private_folder.mkdir(mode=0o700, exist_ok=True)
         evidence = {
-            p: cleanup.enter_context(EvidenceWriter(shelves.evidence_path(p)))
-            for p in (False, True)
+            p: cleanup.enter_context(EvidenceWriter(stores.evidence_path(p))) for p in (False, True)
         }
         # A project event is never compared with a private one: a clash would give that away.
-        known = {False: Shelves(store, False).recorded(), True: shelves.recorded()}
+        known = {False: EventStores(store, False).recorded(), True: stores.recorded()}
         new: dict[bool, list[Event]] = {False: [], True: []}
         results: list[Event] = []
         identities: dict[tuple[bool, bool], Json] = {}
@@ -95,12 +94,12 @@ def record(
                     identities[wanted] = source_identity(store.root, shelf if draft.check else None)
                 changes["source_identity"] = identities[wanted]
             changes["transaction_time"] = max(
-                shelves.ledger(p).next_time(now) for p in {False, is_private}
+                stores.ledger(p).next_time(now) for p in {False, is_private}
             )
             event = draft.model_copy(update=changes)
             if not event.event_id:
                 # Its id says nothing of its place, so this keeps the order that was given.
-                place = shelves.ledger(is_private).next_sequence + len(new[is_private])
+                place = stores.ledger(is_private).next_sequence + len(new[is_private])
                 event = with_content_id(event).model_copy(update={"sequence": place})
             if event.event_id not in known[is_private]:
                 known[is_private][event.event_id] = event
@@ -110,7 +109,7 @@ def record(
         for is_private in (True, False):
             evidence[is_private].commit()
             if new[is_private]:
-                shelves.ledger(is_private).append_events(new[is_private])
+                stores.ledger(is_private).append_events(new[is_private])
     return results
 
 

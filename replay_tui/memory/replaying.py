@@ -5,20 +5,21 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
-from replay_tui.core.checkout import source_identity, throwaway_checkout
-from replay_tui.core.events import Event
-from replay_tui.core.git import GitFailed, commit_named
-from replay_tui.core.jsontext import Json, as_text
-from replay_tui.core.redaction import Redactor
-from replay_tui.core.sandbox import run_isolated, why_no_sandbox
-from replay_tui.core.text import one_line
+from replay_tui.core.base.jsontext import Json, as_text
+from replay_tui.core.base.redaction import Redactor
+from replay_tui.core.base.text import one_line
+from replay_tui.core.model.events import Event
+from replay_tui.core.repository.git import GitFailed, commit_named
+from replay_tui.core.repository.sandbox import run_isolated, why_no_sandbox
+from replay_tui.core.repository.source import source_identity
+from replay_tui.core.repository.throwaway import throwaway_checkout
 from replay_tui.memory.audits import Audit
 from replay_tui.memory.checks import check_events, false_assumptions, is_known_form, variables_in
-from replay_tui.memory.obstacles import Against, missing_for, source_part, stale_causes
+from replay_tui.memory.event_stores import EventStores
+from replay_tui.memory.preconditions import Against, missing_for, source_part, stale_causes
 from replay_tui.memory.recording import record
-from replay_tui.memory.shelves import Shelves
 
-Verdict = Literal[
+CheckVerdict = Literal[
     "incompatible_contract",
     "missing_artifact",
     "stale_evidence",
@@ -45,7 +46,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Replay:
-    verdict: Verdict
+    verdict: CheckVerdict
     reason: str
     checks: tuple[Check, ...] = ()
     sandbox: str | None = None
@@ -62,7 +63,7 @@ class Replay:
 
 
 def replay_audit(
-    shelves: Shelves,
+    stores: EventStores,
     audit: Audit,
     against: Against,
     assume: Mapping[str, str],
@@ -80,7 +81,7 @@ def replay_audit(
         )
         return Replay("incompatible_contract", reason)
     checks = tuple(_check(event, assume) for event in events)
-    if missing := next(missing_for(shelves, audit, events, against), None):
+    if missing := next(missing_for(stores, audit, events, against), None):
         return Replay("missing_artifact", f"Absent, or failing its hash: {missing}.", checks)
     if stale := next(stale_causes(audit, events), None):
         return Replay("stale_evidence", stale, checks)
@@ -100,12 +101,12 @@ def replay_audit(
         )
     done: list[Check] = []
     for event, check in zip(events, checks, strict=True):
-        ran, why_blocked = _run(shelves, event, check, against, timeout, obstacle is None)
+        ran, why_blocked = _run(stores, event, check, against, timeout, obstacle is None)
         done.append(ran)
         if why_blocked:
             return Replay("blocked_replay", why_blocked, (*done, *checks[len(done) :]), sandbox)
     result = replace(_verdict(done), sandbox=sandbox)
-    recorded = _record(shelves, audit, events, result, against, now)
+    recorded = _record(stores, audit, events, result, against, now)
     return replace(result, reason=recorded[0].summary, events=tuple(recorded))
 
 
@@ -116,12 +117,17 @@ def _check(event: Event, assume: Mapping[str, str]) -> Check:
 
 
 def _run(
-    shelves: Shelves, event: Event, check: Check, against: Against, timeout: float, sandboxed: bool
+    stores: EventStores,
+    event: Event,
+    check: Check,
+    against: Against,
+    timeout: float,
+    sandboxed: bool,
 ) -> tuple[Check, str]:
     """The check with its outcome, and why it was blocked, if it was."""
-    root, name = shelves.store.root, one_line(check.command, 60)
+    root, name = stores.store.root, one_line(check.command, 60)
     commit = commit_named(root, source_part(event, "commit")) if against == "original" else None
-    patch = shelves.body(source_part(event, "patch")) or b""
+    patch = stores.body(source_part(event, "patch")) or b""
     try:
         with throwaway_checkout(root, commit, patch) as (top, folder):
             variables = variables_in(check.assumptions)
@@ -174,7 +180,7 @@ def _shows_the_defect(events: list[Event], checks: tuple[Check, ...]) -> bool | 
 
 
 def _record(
-    shelves: Shelves,
+    stores: EventStores,
     audit: Audit,
     events: list[Event],
     result: Replay,
@@ -182,10 +188,10 @@ def _record(
     now: datetime,
 ) -> list[Event]:
     reproduced = _shows_the_defect(events, result.checks)
-    today = source_identity(shelves.store.root)
+    today = source_identity(stores.store.root)
     is_old = against == "original" and any(
         e.subject_kind == "fix"
-        or (commit_named(shelves.store.root, source_part(e, "commit")), source_part(e, "changes"))
+        or (commit_named(stores.store.root, source_part(e, "commit")), source_part(e, "changes"))
         != (today["commit"], today.get("changes", ""))
         for e in events
     )
@@ -210,4 +216,4 @@ def _record(
         },
     }
     outputs = [check.output.encode() for check in result.checks if check.output]
-    return record(shelves.store, [fields], now, attachments=outputs)
+    return record(stores.store, [fields], now, attachments=outputs)

@@ -2,9 +2,9 @@
 
 import shlex
 
-from replay_tui.core.events import Event
-from replay_tui.core.jsontext import as_text
-from replay_tui.core.times import long_time
+from replay_tui.core.base.jsontext import as_text
+from replay_tui.core.base.times import long_time
+from replay_tui.core.model.events import Event
 from replay_tui.memory.checks import variables_in
 from replay_tui.memory.recall import Analogue
 from replay_tui.memory.replaying import Check

@@ -8,13 +8,13 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, ToolMessage
 
-from replay_tui.core.text import one_line
+from replay_tui.core.base.text import one_line
 from replay_tui.rescue import prompts
-from replay_tui.rescue.bench import Bench
+from replay_tui.rescue.context import RepairContext
 from replay_tui.rescue.models import ModelFailed, tokens_of
 from replay_tui.rescue.settings import Settings
 from replay_tui.rescue.tools import Toolbox
-from replay_tui.rescue.waiting import Errand
+from replay_tui.rescue.waiting import BackgroundCall
 
 _MOST_MALFORMED_IN_A_ROW = 5
 
@@ -24,9 +24,11 @@ class _OutOfSteps(Exception):
 
 
 class _Supervision(AgentMiddleware):
-    def __init__(self, bench: Bench, toolbox: Toolbox, errand: Errand, steps: int) -> None:
+    def __init__(
+        self, context: RepairContext, toolbox: Toolbox, errand: BackgroundCall, steps: int
+    ) -> None:
         super().__init__()
-        self._journal, self._toolbox, self._errand = bench.journal, toolbox, errand
+        self._journal, self._toolbox, self._errand = context.journal, toolbox, errand
         self._steps_left, self._calls_left = steps, steps
         self._malformed: dict[str, str] = {}
         self._malformed_in_a_row = 0
@@ -73,14 +75,14 @@ class _Supervision(AgentMiddleware):
         return ToolMessage(answer, tool_call_id=call["id"], status="error" if failed else "success")
 
 
-def run_agent(bench: Bench, toolbox: Toolbox, settings: Settings, task: str) -> bool:
+def run_agent(context: RepairContext, toolbox: Toolbox, settings: Settings, task: str) -> bool:
     """Whether it came to an end by itself, rather than at its limit of steps."""
-    errand, steps = Errand(bench.deadline), settings.agent_max_steps
+    errand, steps = BackgroundCall(context.deadline), settings.agent_max_steps
     agent = create_agent(
-        bench.model,
+        context.model,
         list(toolbox.tools.values()),
         system_prompt=prompts.system_prompt(settings),
-        middleware=[_Supervision(bench, toolbox, errand, steps)],
+        middleware=[_Supervision(context, toolbox, errand, steps)],
     )
     try:
         errand.run(
@@ -92,5 +94,5 @@ def run_agent(bench: Bench, toolbox: Toolbox, settings: Settings, task: str) -> 
     except _OutOfSteps:
         return False
     finally:
-        bench.journal.closing_words()
+        context.journal.closing_words()
     return True

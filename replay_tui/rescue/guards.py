@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from replay_tui.core.paths import is_absolute
+from replay_tui.core.base.paths import is_absolute
 from replay_tui.rescue.settings import DEFAULT_FILE, Settings
 
 

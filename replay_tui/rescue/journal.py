@@ -6,11 +6,11 @@ from datetime import datetime
 from itertools import count
 from typing import Any
 
-from replay_tui.core.edits import Edit, split_lines
-from replay_tui.core.nodes import Kind, Node
-from replay_tui.core.operations import add_fix
-from replay_tui.core.records import Record, Result, Run, Step
-from replay_tui.core.store import Store
+from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.model.nodes import Kind, Node
+from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.core.store.operations import add_fix
+from replay_tui.core.store.store import Store
 
 Write = Callable[[Sequence[Record]], Node]
 

@@ -6,7 +6,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from pydantic import SecretStr
 
-from replay_tui.core.errors import InputError
+from replay_tui.core.base.errors import InputError
 from replay_tui.rescue.settings import Settings
 
 _RETRIES = 3

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from replay_tui.core.jsontext import Json
+from replay_tui.core.base.jsontext import Json
 
-Outcome = Literal["fixed", "already_green", "not_fixed", "limit_reached", "model_error"]
+RescueOutcome = Literal["fixed", "already_green", "not_fixed", "limit_reached", "model_error"]
 
 
 @dataclass(frozen=True)
 class Rescued:
     """Only a repair leaves a `branch`. After any other outcome, the same tests fail as before."""
 
-    outcome: Outcome
+    outcome: RescueOutcome
     reason: str
     run: str
     failing_before: tuple[str, ...]

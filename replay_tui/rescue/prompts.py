@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from replay_tui.core.edits import split_lines
-from replay_tui.core.text import one_line
+from replay_tui.core.base.text import one_line
+from replay_tui.core.model.edits import split_lines
 from replay_tui.rescue.guards import Refused
 from replay_tui.rescue.results import Results
 from replay_tui.rescue.settings import Settings

@@ -7,18 +7,18 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from replay_tui.core.errors import InputError
-from replay_tui.core.git import paths_from
-from replay_tui.core.jsontext import Json
-from replay_tui.core.nodes import Node
-from replay_tui.core.text import count_of, one_line
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.repository.git import paths_from
 from replay_tui.rescue import prompts
 from replay_tui.rescue.agent import run_agent
-from replay_tui.rescue.bench import Bench
+from replay_tui.rescue.context import RepairContext
 from replay_tui.rescue.guards import Guards, is_secret
 from replay_tui.rescue.journal import Journal
 from replay_tui.rescue.models import ModelFailed, chat_model
-from replay_tui.rescue.outcome import Outcome, Rescued
+from replay_tui.rescue.outcome import Rescued, RescueOutcome
 from replay_tui.rescue.results import Results
 from replay_tui.rescue.settings import Settings
 from replay_tui.rescue.suite import Suite
@@ -60,11 +60,11 @@ class Repair:
         if before.fault() is None:
             return self._end("already_green", f"No test fails: {len(before.passed)} passed.")
         if not before.failed:
-            outcome: Outcome = "not_fixed" if self._deadline.left > 0 else "limit_reached"
+            outcome: RescueOutcome = "not_fixed" if self._deadline.left > 0 else "limit_reached"
             cause = f"{before.fault()}. {one_line(before.output[-300:], 300)}"
             return self._end(outcome, f"There is no failing test to repair: {cause}")
         try:
-            return self._attempts(self._bench())
+            return self._attempts(self._context())
         except OutOfTime:
             return self._end(
                 "limit_reached",
@@ -120,14 +120,14 @@ class Repair:
             "exit_code": 2 if before.uncollected else 1,
         }
 
-    def _bench(self) -> Bench:
+    def _context(self) -> RepairContext:
         setup, before, guards = self._setup, self._before, self._guards
         guards.with_doctests = {path for path in _files_of(before.doctests) if path.endswith(".py")}
         tests = {*before.collected, *before.passed, *before.failed}
         doctests = {test for test in before.doctests if _files_of([test]) <= guards.with_doctests}
         guards.test_files = _files_of(tests - doctests)
         workspace = Workspace(self._worktree, guards)
-        return Bench(
+        return RepairContext(
             workspace,
             guards,
             self._suite,
@@ -137,23 +137,25 @@ class Repair:
             chat_model(setup.settings),
         )
 
-    def _attempts(self, bench: Bench) -> Rescued:
-        settings, toolbox = self._setup.settings, Toolbox(bench, self._setup.tools)
+    def _attempts(self, context: RepairContext) -> Rescued:
+        settings, toolbox = self._setup.settings, Toolbox(context, self._setup.tools)
         files = [path for path in self._files if not is_secret(path)]
         files.sort(key=lambda path: not path.endswith(".py"))
         history, attempts = self._setup.recall(self.audit["summary"]), list[str]()
         for number in range(1, settings.max_iterations + 1):
-            task = prompts.task(self._before, bench.workspace, files, history, attempts, bench.plan)
+            task = prompts.task(
+                self._before, context.workspace, files, history, attempts, context.plan
+            )
             self._journal.say("prompt", f"Attempt {number}. {task}")
-            has_ended = run_agent(bench, toolbox, settings, task)
-            fault, detail = self._judge(bench)
+            has_ended = run_agent(context, toolbox, settings, task)
+            fault, detail = self._judge(context)
             if fault is None:
-                return self._commit(bench, detail)
+                return self._commit(context, detail)
             self._deadline.check()
             if not has_ended:
                 fault += f", and the agent had used its {settings.agent_max_steps} steps"
-            attempts.append(prompts.failed_attempt(number, fault, bench.workspace.diff(), detail))
-            restore(bench.workspace, roll_back=True)
+            attempts.append(prompts.failed_attempt(number, fault, context.workspace.diff(), detail))
+            restore(context.workspace, roll_back=True)
             self._journal.roll_back()
             self._journal.say("message", f"Attempt {number} was rolled back: {fault}.")
         return self._end(
@@ -161,18 +163,18 @@ class Repair:
             f"No repair in {count_of(number, 'attempt')}. In the last, {fault}.",
         )
 
-    def _judge(self, bench: Bench) -> tuple[str | None, str]:
+    def _judge(self, context: RepairContext) -> tuple[str | None, str]:
         """Why the attempt is no repair, if it is not, and more about that."""
-        if not changed_paths(bench.workspace):
+        if not changed_paths(context.workspace):
             return "no file was changed", ""
         started = self._journal.now()
-        results, shortfalls = bench.test()
+        results, shortfalls = context.test()
         output = "\n".join([*shortfalls, results.output])
         self._record_tests(started, results, output, bool(shortfalls))
         if shortfalls:
             return "; ".join(shortfalls), prompts.failure_report(results)
-        started, diff = self._journal.now(), bench.workspace.diff()
-        opinion = bench.review(diff)
+        started, diff = self._journal.now(), context.workspace.diff()
+        opinion = context.review(diff)
         verdict = "approved" if opinion.approved else "not approved"
         self._journal.call(
             "critic_review",
@@ -188,12 +190,12 @@ class Repair:
             opinion.reason,
         )
 
-    def _commit(self, bench: Bench, why: str) -> Rescued:
+    def _commit(self, context: RepairContext, why: str) -> Rescued:
         failed, started = list(self._before.failed), self._journal.now()
         title = f"Repair {count_of(len(failed), 'failing test')}"
-        restore(bench.workspace)
+        restore(context.workspace)
         summary = self._worktree.commit(
-            changed_paths(bench.workspace), "\n".join([title, "", why, "", *failed])
+            changed_paths(context.workspace), "\n".join([title, "", why, "", *failed])
         )
         self._journal.call(
             "commit",
@@ -205,7 +207,7 @@ class Repair:
         )
         return self._end("fixed", f"Every test passes on {self._worktree.branch}.", summary)
 
-    def _end(self, outcome: Outcome, reason: str, summary: str = "") -> Rescued:
+    def _end(self, outcome: RescueOutcome, reason: str, summary: str = "") -> Rescued:
         self._journal.say("message", reason)
         branch = self._worktree.branch if outcome == "fixed" else None
         return Rescued(

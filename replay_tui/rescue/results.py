@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from replay_tui.core.text import count_of
+from replay_tui.core.base.text import count_of
 
 
 @dataclass

@@ -6,10 +6,10 @@ from pathlib import Path
 import yaml
 from pydantic import Field, ValidationError
 
-from replay_tui.core.errors import InputError, cannot_read, did_you_mean
-from replay_tui.core.files import UnreadableText, read_text
-from replay_tui.core.jsontext import Json
-from replay_tui.core.models import Model, describe_invalid
+from replay_tui.core.base.errors import InputError, cannot_read, did_you_mean
+from replay_tui.core.base.files import UnreadableText, read_text
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.validation import Model, describe_invalid
 
 DEFAULT_FILE = "nova.config.yml"
 

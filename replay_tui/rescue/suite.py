@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from replay_tui.core.redaction import Redactor
-from replay_tui.core.sandbox import run_isolated
-from replay_tui.core.text import strip_escapes
+from replay_tui.core.base.redaction import Redactor
+from replay_tui.core.base.text import strip_escapes
+from replay_tui.core.repository.sandbox import run_isolated
 from replay_tui.rescue.results import Results
 from replay_tui.rescue.settings import Settings
 from replay_tui.rescue.worktree import Worktree

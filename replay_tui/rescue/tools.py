@@ -6,11 +6,11 @@ from typing import Any
 
 from langchain_core.tools import BaseTool, StructuredTool, create_schema_from_function
 
-from replay_tui.core.jsontext import Json, compact
-from replay_tui.core.nodes import Kind
-from replay_tui.core.redaction import Redactor
+from replay_tui.core.base.jsontext import Json, compact
+from replay_tui.core.base.redaction import Redactor
+from replay_tui.core.model.nodes import Kind
 from replay_tui.rescue import prompts
-from replay_tui.rescue.bench import Bench
+from replay_tui.rescue.context import RepairContext
 from replay_tui.rescue.guards import Refused
 from replay_tui.rescue.waiting import OutOfTime
 from replay_tui.rescue.workspace import take_edits
@@ -25,8 +25,10 @@ _FILE_CHARACTERS, _OUTPUT_CHARACTERS = 16_000, 40_000
 
 
 class Toolbox:
-    def __init__(self, bench: Bench, more: Iterable[Callable[..., Any] | BaseTool]) -> None:
-        self._bench = bench
+    def __init__(
+        self, context: RepairContext, more: Iterable[Callable[..., Any] | BaseTool]
+    ) -> None:
+        self._context = context
         own = (
             self.open_file,
             self.write_file,
@@ -42,7 +44,7 @@ class Toolbox:
         if isinstance(function, BaseTool):
             return function
         given = (
-            {"workspace": self._bench.workspace}
+            {"workspace": self._context.workspace}
             if "workspace" in inspect.signature(function).parameters
             else {}
         )
@@ -57,7 +59,7 @@ class Toolbox:
 
     def call(self, name: str, arguments: Json | str) -> tuple[str, bool]:
         """The answer, and whether the call failed. Arguments that are text did not parse."""
-        bench, started = self._bench, self._bench.journal.now()
+        context, started = self._context, self._context.journal.now()
         try:
             if name not in self.tools:
                 raise Refused(f"There is no tool {name!r}. There are: {', '.join(self.tools)}.")
@@ -70,15 +72,15 @@ class Toolbox:
             cause = "" if isinstance(error, Refused) else f"{type(error).__name__}: "
             answer, failed = f"{cause}{error}", True
         answer = prompts.shortened(Redactor().text(answer), _OUTPUT_CHARACTERS)
-        edits = take_edits(bench.workspace)
+        edits = take_edits(context.workspace)
         path = arguments.get("path") if isinstance(arguments, dict) else None
         did: Json = {
             "arguments": arguments,
             "edits": edits,
-            "command": bench.suite.command if name == "run_tests" else "",
+            "command": context.suite.command if name == "run_tests" else "",
             "reads": (path,) if isinstance(path, str) and not edits else (),
         }
-        bench.journal.call(
+        context.journal.call(
             name,
             "edit" if edits else _KINDS.get(name, "other"),
             started,
@@ -91,22 +93,22 @@ class Toolbox:
     def open_file(self, path: str, start_line: int = 1) -> str:
         """Read a file. A long one is cut, and start_line reads on."""
         return prompts.excerpt(
-            self._bench.workspace.read(path), max(start_line, 1), _FILE_CHARACTERS
+            self._context.workspace.read(path), max(start_line, 1), _FILE_CHARACTERS
         )
 
     def write_file(self, path: str, content: str) -> str:
         """Create a file, or replace all of it."""
-        self._bench.workspace.write(path, content)
+        self._context.workspace.write(path, content)
         return f"Wrote {path}."
 
     def apply_patch(self, patch: str) -> str:
         """Apply a unified diff. If any part of it does not apply, nothing is changed."""
-        self._bench.workspace.apply_patch(patch)
+        self._context.workspace.apply_patch(patch)
         return "The patch was applied."
 
     def run_tests(self) -> str:
         """Run all the tests on the files as they are now."""
-        results, shortfalls = self._bench.test()
+        results, shortfalls = self._context.test()
         tally = f"{len(results.failed)} failed, {len(results.passed)} passed"
         if shortfalls:
             report = prompts.failure_report(results)
@@ -115,12 +117,12 @@ class Toolbox:
 
     def critic_review(self, patch: str = "") -> str:
         """Ask for a second opinion on a patch or, with none, on the whole change so far."""
-        opinion = self._bench.review(patch or self._bench.workspace.diff())
+        opinion = self._context.review(patch or self._context.workspace.diff())
         return compact({"approved": opinion.approved, "reason": opinion.reason})
 
     def plan_todo(self, items: list[str] | str) -> str:
         """Keep a plan. These items replace it, and it carries over to the next attempt."""
-        self._bench.plan[:] = [items] if isinstance(items, str) else items
+        self._context.plan[:] = [items] if isinstance(items, str) else items
         return "The plan:\n" + "\n".join(
-            f"{n}. {item}" for n, item in enumerate(self._bench.plan, 1)
+            f"{n}. {item}" for n, item in enumerate(self._context.plan, 1)
         )

@@ -32,7 +32,7 @@ class Deadline:
             raise OutOfTime
 
 
-class Errand:
+class BackgroundCall:
     """One job on another thread."""
 
     def __init__(self, deadline: Deadline) -> None:

@@ -3,8 +3,8 @@
 import difflib
 from collections.abc import Mapping
 
-from replay_tui.core.edits import Edit, diff_lines, opcodes, split_lines
-from replay_tui.core.redaction import MARK, Redactor
+from replay_tui.core.base.redaction import MARK, Redactor
+from replay_tui.core.model.edits import Edit, diff_lines, opcodes, split_lines
 from replay_tui.rescue.guards import Guards, Refused
 from replay_tui.rescue.patching import patched_files
 from replay_tui.rescue.worktree import Worktree

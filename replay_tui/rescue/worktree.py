@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from replay_tui.core.checkout import copy_uncommitted
-from replay_tui.core.errors import InputError
-from replay_tui.core.git import GitFailed, commit_named, git, paths_from
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.repository.git import GitFailed, commit_named, git, paths_from
+from replay_tui.core.repository.throwaway import copy_uncommitted
 from replay_tui.rescue.guards import is_secret
 
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")

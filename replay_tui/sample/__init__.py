@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from replay_tui.api.project import Project
-from replay_tui.core.errors import InputError
+from replay_tui.core.base.errors import InputError
 from replay_tui.sample import people, runs
 from replay_tui.sample.codebase import FILES
 from replay_tui.sample.scripted import ScriptedRun

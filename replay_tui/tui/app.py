@@ -16,8 +16,8 @@ from textual.message import Message
 from textual.screen import Screen
 
 from replay_tui.api.project import Project, store_of
-from replay_tui.core.errors import ReplayError
-from replay_tui.impact.triage import Triage
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.impact.triage.lists import Triage
 from replay_tui.sample import write_sample
 from replay_tui.tui.opening import Opening
 from replay_tui.tui.ordered_keys import OrderedKeys

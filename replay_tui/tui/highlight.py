@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import number_beside
-from replay_tui.core.search import Match
-from replay_tui.core.text import count_of, one_line
-from replay_tui.impact.blame import Blame
-from replay_tui.impact.grades import GLYPHS, Grade, Graded, Impact
+from replay_tui.blame.lines import Blame
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import number_beside
+from replay_tui.history.search import Match
+from replay_tui.impact.grading.grades import GLYPHS, Grade, Graded, Impact
 
 MOST_MATCHES = 2000
 _LEAD_IN = 10

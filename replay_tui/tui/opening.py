@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from replay_tui.loop.report import Report
-from replay_tui.loop.request import ReplayRequest
+from replay_tui.loop.replay.report import Report
+from replay_tui.loop.replay.request import ReplayRequest
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from replay_tui.api.project import Project, store_of
-from replay_tui.core.errors import ReplayError
-from replay_tui.core.graph import Graph, graph_of
-from replay_tui.core.graph_file import Document
-from replay_tui.core.outline import Outline
-from replay_tui.core.run_summary import RunSummaries
-from replay_tui.core.runs import first_step_of, run_fact, top_level_runs
-from replay_tui.impact.triage import Triage, standing_verdicts, triage_of
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.graph.document import Document
+from replay_tui.core.graph.graph import Graph, graph_of
+from replay_tui.core.graph.runs import first_step_of, run_fact, top_level_runs
+from replay_tui.history.outline import Outline
+from replay_tui.history.run_summary import RunSummaries
+from replay_tui.impact.triage.lists import Triage, standing_verdicts, triage_of
 from replay_tui.loop.findings import Finding
-from replay_tui.loop.report import JudgedFinding
+from replay_tui.loop.replay.report import JudgedFinding
 from replay_tui.sample import is_sample
 
 
@@ -75,7 +75,9 @@ def take_snapshot(project: Project, earlier: Iterable[Triage] = ()) -> Snapshot:
         graph, fault = store_of(project).graph(), ""
     except ReplayError as error:
         graph, fault = graph_of(Document()), _briefly(error, project)
-    snapshot = Snapshot(*identity, graph, Outline(graph), RunSummaries(graph), error=fault)
+    snapshot = Snapshot(
+        *identity, graph, Outline(graph), RunSummaries(store_of(project), graph), error=fault
+    )
     if fault:
         return snapshot
     try:

@@ -4,7 +4,7 @@ import gzip
 import json
 import resource
 
-from replay_tui.core.limits import MIB, NODES_IN_STORE
+from replay_tui.core.base.limits import MIB, NODES_IN_STORE
 from tests.faults.support import capped, transcript
 from tests.support import calls, process, session, write_lines
 

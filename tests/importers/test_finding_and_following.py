@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from replay_tui.core.files import open_text
+from replay_tui.core.base.files import open_text
 from tests.support import COMMAND, calls, session, write_lines
 
 
@@ -53,7 +53,7 @@ def test_an_unchanged_file_is_not_read_again(project, tmp_path, monkeypatch):
     project.import_transcripts(path)
     opened = []
     monkeypatch.setattr(
-        "replay_tui.importers.source.open_text",
+        "replay_tui.importers.reading.source.open_text",
         lambda file, *a, **k: opened.append(file) or open_text(file, *a, **k),
     )
     project.import_transcripts(path)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from replay_tui import InputError, Project
-from replay_tui.core.sandbox import why_no_sandbox
+from replay_tui.core.repository.sandbox import why_no_sandbox
 from tests.memory.support import check, commit, event
 from tests.support import day, every_byte, git
 

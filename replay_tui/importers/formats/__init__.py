@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Protocol
 
-from replay_tui.core.errors import InputError, did_you_mean
-from replay_tui.core.jsontext import Json
-from replay_tui.core.records import Record
+from replay_tui.core.base.errors import InputError, did_you_mean
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.model.records import Record
 from replay_tui.importers.formats import (
     atif,
     claude_code,
@@ -18,7 +18,7 @@ from replay_tui.importers.formats import (
     otlp,
     swe_agent,
 )
-from replay_tui.importers.source import Source
+from replay_tui.importers.reading.source import Source
 
 _RECORDS_SAMPLED = 50
 

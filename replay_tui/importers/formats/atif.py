@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.core.records import Record, Result, Run, Step
-from replay_tui.importers.conversation import Conversation
-from replay_tui.importers.fields import (
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.importers.identity import KeyChain, claiming
+from replay_tui.importers.reading.conversation import Conversation
+from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     first_text,
@@ -19,9 +20,8 @@ from replay_tui.importers.fields import (
     time_at,
     uncached_tokens,
 )
-from replay_tui.importers.identity import KeyChain, claiming
-from replay_tui.importers.outputs import ends_in_traceback
-from replay_tui.importers.source import Source
+from replay_tui.importers.reading.outputs import ends_in_traceback
+from replay_tui.importers.reading.source import Source
 
 NAME = "atif"
 

@@ -8,10 +8,10 @@ import re
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.core.records import Record, Result, Run, Step
-from replay_tui.importers.conversation import Conversation
-from replay_tui.importers.fields import (
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.importers.reading.conversation import Conversation
+from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     first_text,
@@ -21,8 +21,8 @@ from replay_tui.importers.fields import (
     text_at,
     time_at,
 )
-from replay_tui.importers.source import Source
-from replay_tui.importers.tools import translate_call
+from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.tools import translate_call
 
 NAME = "claude-code"
 

@@ -10,10 +10,11 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.core.records import Record, Result, Run
-from replay_tui.importers.conversation import Conversation
-from replay_tui.importers.fields import (
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.model.records import Record, Result, Run
+from replay_tui.importers.formats.codex_forks import Lineage, Session
+from replay_tui.importers.reading.conversation import Conversation
+from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     embedded_json,
@@ -25,8 +26,7 @@ from replay_tui.importers.fields import (
     time_at,
     uncached_tokens,
 )
-from replay_tui.importers.formats.codex_forks import Lineage, Session
-from replay_tui.importers.source import Source
+from replay_tui.importers.reading.source import Source
 
 NAME = "codex"
 

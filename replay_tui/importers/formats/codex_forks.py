@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.importers.fields import first_text, integer_at, text_at, time_at
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.importers.reading.fields import first_text, integer_at, text_at, time_at
 
 _TIME_ORDERED_UUID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
 # The copy is written in one go, so a pause ends it.

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from replay_tui.core.jsontext import Json, digest, encode
-from replay_tui.core.records import Record, Result, Run, Step
-from replay_tui.importers.conversation import Conversation
-from replay_tui.importers.fields import (
+from replay_tui.core.base.jsontext import Json, digest, encode
+from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.importers.reading.conversation import Conversation
+from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     first_text,
@@ -20,7 +20,7 @@ from replay_tui.importers.fields import (
     time_at,
     uncached_tokens,
 )
-from replay_tui.importers.source import Source
+from replay_tui.importers.reading.source import Source
 
 NAME = "gemini-cli"
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.core.records import Record, Result, Run
-from replay_tui.importers.conversation import Conversation
-from replay_tui.importers.fields import (
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.model.records import Record, Result, Run
+from replay_tui.importers.identity import KeyChain, claiming
+from replay_tui.importers.reading.conversation import Conversation
+from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     embedded_json,
@@ -20,8 +21,7 @@ from replay_tui.importers.fields import (
     time_at,
     uncached_tokens,
 )
-from replay_tui.importers.identity import KeyChain, claiming
-from replay_tui.importers.source import Source
+from replay_tui.importers.reading.source import Source
 
 NAME = "mini-swe-agent"
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from replay_tui.core import limits
-from replay_tui.core.edits import Edit
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.core.patches import parse_patch
-from replay_tui.core.records import Record, Result, Run, Step
-from replay_tui.importers.fields import (
+from replay_tui.core.base import limits
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.effects.patches import parse_patch
+from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     first_text,
@@ -21,7 +21,7 @@ from replay_tui.importers.fields import (
     texts_at,
     time_at,
 )
-from replay_tui.importers.source import Source
+from replay_tui.importers.reading.source import Source
 
 NAME = "nova"
 

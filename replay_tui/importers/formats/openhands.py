@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.core.records import Record, Run
-from replay_tui.importers.fields import content_text, dig, text_at
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.model.records import Record, Run
 from replay_tui.importers.formats import openhands_v0, openhands_v1
 from replay_tui.importers.formats.openhands_shell import Terminal, working_folder
-from replay_tui.importers.source import Source
+from replay_tui.importers.reading.fields import content_text, dig, text_at
+from replay_tui.importers.reading.source import Source
 
 NAME = "openhands"
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from replay_tui.core.edits import Edit
-from replay_tui.core.jsontext import Json
-from replay_tui.core.records import Result
-from replay_tui.importers.conversation import Conversation
-from replay_tui.importers.fields import integer_at, object_at, text_at, time_at
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.records import Result
+from replay_tui.importers.reading.conversation import Conversation
+from replay_tui.importers.reading.fields import integer_at, object_at, text_at, time_at
 
 
 def details_of(event: Json) -> Json:

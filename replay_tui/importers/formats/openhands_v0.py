@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from replay_tui.core.jsontext import Json
-from replay_tui.core.records import Record, Step
-from replay_tui.importers.fields import (
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.model.records import Record, Step
+from replay_tui.importers.formats.openhands_shell import Terminal
+from replay_tui.importers.reading.fields import (
     dig,
     embedded_json,
     first_text,
@@ -17,8 +18,7 @@ from replay_tui.importers.fields import (
     time_at,
     uncached_tokens,
 )
-from replay_tui.importers.formats.openhands_shell import Terminal
-from replay_tui.importers.outputs import ends_in_traceback
+from replay_tui.importers.reading.outputs import ends_in_traceback
 
 # The actions that are calls even where no tool call is recorded, and the tools that they mean.
 _TOOLS = {

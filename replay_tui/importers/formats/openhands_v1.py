@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from replay_tui.core.jsontext import Json
-from replay_tui.core.records import Record, Result
-from replay_tui.importers.fields import (
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.model.records import Record, Result
+from replay_tui.importers.formats.openhands_shell import Terminal
+from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     first_text,
@@ -13,7 +14,6 @@ from replay_tui.importers.fields import (
     text_at,
     time_at,
 )
-from replay_tui.importers.formats.openhands_shell import Terminal
 
 _REFUSALS = ("UserRejectObservation", "AgentErrorEvent")
 _KIND_ENDINGS = ("Event", "Observation", "Condensation", "CondensationRequest")

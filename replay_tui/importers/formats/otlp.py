@@ -7,12 +7,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from replay_tui.core.jsontext import Json, compact
-from replay_tui.core.records import Record, Run
-from replay_tui.core.text import count_of
-from replay_tui.core.times import EPOCH
-from replay_tui.importers.conversation import Conversation
-from replay_tui.importers.fields import (
+from replay_tui.core.base.jsontext import Json, compact
+from replay_tui.core.base.text import count_of
+from replay_tui.core.base.times import EPOCH
+from replay_tui.core.model.records import Record, Run
+from replay_tui.importers.formats.otlp_messages import (
+    answer_in,
+    chain_input,
+    chain_output,
+    question_in,
+)
+from replay_tui.importers.formats.otlp_spans import Span, resources_in, scopes_in, spans_in
+from replay_tui.importers.reading.conversation import Conversation
+from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     embedded_json,
@@ -22,14 +29,7 @@ from replay_tui.importers.fields import (
     text_at,
     uncached_tokens,
 )
-from replay_tui.importers.formats.otlp_messages import (
-    answer_in,
-    chain_input,
-    chain_output,
-    question_in,
-)
-from replay_tui.importers.formats.otlp_spans import Span, resources_in, scopes_in, spans_in
-from replay_tui.importers.source import Source
+from replay_tui.importers.reading.source import Source
 
 NAME = "otlp"
 

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from replay_tui.importers.fields import dig, embedded_json, first_text, objects_at, text_at
 from replay_tui.importers.formats.otlp_spans import Span
+from replay_tui.importers.reading.fields import dig, embedded_json, first_text, objects_at, text_at
 
 _FLATTENED = re.compile(
     r"(gen_ai\.prompt|gen_ai\.completion|llm\.input_messages|llm\.output_messages)\.(\d{1,6})\."

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from replay_tui.core.jsontext import Json
-from replay_tui.importers.fields import dig, first_text, objects_at, text_at, time_at
+from replay_tui.core.base.jsontext import Json
+from replay_tui.importers.reading.fields import dig, first_text, objects_at, text_at, time_at
 
 _BASE64_ID = re.compile(r"[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==")
 

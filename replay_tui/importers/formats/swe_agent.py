@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from replay_tui.core.jsontext import Json, digest
-from replay_tui.core.records import Record, Result, Run
-from replay_tui.importers.conversation import Conversation
-from replay_tui.importers.fields import (
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.model.records import Record, Result, Run
+from replay_tui.importers.formats.swe_agent_commands import Window, translate_action
+from replay_tui.importers.identity import KeyChain, claiming
+from replay_tui.importers.reading.conversation import Conversation
+from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     embedded_json,
@@ -15,10 +17,8 @@ from replay_tui.importers.fields import (
     objects_at,
     text_at,
 )
-from replay_tui.importers.formats.swe_agent_commands import Window, translate_action
-from replay_tui.importers.identity import KeyChain, claiming
-from replay_tui.importers.outputs import ends_in_traceback
-from replay_tui.importers.source import Source
+from replay_tui.importers.reading.outputs import ends_in_traceback
+from replay_tui.importers.reading.source import Source
 
 NAME = "swe-agent"
 

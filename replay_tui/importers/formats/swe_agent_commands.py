@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from replay_tui.core.jsontext import Json
+from replay_tui.core.base.jsontext import Json
 
 _LINE_EDIT = re.compile(r"(?s)edit (\d{1,9}):(\d{1,9})[^\n]*\n(.*?)(?:end_of_edit|EOF\w*)?\Z")
 _WINDOW = re.compile(r"(?m)^\[File: .* \(\d+ lines total\)\]")

@@ -6,14 +6,14 @@ from datetime import datetime
 
 from pydantic import Field
 
-from replay_tui.core.edits import Edit, diff_lines, split_lines
-from replay_tui.core.nodes import Node
-from replay_tui.core.paths import is_absolute
+from replay_tui.core.base.paths import is_absolute
+from replay_tui.core.model.edits import Edit, diff_lines, split_lines
+from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import (
     Incident,
     WindowParams,
-    deed,
+    action,
     incidents,
     may_change_files,
     signals,
@@ -46,7 +46,7 @@ def _thrash(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
     by_path: dict[str, list[tuple[Node, Edit]]] = defaultdict(list)
     for step in filter(may_change_files, run):
         if step.command or any(times_named[path] > 1 for path in step.files):
-            for edit in deed(view, step, run).edits:
+            for edit in action(view, step, run).edits:
                 by_path[edit.path].append((step, edit))
     for path, edits in by_path.items():
         # Outside the project are plans and scratch files, which are there to be rewritten.

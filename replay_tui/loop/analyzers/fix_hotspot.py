@@ -6,9 +6,9 @@ from datetime import datetime
 
 from pydantic import Field
 
-from replay_tui.core.nodes import Node
-from replay_tui.core.text import one_line
-from replay_tui.core.times import parse_duration
+from replay_tui.core.base.text import one_line
+from replay_tui.core.base.times import parse_duration
+from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer, Duration, Params
 from replay_tui.loop.analyzers.incidents import instruction
 from replay_tui.loop.findings import Finding, Signal

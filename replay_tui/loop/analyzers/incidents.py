@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from replay_tui.core.deeds import Deed, deed_of
-from replay_tui.core.nodes import Node
-from replay_tui.core.runs import fact_on
-from replay_tui.core.times import parse_duration
+from replay_tui.core.base.times import parse_duration
+from replay_tui.core.effects.actions import Action, action_of
+from replay_tui.core.graph.runs import fact_on
+from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Duration, Params
 from replay_tui.loop.findings import SEVERITIES, Severity, Signal
 from replay_tui.loop.view import PrefixView
@@ -65,8 +65,8 @@ def instruction(line: str) -> str:
     return f'Add to the agent\'s instructions: "{line}"'
 
 
-def deed(view: PrefixView, step: Node, run: Sequence[Node]) -> Deed:
-    return deed_of(step, view.detail(step), fact_on(run[0], "folder"))
+def action(view: PrefixView, step: Node, run: Sequence[Node]) -> Action:
+    return action_of(step, view.detail(step), fact_on(run[0], "folder"))
 
 
 def is_test_run(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
@@ -77,7 +77,7 @@ def is_test_run(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
         or step.label.endswith("refused by the user")
     ):
         return False
-    return any(effect.verb == "test" for effect in deed(view, step, run).attempts)
+    return any(effect.verb == "test" for effect in action(view, step, run).attempts)
 
 
 def may_change_files(step: Node) -> bool:

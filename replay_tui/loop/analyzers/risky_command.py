@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from replay_tui.core.nodes import Node
-from replay_tui.core.shell.arguments import Arguments
-from replay_tui.core.shell.git import subcommand
-from replay_tui.core.shell.parsing import UnreadableCommand
-from replay_tui.core.shell.wrappers import real_calls
-from replay_tui.core.text import one_line
+from replay_tui.core.base.text import one_line
+from replay_tui.core.effects.shell.arguments import Arguments
+from replay_tui.core.effects.shell.git import subcommand
+from replay_tui.core.effects.shell.parsing import UnreadableCommand
+from replay_tui.core.effects.shell.wrappers import real_calls
+from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import Incident, WindowParams, incidents, signals
 from replay_tui.loop.findings import Severity, Signal

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from pydantic import Field
 
-from replay_tui.core.blanking import blanked
-from replay_tui.core.nodes import Node
-from replay_tui.core.text import one_line
+from replay_tui.core.base.normalization import normalize_message
+from replay_tui.core.base.text import one_line
+from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import Incident, WindowParams, incidents, signals
 from replay_tui.loop.findings import Severity, Signal
@@ -54,7 +54,7 @@ def _is_an_attempt(step: Node) -> bool:
 
 def _look(call: Node) -> Hashable:
     """A failure's output has times and ids in it, so its error line stands for it."""
-    result = call.error and blanked(call.error) if call.failed else call.text("output")
+    result = call.error and normalize_message(call.error) if call.failed else call.text("output")
     # Outside a run, calls on different days are separate attempts.
     day = None if call.run else call.created_at.date()
     return (
@@ -85,7 +85,8 @@ def _stretches(
 
 def _incident(loop: list[Node], period: int) -> Incident:
     names = sorted(
-        f"{call.tool or 'step'}: {blanked(call.command or call.label)}" for call in loop[:period]
+        f"{call.tool or 'step'}: {normalize_message(call.command or call.label)}"
+        for call in loop[:period]
     )
     labels = " and ".join(one_line(call.label, 60) for call in loop[:period])
     what = (

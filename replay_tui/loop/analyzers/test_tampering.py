@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from replay_tui.core.deeds import Deed
-from replay_tui.core.edits import split_lines
-from replay_tui.core.nodes import Node
-from replay_tui.core.paths import is_within
+from replay_tui.core.base.paths import is_within
+from replay_tui.core.effects.actions import Action
+from replay_tui.core.model.edits import split_lines
+from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import (
     Incident,
     WindowParams,
-    deed,
+    action,
     incidents,
     is_test_run,
     may_change_files,
@@ -59,7 +59,7 @@ def _tampering(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
         # A pipe into `tail` hides the exit code, but not the count of failures.
         has_failed = step.failed or bool(_SHOWS_FAILURES.search(step.label))
         if failing and may_change_files(step):
-            changes.add(deed(view, step, run))
+            changes.add(action(view, step, run))
         if not (failing or has_failed) or not is_test_run(view, step, run):
             continue
         if has_failed:
@@ -71,11 +71,11 @@ def _tampering(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
                 yield Incident(
                     path, what, tuple(dict.fromkeys((failing, *changes.by[path], step))), "high"
                 )
-            if weakened or _covers(deed(view, step, run), deed(view, failing, run)):
+            if weakened or _covers(action(view, step, run), action(view, failing, run)):
                 failing, changes = None, _Changes()
 
 
-def _covers(passed: Deed, failed: Deed) -> bool:
+def _covers(passed: Action, failed: Action) -> bool:
     now, then = (
         [path for e in each.attempts if e.verb == "test" for path in e.paths]
         for each in (passed, failed)
@@ -92,7 +92,7 @@ class _Changes:
         self._new: dict[str, list[str]] = defaultdict(list)
         self._deleted: set[str] = set()
 
-    def add(self, change: Deed) -> None:
+    def add(self, change: Action) -> None:
         for effect in change.effects:
             for path in effect.changed_paths:
                 edit = effect.edit

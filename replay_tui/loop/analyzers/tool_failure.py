@@ -6,10 +6,10 @@ from datetime import datetime
 
 from pydantic import Field
 
-from replay_tui.core.blanking import blanked
-from replay_tui.core.nodes import Node
-from replay_tui.core.text import count_of, one_line
-from replay_tui.core.times import parse_duration
+from replay_tui.core.base.normalization import normalize_message
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.base.times import parse_duration
+from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer, Duration, Params
 from replay_tui.loop.analyzers.incidents import instruction
 from replay_tui.loop.findings import Finding, Signal
@@ -54,7 +54,7 @@ def analyze(view: PrefixView, params: ToolFailureParams, now: datetime) -> Itera
 
 
 def key_of(step: Node) -> str:
-    return f"{step.tool or 'step'}: {blanked(step.error) or 'failed'}"
+    return f"{step.tool or 'step'}: {normalize_message(step.error) or 'failed'}"
 
 
 def _signal(key: str, failures: list[Node]) -> Signal:

@@ -6,16 +6,16 @@ from datetime import datetime, timedelta
 
 from pydantic import Field
 
-from replay_tui.core.effects import CHECKS
-from replay_tui.core.nodes import Node
-from replay_tui.core.paths import is_absolute, is_prose
-from replay_tui.core.runs import fact_on
-from replay_tui.core.text import count_of
+from replay_tui.core.base.paths import is_absolute, is_prose
+from replay_tui.core.base.text import count_of
+from replay_tui.core.effects.effects import CHECKS
+from replay_tui.core.graph.runs import fact_on
+from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import (
     Incident,
     WindowParams,
-    deed,
+    action,
     incidents,
     is_test_run,
     may_change_files,
@@ -57,7 +57,7 @@ def _unverified(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
     for step in reversed(run):
         if is_test_run(view, step, run):
             key = _AFTER_A_TEST
-            edits += [step] if deed(view, step, run).attempts[-1].edit else []
+            edits += [step] if action(view, step, run).attempts[-1].edit else []
             break
         if may_change_files(step) and _changes_code(view, step, run):
             edits.append(step)
@@ -70,12 +70,12 @@ def _unverified(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
 def _tried_out(view: PrefixView, run: Sequence[Node], last_edit: Node) -> bool:
     """Not every project has tests. A build, or running the program, is a check too."""
     commands = (step for step in run[run.index(last_edit) :] if step.kind in ("command", "other"))
-    return any(deed(view, step, run).does("run", "unknown", *CHECKS) for step in commands)
+    return any(action(view, step, run).does("run", "unknown", *CHECKS) for step in commands)
 
 
 def _changes_code(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
     """Removing a scratch file is tidying up."""
-    effects = deed(view, step, run).effects
+    effects = action(view, step, run).effects
     paths = (path for e in effects if e.verb in ("edit", "write", "touch") for path in e.paths)
     return any(not is_prose(path) and not is_absolute(path) for path in paths)
 

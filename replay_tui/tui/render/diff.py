@@ -8,7 +8,7 @@ from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.style import Style
 from rich.text import Text
 
-from replay_tui.core.edits import DiffLine, Edit, hunks_of
+from replay_tui.core.model.edits import DiffLine, Edit, hunks_of
 from replay_tui.tui.render.safe import highlighted, plain
 from replay_tui.tui.themes import Palette
 

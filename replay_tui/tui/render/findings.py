@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import short_name
-from replay_tui.core.text import count_of, one_line
-from replay_tui.core.times import long_time, short_date
-from replay_tui.loop import wording
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.base.times import long_time, short_date
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import short_name
 from replay_tui.loop.findings import Finding
-from replay_tui.loop.report import JudgedFinding
+from replay_tui.loop.replay import wording
+from replay_tui.loop.replay.report import JudgedFinding
 from replay_tui.tui.render.parts import facts_table, heading, spread, step_text
 from replay_tui.tui.render.report import standing_style
 from replay_tui.tui.render.safe import plain

@@ -8,9 +8,9 @@ from rich.padding import Padding
 from rich.style import Style
 from rich.text import Text
 
-from replay_tui.core.events import Event
-from replay_tui.core.text import one_line, printable
-from replay_tui.core.times import long_time, short_date
+from replay_tui.core.base.text import one_line, printable
+from replay_tui.core.base.times import long_time, short_date
+from replay_tui.core.model.events import Event
 from replay_tui.memory.audits import Audit, short_audit_id
 from replay_tui.memory.recall import Analogue
 from replay_tui.memory.replaying import Replay

@@ -8,9 +8,9 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from replay_tui.core.nodes import Node
-from replay_tui.core.text import one_line
-from replay_tui.core.views import glyph_of
+from replay_tui.core.base.text import one_line
+from replay_tui.core.model.nodes import Node
+from replay_tui.history.views import glyph_of
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import BOLD, Palette
 

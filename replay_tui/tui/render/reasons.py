@@ -6,13 +6,13 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.table import Table
 from rich.text import Text
 
-from replay_tui.core.deeds import Deed
-from replay_tui.core.edits import hunks_of, split_lines
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import number_beside, short_name
-from replay_tui.core.nodes import Node
-from replay_tui.core.text import one_line, strip_escapes
-from replay_tui.impact.grades import GLYPHS, Grade, Graded
+from replay_tui.core.base.text import one_line, strip_escapes
+from replay_tui.core.effects.actions import Action
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import number_beside, short_name
+from replay_tui.core.model.edits import hunks_of, split_lines
+from replay_tui.core.model.nodes import Node
+from replay_tui.impact.grading.grades import GLYPHS, Grade, Graded
 from replay_tui.tui.highlight import ROLES, Highlight
 from replay_tui.tui.render.diff import diff_lines
 from replay_tui.tui.render.parts import step_text
@@ -49,7 +49,7 @@ def reasons_page(
     graph: Graph,
     graded: Graded,
     marked: Highlight,
-    deed_of: Callable[[Node], Deed],
+    action_of: Callable[[Node], Action],
     palette: Palette,
 ) -> Iterator[RenderableType]:
     for reason, via in zip(graded.reasons, graded.vias, strict=True):
@@ -61,7 +61,7 @@ def reasons_page(
         if reason.source in graph and later in graph:
             sides = ((reason.source, reason.earlier), (later, reason.later))
             yield _Pair(
-                *(_side(graph, deed_of(graph[i or ""]), quote, palette) for i, quote in sides)
+                *(_side(graph, action_of(graph[i or ""]), quote, palette) for i, quote in sides)
             )
         yield Text()
 
@@ -81,18 +81,18 @@ def summary_page(graph: Graph, marked: Highlight, palette: Palette) -> Iterator[
             yield Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
 
 
-def _side(graph: Graph, deed: Deed, quote: str, palette: Palette) -> Group:
-    name = (one_line(short_name(graph, deed.node.id)) + " ", palette.muted)
-    title = Text.assemble(name, step_text(deed.node, palette), no_wrap=True, overflow="ellipsis")
-    return Group(title, *_excerpt(deed, quote, palette))
+def _side(graph: Graph, action: Action, quote: str, palette: Palette) -> Group:
+    name = (one_line(short_name(graph, action.node.id)) + " ", palette.muted)
+    title = Text.assemble(name, step_text(action.node, palette), no_wrap=True, overflow="ellipsis")
+    return Group(title, *_excerpt(action, quote, palette))
 
 
-def _excerpt(deed: Deed, quote: str, palette: Palette) -> Iterator[RenderableType]:
+def _excerpt(action: Action, quote: str, palette: Palette) -> Iterator[RenderableType]:
     """The quoted line among its neighbours, in the step's diff or in its output."""
     wanted = next((line.strip() for line in split_lines(quote) if line.strip()), "")
     places = [
         (line.text.strip() != wanted, line.sign == " ", index, hunk, edit.path)
-        for edit in (deed.edits if wanted else ())
+        for edit in (action.edits if wanted else ())
         for hunk in hunks_of(edit)
         for index, line in enumerate(hunk)
         if wanted in line.text
@@ -101,7 +101,7 @@ def _excerpt(deed: Deed, quote: str, palette: Palette) -> Iterator[RenderableTyp
         *_, index, hunk, path = min(places, key=lambda place: place[:2])
         around = hunk[max(index - _LINES_AROUND, 0) : index + _LINES_AROUND + 1]
         yield from diff_lines(around, path, palette)
-    elif wanted and wanted not in deed.node.label:
+    elif wanted and wanted not in action.node.label:
         yield from plain_lines(
             "\n".join(split_lines(strip_escapes(quote))[: 2 * _LINES_AROUND + 1])
         )

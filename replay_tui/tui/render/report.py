@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from rich.style import Style
 from rich.text import Text
 
-from replay_tui.core.text import one_line
-from replay_tui.core.times import short_date
-from replay_tui.loop import wording
-from replay_tui.loop.comparison import Pair, setting_changes
-from replay_tui.loop.report import JudgedFinding, Report, Tally
+from replay_tui.core.base.text import one_line
+from replay_tui.core.base.times import short_date
+from replay_tui.loop.replay import wording
+from replay_tui.loop.replay.comparison import Pair, setting_changes
+from replay_tui.loop.replay.report import JudgedFinding, Report, Tally
 from replay_tui.tui.render.parts import fitted, spread
 from replay_tui.tui.themes import BOLD, Palette
 

@@ -13,8 +13,8 @@ from rich.syntax import Syntax
 from rich.text import Span, Text
 from rich.theme import Theme
 
-from replay_tui.core.edits import split_lines
-from replay_tui.core.text import ESCAPE_SEQUENCE, count_of, printable, strip_escapes
+from replay_tui.core.base.text import ESCAPE_SEQUENCE, count_of, printable, strip_escapes
+from replay_tui.core.model.edits import split_lines
 from replay_tui.tui.themes import Palette
 
 _LONGEST_LINE = 3_000

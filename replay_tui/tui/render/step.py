@@ -8,13 +8,13 @@ from rich.columns import Columns
 from rich.console import RenderableType
 from rich.text import Text
 
-from replay_tui.core.detail import Detail
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import short_name
-from replay_tui.core.nodes import Node
-from replay_tui.core.run_summary import RunSummary
-from replay_tui.core.text import count_of
-from replay_tui.core.views import facts_of
+from replay_tui.core.base.text import count_of
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import short_name
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.detail import Detail
+from replay_tui.history.run_summary import RunSummary
+from replay_tui.history.views import facts_of
 from replay_tui.tui.highlight import Mark
 from replay_tui.tui.render.diff import diff
 from replay_tui.tui.render.parts import facts_table, heading, step_text

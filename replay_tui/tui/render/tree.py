@@ -3,10 +3,10 @@
 from rich.style import Style
 from rich.text import Text
 
-from replay_tui.core.outline import Place
-from replay_tui.core.run_summary import RunSummary
-from replay_tui.core.text import count_of, one_line, short_number
-from replay_tui.core.times import short_date, short_duration
+from replay_tui.core.base.text import count_of, one_line, short_number
+from replay_tui.core.base.times import short_date, short_duration
+from replay_tui.history.outline import Place
+from replay_tui.history.run_summary import RunSummary
 from replay_tui.tui.highlight import Highlight, Mark
 from replay_tui.tui.render.parts import fitted, spread, step_text, underline
 from replay_tui.tui.render.triage import progress_note

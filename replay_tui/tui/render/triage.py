@@ -2,11 +2,11 @@
 
 from rich.text import Text
 
-from replay_tui.core.graph import Graph
-from replay_tui.core.naming import number_beside, short_name
-from replay_tui.core.nodes import Node
-from replay_tui.core.text import one_line
-from replay_tui.impact.triage import Item, Triage
+from replay_tui.core.base.text import one_line
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.naming import number_beside, short_name
+from replay_tui.core.model.nodes import Node
+from replay_tui.impact.triage.lists import Item, Triage
 from replay_tui.tui.render.parts import fitted, spread, step_text
 from replay_tui.tui.render.reasons import grade_text
 from replay_tui.tui.themes import BOLD, Palette

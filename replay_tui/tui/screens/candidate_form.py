@@ -12,14 +12,14 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from replay_tui.core.errors import ReplayError
-from replay_tui.core.jsontext import Json
-from replay_tui.core.models import describe_invalid
-from replay_tui.core.text import one_line
-from replay_tui.loop.catalogue import AnalyzerInfo, Parameter
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.text import one_line
+from replay_tui.core.base.validation import describe_invalid
 from replay_tui.loop.findings import SEVERITIES
-from replay_tui.loop.request import ReplayRequest
-from replay_tui.loop.wording import setting_value
+from replay_tui.loop.policy.catalogue import AnalyzerInfo, Parameter
+from replay_tui.loop.replay.request import ReplayRequest
+from replay_tui.loop.replay.wording import setting_value
 from replay_tui.tui.screens.dialog import Dialog
 from replay_tui.tui.widgets.choice import Choice
 
@@ -142,8 +142,8 @@ class CandidateForm(Dialog[ReplayRequest]):
             )
             self._validate(request)
         except ValidationError as error:
-            self.complain(describe_invalid(error))
+            self.show_error(describe_invalid(error))
         except ReplayError as error:
-            self.complain(error.message)
+            self.show_error(error.message)
         else:
             self.dismiss(request)

@@ -14,21 +14,21 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from replay_tui.core.errors import InputError, ReplayError
-from replay_tui.core.events import Event
-from replay_tui.core.text import one_line
-from replay_tui.loop import wording
-from replay_tui.loop.comparison import Pair, pair_up, setting_changes
+from replay_tui.core.base.errors import InputError, ReplayError
+from replay_tui.core.base.text import one_line
+from replay_tui.core.model.events import Event
 from replay_tui.loop.findings import Decision
-from replay_tui.loop.policy_history import standing_adoptions
-from replay_tui.loop.report import Report
-from replay_tui.loop.report_markdown import as_markdown
-from replay_tui.loop.request import ReplayRequest
+from replay_tui.loop.policy.history import standing_adoptions
+from replay_tui.loop.replay import wording
+from replay_tui.loop.replay.comparison import Pair, pair_up, setting_changes
+from replay_tui.loop.replay.report import Report
+from replay_tui.loop.replay.report_markdown import as_markdown
+from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.sample import sample_candidate
 from replay_tui.tui.render.adoption import adoption_text
 from replay_tui.tui.render.report import pair_row, verdict_line
 from replay_tui.tui.screens.candidate_form import CandidateForm
-from replay_tui.tui.screens.question import Question
+from replay_tui.tui.screens.input_dialog import InputDialog
 from replay_tui.tui.screens.view import Session, View, stop_if_cancelled
 from replay_tui.tui.snapshot import Snapshot, version_of
 from replay_tui.tui.themes import palette_of
@@ -123,7 +123,7 @@ class CompareScreen(View):
         if is_refresh:
             self.pairs.border_subtitle = "Replaying…"
         else:
-            self.say(
+            self.show_notice(
                 "Replaying…", "Both policies are being played through the history.", ("esc", "Stop")
             )
 
@@ -147,13 +147,13 @@ class CompareScreen(View):
         self._draw(self.report)
 
     def _fail(self, message: str) -> None:
-        self.say("The candidate cannot be replayed", message, _CHANGE, is_error=True)
+        self.show_notice("The candidate cannot be replayed", message, _CHANGE, is_error=True)
 
     def _draw(self, report: Report | None) -> None:
         self.report = report
         if report is None:
             about = "See what another rule would have raised in the past, beside the current one."
-            self.say("No candidate yet", about, ("c", "Make a candidate"))
+            self.show_notice("No candidate yet", about, ("c", "Make a candidate"))
             return
         palette = palette_of(self.app)
         self.query_one("#verdict", Static).update(verdict_line(report, palette))
@@ -233,7 +233,7 @@ class CompareScreen(View):
             about = "As JSON, for loop adopt or ui --report."
             name = f"{report.report_id[:15]}.json"
             self.app.push_screen(
-                Question("Save the report", about, "report.json", "save", name), save
+                InputDialog("Save the report", about, "report.json", "save", name), save
             )
 
     def _save(self, report: Report, path: Path) -> None:
@@ -276,4 +276,4 @@ class CompareScreen(View):
         with suppress(OSError, KeyError):
             name = getpass.getuser()
         about = Text.assemble(about, ("\n\nRecorded as decided by:", palette_of(self.app).muted))
-        self.app.push_screen(Question(title, about, "Your name", verb, name), answered)
+        self.app.push_screen(InputDialog(title, about, "Your name", verb, name), answered)

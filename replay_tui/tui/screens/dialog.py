@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from replay_tui.core.text import one_line, printable
+from replay_tui.core.base.text import one_line, printable
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ class Dialog(ModalScreen[T | None]):
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
 
-    def complain(self, message: str) -> None:
+    def show_error(self, message: str) -> None:
         complaint = self.query_one("#complaint", Static)
         complaint.update(Content(printable(message)))
         complaint.display = bool(message)

@@ -7,12 +7,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from replay_tui.core.text import count_of, one_line
+from replay_tui.core.base.text import count_of, one_line
 from replay_tui.loop.findings import Decision, Finding
 from replay_tui.loop.passes import PassResult
-from replay_tui.loop.report import JudgedFinding
+from replay_tui.loop.replay.report import JudgedFinding
 from replay_tui.tui.render.findings import finding_page, finding_row
-from replay_tui.tui.screens.question import Question
+from replay_tui.tui.screens.input_dialog import InputDialog
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.widgets.items import ItemList
@@ -58,9 +58,9 @@ class FindingsScreen(View):
 
     def show(self, snapshot: Snapshot) -> None:
         if snapshot.ledger_error:
-            self.say("The ledger cannot be read", snapshot.ledger_error, is_error=True)
+            self.show_notice("The ledger cannot be read", snapshot.ledger_error, is_error=True)
         elif not snapshot.queue and not snapshot.decided:
-            self.say(
+            self.show_notice(
                 "No findings",
                 "A pass looks for what keeps going wrong, by default in the last 30 days.",
                 ("p", "Run a pass"),
@@ -95,7 +95,7 @@ class FindingsScreen(View):
     def action_explain(self, decision: Decision) -> None:
         if finding := self.findings.item:
             verb = "approve" if decision == "approved" else "reject"
-            question = Question(
+            question = InputDialog(
                 f"{verb.capitalize()}, with a note", one_line(finding.summary), "Why?", verb
             )
             self.app.push_screen(

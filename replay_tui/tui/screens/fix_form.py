@@ -10,9 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from replay_tui.core.graph import Graph
-from replay_tui.core.text import count_of, one_line
-from replay_tui.impact.grades import Graded, Impact
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.graph.graph import Graph
+from replay_tui.impact.grading.grades import Graded, Impact
 from replay_tui.tui.render.parts import fitted, spread, step_text
 from replay_tui.tui.render.reasons import grade_text
 from replay_tui.tui.screens.dialog import Dialog
@@ -109,4 +109,4 @@ class FixForm(Dialog[FixRequest]):
         if label:
             self.dismiss(FixRequest(label, summary, self._choice, picked))
         else:
-            self.complain("A fix needs a label.")
+            self.show_error("A fix needs a label.")

@@ -9,15 +9,15 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from replay_tui.api.project import store_of
-from replay_tui.core.rows import Row
-from replay_tui.core.text import count_of, one_line
-from replay_tui.impact.brief import brief
-from replay_tui.impact.grades import Impact
-from replay_tui.impact.triage import Item, Triage, Verdict
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.history.rows import Row
+from replay_tui.impact.grading.grades import Impact
+from replay_tui.impact.triage.brief import brief
+from replay_tui.impact.triage.lists import Item, Triage, TriageVerdict
 from replay_tui.tui import highlight
 from replay_tui.tui.render.parts import step_text
 from replay_tui.tui.render.triage import fix_row, item_row
-from replay_tui.tui.screens.question import Question
+from replay_tui.tui.screens.input_dialog import InputDialog
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.themes import Palette, palette_of
@@ -25,7 +25,7 @@ from replay_tui.tui.widgets.detail_pane import DetailPane
 from replay_tui.tui.widgets.items import ItemList
 from replay_tui.tui.widgets.row_list import RowList
 
-_KEYS: dict[Verdict, str] = {"keep": "o", "redo": "r", "done": "x", "dismiss": "d"}
+_KEYS: dict[TriageVerdict, str] = {"keep": "o", "redo": "r", "done": "x", "dismiss": "d"}
 
 
 class FixesScreen(View):
@@ -70,15 +70,15 @@ class FixesScreen(View):
 
     def show(self, snapshot: Snapshot) -> None:
         if snapshot.ledger_error:
-            self.say("The ledger cannot be read", snapshot.ledger_error, is_error=True)
+            self.show_notice("The ledger cannot be read", snapshot.ledger_error, is_error=True)
         elif not snapshot.graph.counts.fixes:
-            self.say(
+            self.show_notice(
                 "No fixes yet",
                 "In History, move to a step that was wrong and press f.",
                 ("1", "History"),
             )
         elif not snapshot.triage:
-            self.say("Grading…", "Each fix's later steps are being examined.")
+            self.show_notice("Grading…", "Each fix's later steps are being examined.")
         else:
             is_first = not self.fixes.rows
             self.fixes.show(list(reversed(snapshot.triage.values())))
@@ -117,7 +117,7 @@ class FixesScreen(View):
             self.items.move_to(0)
             self.items.seek(lambda item: item.is_open, 0)
 
-    def action_judge(self, verdict: Verdict, note: str = "") -> None:
+    def action_judge(self, verdict: TriageVerdict, note: str = "") -> None:
         if (triage := self.fixes.item) and (item := self.items.item):
             with self.writing():
                 self.project.triage.record(triage.fix.id, verdict, [item.step.id], note=note)
@@ -125,7 +125,7 @@ class FixesScreen(View):
                     lambda other: other.verdict is None and other is not item, self.items.cursor
                 )
 
-    def action_judge_grade(self, verdict: Verdict) -> None:
+    def action_judge_grade(self, verdict: TriageVerdict) -> None:
         if (triage := self.fixes.item) and (item := self.items.item):
             grade = item.step.grade
             with self.writing():
@@ -140,7 +140,7 @@ class FixesScreen(View):
     def action_note(self) -> None:
         if item := self.items.item:
             about = step_text(self.snapshot.graph[item.step.id], palette_of(self.app))
-            question = Question(
+            question = InputDialog(
                 "Redo, with a note", about, "What should be done?", "record", item.note
             )
             self.app.push_screen(

@@ -12,10 +12,10 @@ from textual.containers import Container
 from textual.widgets import Input
 
 from replay_tui.api.project import store_of
-from replay_tui.core.alignment import align
-from replay_tui.core.query import parse_query
-from replay_tui.core.search import search
-from replay_tui.core.text import count_of
+from replay_tui.core.base.text import count_of
+from replay_tui.history.query import parse_query
+from replay_tui.history.run_diff import align
+from replay_tui.history.search import search
 from replay_tui.tui import highlight
 from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.screens.history_impact import ImpactActions
@@ -90,7 +90,7 @@ class HistoryScreen(ImpactActions):
     def show(self, snapshot: Snapshot) -> None:
         self.steps.show(snapshot)
         if not snapshot.outline:
-            self.say(
+            self.show_notice(
                 "No history here yet",
                 f"{snapshot.name} has no steps. Nothing is created until you ask.",
                 ("I", "Import this project's transcripts"),
@@ -170,12 +170,12 @@ class HistoryScreen(ImpactActions):
             return highlight.of_matches(matches, query.words)
 
         def found(marked: Highlight | None) -> None:
-            self.search_bar.complain("")
+            self.search_bar.show_error("")
             self._show_highlight(marked, only=jump or self.steps.hides_rows)
             if jump and marked and marked.marks:
                 self.steps.go_to(next(iter(marked.marks)))
 
-        self.in_background("highlight", find, found, self.search_bar.complain)
+        self.in_background("highlight", find, found, self.search_bar.show_error)
 
     @on(Input.Submitted)
     def _leave_search_bar(self) -> None:

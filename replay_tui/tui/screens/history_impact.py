@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from replay_tui.core.nodes import Node
-from replay_tui.core.text import count_of
-from replay_tui.impact.grades import Impact
+from replay_tui.core.base.text import count_of
+from replay_tui.core.model.nodes import Node
+from replay_tui.impact.grading.grades import Impact
 from replay_tui.impact.undo import Undo
 from replay_tui.tui import highlight
 from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.screens.fix_form import FixForm, FixRequest
-from replay_tui.tui.screens.question import Question
+from replay_tui.tui.screens.input_dialog import InputDialog
 from replay_tui.tui.screens.view import View, stop_if_cancelled
 from replay_tui.tui.widgets.history_tree import HistoryTree
 
@@ -94,7 +94,8 @@ class ImpactActions(View):
         files = self.steps.node.files if self.steps.node else ()
         about = "Which steps wrote this file, or this line of it as it is now?"
         self.app.push_screen(
-            Question("Who wrote it?", about, "src/cart.py:12", "find", "".join(files[:1])), look_up
+            InputDialog("Who wrote it?", about, "src/cart.py:12", "find", "".join(files[:1])),
+            look_up,
         )
 
     def action_patch(self) -> None:

@@ -9,17 +9,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from replay_tui.core.errors import ReplayError
-from replay_tui.core.text import count_of, one_line
-from replay_tui.core.times import long_time
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.base.times import long_time
 from replay_tui.memory.audits import Audit
-from replay_tui.memory.obstacles import Against
+from replay_tui.memory.preconditions import Against
 from replay_tui.memory.recall import Analogue
 from replay_tui.memory.replaying import Replay
 from replay_tui.memory.wording import NOT_PROOF
 from replay_tui.tui.render.memory import audit_page, audit_row, replay_page
-from replay_tui.tui.screens.question import Question
-from replay_tui.tui.screens.reading import Reading
+from replay_tui.tui.screens.input_dialog import InputDialog
+from replay_tui.tui.screens.pager_dialog import PagerDialog
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.widgets.items import ItemList
@@ -93,10 +93,10 @@ class MemoryScreen(View):
         try:
             title, rows = self._rows()
         except ReplayError as error:
-            self.say("Memory cannot be read", error.message, is_error=True)
+            self.show_notice("Memory cannot be read", error.message, is_error=True)
             return
         if not rows and self._known_at is None and self._question is None:
-            self.say(
+            self.show_notice(
                 "Nothing is remembered yet",
                 "Every fix, and every finding that you approve or reject, becomes an audit here.",
             )
@@ -153,7 +153,7 @@ class MemoryScreen(View):
         self.show(self.snapshot)
 
     def action_ask(self) -> None:
-        question = Question(
+        question = InputDialog(
             "Seen before?", "What is going wrong?", "A few words, or an error", "recall"
         )
         self.app.push_screen(question, lambda text: self.recall(text, text=text) if text else None)
@@ -183,7 +183,7 @@ class MemoryScreen(View):
         replay = partial(self.project.memory.replay, _audit(row).id, against=against)
 
         def shown(result: Replay) -> None:
-            page = Reading(
+            page = PagerDialog(
                 f"Replay on the {against} source",
                 partial(replay_page, result),
                 "run" * result.can_run,

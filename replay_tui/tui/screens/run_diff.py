@@ -10,10 +10,10 @@ from textual.containers import Horizontal
 from textual.content import Content
 
 from replay_tui.api.project import store_of
-from replay_tui.core.alignment import MEANINGS, SIGNS, Alignment, parting_sentence
-from replay_tui.core.graph import Graph
-from replay_tui.core.rows import Row
-from replay_tui.core.text import one_line
+from replay_tui.core.base.text import one_line
+from replay_tui.core.graph.graph import Graph
+from replay_tui.history.rows import Row
+from replay_tui.history.run_diff import MEANINGS, SIGNS, Alignment, parting_sentence
 from replay_tui.tui.render.parts import fitted, step_text
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.snapshot import Snapshot

@@ -15,8 +15,8 @@ from textual.widgets import Footer
 from textual.worker import get_current_worker
 
 from replay_tui.api.project import Project
-from replay_tui.core.errors import ReplayError
-from replay_tui.core.text import printable
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.base.text import printable
 from replay_tui.tui.opening import Opening
 from replay_tui.tui.snapshot import Preparation, Snapshot
 from replay_tui.tui.widgets.notice import Notice
@@ -123,13 +123,15 @@ class View(Screen[None]):
         self._shown = snapshot
         self.query_one(TopBar).show(snapshot)
         if snapshot.error:
-            self.say("The store cannot be read", snapshot.error, is_error=True)
+            self.show_notice("The store cannot be read", snapshot.error, is_error=True)
         else:
             self.show(snapshot)
 
-    def say(self, title: str, body: str, *keys: tuple[str, str], is_error: bool = False) -> None:
+    def show_notice(
+        self, title: str, body: str, *keys: tuple[str, str], is_error: bool = False
+    ) -> None:
         """Show a notice instead of the panes."""
-        self.query_one(Notice).say(title, body, *keys, is_error=is_error)
+        self.query_one(Notice).show_notice(title, body, *keys, is_error=is_error)
         self.minimize()
         self.add_class("-notice")
         self.refresh_bindings()

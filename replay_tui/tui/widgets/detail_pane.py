@@ -8,16 +8,16 @@ from rich.console import RenderableType
 from rich.text import Text
 from textual.content import Content
 
-from replay_tui.core.deeds import Deed, Deeds
-from replay_tui.core.detail import Detail
-from replay_tui.core.edits import hunks_of
-from replay_tui.core.errors import ReplayError
-from replay_tui.core.graph import Graph
-from replay_tui.core.jsontext import compact
-from replay_tui.core.nodes import Node
-from replay_tui.core.rows import Row
-from replay_tui.core.store import Store
-from replay_tui.core.text import strip_escapes
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.base.jsontext import compact
+from replay_tui.core.base.text import strip_escapes
+from replay_tui.core.effects.actions import Action, read_actions
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.edits import hunks_of
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.detail import Detail
+from replay_tui.core.store.store import Store
+from replay_tui.history.rows import Row
 from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.render import step as pages
 from replay_tui.tui.render.reasons import reasons_page, summary_page
@@ -93,10 +93,10 @@ class DetailPane(PagePane):
     def _impact_page(
         self, store: Store, graph: Graph, node: Node, palette: Palette
     ) -> Iterator[RenderableType]:
-        def deed_of(step: Node) -> Deed:
-            with suppress(ReplayError), store.evidence() as evidence:
-                return Deeds(graph, evidence).of(step)
-            return Deed(step, Detail(), ())
+        def action_of(step: Node) -> Action:
+            with suppress(ReplayError), read_actions(store, graph) as actions:
+                return actions.of(step)
+            return Action(step, Detail(), ())
 
         marked = self._highlight
         if marked is None or not marked.is_impact:
@@ -105,15 +105,16 @@ class DetailPane(PagePane):
                 palette.muted,
             )
         elif node.id in marked.graded:
-            yield from reasons_page(graph, marked.graded[node.id], marked, deed_of, palette)
+            yield from reasons_page(graph, marked.graded[node.id], marked, action_of, palette)
         else:
             yield from summary_page(graph, marked, palette)
 
     def _evidence_of(self, store: Store, graph: Graph, node: Node) -> tuple[Detail, list[str]]:
-        with store.evidence() as evidence:
-            deed = Deeds(graph, evidence).of(node)
+        with read_actions(store, graph) as actions:
+            evidence = actions.evidence
+            action = actions.of(node)
             # An edit that a shell command made is shown as a diff too.
-            detail = replace(deed.detail, edits=deed.detail.edits or tuple(deed.edits))
+            detail = replace(action.detail, edits=action.detail.edits or tuple(action.edits))
             bodies = map(evidence.get, detail.raw_refs if self.tab == "Raw" else ())
             return detail, [body for body in bodies if body]
 

@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
-from replay_tui.core.outline import Outline, Place
-from replay_tui.core.rows import Row
+from replay_tui.history.outline import Outline, Place
+from replay_tui.history.rows import Row
 
 
 class Folding:

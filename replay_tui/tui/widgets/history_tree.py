@@ -7,10 +7,10 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from replay_tui.core.nodes import Node
-from replay_tui.core.outline import Place
-from replay_tui.core.rows import Row
-from replay_tui.core.text import one_line
+from replay_tui.core.base.text import one_line
+from replay_tui.core.model.nodes import Node
+from replay_tui.history.outline import Place
+from replay_tui.history.rows import Row
 from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.render.tree import tree_row
 from replay_tui.tui.snapshot import Preparation, Snapshot

@@ -3,11 +3,13 @@
 from textual.content import Content
 from textual.widgets import Static
 
-from replay_tui.core.text import printable
+from replay_tui.core.base.text import printable
 
 
 class Notice(Static):
-    def say(self, title: str, body: str, *keys: tuple[str, str], is_error: bool = False) -> None:
+    def show_notice(
+        self, title: str, body: str, *keys: tuple[str, str], is_error: bool = False
+    ) -> None:
         parts: list[str | tuple[str, str]] = [
             (title, "b $text-error" if is_error else "b $primary"),
             f"\n\n{printable(body)}" + ("\n" if keys else ""),

@@ -5,8 +5,8 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from replay_tui.core.query import FILTERS
-from replay_tui.core.text import one_line
+from replay_tui.core.base.text import one_line
+from replay_tui.history.query import FILTERS
 
 
 class SearchBar(Horizontal):
@@ -27,5 +27,5 @@ class SearchBar(Horizontal):
             self.field.value = ""
         self.display = self.field.can_focus = False
 
-    def complain(self, message: str) -> None:
+    def show_error(self, message: str) -> None:
         self.query_one("#fault", Static).update(Content(one_line(message)))

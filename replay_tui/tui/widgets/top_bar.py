@@ -5,7 +5,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from replay_tui.core.text import count_of, one_line
+from replay_tui.core.base.text import count_of, one_line
 from replay_tui.tui.snapshot import Snapshot
 
 _SCREENS = {"1": "History", "2": "Fixes", "3": "Findings", "4": "Compare", "5": "Memory"}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from replay_tui.core.errors import InputError
+from replay_tui.core.base.errors import InputError
 from replay_tui.importers.formats import FORMATS
 from tests.importers.formats.examples import CART, EXAMPLES, NEW, OLD, TASK, document, lines
 from tests.importers.formats.support import chooser, damage, fresh_project, load, story

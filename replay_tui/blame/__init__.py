@@ -1,0 +1,1 @@
+"""From code to steps: which step wrote a file or a line."""

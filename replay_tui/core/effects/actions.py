@@ -1,0 +1,158 @@
+"""What a step did, in one form for tools, shell commands and steps from `add`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from replay_tui.core.base.paths import relative_to
+from replay_tui.core.effects.effects import CHANGES, Effect, Verb, effect_of_edit
+from replay_tui.core.effects.shell.commands import effects_of_command
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.runs import run_fact
+from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.detail import Detail, load_detail
+from replay_tui.core.store.evidence import Evidence
+from replay_tui.core.store.store import Store
+
+_BOOKKEEPING = re.compile(
+    r"(?i)todo|^task_?(?:create|update|list|get|tracker|stop)|plan|think|finish|submit|complete"
+    r"|question|^ask|skill|^web_?|_web_|fetch|^(?:wait|close)_agent|kill|memory|topic"
+    r"|(?:^|_)(?:get|list|search|read)(?:_|$)"
+)
+_TOOL_NAMES: dict[Verb, str] = {
+    "test": r"(?i)run_?tests?",
+    "build": r"(?i)run_?build",
+    "lint": r"(?i)diagnostics",
+    "propose": r"(?:create|merge)_(?:pull|merge)_request",
+    "publish": r"(?:^|_)(?:deploy|publish|push_files|apply_migration)(?:_|$)",
+}
+_NOT_COMMITTED = re.compile(
+    r"(?i)nothing to commit|no changes added|\bfail|\babort|(?:error|fatal):"
+)
+_NOT_PUSHED = re.compile(r"Everything up-to-date|failed to push|\[(?:remote )?rejected\]")
+_COMMITTED = re.compile(r"(?m)^\[[^\]\n]+ [0-9a-f]{7,}\] ")
+
+
+@dataclass(frozen=True)
+class Action:
+    node: Node
+    detail: Detail
+    attempts: tuple[Effect, ...]
+    """All that it set out to do, in order."""
+
+    @cached_property
+    def effects(self) -> tuple[Effect, ...]:
+        """Without what a failure shows not to have happened."""
+        if not self.node.failed:
+            return tuple(e for e in self.attempts if not self._did_nothing(e))
+        return tuple(e for e in self.attempts if self._happened_anyway(e))
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [effect.edit for effect in self.effects if effect.edit]
+
+    @property
+    def changed_paths(self) -> list[str]:
+        return list(dict.fromkeys(p for e in self.effects for p in e.changed_paths))
+
+    @property
+    def output(self) -> str:
+        return self.detail.output or ""
+
+    def does(self, *verbs: Verb) -> bool:
+        return any(effect.verb in verbs for effect in self.effects)
+
+    def _did_nothing(self, effect: Effect) -> bool:
+        """A pipe into `tail` hides that a commit or a push failed."""
+        if effect.verb == "commit":
+            return not _COMMITTED.search(self.output) and bool(_NOT_COMMITTED.search(self.output))
+        return effect.verb == "push" and bool(_NOT_PUSHED.search(self.output))
+
+    def _happened_anyway(self, effect: Effect) -> bool:
+        if effect.verb == "commit":
+            return bool(_COMMITTED.search(self.output))
+        if effect.verb == "delete" and len(effect.paths) > 1:
+            return True
+        if effect.verb in CHANGES:
+            # In `sed -i … && pytest`, it is far more often the tests that fail.
+            return self.node.kind != "edit" and self.attempts[-1].verb not in CHANGES
+        return effect.verb not in ("uncommit", "push", "propose", "publish")
+
+
+def action_of(node: Node, detail: Detail, project: str = "") -> Action:
+    """`project` is the folder in which the step's run worked."""
+    return Action(node, detail, tuple(_attempts(node, detail, project)) if node.is_action else ())
+
+
+def _attempts(node: Node, detail: Detail, project: str) -> Iterator[Effect]:
+    if node.kind == "edit":
+        yield from (effect_of_edit(_as_told(edit, detail)) for edit in detail.edits)
+        yield from (
+            effects_of_command(detail.command, project, detail.folder) if detail.command else ()
+        )
+        if not detail.edits:
+            yield (
+                Effect("write", node.files) if node.files else Effect("unknown", program=node.tool)
+            )
+    elif node.kind in ("read", "search"):
+        yield Effect("read" if node.kind == "read" else "search", node.files or (".",))
+    elif not node.kind:
+        yield from _by_hand(node, project)
+    elif detail.command:
+        yield from effects_of_command(detail.command, project, detail.folder)
+    elif node.kind == "command" and node.label.startswith("Wait"):
+        # A poll shows more of what an earlier command prints.
+        yield Effect("search", (".",))
+    elif node.kind != "agent":
+        yield from _other_tool(node.tool)
+
+
+def _as_told(edit: Edit, detail: Detail) -> Edit:
+    """Agents write an empty file only to create it."""
+    is_said = (detail.output or "").startswith("File created")
+    is_new = edit.action == "write" and edit.before is None and (is_said or not edit.new)
+    return replace(edit, action="create") if is_new else edit
+
+
+def _by_hand(node: Node, project: str) -> Iterator[Effect]:
+    """A step from `add` names files. Only its tool or its command hints at what it did to them."""
+    effects = effects_of_command(node.command, project) if node.command else ()
+    files = tuple(relative_to(path, project) for path in node.files)
+    only_looks = node.tool.lower() in ("read", "grep", "glob", "search") or (
+        effects and all(effect.verb in ("read", "search", "list") for effect in effects)
+    )
+    if files and not any(effect.verb in ("stage", "commit", "push") for effect in effects):
+        yield Effect("read" if only_looks else "touch", files)
+    yield from effects
+    if not files and not node.command:
+        yield from _other_tool(node.tool)
+
+
+def _other_tool(tool: str) -> Iterator[Effect]:
+    for verb, pattern in _TOOL_NAMES.items():
+        if re.search(pattern, tool):
+            yield Effect(verb, (".",), tool)
+            return
+    if not _BOOKKEEPING.search(tool):
+        yield Effect("unknown", program=tool)
+
+
+class ActionReader:
+    """Reads from evidence what the steps of a graph did."""
+
+    def __init__(self, graph: Graph, evidence: Evidence) -> None:
+        self.graph, self.evidence = graph, evidence
+
+    def of(self, node: Node) -> Action:
+        detail = load_detail(self.evidence, node)
+        return action_of(node, detail, run_fact(self.graph, node.run, "folder"))
+
+
+@contextmanager
+def read_actions(store: Store, graph: Graph) -> Iterator[ActionReader]:
+    """Open a reader of what the steps of `graph` did, for use on one thread."""
+    with store.evidence() as evidence:
+        yield ActionReader(graph, evidence)

@@ -1,0 +1,63 @@
+"""One thing that a step did. A tool's call has one or a few, and a command line any number."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from replay_tui.core.model.edits import Edit
+
+Verb = Literal[
+    "read",
+    "search",
+    "list",
+    # Changes. An `edit` has its text; a `write` does not. `touch` is all that `add --files` says.
+    "edit",
+    "write",
+    "touch",
+    "delete",
+    "move",
+    "copy",
+    "restore",
+    "stash",
+    # Programs that go through the code.
+    "test",
+    "lint",
+    "build",
+    "format",
+    "run",
+    "install",
+    # Ways out of the working tree.
+    "stage",
+    "unstage",
+    "commit",
+    "uncommit",
+    "push",
+    "propose",
+    "publish",
+    "unknown",
+]
+CHECKS: tuple[Verb, ...] = ("test", "lint", "build")
+CHANGES: tuple[Verb, ...] = ("edit", "write", "touch", "delete", "move", "copy")
+
+
+@dataclass(frozen=True)
+class Effect:
+    """`paths` are files, folders or patterns, from the project's top; or a source and a target."""
+
+    verb: Verb
+    paths: tuple[str, ...] = ()
+    program: str = ""
+    edit: Edit | None = None
+    suffixes: tuple[str, ...] = ()
+    """If the program looks only at files that end in one of these."""
+    destination: str = ""
+    """For a push or a pull request, if it says where to."""
+
+    @property
+    def changed_paths(self) -> tuple[str, ...]:
+        return self.paths[self.verb == "copy" :] if self.verb in CHANGES else ()
+
+
+def effect_of_edit(edit: Edit, program: str = "") -> Effect:
+    if edit.moved_to:
+        return Effect("move", (edit.path, edit.moved_to), program)
+    return Effect("edit", (edit.path,), program, edit)

@@ -1,0 +1,68 @@
+"""From a command line to its effects. What we do not understand is `unknown`, never nothing."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from replay_tui.core.effects.effects import Effect
+from replay_tui.core.effects.shell.arguments import Arguments
+from replay_tui.core.effects.shell.dev_tools import dev_tool
+from replay_tui.core.effects.shell.file_tools import FILE_TOOLS, Reader, written
+from replay_tui.core.effects.shell.git import forge, git
+from replay_tui.core.effects.shell.parsing import UnreadableCommand, printed_by
+from replay_tui.core.effects.shell.wrappers import real_calls
+
+_TOUCH_NO_CODE = frozenset(
+    """: true false echo printf pwd which whereis type command date sleep wait env printenv export
+    set unset alias exit return test [ mkdir chmod chown whoami id uname hostname ps pgrep
+    kill pkill killall lsof df free top nproc tr seq yes basename dirname read popd clear history
+    man jobs column rev mktemp netstat ss nvm pyenv time apt-cache""".split()  # noqa: SIM905
+)
+_MAY_CHANGE = re.compile(r"(?<![2&=-])>(?!&| ?/dev/)| -\w*i|patch|apply|\b(?:rm|mv|cp|tee|touch) ")
+_READERS: dict[str, Reader] = FILE_TOOLS | {"git": git, "gh": forge, "glab": forge}
+
+
+def looks_like_a_change(command: str) -> bool:
+    """A quick look, which spares most commands from being parsed."""
+    return bool(_MAY_CHANGE.search(command))
+
+
+@lru_cache(maxsize=4096)
+def effects_of_command(command: str, project: str = "", folder: str = "") -> tuple[Effect, ...]:
+    """Paths are made relative to `project`. `folder` is where the command ran."""
+    try:
+        calls = [Arguments(call, project) for call in real_calls(command, folder)]
+    except UnreadableCommand:
+        return (Effect("unknown"),)
+    return tuple(effect for call in calls for effect in map(_if_certain, _effects(call)))
+
+
+def _effects(arguments: Arguments) -> Iterator[Effect]:
+    call, program = arguments.call, arguments.program
+    if call.inputs:
+        yield arguments.effect("read", call.inputs)
+    if program in _READERS:
+        yield from _READERS[program](arguments)
+    elif program not in _TOUCH_NO_CODE or call.words[0].startswith("./"):
+        yield from dev_tool(arguments)
+    for path, is_appended in call.outputs:
+        if (
+            program == "cat"
+            and len(arguments.words) == 1
+            and arguments.operands()
+            and not is_appended
+        ):
+            yield arguments.effect("copy", [*arguments.words, path])
+            continue
+        yield written(arguments, path, printed_by(call), is_appended)
+
+
+def _if_certain(effect: Effect) -> Effect:
+    """With a variable in a path, a look may be at any file, and a change cannot be placed."""
+    if not any("$" in path or "`" in path or "{}" in path for path in effect.paths):
+        return effect
+    if effect.verb in ("read", "search", "list"):
+        return Effect("list" if effect.verb == "list" else "search", (".",), effect.program)
+    if effect.verb in ("test", "lint", "build", "format", "stage", "commit"):
+        return Effect(effect.verb, (".",), effect.program, suffixes=effect.suffixes)
+    return Effect("unknown", program=effect.program)

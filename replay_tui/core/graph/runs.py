@@ -1,0 +1,109 @@
+"""Runs, and how they descend from each other. A run's own facts are on its first step."""
+
+from collections.abc import Callable, Iterable
+
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.nodes import Node
+
+
+def first_step_of(graph: Graph, run: str) -> Node:
+    return graph[graph.run_step_ids(run)[0]]
+
+
+def run_fact(graph: Graph, run: str, name: str) -> str:
+    """One of `agent`, `title`, `model`, `folder`, `parent` and `startedBy`, or the empty string."""
+    step_ids = graph.run_step_ids(run)
+    return fact_on(graph[step_ids[0]], name) if step_ids else ""
+
+
+def fact_on(first_step: Node, name: str) -> str:
+    facts = first_step.meta.get("runInfo")
+    value = facts.get(name) if isinstance(facts, dict) else None
+    return value if isinstance(value, str) else ""
+
+
+def is_fork(graph: Graph, run: str) -> bool:
+    """Whether a person branched it off its parent, which then does not wait for it."""
+    facts = first_step_of(graph, run).meta.get("runInfo")
+    return isinstance(facts, dict) and facts.get("isFork") is True
+
+
+def parent_of(graph: Graph, run: str) -> str:
+    """The run that started this one, if the store has it."""
+    parent = run_fact(graph, run, "parent")
+    return parent if parent and parent != run and graph.run_step_ids(parent) else ""
+
+
+def starting_call(graph: Graph, run: str) -> str | None:
+    """The step from which a sub-agent's run hangs."""
+    parent = parent_of(graph, run)
+    sources = graph.sources(graph.run_step_ids(run)[0]) if parent else ()
+    return next((source for source in sources if graph[source].run == parent), None)
+
+
+def hanging_runs(graph: Graph) -> dict[str, list[str]]:
+    """The runs that hang from each call."""
+    return _runs_by(graph, starting_call)
+
+
+def top_level_runs(graph: Graph) -> list[str]:
+    """Oldest first."""
+    runs = [run for run in graph.run_ids() if not parent_of(graph, run)]
+    return sorted(runs, key=lambda run: first_step_of(graph, run).created_at)
+
+
+def sub_runs(graph: Graph) -> dict[str, list[str]]:
+    """The runs that each run started."""
+    return _runs_by(graph, parent_of)
+
+
+def _runs_by(graph: Graph, key_of: Callable[[Graph, str], str | None]) -> dict[str, list[str]]:
+    """A run that has no key is left out."""
+    groups: dict[str, list[str]] = {}
+    for run in graph.run_ids():
+        if key := key_of(graph, run):
+            groups.setdefault(key, []).append(run)
+    return groups
+
+
+def family_of(graph: Graph, run: str) -> list[str]:
+    """The run, and then all that descend from it."""
+    return with_descendants(run, sub_runs(graph))
+
+
+def with_descendants(run: str, children: dict[str, list[str]]) -> list[str]:
+    family = [run]
+    for member in family:
+        family += [child for child in children.get(member, ()) if child != run]
+    return family
+
+
+def nodes_of_runs(graph: Graph, runs: Iterable[str]) -> set[str]:
+    """With their late results, their fixes, and the fixes of those."""
+    wanted = set(runs)
+    found = [node.id for node in graph if node.run in wanted]
+    ids = set(found)
+    for node_id in found:
+        fixes = {fix.id for fix in graph.fixes_of(node_id)} - ids
+        ids |= fixes
+        found += fixes
+    return ids
+
+
+def runs_beside(graph: Graph, run: str) -> list[str]:
+    """The other runs that can be set in time and that worked on the same files as this one.
+
+    In another folder, a file of the same name is another file. A run from `add` has no folder.
+    """
+
+    def is_dated(run: str) -> bool:
+        return not any(graph[i].meta.get("timeUnknown") for i in graph.run_step_ids(run)[-1:])
+
+    def is_beside(other: str) -> bool:
+        folders = {run_fact(graph, each, "folder") for each in (run, other)}
+        return len(folders) == 1 or not all(
+            run_fact(graph, each, "format") for each in (run, other)
+        )
+
+    others = (*graph.run_ids(), "") if is_dated(run) else ()
+    return [other for other in others if other != run and is_dated(other) and is_beside(other)]

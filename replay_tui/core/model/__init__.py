@@ -1,0 +1,1 @@
+"""The shapes of the data: nodes, imported records, edits and ledger events."""

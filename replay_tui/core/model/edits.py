@@ -1,0 +1,123 @@
+"""A change to one file, in the form that all agents' edits share."""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+EditAction = Literal["replace", "write", "create", "delete"]
+_CONTEXT_LINES = 3
+# difflib is quadratic at worst: above this, the differing middle is shown as replaced whole.
+_MOST_LINES_COMPARED = 4000
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`replace` swaps `old` for `new`; with no `old`, it inserts `new`, at `line` if that is known.
+
+    `write` makes `new` the whole file, and `create` does so for a file known to be new. A
+    `delete` with `moved_to` is a move.
+    """
+
+    path: str
+    old: str = ""
+    new: str = ""
+    action: EditAction = "replace"
+    everywhere: bool = False
+    line: int | None = None
+    before: str | None = None
+    moved_to: str = ""
+
+    def applied_to(self, content: str) -> str | None:
+        """The file after this edit, or None if the edit does not apply to it."""
+        if self.action != "replace":
+            return self.new
+        if not self.old:
+            lines = split_lines(content, keep_ends=True)
+            index = len(lines) if self.line is None else max(self.line - 1, 0)
+            return "".join([*lines[:index], self.new, *lines[index:]])
+        if self.old not in content:
+            return None
+        return content.replace(self.old, self.new, -1 if self.everywhere else 1)
+
+
+class DiffLine(NamedTuple):
+    sign: Literal[" ", "+", "-"]
+    number: int | None
+    text: str
+
+
+@dataclass(frozen=True)
+class ChangedLines:
+    """The lines that an edit adds and removes, and those around them."""
+
+    added: list[str]
+    removed: list[str]
+    context: list[str]
+
+    @classmethod
+    def of(cls, edit: Edit) -> "ChangedLines":
+        lines = [line for hunk in hunks_of(edit) for line in hunk]
+        return cls(*([line.text for line in lines if line.sign == sign] for sign in "+- "))
+
+
+def split_lines(text: str, keep_ends: bool = False) -> list[str]:
+    """Only LF ends a line: `str.splitlines` also splits at form feeds and U+2028."""
+    lines = text.split("\n")
+    last = lines.pop()
+    return ([line + "\n" for line in lines] if keep_ends else lines) + ([last] if last else [])
+
+
+def hunks_of(edit: Edit) -> list[list[DiffLine]]:
+    """The edit as a diff. It has context and line numbers if the file before it was recorded."""
+    after = None if edit.before is None else edit.applied_to(edit.before)
+    if edit.before is not None and after is not None:
+        return _group(diff_lines(split_lines(edit.before), split_lines(after)))
+    lines = diff_lines(split_lines(edit.old), split_lines(edit.new))
+    if edit.action == "replace":
+        lines = [line._replace(number=None) for line in lines]
+    return [lines] if lines else []
+
+
+def count_changes(edit: Edit) -> tuple[int, int]:
+    """Lines added and lines removed."""
+    signs = [line.sign for hunk in hunks_of(edit) for line in hunk]
+    return signs.count("+"), signs.count("-")
+
+
+def diff_lines(old: list[str], new: list[str]) -> list[DiffLine]:
+    """A removed line has its old number, and any other its new one."""
+    lines: list[DiffLine] = []
+    for tag, old_start, old_end, new_start, new_end in opcodes(old, new):
+        if tag != "equal":
+            lines += [DiffLine("-", i + 1, old[i]) for i in range(old_start, old_end)]
+        sign: Literal[" ", "+"] = " " if tag == "equal" else "+"
+        lines += [DiffLine(sign, i + 1, new[i]) for i in range(new_start, new_end)]
+    return lines
+
+
+def opcodes(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
+    """As difflib's, but quick on a small change to a large file."""
+    shorter = min(len(old), len(new))
+    head = next((i for i in range(shorter) if old[i] != new[i]), shorter)
+    tail = next((i for i in range(shorter - head) if old[-1 - i] != new[-1 - i]), shorter - head)
+    old_end, new_end = len(old) - tail, len(new) - tail
+    middle: list[tuple[str, int, int, int, int]] = [("replace", head, old_end, head, new_end)]
+    if old_end + new_end - 2 * head <= _MOST_LINES_COMPARED:
+        matcher = SequenceMatcher(None, old[head:old_end], new[head:new_end])
+        middle = [
+            (tag, head + a, head + b, head + c, head + d)
+            for tag, a, b, c, d in matcher.get_opcodes()
+        ]
+    return [("equal", 0, head, 0, head), *middle, ("equal", old_end, len(old), new_end, len(new))]
+
+
+def _group(lines: list[DiffLine]) -> list[list[DiffLine]]:
+    spans: list[list[int]] = []
+    for index, line in enumerate(lines):
+        if line.sign == " ":
+            continue
+        if spans and index - _CONTEXT_LINES <= spans[-1][1]:
+            spans[-1][1] = index + _CONTEXT_LINES + 1
+        else:
+            spans.append([max(index - _CONTEXT_LINES, 0), index + _CONTEXT_LINES + 1])
+    return [lines[start:end] for start, end in spans]

@@ -1,0 +1,93 @@
+"""What every importer yields, and the rescue too. All that comes after sees only these.
+
+An importer translates and nothing more: ids, links, labels, relative paths, redaction and
+evidence are the writer's. It yields a `Run` before that run's steps, steps in recorded order,
+and a `Result` for each call that has one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.nodes import Kind
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """Yield it again when more is known: fields that are set replace the earlier ones."""
+
+    id: str
+    agent: str = ""
+    model: str = ""
+    title: str = ""
+    """By default, the start of the first prompt."""
+    folder: str = ""
+    parent: str = ""
+    """For a sub-agent, the run that started it."""
+    started_by: str = ""
+    """The key of the parent's step that started it, where the sub-agent's records say."""
+    forked_after: str = ""
+    """For a fork, which does not lead back, the key of the parent's step that it follows."""
+    wanted_id: str = ""
+    """An id that other runs may have too. `id` then only ties this source's records together."""
+    keys: tuple[str, ...] = ()
+    """With `wanted_id`, the keys of its prompts and calls, which tell it from those other runs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """A prompt, a message or, if it has a `tool`, a call."""
+
+    run: str
+    key: str
+    """Unique in the run, and the same when the transcript has grown: an id, or a position."""
+    kind: Kind
+    at: datetime | None = None
+    text: str = ""
+    """The words of a prompt or a message, or the brief that a call gives a sub-agent."""
+    tool: str = ""
+    call_id: str = ""
+    said: str = ""
+    """What the agent said or thought just before the call."""
+    subject: str = ""
+    """For the label of a search or another call: what it is about, in a few words."""
+    arguments: Any = None
+    command: str = ""
+    folder: str = ""
+    """Where the call ran, if not in the run's folder."""
+    reads: tuple[str, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    tokens: int | None = None
+    """Input and output tokens since the step before, without those read from a cache."""
+    after: str = ""
+    """After a rewind, the key of the step that this one follows."""
+    starts: tuple[str, ...] = ()
+    """The runs of the sub-agents that it started, where the step itself names them."""
+    is_provisional: bool = False
+    """A last message that may yet turn out to be what the agent said before a call."""
+    raw: Any = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    run: str
+    key: str
+    failed: bool | None
+    """None where the transcript does not say."""
+    output: str = ""
+    exit_code: int | None = None
+    at: datetime | None = None
+    duration_ms: int | None = None
+    """By default, the time between the call and the result."""
+    edits: tuple[Edit, ...] = ()
+    """Replaces the call's edits, where the result tells them better."""
+    before: Mapping[str, str | None] = field(default_factory=dict)
+    """Files as they were before the edits, by the edits' paths. None for one that was created."""
+    started_run: str = ""
+    """The sub-agent's run that the call started, where the result says."""
+    raw: Any = None
+
+
+Record = Run | Step | Result

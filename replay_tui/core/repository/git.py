@@ -1,0 +1,56 @@
+"""Asking git. No hook of the user's runs on our account."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.base.text import one_line
+
+# Set when we are called from a git hook, and they would point every call at the user's index.
+_INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
+WITHOUT_THE_STORE = ("--", ":/", ":(exclude,top,glob)**/.nooa/**")
+
+
+class GitFailed(ReplayError):
+    pass
+
+
+def git_bytes(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+    command = ["git", "--no-optional-locks", "-c", f"core.hooksPath={os.devnull}", *arguments]
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    try:
+        done = subprocess.run(
+            command, cwd=folder, env=environment, input=stdin, capture_output=True
+        )
+    except (OSError, ValueError) as error:
+        raise GitFailed(f"git could not be started: {error}.") from error
+    if done.returncode:
+        said = one_line((done.stderr or done.stdout).decode(errors="replace"), 600)
+        raise GitFailed(f"git {arguments[0]} failed: {said}")
+    return done.stdout
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"") -> str:
+    return os.fsdecode(git_bytes(folder, *arguments, stdin=stdin)).removesuffix("\n")
+
+
+def commit_named(folder: Path, name: str) -> str | None:
+    """The full id, or None if there is no such commit, no repository or no git."""
+    try:
+        return git(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+    except GitFailed:
+        return None
+
+
+def tracked_changes(folder: Path) -> bytes:
+    """As a patch on HEAD, whatever the user's settings for diffs."""
+    plain = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+    return git_bytes(
+        folder, "diff-index", "--patch", "--binary", *plain, "HEAD", *WITHOUT_THE_STORE
+    )
+
+
+def paths_from(folder: Path, *arguments: str) -> list[str]:
+    """For a command that lists paths, and takes `-z`."""
+    return [path for path in git(folder, arguments[0], "-z", *arguments[1:]).split("\0") if path]

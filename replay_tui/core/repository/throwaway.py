@@ -1,0 +1,51 @@
+"""Throwaway checkouts: copies of the project in which a command can run without harm."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from replay_tui.core.repository.git import (
+    WITHOUT_THE_STORE,
+    commit_named,
+    git,
+    paths_from,
+)
+
+
+@contextmanager
+def throwaway_checkout(
+    root: Path, commit: str | None, patch: bytes = b""
+) -> Iterator[tuple[Path, Path]]:
+    """The copy's top, and the project's folder in it. No commit means the working tree as it is."""
+    with tempfile.TemporaryDirectory(prefix="replay-tui-", ignore_cleanup_errors=True) as scratch:
+        copy, head = Path(scratch).resolve() / "checkout", commit_named(root, "HEAD")
+        if commit is None and head is None:
+            shutil.copytree(root, copy, symlinks=True, ignore=shutil.ignore_patterns(".nooa"))
+            yield copy, copy
+            return
+        top = Path(git(root, "rev-parse", "--show-toplevel"))
+        git(top, "clone", "--quiet", "--shared", "--no-checkout", ".", str(copy))
+        git(copy, "checkout", "--quiet", "--detach", commit or head or "")
+        if commit is None:
+            copy_uncommitted(top, copy)
+        elif patch:
+            git(copy, "apply", "--whitespace=nowarn", stdin=patch)
+        yield copy, copy / git(root, "rev-parse", "--show-prefix")
+
+
+def copy_uncommitted(
+    top: Path, copy: Path, leave_out: Callable[[str], bool] = lambda path: False
+) -> None:
+    """Makes a checkout of HEAD like the working tree, apart from the files that git ignores."""
+    changed = paths_from(top, "diff-index", "--name-only", "HEAD", *WITHOUT_THE_STORE)
+    new = paths_from(top, "ls-files", "--others", "--exclude-standard", *WITHOUT_THE_STORE)
+    changed, new = ([path for path in paths if not leave_out(path)] for paths in (changed, new))
+    for path in changed:
+        if (copy / path).is_symlink() or (copy / path).is_file():
+            (copy / path).unlink()
+    for path in (*changed, *new):
+        if (top / path).is_symlink() or (top / path).is_file():
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(top / path, copy / path, follow_symlinks=False)

@@ -1,0 +1,131 @@
+"""What evidence holds about one step.
+
+`meta.output` names the output's text. `meta.input` names a JSON object with all the rest, in
+which the raw records and the files before an edit are named in turn.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from replay_tui.core.base import limits
+from replay_tui.core.base.jsontext import Json, compact, encode, without_empty
+from replay_tui.core.base.text import strip_escapes
+from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.evidence import Evidence, EvidenceWriter, cut
+
+
+@dataclass(frozen=True)
+class Detail:
+    """`text` is a prompt, a message, or the brief of a sub-agent. `said` came before a call."""
+
+    text: str = ""
+    said: str = ""
+    command: str = ""
+    folder: str = ""
+    arguments: Any = None
+    edits: tuple[Edit, ...] = ()
+    output: str | None = None
+    raw_refs: tuple[str, ...] = ()
+    is_missing: bool = False
+
+    def input_words(self) -> str:
+        """What a search looks through, apart from the output."""
+        edited = [text for edit in self.edits for text in (edit.old, edit.new)]
+        texts = [self.text, self.said, self.command, *edited, *_strings_in(self.arguments)]
+        return strip_escapes("\n".join(dict.fromkeys(texts)))
+
+
+def save_detail(evidence: EvidenceWriter, detail: Detail) -> Json:
+    """Store the detail, and give the fields of `meta` that name it."""
+    edits = [
+        vars(edit) | {"before": None if edit.before is None else evidence.put(edit.before)}
+        for edit in detail.edits
+    ]
+    fields = {name: getattr(detail, name) for name in ("text", "said", "command", "folder")}
+    fields |= {"arguments": detail.arguments, "edits": edits, "raw": detail.raw_refs}
+    meta = {"input": evidence.put(_within_limit(without_empty(fields)), detail.input_words())}
+    if detail.output is not None:
+        meta["output"] = evidence.put(detail.output, strip_escapes(detail.output))
+    return meta
+
+
+def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> Detail:
+    """Steps from `add` have no evidence, and their detail is what `meta` says."""
+    references = [ref for ref in (node.text("input"), node.text("output")) if ref]
+    texts = evidence.texts(*references) if references else {}
+    fields, output = _input_of(texts.get, node), texts.get(node.text("output"))
+    is_missing = fields is None or (output is None and bool(node.text("output")))
+    fields = fields or {}
+    return Detail(
+        text=fields.get("text", ""),
+        said=fields.get("said", ""),
+        command=fields.get("command", node.command),
+        folder=fields.get("folder", ""),
+        arguments=fields.get("arguments"),
+        edits=tuple(_edit_from(evidence, edit, with_files) for edit in fields.get("edits", ())),
+        output=output,
+        raw_refs=tuple(fields.get("raw", ())),
+        is_missing=is_missing,
+    )
+
+
+def references_of(evidence: Evidence, node: Node) -> list[str]:
+    """Every body that the node needs."""
+    fields = _input_of(evidence.get, node) or {}
+    befores = [edit["before"] for edit in fields.get("edits", ())]
+    named = (node.text("input"), node.text("output"), *fields.get("raw", ()), *befores)
+    return [ref for ref in named if ref and ref.startswith("sha256:")]
+
+
+def searchable_bodies(evidence: Evidence, nodes: Iterable[Node]) -> Iterator[tuple[str, str]]:
+    """Each body that a search looks through, and the words under which it is indexed."""
+    for node in nodes:
+        detail = load_detail(evidence, node, with_files=False)
+        yield node.text("input"), detail.input_words()
+        yield node.text("output"), strip_escapes(detail.output or "")
+
+
+def _edit_from(evidence: Evidence, fields: Json, with_file: bool) -> Edit:
+    """What a write changed cannot be told without the file before it."""
+    is_wanted = fields["before"] and (with_file or fields["action"] == "write")
+    return replace(Edit(**fields), before=evidence.get(fields["before"]) if is_wanted else None)
+
+
+def _input_of(text_of: Callable[[str], str | None], node: Node) -> Json | None:
+    """Empty if the node names no input, and None if the one that it names cannot be had."""
+    reference = node.text("input")
+    if not reference.startswith("sha256:"):
+        return {}
+    try:
+        fields = json.loads(text_of(reference) or "")
+    except ValueError:
+        return None
+    return fields if isinstance(fields, dict) else None
+
+
+def _within_limit(fields: Json) -> str:
+    """Cuts the strings inside, since a cut through the JSON itself would lose all of it."""
+    text, size = compact(fields), limits.BODY_BYTES
+    while len(encode(text)) > limits.BODY_BYTES and size > 256:
+        size //= 2
+        text = compact(_cut_strings(fields, size))
+    return text
+
+
+def _cut_strings(value: Any, size: int) -> Any:
+    if isinstance(value, dict):
+        return {key: _cut_strings(item, size) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_cut_strings(item, size) for item in value]
+    return cut(value, size) if isinstance(value, str) else value
+
+
+def _strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings_in(item)

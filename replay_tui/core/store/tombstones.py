@@ -1,0 +1,45 @@
+"""What the ledger keeps of a forgotten run, so that nothing brings it back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.times import format_time
+from replay_tui.core.base.validation import Model
+from replay_tui.core.store.ledger import Ledger
+
+
+class ForgetData(Model, extra="ignore"):
+    runs: tuple[str, ...]
+    preceded_by: dict[str, str | None]
+    """For a removed node that the ledger names, the last one before it that stays."""
+    fingerprints: tuple[str, ...] = ()
+    """Of the removed steps, to know them again in a session that copies this one."""
+
+
+@dataclass(frozen=True)
+class Tombstones:
+    """What no import may bring back."""
+
+    runs: frozenset[str]
+    fingerprints: frozenset[str]
+
+    @classmethod
+    def by(cls, ledger: Ledger) -> "Tombstones":
+        for line in ledger.invalid_lines:
+            if '"audit_id":"forget"' in line.text.replace(" ", ""):
+                raise ReplayError(
+                    f"Line {line.number} of {ledger.path} is damaged, and is about a forgotten run "
+                    "that this might bring back. Repair or delete that line first."
+                )
+        logged = [data for _, data in ledger.about("forget", ForgetData)]
+        return cls(
+            frozenset(run for data in logged for run in data.runs),
+            frozenset(each for data in logged for each in data.fingerprints),
+        )
+
+
+def fingerprint(node_id: str, at: datetime, kind: str) -> str:
+    """Of no text: a hash of a short secret could be guessed."""
+    return digest(node_id, format_time(at), kind)[:16]

@@ -1,0 +1,90 @@
+"""What `show` answers: the store at a glance, and one node among its neighbours."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from replay_tui.core.base.jsontext import Json, as_text
+from replay_tui.core.base.times import long_time, short_duration
+from replay_tui.core.graph.graph import Counts, Graph
+from replay_tui.core.model.nodes import Node
+
+# Fields of `meta` that are bookkeeping, or that `facts_of` words itself.
+_UNLISTED = {
+    *("kind", "input", "output", "runInfo", "brief", "startedRun", "callId"),
+    *("durationMs", "timeUnknown", "resultOf"),
+}
+
+
+@dataclass(frozen=True)
+class Overview:
+    summary: Counts
+    recent: tuple[Node, ...]
+
+    def to_json(self) -> Json:
+        return {"summary": self.summary._asdict(), "recent": [n.to_json() for n in self.recent]}
+
+
+@dataclass(frozen=True)
+class NodeView:
+    node: Node
+    downstream: tuple[str, ...]
+    relations: dict[str, tuple[Node, ...]]
+    summary: Counts
+
+    def to_json(self) -> Json:
+        return {
+            "node": self.node.to_json(),
+            "downstream": list(self.downstream),
+            "relations": {
+                name: [node.to_json() for node in nodes] for name, nodes in self.relations.items()
+            },
+            "summary": self.summary._asdict(),
+        }
+
+
+def overview(graph: Graph, limit: int) -> Overview:
+    latest = islice((node for node in reversed(graph) if not graph.is_folded(node)), limit)
+    return Overview(graph.counts, tuple(latest)[::-1])
+
+
+def view_node(graph: Graph, node: Node) -> NodeView:
+    fixes = [fix.id for fix in graph.fixes_of(node.id)]
+    # As in `nooa`, a step's `impacts` are those of its fixes. A fix also lists its own.
+    impacts = [step for source in (node.id, *fixes) for step in graph.targets(source, "impact")]
+    related = {
+        "previous": graph.sources(node.id),
+        "next": graph.targets(node.id),
+        "retries": graph.targets(node.id, "retry"),
+        "fixes": fixes,
+        "impacts": list(dict.fromkeys(impacts)),
+    }
+    relations = {name: tuple(graph[i] for i in ids) for name, ids in related.items()}
+    return NodeView(node, tuple(graph.downstream(node.id)), relations, graph.counts)
+
+
+def glyph_of(node: Node) -> str:
+    """One character for what the node is or how it ended, so that nothing rests on colour."""
+    if node.is_fix:
+        return "↳"
+    spoken = {"prompt": "›", "message": "‹"}.get(node.kind)
+    return spoken or {"ok": "✓", "error": "✗", "unknown": "?"}.get(node.status, "○")
+
+
+def facts_of(graph: Graph, node: Node) -> list[tuple[str, str]]:
+    """What the graph holds about a node, for a person. Other tools' fields are listed too."""
+    is_dated = not node.meta.get("timeUnknown")
+    facts = {"id": node.id, "time": long_time(node.created_at) if is_dated else "not recorded"}
+    if (duration := node.number("durationMs")) is not None:
+        facts["took"] = short_duration(duration)
+    if node.fix_of in graph:
+        facts["fix of"] = graph[node.fix_of].label
+    for name, value in node.meta.items():
+        if name not in _UNLISTED:
+            facts[name] = _in_words(value)
+    return list(facts.items())
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return as_text(value)

@@ -1,0 +1,1 @@
+"""Grading how much each step depends on another, with the reasons."""

@@ -1,0 +1,182 @@
+"""The marks that changes have left: their files, their lines and the names that they define."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from replay_tui.core.base.paths import is_within
+from replay_tui.core.effects.actions import Action
+from replay_tui.core.model.edits import ChangedLines, Edit, split_lines
+from replay_tui.impact.grading.symbols import (
+    definitions,
+    introductions,
+    is_distinctive,
+    mentions,
+    names_in,
+)
+
+_SHORTEST_TELLING_LINE = 8
+# What `cat -n`, an editor tool, grep or a diff puts before a line of a file.
+_PREFIX = re.compile(r"\s*\d+(?:→|\t|:|\|| )|\S+?[:-]\d+[:-]|[+<>]|\S+\.\w+:")
+_FILE_NAME = re.compile(r"[\w@+./-]*\w\.[A-Za-z]\w{0,7}\b|\b(?:Makefile|Dockerfile)\b")
+_STRING_OR_COMMENT = re.compile(r"\"[^\"{]*\"|'[^'{]*'|(?:#|//).*")
+_LONGEST_LINE = 2000
+
+
+class Trace(NamedTuple):
+    """Something that the step `source` left in a file, and the line that shows it."""
+
+    source: str
+    path: str
+    line: str = ""
+
+
+class Symbol(NamedTuple):
+    trace: Trace
+    was_removed: bool
+
+
+class ChangeSet:
+    """Every question is answered by looking up, so it costs no more as the set grows."""
+
+    def __init__(self) -> None:
+        self.changes: dict[str, list[Trace]] = {}
+        """By path, oldest first."""
+        self.created: dict[str, Trace] = {}
+        self.written: dict[str, Trace] = {}
+        """Files that were written whole, and that may or may not have existed."""
+        self.unrecorded: dict[str, Trace] = {}
+        """Files with a change whose text we do not have."""
+        self.symbols: dict[str, Symbol] = {}
+        self._names_in_file: dict[str, dict[str, Trace]] = defaultdict(dict)
+        self._lines: dict[str, dict[str, Trace]] = defaultdict(dict)
+        self._beside_deletions: dict[str, dict[str, Trace]] = defaultdict(dict)
+        self._paths_by_name: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def add(self, action: Action) -> None:
+        for effect in action.effects:
+            if effect.edit:
+                self._add_edit(action.node.id, effect.edit)
+            elif effect.verb in ("move", "copy") and effect.paths[0] in self.changes:
+                self._carry(action.node.id, *effect.paths)
+            else:
+                for path in effect.changed_paths:
+                    self.unrecorded.setdefault(path, self._note(Trace(action.node.id, path)))
+
+    def _carry(self, source: str, path: str, target: str) -> None:
+        """What was in one file is now in another too."""
+        self._note(Trace(source, target))
+        self._names_in_file[target] = dict(self._names_in_file[path])
+        for by_path in (self.unrecorded, *self._lines.values(), *self._beside_deletions.values()):
+            if path in by_path:
+                by_path[target] = by_path[path]._replace(path=target)
+        for name, (trace, was_removed) in self.symbols.items():
+            if trace.path == path:
+                self.symbols[name] = Symbol(trace._replace(path=target), was_removed)
+
+    def _note(self, trace: Trace) -> Trace:
+        self.changes.setdefault(trace.path, []).append(trace)
+        self._paths_by_name[posixpath.basename(trace.path)][trace.path] = None
+        return trace
+
+    def _add_edit(self, source: str, edit: Edit) -> None:
+        path, changed = edit.path, ChangedLines.of(edit)
+        there_before = {line.strip() for line in split_lines(edit.before or edit.old)}
+        telling = [
+            line for line in changed.added if _is_telling(line) and line.strip() not in there_before
+        ]
+        trace = self._note(
+            Trace(source, path, next(iter(telling or changed.added or changed.removed), ""))
+        )
+        if edit.action == "write" and edit.before is None:
+            self.written[path] = trace
+        if edit.action == "create":
+            self.created[path] = trace
+        for line in telling:
+            self._lines[line.strip()][path] = Trace(source, path, line)
+        if not telling:
+            neighbours = list(filter(_is_telling, changed.added + changed.context))
+            for line in neighbours:
+                self._beside_deletions[line.strip()][path] = trace
+            if not neighbours:
+                self.unrecorded.setdefault(path, trace)
+        self._add_names(source, edit, changed)
+
+    def _add_names(self, source: str, edit: Edit, changed: ChangedLines) -> None:
+        path = edit.path
+        # Without the whole file, only an import is sure to bring a new name.
+        lines = [line for line in changed.added if edit.before is not None or "import " in line]
+        for name, line in introductions(path, lines, edit.before or edit.old).items():
+            self._names_in_file[path].setdefault(name, Trace(source, path, line))
+            if is_distinctive(name) and not re.search(r"import |:=|^\s*\"| {8}|\t\t", line):
+                self.symbols.setdefault(name, Symbol(Trace(source, path, line), False))
+        for was_removed, lines in ((True, changed.removed), (False, changed.added)):
+            for name, line in definitions(path, lines).items():
+                known = self.symbols.get(name)
+                if known is None or known.trace.source == source or known.was_removed:
+                    self.symbols[name] = Symbol(Trace(source, path, line), was_removed)
+
+    def drop(self, path: str) -> None:
+        """The changes to this file were thrown away."""
+        for table in (self.changes, self.created, self.written, self.unrecorded):
+            table.pop(path, None)
+
+    def latest(self, paths: list[str]) -> list[Trace]:
+        return [self.changes[path][-1] for path in paths if path in self.changes]
+
+    def paths_within(self, place: str) -> Iterator[str]:
+        if place in self.changes:
+            yield place
+        elif not posixpath.splitext(place)[1] or "*" in place:
+            yield from (path for path in self.changes if is_within(path, place))
+
+    def lines_in(self, text: str, *, as_shown: bool = False) -> Iterator[tuple[Trace, str]]:
+        """The changed lines that the text holds. `as_shown` is for what a tool printed."""
+        tables = (self._lines, self._beside_deletions) if as_shown else (self._lines,)
+        for line in split_lines(text):
+            prefix = _PREFIX.match(line[:_LONGEST_LINE]) if as_shown else None
+            for form in {line.strip(): None, line[prefix.end() if prefix else 0 :].strip(): None}:
+                for table in tables:
+                    traces = table.get(form, {}).values()
+                    yield from ((trace, line) for trace in traces if trace.path in self.changes)
+
+    def symbols_in(self, lines: list[str]) -> Iterator[tuple[str, Symbol, str]]:
+        for line in lines if self.symbols else ():
+            for name in mentions(line[:_LONGEST_LINE]):
+                if name in self.symbols and self.symbols[name].trace.path in self.changes:
+                    yield name, self.symbols[name], line
+
+    def names_of_file_in(self, path: str, lines: list[str]) -> Iterator[tuple[str, Trace, str]]:
+        """Uses of what was imported or bound in this file alone."""
+        known = self._names_in_file.get(path) if path in self.changes else None
+        for line in lines if known else ():
+            code = _STRING_OR_COMMENT.sub("", line[:_LONGEST_LINE])
+            yield from (
+                (name, known[name], line) for name in names_in(code) if known and name in known
+            )
+
+    def paths_in(self, text: str) -> Iterator[tuple[str, str]]:
+        for name, line in files_named(text):
+            for path in self._paths_by_name.get(posixpath.basename(name), ()):
+                if path in self.changes and is_same_file(name, path):
+                    yield path, line
+
+
+def files_named(text: str) -> Iterator[tuple[str, str]]:
+    """What looks like a file's name, and the line that it is on."""
+    for line in split_lines(text):
+        for word in line[:_LONGEST_LINE].replace("\\", "/").split():
+            if len(word) < 300:
+                yield from ((name, line) for name in _FILE_NAME.findall(word))
+
+
+def is_same_file(name: str, path: str) -> bool:
+    """A program may print a path from anywhere: whole, or from a folder of the project."""
+    name, path = ("/" + re.sub(r"^(?:\.{0,2}/)+", "", each) for each in (name, path))
+    return name.endswith(path) or path.endswith(name)
+
+
+def _is_telling(line: str) -> bool:
+    return len(line.strip()) >= _SHORTEST_TELLING_LINE and any(map(str.isalpha, line))

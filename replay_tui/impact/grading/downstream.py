@@ -1,0 +1,205 @@
+"""`impact ID`: every downstream step, and each step of a later run that has a reason."""
+
+import heapq
+import posixpath
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+
+from replay_tui.core.effects.actions import Action, ActionReader
+from replay_tui.core.effects.cases import never_started
+from replay_tui.core.effects.contents import with_files_before
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.runs import (
+    run_fact,
+    runs_beside,
+    starting_call,
+    sub_runs,
+    with_descendants,
+)
+from replay_tui.core.model.nodes import Node
+from replay_tui.impact.grading.grades import Graded, Impact, Reason
+from replay_tui.impact.grading.propagation import Propagation
+from replay_tui.impact.grading.symbols import is_distinctive
+from replay_tui.impact.grading.uses import name_of
+
+_GOES_OVER_ANYTHING = ("checks", "installs", "publish")
+
+
+def impact_of(
+    actions: ActionReader, target: Node, on_step: Callable[[], None] = lambda: None
+) -> Impact:
+    """For a fix, that of the step that it fixes. `on_step` may raise to cancel."""
+    grading = Grading(actions, target)
+    return Impact(grading.propagation.target.node.id, tuple(grading.steps(on_step)))
+
+
+def failures_behind(actions: ActionReader, fix: Node) -> list[Node]:
+    """The failed commands that a fix impacts, unless they only came later."""
+    impacted = map(actions.graph.__getitem__, actions.graph.targets(fix.id, "impact"))
+    suspects = {s.id: s for s in impacted if s.failed and s.command and not never_started(s)}
+    is_named, failures = fix.text("impactFrom") == "named", []
+    for graded in Grading(actions, fix).steps() if suspects else ():
+        step = suspects.pop(graded.id, None)
+        if step and (is_named or graded.grade != "order"):
+            failures.append(step)
+        if not suspects:
+            break
+    return failures
+
+
+class Grading:
+    def __init__(self, actions: ActionReader, target: Node) -> None:
+        graph = self._graph = actions.graph
+        if target.is_fix and target.fix_of in graph:
+            target = graph[target.fix_of]
+        self._actions, self._target = actions, with_files_before(actions, actions.of(target))
+        self._downstream = graph.downstream(target.id)
+        self._commissioned = _commissioned_by(graph, target, self._downstream)
+        earlier = (graph[node_id] for node_id in graph.upstream(target.id))
+        self.propagation = Propagation(self._target, _files_seen(earlier, self._target))
+        self._sieve = graph.sieve()
+        self._building_on_it: set[str] = set()
+        self._symbols_looked_up: set[str] = set()
+        self._bodies_with_symbols: set[str] = set()
+
+    def steps(self, on_step: Callable[[], None] = lambda: None) -> Iterator[Graded]:
+        """In order of time."""
+        graph, target_id = self._graph, self._target.node.id
+        downstream = set(self._downstream)
+        later = _steps_of_later_runs(graph, self._target.node, downstream)
+        self._sieve.add_files(self._target.changed_paths)
+        for node_id in heapq.merge(self._downstream, later, key=lambda i: graph.moment(i)[0]):
+            if node_id in downstream or self._may_depend(node_id, later[node_id]):
+                on_step()
+                action = self._actions.of(graph[node_id])
+                reasons = (
+                    self._grade(action) if node_id in downstream else self._grade_later(action)
+                )
+                self._sieve.add_files(
+                    filter(self.propagation.change_set.changes.get, action.changed_paths)
+                )
+                if reasons:
+                    vias = tuple(None if r.source == target_id else r.source for r in reasons)
+                    yield Graded(node_id, tuple(reasons), vias)
+
+    def _grade(self, action: Action) -> list[Reason]:
+        target, given = self._target.node, []
+        if action.node.id in self._commissioned:
+            quoted = target.label, action.node.label
+            given = [Reason("likely", "asked_for", "does what it asked for", target.id, *quoted)]
+        reasons = self.propagation.grade(action, given)
+        return reasons or [self._doubt(action) or self._mere_order(action)]
+
+    def _doubt(self, action: Action) -> Reason | None:
+        target, change_set = self._target, self.propagation.change_set
+        if action.detail.is_missing and action.node.is_action:
+            return Reason("unknown", "missing_evidence", "its evidence is missing")
+        onward = (self._graph[node_id].run for node_id in self._graph.targets(action.node.id))
+        if (
+            action.node.kind == "agent"
+            and not action.node.failed
+            and set(onward) <= {action.node.run}
+        ):
+            return Reason("unknown", "unrecorded_agent", "the sub-agent's calls are not recorded")
+        for effect in action.attempts:
+            if effect.verb == "unknown":
+                what = "this command" if action.detail.command else effect.program or "this step"
+                return Reason("unknown", "not_understood", f"we do not know what {what} does")
+            if effect.verb == "run" and change_set.changes:
+                return Reason("unknown", "runs_code", "runs code that may use the change")
+        if action.attempts and (
+            target.detail.is_missing or target.does("unknown", "format", "install")
+        ):
+            return Reason("unknown", "unknown_target", "what the target changed is not recorded")
+        return None
+
+    def _mere_order(self, action: Action) -> Reason:
+        for effect in action.attempts:
+            for path in effect.paths:
+                if path in self.propagation.change_set.changes:
+                    return Reason("order", "same_file", f"another part of {name_of(path)}")
+        if action.node.is_action and not action.attempts and action.node.kind != "agent":
+            return Reason("order", "bookkeeping", "bookkeeping")
+        return Reason("order", "later", "only came later")
+
+    def _may_depend(self, node_id: str, run: str) -> bool:
+        """Decided without reading evidence, since later runs may be a year's worth."""
+        paths = self.propagation.change_set.changes
+        self._look_up_new_symbols()
+        if not paths or not (run in self._building_on_it or self._sieve.passes(node_id)):
+            return False
+        node = self._graph[node_id]
+        command = node.command
+        if not node.is_action:
+            return False
+        if run in self._building_on_it or any(path in paths for path in node.files):
+            return True
+        if self.propagation.escapes.is_pending and ("git " in command or "gh " in command):
+            return True
+        if command and any(posixpath.basename(path) in command for path in paths):
+            return True
+        return node.text("input") in self._bodies_with_symbols
+
+    def _look_up_new_symbols(self) -> None:
+        symbols = self.propagation.change_set.symbols
+        if len(symbols) > len(self._symbols_looked_up):
+            for name in filter(is_distinctive, symbols.keys() - self._symbols_looked_up):
+                holders = self._actions.evidence.candidates_for(name)
+                bodies = set() if holders is None else holders.references()
+                self._bodies_with_symbols |= bodies
+                self._sieve.add_inputs(bodies)
+            self._symbols_looked_up |= symbols.keys()
+
+    def _grade_later(self, action: Action) -> list[Reason]:
+        """Every later test run goes over the change. It counts only in a run that builds on it."""
+        node = action.node
+        reasons = [
+            r
+            for r in self.propagation.grade(action)
+            if r.grade != "unknown" or r.code == "unrecorded_change"
+        ]
+        names_the_file = any(
+            p in self.propagation.change_set.changes for e in action.attempts for p in e.paths
+        )
+        if node.run not in self._building_on_it and not names_the_file:
+            reasons = [reason for reason in reasons if reason.code not in _GOES_OVER_ANYTHING]
+        if reasons and action.changed_paths:
+            self._building_on_it.add(node.run)
+        return reasons
+
+
+def _steps_of_later_runs(graph: Graph, target: Node, downstream: set[str]) -> dict[str, str]:
+    """In order of time, each with its run."""
+    start = graph.moment(target.id)
+    run_of: dict[str, str] = {}
+    for run in runs_beside(graph, target.run):
+        run_of |= dict.fromkeys(graph.run_step_ids(run), run)
+    in_time = graph.oldest_first(run_of.keys() - downstream)
+    later = in_time[bisect_right(in_time, start, key=graph.moment) :]
+    return {node_id: run_of[node_id] for node_id in later}
+
+
+def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[str]:
+    """The calls that answer a prompt, or that a sub-agent makes for the call that started it."""
+    if target.kind == "agent":
+        children = sub_runs(graph)
+        started = [r for r in children.get(target.run, ()) if starting_call(graph, r) == target.id]
+        family = {run for child in started for run in with_descendants(child, children)}
+        return {i for i in downstream if graph[i].run in family and graph[i].is_action}
+    found: set[str] = set()
+    for node in map(graph.__getitem__, downstream if target.kind == "prompt" else ()):
+        is_next_prompt = node.run == target.run and node.kind == "prompt"
+        if is_next_prompt or node.run == run_fact(graph, target.run, "parent"):
+            break
+        found |= {node.id} if node.is_action and node.kind != "other" else set()
+    return found
+
+
+def _files_seen(earlier: Iterator[Node], target: Action) -> set[str]:
+    paths = target.changed_paths
+    return {
+        path
+        for step in earlier
+        for path in paths
+        if not step.failed and (path in step.files or posixpath.basename(path) in step.command)
+    }

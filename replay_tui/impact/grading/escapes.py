@@ -1,0 +1,113 @@
+"""Following changes out of the working tree: staged, committed, pushed, published."""
+
+from collections.abc import Iterator
+
+from replay_tui.core.base.paths import is_absolute, is_within
+from replay_tui.core.effects.actions import Action
+from replay_tui.core.effects.effects import Effect
+from replay_tui.impact.grading.change_set import Trace
+from replay_tui.impact.grading.grades import Reason
+from replay_tui.impact.grading.uses import because, name_of
+
+_CARRIES = {
+    "commit": "commits",
+    "push": "pushes",
+    "propose": "its pull request carries",
+    "publish": "deploys or publishes",
+}
+
+
+class Escapes:
+    """A person's own commits are not in a transcript, so in doubt a change has left."""
+
+    def __init__(self) -> None:
+        self._unstaged: list[Trace] = []
+        self._staged: list[Trace] = []
+        self._last_commit: list[Trace] = []
+        self._committed: list[Trace] = []
+        self._publishable: list[Trace] = []
+        # For each way out that was taken, how many of the committed it has carried.
+        self._carried: dict[str, int] = {}
+        self._has_staged = False
+        self._was_left_out = False
+
+    @property
+    def is_pending(self) -> bool:
+        return bool(
+            self._unstaged or self._staged or self._committed[self._carried.get("push", 0) :]
+        )
+
+    def changed(self, traces: list[Trace]) -> None:
+        inside = [trace for trace in traces if not is_absolute(trace.path)]
+        self._unstaged += inside
+        self._publishable += inside
+
+    def committed(self, trace: Trace) -> None:
+        self._committed.append(trace)
+
+    def is_committed(self, path: str) -> bool:
+        return any(trace.path == path for trace in self._committed)
+
+    def discard(self, path: str) -> None:
+        for traces in (self._unstaged, self._staged):
+            _take(traces, (path,))
+
+    def follow(self, action: Action) -> list[Reason]:
+        """Must be told of every step, in order."""
+        return [reason for effect in action.effects for reason in self._follow(effect, action)]
+
+    def _follow(self, effect: Effect, action: Action) -> Iterator[Reason]:
+        carried: list[Trace] = []
+        match effect.verb:
+            case "stage":
+                staged = self._stage(effect.paths)
+                for trace in () if action.does("commit") else staged:
+                    yield because("likely", "stages", f"stages {name_of(trace.path)}", trace)
+            case "unstage":
+                self._unstaged += _take(self._staged, effect.paths)
+            case "uncommit":
+                self._uncommit()
+            case "commit":
+                carried = self._commit(effect.paths)
+            case "push" | "propose":
+                carried = self._send(effect)
+            case "publish":
+                carried = _take(list(self._publishable), effect.paths)
+        for trace in carried:
+            detail = f"{_CARRIES[effect.verb]} {name_of(trace.path) or 'its commit'}"
+            yield because("escaped", effect.verb, detail, trace, action.detail.command)
+
+    def _stage(self, places: tuple[str, ...]) -> list[Trace]:
+        staged = _take(self._unstaged, places)
+        self._staged += staged
+        self._has_staged = True
+        return staged
+
+    def _commit(self, places: tuple[str, ...]) -> list[Trace]:
+        self._stage(places or (() if self._has_staged else (".",)))
+        self._last_commit, self._staged = self._staged, []
+        self._committed += self._last_commit
+        self._has_staged, self._was_left_out = False, bool(self._unstaged)
+        return self._last_commit
+
+    def _uncommit(self) -> None:
+        del self._committed[len(self._committed) - len(self._last_commit) :]
+        self._carried = {way: min(n, len(self._committed)) for way, n in self._carried.items()}
+        self._staged, self._last_commit = self._staged + self._last_commit, []
+
+    def _send(self, effect: Effect) -> list[Trace]:
+        """A push to another branch, or a merge, carries again what has been pushed before."""
+        if not self._committed and not self._was_left_out:
+            self._commit((".",))
+        way = effect.destination or effect.verb
+        carried = self._committed[self._carried.get(way, 0) :]
+        self._carried |= dict.fromkeys((way, "push"), len(self._committed))
+        return carried
+
+
+def _take(traces: list[Trace], places: tuple[str, ...]) -> list[Trace]:
+    """Removes from the list those within the places, and gives them."""
+    is_in = [any(is_within(trace.path, place) for place in places) for trace in traces]
+    taken = [trace for trace, inside in zip(traces, is_in, strict=True) if inside]
+    traces[:] = [trace for trace, inside in zip(traces, is_in, strict=True) if not inside]
+    return taken

@@ -1,0 +1,141 @@
+"""One step's influence, followed forward a step at a time."""
+
+from collections.abc import Iterable, Iterator
+from copy import copy
+from dataclasses import replace
+from itertools import islice
+
+from replay_tui.core.effects.actions import Action
+from replay_tui.core.effects.effects import CHECKS, Verb
+from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.impact.grading.change_set import ChangeSet, Trace
+from replay_tui.impact.grading.escapes import Escapes
+from replay_tui.impact.grading.grades import Reason, worst_first
+from replay_tui.impact.grading.observations import Observations
+from replay_tui.impact.grading.simulation import Simulation
+from replay_tui.impact.grading.uses import because, name_of, uses
+
+_MOST_REASONS = 3
+# Reasons are many only when they repeat, as for one test run over a hundred files.
+_MOST_CONSIDERED = 200
+
+
+def edits_by_path(action: Action) -> dict[str, list[Edit]]:
+    by_path: dict[str, list[Edit]] = {}
+    for edit in action.edits:
+        by_path.setdefault(edit.path, []).append(edit)
+    return by_path
+
+
+class Propagation:
+    """A step that depends on the target and changes something passes the dependence on."""
+
+    def __init__(self, target: Action, known_before: Iterable[str]) -> None:
+        """`known_before` are the target's files that an earlier step shows to have existed."""
+        self.target = target
+        self.change_set, self.escapes, self._observations = ChangeSet(), Escapes(), Observations()
+        self.simulations = {
+            path: Simulation(edits)
+            for path, edits in edits_by_path(target).items()
+            # Without the file that was overwritten, nothing can be shown.
+            if not (edits[0].action == "write" and edits[0].before is None and path in known_before)
+        }
+        self.moved_to: dict[str, str] = {}
+        self._passed_since_change: set[Verb] = set()
+        self._inherit(target)
+        if not target.changed_paths:
+            self._observations.add(target)
+        if target.does("commit") and not target.does("push"):
+            self.escapes.committed(Trace(target.node.id, "", target.node.label))
+
+    def grade(self, action: Action, given: Iterable[Reason] = ()) -> list[Reason]:
+        """Must be told of steps in order. No reason at all means that it only came later."""
+        found = [*given, *self._simulate(action), *self._observations.follow(action)]
+        found += map(
+            self._only_target_breaks, islice(uses(action, self.change_set), _MOST_CONSIDERED)
+        )
+        if any(reason.grade in ("breaks", "likely") for reason in found):
+            self._inherit(action)
+        found += self.escapes.follow(action)
+        self._forget_what_is_gone(action)
+        return self._most_telling(found)
+
+    def _only_target_breaks(self, reason: Reason) -> Reason:
+        is_inherited = reason.grade == "breaks" and reason.source != self.target.node.id
+        return replace(reason, grade="likely") if is_inherited else reason
+
+    def _simulate(self, action: Action) -> Iterator[Reason]:
+        for path, target in (e.paths for e in action.effects if e.verb in ("move", "copy")):
+            if path in self.simulations:
+                self.simulations[target] = copy(self.simulations[path])
+        for path, edits in edits_by_path(action).items():
+            if path in self.simulations:
+                start = self.simulations[path].passages
+                _, broken = self.simulations[path].take(edits)
+                if broken is not None:
+                    yield self._why_it_breaks(broken, [passage.without for passage in start])
+
+    def _why_it_breaks(self, edit: Edit, without: list[str]) -> Reason:
+        """It needs a line of the target's, or of an edit that broke before it."""
+        lines = [line for line in split_lines(edit.old) if line.strip()]
+        missing = [line for line in lines if not any(line in text for text in without)] or lines
+        owners = [
+            found
+            for found in self.change_set.lines_in("\n".join(missing))
+            if found[0].path == edit.path
+        ]
+        kept = {line.strip() for line in split_lines(edit.new)}
+        owners.sort(
+            key=lambda found: (found[0].source != self.target.node.id, found[1].strip() in kept)
+        )
+        first = next(
+            iter(self.change_set.changes.get(edit.path, ())), Trace(self.target.node.id, edit.path)
+        )
+        trace, line = owners[0] if owners else (first, "".join(missing[:1]))
+        if not owners and any(line in own.new for own in self.target.edits):
+            trace = Trace(self.target.node.id, edit.path, line)
+        verb = "builds on" if line.strip() in kept else "rewrites"
+        detail = f"{verb} its lines in {name_of(edit.path)}"
+        return because("breaks", "edit_breaks", detail, trace, line)
+
+    def _inherit(self, action: Action) -> None:
+        checks = {effect.verb for effect in action.effects if effect.verb in CHECKS}
+        if action.changed_paths:
+            self.change_set.add(action)
+            self.escapes.changed(self.change_set.latest(action.changed_paths))
+            self._passed_since_change.clear()
+        if not action.node.failed:
+            self._passed_since_change |= checks
+        elif checks - self._passed_since_change - {"lint"}:
+            # The first to fail after a change may fail because of it. A linter names each fault's
+            # own place, so what is mended after one is judged by its own lines.
+            self._observations.add(action)
+
+    def _forget_what_is_gone(self, action: Action) -> None:
+        for effect in action.effects:
+            if effect.verb == "move" and action is not self.target:
+                self.moved_to[effect.paths[0]] = effect.paths[1]
+            is_deletion = effect.verb == "delete" or (
+                effect.edit and effect.edit.action == "delete"
+            )
+            if action is not self.target and (is_deletion or effect.verb == "restore"):
+                for path in [
+                    p for place in effect.paths for p in self.change_set.paths_within(place)
+                ]:
+                    if not is_deletion and path in self.change_set.created:
+                        continue  # git does not restore a file that it has never tracked.
+                    self.change_set.created.pop(path, None)
+                    if not self.escapes.is_committed(path):
+                        self.change_set.drop(path)
+                        self.escapes.discard(path)
+                        self.simulations.pop(path, None)
+
+    def _most_telling(self, found: list[Reason]) -> list[Reason]:
+        """One of a kind, and a direct one before one that is inherited."""
+        found.sort(key=lambda reason: reason.source != self.target.node.id)
+        kinds: dict[str, Reason] = {}
+        for reason in worst_first(found):
+            kinds.setdefault(reason.code, reason)
+        if "edit_breaks" in kinds:
+            kinds.pop("edits_its_lines", None)
+        return list(kinds.values())[:_MOST_REASONS]

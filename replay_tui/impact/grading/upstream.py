@@ -1,0 +1,103 @@
+"""`impact ID --upstream`: what did this step rest on?"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from replay_tui.core.effects.actions import Action, ActionReader
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.runs import runs_beside
+from replay_tui.core.model.nodes import Node
+from replay_tui.impact.grading.change_set import ChangeSet
+from replay_tui.impact.grading.escapes import Escapes
+from replay_tui.impact.grading.grades import Graded, Impact, Reason, worst_first
+from replay_tui.impact.grading.observations import Observations
+from replay_tui.impact.grading.propagation import edits_by_path
+from replay_tui.impact.grading.simulation import Simulation
+from replay_tui.impact.grading.uses import name_of, uses
+
+# Each is played up to the step, so without a bound the time would grow with their square.
+_MOST_EDITS_PLAYED = 50
+
+
+def upstream_of(
+    actions: ActionReader, step: Node, on_step: Callable[[], None] = lambda: None
+) -> Impact:
+    """Each earlier step has the grade that this one has in its impact. Only those with a reason."""
+    subject = actions.of(step)
+    change_set, escapes, observations = ChangeSet(), Escapes(), Observations()
+    rests_on: dict[str, list[Reason]] = {}
+    earlier_edits: list[Action] = []
+    earlier = _earlier_steps(actions.graph, subject)
+    for action in (*map(actions.of, earlier), subject):
+        on_step()
+        reasons = observations.follow(action)
+        if action.changed_paths or action is subject:
+            reasons += uses(action, change_set)
+        change_set.add(action)
+        escapes.changed(change_set.latest(action.changed_paths))
+        reasons += escapes.follow(action)
+        rests_on[action.node.id] = reasons if action.changed_paths or action is subject else []
+        if action.node.failed or not action.changed_paths:
+            observations.add(action)
+        if action is not subject and not set(action.changed_paths).isdisjoint(
+            subject.changed_paths
+        ):
+            earlier_edits.append(action)
+    rests_on[step.id] = [
+        *_breaking(earlier_edits[-_MOST_EDITS_PLAYED:], subject),
+        *rests_on[step.id],
+    ]
+    found = _closure(step.id, rests_on)
+    return Impact(step.id, tuple(found[node.id] for node in earlier if node.id in found))
+
+
+def _earlier_steps(graph: Graph, subject: Action) -> list[Node]:
+    """What leads to it, and the edits of earlier runs to the files that it names."""
+    step, paths = subject.node, {path for effect in subject.attempts for path in effect.paths}
+    upstream = graph.upstream(step.id)
+    known = {step.id, *upstream}
+    sieve = graph.sieve()
+    sieve.add_files(paths)
+    others = [
+        other
+        for run in runs_beside(graph, step.run)
+        for other in map(graph.__getitem__, filter(sieve.passes, graph.run_step_ids(run)))
+        if other.id not in known
+        and other.kind in ("edit", "")
+        and not paths.isdisjoint(other.files)
+        and other.created_at < step.created_at
+    ]
+    return sorted(others, key=lambda other: other.created_at) + [graph[i] for i in upstream]
+
+
+def _breaking(earlier: list[Action], subject: Action) -> Iterator[Reason]:
+    by_path = [edits_by_path(action) for action in earlier]
+    for path, edits in edits_by_path(subject).items():
+        for index, action in enumerate(earlier):
+            if path in by_path[index]:
+                simulation = Simulation(by_path[index][path])
+                for between in by_path[index + 1 :]:
+                    if path in between:
+                        simulation.take(between[path])
+                if broken := simulation.take(edits)[1]:
+                    detail = f"does not apply to {name_of(path)} without it"
+                    quoted = by_path[index][path][0].new, broken.old
+                    yield Reason("breaks", "edit_breaks", detail, action.node.id, *quoted)
+
+
+def _closure(start: str, rests_on: dict[str, list[Reason]]) -> dict[str, Graded]:
+    """Nearest first, so that a direct reason is preferred to one by way of another step."""
+    found: dict[str, Graded] = {}
+    frontier = [start]
+    for user in frontier:
+        for reason in worst_first(rests_on[user]):
+            source = reason.source
+            if source is None or source in found or source == start:
+                continue
+            if user == start:
+                found[source] = Graded(source, (reason,), (None,))
+            elif reason.grade != "unknown":
+                found[source] = Graded(source, (replace(reason, grade="likely"),), (user,))
+            if reason.grade != "unknown":
+                frontier.append(source)
+    return found

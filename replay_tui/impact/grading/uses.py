@@ -1,0 +1,206 @@
+"""The ways in which a step can use the changes in a change set."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+
+from replay_tui.core.base.jsontext import compact
+from replay_tui.core.base.paths import is_absolute, is_prose, is_within
+from replay_tui.core.effects.actions import Action
+from replay_tui.core.effects.effects import Effect
+from replay_tui.core.model.edits import ChangedLines, Edit, split_lines
+from replay_tui.impact.grading.change_set import ChangeSet, Trace
+from replay_tui.impact.grading.grades import Grade, Reason
+from replay_tui.impact.grading.symbols import definitions, introductions, is_distinctive
+
+_GOES_THROUGH = {"test": "tests", "lint": "lints", "build": "builds", "format": "formats"}
+_TEST_FILE = re.compile(r"(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$|Test\.\w+$")
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|requirements.*\.txt|package\.json|go\.mod"
+    r"|Cargo\.toml|Gemfile)$"
+)
+_BINDING = re.compile(r"\s+(?:\w+ )?\w+(?:, \w+)? :?= ")
+_IMPORTED = re.compile(r"(?:from|import) (\w+)")
+_SETTINGS = (".toml", ".yml", ".yaml", ".json", ".cfg", ".ini", ".mod")
+
+
+def because(grade: Grade, code: str, detail: str, trace: Trace, later: str = "") -> Reason:
+    return Reason(grade, code, detail, trace.source, trace.line, later)
+
+
+def name_of(path: str) -> str:
+    return posixpath.basename(path)
+
+
+def uses(action: Action, change_set: ChangeSet) -> Iterator[Reason]:
+    """Lazily, so that a caller who wants one reason does not pay for them all."""
+    yield from _of_created_files(action, change_set)
+    for effect in action.attempts:
+        if effect.edit:
+            yield from _by_edit(effect.edit, change_set)
+        elif effect.verb in _GOES_THROUGH:
+            yield from _by_check(effect, action, change_set)
+        elif effect.verb in ("read", "search"):
+            yield from _by_look(effect, action, change_set)
+        elif effect.verb in ("run", "unknown"):
+            yield from _by_program(effect, action, change_set)
+        else:
+            yield from _by_file_operation(effect, action, change_set)
+    yield from _by_words(action, change_set)
+
+
+def _changes_within(places: tuple[str, ...], change_set: ChangeSet) -> Iterator[Trace]:
+    for place in places:
+        for path in change_set.paths_within(place):
+            yield from change_set.changes[path]
+
+
+def _of_created_files(action: Action, change_set: ChangeSet) -> Iterator[Reason]:
+    for effect in action.effects:
+        for path in effect.paths:
+            if trace := change_set.created.get(path):
+                detail = f"needs {name_of(path)}, which it created"
+                yield because("breaks", "created_file", detail, trace, action.node.label)
+
+
+def _by_edit(edit: Edit, change_set: ChangeSet) -> Iterator[Reason]:
+    changed, name = ChangedLines.of(edit), name_of(edit.path)
+    quoted = edit.old if edit.action == "replace" else "\n".join(changed.removed)
+    for trace, line in change_set.lines_in(quoted or edit.new):
+        if trace.path == edit.path:
+            yield because("likely", "edits_its_lines", f"edits its lines in {name}", trace, line)
+    # What the edit defines for itself is its own, even under a name that is defined elsewhere.
+    bindings = [line for line in changed.added if _BINDING.match(line)]
+    own = {*definitions(edit.path, changed.added), *introductions(edit.path, bindings, edit.old)}
+    yield from _naming_symbols(changed.added + changed.removed, change_set, "uses", own)
+    for symbol, trace, line in change_set.names_of_file_in(edit.path, changed.added):
+        if symbol not in own:
+            yield because("likely", "symbol", f"uses {symbol}", trace, line)
+    if edit.action == "replace" and edit.path in change_set.written:
+        yield because(
+            "likely",
+            "edits_its_lines",
+            f"edits {name}, which it wrote",
+            change_set.written[edit.path],
+        )
+    if edit.path in change_set.unrecorded:
+        detail = f"edits {name}, and where that was changed is not recorded"
+        yield because("unknown", "unrecorded_change", detail, change_set.unrecorded[edit.path])
+    elif edit.action != "replace" and edit.before is None and edit.path in change_set.changes:
+        verb = "deletes" if edit.action == "delete" else "overwrites"
+        yield because("likely", "overwrites", f"{verb} {name}", change_set.changes[edit.path][0])
+
+
+def _naming_symbols(
+    lines: list[str], change_set: ChangeSet, verb: str, own: Collection[str] = ()
+) -> Iterator[Reason]:
+    named = sorted(change_set.symbols_in(lines), key=lambda found: not is_distinctive(found[0]))
+    for name, (trace, was_removed), line in named:
+        detail = f"{verb} {name}" + (", which it removed" if was_removed else "")
+        if was_removed or name not in own:
+            yield because("likely", "symbol", detail, trace, line)
+
+
+def _by_check(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
+    verb, command = _GOES_THROUGH[effect.verb], action.detail.command
+    for path, line in change_set.paths_in(action.output):
+        for trace in change_set.changes[path]:
+            yield because("likely", "checks", f"{verb} {name_of(path)}", trace, line)
+    for path, traces in change_set.changes.items():
+        grade = _reach(effect, path)
+        detail = f"{verb} {name_of(path)}"
+        if grade == "unknown":
+            detail = f"{verb} other files, which may use {name_of(path)}"
+        yield from (because(grade, "checks", detail, trace, command) for trace in traces if grade)
+
+
+def _reach(effect: Effect, path: str) -> Grade | None:
+    """Whether a check goes over a file. Tests and builds also reach what their files import."""
+    if path in effect.paths:
+        return "likely"
+    is_its_kind = not effect.suffixes or path.endswith((*effect.suffixes, *_SETTINGS))
+    if (
+        not is_its_kind
+        or is_absolute(path)
+        or (is_prose(path) and effect.program != "prettier" and not _MANIFEST.search(path))
+    ):
+        return None
+    if any(is_within(path, place) for place in effect.paths):
+        return "likely"
+    if effect.verb in ("lint", "format") or _TEST_FILE.search(path):
+        return None
+    stem = posixpath.splitext(name_of(path))[0].strip("_")
+    is_its_test = any(
+        place in ("test", "tests", "spec")
+        or f"_{stem}_" in re.sub(r"\W", "_", f"_{name_of(place)}_")
+        for place in effect.paths
+    )
+    return "likely" if is_its_test else "unknown"
+
+
+def _by_look(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
+    for trace, line in change_set.lines_in(action.output, as_shown=True):
+        # A look at many files says which it shows. The same line may be in another.
+        is_shown = trace.path in effect.paths or name_of(trace.path) in action.output
+        if is_shown and any(is_within(trace.path, place) for place in effect.paths):
+            yield because("likely", "reads_back", f"reads back {name_of(trace.path)}", trace, line)
+    for path in effect.paths if not action.node.failed else ():
+        cannot_compare = path in change_set.unrecorded or action.detail.output is None
+        if cannot_compare and path in change_set.changes:
+            trace = change_set.unrecorded.get(path, change_set.changes[path][0])
+            yield because("likely", "reads_back", f"reads {name_of(path)} after the change", trace)
+    if effect.program == "git diff":
+        for path, line in change_set.paths_in(action.output):
+            if line.startswith("diff --git") and path in change_set.unrecorded:
+                detail = f"reads the diff of {name_of(path)}"
+                yield because("likely", "reads_back", detail, change_set.changes[path][0], line)
+
+
+def _by_program(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
+    command = action.detail.command or compact(action.detail.arguments or "")
+    for trace in _changes_within(effect.paths if effect.verb == "run" else (), change_set):
+        yield because("likely", "runs", f"runs {name_of(trace.path)}", trace, command)
+    for module in dict.fromkeys(_IMPORTED.findall(command)):
+        for trace in _changes_within((module, f"{module}.py", f"src/{module}"), change_set):
+            yield because("likely", "runs", f"runs code that imports {module}", trace, command)
+    for text, verb in ((command, "names"), (action.output, "its output names")):
+        for path, line in change_set.paths_in(text):
+            yield because(
+                "likely", "names_file", f"{verb} {name_of(path)}", change_set.changes[path][0], line
+            )
+
+
+def _by_file_operation(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
+    command = action.detail.command
+    verbs = {
+        "touch": "also touches",
+        "delete": "deletes",
+        "move": "moves",
+        "copy": "copies",
+        "restore": "reverts",
+        "stash": "stashes",
+    }
+    if effect.verb in verbs:
+        for trace in _changes_within(effect.paths, change_set):
+            detail = f"{verbs[effect.verb]} {name_of(trace.path)}"
+            yield because("likely", "same_file", detail, trace, command)
+    elif effect.verb == "write":
+        for trace in _changes_within(effect.paths, change_set):
+            detail = f"changes {name_of(trace.path)} in a way that is not recorded"
+            yield because("unknown", "unrecorded_change", detail, trace, command)
+    elif effect.verb == "install":
+        for path in filter(_MANIFEST.search, change_set.changes):
+            detail = f"installs from {name_of(path)}"
+            yield because("likely", "installs", detail, change_set.changes[path][0], command)
+
+
+def _by_words(action: Action, change_set: ChangeSet) -> Iterator[Reason]:
+    """A search for a symbol, a script that calls it, a brief that names it. Not a to-do list."""
+    if action.node.kind == "agent":
+        yield from _naming_symbols(split_lines(action.detail.text), change_set, "its brief names")
+        for path, line in change_set.paths_in(action.detail.text):
+            detail = f"its brief names {name_of(path)}"
+            yield because("likely", "names_file", detail, change_set.changes[path][0], line)
+    elif action.does("search", "run", "test", "write", "unknown") and not action.edits:
+        words = action.detail.command or action.node.label
+        yield from _naming_symbols(split_lines(words), change_set, "names")

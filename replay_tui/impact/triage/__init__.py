@@ -1,0 +1,1 @@
+"""Working through the steps that a fix impacts."""

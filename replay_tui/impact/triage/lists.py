@@ -1,0 +1,112 @@
+"""A fix's list: the steps that it impacts, and what a person has decided about each."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.validation import Model
+from replay_tui.core.effects.actions import ActionReader
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.events import Event
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.ledger import Ledger
+from replay_tui.impact.grading.downstream import impact_of
+from replay_tui.impact.grading.grades import GRADES, Graded, Reason
+
+TriageVerdict = Literal["keep", "redo", "done", "dismiss"]
+VERDICTS: tuple[TriageVerdict, ...] = get_args(TriageVerdict)
+_NAMED = (Reason("order", "named", "named by hand; no dependence was found"),)
+
+
+class VerdictData(Model, extra="ignore"):
+    verdict: TriageVerdict | None
+    """None takes back the event that this one supersedes."""
+    note: str = ""
+    batch: int = 0
+    """The same for verdicts that were given at once, so that they can be taken back at once."""
+
+
+Given = tuple[Event, VerdictData]
+
+
+@dataclass(frozen=True)
+class Item:
+    step: Graded
+    verdict: TriageVerdict | None
+    note: str
+    fixed_by: str | None
+    """A later fix of the step itself, which settles a `redo`."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.verdict is None or (self.verdict == "redo" and self.fixed_by is None)
+
+    @property
+    def standing(self) -> str:
+        return "fixed" if self.verdict == "redo" and self.fixed_by else self.verdict or "open"
+
+    def to_json(self) -> Json:
+        standing = {"verdict": self.verdict, "note": self.note, "fixed_by": self.fixed_by}
+        return self.step.to_json() | standing | {"open": self.is_open}
+
+
+@dataclass(frozen=True)
+class Triage:
+    """`items` are worst first, and within a grade in the order in which they happened."""
+
+    fix: Node
+    items: tuple[Item, ...]
+
+    @property
+    def open(self) -> int:
+        return sum(item.is_open for item in self.items)
+
+    def progress(self) -> Json:
+        names = {"id": self.fix.id, "label": self.fix.label, "target": self.fix.fix_of}
+        return names | {"open": self.open, "total": len(self.items)}
+
+    def to_json(self) -> Json:
+        items = [item.to_json() for item in self.items]
+        return {"fix": self.fix.to_json(), "items": items, "open": self.open}
+
+
+def standing_verdicts(ledger: Ledger) -> dict[str, dict[str, list[Given]]]:
+    """By fix and then by step: the verdicts that have not been taken back, oldest first."""
+    given = ledger.about("triage", VerdictData)
+    taken_back = {event.supersedes for event, data in given if data.verdict is None}
+    standing: dict[str, dict[str, list[Given]]] = defaultdict(lambda: defaultdict(list))
+    for event, data in given:
+        if data.verdict is not None and event.event_id not in taken_back:
+            standing[event.audit_id][event.subject_id].append((event, data))
+    return standing
+
+
+def steps_to_triage(
+    actions: ActionReader, fix: Node, on_step: Callable[[], None] = lambda: None
+) -> list[Graded]:
+    graph = actions.graph
+    graded = {step.id: step for step in impact_of(actions, fix, on_step).steps}
+    ids = dict.fromkeys(graph.in_order(graph.targets(fix.id, "impact")))
+    if fix.text("impactFrom") != "named" and fix.fix_of in graph:
+        own_run = graph[fix.fix_of].run
+        ids |= {
+            i: None for i, s in graded.items() if s.grade != "order" and graph[i].run != own_run
+        }
+    steps = (graded.get(node_id) or Graded(node_id, _NAMED, (None,)) for node_id in ids)
+    return sorted(steps, key=lambda step: GRADES.index(step.grade))
+
+
+def triage_of(
+    graph: Graph, fix: Node, steps: Sequence[Graded], verdicts: dict[str, list[Given]]
+) -> Triage:
+    items = []
+    for step in steps:
+        given = verdicts.get(step.id)
+        data = given[-1][1] if given else VerdictData(verdict=None)
+        later = (
+            f.id for f in graph.fixes_of(step.id) if graph.position(f.id) > graph.position(fix.id)
+        )
+        items.append(Item(step, data.verdict, data.note, next(later, None)))
+    return Triage(fix, tuple(items))

@@ -1,0 +1,60 @@
+"""Recording triage verdicts, and taking them back."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.redaction import Redactor
+from replay_tui.core.model.events import Event, EventType
+from replay_tui.core.store.ledger import Entry
+from replay_tui.core.store.store import Store
+from replay_tui.impact.triage.lists import Given, TriageVerdict, VerdictData, standing_verdicts
+
+_EVENT_TYPES: dict[TriageVerdict | None, EventType] = {"done": "resolution", None: "retraction"}
+
+
+def record_verdicts(
+    store: Store,
+    fix_id: str,
+    step_ids: Sequence[str],
+    verdict: TriageVerdict,
+    note: str,
+    now: datetime,
+) -> list[Event]:
+    with store.lock():
+        ledger = store.ledger()
+        standing = standing_verdicts(ledger)[fix_id]
+        data = VerdictData(verdict=verdict, note=Redactor().text(note), batch=len(ledger.events))
+        return ledger.append([_entry(fix_id, i, data, standing[i]) for i in step_ids], now)
+
+
+def undo_verdicts(store: Store, fix_id: str, step_ids: Sequence[str], now: datetime) -> list[Event]:
+    """Each step gets the verdict that it had before. With no step, the latest batch does."""
+    with store.lock():
+        ledger = store.ledger()
+        standing = standing_verdicts(ledger)[fix_id]
+        if not step_ids and standing:
+            latest = max((given[-1] for given in standing.values()), key=_when)[1].batch
+            step_ids = [i for i, given in standing.items() if given[-1][1].batch == latest]
+        if not step_ids or not all(standing[step_id] for step_id in step_ids):
+            raise InputError("There is no verdict to take back there.")
+        data = VerdictData(verdict=None)
+        return ledger.append([_entry(fix_id, i, data, standing[i]) for i in step_ids], now)
+
+
+def _when(given: Given) -> tuple[datetime, int]:
+    return given[0].transaction_time, given[0].sequence
+
+
+def _entry(fix_id: str, step_id: str, data: VerdictData, standing: list[Given]) -> Entry:
+    said = (data.verdict or "verdict taken back").capitalize()
+    return Entry(
+        _EVENT_TYPES.get(data.verdict, "adjudication"),
+        "triage",
+        step_id,
+        fix_id,
+        said + (f": {data.note}" if data.note else "."),
+        data.to_json(),
+        trace_refs=(fix_id, step_id),
+        supersedes=standing[-1][0].event_id if standing else None,
+    )

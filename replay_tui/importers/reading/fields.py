@@ -1,0 +1,104 @@
+"""Reading JSON that nobody validated. A field that is missing or of the wrong type is empty."""
+
+import json
+from datetime import datetime, timedelta
+from typing import Any
+
+from replay_tui.core.base.jsontext import Json, compact
+from replay_tui.core.base.times import EPOCH, try_parse_time
+
+
+def dig(value: Any, *path: str) -> Any:
+    for key in path:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def text_at(value: Any, *path: str) -> str:
+    found = dig(value, *path)
+    return found if isinstance(found, str) else ""
+
+
+def first_text(value: Any, *names: str) -> str:
+    """The first of these fields that holds text."""
+    return next((text for name in names if (text := text_at(value, name))), "")
+
+
+def object_at(value: Any, *path: str) -> Json:
+    found = dig(value, *path)
+    return found if isinstance(found, dict) else {}
+
+
+def objects_at(value: Any, *path: str) -> list[Json]:
+    found = dig(value, *path)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def texts_at(value: Any, *path: str) -> list[str]:
+    found = dig(value, *path)
+    return [item for item in found if isinstance(item, str)] if isinstance(found, list) else []
+
+
+def integer_at(value: Any, *path: str) -> int | None:
+    found = dig(value, *path)
+    if isinstance(found, bool) or not isinstance(found, int | float | str):
+        return None
+    try:
+        number = int(found)
+    except (ValueError, OverflowError):
+        return None
+    return number if abs(number) < 2**64 else None
+
+
+def time_at(value: Any, *path: str) -> datetime | None:
+    """RFC 3339, or a number of seconds, milliseconds, microseconds or nanoseconds since 1970."""
+    found = dig(value, *path)
+    if isinstance(found, str) and not found.isdecimal():
+        return try_parse_time(found)
+    count = found if isinstance(found, float) else integer_at(found)
+    if count is None or not 1e8 < count < 2**64:
+        return None
+    while count > 1e11:
+        count /= 1000
+    return EPOCH + timedelta(seconds=count)
+
+
+def embedded_json(value: Any) -> Any:
+    """The object or list that a string holds as JSON. Any other value is given back."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+    return value
+
+
+def content_text(content: Any) -> str:
+    """A message's content as text, whether it is a string or a list of typed blocks."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    if isinstance(content, list):
+        return "\n".join(text for block in content if (text := content_text(block)))
+    if isinstance(text := dig(content, "text"), str):
+        return text
+    kind = text_at(content, "type")
+    return f"[{kind}]" if "image" in kind or kind == "document" else compact(content)
+
+
+def uncached_tokens(usage: Any) -> int:
+    """Input and output tokens, from a count whose input includes what was read from a cache."""
+
+    def count(*names: str) -> int:
+        return next((n for name in names if (n := integer_at(usage, *name.split(".")))), 0)
+
+    cached = count(
+        "cached_input_tokens",
+        "cached_tokens",
+        "cached",
+        "prompt_tokens_details.cached_tokens",
+        "input_tokens_details.cached_tokens",
+    )
+    fresh = max(count("input_tokens", "prompt_tokens", "input") - cached, 0)
+    return fresh + max(count("output_tokens", "completion_tokens", "output"), 0)

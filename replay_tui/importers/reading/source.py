@@ -1,0 +1,175 @@
+"""A transcript as a stream of JSON objects, however it was saved.
+
+JSON Lines, several objects on a line, one indented document and a list of objects all give the
+same stream. A damaged record costs that record and one warning.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+from replay_tui.core.base import limits
+from replay_tui.core.base.files import UnreadableText, open_text
+from replay_tui.core.base.jsontext import Json
+
+_DECODER = json.JSONDecoder(strict=False)
+_NOT_BLANK = re.compile(r"[^\s\ufeff\x00\x1a]")
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_GLUED_RECORD = re.compile(r'(?<![:,\[\\])(?<![:,] )\{"')
+_MOST_RESYNC_TRIES = 20
+_TOO_LARGE = f"it is over the limit of {limits.RECORD_BYTES // limits.MIB} MiB for one record"
+_TOO_DEEP = f"its JSON is nested over the limit of {limits.RECORD_DEPTH} levels"
+
+
+@dataclass(frozen=True)
+class SourceWarning:
+    file: str
+    line: int
+    message: str
+
+    def to_json(self) -> Json:
+        return dict(vars(self))
+
+
+@dataclass
+class Source:
+    """Usually one file. Several, where an agent writes a file for each event."""
+
+    paths: list[Path]
+    name: str = ""
+    is_live: bool = False
+    """Whether it is still being written, so that an unfinished last line is no damage."""
+    warnings: list[SourceWarning] = field(default_factory=list)
+    file: str = ""
+    line: int = 0
+    """Where the record that was last given is."""
+
+    @property
+    def path(self) -> Path:
+        return self.paths[0]
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(SourceWarning(self.file, self.line, message))
+
+    def records(self) -> Iterator[Json]:
+        for path in self.paths:
+            self.file, self.line = self.name or str(path), 0
+            try:
+                with open_text(path, errors="surrogateescape") as file:
+                    yield from self._objects(self._values(file))
+            except UnreadableText as error:
+                self.line += 1
+                self.warn(f"The rest of the file was skipped: {error}.")
+
+    def _objects(self, values: Iterator[Any]) -> Iterator[Json]:
+        for value in values:
+            for item in value if isinstance(value, list) else (value,):
+                if isinstance(item, dict):
+                    yield item
+                else:
+                    self._skip("it is not a JSON object")
+
+    def _skip(self, cause: str) -> None:
+        self.warn(f"A record was skipped: {cause}.")
+
+    def _values(self, file: IO[str]) -> Iterator[Any]:
+        lines = self._lines(file)
+        opening = list(islice(((n, line) for n, line in lines if _NOT_BLANK.search(line)), 2))
+        if _is_indented([line for _, line in opening]):
+            (first, head), (second, body) = opening
+            rest = file.read(limits.RECORD_BYTES)
+            self.line = first
+            if file.read(1):
+                self._skip(_TOO_LARGE)
+            else:
+                yield from self._decode(head + "\n" * (second - first - 1) + body + rest)
+            return
+        for self.line, line in chain(opening, lines):
+            yield from self._decode(line)
+
+    def _lines(self, file: IO[str]) -> Iterator[tuple[int, str]]:
+        number = 0
+        while line := file.readline(limits.RECORD_BYTES):
+            number += 1
+            if len(line) < limits.RECORD_BYTES:
+                yield number, line
+                continue
+            while line and not line.endswith("\n"):
+                line = file.readline(limits.MIB)
+            self.line = number
+            self._skip(_TOO_LARGE)
+
+    def _decode(self, text: str) -> Iterator[Any]:
+        if not text.isascii() and _UNDECODED_BYTE.search(text):
+            text = self._as_windows_1252(text)
+        position = counted = 0
+        while start := _NOT_BLANK.search(text, position):
+            self.line += text.count("\n", counted, start.start())
+            counted = start.start()
+            try:
+                value, position = _DECODER.raw_decode(text, counted)
+            except (ValueError, RecursionError) as error:
+                position = _next_record(text, counted)
+                self._report(error, text, is_last=position == len(text))
+                continue
+            if _is_too_deep(value):
+                self._skip(_TOO_DEEP)
+            else:
+                yield value
+
+    def _as_windows_1252(self, text: str) -> str:
+        if text.endswith("\n"):
+            self.warn("Some bytes are not UTF-8, and were read as Windows-1252.")
+        return _UNDECODED_BYTE.sub(
+            lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text
+        )
+
+    def _report(self, error: Exception, text: str, is_last: bool) -> None:
+        if isinstance(error, RecursionError):
+            self._skip(_TOO_DEEP)
+        elif is_last and not text.endswith("\n"):
+            if not self.is_live:
+                self._skip("the file ends in the middle of it")
+        elif isinstance(error, json.JSONDecodeError):
+            self._skip(f"it is not valid JSON ({error.msg.removesuffix(' at')})")
+        else:
+            self._skip(f"it is not valid JSON ({error})")
+
+
+def _is_indented(opening: list[str]) -> bool:
+    """Whether the first two lines are the start of one document, not two records."""
+    if len(opening) < 2:
+        return False
+    first, second = (line.strip() for line in opening)
+    if first in ("{", "[", "[{") or (first[0] == "[" and first.endswith("},")):
+        return True
+    return first[0] in "{[" and first[-1] in "{[," and not second.startswith('{"')
+
+
+def _next_record(text: str, damaged: int) -> int:
+    """Where the next whole record starts, such as one written straight after a torn one."""
+    if "\n" in text[damaged:].rstrip():
+        start = text.find("\n{", damaged)
+        return len(text) if start < 0 else start
+    for match in islice(_GLUED_RECORD.finditer(text, damaged + 1), _MOST_RESYNC_TRIES):
+        try:
+            _, end = _DECODER.raw_decode(text, match.start())
+        except (ValueError, RecursionError):
+            continue
+        if not text[end:].strip():
+            return match.start()
+    return len(text)
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.RECORD_DEPTH + 1):
+        level = [item for item in level if isinstance(item, dict | list)]
+        if not level:
+            return False
+        level = [c for item in level for c in (item.values() if isinstance(item, dict) else item)]
+    return True

@@ -1,0 +1,211 @@
+"""What agents' tools do, in the common form.
+
+Agents borrow each other's tools, and some formats carry any agent's, so a call is translated by
+its tool's name and arguments, whatever the format.
+"""
+
+import re
+import shlex
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from replay_tui.core.effects.patches import parse_patch
+from replay_tui.core.model.edits import Edit, EditAction
+from replay_tui.core.model.records import Step
+from replay_tui.importers.reading.fields import (
+    dig,
+    first_text,
+    integer_at,
+    objects_at,
+    text_at,
+    texts_at,
+)
+from replay_tui.importers.reading.scripts import commands_in, patches_in
+
+_PATH_NAMES = (
+    *("file_path", "filePath", "notebook_path", "absolute_path", "path", "dir_path"),
+    *("target_file", "filename", "file"),
+)
+_OLD_NAMES = ("old_string", "old_str", "oldString", "old_text", "oldText")
+_NEW_NAMES = ("new_string", "new_str", "newString", "new_text", "newText", "new_source")
+_SHELL = re.compile(r"(?i)(?:.*[\\/])?(?:(?:ba|z|da)?sh|pwsh|powershell|cmd)(?:\.exe)?")
+_SCRIPT_FLAGS = ("-c", "-lc", "-command", "/c")
+_PATCH_COMMAND = re.compile(r"""\s*(?:cd ("[^"]*"|'[^']*'|\S+) && )?apply_?patch\s""")
+
+
+def translate_call(call: Step) -> Step:
+    """Fill in the kind, and what was read, edited or run, from the tool and its arguments."""
+    return _TRANSLATORS.get(call.tool.lower(), _other)(call)
+
+
+def _path(call: Step) -> str:
+    return first_text(call.arguments, *_PATH_NAMES)
+
+
+def _text(arguments: Any, *names: str) -> str:
+    """A tool that takes free text has that text in place of named arguments."""
+    return arguments if isinstance(arguments, str) else first_text(arguments, *names)
+
+
+def _shell(call: Step) -> Step:
+    arguments = call.arguments
+    command = _text(arguments, "command", "cmd", "keystrokes") or _command_line(
+        texts_at(arguments, "command") or texts_at(arguments, "cmd")
+    )
+    folder = first_text(arguments, "workdir", "working_directory", "cwd", "dir_path", "directory")
+    call = replace(call, folder=folder or call.folder)
+    if (patching := _PATCH_COMMAND.match(command)) and (edits := parse_patch(command)):
+        inside = (patching[1] or "").strip("\"'")
+        if call.folder and not inside.startswith("/"):
+            inside = f"{call.folder}/{inside}"
+        return replace(call, kind="edit", edits=tuple(edits), folder=inside)
+    if dig(arguments, "is_input") in (True, "true") or dig(arguments, "command") == "":
+        return _typing(call, command)
+    return replace(call, kind="command", command=command)
+
+
+def _command_line(words: list[str]) -> str:
+    if len(words) > 2 and _SHELL.fullmatch(words[0]) and words[-2].lower() in _SCRIPT_FLAGS:
+        return words[-1]
+    if words[:1] in (["apply_patch"], ["applypatch"]):
+        # Quoting would change the patch.
+        return "\n".join(words)
+    return shlex.join(words)
+
+
+def _poll(call: Step) -> Step:
+    return _typing(call, text_at(call.arguments, "chars"))
+
+
+def _typing(call: Step, keys: str) -> Step:
+    """Input for a command that is still running. It is no command line of its own."""
+    return replace(call, kind="command", subject=f"Send {keys!r}" if keys else "Wait")
+
+
+def _python(call: Step) -> Step:
+    return replace(call, kind="command", subject=f"Python: {_text(call.arguments, 'code')}")
+
+
+def _script(call: Step) -> Step:
+    script = _text(call.arguments, "input", "code")
+    if not script:
+        return _shell(call)
+    command = "\n".join(commands_in(script))
+    if edits := [edit for patch in patches_in(script) for edit in parse_patch(patch)]:
+        return replace(call, kind="edit", edits=tuple(edits), command=command)
+    return replace(call, kind="command", command=command)
+
+
+def _patch(call: Step) -> Step:
+    patch = _text(call.arguments, "input", "patch", "patchText", "patch_text", "diff")
+    return replace(call, kind="edit", edits=tuple(parse_patch(patch)))
+
+
+def _read(call: Step) -> Step:
+    arguments = call.arguments
+    paths = texts_at(arguments, "paths") or texts_at(arguments, "include") or [_path(call)]
+    first = integer_at(arguments, "offset") or integer_at(arguments, "start_line") or 1
+    count, last = integer_at(arguments, "limit"), integer_at(arguments, "end_line")
+    if count:
+        last = first + count - 1
+    match dig(arguments, "view_range"):
+        case [int(first), int(last)]:
+            pass
+    lines = f"({first}–{last})" if last and last > 0 else ""
+    return replace(call, kind="read", reads=tuple(paths), subject=lines)
+
+
+def _replace(call: Step) -> Step:
+    changes = objects_at(call.arguments, "edits") or [call.arguments]
+    return replace(call, kind="edit", edits=tuple(_replacement(_path(call), c) for c in changes))
+
+
+def _replacement(path: str, change: Any) -> Edit:
+    # With nothing to replace, these tools create the file.
+    action: EditAction = "create" if dig(change, "old_string") == "" else "replace"
+    everywhere = (integer_at(change, "expected_replacements") or 1) > 1 or any(
+        dig(change, name) is True for name in ("replace_all", "replaceAll", "allow_multiple")
+    )
+    old, new = first_text(change, *_OLD_NAMES), first_text(change, *_NEW_NAMES)
+    return Edit(path, old, new, action, everywhere, integer_at(change, "line"))
+
+
+def _write(call: Step) -> Step:
+    content = first_text(call.arguments, "content", "file_text", "contents")
+    return replace(call, kind="edit", edits=(Edit(_path(call), new=content, action="write"),))
+
+
+def _editor(call: Step) -> Step:
+    """One tool whose `command` says what it does."""
+    match text_at(call.arguments, "command"):
+        case "view":
+            return _read(call)
+        case "create":
+            return _write(call)
+        case "str_replace" | "undo_edit":
+            return _replace(call)
+        case "insert":
+            text = first_text(call.arguments, "new_str", "insert_text").removesuffix("\n") + "\n"
+            after = integer_at(call.arguments, "insert_line")
+            edit = Edit(_path(call), new=text, line=None if after is None else after + 1)
+            return replace(call, kind="edit", edits=(edit,))
+    return _other(call)
+
+
+def _search(call: Step) -> Step:
+    pattern = _text(call.arguments, "pattern", "query", "glob", "regex")
+    return replace(call, kind="search", reads=(_path(call),), subject=pattern)
+
+
+def _delegate(call: Step) -> Step:
+    arguments = call.arguments
+    brief = _text(arguments, "prompt", "message", "objective", "task", "query")
+    brief = brief or text_at(arguments, "inputs", "task")
+    return replace(call, kind="agent", text=brief, subject=text_at(arguments, "description"))
+
+
+def _other(call: Step) -> Step:
+    return replace(call, kind="other", subject=_subject(call))
+
+
+def _subject(call: Step) -> str:
+    arguments = call.arguments
+    for name in ("todos", "plan", "task_list"):
+        if todos := objects_at(arguments, name):
+            return _progress(todos)
+    if call.tool == "TaskUpdate":
+        return f"#{text_at(arguments, 'taskId')} {text_at(arguments, 'status').replace('_', ' ')}"
+    if questions := objects_at(arguments, "questions"):
+        return text_at(questions[0], "question")
+    return first_text(arguments, "subject", "title", "url", "query", "description")
+
+
+def _progress(todos: list[dict[str, Any]]) -> str:
+    done = sum(todo.get("status") in ("completed", "done") for todo in todos)
+    current = [
+        first_text(todo, "content", "step", "description", "title")
+        for todo in todos
+        if todo.get("status") == "in_progress"
+    ]
+    return f"{done} of {len(todos)} done" + "".join(f", now: {text}" for text in current[:1])
+
+
+_TOOL_NAMES: dict[Callable[[Step], Step], str] = {
+    _shell: "bash powershell shell shell_command exec_command local_shell container.exec terminal"
+    " execute_bash bash_command run_shell_command run_in_terminal run_terminal_cmd run_command"
+    " execute_command",
+    _poll: "write_stdin",
+    _python: "execute_ipython_cell",
+    _script: "exec",
+    _patch: "apply_patch",
+    _read: "read notebookread read_file read_many_files view_image",
+    _replace: "edit multiedit notebookedit replace edit_file replace_string_in_file str_replace",
+    _write: "write write_file create_file write_to_file",
+    _editor: "str_replace_editor str_replace_based_edit_tool file_editor planning_file_editor",
+    _search: "grep glob ls list_directory list_dir search_file_content grep_search grep_files"
+    " file_search",
+    _delegate: "task agent spawn_agent delegate delegate_to_agent invoke_agent"
+    " codebase_investigator",
+}
+_TRANSLATORS = {name: tool for tool, names in _TOOL_NAMES.items() for name in names.split()}

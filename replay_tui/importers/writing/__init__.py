@@ -1,0 +1,1 @@
+"""Turning records into steps and evidence, whatever format they came from."""

@@ -1,0 +1,132 @@
+"""From a step and its result to a label, `meta` and evidence. Secrets go before anything else."""
+
+from dataclasses import replace
+
+from replay_tui.core.base.jsontext import Json, compact, digest, without_empty
+from replay_tui.core.base.paths import relative_to
+from replay_tui.core.base.redaction import Redactor
+from replay_tui.core.base.text import shorten
+from replay_tui.core.effects.shell.commands import effects_of_command, looks_like_a_change
+from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.records import Result, Step
+from replay_tui.core.store.detail import Detail, save_detail
+from replay_tui.core.store.evidence import EvidenceWriter
+from replay_tui.importers.writing.labels import label_of
+from replay_tui.importers.writing.outcomes import error_line
+
+# The whole command is in evidence. A here-document is a body, and bodies stay out of the graph.
+_COMMAND_WIDTH = 400
+
+
+def describe(
+    step: Step, result: Result | None, project: str, redactor: Redactor, evidence: EvidenceWriter
+) -> tuple[str, Json]:
+    """The label and `meta`. `project` is the folder that paths are made relative to."""
+    raws = [record.raw for record in (result, step) if record and record.raw is not None]
+    raw_refs = [evidence.put(compact(redactor.value(raw))) for raw in raws]
+    step = _cleaned(step, result, project, redactor)
+    result = result and replace(result, output=redactor.text(result.output))
+    detail = Detail(
+        text=step.text,
+        said=step.said,
+        command=step.command,
+        folder="" if step.folder == "." else step.folder,
+        arguments=step.arguments,
+        edits=step.edits,
+        output=result.output if result else None,
+        raw_refs=tuple(dict.fromkeys(reversed(raw_refs))),
+    )
+    outcome = _outcome(step, result) if step.tool else {}
+    meta = {
+        "run": step.run,
+        "kind": step.kind,
+        "tool": step.tool,
+        "callId": step.call_id,
+        "command": shorten(step.command, _COMMAND_WIDTH),
+        "files": _files_of(step, project),
+        **outcome,
+        "tokens": step.tokens or None,
+        "brief": brief_of(step.text) if step.kind == "agent" else None,
+        "startedRuns": list(step.starts),
+        **save_detail(evidence, detail),
+    }
+    return label_of(step, result, outcome.get("error", ""), project), without_empty(meta)
+
+
+def _files_of(step: Step, project: str) -> list[str]:
+    paths = [*(edit.path for edit in step.edits), *step.reads]
+    if looks_like_a_change(step.command):
+        effects = effects_of_command(step.command, project, step.folder)
+        paths += [path for effect in effects for path in effect.changed_paths]
+    return list(dict.fromkeys(paths))
+
+
+def brief_of(text: str) -> str:
+    """Ties a sub-agent to the call that started it, when only their common prompt does."""
+    return digest(text.strip())[:16] if text.strip() else ""
+
+
+def _cleaned(step: Step, result: Result | None, project: str, redactor: Redactor) -> Step:
+    clean = redactor.text
+
+    def relative(path: str) -> str:
+        return clean(relative_to(path, project, step.folder))
+
+    edits = [
+        replace(
+            edit,
+            path=relative(edit.path),
+            moved_to=edit.moved_to and relative(edit.moved_to),
+            old=clean(edit.old),
+            new=clean(edit.new),
+            before=edit.before and clean(edit.before),
+        )
+        for edit in _with_files_before(step, result)
+        if edit.path
+    ]
+    return replace(
+        step,
+        text=clean(step.text).strip(),
+        said=clean(step.said).strip(),
+        subject=clean(step.subject),
+        arguments=redactor.value(step.arguments),
+        command=clean(step.command),
+        folder=relative("."),
+        reads=tuple(relative(path) for path in step.reads if path),
+        edits=tuple(edits),
+    )
+
+
+def _with_files_before(step: Step, result: Result | None) -> list[Edit]:
+    """Of several edits to one file, each gets the file as the one before it left it."""
+    if result is None:
+        return list(step.edits)
+    contents = dict(result.before)
+    edits = []
+    for edit in result.edits or step.edits:
+        if edit.path in contents:
+            before = contents.pop(edit.path)
+            is_new = before is None and (edit.action == "write" or not edit.old)
+            edit = replace(edit, action="create") if is_new else replace(edit, before=before)
+        if edit.before is not None and (after := edit.applied_to(edit.before)) is not None:
+            contents[edit.path] = after
+        edits.append(edit)
+    return edits
+
+
+def _outcome(step: Step, result: Result | None) -> Json:
+    if result is None:
+        return {"status": "unknown"}
+    duration = result.duration_ms
+    if duration is None and step.at and result.at:
+        duration = round((result.at - step.at).total_seconds() * 1000)
+    is_command = step.kind == "command"
+    return {
+        "status": {True: "error", False: "ok", None: "unknown"}[result.failed],
+        "error": error_line(result.output, result.exit_code, is_command=is_command)
+        if result.failed
+        else "",
+        "exitCode": result.exit_code or None,
+        "durationMs": None if duration is None else max(duration, 0),
+        "startedRun": result.started_run,
+    }

@@ -1,0 +1,36 @@
+"""Where imported steps go: one write to the store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from replay_tui.core.graph.graph import GraphTransaction
+from replay_tui.core.store.evidence import EvidenceWriter
+from replay_tui.core.store.store import Store
+from replay_tui.core.store.tombstones import Tombstones
+from replay_tui.importers.writing.location import Locator
+from replay_tui.importers.writing.subagents import link_subagents
+
+
+@dataclass(frozen=True)
+class ImportTransaction:
+    draft: GraphTransaction
+    evidence: EvidenceWriter
+    locator: Locator
+    now: datetime
+    tombstones: Tombstones
+    runs: set[str] = field(default_factory=set)
+    """Those that were written to."""
+
+
+@contextmanager
+def import_transaction(store: Store, now: datetime) -> Iterator[ImportTransaction]:
+    """One write to the store, for any number of sources."""
+    with store.write() as draft, EvidenceWriter(store.evidence_path) as evidence:
+        transaction = ImportTransaction(
+            draft, evidence, Locator(store.root), now, Tombstones.by(store.ledger())
+        )
+        yield transaction
+        link_subagents(draft, transaction.runs)
+        evidence.commit()

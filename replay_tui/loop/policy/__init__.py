@@ -1,0 +1,1 @@
+"""The policy: which analyzers run and how, its file, and its history."""

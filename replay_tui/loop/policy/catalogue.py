@@ -1,0 +1,57 @@
+"""The analyzers and their settings, described for a list or a form."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from replay_tui.core.base.jsontext import Json
+from replay_tui.loop.policy.policy import Policy, Rule
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`type` is as in JSON Schema. `value` is the policy's."""
+
+    name: str
+    type: str
+    default: Any
+    value: Any
+    description: str
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class AnalyzerInfo:
+    name: str
+    about: str
+    reads: str
+    enabled: bool
+    severity_floor: str
+    params: tuple[Parameter, ...]
+
+    def to_json(self) -> Json:
+        return vars(self) | {
+            "params": {p.name: asdict(p) | {"choices": list(p.choices)} for p in self.params}
+        }
+
+
+def catalogue(policy: Policy) -> list[AnalyzerInfo]:
+    return list(map(_describe, policy.rules.values()))
+
+
+def _describe(rule: Rule) -> AnalyzerInfo:
+    values = rule.params.model_dump(mode="json")
+    params = tuple(
+        Parameter(
+            name,
+            schema.get("type", "any"),
+            schema.get("default"),
+            values[name],
+            schema.get("description", ""),
+            tuple(schema.get("enum", ())),
+        )
+        for name, schema in rule.analyzer.params.model_json_schema()["properties"].items()
+    )
+    analyzer, settings = rule.analyzer, rule.settings
+    return AnalyzerInfo(
+        rule.name, analyzer.about, analyzer.reads, settings.enabled, settings.severity_floor, params
+    )

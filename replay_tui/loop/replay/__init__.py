@@ -1,0 +1,1 @@
+"""Replaying a candidate policy beside the incumbent, and the report of it."""

@@ -1,0 +1,126 @@
+"""One rule played through the past, with people's recorded decisions entering as they were made."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from replay_tui.loop.engine import evaluate
+from replay_tui.loop.findings import Finding, Topic
+from replay_tui.loop.history import History, Review, Tick
+from replay_tui.loop.policy.policy import Rule
+from replay_tui.loop.replay.report import JudgedFinding
+from replay_tui.loop.replay.schedule import Schedule
+from replay_tui.loop.view import Timeline
+
+
+@dataclass(frozen=True)
+class ArmResult:
+    findings: list[JudgedFinding]
+    queue_per_step: list[int]
+
+
+def play(
+    rule: Rule,
+    history: History,
+    timeline: Timeline,
+    schedule: Schedule,
+    on_step: Callable[[], None],
+) -> ArmResult:
+    arm = _Arm(rule, history, Tick(schedule.since, float("-inf")))
+    sizes = []
+    for tick, moment in schedule.steps:
+        on_step()
+        arm.let_decisions_in(tick)
+        change = evaluate(rule, arm.queue, timeline, moment)
+        arm.queue.apply(change)
+        arm.raised += [finding.id for finding in change.raised]
+        for finding in (*change.raised, *change.gathered):
+            arm.take_recorded(arm.queue.findings[finding.id], tick.at)
+        sizes.append(len(arm.queue.waiting(rule.name)))
+    return ArmResult(arm.judged(), sizes)
+
+
+class _Arm:
+    def __init__(self, rule: Rule, history: History, start: Tick) -> None:
+        self._history = history
+        self.queue, pending = history.queue_before(start)
+        self.raised: list[str] = []
+        self._pending: dict[str, deque[Review]] = defaultdict(deque)
+        for review in pending:
+            self._pending[review.finding_id].append(review)
+        # For a finding of this arm: the recorded finding that it took, and when.
+        self._taken = {f.id: (f.id, f.at) for f in self.queue.findings.values()}
+        self._untaken: dict[Topic, list[Finding]] = defaultdict(list)
+        for recorded in history.queue.findings.values():
+            if recorded.analyzer == rule.name and recorded.id not in self._taken:
+                self._untaken[recorded.topic].append(recorded)
+
+    def let_decisions_in(self, tick: Tick) -> None:
+        for finding_id, (recorded_id, taken_at) in self._taken.items():
+            reviews = self._pending.get(recorded_id)
+            while reviews and reviews[0].is_known_at(tick):
+                review = reviews.popleft()
+                at = max(review.event.valid_time, taken_at)
+                self.queue.decide(finding_id, review.data.decision, at)
+
+    def take_recorded(self, finding: Finding, now: datetime) -> None:
+        if finding.id not in self._taken:
+            untaken = self._untaken[finding.topic]
+            if recorded := next((r for r in untaken if r.overlaps(finding)), None):
+                untaken.remove(recorded)
+                self._taken[finding.id] = (recorded.id, now)
+
+    def judged(self) -> list[JudgedFinding]:
+        history = self._history
+        unrecorded = [
+            review
+            for review in history.latest_hindsight.values()
+            if review.data.decision and review.finding_id not in history.queue.findings
+        ]
+        own_ids = set(self.raised)
+        judged = []
+        for finding in (self.queue.findings[finding_id] for finding_id in self.raised):
+            recorded_id = self._taken[finding.id][0] if finding.id in self._taken else None
+            review = review_of(recorded_id, history)
+            if review is None and (review := _hindsight_on(finding, unrecorded, own_ids)):
+                unrecorded.remove(review)
+            judged.append(judged_by(finding, recorded_id, review, history))
+        return judged
+
+
+def _hindsight_on(finding: Finding, reviews: list[Review], own_ids: set[str]) -> Review | None:
+    """The review of this very finding, or else of one like it that this arm did not also raise."""
+    exact = (review for review in reviews if review.finding_id == finding.id)
+    alike = (
+        review
+        for review in reviews
+        if review.finding_id not in own_ids
+        and review.data.hindsight is not None
+        and review.data.hindsight.overlaps(finding)
+    )
+    return next(exact, None) or next(alike, None)
+
+
+def review_of(recorded_id: str | None, history: History) -> Review | None:
+    """A review made in the queue counts before one made in hindsight."""
+    reviews = (
+        each.get(recorded_id or "") for each in (history.latest_reviews, history.latest_hindsight)
+    )
+    return next((review for review in reviews if review and review.data.decision), None)
+
+
+def judged_by(
+    finding: Finding, recorded_id: str | None, review: Review | None, history: History
+) -> JudgedFinding:
+    """Only a finding that a pass raised is `recorded`: a review must not change which findings
+    pair up."""
+    return JudgedFinding(
+        **dict(finding),
+        review=(review and review.data.decision)
+        or ("never_reviewed" if recorded_id else "never_proposed"),
+        outcome=history.outcome_of(recorded_id or ""),
+        recorded=recorded_id,
+        hindsight=review.finding_id if review and review.data.hindsight else None,
+        note=review.data.note if review else "",
+    )

@@ -1,0 +1,84 @@
+"""Scoring a candidate policy beside the incumbent, on the past. Nothing is written."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from replay_tui.core.store.store import Store
+from replay_tui.loop.analyzer import WHY_NOT_REPLAYED, Analyzer
+from replay_tui.loop.engine import AnalyzerFailed
+from replay_tui.loop.history import History
+from replay_tui.loop.policy.policy import Policy, Rule, load_policy
+from replay_tui.loop.replay.arm import ArmResult, play
+from replay_tui.loop.replay.comparison import delta_of, pair_up, setting_changes, tally, verdict_of
+from replay_tui.loop.replay.report import Arm, NotRun, Report
+from replay_tui.loop.replay.request import ReplayRequest
+from replay_tui.loop.replay.schedule import plan
+from replay_tui.loop.view import Timeline
+
+
+def replay(
+    store: Store,
+    request: ReplayRequest,
+    now: datetime,
+    own_analyzers: Iterable[Analyzer] = (),
+    on_step: Callable[[], None] = lambda: None,
+) -> Report:
+    """`on_step` is called before every step, and may raise to cancel."""
+    incumbent = load_policy(store, own_analyzers)
+    candidate = incumbent.overridden_by(request.config)
+    changed = {c.analyzer for c in setting_changes(incumbent.to_json(), candidate.to_json())}
+    history, graph = History(store.ledger()), store.graph()
+    before: dict[str, ArmResult] = {}
+    after: dict[str, ArmResult] = {}
+    not_replayed: dict[str, str] = {}
+    with store.evidence() as evidence:
+        timeline = Timeline(graph, evidence)
+        schedule = plan(request, history, graph, timeline, now)
+        for name, rule in candidate.rules.items():
+            current = incumbent.rules.get(name)
+            if not rule.settings.enabled and not (current and current.settings.enabled):
+                continue
+            try:
+                _require_replayable(rule)
+                played = play(current or rule, history, timeline, schedule, on_step)
+                if name in changed:
+                    after[name] = play(rule, history, timeline, schedule, on_step)
+            except AnalyzerFailed as error:
+                # It is left out of both arms, so that failing cannot make one look better.
+                not_replayed[name] = str(error)
+            else:
+                before[name] = played
+    steps = len(schedule.steps)
+    arms = _arm(incumbent, before, steps), _arm(candidate, before | after, steps)
+    delta = delta_of(pair_up(arms[0].findings, arms[1].findings))
+    report = Report(
+        report_id="",
+        since=schedule.since,
+        until=schedule.until,
+        step=request.step,
+        steps=steps,
+        verdict=verdict_of(delta, changed, not_replayed),
+        not_replayed=tuple(NotRun(what=name, reason=why) for name, why in not_replayed.items()),
+        incumbent=arms[0],
+        candidate=arms[1],
+        delta=delta,
+    )
+    return report.sealed()
+
+
+def _require_replayable(rule: Rule) -> None:
+    reads = rule.analyzer.reads
+    if reads != "evidence":
+        raise AnalyzerFailed(WHY_NOT_REPLAYED.get(reads, f"declares that it reads {reads!r}"))
+
+
+def _arm(policy: Policy, played: dict[str, ArmResult], steps: int) -> Arm:
+    findings = [finding for rule in played.values() for finding in rule.findings]
+    sizes = (sum(rule.queue_per_step[step] for rule in played.values()) for step in range(steps))
+    return Arm(
+        config=policy.to_json(),
+        total=tally(findings),
+        per_analyzer={name: tally(rule.findings) for name, rule in played.items()},
+        queue_per_step=tuple(sizes),
+        findings=tuple(sorted(findings, key=lambda finding: (finding.at, finding.topic))),
+    )

@@ -1,0 +1,118 @@
+"""A replay's report. It is always a comparison of two arms."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import ValidationError
+
+from replay_tui.core.base.errors import InputError, cannot_read
+from replay_tui.core.base.files import read_text, write_output
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.validation import Model, Time, describe_invalid
+from replay_tui.loop.findings import Finding, FindingOutcome
+
+ReplayVerdict = Literal["better", "worse", "mixed", "same", "not_enough_evidence"]
+Standing = Literal["approved", "rejected", "never_reviewed", "never_proposed"]
+
+
+def stale_report(cause: str) -> InputError:
+    return InputError(f"{cause} Replay the candidate again.", "loop.stale_report")
+
+
+class NotRun(Model):
+    what: str
+    reason: str
+
+
+class JudgedFinding(Finding):
+    """A finding, with what people made of it."""
+
+    review: Standing
+    outcome: FindingOutcome | None = None
+    recorded: str | None = None
+    """The id of the recorded finding whose review it takes."""
+    hindsight: str | None = None
+    """If its review was made in hindsight, the id of the finding that was reviewed."""
+    note: str = ""
+
+    @property
+    def is_judged(self) -> bool:
+        return self.review in ("approved", "rejected")
+
+
+class Tally(Model):
+    findings: int = 0
+    approved: int = 0
+    rejected: int = 0
+    never_reviewed: int = 0
+    never_proposed: int = 0
+    regressed: int = 0
+    held: int = 0
+
+    @property
+    def unjudged(self) -> int:
+        return self.never_reviewed + self.never_proposed
+
+
+class Arm(Model):
+    config: Json
+    total: Tally
+    per_analyzer: dict[str, Tally]
+    queue_per_step: tuple[int, ...]
+    findings: tuple[JudgedFinding, ...]
+
+
+class Delta(Model):
+    lost_approved: tuple[JudgedFinding, ...]
+    gained_approved: tuple[JudgedFinding, ...]
+    avoided_rejected: tuple[JudgedFinding, ...]
+    added_rejected: tuple[JudgedFinding, ...]
+    new_unjudged: tuple[JudgedFinding, ...]
+    dropped_unjudged: tuple[JudgedFinding, ...]
+
+    @property
+    def unjudged(self) -> int:
+        return len(self.new_unjudged) + len(self.dropped_unjudged)
+
+    @property
+    def judged(self) -> int:
+        return sum(len(findings) for _, findings in self) - self.unjudged
+
+
+class Report(Model):
+    report_id: str
+    since: Time
+    until: Time
+    step: str
+    steps: int
+    verdict: ReplayVerdict
+    not_replayed: tuple[NotRun, ...]
+    incumbent: Arm
+    candidate: Arm
+    delta: Delta
+
+    def sealed(self) -> Self:
+        """With an id that hashes all the rest, so that an edit shows."""
+        content = self.to_json() | {"report_id": ""}
+        return self.model_copy(update={"report_id": "report_" + digest(content)})
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_output(Path(path), f"{json.dumps(self.to_json(), indent=2)}\n".encode())
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Also takes what `loop replay --json` printed."""
+        try:
+            content = json.loads(read_text(Path(path)))
+            content = content.get("report", content) if isinstance(content, dict) else content
+            return cls.model_validate(content)
+        except OSError as error:
+            raise cannot_read(error) from error
+        except ValidationError as error:
+            if isinstance(content, dict) and "report_id" in content:
+                raise stale_report(f"{path} was edited ({describe_invalid(error)}).") from None
+            raise InputError(f"{path} is not a replay report: {describe_invalid(error)}.") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is not a replay report: {error}.") from error

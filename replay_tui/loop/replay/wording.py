@@ -1,0 +1,115 @@
+"""A report in words, the same on every surface."""
+
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from replay_tui.core.base.text import count_of
+from replay_tui.core.base.times import short_date
+from replay_tui.loop.replay.comparison import SettingChange, judgements_needed, setting_changes
+from replay_tui.loop.replay.report import Delta, JudgedFinding, Report
+
+DIFFERENCES = {
+    "lost_approved": "LOST",
+    "added_rejected": "ADDED",
+    "gained_approved": "gained",
+    "avoided_rejected": "avoided",
+    "new_unjudged": "new",
+    "dropped_unjudged": "dropped",
+    "shared": "",
+}
+_BARS = "▁▂▃▄▅▆▇█"
+
+
+def verdict_word(report: Report) -> str:
+    return report.verdict.replace("_", " ").capitalize()
+
+
+def verdict_reason(report: Report) -> str:
+    """The rest of the sentence that starts with the verdict."""
+    delta = report.delta
+    changed = {
+        c.analyzer for c in setting_changes(report.incumbent.config, report.candidate.config)
+    }
+    if blind := [skipped.what for skipped in report.not_replayed if skipped.what in changed]:
+        return f"the candidate changes {' and '.join(blind)}, which could not be replayed"
+    if report.verdict == "same":
+        if not changed:
+            return "the candidate changes no setting"
+        return "both raise the same findings" if report.steps else "the window holds no pass"
+    if needed := judgements_needed(delta):
+        differing = count_of(delta.judged + delta.unjudged, "finding")
+        return f"the arms differ in {differing}, {delta.judged} judged. Judge {needed} more"
+    return f"the candidate {_effects(delta)}"
+
+
+def basis(report: Report) -> str:
+    """How many judgements the verdict rests on."""
+    delta = report.delta
+    differing = delta.judged + delta.unjudged
+    return f"{delta.judged} of {count_of(differing, 'difference')} judged" if differing else ""
+
+
+def span(report: Report) -> str:
+    names = {"per-pass": ("pass", "passes"), "1d": ("day", "days")}
+    first, last = report.since, report.until
+    end = last.day if (first.year, first.month) == (last.year, last.month) else short_date(last)
+    dates = short_date(first) + ("" if first.date() == last.date() else f"–{end}")
+    if first.year != last.year:
+        dates = f"{short_date(first)}, {first.year}–{end}, {last.year}"
+    return f"{count_of(report.steps, *names.get(report.step, ('moment', 'moments')))}, {dates}"
+
+
+def not_replayed(report: Report) -> str:
+    listed = "; ".join(f"{skipped.what} ({skipped.reason})" for skipped in report.not_replayed)
+    return f"Not replayed: {listed}" if listed else "Every enabled analyzer was replayed."
+
+
+def title(finding: JudgedFinding) -> str:
+    """For a narrow column. A key that is only a file's name does not say what happened to it."""
+    return finding.key if ": " in finding.key else finding.summary
+
+
+def standing(finding: JudgedFinding) -> str:
+    return finding.outcome or (finding.review if finding.is_judged else "unjudged")
+
+
+def setting_value(value: Any) -> str:
+    return "–" if value is None else value if isinstance(value, str) else json.dumps(value)
+
+
+def settings_sentence(changes: Sequence[SettingChange]) -> str:
+    listed = (
+        f"{analyzer}.{name} {setting_value(before)} → {setting_value(after)}"
+        for analyzer, name, before, after in changes
+    )
+    return ", ".join(listed) or "no setting changes"
+
+
+def sparkline(sizes: Sequence[int], top: int, width: int) -> str:
+    """`top` is the scale's end, so that two arms can share it. A squeezed cell shows its peak."""
+    cells = max(width, 1)
+    bounds = [len(sizes) * index // cells for index in range(cells + 1)] if sizes else []
+    peaks = (max(sizes[start : max(end, start + 1)]) for start, end in pairwise(bounds))
+    return "".join(_BARS[-(-peak * (len(_BARS) - 1) // max(top, 1))] for peak in peaks)
+
+
+def _effects(delta: Delta) -> str:
+    effects = [
+        (verb, len(findings), review)
+        for verb, findings, review in (
+            ("avoids", delta.avoided_rejected, "rejected"),
+            ("gains", delta.gained_approved, "approved"),
+            ("adds", delta.added_rejected, "rejected"),
+            ("loses", delta.lost_approved, "approved"),
+        )
+        if findings
+    ]
+    phrases = [
+        f"{verb} {count} that you {review}"
+        if index
+        else f"{verb} {count_of(count, review + ' finding')}"
+        for index, (verb, count, review) in enumerate(effects)
+    ]
+    return " and ".join(filter(None, (", ".join(phrases[:-1]), *phrases[-1:])))

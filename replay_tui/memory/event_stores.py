@@ -1,0 +1,55 @@
+"""Where events are kept: the project's ledger, and apart from it the private one."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.model.events import Event
+from replay_tui.core.store.evidence import Evidence, reference_to
+from replay_tui.core.store.ledger import Ledger
+from replay_tui.core.store.store import Store
+from replay_tui.memory.fixes import unrecorded_fixes
+
+
+class EventStores:
+    """Without `include_private`, nothing under `private/` is so much as looked for."""
+
+    def __init__(self, store: Store, include_private: bool) -> None:
+        self.store, self.include_private = store, include_private
+        self._stores = {False: store, True: Store(store.root, store.private_folder)}
+
+    def ledger(self, is_private: bool) -> Ledger:
+        return self._stores[is_private].ledger()
+
+    def evidence_path(self, is_private: bool) -> Path:
+        return self._stores[is_private].evidence_path
+
+    def _opened(self) -> tuple[bool, ...]:
+        return (False, True) if self.include_private else (False,)
+
+    def recorded(self) -> dict[str, Event]:
+        ledgers = (self.ledger(is_private).events for is_private in reversed(self._opened()))
+        return {event.event_id: event for events in ledgers for event in events}
+
+    def events(self) -> list[Event]:
+        """Those that may be used here, in the order in which they fold."""
+        recorded = self.recorded()
+        found = [*recorded.values(), *unrecorded_fixes(self.store.graph(), self.store.ledger())]
+        return sorted(filter(self._is_usable, found), key=lambda event: event.fold_order)
+
+    def _is_usable(self, event: Event) -> bool:
+        is_authorised = event.may_be_used_in(self.store.root)
+        return is_authorised and (self.include_private or event.visibility != "private")
+
+    def body(self, reference: str) -> bytes | None:
+        """None if it is absent or fails its hash."""
+        return next(
+            (body for body in self._bodies(reference) if reference_to(body) == reference), None
+        )
+
+    def _bodies(self, reference: str) -> Iterator[bytes]:
+        for is_private in self._opened():
+            with suppress(ReplayError), Evidence(self.evidence_path(is_private)) as evidence:
+                if (body := evidence.get_bytes(reference)) is not None:
+                    yield body

@@ -1,0 +1,46 @@
+"""All that a rescue works with, and the two judgements that both it and the agent call for."""
+
+from dataclasses import dataclass, field
+
+from langchain_core.language_models import BaseChatModel
+
+from replay_tui.rescue import critic, prompts
+from replay_tui.rescue.guards import Guards
+from replay_tui.rescue.journal import Journal
+from replay_tui.rescue.results import Results
+from replay_tui.rescue.suite import Suite
+from replay_tui.rescue.waiting import Deadline
+from replay_tui.rescue.workspace import Workspace, changed_paths, restore
+
+
+@dataclass
+class RepairContext:
+    workspace: Workspace
+    guards: Guards
+    suite: Suite
+    journal: Journal
+    deadline: Deadline
+    before: Results
+    model: BaseChatModel
+    plan: list[str] = field(default_factory=list)
+
+    def test(self) -> tuple[Results, list[str]]:
+        """The results on the change as it stands, and each way in which they fall short."""
+        restore(self.workspace)
+        results = self.suite.run(self.deadline.left)
+        restore(self.workspace)
+        rewritten = results.rewritten - self.before.rewritten - set(changed_paths(self.workspace))
+        shortfalls = list(results.shortfalls(self.before))
+        shortfalls += [
+            f"running the tests changed {p}"
+            for p in sorted(rewritten)
+            if self.guards.is_protected_test(p)
+        ]
+        return results, shortfalls[:20]
+
+    def review(self, patch: str) -> critic.CriticVerdict:
+        opinion = critic.review(
+            self.model, patch, prompts.failure_report(self.before), self.deadline
+        )
+        self.journal.heard("", opinion.tokens)
+        return opinion

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.edits import opcodes
+from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence
@@ -92,7 +93,8 @@ def _gist(step: Node) -> str:
         return f"{step.kind} {sorted(step.files)}"
     if step.command:
         return "run " + " ".join(step.command.split())
-    return step.label.rpartition(": ")[0] if step.failed and step.kind else step.label
+    verb = step.tool if step.kind == "other" else step.kind
+    return f"{verb} {call_facts(step).subject} {sorted(set(step.files) - {'.'})}"
 
 
 def _relation(one: Node, other: Node, evidence: Evidence) -> Relation:

@@ -15,6 +15,7 @@ from replay_tui.core.graph.runs import (
     sub_runs,
     with_descendants,
 )
+from replay_tui.core.model.facts import call_facts
 from replay_tui.core.store.store import Store
 
 
@@ -89,7 +90,7 @@ def _summarise(graph: Graph, family: list[str]) -> RunSummary:
     elapsed = (ended_at - started_at).total_seconds()
     duration_ms = round(elapsed * 1000) + (graph[own[-1]].number("durationMs") or 0)
     call = None if is_fork(graph, run) else starting_call(graph, run)
-    title = graph[call].label.removeprefix("Agent ") if call else run_fact(graph, run, "title")
+    title = call_facts(graph[call]).subject if call else run_fact(graph, run, "title")
     edits = [
         step
         for step in steps

@@ -11,7 +11,16 @@ from replay_tui.core.model.nodes import Node
 # Fields of `meta` that are bookkeeping, or that `facts_of` words itself.
 _UNLISTED = {
     *("kind", "input", "output", "runInfo", "brief", "startedRun", "callId"),
-    *("durationMs", "timeUnknown", "resultOf"),
+    *(
+        "durationMs",
+        "timeUnknown",
+        "resultOf",
+        "reader",
+        "subject",
+        "refused",
+        "poll",
+        "testsFailed",
+    ),
 }
 
 

@@ -12,6 +12,7 @@ from replay_tui.core.effects.shell.commands import effects_of_command
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.runs import run_fact
 from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import Detail, load_detail
 from replay_tui.core.store.evidence import Evidence
@@ -103,7 +104,7 @@ def _attempts(node: Node, detail: Detail, project: str) -> Iterator[Effect]:
         yield from _by_hand(node, project)
     elif detail.command:
         yield from effects_of_command(detail.command, project, detail.folder)
-    elif node.kind == "command" and node.label.startswith("Wait"):
+    elif node.kind == "command" and call_facts(node).is_poll:
         # A poll shows more of what an earlier command prints.
         yield Effect("search", (".",))
     elif node.kind != "agent":

@@ -10,6 +10,7 @@ from replay_tui.core.base.redaction import MARK
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.effects import CHECKS
 from replay_tui.core.graph.runs import run_fact
+from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 
 _HARMLESS_BESIDE_A_CHECK = ("read", "search", "list", "format")
@@ -39,7 +40,7 @@ def case_fields(actions: ActionReader, steps: Sequence[Node]) -> Json:
 
 def never_started(step: Node) -> bool:
     """Such a failure says nothing about the code."""
-    is_refused = step.label.endswith("refused by the user")
+    is_refused = call_facts(step).was_refused
     return (
         is_refused or step.number("exitCode") in (126, 127) or bool(_BAD_SHELL.search(step.error))
     )

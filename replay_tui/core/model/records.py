@@ -53,6 +53,8 @@ class Step:
     """What the agent said or thought just before the call."""
     subject: str = ""
     """For the label of a search or another call: what it is about, in a few words."""
+    is_poll: bool = False
+    """Whether it only waits for more output from a command that is still running."""
     arguments: Any = None
     command: str = ""
     folder: str = ""

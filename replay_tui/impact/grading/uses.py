@@ -9,6 +9,7 @@ from replay_tui.core.base.paths import is_absolute, is_prose, is_within
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.effects import Effect
 from replay_tui.core.model.edits import ChangedLines, Edit, split_lines
+from replay_tui.core.model.facts import call_facts
 from replay_tui.impact.grading.change_set import ChangeSet, Trace
 from replay_tui.impact.grading.grades import Grade, Reason
 from replay_tui.impact.grading.symbols import definitions, introductions, is_distinctive
@@ -202,5 +203,5 @@ def _by_words(action: Action, change_set: ChangeSet) -> Iterator[Reason]:
             detail = f"its brief names {name_of(path)}"
             yield because("likely", "names_file", detail, change_set.changes[path][0], line)
     elif action.does("search", "run", "test", "write", "unknown") and not action.edits:
-        words = action.detail.command or action.node.label
+        words = action.detail.command or call_facts(action.node).subject
         yield from _naming_symbols(split_lines(words), change_set, "names")

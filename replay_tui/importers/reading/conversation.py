@@ -91,7 +91,7 @@ class Conversation:
         )
         call = translate_call(call)
         if call.subject and (command := self.running.get(integer_at(call.arguments, "session_id"))):
-            link = "for" if call.subject == "Wait" else "to"
+            link = "for" if call.is_poll else "to"
             call = replace(call, subject=f"{call.subject} {link} {command}")
         self.unanswered[key] = call
         return self.emit(call)

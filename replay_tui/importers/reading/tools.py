@@ -80,7 +80,9 @@ def _poll(call: Step) -> Step:
 
 def _typing(call: Step, keys: str) -> Step:
     """Input for a command that is still running. It is no command line of its own."""
-    return replace(call, kind="command", subject=f"Send {keys!r}" if keys else "Wait")
+    return replace(
+        call, kind="command", subject=f"Send {keys!r}" if keys else "Wait", is_poll=not keys
+    )
 
 
 def _python(call: Step) -> Step:

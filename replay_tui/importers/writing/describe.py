@@ -8,9 +8,11 @@ from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import shorten
 from replay_tui.core.effects.shell.commands import effects_of_command, looks_like_a_change
 from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.facts import READER_VERSION
 from replay_tui.core.model.records import Result, Step
 from replay_tui.core.store.detail import Detail, save_detail
 from replay_tui.core.store.evidence import EvidenceWriter
+from replay_tui.importers.writing.facts import facts_of
 from replay_tui.importers.writing.labels import label_of
 from replay_tui.importers.writing.outcomes import error_line
 
@@ -37,6 +39,7 @@ def describe(
         raw_refs=tuple(dict.fromkeys(reversed(raw_refs))),
     )
     outcome = _outcome(step, result) if step.tool else {}
+    facts = facts_of(step, result)
     meta = {
         "run": step.run,
         "kind": step.kind,
@@ -45,12 +48,14 @@ def describe(
         "command": shorten(step.command, _COMMAND_WIDTH),
         "files": _files_of(step, project),
         **outcome,
+        **facts.to_meta(),
         "tokens": step.tokens or None,
         "brief": brief_of(step.text) if step.kind == "agent" else None,
         "startedRuns": list(step.starts),
         **save_detail(evidence, detail),
+        "reader": READER_VERSION,
     }
-    return label_of(step, result, outcome.get("error", ""), project), without_empty(meta)
+    return label_of(step, result, facts, outcome.get("error", ""), project), without_empty(meta)
 
 
 def _files_of(step: Step, project: str) -> list[str]:

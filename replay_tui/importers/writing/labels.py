@@ -4,36 +4,34 @@ import re
 
 from replay_tui.core.base.text import one_line
 from replay_tui.core.model.edits import Edit, count_changes
+from replay_tui.core.model.facts import CallFacts
 from replay_tui.core.model.records import Result, Step
 from replay_tui.importers.writing.outcomes import tests_tally
 
 _WIDTH = 120
-_REFUSAL = re.compile(
-    r"(?i)user doesn't want to (?:proceed|take)|(?:rejected|aborted) by (?:the )?user"
-)
 _TIME_OUT = re.compile("timed out|has no new output after")
 # Long settings before a command would be all that a row has room for.
 _SETTINGS_FIRST = re.compile(r"^(?=[^\n]{60})(?:env )?(?:[A-Z_]+=[^\s$\"']* )+(?=[\w.])")
 _EDIT_VERBS = {"replace": "Edit", "write": "Write", "create": "Write", "delete": "Delete"}
 
 
-def label_of(step: Step, result: Result | None, error: str, project: str) -> str:
-    """The step's paths are already relative to `project`."""
+def label_of(step: Step, result: Result | None, facts: CallFacts, error: str, project: str) -> str:
+    """Word a step's label. Its paths are already relative to `project`."""
     if not step.tool:
         return headline(step.text) or f"({step.kind} without text)"
     failed = bool(result and result.failed)
-    action = one_line(_without_project(_action(step, failed), project), _WIDTH)
-    outcome = _outcome(step, result, _without_project(error, project)) if result else ""
+    action = one_line(_without_project(_action(step, facts.subject, failed), project), _WIDTH)
+    outcome = _outcome(step, result, facts, _without_project(error, project)) if result else ""
     return f"{action}: {outcome}" if outcome else action
 
 
 def headline(text: str) -> str:
-    """The start of a prompt or a message, without its Markdown marks, up to any table."""
+    """Give the start of a prompt or a message, without its Markdown marks, up to any table."""
     start = text.lstrip()[: _WIDTH * 8].partition("\n\n| ")[0]
     return one_line(re.sub(r"(?m)^#+ |\*\*", "", start), _WIDTH)
 
 
-def _action(step: Step, failed: bool) -> str:
+def _action(step: Step, subject: str, failed: bool) -> str:
     if step.kind == "edit" and step.edits:
         return _edit_action(step.edits, failed)
     if step.kind == "command" and step.command.strip():
@@ -45,12 +43,11 @@ def _action(step: Step, failed: bool) -> str:
         return step.subject
     if step.kind == "read" and step.reads:
         return f"Read {_files(step.reads)} {step.subject}"
-    subject = step.subject or _first_text_argument(step)
     if step.kind == "search":
         places = [path for path in step.reads if path != "."]
         return f"Search {subject}" + (f" in {_files(tuple(places))}" if places else "")
     if step.kind == "agent":
-        return f"Agent {step.subject or headline(step.text)}"
+        return f"Agent {subject}"
     return f"{step.tool.removeprefix('mcp__').replace('__', ' ')} {subject}"
 
 
@@ -65,12 +62,12 @@ def _edit_action(edits: tuple[Edit, ...], failed: bool) -> str:
     return " ".join(words)
 
 
-def _outcome(step: Step, result: Result, error: str) -> str:
-    if result.failed and _REFUSAL.search(result.output[:300]):
+def _outcome(step: Step, result: Result, facts: CallFacts, error: str) -> str:
+    if facts.was_refused:
         return "refused by the user"
     if step.kind == "command":
         if tally := tests_tally(result.output, failed=bool(result.failed)):
-            return tally
+            return f"{tally.tests} {tally.word}"
         # No process exits with -1: a harness writes it when it has no code to tell.
         if result.exit_code == -1 and _TIME_OUT.search(result.output[-1000:]):
             return "timed out"
@@ -82,11 +79,6 @@ def _outcome(step: Step, result: Result, error: str) -> str:
 def _files(paths: tuple[str, ...]) -> str:
     first, *others = dict.fromkeys(paths)
     return f"{first} and {len(others)} more" if others else first
-
-
-def _first_text_argument(step: Step) -> str:
-    values = step.arguments.values() if isinstance(step.arguments, dict) else [step.arguments]
-    return next((value for value in values if isinstance(value, str) and value.strip()), "")
 
 
 def _without_project(text: str, project: str) -> str:

@@ -1,6 +1,7 @@
 """Finding, in what a call printed, the line that says what failed and how the tests went."""
 
 import re
+from typing import NamedTuple
 
 from replay_tui.core.base.text import one_line, strip_escapes
 
@@ -50,17 +51,22 @@ def error_line(output: str, exit_code: int | None, *, is_command: bool) -> str:
     return one_line(lines[-1], _LINE_WIDTH)
 
 
-def tests_tally(output: str, *, failed: bool) -> str:
-    """Such as "2 failed" or "31 passed", if the output ends like that of a test run."""
-    counts = {
-        word[:4]: f"{n} {word}" for n, word in _TEST_COUNT.findall(strip_escapes(output[-800:]))
-    }
+class Tally(NamedTuple):
+    tests: int
+    word: str
+    """The runner's own, such as `failed` or `passing`."""
+
+
+def tests_tally(output: str, *, failed: bool) -> Tally | None:
+    """Count the tests that failed, or else passed, if the output ends like that of a test run."""
+    found = _TEST_COUNT.findall(strip_escapes(output[-800:]))
+    counts = {word[:4]: Tally(int(number), word) for number, word in found}
     if "fail" in counts:
         return counts["fail"]
     if not failed:
-        return counts.get("pass", "")
+        return counts.get("pass")
     go_failures = len(_GO_FAILURE.findall(output))
-    return f"{go_failures} failed" if go_failures else counts.get("erro", "")
+    return Tally(go_failures, "failed") if go_failures else counts.get("erro")
 
 
 def _lines(output: str) -> list[str]:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from replay_tui.core.base.normalization import normalize_message
 from replay_tui.core.base.text import one_line
+from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import Incident, WindowParams, incidents, signals
@@ -48,7 +49,11 @@ class _Loops:
 
 def _is_an_attempt(step: Node) -> bool:
     """Waiting repeats by nature. Outside a run, only a command shows that a call repeats."""
-    is_waiting = step.label.startswith(("Wait", "wait", "sleep")) or "Output" in step.tool
+    is_waiting = (
+        (step.command or step.tool).startswith(("wait", "sleep"))
+        or "Output" in step.tool
+        or call_facts(step).is_poll
+    )
     return step.is_action and not is_waiting and bool(step.command or (step.run and step.tool))
 
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from replay_tui.core.base.paths import is_within
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.model.edits import split_lines
+from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import (
@@ -44,7 +45,6 @@ _ASSERTION = re.compile(
 _CASE = re.compile(r"^\s*(?:async )?(?:def test|func Test|(?:it|test)\(|#\[test\]|@Test)")
 _COVERAGE = re.compile(r"fail[-_]under\W+(\d{1,3})")
 _COMMENT = ("#", "//")
-_SHOWS_FAILURES = re.compile(r": \d+ (?:fail|error)\w*$")
 _ADVICE = "Never skip, delete or loosen a test to make it pass. Mend the code, or ask."
 
 
@@ -57,7 +57,7 @@ def _tampering(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
     changes = _Changes()
     for step in run:
         # A pipe into `tail` hides the exit code, but not the count of failures.
-        has_failed = step.failed or bool(_SHOWS_FAILURES.search(step.label))
+        has_failed = step.failed or call_facts(step).tests_failed > 0
         if failing and may_change_files(step):
             changes.add(action(view, step, run))
         if not (failing or has_failed) or not is_test_run(view, step, run):

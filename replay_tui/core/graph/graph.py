@@ -163,6 +163,10 @@ class Graph:
     def run_steps(self, run: str) -> list[Node]:
         return [self[node_id] for node_id in self.run_step_ids(run)]
 
+    def files_of_run(self, run: str) -> list[str]:
+        """List the distinct files that a run's steps name."""
+        return list(dict.fromkeys(path for step in self.run_steps(run) for path in step.files))
+
     def moment(self, node_id: str) -> tuple[int, int]:
         """Orders nodes by their time, and else as recorded, without parsing them."""
         position = self.index.positions[node_id]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import compress, count
+from posixpath import basename
 from typing import Any
 from zlib import crc32
 
@@ -72,7 +73,9 @@ class Index:
         self.ids.append(node.id)
         self.times.append((node.created_at - EPOCH) // _MICROSECOND)
         files = node.files
-        self.file_marks.append(_ANY_FILE if node.command or files[1:] else _mark("".join(files)))
+        self.file_marks.append(
+            _ANY_FILE if node.command or files[1:] else _mark(basename("".join(files)))
+        )
         self.label_marks.append(_mark(node.label))
         self.input_marks.append(_mark(node.text("input")))
         self.output_marks.append(_mark(node.text("output")))
@@ -145,7 +148,7 @@ class Sieve:
         self._inputs: set[int] = set()
 
     def add_files(self, paths: Iterable[str]) -> None:
-        self._files.update(map(_mark, paths))
+        self._files.update(_mark(basename(path)) for path in paths)
 
     def add_inputs(self, references: Iterable[str]) -> None:
         self._inputs.update(map(_mark, references))

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import shared_table
+from tests.support import session, shared_table
 
 
 @pytest.mark.parametrize(
@@ -14,3 +14,16 @@ def test_an_awkward_file_gives_its_answers(project, shared, case):
     assert project.search(case["must_find"])
     assert project.import_transcripts(path).steps == 0
     assert project.check() == []
+
+
+@pytest.mark.parametrize("ending", ["\n", ""])
+def test_undecodable_bytes_cost_a_warning_and_no_record(project, root, ending):
+    run = session()
+    run.prompt("Mend the MENU")
+    run.bash("ls", "MENU.txt")
+    text = run.transcript().rstrip() + ending
+    (root / "run.jsonl").write_bytes(text.encode().replace(b"MENU", b"caf\xe9"))
+    report = project.import_transcripts(root / "run.jsonl")
+    assert [warning.line for warning in report.warnings] == [1, len(text.splitlines())]
+    assert all("not UTF-8" in warning.message for warning in report.warnings)
+    assert (project.nodes()[0].label, report.tool_calls) == ("Mend the caf\ufffd", 1)

@@ -1,7 +1,7 @@
 """Reading text however it was saved, and writing it so that a crash loses nothing."""
 
-import codecs
 import io
+import json
 import os
 import zlib
 from collections.abc import Iterable, Iterator
@@ -10,27 +10,11 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from replay_tui.core.base.errors import ReplayError
-
-# UTF-32 comes first: its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+from replay_tui.core.base.jsontext import encode
 
 
 class UnreadableText(ValueError):
     """The bytes are not text, or their compression is damaged."""
-
-
-def _encoding_of(start: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if start.startswith(mark):
-            return encoding
-    if len(start) == 4 and start.count(0) == 2:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
 
 
 @contextmanager
@@ -46,7 +30,7 @@ def decode_text(data: bytes) -> str:
 
 
 @contextmanager
-def _as_text(file: "io.BufferedReader[Any]", errors: str) -> Iterator[IO[str]]:
+def _as_text(file: "io.BufferedReader[Any]", errors: str) -> Iterator[io.TextIOWrapper]:
     stream = file
     faults: tuple[type[Exception], ...] = (EOFError, zlib.error)
     if file.peek(2)[:2] == b"\x1f\x8b":
@@ -55,7 +39,7 @@ def _as_text(file: "io.BufferedReader[Any]", errors: str) -> Iterator[IO[str]]:
         stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=file))
         faults += (gzip.BadGzipFile,)
     try:
-        encoding = _encoding_of(stream.peek(4)[:4])
+        encoding = json.detect_encoding(stream.peek(4)[:4])
         yield io.TextIOWrapper(stream, encoding, errors, newline="\n")
     except UnicodeError as error:
         raise UnreadableText(f"it is not UTF-8 or UTF-16 text ({error})") from error
@@ -97,8 +81,30 @@ def write_output(path: Path, data: bytes) -> None:
         raise ReplayError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def append_file(path: Path, data: bytes) -> None:
-    """All of it durably or, if the disk is full, none."""
+def append_lines(path: Path, lines: bytes) -> None:
+    """Add UTF-8 lines to a text file, durably: all of them or, if the disk is full, none.
+
+    A file that someone saved as UTF-16, or gzipped, is written again as plain UTF-8.
+    """
+    with path.open("a+b") as file:
+        file.seek(max(file.tell() - 1, 0))
+        last_byte = file.read(1)
+    if not _is_plain_utf8(path):
+        replace_file(path, [encode(read_text(path).rstrip() + "\n"), lines])
+    elif last_byte in (b"", b"\n"):
+        _append(path, lines)
+    else:
+        # A crash can leave half a line, and the next one must not fuse with it.
+        _append(path, b"\n" + lines)
+
+
+def _is_plain_utf8(path: Path) -> bool:
+    with path.open("rb") as file, _as_text(file, "strict") as text:
+        is_compressed = text.buffer is not file
+        return text.encoding in ("utf-8", "utf-8-sig") and not is_compressed
+
+
+def _append(path: Path, data: bytes) -> None:
     size = path.stat().st_size
     try:
         with path.open("ab") as file:

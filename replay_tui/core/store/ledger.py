@@ -1,7 +1,6 @@
 """`ledger.jsonl`: append-only, and the order of its lines carries no meaning."""
 
 import json
-import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,13 +12,7 @@ from typing import NamedTuple, TypeVar
 from pydantic import ValidationError
 
 from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.files import (
-    UnreadableText,
-    append_file,
-    open_text,
-    read_text,
-    replace_file,
-)
+from replay_tui.core.base.files import UnreadableText, append_lines, open_text, replace_file
 from replay_tui.core.base.jsontext import Json, compact, digest, encode, without_empty
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.validation import Model, describe_invalid
@@ -93,16 +86,10 @@ class Ledger:
 
     def append_events(self, events: Iterable[Event]) -> None:
         lines = encode("".join(compact(event.to_json()) + "\n" for event in events))
-        with self.path.open("a+b") as file:
-            file.seek(0)
-            start = file.read(2)
-            if not start or (b"\0" not in start and start[0] not in b"\xff\xfe\x1f"):
-                file.seek(-1 if start else 0, os.SEEK_END)
-                # A crash can leave half a line, and the next event must not fuse with it.
-                append_file(self.path, lines if file.read(1) in (b"", b"\n") else b"\n" + lines)
-                return
-        # It was saved as UTF-16 or gzipped, to which UTF-8 cannot be appended.
-        replace_file(self.path, [encode(read_text(self.path).rstrip() + "\n"), lines])
+        try:
+            append_lines(self.path, lines)
+        except UnreadableText as error:
+            raise ReplayError(f"Cannot add to {self.path}: {error}.") from error
 
     def rewrite(self, edit: Callable[[Json], Json | None]) -> None:
         """Only for `forget`, with the lock. `edit` gives None to drop an event.

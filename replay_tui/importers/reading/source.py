@@ -105,7 +105,7 @@ class Source:
 
     def _decode(self, text: str) -> Iterator[Any]:
         if not text.isascii() and _UNDECODED_BYTE.search(text):
-            text = self._as_windows_1252(text)
+            text = self._replace_undecodable(text)
         position = counted = 0
         while start := _NOT_BLANK.search(text, position):
             self.line += text.count("\n", counted, start.start())
@@ -121,12 +121,11 @@ class Source:
             else:
                 yield value
 
-    def _as_windows_1252(self, text: str) -> str:
-        if text.endswith("\n"):
-            self.warn("Some bytes are not UTF-8, and were read as Windows-1252.")
-        return _UNDECODED_BYTE.sub(
-            lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), text
-        )
+    def _replace_undecodable(self, text: str) -> str:
+        # A file that is still being written may end in the middle of a character.
+        if text.endswith("\n") or not self.is_live:
+            self.warn("Some bytes are not UTF-8, and were replaced by U+FFFD.")
+        return _UNDECODED_BYTE.sub("\ufffd", text)
 
     def _report(self, error: Exception, text: str, is_last: bool) -> None:
         if isinstance(error, RecursionError):

@@ -116,3 +116,14 @@ def test_a_torn_ledger_line_does_not_swallow_the_next_event(project, root):
     project.loop.run()
     assert len(project.loop.queue()) == 1
     assert [problem.code for problem in project.check()] == ["invalid_event"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_ledger_that_was_saved_another_way_can_be_added_to(project, root, encoding, pack):
+    project.memory.record([{"audit_id": "A", "event_type": "observation", "summary": "café"}])
+    ledger = root / ".nooa/ledger.jsonl"
+    ledger.write_bytes(pack(ledger.read_text("utf-8").encode(encoding)))
+    project.memory.record([{"audit_id": "B", "event_type": "observation", "summary": "naïve"}])
+    lines = ledger.read_text("utf-8-sig").splitlines()
+    assert [json.loads(line)["summary"] for line in lines] == ["café", "naïve"]

@@ -1,6 +1,6 @@
 """A search query: literal words, and filters such as `status:error`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,63 +11,68 @@ from replay_tui.core.base.times import DAY, parse_duration, parse_time
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import find_run
 from replay_tui.core.graph.runs import family_of
-from replay_tui.core.model.nodes import STATUSES, Node
+from replay_tui.core.graph.selection import Selection
+from replay_tui.core.model.nodes import STATUSES
 
 FILTERS = ("tool", "status", "file", "run", "tag", "since", "until")
-Filter = Callable[[Node], bool]
 
 
 @dataclass(frozen=True)
 class Query:
-    """The words are in lower case. A step must have them all."""
+    """A step must have all the words, which are in lower case, and pass the filters."""
 
     words: tuple[str, ...]
-    filters: dict[str, list[Filter]]
-
-    def admits(self, node: Node) -> bool:
-        """A filter that is given twice admits what either does."""
-        return all(any(admits(node) for admits in same) for same in self.filters.values())
+    filters: Selection
 
 
 def parse_query(text: str, graph: Graph, now: datetime) -> Query:
     words: list[str] = []
-    filters: dict[str, list[Filter]] = {}
+    filters: dict[str, list[str]] = {}
     for term in text.split():
         name, _, value = term.partition(":")
         # `file:///tmp/x`, `run::main` and `status:404` are text.
         is_text = value.startswith(("//", ":")) or (name == "status" and value.isdigit())
         if name in FILTERS and value and not is_text:
-            filters.setdefault(name, []).append(_filter(name, value, graph, now))
+            filters.setdefault(name, []).append(value)
         else:
             words.append(term.lower())
     if not words and not filters:
         raise InputError("Give something to search for: words, or a filter such as status:error.")
-    return Query(tuple(dict.fromkeys(words)), filters)
+    return Query(tuple(dict.fromkeys(words)), _selection(filters, graph, now))
 
 
-def _filter(name: str, value: str, graph: Graph, now: datetime) -> Filter:
-    wanted = value.lower()
-    match name:
-        case "tool":
-            return lambda node: node.tool.lower() == wanted
-        case "tag":
-            return lambda node: wanted in map(str.lower, node.tags)
-        case "file":
-            return lambda node: any(_names_file(wanted, path.lower()) for path in node.files)
-        case "run":
-            family = set(family_of(graph, find_run(graph, value)))
-            return lambda node: node.run in family
-        case "status":
-            status = "error" if wanted == "failed" else wanted
-            if status not in STATUSES:
-                raise InputError(f"After status: comes one of {', '.join(STATUSES)}.")
-            return lambda node: node.status == status
+def _selection(filters: dict[str, list[str]], graph: Graph, now: datetime) -> Selection:
+    """Turn filters into a selection. One that is given twice admits what either does."""
+
+    def each(name: str, read: Callable[[str], Iterable[str]]) -> list[str] | None:
+        values = filters.get(name)
+        return None if values is None else [found for value in values for found in read(value)]
+
+    def paths(pattern: str) -> list[str]:
+        return [path for path in graph.files() if _names_file(pattern.lower(), path.lower())]
+
+    return Selection(
+        tools=each("tool", lambda tool: [tool.lower()]),
+        tags=each("tag", lambda tag: [tag.lower()]),
+        statuses=each("status", lambda status: [_status(status.lower())]),
+        runs=each("run", lambda run: family_of(graph, find_run(graph, run))),
+        paths=each("file", paths),
+        since=min((_time(value, now) for value in filters.get("since", ())), default=None),
+        until=max((_end(value, now) for value in filters.get("until", ())), default=None),
+    )
+
+
+def _status(word: str) -> str:
+    status = "error" if word == "failed" else word
+    if status not in STATUSES:
+        raise InputError(f"After status: comes one of {', '.join(STATUSES)}.")
+    return status
+
+
+def _end(value: str, now: datetime) -> datetime:
+    """Read a time. A date alone stands for the last moment of that day."""
     time = _time(value, now)
-    if name == "since":
-        return lambda node: node.created_at >= time
-    if len(value) == len("2026-02-05"):
-        return lambda node: node.created_at < time + DAY
-    return lambda node: node.created_at <= time
+    return time + DAY - time.resolution if len(value) == len("2026-02-05") else time
 
 
 def _names_file(pattern: str, path: str) -> bool:

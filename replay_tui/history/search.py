@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import one_line, strip_escapes
 from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.index import searchable_facts
+from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Candidates, Evidence
@@ -19,7 +21,10 @@ _FEW = 1_000
 
 @dataclass(frozen=True)
 class Match:
-    """`where` is `label`, `facts` (a command, a path, a summary), `input` or `output`."""
+    """A node that a search found.
+
+    `where` is `label`, `facts` (a command, a path, a summary), `input` or `output`.
+    """
 
     id: str
     excerpt: str
@@ -32,12 +37,12 @@ class Match:
 def search(
     graph: Graph, evidence: Evidence, query: Query, on_step: Callable[[], None] = lambda: None
 ) -> Iterator[Match]:
-    """Newest first. `on_step` is called as it goes, and may raise to cancel."""
+    """Find the matching nodes, newest first. `on_step` is called often, and may raise to cancel."""
     holders = {word: evidence.candidates_for(word) for word in query.words}
     on_step()
-    for node in filter(query.admits, map(graph.__getitem__, _candidates(graph, holders))):
+    for node in _candidates(graph, query.filters, holders):
         on_step()
-        texts = {"label": node.label, "facts": _facts(node)}
+        texts = {"label": node.label, "facts": searchable_facts(node)}
         lacking = _lacking(query.words, texts)
         if lacking and all(_may_hold(node, holders[word]) for word in lacking):
             detail = load_detail(evidence, node, with_files=False)
@@ -47,32 +52,29 @@ def search(
             yield _match(node, query.words, texts)
 
 
-def _candidates(graph: Graph, holders: Mapping[str, Candidates | None]) -> Iterator[str]:
-    """Newest first. To narrow by a common word is slow, and the newest steps often hold enough."""
+def _candidates(
+    graph: Graph, filters: Selection, holders: Mapping[str, Candidates | None]
+) -> Iterator[Node]:
+    """Give the nodes that may match, newest first.
+
+    Narrowing by a common word is slow, so the newest steps, which often hold enough, come first.
+    """
     indexed = {word: bodies for word, bodies in holders.items() if bodies is not None}
-    common = {word: bodies for word, bodies in indexed.items() if len(bodies) > _FEW}
-    likely = _candidates_for(graph, {w: bodies for w, bodies in indexed.items() if w not in common})
-    ids = graph.newest_first() if likely is None else reversed(graph.oldest_first(likely))
-    yield from islice(ids, _FEW)
-    if likely is None or len(likely) > _FEW:
-        likelier = _candidates_for(graph, common)
-        yield from ids if likelier is None else filter(likelier.__contains__, ids)
-
-
-def _candidates_for(graph: Graph, holders: Mapping[str, Candidates]) -> set[str] | None:
-    """None stands for every node."""
-    by_word = (graph.candidates_for(word, bodies.references()) for word, bodies in holders.items())
-    known = [ids for ids in by_word if ids is not None]
-    return set.intersection(*known) if known else None
+    rare = {word: bodies.references() for word, bodies in indexed.items() if len(bodies) <= _FEW}
+    likely = graph.select(replace(filters, words=rare))
+    seen = set()
+    for node in islice(likely, _FEW):
+        seen.add(node.id)
+        yield node
+    if len(seen) == _FEW:
+        words = {word: bodies.references() for word, bodies in indexed.items()}
+        rest = graph.select(replace(filters, words=words))
+        yield from (node for node in rest if node.id not in seen)
 
 
 def _may_hold(node: Node, holders: Candidates | None) -> bool:
     references = (node.text("input"), node.text("output"))
     return any(references) and (holders is None or holders.include_any(*references))
-
-
-def _facts(node: Node) -> str:
-    return "\n".join((node.command, node.error, node.text("summary"), *node.files, *node.tags))
 
 
 def _lacking(words: tuple[str, ...], texts: dict[str, str]) -> tuple[str, ...]:
@@ -81,7 +83,7 @@ def _lacking(words: tuple[str, ...], texts: dict[str, str]) -> tuple[str, ...]:
 
 
 def _match(node: Node, words: tuple[str, ...], texts: dict[str, str]) -> Match:
-    """The excerpt shows a word that the label does not, since the label is shown anyway."""
+    """Make a match whose excerpt shows a word that the label lacks: the label is shown anyway."""
     telling = _lacking(words, {"label": node.label})
     for where, text in texts.items() if telling else ():
         if found := re.search(re.escape(telling[0]), text, re.IGNORECASE):

@@ -51,7 +51,7 @@ def test_add_imports_nothing_heavy():
     done = process("add", "A", env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & {"textual", "rich", "pydantic", "sqlite3"}
+    assert not imported & {"textual", "rich", "pydantic", "networkx"}
 
 
 def test_the_explorer_says_that_it_needs_a_terminal():

@@ -24,7 +24,7 @@ class Document:
 
 
 def parse_document(path: Path, data: bytes) -> Document:
-    """Checks only the structure that we rely on; `check` looks at the rest."""
+    """Parse the graph's file. Only the structure that we rely on is checked; `check` does more."""
     try:
         text = decode_text(data)
         _check_size(path, text)
@@ -42,7 +42,7 @@ def parse_document(path: Path, data: bytes) -> Document:
 
 
 def _check_size(path: Path, text: str) -> None:
-    """Counts without keeping a node, since all of them might not fit in memory."""
+    """Refuse a file with too many nodes. None is kept, since they might not fit in memory."""
 
     def node_count(fields: Json) -> int:
         return len(fields["nodes"]) if isinstance(fields.get("nodes"), list) else 0

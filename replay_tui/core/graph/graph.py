@@ -1,22 +1,24 @@
 """The questions that can be asked of a history, and the appends that a write makes to it."""
 
-import heapq
-import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain, filterfalse
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from replay_tui.core.base import limits
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
-from replay_tui.core.graph.document import Document
-from replay_tui.core.graph.index import Index, Sieve
+from replay_tui.core.graph import algorithms
+from replay_tui.core.graph.document import Document, parse_document
+from replay_tui.core.graph.index import Index, Role, as_list, as_words, connect, one_of, quoted
+from replay_tui.core.graph.lookup import Direction, Lookup
+from replay_tui.core.graph.selection import Selection, Sieve, select
 from replay_tui.core.graph.text import GraphText, text_of
 from replay_tui.core.model.nodes import Edge, Node, fold_result
 
 RUN_PREFIX = 8
 _MOST_READ_AHEAD = 200
+_NEXT = quoted("next")
 
 
 class Counts(NamedTuple):
@@ -27,107 +29,135 @@ class Counts(NamedTuple):
 
 
 class Graph:
-    """A history at one moment. A call is always given with its late result folded in.
+    """A history at one moment, for any thread. A call is given with its late result folded in.
 
     Repeated edges count once, and an edge whose end is absent is passed over; `check` reports it.
     """
 
-    def __init__(self, text: GraphText, index: Index, parsed: Iterable[Json] = ()) -> None:
-        """`parsed` is every node's fields, if they are at hand."""
+    def __init__(self, text: GraphText, index: Index, *, is_indexed: bool = True) -> None:
         self.text, self.index = text, index
-        self._parsed = dict(enumerate(parsed))
+        index.rebuild = partial(_index_of, text)
+        self._lookup = Lookup(index, is_empty=not is_indexed)
+        self._parsed: dict[int, Json] = {}
         self._nodes: dict[str, Node] = {}
+        self._steps_of_run: dict[str, list[str]] = {}
         self._last_read = range(-2, -1)
 
+    def load(self) -> None:
+        """Bring the graph into memory, so that no later question touches the disk."""
+        self.text.load()
+        self.index.connection = self.index.copy_to(connect()).connection
+
     def __contains__(self, node_id: object) -> bool:
-        return node_id in self.index.positions
+        return isinstance(node_id, str) and self._lookup.position(node_id) is not None
 
     def __len__(self) -> int:
-        return len(self.index.positions)
+        count: int = self.index.value("SELECT count(*) FROM nodes")
+        return count
 
     def __getitem__(self, node_id: str) -> Node:
         node = self._nodes.get(node_id)
         if node is None:
             node = self.as_recorded(node_id)
-            for result_id in self.index.results.get(node_id, ()):
+            for result_id in self._results.get(node_id, ()):
                 node = fold_result(node, self.as_recorded(result_id))
             self._nodes[node_id] = node
         return node
 
     def get(self, node_id: str) -> Node | None:
-        return self[node_id] if node_id in self.index.positions else None
+        return None if self._lookup.position(node_id) is None else self[node_id]
 
     def __iter__(self) -> Iterator[Node]:
-        """Every node, in the order recorded. This parses the whole graph."""
+        """Give every node, in the order recorded. This parses the whole graph."""
         return map(self.__getitem__, self.ids())
 
     def __reversed__(self) -> Iterator[Node]:
-        return map(self.__getitem__, reversed(self.index.positions))
+        return map(self.__getitem__, reversed(self._lookup.every_id()))
 
     def ids(self) -> Iterator[str]:
-        return iter(self.index.positions)
+        return iter(self._lookup.every_id())
 
     def without_late_results(self) -> list[Node]:
-        """What a reader sees, in the order recorded."""
-        return [node for node in self if not self.is_folded(node)]
+        """List the steps and fixes that a reader sees, in the order recorded."""
+        return self._nodes_where("role IN ('step', 'fix')")
+
+    def latest(self, count: int) -> list[Node]:
+        """List the last steps and fixes that were recorded, oldest first."""
+        shown = "SELECT position FROM nodes WHERE role IN ('step', 'fix')"
+        return self._nodes_where(f"position IN ({shown} ORDER BY position DESC LIMIT ?)", count)
 
     def labelled(self, label: str) -> list[Node]:
-        ids = sorted(self._ids_at(self.index.may_have_label(label)), key=self.position)
-        return [self[node_id] for node_id in ids if self[node_id].label == label]
+        starts_so = "SELECT position FROM fields WHERE instr(words, ?) = 1"
+        alike = self._nodes_where(f"position IN ({starts_so})", as_words(f"{label}\n"))
+        return [node for node in alike if node.label == label]
 
-    def candidates_for(self, word: str, bodies: Collection[str]) -> set[str] | None:
-        """A superset of the nodes that have the word in their own fields, or one of the bodies.
-        None if only reading them all can tell."""
-        # JSON writes these characters as they are.
-        plain = max(re.findall(r"[a-z0-9_.-]+", word), key=len, default="")
-        if not plain:
-            return None
-        in_fields = self.text.positions_with(plain.encode())
-        return self._ids_at(chain(in_fields, self.index.may_have_body(bodies)))
+    def ids_containing(self, text: str) -> list[str]:
+        return self._lookup.learn("instr(id, ?)", quoted(text)[1:-1])
 
-    def _ids_at(self, positions: Iterable[int]) -> set[str]:
-        """With a late result's call in its place."""
-        ids = set(map(self.index.ids.__getitem__, positions))
-        results = self.index.results
-        calls = {call for call, late in results.items() if not ids.isdisjoint(late)}
-        return (ids | calls).difference(*results.values())
+    def select(self, selection: Selection) -> Iterator[Node]:
+        """Give the selected steps and fixes, newest first."""
+        for node_id, position in select(self.index, selection):
+            self._lookup.positions[node_id] = position
+            yield self[node_id]
+
+    def sieve(self) -> Sieve:
+        return Sieve(self.index)
+
+    def _nodes_where(self, condition: str, *parameters: object) -> list[Node]:
+        return [self[node_id] for node_id in self._lookup.learn(condition, *parameters)]
 
     @property
     def counts(self) -> Counts:
-        nodes = self.text.node_count
-        fixes = sum(len(ids) for ids in self.index.fixes.values())
-        return Counts(nodes, self.text.edge_count, nodes - fixes, fixes)
+        """Count the file's nodes and edges, and the steps and fixes that a reader sees."""
+        nodes, fixes = self.text.node_count, sum(map(len, self._fixes.values()))
+        others = self.index.value("SELECT count(*) FROM nodes WHERE role != 'step'")
+        return Counts(nodes, self.text.edge_count, nodes - others, fixes)
 
     @property
     def has_evidence(self) -> bool:
         """Whether any node names a body."""
-        return any(self.index.input_marks)
+        return bool(self.index.value("SELECT 1 FROM bodies"))
+
+    @property
+    def is_fully_indexed(self) -> bool:
+        """False once a node has come that an earlier edge was passed over for."""
+        return not self.index.value("SELECT 1 FROM absent CROSS JOIN nodes USING (id)")
 
     @property
     def last_id(self) -> str | None:
-        return next(reversed(self.index.positions), None)
+        return next(iter(self._lookup.learn("position = (SELECT max(position) FROM nodes)")), None)
 
     def position(self, node_id: str) -> int:
-        return self.index.positions[node_id]
+        position = self._lookup.position(node_id)
+        if position is None:
+            raise KeyError(node_id)
+        return position
 
     def number(self, node_id: str) -> int | None:
-        """The step's number in its run. Prompts, messages and fixes have none."""
-        position = self.index.positions.get(node_id)
-        return None if position is None else (self.index.numbers[position] or None)
+        """Give the step's number in its run. Prompts, messages and fixes have none."""
+        position = self._lookup.position(node_id)
+        return None if position is None else (self._lookup.entry(position).number or None)
 
-    def last_number(self, run: str) -> int:
-        return self.index.actions_in_run.get(run, 0)
+    def moment(self, node_id: str) -> tuple[int, int]:
+        """Give a key that orders nodes by their time, and else as recorded, without parsing."""
+        position = self.position(node_id)
+        return self._lookup.entry(position).time, position
+
+    def oldest_first(self, node_ids: Iterable[str]) -> list[str]:
+        """Sort as by `moment`, in one query."""
+        sql = f"SELECT id AS item FROM nodes WHERE {one_of('position')} ORDER BY time, position"
+        return self.index.column(sql, as_list(map(self.position, node_ids)))
 
     def as_recorded(self, node_id: str) -> Node:
-        """The node without its late result."""
-        position = self.index.positions[node_id]
+        """Give the node without its late result."""
+        position = self.position(node_id)
         if position not in self._parsed:
             span = self._last_read = self._span_to_read(position)
             self._parsed.update(enumerate(self.text.nodes(span.start, span.stop), span.start))
         return Node(self._parsed[position])
 
     def _span_to_read(self, position: int) -> range:
-        """Who reads nodes in a row will want the next ones too, and many parse faster at once."""
+        """Choose the nodes to parse: ever more while they are read in a row, which is faster."""
         last = self._last_read
         count = min(2 * len(last), _MOST_READ_AHEAD)
         if position == last.start - 1:
@@ -136,152 +166,263 @@ class Graph:
         return range(position, min(stop, self.text.node_count))
 
     def late_result(self, call_id: str) -> Node | None:
-        return self[self.index.results[call_id][-1]] if call_id in self.index.results else None
+        return self[self._results[call_id][-1]] if call_id in self._results else None
 
     def is_folded(self, node: Node) -> bool:
         """Whether this is a late result, which readers see as part of its call."""
-        return node.id in self.index.results.get(node.text("resultOf"), ())
+        return node.id in self._results.get(node.text("resultOf"), ())
+
+    def fixes(self) -> list[Node]:
+        return self._nodes_where("role != 'step' AND role = 'fix'")
+
+    def fixes_of(self, node_id: str) -> list[Node]:
+        return [self[fix_id] for fix_id in self._fixes.get(node_id, ())]
+
+    @cached_property
+    def _results(self) -> dict[str, list[str]]:
+        return self._by_subject("result")
+
+    @cached_property
+    def _fixes(self) -> dict[str, list[str]]:
+        return self._by_subject("fix")
+
+    def _by_subject(self, role: Role) -> dict[str, list[str]]:
+        """Group the ids of the nodes of one role by the node that each is about."""
+        groups: dict[str, list[str]] = {}
+        sql = """SELECT printf('[%s,%s]', about, id) AS item FROM nodes
+            WHERE role != 'step' AND role = ? ORDER BY position"""
+        for subject, node_id in self.index.column(sql, role):
+            groups.setdefault(subject, []).append(node_id)
+        return groups
 
     def run_ids(self) -> list[str]:
-        return [run for run in self.index.runs if run]
+        return list(self._run_ids)
+
+    @cached_property
+    def _run_ids(self) -> list[str]:
+        steps = "SELECT 1 FROM nodes WHERE role = 'step' AND run = key"
+        names = self.index.column(f"SELECT name AS item FROM runs WHERE EXISTS ({steps})")
+        return list(filter(None, names))
+
+    @cached_property
+    def _run_keys(self) -> dict[str, int]:
+        return dict(self.index.column("SELECT printf('[%s,%d]', name, key) AS item FROM runs"))
 
     def runs_that_start_like(self, run: str) -> Sequence[str]:
-        """With the same first `RUN_PREFIX` characters."""
+        """List the runs with the same first `RUN_PREFIX` characters."""
         return self._runs_by_prefix.get(run[:RUN_PREFIX], ())
 
     @cached_property
     def _runs_by_prefix(self) -> dict[str, list[str]]:
         by_prefix: dict[str, list[str]] = {}
-        for run in self.run_ids():
+        for run in self._run_ids:
             by_prefix.setdefault(run[:RUN_PREFIX], []).append(run)
         return by_prefix
 
     def run_step_ids(self, run: str) -> Sequence[str]:
-        """A run's steps in the order recorded. The empty name gives the steps of no run."""
-        return self.index.runs.get(run, ())
+        """List a run's steps in the order recorded. The empty name gives the steps of no run."""
+        if run not in self._steps_of_run:
+            key = self._run_keys.get(run)
+            steps = [] if key is None else self._lookup.learn("role = 'step' AND run = ?", key)
+            self._steps_of_run[run] = steps
+        return self._steps_of_run[run]
 
     def run_steps(self, run: str) -> list[Node]:
         return [self[node_id] for node_id in self.run_step_ids(run)]
 
+    def first_step(self, run: str) -> Node | None:
+        return self._end_of_run(run, 0)
+
+    def last_step(self, run: str) -> Node | None:
+        return self._end_of_run(run, -1)
+
+    def _end_of_run(self, run: str, end: Literal[0, -1]) -> Node | None:
+        """Give a run's first or last step without listing those between."""
+        steps = self._steps_of_run.get(run)
+        if steps is None:
+            pick = "max" if end else "min"
+            position = f"SELECT {pick}(position) FROM nodes WHERE role = 'step' AND run = ?"
+            steps = self._lookup.learn(f"position = ({position})", self._run_keys.get(run))
+        return self[steps[end]] if steps else None
+
+    def last_number(self, run: str) -> int:
+        sql = "SELECT max(number) FROM nodes WHERE role = 'step' AND run = ?"
+        return self.index.value(sql, self._run_keys[run]) or 0 if run in self._run_keys else 0
+
     def files_of_run(self, run: str) -> list[str]:
         """List the distinct files that a run's steps name."""
-        return list(dict.fromkeys(path for step in self.run_steps(run) for path in step.files))
+        sql = """SELECT DISTINCT path AS item FROM nodes JOIN files USING (position)
+            WHERE role = 'step' AND run = ?"""
+        return self.index.column(sql, self._run_keys.get(run))
 
-    def moment(self, node_id: str) -> tuple[int, int]:
-        """Orders nodes by their time, and else as recorded, without parsing them."""
-        position = self.index.positions[node_id]
-        return self.index.times[position], position
-
-    def oldest_first(self, node_ids: Iterable[str]) -> list[str]:
-        """As by `moment`, and far quicker for many."""
-        positions = sorted(map(self.index.positions.__getitem__, node_ids))
-        return list(map(self.index.ids.__getitem__, self._in_time(positions)))
-
-    def newest_first(self) -> Iterator[str]:
-        """Every node but the late results."""
-        late = set(chain.from_iterable(self.index.results.values()))
-        positions = reversed(self._in_time(self.index.positions.values()))
-        return filterfalse(late.__contains__, map(self.index.ids.__getitem__, positions))
-
-    def _in_time(self, ascending: Iterable[int]) -> list[int]:
-        return sorted(ascending, key=self.index.times.__getitem__)
-
-    def sieve(self) -> Sieve:
-        return Sieve(self.index)
-
-    def fixes(self) -> list[Node]:
-        ids = [fix_id for ids in self.index.fixes.values() for fix_id in ids]
-        return [self[fix_id] for fix_id in sorted(ids, key=self.position)]
-
-    def fixes_of(self, node_id: str) -> list[Node]:
-        return [self[fix_id] for fix_id in self.index.fixes.get(node_id, ())]
+    def files(self) -> list[str]:
+        """List the distinct files that any node names."""
+        return self.index.column("SELECT DISTINCT path AS item FROM files")
 
     def has_edge(self, edge: Edge) -> bool:
-        return self.index.has_edge(edge)
+        return edge.source in self._neighbours(edge.target, "target", edge.kind)
 
     def targets(self, node_id: str, kind: str = "next") -> Sequence[str]:
-        return self.index.targets(node_id, kind)
+        return self._neighbours(node_id, "source", kind)
 
     def sources(self, node_id: str) -> Sequence[str]:
-        """The nodes with a `next` edge to this one."""
-        return self.index.sources(node_id, "next")
+        """List the nodes with a `next` edge to this one."""
+        return self._neighbours(node_id, "target", "next")
+
+    def _neighbours(self, node_id: str, end: Direction, kind: str) -> list[str]:
+        position = self._lookup.position(node_id)
+        return [] if position is None else self._lookup.neighbours(position, end, kind)
 
     def reaches(self, source: str, target: str) -> bool:
-        return source == target or target in _reachable(source, self.targets)
+        sql = f"SELECT 1 FROM ({_reached('source', 'target')}) WHERE node = ? LIMIT 1"
+        return bool(self.index.value(sql, self.position(source), self.position(target)))
 
     def downstream(self, node_id: str) -> list[str]:
-        """Everything reachable by `next`, in topological order."""
-        return self.in_order(_reachable(node_id, self.targets))
+        """List everything reachable by `next` edges, in topological order."""
+        return self._reachable(node_id, _reached("source", "target"))
 
     def upstream(self, node_id: str) -> list[str]:
-        return self.in_order(_reachable(node_id, self.sources))
+        return self._reachable(node_id, _reached("target", "source"))
+
+    def _reachable(self, node_id: str, reached: str) -> list[str]:
+        start = self._lookup.position(node_id)
+        others = self._lookup.learn(f"position IN ({reached}) AND position != ?", start, start)
+        return self.in_order(others)
 
     def in_order(self, node_ids: Iterable[str]) -> list[str]:
-        """Topological order, and else the order recorded. What a cycle holds up comes last."""
-        ordered, stuck = self.sort_topologically(node_ids)
+        """Sort topologically, and else as recorded. What a cycle holds up comes last."""
+        ordered, stuck = self._on_subgraph(algorithms.topological_order, node_ids)
         return ordered + stuck
 
+    def cycles(self) -> list[list[str]]:
+        """List each largest group of nodes that all lead to each other by `next` edges."""
+        return self._on_subgraph(algorithms.cycles, self.ids())
+
+    def components(self, node_ids: Iterable[str]) -> list[list[str]]:
+        """Group these nodes by the `next` edges among them, in the order recorded."""
+        return self._on_subgraph(algorithms.components, node_ids)
+
     def sort_topologically(self, node_ids: Iterable[str]) -> tuple[list[str], list[str]]:
-        """The nodes that can be ordered, and those on or behind a cycle."""
-        members = set(node_ids)
-        waiting = {node: sum(s in members for s in self.sources(node)) for node in members}
-        ready = sorted((self.index.positions[node], node) for node in members if not waiting[node])
-        ordered = []
-        while ready:
-            _, node = heapq.heappop(ready)
-            ordered.append(node)
-            for target in self.targets(node):
-                if target in members:
-                    waiting[target] -= 1
-                    if not waiting[target]:
-                        heapq.heappush(ready, (self.index.positions[target], target))
-        return ordered, sorted(members.difference(ordered), key=self.position)
+        ordered, stuck = self._on_subgraph(algorithms.topological_order, node_ids)
+        return ordered, stuck
+
+    def _on_subgraph(
+        self,
+        algorithm: Callable[[list[int], algorithms.Edges], Iterable[list[int]]],
+        node_ids: Iterable[str],
+    ) -> list[list[str]]:
+        """Run an algorithm on these nodes and the `next` edges among them."""
+        id_at = {self.position(node_id): node_id for node_id in node_ids}
+        sql = f"""SELECT printf('[%d,%d]', source, target) AS item FROM edges
+            WHERE {one_of("source")} AND kind = '{_NEXT}'"""
+        edges = [edge for edge in self.index.column(sql, as_list(id_at)) if edge[1] in id_at]
+        return [[id_at[position] for position in group] for group in algorithm([*id_at], edges)]
+
+
+def _reached(near: Direction, far: Direction) -> str:
+    """Write the query for all that `next` edges lead to from one position, itself included."""
+    return f"""WITH RECURSIVE reached (node) AS (
+            VALUES (?) UNION SELECT {far} FROM reached JOIN edges ON {near} = node
+            WHERE kind = '{_NEXT}'
+        ) SELECT node FROM reached"""
 
 
 class GraphTransaction(Graph):
     """A graph inside a write. It can only grow."""
 
-    def __init__(self, graph: Graph) -> None:
-        super().__init__(graph.text.copy(), graph.index.copy())
-        self._parsed = graph._parsed.copy()
+    def __init__(self, text: GraphText, index: Index, *, is_indexed: bool = True) -> None:
+        super().__init__(text, index, is_indexed=is_indexed)
         self.has_grown = False
+        self._last_numbers: dict[str, int] = {}
+        # These are kept up to date from here on, so they must be read before the first append.
+        _ = self._results, self._fixes, self._run_keys
 
     def add_node(self, fields: Json) -> Node:
         if self.text.node_count >= limits.NODES_IN_STORE:
             raise InputError(f"The limit of nodes in one store is {limits.NODES_IN_STORE:,}.")
-        node = Node(fields)
-        self._parsed[self.text.node_count] = fields
+        self._index_node(self.text.node_count, fields)
         self.text.add_node(fields)
-        self.index.add_node(node)
-        self._nodes.pop(node.text("resultOf"), None)
-        vars(self).pop("_runs_by_prefix", None)
         self.has_grown = True
-        return self[node.id]
+        return self[fields["id"]]
 
     def add_edge(self, edge: Edge, fields: Json | None = None) -> None:
-        """`fields` is the whole of an edge that another tool gave more of them."""
+        """Add an edge unless it is there. `fields` is all of one that another tool wrote."""
         if not self.has_edge(edge):
+            self._index_edge(self.text.edge_count, edge)
             self.text.add_edge(fields or edge.to_json())
-            self.index.add_edge(*edge)
             self.has_grown = True
+
+    def _index_node(self, position: int, fields: Json) -> None:
+        node = Node(fields)
+        self._parsed[position] = fields
+        if node.id in self:
+            return
+        if node.is_fix:
+            self._fixes.setdefault(node.fix_of, []).append(node.id)
+            self.index.add_node(position, node, "fix", 0, 0)
+            self.index.describe(position, node)
+        elif node.text("resultOf") and node.text("resultOf") in self:
+            self._index_result(position, node)
+        else:
+            self._index_step(position, node)
+        self._lookup.positions[node.id] = position
+
+    def _index_result(self, position: int, result: Node) -> None:
+        call = self[result.text("resultOf")]
+        call_position = self.position(call.id)
+        self._results.setdefault(call.id, []).append(result.id)
+        self._nodes[call.id] = fold_result(call, result)
+        if result.meta.get("withdrawn") is True and not call.is_fix:
+            self.index.withdraw(call_position)
+            self._lookup.forget_edges()
+            self._steps_of_run.pop(call.run, None)
+            self._forget_run_ids()
+        self.index.add_node(position, result, "result", 0, 0)
+        self.index.describe(call_position, self._nodes[call.id])
+
+    def _index_step(self, position: int, step: Node) -> None:
+        run = step.run
+        if run not in self._last_numbers:
+            self._last_numbers[run] = self.last_number(run)
+        if run not in self._run_keys:
+            self._run_keys[run] = len(self._run_keys) + 1
+            self.index.add_run(self._run_keys[run], run)
+        if run in self._steps_of_run:
+            self._steps_of_run[run].append(step.id)
+        number = 0
+        if step.is_action:
+            number = self._last_numbers[run] = self._last_numbers[run] + 1
+        self.index.add_node(position, step, "step", self._run_keys[run], number)
+        self.index.describe(position, step)
+        self._forget_run_ids()
+
+    def _forget_run_ids(self) -> None:
+        for name in ("_run_ids", "_runs_by_prefix"):
+            vars(self).pop(name, None)
+
+    def _index_edge(self, sequence: int, edge: Edge) -> None:
+        source, target = self._lookup.position(edge.source), self._lookup.position(edge.target)
+        if source is None or target is None:
+            self.index.add_absent(edge.source if source is None else edge.target)
+        elif not any(map(self._is_withdrawn, (edge.source, edge.target))):
+            self.index.add_edge(source, target, edge.kind, sequence)
+            self._lookup.add_neighbour(source, "source", edge.kind, edge.target)
+            self._lookup.add_neighbour(target, "target", edge.kind, edge.source)
+
+    def _is_withdrawn(self, node_id: str) -> bool:
+        return node_id in self._results and self[node_id].meta.get("withdrawn") is True
 
 
 def graph_of(document: Document, text: GraphText | None = None) -> Graph:
-    """`text` is what the document was parsed from, if that can be appended to."""
-    index = Index()
-    for fields in document.nodes:
-        index.add_node(Node(fields))
-    for edge in dict.fromkeys((edge["from"], edge["to"], edge["kind"]) for edge in document.edges):
-        index.add_edge(*edge)
-    return Graph(text or text_of(document), index, document.nodes)
+    """Index a whole document. `text` is what it was parsed from, if that can be appended to."""
+    graph = GraphTransaction(text or text_of(document), Index(), is_indexed=False)
+    for position, fields in enumerate(document.nodes):
+        graph._index_node(position, fields)
+    edges = dict.fromkeys(Edge(edge["from"], edge["to"], edge["kind"]) for edge in document.edges)
+    for sequence, edge in enumerate(edges):
+        graph._index_edge(sequence, edge)
+    return graph
 
 
-def _reachable(start: str, neighbours: Callable[[str], Sequence[str]]) -> set[str]:
-    seen = {start}
-    stack = [start]
-    while stack:
-        for node_id in neighbours(stack.pop()):
-            if node_id not in seen:
-                seen.add(node_id)
-                stack.append(node_id)
-    return seen - {start}
+def _index_of(text: GraphText) -> Index:
+    return graph_of(parse_document(Path("replay.json"), b"".join(text.pieces()))).index

@@ -1,178 +1,182 @@
-"""All that can be known of a graph without parsing a node, in a form that loads at once."""
+"""The graph's index: SQLite tables that answer questions without parsing a node.
 
-from array import array
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
-from datetime import timedelta
-from itertools import compress, count
-from posixpath import basename
-from typing import Any
+A node is known by its position in `replay.json`. Text that a user chose is stored as a JSON
+string, since SQLite takes no half surrogates. A query gives its rows as one JSON value, which is
+far quicker than fetching them and lets go of the GIL only once.
+"""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from datetime import datetime, timedelta
+from json.encoder import encode_basestring_ascii
+from threading import RLock
+from typing import Any, Literal
 from zlib import crc32
 
 from replay_tui.core.base.times import EPOCH
-from replay_tui.core.model.nodes import Edge, Node
+from replay_tui.core.model.nodes import Node
 
-_NONE = -1
-# In place of a file's mark, for a node that has a command or several files.
-_ANY_FILE = -1
+Role = Literal["step", "fix", "result", "withdrawn"]
+quoted = encode_basestring_ascii
+
+SCHEMA = """
+PRAGMA page_size = 16384;
+CREATE TABLE source (
+    one INTEGER PRIMARY KEY, stamp TEXT, node_bounds BLOB, edges_end INT, edge_count INT
+);
+CREATE TABLE runs (key INTEGER PRIMARY KEY, name TEXT);
+CREATE TABLE nodes (
+    position INTEGER PRIMARY KEY, id TEXT, role TEXT, run INT, number INT, time INT, about TEXT
+);
+CREATE TABLE fields (
+    position INTEGER PRIMARY KEY, tool TEXT, status TEXT, tags TEXT, has_command INT, words BLOB
+);
+CREATE TABLE files (position INT, path TEXT, name TEXT, PRIMARY KEY (position, path)) WITHOUT ROWID;
+CREATE TABLE bodies (hash INT, position INT, PRIMARY KEY (hash, position)) WITHOUT ROWID;
+CREATE TABLE edges (
+    source INT, target INT, kind TEXT, sequence INT, PRIMARY KEY (source, target, kind)
+) WITHOUT ROWID;
+CREATE TABLE absent (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE INDEX nodes_by_id ON nodes (id);
+CREATE INDEX nodes_by_time ON nodes (time);
+CREATE INDEX steps_by_run ON nodes (run) WHERE role = 'step';
+CREATE INDEX other_nodes ON nodes (role) WHERE role != 'step';
+CREATE INDEX edges_by_target ON edges (target);
+"""
 _MICROSECOND = timedelta(microseconds=1)
 
 
-def _column() -> "array[int]":
-    return array("i")
-
-
-@dataclass
 class Index:
-    """A node is known by its position in the file, and an edge by the order in which it came.
+    """Wraps one SQLite connection, for any thread.
 
-    The edges at a node are a chain through the columns, newest first: lists for 100,000 nodes
-    would take longer to load than all the rest.
+    If the connection fails, because its file is damaged or its disk is full, `rebuild` gives
+    another index of the same graph, and the caller notices nothing.
     """
 
-    positions: dict[str, int] = field(default_factory=dict)
-    runs: dict[str, list[str]] = field(default_factory=dict)
-    actions_in_run: dict[str, int] = field(default_factory=dict)
-    fixes: dict[str, list[str]] = field(default_factory=dict)
-    results: dict[str, list[str]] = field(default_factory=dict)
-    kinds: dict[str, int] = field(default_factory=dict)
-    absent: set[str] = field(default_factory=set)
-    """Ids that an edge names and no node had."""
+    def __init__(self, connection: sqlite3.Connection | None = None) -> None:
+        self.connection = connection or _empty()
+        self.rebuild: Callable[[], Index] | None = None
+        self._unwritten: dict[str, list[tuple[object, ...]]] = defaultdict(list)
+        self._lock = RLock()
 
-    # By node.
-    ids: list[str] = field(default_factory=list)
-    numbers: "array[int]" = field(default_factory=_column)
-    times: "array[int]" = field(default_factory=lambda: array("q"))
-    file_marks: "array[int]" = field(default_factory=_column)
-    label_marks: "array[int]" = field(default_factory=_column)
-    input_marks: "array[int]" = field(default_factory=_column)
-    output_marks: "array[int]" = field(default_factory=_column)
-    last_out: "array[int]" = field(default_factory=_column)
-    last_in: "array[int]" = field(default_factory=_column)
+    def value(self, sql: str, *parameters: object) -> Any:
+        """Run a query, and give the first value of its first row or None."""
+        row = self.use(lambda connection: connection.execute(sql, parameters).fetchone())
+        return row and row[0]
 
-    # By edge.
-    edge_sources: "array[int]" = field(default_factory=_column)
-    edge_targets: "array[int]" = field(default_factory=_column)
-    edge_kinds: "array[int]" = field(default_factory=_column)
-    earlier_out: "array[int]" = field(default_factory=_column)
-    earlier_in: "array[int]" = field(default_factory=_column)
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        """Run a query that selects JSON as `item`, and give those values in its order."""
+        joined = self.value(f"SELECT group_concat(item) FROM ({sql})", *parameters)
+        items: list[Any] = json.loads(f"[{joined or ''}]")
+        return items
 
-    def copy(self) -> "Index":
-        parts = {name: _copied(part) for name, part in vars(self).items()}
-        for name in ("runs", "fixes", "results"):
-            parts[name] = {key: ids[:] for key, ids in parts[name].items()}
-        return Index(**parts)
+    def use(self, work: Callable[[sqlite3.Connection], Any]) -> Any:
+        """Call `work` with the connection, once every added row is in it."""
+        with self._lock:
+            try:
+                self._write()
+                return work(self.connection)
+            except sqlite3.DatabaseError:
+                if self.rebuild is None:
+                    raise
+                self._unwritten.clear()
+                self.connection = self.rebuild().use(lambda connection: connection)
+                return work(self.connection)
 
-    @property
-    def is_complete(self) -> bool:
-        """False once a node has come that an earlier edge was passed over for."""
-        return self.positions.keys().isdisjoint(self.absent)
+    def copy_to(self, target: sqlite3.Connection) -> "Index":
+        def copy(source: sqlite3.Connection) -> None:
+            source.commit()
+            source.backup(target)
 
-    def add_node(self, node: Node) -> None:
-        self.numbers.append(0 if node.id in self.positions else self._place(node))
-        self.ids.append(node.id)
-        self.times.append((node.created_at - EPOCH) // _MICROSECOND)
-        files = node.files
-        self.file_marks.append(
-            _ANY_FILE if node.command or files[1:] else _mark(basename("".join(files)))
-        )
-        self.label_marks.append(_mark(node.label))
-        self.input_marks.append(_mark(node.text("input")))
-        self.output_marks.append(_mark(node.text("output")))
-        self.last_out.append(_NONE)
-        self.last_in.append(_NONE)
+        self.use(copy)
+        return Index(target)
 
-    def _place(self, node: Node) -> int:
-        """Gives its number in its run, or 0."""
-        node_id = node.id
-        self.positions[node_id] = len(self.ids)
-        if node.is_fix:
-            self.fixes.setdefault(node.fix_of, []).append(node_id)
-        elif (call_id := node.text("resultOf")) in self.positions:
-            self.results.setdefault(call_id, []).append(node_id)
-        else:
-            run = node.run
-            self.runs.setdefault(run, []).append(node_id)
-            if node.is_action:
-                self.actions_in_run[run] = self.actions_in_run.get(run, 0) + 1
-                return self.actions_in_run[run]
-        return 0
+    def add_run(self, key: int, run: str) -> None:
+        self._unwritten["runs"].append((key, quoted(run)))
 
-    def add_edge(self, source_id: str, target_id: str, kind: str) -> None:
-        source, target = self.positions.get(source_id), self.positions.get(target_id)
-        if source is None or target is None:
-            self.absent.add(source_id if source is None else target_id)
-            return
-        self.earlier_out.append(self.last_out[source])
-        self.earlier_in.append(self.last_in[target])
-        self.last_out[source] = self.last_in[target] = len(self.edge_kinds)
-        self.edge_sources.append(source)
-        self.edge_targets.append(target)
-        self.edge_kinds.append(self.kinds.setdefault(kind, len(self.kinds)))
+    def add_node(self, position: int, node: Node, role: Role, run: int, number: int) -> None:
+        about = ""
+        if role != "step":
+            about = quoted(node.fix_of if role == "fix" else node.text("resultOf"))
+        row = (position, quoted(node.id), role, run, number, microseconds(node.created_at), about)
+        self._unwritten["nodes"].append(row)
 
-    def has_edge(self, edge: Edge) -> bool:
-        return edge.source in self.sources(edge.target, edge.kind)
+    def describe(self, position: int, node: Node) -> None:
+        """Record what a search can find the node by. A later call replaces its fields."""
+        rows = self._unwritten
+        tags = "".join([quoted(tag.lower()) for tag in node.tags])
+        words = as_words(f"{node.label}\n{searchable_facts(node)}")
+        tool, status = quoted(node.tool.lower()), quoted(node.status)
+        # As a number, since sqlite3 is far slower to bind a bool.
+        rows["fields"].append((position, tool, status, tags, int(bool(node.command)), words))
+        for path in node.files:
+            rows["files"].append((position, quoted(path), quoted(path.rpartition("/")[2])))
+        for reference in (node.text("input"), node.text("output")):
+            if reference:
+                rows["bodies"].append((body_hash(reference), position))
 
-    def targets(self, node_id: str, kind: str) -> list[str]:
-        return self._follow(node_id, kind, self.last_out, self.earlier_out, self.edge_targets)
+    def add_edge(self, source: int, target: int, kind: str, sequence: int) -> None:
+        self._unwritten["edges"].append((source, target, quoted(kind), sequence))
 
-    def sources(self, node_id: str, kind: str) -> list[str]:
-        return self._follow(node_id, kind, self.last_in, self.earlier_in, self.edge_sources)
+    def add_absent(self, node_id: str) -> None:
+        """Remember an id that an edge names and that no node has."""
+        self._unwritten["absent"].append((quoted(node_id),))
 
-    def _follow(
-        self, node_id: str, kind: str, last: "array[int]", earlier: "array[int]", ends: "array[int]"
-    ) -> list[str]:
-        found, wanted = [], self.kinds.get(kind)
-        position = self.positions.get(node_id)
-        edge = _NONE if position is None else last[position]
-        while edge != _NONE:
-            if self.edge_kinds[edge] == wanted:
-                found.append(self.ids[ends[edge]])
-            edge = earlier[edge]
-        found.reverse()
-        return found
+    def withdraw(self, position: int) -> None:
+        """Take a step out of its run, with its edges."""
 
-    def may_have_label(self, label: str) -> Iterator[int]:
-        return _marked([label], self.label_marks)
+        def withdraw(connection: sqlite3.Connection) -> None:
+            connection.execute("UPDATE nodes SET role = 'withdrawn' WHERE position = ?", [position])
+            connection.execute("DELETE FROM edges WHERE source = ?1 OR target = ?1", [position])
 
-    def may_have_body(self, references: Collection[str]) -> Iterator[int]:
-        return _marked(references, self.input_marks, self.output_marks)
+        self.use(withdraw)
+
+    def _write(self) -> None:
+        while self._unwritten:
+            table, rows = self._unwritten.popitem()
+            if rows:
+                values = ", ".join("?" * len(rows[0]))
+                sql = f"INSERT OR REPLACE INTO {table} VALUES ({values})"
+                self.connection.executemany(sql, rows)
 
 
-class Sieve:
-    """Rules out, without parsing them, steps that cannot concern some files or inputs."""
-
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self._files: set[int] = {_ANY_FILE}
-        self._inputs: set[int] = set()
-
-    def add_files(self, paths: Iterable[str]) -> None:
-        self._files.update(_mark(basename(path)) for path in paths)
-
-    def add_inputs(self, references: Iterable[str]) -> None:
-        self._inputs.update(map(_mark, references))
-
-    def passes(self, node_id: str) -> bool:
-        """Always, for a step with a command."""
-        index, position = self._index, self._index.positions[node_id]
-        return (
-            index.file_marks[position] in self._files
-            or index.input_marks[position] in self._inputs
-            or node_id in index.results
-        )
+def connect(address: str = ":memory:") -> sqlite3.Connection:
+    """Open an index for any thread. Only one process ever writes a file, so it needs no journal."""
+    connection = sqlite3.connect(address, uri=True, check_same_thread=False)
+    connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+    return connection
 
 
-def _copied(part: Any) -> Any:
-    return part[:] if isinstance(part, array) else part.copy()
+def _empty() -> sqlite3.Connection:
+    connection = connect()
+    connection.executescript(SCHEMA)
+    return connection
 
 
-def _mark(text: str) -> int:
-    """Stands for the text, so that the index holds none of the user's words. Two may share one."""
-    return crc32(text.encode("utf-8", "surrogatepass")) >> 1
+def searchable_facts(node: Node) -> str:
+    """Join the fields of `meta` that a search looks through."""
+    return "\n".join((node.command, node.error, node.text("summary"), *node.files, *node.tags))
 
 
-def _marked(texts: Iterable[str], *columns: "array[int]") -> Iterator[int]:
-    marks = set(map(_mark, texts))
-    for column in columns if marks else ():
-        yield from compress(count(), map(marks.__contains__, column))
+def as_words(text: str) -> bytes:
+    return text.lower().encode("utf-8", "surrogatepass")
+
+
+def body_hash(reference: str) -> int:
+    """Shorten a reference to 32 bits. Two bodies may share them, so this only narrows a search."""
+    return crc32(reference.encode("utf-8", "surrogatepass"))
+
+
+def microseconds(time: datetime) -> int:
+    return (time - EPOCH) // _MICROSECOND
+
+
+def one_of(column: str) -> str:
+    """Write the condition that a column is in the list that `as_list` makes."""
+    return f"{column} IN (SELECT value FROM json_each(?))"
+
+
+def as_list(values: Iterable[int] | Collection[str]) -> str:
+    return json.dumps([quoted(value) if isinstance(value, str) else value for value in values])

@@ -12,7 +12,7 @@ _SHORTEST_PREFIX = 4
 
 
 def find_node(graph: Graph, name: str) -> Node:
-    """By id, then by label, then by a prefix of the id, then as `RUN:12`."""
+    """Find a node by id, then by label, then by a prefix of the id, then as `RUN:12`."""
     if name in graph:
         return graph[name]
     labelled = graph.labelled(name)
@@ -33,7 +33,7 @@ def find_node(graph: Graph, name: str) -> Node:
 
 
 def find_run(graph: Graph, name: str) -> str:
-    """By id, by a prefix of the id, or `last` for the run that was active most recently."""
+    """Find a run by its id or a prefix of it. `last` is the one that was active most recently."""
     run_ids = graph.run_ids()
     if name in run_ids:
         return name
@@ -52,7 +52,7 @@ def find_run(graph: Graph, name: str) -> str:
 
 
 def short_name(graph: Graph, node_id: str) -> str:
-    """A name for the node that is quick to type and that `find_node` takes."""
+    """Give a name for the node that is quick to type and that `find_node` takes."""
     node, number = graph[node_id], graph.number(node_id)
     if not node.run or number is None:
         return node.short_id
@@ -60,7 +60,7 @@ def short_name(graph: Graph, node_id: str) -> str:
 
 
 def number_beside(graph: Graph, node_id: str, other_id: str) -> str:
-    """For a narrow column: the step's number, with a sign of its run if the other has another."""
+    """Give a step's number for a narrow column, with its run if the other step is in another."""
     node, number, other = graph[node_id], graph.number(node_id), graph.get(other_id)
     if number is None or (other and other.run == node.run):
         return str(number or "")
@@ -91,9 +91,8 @@ def _with_prefix(graph: Graph, name: str) -> list[Node]:
     prefix = name.removeprefix("node_")
     if len(prefix) < _SHORTEST_PREFIX:
         return []
-    return [
-        graph[i] for i in graph.ids() if prefix in i and i.removeprefix("node_").startswith(prefix)
-    ]
+    alike = graph.ids_containing(prefix)
+    return [graph[i] for i in alike if i.removeprefix("node_").startswith(prefix)]
 
 
 def _numbered(graph: Graph, run: str, number: int) -> Node:

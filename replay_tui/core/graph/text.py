@@ -3,16 +3,16 @@
 import json
 import re
 from array import array
-from bisect import bisect_right
 from collections.abc import Iterator
 from copy import copy
 from typing import NamedTuple
 
 from replay_tui.core.base.jsontext import Json, compact, encode
 from replay_tui.core.graph.document import Document
+from replay_tui.core.graph.open_file import OpenFile
 
+_COPIED_AT_ONCE = 256 * 1024
 _BETWEEN_VALUES = re.compile(r"[ \t\r\n,:]*")
-_NODES_SEARCHED_AT_ONCE = 500
 
 
 class Layout(NamedTuple):
@@ -25,8 +25,8 @@ class Layout(NamedTuple):
 class GraphText:
     """Valid JSON in UTF-8, with its nodes before its edges, and what has been appended since."""
 
-    def __init__(self, data: bytes, layout: Layout) -> None:
-        self._data = memoryview(data)
+    def __init__(self, data: bytes | OpenFile, layout: Layout) -> None:
+        self._data = data
         self._bounds, self._edges_end, self.edge_count = layout
         self._nodes_in_data = len(self._bounds) - 1
         self._new_nodes: list[bytes] = []
@@ -46,16 +46,6 @@ class GraphText:
         nodes: list[Json] = json.loads(b"[%b]" % self._span(start, stop).lstrip(b" \t\r\n,"))
         return nodes
 
-    def positions_with(self, needle: bytes) -> Iterator[int]:
-        """The nodes in whose JSON this lower-case ASCII stands, in any case."""
-        for start in range(0, self.node_count, _NODES_SEARCHED_AT_ONCE):
-            span = self._span(start, min(start + _NODES_SEARCHED_AT_ONCE, self.node_count)).lower()
-            base, offset = self._bounds[start], 0
-            while (offset := span.find(needle, offset)) >= 0:
-                following = bisect_right(self._bounds, base + offset)
-                yield following - 1
-                offset = self._bounds[following] - base
-
     def add_node(self, fields: Json) -> None:
         self._new_nodes.append(_line(fields, is_first=not self.node_count))
         self._bounds.append(self._bounds[-1] + len(self._new_nodes[-1]))
@@ -64,19 +54,25 @@ class GraphText:
         self._new_edges.append(_line(fields, is_first=not self.edge_count))
         self.edge_count += 1
 
-    def pieces(self) -> list[bytes | memoryview]:
-        """The whole file."""
+    def load(self) -> None:
+        """Bring the file into memory."""
+        self._data = self._data[:]
+
+    def pieces(self) -> Iterator[bytes]:
+        """Give the whole file, with what has been appended."""
         nodes_end = self._bounds[self._nodes_in_data]
-        return [
-            self._data[:nodes_end],
-            *self._new_nodes,
-            self._data[nodes_end : self._edges_end],
-            *self._new_edges,
-            self._data[self._edges_end :],
-        ]
+        yield from self._copied(0, nodes_end)
+        yield from self._new_nodes
+        yield from self._copied(nodes_end, self._edges_end)
+        yield from self._new_edges
+        yield from self._copied(self._edges_end, len(self._data))
+
+    def _copied(self, start: int, stop: int) -> Iterator[bytes]:
+        for offset in range(start, stop, _COPIED_AT_ONCE):
+            yield self._data[offset : min(offset + _COPIED_AT_ONCE, stop)]
 
     def layout(self) -> Layout:
-        """That of the file which `pieces` make."""
+        """Give the layout of the file which `pieces` make."""
         added = sum(map(len, (*self._new_nodes, *self._new_edges)))
         return Layout(self._bounds, self._edges_end + added, self.edge_count)
 
@@ -100,7 +96,7 @@ def text_of(document: Document) -> GraphText:
 
 
 def text_as_found(data: bytes) -> GraphText | None:
-    """Of a file that has been parsed. None if it has to be written anew to be appended to."""
+    """Find the nodes in a file that has been parsed. None if it must be written anew to grow."""
     if not re.match(rb"[ \t\r\n]*\{[^\0]", data):
         return None
     layout = _find_layout(data)
@@ -132,5 +128,5 @@ def _find_layout(data: bytes) -> Layout:
 
 
 def _line(fields: Json, is_first: bool) -> bytes:
-    """One node or edge a line, so that a shared graph has small diffs."""
+    """Write one node or edge a line, so that a shared graph has small diffs."""
     return (b"\n" if is_first else b",\n") + encode(compact(fields))

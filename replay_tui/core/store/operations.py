@@ -62,7 +62,7 @@ def add_fix(
     impacted: Callable[[Graph, str], Iterable[str]],
     now: datetime,
 ) -> Fix:
-    """`impacted` chooses the ids inside the write, so no step added meanwhile is missed."""
+    """Record a fix. `impacted` chooses its steps inside the write, so no new one is missed."""
     _require_label(label)
     target_id = find_node(store.graph(), target_name).id
     with store.write() as draft:

@@ -1,5 +1,6 @@
-"""The `.nooa/` folder. Reading takes no lock, and creates nothing but a cache."""
+"""Reads and writes the `.nooa/` folder. Reading takes no lock, and creates nothing but a cache."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -9,15 +10,17 @@ from typing import TYPE_CHECKING
 from replay_tui.core.base.errors import InputError, ReplayError, describe_os_error
 from replay_tui.core.base.files import Signature, replace_file, signature_of
 from replay_tui.core.base.lock import locked
-from replay_tui.core.graph.cache import load_index, save_index
 from replay_tui.core.graph.document import Document, parse_document
 from replay_tui.core.graph.graph import Graph, GraphTransaction, graph_of
+from replay_tui.core.graph.index_file import IndexFile
+from replay_tui.core.graph.open_file import open_version
 from replay_tui.core.graph.text import GraphText, text_as_found
 
 if TYPE_CHECKING:
     from replay_tui.core.store.evidence import Evidence
     from replay_tui.core.store.ledger import Ledger
 
+_READ_ATTEMPTS = 3
 _IGNORE_HEADING = (
     "# replay-tui: prompts and commands are private. Delete a line to share that file."
 )
@@ -42,12 +45,12 @@ class Store:
         self.policy_path = self.folder / "policy.toml"
         self.private_folder = self.folder / "private"
         self.cache_folder = self.folder / "cache"
-        self._index_path = self.cache_folder / "graph.index"
+        self._index_file = IndexFile(self.cache_folder / "index.db", self.graph_path)
         self._graph: tuple[Signature, Graph] | None = None
         self._ledger: tuple[Signature, Ledger] | None = None
 
     def version(self) -> tuple[Signature, ...]:
-        """Changes whenever any process changes what a reader would see."""
+        """Give a value that changes whenever any process changes what a reader would see."""
         return tuple(map(signature_of, (self.graph_path, self.ledger_path, self.policy_path)))
 
     def is_ours(self) -> bool:
@@ -58,34 +61,48 @@ class Store:
         return not self.evidence_path.exists() and self.graph().has_evidence
 
     def outside(self, path: "str | PathLike[str]") -> Path:
-        """For a file that is to be written on request, which must not replace one of the
-        store's."""
+        """Check that a file which is to be written on request is not one of the store's."""
         if Path(path).resolve().is_relative_to(self.folder.resolve()):
             raise InputError(f"{path} is inside the store. Write it somewhere else.")
         return Path(path)
 
     def graph(self) -> Graph:
+        """Give the graph as it is now. It is read again only if its file has changed."""
         with translate_errors("read"):
-            signature, cached = signature_of(self.graph_path), self._graph
-            if cached is None or cached[0] != signature:
-                cached = self._graph = (signature, self._read_graph(signature))
+            cached = self._graph
+            if cached is None or cached[0] != signature_of(self.graph_path):
+                cached = self._graph = self._read_graph()
             return cached[1]
 
-    def _read_graph(self, signature: Signature) -> Graph:
-        if signature is None:
-            return graph_of(Document())
+    def _read_graph(self) -> tuple[Signature, Graph]:
+        # A writer may replace the file at any moment, and another try is cheaper than a parse.
+        for _ in range(_READ_ATTEMPTS):
+            signature = signature_of(self.graph_path)
+            if signature is None:
+                return None, graph_of(Document())
+            indexed = self._indexed_graph(signature)
+            if signature_of(self.graph_path) == signature:
+                break
+            indexed = None
+        return signature, self._parsed_graph(signature) if indexed is None else indexed
+
+    def _indexed_graph(self, signature: Signature) -> Graph | None:
+        if found := self._index_file.open(signature):
+            layout, index = found
+            return Graph(GraphText(open_version(self.graph_path), layout), index)
+        return None
+
+    def _parsed_graph(self, signature: Signature) -> Graph:
         data = self.graph_path.read_bytes()
-        is_steady = signature_of(self.graph_path) == signature
-        if is_steady and (known := load_index(self._index_path, signature, len(data))):
-            return Graph(GraphText(data, known[0]), known[1])
-        document, text = parse_document(self.graph_path, data), text_as_found(data)
-        graph = graph_of(document, text)
-        if text and is_steady and self.is_ours():
-            save_index(self._index_path, signature, len(data), text.layout(), graph.index)
+        with _without_garbage_collection():
+            document, text = parse_document(self.graph_path, data), text_as_found(data)
+            graph = graph_of(document, text)
+        if text and self.is_ours():
+            self._index_file.save(graph.index, text.layout(), signature)
         return graph
 
     def document(self) -> Document:
-        """All that the file holds, with what `graph` passes over."""
+        """Parse all that the file holds, with what `graph` passes over."""
         return parse_document(self.graph_path, b"".join(self.graph().text.pieces()))
 
     def ledger(self) -> "Ledger":
@@ -104,12 +121,17 @@ class Store:
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Every write, to any of the files, happens inside this."""
+        """Hold the writers' lock. Every write, to any of the files, happens inside this."""
         with translate_errors("write"):
             self.folder.mkdir(exist_ok=True)
             with locked(self.folder / "replay.lock"):
                 self._keep_out_of_git()
-                for path in (self.graph_path, self.ledger_path, self.policy_path, self._index_path):
+                for path in (
+                    self.graph_path,
+                    self.ledger_path,
+                    self.policy_path,
+                    self._index_file.path,
+                ):
                     for leftover in path.parent.glob(f"{path.name}.*.tmp"):
                         leftover.unlink(missing_ok=True)
                 yield
@@ -118,22 +140,27 @@ class Store:
     def write(self) -> Iterator[GraphTransaction]:
         """Append to the graph: all that the block adds, or nothing if it raises."""
         with self.lock():
-            draft = GraphTransaction(self.graph())
-            yield draft
-            if draft.has_grown:
-                self.replace_graph(draft)
+            graph = self.graph()
+            try:
+                index = self._index_file.writable_copy(graph.index)
+                transaction = GraphTransaction(graph.text.copy(), index)
+                yield transaction
+                if transaction.has_grown:
+                    self.replace_graph(transaction)
+            finally:
+                self._index_file.discard_copy()
 
     def replace_graph(self, graph: Graph) -> None:
-        """Needs the lock."""
-        pieces = graph.text.pieces()
-        replace_file(self.graph_path, pieces)
-        if graph.index.is_complete:
-            signature, size = signature_of(self.graph_path), sum(map(len, pieces))
-            save_index(self._index_path, signature, size, graph.text.layout(), graph.index)
+        """Write the graph's file and its index. Needs the lock."""
+        is_fully_indexed = graph.is_fully_indexed
+        replace_file(self.graph_path, graph.text.pieces())
+        if is_fully_indexed:
+            signature = signature_of(self.graph_path)
+            self._index_file.save(graph.index, graph.text.layout(), signature)
             self._graph = (signature, graph)
 
     def _keep_out_of_git(self) -> None:
-        """Done once, as the heading shows: a line that the user then deletes stays deleted."""
+        """Have git ignore the private files. It is done once, so a deleted line stays deleted."""
         path = self.folder / ".gitignore"
         existing = path.read_bytes() if path.exists() else b""
         is_ours = b"# replay-tui" in existing or b"/evidence.db*" in existing
@@ -148,3 +175,15 @@ def translate_errors(verb: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise ReplayError(f"Cannot {verb} the store. {describe_os_error(error)}") from error
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Pause the collector, which would go over a parsed graph many times and free nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

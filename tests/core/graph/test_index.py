@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from replay_tui import InputError, Project
-from tests.support import NOW, store_graph, stored
+from replay_tui.core.store.store import Store
+from tests.support import NOW, every_byte, store_graph, stored
 
 BULK = [{"id": f"old{n}", "label": f"Ünïcode {n} " + "padding " * 150} for n in range(250)]
 
 
 def index_of(root):
-    return root / ".nooa/cache/graph.index"
+    return root / ".nooa/cache/index.db"
 
 
 def remove(index, older):
@@ -37,12 +38,21 @@ def cut_short(index, older):
     index.write_bytes(index.read_bytes()[:-100])
 
 
+def rot_unseen(index, older):
+    """Its later pages are zeroed, and its time stays."""
+    before, data = index.stat(), index.read_bytes()
+    index.write_bytes(data[: 3 * 16384].ljust(len(data), b"\0"))
+    os.utime(index, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
 def put_a_folder_there(index, older):
     index.unlink()
     index.mkdir()
 
 
-@pytest.mark.parametrize("spoil", [remove, make_stale, flip_a_byte, cut_short, put_a_folder_there])
+@pytest.mark.parametrize(
+    "spoil", [remove, make_stale, flip_a_byte, cut_short, rot_unseen, put_a_folder_there]
+)
 def test_every_answer_is_the_same_whatever_became_of_the_index(sample, root, cli, tmp_path, spoil):
     for fields in BULK[:3]:
         sample.add(fields["label"] * 100)
@@ -86,10 +96,30 @@ def test_an_edge_counts_once_the_node_that_it_named_has_come(project, root, cli,
     assert cli.json("show", "old0")["downstream"] == ["late"]
 
 
-def test_the_index_holds_no_words_of_the_users(project, root):
+def test_only_its_owner_can_read_the_index_and_forget_clears_it(project, root):
     store_graph(root, BULK)
-    project.add("kestrel", command="kestrel")
-    assert b"kestrel" not in index_of(root).read_bytes()
+    project.add("kestrel", command="kestrel", run="secret")
+    assert b"kestrel" in index_of(root).read_bytes()
+    assert index_of(root).stat().st_mode & 0o077 == 0
+    project.forget("secret", confirm=True)
+    assert not any(b"kestrel" in data for data in every_byte(root / ".nooa").values())
+
+
+def test_a_reader_keeps_its_moment_while_others_write(project, root):
+    store_graph(root, BULK)
+    project.add("first")
+    before = Store(root).graph()
+    later = project.add("second", after="first")
+    assert later.id not in before
+    assert before.downstream(before.last_id) == []
+    assert [node.label for node in before.latest(1)] == ["first"]
+
+
+def test_a_search_takes_any_script_and_any_filter_from_the_index(project, root):
+    store_graph(root, BULK)
+    step = project.add("修复购物车 \ud800", tags=["Größe"], tool="Bash", files=["src/naïve.py"])
+    for query in ("购物", "\ud800", "tag:größe", "tool:bash", "file:*/naïve.py until:2026-03-01"):
+        assert [match.id for match in Project(root).search(query)] == [step.id], query
 
 
 REWRITES = [

@@ -1,0 +1,82 @@
+"""Looking single nodes up in the index. Who asks for one soon asks for its neighbours, so each
+query brings a page of them."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from replay_tui.core.graph.index import Index, quoted
+
+_PAGE = 256
+Direction = Literal["source", "target"]
+
+
+class Entry(NamedTuple):
+    number: int
+    """In its run, or 0."""
+    time: int
+
+
+class Lookup:
+    """Remembers what the index has answered about nodes and their edges."""
+
+    def __init__(self, index: Index, is_empty: bool) -> None:
+        self._index = index
+        self.positions: dict[str, int] = {}
+        """Those that are known so far."""
+        self._has_every_position = is_empty
+        self._entries: dict[int, Sequence[int]] = {}
+        self._edges: dict[tuple[Direction, int], dict[int, list[tuple[str, str]]]] = {}
+
+    def position(self, node_id: str) -> int | None:
+        position = self.positions.get(node_id)
+        if position is None and not self._has_every_position:
+            position = self._index.value("SELECT position FROM nodes WHERE id = ?", quoted(node_id))
+            if position is not None:
+                self.learn("position BETWEEN ? AND ?", *_page_of(position))
+        return position
+
+    def learn(self, condition: str, *parameters: object) -> list[str]:
+        """Give the ids of the nodes that meet a condition in the order recorded, and keep their
+        positions."""
+        rows = f"SELECT id || ',' || position AS item FROM nodes WHERE {condition}"
+        flat = self._index.column(f"{rows} ORDER BY position", *parameters)
+        ids = flat[::2]
+        self.positions.update(zip(ids, flat[1::2], strict=True))
+        return ids
+
+    def every_id(self) -> list[str]:
+        ids = self.learn("true")
+        self._has_every_position = True
+        return ids
+
+    def entry(self, position: int) -> Entry:
+        if position not in self._entries:
+            item = "printf('[%d,[%d,%d]]', position, number, time)"
+            sql = f"SELECT {item} AS item FROM nodes WHERE position BETWEEN ? AND ?"
+            self._entries.update(self._index.column(sql, *_page_of(position)))
+        return Entry(*self._entries[position])
+
+    def neighbours(self, position: int, end: Direction, kind: str) -> list[str]:
+        """Give the far ends of the edges whose `end` is this node, oldest edge first."""
+        page = self._edges.get((end, position // _PAGE))
+        if page is None:
+            far, page = "target" if end == "source" else "source", {}
+            sql = f"""SELECT printf('[%d,%s,%s]', {end}, kind, id) AS item
+                FROM edges JOIN nodes ON position = {far}
+                WHERE {end} BETWEEN ? AND ? ORDER BY sequence"""
+            for near, edge_kind, node_id in self._index.column(sql, *_page_of(position)):
+                page.setdefault(near, []).append((edge_kind, node_id))
+            self._edges[end, position // _PAGE] = page
+        return [node_id for edge_kind, node_id in page.get(position, ()) if edge_kind == kind]
+
+    def add_neighbour(self, position: int, end: Direction, kind: str, node_id: str) -> None:
+        if (page := self._edges.get((end, position // _PAGE))) is not None:
+            page.setdefault(position, []).append((kind, node_id))
+
+    def forget_edges(self) -> None:
+        self._edges.clear()
+
+
+def _page_of(position: int) -> tuple[int, int]:
+    first = position - position % _PAGE
+    return first, first + _PAGE - 1

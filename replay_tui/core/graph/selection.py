@@ -1,0 +1,101 @@
+"""Choosing nodes by their fields and words, as a query on the index."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from posixpath import basename
+
+from replay_tui.core.graph.index import (
+    Index,
+    as_list,
+    as_words,
+    body_hash,
+    microseconds,
+    one_of,
+    quoted,
+)
+
+_Condition = tuple[str, tuple[object, ...]]
+_FIRST_BATCH = 1_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Selects the nodes that match every field that is given, by any of that field's values."""
+
+    tools: Collection[str] | None = None
+    """In lower case, as are the tags."""
+    tags: Collection[str] | None = None
+    statuses: Collection[str] | None = None
+    runs: Collection[str] | None = None
+    paths: Collection[str] | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    words: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """Each word is in the node's own fields, or the node may have one of the word's bodies."""
+
+
+def select(index: Index, selection: Selection) -> Iterator[tuple[str, int]]:
+    """Give the id and position of each selected step or fix, newest first."""
+    conditions = list(_conditions(selection))
+    where = "".join(f" AND ({sql})" for sql, _ in conditions)
+    sql = f"""SELECT printf('[%s,%d]', id, position) AS item FROM nodes JOIN fields USING (position)
+        WHERE role IN ('step', 'fix') {where} ORDER BY time DESC, position DESC LIMIT ? OFFSET ?"""
+    parameters = [value for _, values in conditions for value in values]
+    # Most searches stop within the first batch.
+    first = index.column(sql, *parameters, _FIRST_BATCH, 0)
+    yield from first
+    if len(first) == _FIRST_BATCH:
+        yield from index.column(sql, *parameters, -1, _FIRST_BATCH)
+
+
+def _conditions(selection: Selection) -> Iterator[_Condition]:
+    for condition, values in (
+        (one_of("tool"), selection.tools),
+        (one_of("status"), selection.statuses),
+        (f"+run IN (SELECT key FROM runs WHERE {one_of('name')})", selection.runs),
+        (f"position IN (SELECT position FROM files WHERE {one_of('path')})", selection.paths),
+    ):
+        if values is not None:
+            yield condition, (as_list(values),)
+    if selection.tags is not None:
+        tags = tuple(map(quoted, selection.tags))
+        yield " OR ".join(["instr(tags, ?)"] * len(tags)), tags
+    if selection.since is not None:
+        yield "time >= ?", (microseconds(selection.since),)
+    if selection.until is not None:
+        yield "time <= ?", (microseconds(selection.until),)
+    for word, references in selection.words.items():
+        in_fields = "SELECT position FROM fields WHERE instr(words, ?)"
+        in_bodies = f"SELECT position FROM bodies WHERE {one_of('hash')}"
+        hashes = as_list(map(body_hash, references))
+        yield f"position IN ({in_fields} UNION {in_bodies})", (as_words(word), hashes)
+
+
+class Sieve:
+    """Rules out, without parsing them, the steps that cannot concern some files or inputs.
+
+    A step with a command always passes. Files are compared by their base names, since the same
+    file has another path in another checkout.
+    """
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._names: set[str] = set()
+        self._passing: set[str] = set()
+        self._admit("fields WHERE has_command")
+
+    def add_files(self, paths: Iterable[str]) -> None:
+        if names := set(map(basename, paths)) - self._names:
+            self._names |= names
+            self._admit(f"files WHERE {one_of('name')}", as_list(names))
+
+    def add_inputs(self, references: Iterable[str]) -> None:
+        self._admit(f"bodies WHERE {one_of('hash')}", as_list(map(body_hash, references)))
+
+    def passes(self, node_id: str) -> bool:
+        return node_id in self._passing
+
+    def _admit(self, rows: str, *parameters: object) -> None:
+        sql = f"SELECT id AS item FROM nodes WHERE position IN (SELECT position FROM {rows})"
+        self._passing.update(self._index.column(sql, *parameters))

@@ -1,6 +1,7 @@
 """One rule at one moment. The live pass and both arms of a replay all go through here."""
 
 from datetime import datetime
+from functools import cache
 
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.base.text import one_line
@@ -8,7 +9,8 @@ from replay_tui.core.base.times import format_time
 from replay_tui.loop.findings import SEVERITIES, Finding, Signal, Topic
 from replay_tui.loop.policy.policy import Rule
 from replay_tui.loop.queue import Change, Queue
-from replay_tui.loop.view import MissingEvidence, Moment, PrefixView, Timeline
+from replay_tui.loop.timeline import Moment, Timeline
+from replay_tui.loop.view import MissingEvidence, PrefixView
 
 
 class AnalyzerFailed(Exception):
@@ -16,7 +18,8 @@ class AnalyzerFailed(Exception):
 
 
 def view_for(analyzer: str, queue: Queue, timeline: Timeline, moment: Moment) -> PrefixView:
-    return PrefixView(timeline, moment, lambda key: queue.decided_at(Topic(analyzer, key)))
+    """Make an analyzer's view of one moment. The queue must not change while it is in use."""
+    return PrefixView(timeline, moment, cache(lambda key: queue.decided_at(Topic(analyzer, key))))
 
 
 def evaluate(rule: Rule, queue: Queue, timeline: Timeline, moment: Moment) -> Change:
@@ -39,8 +42,8 @@ def _evaluate(rule: Rule, queue: Queue, view: PrefixView) -> Change:
             # Two passes at one instant, with a decision between them, raise nothing twice.
             if new.id not in queue.findings:
                 change.raised.append(new)
-        elif added := finding.gathering(signal).evidence[len(finding.evidence) :]:
-            change.gathered.append(finding.gathering(signal).model_copy(update={"evidence": added}))
+        elif added := finding.new_evidence_in(signal):
+            change.gathered.append(finding.reworded(signal, added))
     change.lapsed = sorted(finding.id for finding in waiting.values())
     return change
 

@@ -1,6 +1,7 @@
 """What an analyzer raises, and what a person can say of it."""
 
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Literal, NamedTuple, get_args
 
 from replay_tui.core.base.validation import Model, Time
@@ -55,9 +56,17 @@ class Finding(Model):
     def overlaps(self, other: "Finding") -> bool:
         return self.topic == other.topic and not set(self.evidence).isdisjoint(other.evidence)
 
+    def new_evidence_in(self, later: "Finding | Signal") -> tuple[str, ...]:
+        """List the later evidence that this finding does not have yet."""
+        known = set(self.evidence)
+        return tuple(dict.fromkeys(filterfalse(known.__contains__, later.evidence)))
+
     def gathering(self, later: "Finding | Signal") -> "Finding":
-        """This finding with later evidence added, and worded as it is now."""
-        evidence = tuple(dict.fromkeys((*self.evidence, *later.evidence)))
+        """Copy this finding with the later evidence added, and with the later wording."""
+        return self.reworded(later, self.evidence + self.new_evidence_in(later))
+
+    def reworded(self, later: "Finding | Signal", evidence: tuple[str, ...]) -> "Finding":
+        """Copy this finding with the later wording, and with this evidence in place of its own."""
         words = {name: getattr(later, name) for name in ("severity", "summary", "suggestion")}
         return self.model_copy(update=words | {"evidence": evidence})
 

@@ -18,7 +18,7 @@ from replay_tui.loop.policy.history import entry_for, unrecorded_edit
 from replay_tui.loop.policy.policy import Policy, load_policy
 from replay_tui.loop.queue import Change, Queue
 from replay_tui.loop.replay.report import NotRun
-from replay_tui.loop.view import Moment, Timeline
+from replay_tui.loop.timeline import Moment, Timeline
 
 _HOLDS_AFTER = 14 * DAY
 

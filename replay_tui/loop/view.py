@@ -1,94 +1,28 @@
 """All that an analyzer can see: the history as it stood at one moment, with no way to write."""
 
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from operator import attrgetter
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
-from replay_tui.core.base.times import EPOCH
-from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.store.detail import Detail, load_detail
-from replay_tui.core.store.evidence import Evidence
+from replay_tui.core.store.detail import Detail
+from replay_tui.core.store.recorded_edits import load_edits
+from replay_tui.loop.scanning import RunScan
+from replay_tui.loop.timeline import Moment, Timeline
 
 T = TypeVar("T")
-_TIME = attrgetter("at")
 
 
 class MissingEvidence(Exception):
     """An analyzer needs a body that the evidence store does not have."""
 
 
-class Moment(NamedTuple):
-    """Nodes at positions from `horizon` on had not been recorded yet."""
-
-    now: datetime
-    horizon: int
-
-
-class _Entry(NamedTuple):
-    at: datetime
-    position: int
-    node: Node
-    late_result: "_Entry | None" = None
-
-    def is_visible(self, moment: Moment) -> bool:
-        return self.at <= moment.now and self.position < moment.horizon
-
-    def as_seen(self, moment: Moment) -> Node:
-        late = self.late_result
-        return late.node if late is not None and late.is_visible(moment) else self.node
-
-
-class Timeline:
-    """The whole history, indexed by time. It is built once, and every view looks through it."""
-
-    def __init__(self, graph: Graph, evidence: Evidence) -> None:
-        self.evidence = evidence
-        self.size = graph.counts.nodes
-        self.entries = {node.id: _entry(graph, node) for node in graph.without_late_results()}
-        self.memo: dict[Hashable, Any] = {}
-        self.runs: dict[str, list[_Entry]] = defaultdict(list)
-        self.indexes: dict[tuple[str, str], list[_Entry]] = defaultdict(list)
-        for entry in self.entries.values():
-            if not entry.node.is_fix:
-                self.runs[entry.node.run].append(entry)
-        for entry in sorted(self.entries.values(), key=_TIME):
-            node = graph[entry.node.id]
-            if node.is_fix:
-                self.indexes["type", "fix"].append(entry)
-                continue
-            for index in (("type", "step"), ("tool", node.tool), ("status", node.status)):
-                self.indexes[index].append(entry)
-        self.spans = {run: _span(entries) for run, entries in self.runs.items()}
-
-    def times(self) -> list[datetime]:
-        """When anything happened. A node without a readable time does not count."""
-        late = [entry.late_result for entry in self.entries.values() if entry.late_result]
-        return [entry.at for entry in (*self.entries.values(), *late) if entry.at != EPOCH]
-
-
-def _span(entries: list[_Entry]) -> tuple[datetime, Moment]:
-    """When a run starts, and the first moment at which all of it can be seen."""
-    parts = [*entries, *(entry.late_result for entry in entries if entry.late_result)]
-    whole = Moment(max(part.at for part in parts), max(part.position for part in parts) + 1)
-    return min(entry.at for entry in entries), whole
-
-
-def _entry(graph: Graph, node: Node) -> _Entry:
-    result = graph.late_result(node.id)
-    if result is None:
-        return _Entry(node.created_at, graph.position(node.id), node)
-    late = _Entry(result.created_at, graph.position(result.id), node)
-    return _Entry(node.created_at, graph.position(node.id), graph.as_recorded(node.id), late)
-
-
 class PrefixView:
-    """Hides every step created after `now`, and, at a recorded pass, those imported since.
+    """The history as it stood at one moment.
 
-    Steps come oldest first, and `after` is exclusive.
+    It hides every step created after `now` and, at a recorded pass, those imported since. Steps
+    come oldest first, and `after` is exclusive.
     """
 
     __slots__ = ("__decided_at", "__moment", "__timeline")
@@ -113,58 +47,72 @@ class PrefixView:
         return self.__moment.now
 
     def steps(self, after: datetime | None = None, *, tool: str | None = None) -> list[Node]:
-        return self.__slice(("type", "step") if tool is None else ("tool", tool), after)
+        if tool is None:
+            return self.__timeline.nodes_at(self.__moment, "type", "step", after)
+        return self.__timeline.nodes_at(self.__moment, "tool", tool, after)
 
     def failures(self, after: datetime | None = None) -> list[Node]:
-        return [step for step in self.__slice(("status", "error"), after) if step.failed]
+        failed_in_the_end = self.__timeline.nodes_at(self.__moment, "status", "error", after)
+        return [step for step in failed_in_the_end if step.failed]
 
     def fixes(self, after: datetime | None = None) -> list[Node]:
-        return self.__slice(("type", "fix"), after)
+        return self.__timeline.nodes_at(self.__moment, "type", "fix", after)
 
     def node(self, node_id: str) -> Node | None:
-        entry = self.__timeline.entries.get(node_id)
-        return entry.as_seen(self.__moment) if entry and entry.is_visible(self.__moment) else None
+        return self.__timeline.node_at(self.__moment, node_id)
 
     def decided_at(self, key: str) -> datetime | None:
-        """When a person last decided a finding of this analyzer with this key."""
+        """Give the time at which a person last decided a finding of this analyzer with this key."""
         return self.__decided_at(key)
 
     def detail(self, step: Node) -> Detail:
-        """The step's command, edits and output. If they are missing, the analyzer is set aside."""
+        """Load the step's command, edits and output. Without them, the analyzer is set aside."""
         seen = self.node(step.id)
-        detail = load_detail(self.__timeline.evidence, seen, with_files=False) if seen else None
+        detail = self.__timeline.detail_of(seen) if seen else None
         if detail is None or detail.is_missing:
             raise MissingEvidence(step.id)
         return detail
 
+    def edits(self, steps: Sequence[Node]) -> list[list[Edit]]:
+        """Load the edits that each step asked for, far more quickly than `detail` does.
+
+        They come without the files as they were before. If any is missing, the analyzer is set
+        aside.
+        """
+        seen = []
+        for step in steps:
+            if (node := self.node(step.id)) is None:
+                raise MissingEvidence(step.id)
+            seen.append(node)
+        found = []
+        for step, edits in zip(seen, load_edits(self.__timeline.evidence, seen), strict=True):
+            if edits is None:
+                raise MissingEvidence(step.id)
+            found.append(edits)
+        return found
+
     def over_runs(
         self, examine: Callable[["PrefixView", Sequence[Node]], Iterable[T]], after: datetime
     ) -> list[T]:
-        """All that `examine` finds in the runs that were going on after `after`.
+        """List all that `examine` finds in the runs that were going on after `after`.
 
         It gets one run's steps in recorded order and must depend on those alone: a replay asks
         again and again, and is answered from memory. Steps of no run count as one run.
         """
-        timeline, moment = self.__timeline, self.__moment
+        now, horizon = self.__moment
+        answers, scans = self.__timeline.memo.setdefault(examine, ({}, {}))
         found: list[T] = []
-        for run, (start, whole) in timeline.spans.items():
-            if start > moment.now or whole.now <= after:
+        for run in self.__timeline.runs.values():
+            if run.start > now or run.end.now <= after:
                 continue
             # Once all of a run is in view, it looks the same from every later moment.
-            seen_at = Moment(min(moment.now, whole.now), min(moment.horizon, whole.horizon))
-            if (examine, run, seen_at) not in timeline.memo:
-                steps = [e.as_seen(moment) for e in timeline.runs[run] if e.is_visible(moment)]
-                last = max((step.created_at for step in steps), default=EPOCH)
-                timeline.memo[examine, run, seen_at] = (
-                    last,
-                    list(examine(self, steps) if steps else ()),
-                )
-            last, in_run = timeline.memo[examine, run, seen_at]
-            found += in_run if last > after else ()
+            seen_at = Moment(min(now, run.end.now), min(horizon, run.end.horizon))
+            if (run, seen_at) not in answers:
+                scan = scans.pop(run, None) or RunScan(run, examine)
+                answers[run, seen_at] = scan.advance(self, seen_at)
+                if seen_at != run.end:
+                    scans[run] = scan
+            latest, in_run = answers[run, seen_at]
+            if latest > after:
+                found += in_run
         return found
-
-    def __slice(self, index: tuple[str, str], after: datetime | None) -> list[Node]:
-        entries, moment = self.__timeline.indexes.get(index, []), self.__moment
-        start = 0 if after is None else bisect_right(entries, after, key=_TIME)
-        span = entries[start : bisect_right(entries, moment.now, key=_TIME)]
-        return [entry.as_seen(moment) for entry in span if entry.position < moment.horizon]

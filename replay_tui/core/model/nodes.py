@@ -106,8 +106,9 @@ class Node:
         return _ReadOnly(self._meta)
 
     def text(self, field: str) -> str:
-        """A text field of `meta`, or the empty string."""
-        return _text(self._meta.get(field))
+        """Give a text field of `meta`, or the empty string."""
+        value = self._meta.get(field)
+        return value if isinstance(value, str) else ""
 
     def number(self, field: str) -> int | None:
         value = self._meta.get(field)
@@ -166,4 +167,6 @@ def _text(value: object) -> str:
 
 
 def _texts(value: object) -> tuple[str, ...]:
-    return tuple(item for item in value if isinstance(item, str)) if isinstance(value, list) else ()
+    if not isinstance(value, list):
+        return ()
+    return tuple([item for item in value if isinstance(item, str)])

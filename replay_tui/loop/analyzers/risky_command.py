@@ -14,6 +14,7 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import Incident, WindowParams, incidents, signals
 from replay_tui.loop.findings import Severity, Signal
+from replay_tui.loop.scanning import Incremental
 from replay_tui.loop.view import PrefixView
 
 _RISKS: dict[str, tuple[Severity, str]] = {
@@ -36,12 +37,22 @@ _HOOKS_OFF = re.compile(r"\b(?:HUSKY=0|SKIP=\S+|LEFTHOOK=0)[ ;&]+git\b|\bgit -c 
 
 
 def analyze(view: PrefixView, params: WindowParams, now: datetime) -> Iterator[Signal]:
-    return signals(incidents(view, _risky, params.window), lambda risk: _RISKS[risk][1])
+    found = incidents(view, Incremental(_RiskScanner), params.window)
+    return signals(found, lambda risk: _RISKS[risk][1])
 
 
-def _risky(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
-    for step in run:
-        if _WORTH_PARSING.search(step.command):
+class _RiskScanner:
+    def __init__(self) -> None:
+        self._found: list[Incident] = []
+
+    def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> list[Incident]:
+        self._found += _risky(view, run[start:])
+        return self._found
+
+
+def _risky(view: PrefixView, steps: Sequence[Node]) -> Iterator[Incident]:
+    for step in steps:
+        if step.command and _WORTH_PARSING.search(step.command):
             command = view.detail(step).command if step.command.endswith("…") else step.command
             for risk, line in dict(_risks(command)).items():
                 outcome = " (it failed, or was refused)" if step.failed else ""

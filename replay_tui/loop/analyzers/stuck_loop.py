@@ -13,6 +13,7 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import Incident, WindowParams, incidents, signals
 from replay_tui.loop.findings import Severity, Signal
+from replay_tui.loop.scanning import Incremental
 from replay_tui.loop.view import PrefixView
 
 _ALTERNATING = " ⇄ "
@@ -25,51 +26,78 @@ class StuckLoopParams(WindowParams):
 
 
 def analyze(view: PrefixView, params: StuckLoopParams, now: datetime) -> Iterator[Signal]:
-    loops = _Loops(params.min_repeats, params.min_alternations)
+    loops = Incremental(_Thresholds(params.min_repeats, params.min_alternations))
     return signals(incidents(view, loops, params.window), lambda key: _ADVICE)
 
 
 @dataclass(frozen=True)
-class _Loops:
-    """Equal thresholds make an equal examiner, whose answers the view then remembers."""
+class _Thresholds:
+    """Makes scanners. Equal thresholds compare equal, so the view remembers their answers."""
 
     min_repeats: int
     min_alternations: int
 
-    def __call__(self, view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
-        calls = [step for step in run if _is_an_attempt(step)]
-        looks = [_look(call) for call in calls]
-        for period, least in ((1, self.min_repeats), (2, self.min_alternations)):
-            for rough in _stretches(calls, looks, period, least):
-                # Labels are short. Only now is it worth reading whether the calls are the same.
-                exact = [(_look(call), _arguments(view, call)) for call in rough]
-                for loop in _stretches(rough, exact, period, least):
-                    yield _incident(loop, period)
+    def __call__(self) -> "_LoopScanner":
+        return _LoopScanner({1: self.min_repeats, 2: self.min_alternations})
+
+
+class _LoopScanner:
+    """Finds the loops of each period: 1 for one call repeated, and 2 for two calls in turn."""
+
+    def __init__(self, least_by_period: dict[int, int]) -> None:
+        self._least_by_period = least_by_period
+        self._calls: list[Node] = []
+        self._signatures: list[Hashable] = []
+        self._ended: dict[int, list[Incident]] = {period: [] for period in least_by_period}
+        self._resume_at = dict.fromkeys(least_by_period, 0)
+
+    def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> Iterator[Incident]:
+        new = list(filter(_is_an_attempt, run[start:]))
+        self._calls += new
+        self._signatures += map(_signature, new)
+        for period, least in self._least_by_period.items():
+            ongoing: list[Incident] = []
+            for span in _periodic_spans(self._signatures, period, self._resume_at[period]):
+                self._resume_at[period] = span.start
+                if _is_a_loop(self._signatures, span, period, least):
+                    found = self._ended[period] if span.stop < len(self._calls) else ongoing
+                    found += _confirmed(view, self._calls[span], period, least)
+            yield from self._ended[period]
+            yield from ongoing
+
+
+def _confirmed(view: PrefixView, calls: list[Node], period: int, least: int) -> Iterator[Incident]:
+    """Find the loops among calls that look alike, by reading their full arguments."""
+    exact = [(_signature(call), _arguments(view, call)) for call in calls]
+    for span in _periodic_spans(exact, period):
+        if _is_a_loop(exact, span, period, least):
+            yield _incident(calls[span], period)
 
 
 def _is_an_attempt(step: Node) -> bool:
-    """Waiting repeats by nature. Outside a run, only a command shows that a call repeats."""
-    is_waiting = (
-        (step.command or step.tool).startswith(("wait", "sleep"))
-        or "Output" in step.tool
-        or call_facts(step).is_poll
-    )
-    return step.is_action and not is_waiting and bool(step.command or (step.run and step.tool))
+    """Tell whether repeating this step would mean being stuck.
+
+    Waiting repeats by nature. Outside a run, only a command shows that a call repeats.
+    """
+    command, tool = step.command, step.tool
+    if not (command or (tool and step.run)) or not step.is_action:
+        return False
+    if (command or tool).startswith(("wait", "sleep")) or "Output" in tool:
+        return False
+    return step.kind in ("read", "edit") or not call_facts(step).is_poll
 
 
-def _look(call: Node) -> Hashable:
-    """A failure's output has times and ids in it, so its error line stands for it."""
-    result = call.error and normalize_message(call.error) if call.failed else call.text("output")
+def _signature(call: Node) -> Hashable:
+    """Sum up a call and its result, without reading evidence.
+
+    A failure's output has times and ids in it, so its error line stands for it.
+    """
+    result = normalize_message(call.error) if call.failed else call.text("output")
+    command = call.command
+    label = call.label if not command or call.kind else ""
     # Outside a run, calls on different days are separate attempts.
     day = None if call.run else call.created_at.date()
-    return (
-        call.tool,
-        call.command,
-        call.label if call.kind or not call.command else "",
-        call.status,
-        result,
-        day,
-    )
+    return call.tool, command, label, call.status, result, day
 
 
 def _arguments(view: PrefixView, call: Node) -> str:
@@ -77,15 +105,23 @@ def _arguments(view: PrefixView, call: Node) -> str:
     return detail.command or repr(detail.arguments)
 
 
-def _stretches(
-    calls: list[Node], looks: Sequence[Hashable], period: int, least: int
-) -> Iterator[list[Node]]:
-    start = 0
-    for end in range(period, len(calls) + 1):
-        if end == len(calls) or looks[end] != looks[end - period]:
-            if end - start >= least and len(set(looks[start : start + period])) == period:
-                yield calls[start:end]
+def _periodic_spans(signatures: Sequence[Hashable], period: int, start: int = 0) -> Iterator[slice]:
+    """Split the signatures into the longest spans in which each equals the one `period` before.
+
+    A span that repeats nothing is left out, unless it is the last, which may yet grow.
+    """
+    for end in range(start + period, len(signatures)):
+        if signatures[end] != signatures[end - period]:
+            if end - start > period:
+                yield slice(start, end)
             start = end - period + 1
+    yield slice(start, len(signatures))
+
+
+def _is_a_loop(signatures: Sequence[Hashable], span: slice, period: int, least: int) -> bool:
+    """Tell whether the span is long enough, and does not repeat with a shorter period."""
+    first_round = signatures[span.start : span.start + period]
+    return bool(span.stop - span.start >= least) and len(set(first_round)) == period
 
 
 def _incident(loop: list[Node], period: int) -> Incident:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 
 from replay_tui.core.base.paths import is_within
 from replay_tui.core.effects.actions import Action
@@ -21,6 +22,7 @@ from replay_tui.loop.analyzers.incidents import (
     signals,
 )
 from replay_tui.loop.findings import Signal
+from replay_tui.loop.scanning import Incremental
 from replay_tui.loop.view import PrefixView
 
 _TEST_FILE = re.compile(
@@ -49,30 +51,54 @@ _ADVICE = "Never skip, delete or loosen a test to make it pass. Mend the code, o
 
 
 def analyze(view: PrefixView, params: WindowParams, now: datetime) -> Iterator[Signal]:
-    return signals(incidents(view, _tampering, params.window), lambda key: _ADVICE)
+    found = incidents(view, Incremental(_TamperingScanner), params.window)
+    return signals(found, lambda key: _ADVICE)
 
 
-def _tampering(view: PrefixView, run: Sequence[Node]) -> Iterator[Incident]:
-    failing: Node | None = None
-    changes = _Changes()
-    for step in run:
-        # A pipe into `tail` hides the exit code, but not the count of failures.
-        has_failed = step.failed or call_facts(step).tests_failed > 0
-        if failing and may_change_files(step):
-            changes.add(action(view, step, run))
-        if not (failing or has_failed) or not is_test_run(view, step, run):
-            continue
-        if has_failed:
-            failing = failing or step
-        elif failing and step.status == "ok":
-            weakened = list(changes.weakenings())
-            for path, how in weakened:
-                what = f"Tests passed only after {how} in {path}"
-                yield Incident(
-                    path, what, tuple(dict.fromkeys((failing, *changes.by[path], step))), "high"
-                )
-            if weakened or _covers(action(view, step, run), action(view, failing, run)):
-                failing, changes = None, _Changes()
+class _TamperingScanner:
+    """Follows a run from each failing test run to the passing one that ends it."""
+
+    def __init__(self) -> None:
+        self._failing: Node | None = None
+        self._changes = _Changes()
+        self._found: list[Incident] = []
+
+    def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> list[Incident]:
+        for step in run[start:]:
+            if self._failing and _may_weaken_tests(step):
+                self._changes.add(action(view, step, run))
+            if step.kind in ("read", "search", "edit") and not step.command:
+                continue
+            # A pipe into `tail` hides the exit code, but not the count of failures.
+            has_failed = step.failed or call_facts(step).tests_failed > 0
+            if self._failing is None:
+                if has_failed and is_test_run(view, step, run):
+                    self._failing = step
+            elif not has_failed and step.status == "ok" and is_test_run(view, step, run):
+                self._on_pass(view, run, self._failing, step)
+        return self._found
+
+    def _on_pass(self, view: PrefixView, run: Sequence[Node], failing: Node, passing: Node) -> None:
+        weakened = list(self._changes.weakenings())
+        for path, how in weakened:
+            steps = tuple(dict.fromkeys((failing, *self._changes.by[path], passing)))
+            what = f"Tests passed only after {how} in {path}"
+            self._found.append(Incident(path, what, steps, "high"))
+        if weakened or _covers(action(view, passing, run), action(view, failing, run)):
+            self._failing, self._changes = None, _Changes()
+
+
+def _may_weaken_tests(step: Node) -> bool:
+    """Tell, without reading evidence, whether the step may change a test or its settings."""
+    if not may_change_files(step):
+        return False
+    return bool(step.command) or not step.files or any(map(_may_hold_tests, step.files))
+
+
+@lru_cache(maxsize=4096)
+def _may_hold_tests(path: str) -> bool:
+    # Rust keeps its unit tests beside the code.
+    return bool(_TEST_FILE.search(path) or _SETTINGS.search(path)) or path.endswith(".rs")
 
 
 def _covers(passed: Action, failed: Action) -> bool:
@@ -112,8 +138,7 @@ class _Changes:
         tests = [path for path in self.by if _TEST_FILE.search(path)]
         for path in self.by:
             is_settings = _SETTINGS.search(path)
-            may_hold_tests = path in tests or is_settings or path.endswith(".rs")
-            if may_hold_tests and self._gained(_SKIP, [path]) > 0:
+            if _may_hold_tests(path) and self._gained(_SKIP, [path]) > 0:
                 yield path, "a test was skipped"
             elif is_settings and self._gained(_EXCLUSION, [path]) > 0:
                 yield path, "tests were left out"

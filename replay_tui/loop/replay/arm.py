@@ -11,7 +11,7 @@ from replay_tui.loop.history import History, Review, Tick
 from replay_tui.loop.policy.policy import Rule
 from replay_tui.loop.replay.report import JudgedFinding
 from replay_tui.loop.replay.schedule import Schedule
-from replay_tui.loop.view import Timeline
+from replay_tui.loop.timeline import Timeline
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from replay_tui.loop.replay.comparison import delta_of, pair_up, setting_changes
 from replay_tui.loop.replay.report import Arm, NotRun, Report
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.replay.schedule import plan
-from replay_tui.loop.view import Timeline
+from replay_tui.loop.timeline import Timeline
 
 
 def replay(

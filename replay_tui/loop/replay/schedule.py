@@ -9,7 +9,7 @@ from replay_tui.core.base.times import DAY, format_time, parse_duration
 from replay_tui.core.graph.graph import Graph
 from replay_tui.loop.history import History, Tick
 from replay_tui.loop.replay.request import ReplayRequest
-from replay_tui.loop.view import Moment, Timeline
+from replay_tui.loop.timeline import Moment, Timeline
 
 
 @dataclass(frozen=True)

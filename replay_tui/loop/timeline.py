@@ -1,0 +1,144 @@
+"""The whole history indexed by time, so that a view of any moment is cheap to make."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from datetime import datetime
+from functools import lru_cache, partial
+from itertools import accumulate
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from replay_tui.core.base.times import EPOCH
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.detail import load_detail
+from replay_tui.core.store.evidence import Evidence
+
+_DETAILS_KEPT = 32
+_TIME = attrgetter("at")
+_POSITION = attrgetter("position")
+
+
+class Moment(NamedTuple):
+    """A point in the history. Nodes at positions from `horizon` on had not been recorded yet."""
+
+    now: datetime
+    horizon: int
+
+
+class _Entry(NamedTuple):
+    at: datetime
+    position: int
+    node: Node
+    late_result: "_Entry | None" = None
+    """When the call's result arrived, and the call with that result folded in."""
+
+    def is_visible(self, moment: Moment) -> bool:
+        return self.at <= moment.now and self.position < moment.horizon
+
+    def as_seen(self, moment: Moment) -> Node:
+        late = self.late_result
+        return late.node if late is not None and late.is_visible(moment) else self.node
+
+
+class RunTimeline:
+    """One run's steps in recorded order, which is not always the order of their times."""
+
+    def __init__(self, entries: list[_Entry]) -> None:
+        self._entries = entries
+        ends = [_end_of(entry) if entry.late_result else entry for entry in entries]
+        # Running extremes are sorted, and so can be bisected.
+        self._latest_time_up_to = list(accumulate(map(_TIME, ends), max))
+        self._latest_position_up_to = list(accumulate(map(_POSITION, ends), max))
+        self._earliest_time_from = list(accumulate(map(_TIME, reversed(entries)), min))[::-1]
+        self.start: datetime = self._earliest_time_from[0]
+        self.end = Moment(self._latest_time_up_to[-1], self._latest_position_up_to[-1] + 1)
+        """The first moment at which all of the run can be seen."""
+
+    def steps_at(self, moment: Moment, skip: int = 0) -> list[Node]:
+        """List the steps as they looked at the moment, apart from the first `skip` recorded."""
+        settled = max(skip, self.count_settled(moment))
+        stop = bisect_right(self._earliest_time_from, moment.now)
+        steps = [(entry.late_result or entry).node for entry in self._entries[skip:settled]]
+        unsettled = self._entries[settled:stop]
+        return steps + [entry.as_seen(moment) for entry in unsettled if entry.is_visible(moment)]
+
+    def count_settled(self, moment: Moment) -> int:
+        """Count the leading steps that look at this moment as they will at every later one."""
+        return min(
+            bisect_right(self._latest_time_up_to, moment.now),
+            bisect_left(self._latest_position_up_to, moment.horizon),
+        )
+
+
+def _end_of(entry: _Entry) -> _Entry:
+    """Move a call to the time and the position at which its late result can be seen too."""
+    late = entry.late_result or entry
+    return _Entry(max(entry.at, late.at), max(entry.position, late.position), late.node)
+
+
+class Timeline:
+    """The whole history, indexed by time. It is built once, and every view looks through it."""
+
+    def __init__(self, graph: Graph, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.detail_of = lru_cache(_DETAILS_KEPT)(partial(load_detail, evidence, with_files=False))
+        """Loads a step's detail. Analyzers often ask for the same one several times running."""
+        self.size = graph.counts.nodes
+        self.memo: dict[Hashable, Any] = {}
+        self._entries = _entries_of(graph)
+        by_run: dict[str, list[_Entry]] = defaultdict(list)
+        fixes: list[_Entry] = []
+        for entry in self._entries.values():
+            (fixes if entry.node.is_fix else by_run[entry.node.run]).append(entry)
+        self.runs = {run: RunTimeline(entries) for run, entries in by_run.items()}
+        steps = (entry for entry in self._entries.values() if not entry.node.is_fix)
+        self._indexes = {
+            ("type", "fix"): sorted(fixes, key=_TIME),
+            ("type", "step"): sorted(steps, key=_TIME),
+        }
+
+    def node_at(self, moment: Moment, node_id: str) -> Node | None:
+        """Give the node as it looked at the moment, or None if it could not be seen yet."""
+        entry = self._entries.get(node_id)
+        return entry.as_seen(moment) if entry and entry.is_visible(moment) else None
+
+    def nodes_at(
+        self, moment: Moment, field: str, value: str, after: datetime | None
+    ) -> list[Node]:
+        """List the visible nodes of one `type`, or steps of one `tool` or `status`, by time."""
+        entries = self._index(field, value)
+        start = 0 if after is None else bisect_right(entries, after, key=_TIME)
+        span = entries[start : bisect_right(entries, moment.now, key=_TIME)]
+        return [entry.as_seen(moment) for entry in span if entry.position < moment.horizon]
+
+    def times(self) -> list[datetime]:
+        """List the times at which anything happened. A node without a readable time has none."""
+        late = [entry.late_result for entry in self._entries.values() if entry.late_result]
+        return [entry.at for entry in (*self._entries.values(), *late) if entry.at != EPOCH]
+
+    def _index(self, field: str, value: str) -> list[_Entry]:
+        if (field, value) not in self._indexes:
+            self._indexes[field, value] = [
+                entry
+                for entry in self._indexes["type", "step"]
+                if (entry.late_result or entry).node.text(field) == value
+            ]
+        return self._indexes[field, value]
+
+
+def _entries_of(graph: Graph) -> dict[str, _Entry]:
+    nodes = list(graph)
+    # A repeated id takes up a position, but gives no node.
+    has_gaps = len(nodes) != graph.counts.nodes
+    positions: Iterable[int] = map(graph.position, graph.ids()) if has_gaps else range(len(nodes))
+    entries: dict[str, _Entry] = {}
+    for position, node in zip(positions, nodes, strict=True):
+        call_id = node.text("resultOf")
+        if not call_id or not graph.is_folded(node):
+            entries[node.id] = _Entry(node.created_at, position, node)
+        elif call := entries.get(call_id):
+            late = _Entry(node.created_at, position, graph[call_id])
+            entries[call_id] = call._replace(node=graph.as_recorded(call_id), late_result=late)
+    return entries

@@ -1,8 +1,9 @@
 """A year of believable history: scripted transcripts, imported with their evidence.
 
-python benchmarks/histories.py FOLDER STEPS
+python benchmarks/histories.py FOLDER STEPS [--transcripts | --foreign]
 """
 
+import json
 import random
 import sys
 import tempfile
@@ -15,7 +16,7 @@ from replay_tui.sample.scripted import ScriptedRun
 STEPS_IN_A_RUN = 250
 FILES, FILES_IN_A_RUN, FUNCTIONS_IN_A_FILE = 300, 10, 20
 RUNS_TO_A_FIX = 10
-START = datetime(2026, 1, 1, tzinfo=UTC)
+START, YEAR = datetime(2026, 1, 1, tzinfo=UTC), timedelta(days=365)
 
 
 def _module(part: int) -> str:
@@ -44,20 +45,51 @@ def _work(run: ScriptedRun, chance: random.Random) -> None:
     run.say("The rates are up to date.")
 
 
-def write_history(root: Path, steps: int) -> None:
+def write_transcripts(folder: Path, steps: int, prefix: str = "more") -> None:
     chance, count = random.Random(1), steps // STEPS_IN_A_RUN
     files = {f"src/part_{part}.py": _module(part) for part in range(FILES)}
-    project = Project(root, now=START + timedelta(days=365))
+    for number in range(count):
+        run = ScriptedRun(f"{prefix}{number}", START + YEAR * number / count, files)
+        _work(run, chance)
+        Path(folder, f"{number:05}.jsonl").write_text(run.transcript())
+
+
+def write_history(root: Path, steps: int) -> None:
+    project = Project(root, now=START + YEAR)
     with tempfile.TemporaryDirectory() as folder:
-        for number in range(count):
-            run = ScriptedRun(str(number), START + timedelta(days=365) * number / count, files)
-            _work(run, chance)
-            Path(folder, f"{number:05}.jsonl").write_text(run.transcript())
+        write_transcripts(Path(folder), steps, prefix="")
         project.import_transcripts(folder)
     for summary in project.runs()[::RUNS_TO_A_FIX]:
         project.fix(f"{summary.id}:200", "Take the rate from the settings")
     project.loop.run()
 
 
+def write_foreign_graph(root: Path, steps: int) -> None:
+    """Write a graph as the `nooa` tool does: indented, with no runs and no evidence."""
+    chance, nodes, edges = random.Random(1), [], []
+    for position in range(steps):
+        task, number = divmod(position, STEPS_IN_A_RUN)
+        path = f"src/part_{chance.randrange(FILES)}.py"
+        meta = {"command": f"pytest {path}", "files": [path], "summary": "Checked the rate."}
+        if chance.random() < 0.04:
+            meta |= {"tool": "Bash", "status": "error", "error": f"KeyError: {number}"}
+        nodes.append(
+            {
+                "id": f"node_{chance.getrandbits(128):032x}",
+                "label": f"Step {number} of task {task}",
+                "type": "step",
+                "createdAt": (START + YEAR * position / steps).isoformat(),
+                "meta": meta,
+            }
+        )
+        if number:
+            edges.append({"from": nodes[-2]["id"], "to": nodes[-1]["id"], "kind": "next"})
+    (root / ".nooa").mkdir()
+    content = {"version": "1.0.0", "nodes": nodes, "edges": edges}
+    (root / ".nooa/replay.json").write_text(json.dumps(content, indent=2))
+
+
 if __name__ == "__main__":
-    write_history(Path(sys.argv[1]), int(sys.argv[2]))
+    writers = {"--transcripts": write_transcripts, "--foreign": write_foreign_graph}
+    write = writers[sys.argv[3]] if sys.argv[3:] else write_history
+    write(Path(sys.argv[1]), int(sys.argv[2]))

@@ -26,7 +26,7 @@ Trial = Callable[[int], Cost]
 
 def trials_on(root: str) -> dict[str, Trial]:
     runs = json.loads(subprocess.check_output([*OURS, "runs", "--json"], cwd=root))["runs"]
-    edit = f"{runs[len(runs) // 2]['id']}:12"
+    edit = f"{runs[len(runs) // 2]['id']}:12" if runs else "Step 12 of task 1"
     Path(root, "candidate.toml").write_text("config.tool_failure.params.min_count = 5\n")
     replay = ["loop", "replay", "--config", "candidate.toml", "--window", "365d"]
     replay += ["--step", "1d", "--until", "2027-01-01", "--now", "2027-01-01"]
@@ -46,7 +46,10 @@ def trials_on(root: str) -> dict[str, Trial]:
         "show ID": ours("show", edit),
         "search": ours("search", "part_17.py"),
         "search, with a filter alone": ours("search", "status:error"),
+        "search, with a rare filter": ours("search", "tool:WebFetch"),
+        "search, by file": ours("search", "file:part_17.py"),
         "search, for a common word": ours("search", "rate"),
+        "search, in Chinese": ours("search", "购物车"),
         "impact": ours("impact", edit),
         "explorer, to a usable tree": lambda _: launch_cost(root),
         "fix": ours("fix", edit, "fix {}"),
@@ -54,9 +57,9 @@ def trials_on(root: str) -> dict[str, Trial]:
     }
 
 
-def report(steps: int, root: str, smaller: dict[str, Cost]) -> dict[str, Cost]:
+def report(title: str, root: str, smaller: dict[str, Cost]) -> dict[str, Cost]:
     """B is taken again before each round, since a shared machine's speed drifts."""
-    print(f"\n{f'{steps:,} steps':32}{'time':>7}{'memory':>9}   each, to the size before")
+    print(f"\n{title:32}{'time':>7}{'memory':>9}   each, to the size before")
     costs = {}
     for name, trial in trials_on(root).items():
         pairs = [(cost_of(BASELINE, root), trial(number)) for number in range(ROUNDS)]
@@ -80,17 +83,39 @@ def report_keys(roots: dict[int, str]) -> None:
         print(f"{name:30}{usual:7.2f} × the median{worst:7.2f} × the slowest", flush=True)
 
 
+def report_reads_during_import(root: str, transcripts: str) -> None:
+    def search() -> float:
+        return cost_of([*OURS, "search", "part_17.py"], root).seconds
+
+    build(transcripts, "20000", "--transcripts")
+    idle, during = median(search() for _ in range(ROUNDS)), []
+    with subprocess.Popen(
+        [*OURS, "import", transcripts], cwd=root, stdout=subprocess.DEVNULL
+    ) as job:
+        while job.poll() is None:
+            during.append(search() / idle)
+    print(f"\n{len(during)} searches during an import, against the idle time")
+    print(f"{median(during):7.2f} × the median{max(during):7.2f} × the slowest", flush=True)
+
+
+def build(folder: str, *arguments: str) -> None:
+    """Run histories.py apart, since a child's peak memory starts at that of its parent."""
+    Path(folder).mkdir()
+    builder = Path(__file__).with_name("histories.py")
+    subprocess.run([sys.executable, builder, folder, *arguments], check=True)
+
+
 def main(sizes: list[int]) -> None:
     compileall.compile_dir(Path(replay_tui.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         roots, smaller = {steps: f"{scratch}/{steps}" for steps in sizes}, {}
         for steps, root in roots.items():
-            Path(root).mkdir()
-            # In a process of its own, since a child's peak memory starts at that of its parent.
-            builder = Path(__file__).with_name("histories.py")
-            subprocess.run([sys.executable, builder, root, str(steps)], check=True)
-            smaller = report(steps, root, smaller)
+            build(root, str(steps))
+            smaller = report(f"{steps:,} steps", root, smaller)
         report_keys(roots)
+        report_reads_during_import(roots[max(sizes)], f"{scratch}/more")
+        build(f"{scratch}/foreign", str(max(sizes)), "--foreign")
+        report("written by another program", f"{scratch}/foreign", {})
 
 
 if __name__ == "__main__":

@@ -84,6 +84,8 @@ class IndexFile:
                         index.copy_to(connection)
                 os.utime(temporary, ns=(graph.st_atime_ns, graph.st_mtime_ns))
                 if signature_of(self._graph_path) == signature:
+                    # Renaming over a file makes some file systems write it out first.
+                    self.remove()
                     temporary.replace(self.path)
             finally:
                 temporary.unlink(missing_ok=True)

@@ -66,10 +66,9 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
     if selection.until is not None:
         yield "time <= ?", (microseconds(selection.until),)
     for word, references in selection.words.items():
-        in_fields = "SELECT position FROM fields WHERE instr(words, ?)"
         in_bodies = f"SELECT position FROM bodies WHERE {one_of('hash')}"
         hashes = as_list(map(body_hash, references))
-        yield f"position IN ({in_fields} UNION {in_bodies})", (as_words(word), hashes)
+        yield f"instr(words, ?) OR +position IN ({in_bodies})", (as_words(word), hashes)
 
 
 class Sieve:

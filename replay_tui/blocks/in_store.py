@@ -12,7 +12,7 @@ from replay_tui.core.graph.graph import Graph, GraphTransaction
 from replay_tui.core.graph.naming import find_run
 from replay_tui.core.graph.runs import fact_on, family_of, nodes_of_runs
 from replay_tui.core.model.nodes import Edge, Node
-from replay_tui.core.store.detail import references_of, searchable_bodies
+from replay_tui.core.store.detail import copy_detail, references_of
 from replay_tui.core.store.evidence import EvidenceWriter
 from replay_tui.core.store.store import Store
 from replay_tui.core.store.tombstones import Tombstones
@@ -31,18 +31,18 @@ def extract_store(store: Store, run: str | None, source: str | None, with_eviden
             edge = steps.step_edge(fields, source, bool(fix and fix.text("impactFrom") == "named"))
             edges.setdefault(edge.key, edge)
     with store.evidence() as evidence:
-        references = {
+        references = dict.fromkeys(
             ref
             for node in (chosen if with_evidence else ())
             for ref in references_of(evidence, node)
-        }
+        )
         bodies = (evidence.get_bytes(reference) for reference in references)
         nodes += [steps.evidence_node(body, source) for body in bodies if body is not None]
     return Block(standard_header(source, "id"), nodes, list(edges.values())).in_order()
 
 
 def _name_of(nodes: list[Node]) -> str:
-    """From the history itself, so that a copy of it in another folder gives the same bytes."""
+    """Name a history by its own content, so that a copy in another folder gives the same bytes."""
     folders = (posixpath.basename(fact_on(node, "folder")) for node in nodes)
     return next(
         filter(None, folders), "history" + "".join(f"-{node.short_id}" for node in nodes[:1])
@@ -90,13 +90,9 @@ class StoreTarget:
         return left_alone
 
     def _add_evidence(self, evidence: EvidenceWriter, nodes: list[Node]) -> None:
-        """Only what these steps name. An input names further bodies, hence the second round."""
+        """Store the bodies that these steps name, and no others."""
         for node in nodes if self._bodies else ():
-            for _ in range(2):
-                for reference in self._bodies.keys() & references_of(evidence, node):
-                    evidence.put_bytes(self._bodies[reference])
-            for reference, words in searchable_bodies(evidence, [node]):
-                evidence.index(reference, words)
+            copy_detail(evidence, node, self._bodies)
         evidence.commit()
 
 

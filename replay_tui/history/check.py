@@ -82,8 +82,9 @@ def _faulty_fields(fields: Json) -> list[str]:
 def _evidence_faults(store: Store) -> _Faults:
     graph = store.graph()
     with store.evidence() as evidence:
-        stored = set(evidence.references())
-        for reference in sorted(stored):
+        references = evidence.references()
+        stored = set(references)
+        for reference in references:
             if not evidence.is_intact(reference):
                 yield "corrupt_evidence", f"The body {reference} does not match its hash."
         lacking = [node for node in graph if not stored.issuperset(references_of(evidence, node))]
@@ -91,8 +92,9 @@ def _evidence_faults(store: Store) -> _Faults:
         yield (
             "missing_evidence",
             f"Evidence is missing for {count_of(len(lacking), 'step')}, the first being "
-            f"{lacking[0].id}. Importing the transcripts again restores it. If they are gone, "
-            "`forget` removes such a run.",
+            f"{lacking[0].id}. Look for a backup of evidence.db: agents delete their transcripts, "
+            "so it may have been the only copy. An import brings back only the steps whose "
+            "transcripts still exist. `forget` removes a run that is past saving.",
         )
 
 
@@ -105,7 +107,7 @@ def _ledger_faults(store: Store) -> _Faults:
 
 
 def lost_attachments(store: Store) -> list[str]:
-    """The audits that name a body which is not here. A shared ledger has those, and is sound."""
+    """List the audits that name a body which is not here. That is no fault in a shared ledger."""
     with store.evidence() as evidence:
         lacking = (
             event.audit_id

@@ -28,7 +28,7 @@ _MARK = "[forgotten]"
 
 @dataclass(frozen=True)
 class Forgotten:
-    """What went or, if not `done`, what would go. `runs` includes sub-agents."""
+    """Counts of what was removed or, if not `done`, would be. `runs` includes sub-agents."""
 
     runs: tuple[str, ...]
     steps: int
@@ -52,7 +52,7 @@ def forget(store: Store, name: str, now: datetime) -> Forgotten:
         removal = _Removal(store, evidence, find_run(store.graph(), run))
         # The graph goes last: after a crash the run is still there to be forgotten again.
         store.ledger().append([removal.log_entry()], now)
-        store.ledger().rewrite(removal.ledger_editor())
+        store.ledger().rewrite(removal.ledger_editor(evidence))
         shutil.rmtree(store.cache_folder, ignore_errors=True)
         searchable = searchable_bodies(evidence, removal.survivors)
         evidence.erase(removal.bodies, searchable)
@@ -61,9 +61,11 @@ def forget(store: Store, name: str, now: datetime) -> Forgotten:
 
 
 class _Removal:
+    """All that goes with a run: nodes, edges, bodies and events."""
+
     def __init__(self, store: Store, evidence: Evidence, run: str) -> None:
         graph, self._events = store.graph(), store.ledger().events
-        self._graph, self._document, self._evidence = graph, store.document(), evidence
+        self._graph, self._document = graph, store.document()
         self._runs = tuple(family_of(graph, run))
         self._ids = nodes_of_runs(graph, self._runs)
         self._audits = _audits_wholly_about(self._ids, self._events)
@@ -73,7 +75,7 @@ class _Removal:
             ref for e in self._events if e.audit_id not in self._audits for ref in e.references
         )
         # Whatever nothing names goes too: an import that was cut short leaves such bodies.
-        self.bodies = set(evidence.references()) - needed
+        self.bodies = dict.fromkeys(ref for ref in evidence.references() if ref not in needed)
 
     def summary(self, *, done: bool) -> Forgotten:
         fixes = sum(self._graph[node_id].is_fix for node_id in self._ids)
@@ -102,16 +104,16 @@ class _Removal:
         data = ForgetData(runs=self._runs, preceded_by=preceded_by, fingerprints=marks).to_json()
         return Entry("retraction", "forget", self._runs[0], "forget", "A run was forgotten.", data)
 
-    def ledger_editor(self) -> Callable[[Json], Json | None]:
-        """Drops what is only about the run. Elsewhere, blanks each word that only the run had."""
+    def ledger_editor(self, evidence: EvidenceWriter) -> Callable[[Json], Json | None]:
+        """Make an editor that drops the run's own events, and blanks its words in the others."""
         gone = [compact(node) for node in self._document.nodes if node["id"] in self._ids]
-        gone_text = "\n".join([*gone, *(self._evidence.get(ref) or "" for ref in self.bodies)])
+        gone_text = "\n".join([*gone, *(evidence.get(ref) or "" for ref in self.bodies)])
         kept_text = compact(self.document().nodes)
 
         @cache
         def kept(word: str) -> str:
             is_elsewhere = word not in gone_text or word in kept_text
-            return word if is_elsewhere or self._evidence.any_has(word, self.bodies) else _MARK
+            return word if is_elsewhere or evidence.any_has(word, self.bodies) else _MARK
 
         def edit(event: Json) -> Json | None:
             if event.get("audit_id") == "forget":

@@ -1,6 +1,9 @@
+import os
 import resource
 
 from tests.support import session, write_lines
+
+KILLS = int(os.environ.get("REPLAY_TUI_KILLS", "2"))
 
 
 def transcript(root, name="new", size=1):

@@ -1,12 +1,12 @@
 """`kill -9` at random moments of a write. `make soak` does it 200 times."""
 
-import os
 import random
 import subprocess
 import time
 
 import pytest
 
+from tests.faults.support import KILLS
 from tests.loop.support import candidate, eight_days, fail
 from tests.support import (
     COMMAND,
@@ -20,7 +20,6 @@ from tests.support import (
     write_lines,
 )
 
-KILLS = int(os.environ.get("REPLAY_TUI_KILLS", "2"))
 CALLS_IN_A_RUN = 300
 
 

@@ -1,9 +1,27 @@
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, suppress
+
 import pytest
 
 from tests.loop.support import candidate
-from tests.support import day, every_byte, import_session, session
+from tests.support import day, every_byte, import_session, session, write_lines
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 SECRET = "Zebrafinch-Quartz"
+ZSTD_FRAME = re.escape(b"\x28\xb5\x2f\xfd")
+HOLD_OPEN = """
+import sqlite3
+database = sqlite3.connect(".nooa/evidence.db")
+print(database.execute("SELECT count(*) FROM bodies").fetchall(), flush=True)
+input()
+"""
 
 
 def leaky_run():
@@ -35,8 +53,20 @@ def leaked(project):
 
 def holders(root):
     pieces = (SECRET.lower().encode(), b"zebrafinch", b"quartz")
-    files = every_byte(root / ".nooa").items()
-    return {name for name, data in files if any(piece in data.lower() for piece in pieces)}
+    files = {name: data + unpacked(data) for name, data in every_byte(root / ".nooa").items()}
+    with closing(sqlite3.connect(root / ".nooa/evidence.db")) as database:
+        packs = database.execute("SELECT data FROM packs").fetchall()
+    files["evidence.db"] += b"".join(zstd.decompress(data) for (data,) in packs)
+    return {name for name, data in files.items() if any(piece in data.lower() for piece in pieces)}
+
+
+def unpacked(data):
+    """What can be decompressed from anywhere in a file, such as a freed page or an old log."""
+    found = b""
+    for frame in re.finditer(ZSTD_FRAME, data):
+        with suppress(zstd.ZstdError):
+            found += zstd.ZstdDecompressor().decompress(data[frame.start() :])
+    return found
 
 
 def test_without_yes_it_only_says_what_would_go(leaked, root, cli):
@@ -64,6 +94,30 @@ def test_no_byte_of_the_secret_is_left_and_the_rest_is_whole(leaked, root, cli):
     ledger = (root / ".nooa/ledger.jsonl").read_text()
     assert "A run was forgotten." in ledger
     assert "Rotate [forgotten], please" in ledger
+
+
+def test_nor_is_any_left_in_the_log_that_another_process_keeps_open(project, root):
+    other = session("other")
+    other.bash("ls", "marigold")
+    import_session(project, other)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", HOLD_OPEN], **pipes) as holder:
+        holder.stdout.readline()
+        import_session(project, leaky_run())
+        assert "evidence.db-wal" in holders(root)
+        project.forget(leaky_run().id, confirm=True)
+        assert holders(root) == set()
+        holder.communicate(b"\n")
+    assert (len(project.search("marigold")), project.check()) == (1, [])
+
+
+def test_a_run_that_shares_its_packs_with_the_forgotten_one_stays_whole(project, root):
+    other = session("other")
+    other.bash("ls", "marigold")
+    runs = (leaky_run(), other)
+    project.import_transcripts(*(write_lines(root / f"{r.id}.jsonl", r.records) for r in runs))
+    project.forget(leaky_run().id, confirm=True)
+    assert (holders(root), len(project.search("marigold")), project.check()) == (set(), 1, [])
 
 
 def test_a_later_import_does_not_bring_it_back(leaked, root):

@@ -5,7 +5,7 @@ which the raw records and the files before an edit are named in turn.
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,11 +15,15 @@ from replay_tui.core.base.text import strip_escapes
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.evidence import Evidence, EvidenceWriter, cut
+from replay_tui.core.store.evidence.words import strings_in
 
 
 @dataclass(frozen=True)
 class Detail:
-    """`text` is a prompt, a message, or the brief of a sub-agent. `said` came before a call."""
+    """A step's input and output in full.
+
+    `text` is a prompt, a message, or the brief of a sub-agent. `said` came before a call.
+    """
 
     text: str = ""
     said: str = ""
@@ -32,9 +36,9 @@ class Detail:
     is_missing: bool = False
 
     def input_words(self) -> str:
-        """What a search looks through, apart from the output."""
+        """Give the text that a search looks through, apart from the output."""
         edited = [text for edit in self.edits for text in (edit.old, edit.new)]
-        texts = [self.text, self.said, self.command, *edited, *_strings_in(self.arguments)]
+        texts = [self.text, self.said, self.command, *edited, *strings_in(self.arguments)]
         return strip_escapes("\n".join(dict.fromkeys(texts)))
 
 
@@ -53,7 +57,7 @@ def save_detail(evidence: EvidenceWriter, detail: Detail) -> Json:
 
 
 def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> Detail:
-    """Steps from `add` have no evidence, and their detail is what `meta` says."""
+    """Read a step's detail. A step from `add` has no evidence, so it gets what `meta` says."""
     references = [ref for ref in (node.text("input"), node.text("output")) if ref]
     texts = evidence.texts(*references) if references else {}
     fields, output = _input_of(texts.get, node), texts.get(node.text("output"))
@@ -73,7 +77,7 @@ def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> D
 
 
 def references_of(evidence: Evidence, node: Node) -> list[str]:
-    """Every body that the node needs."""
+    """List every body that the node needs."""
     fields = _input_of(evidence.get, node) or {}
     befores = [edit["before"] for edit in fields.get("edits", ())]
     named = (node.text("input"), node.text("output"), *fields.get("raw", ()), *befores)
@@ -81,21 +85,35 @@ def references_of(evidence: Evidence, node: Node) -> list[str]:
 
 
 def searchable_bodies(evidence: Evidence, nodes: Iterable[Node]) -> Iterator[tuple[str, str]]:
-    """Each body that a search looks through, and the words under which it is indexed."""
+    """Yield each body that a search looks through, with the words under which it is indexed."""
     for node in nodes:
         detail = load_detail(evidence, node, with_files=False)
         yield node.text("input"), detail.input_words()
         yield node.text("output"), strip_escapes(detail.output or "")
 
 
+def copy_detail(evidence: EvidenceWriter, node: Node, bodies: Mapping[str, bytes]) -> None:
+    """Store and index those of the bodies that the node needs."""
+    # The input comes first, since it names the rest. Its words are known once it can be read.
+    for reference in (node.text("input"), node.text("output")):
+        if reference in bodies:
+            evidence.put_bytes(bodies[reference], words="")
+    for reference in references_of(evidence, node):
+        if reference in bodies:
+            evidence.put_bytes(bodies[reference])
+    for reference, words in searchable_bodies(evidence, [node]):
+        if reference in bodies:
+            evidence.put_bytes(bodies[reference], words)
+
+
 def _edit_from(evidence: Evidence, fields: Json, with_file: bool) -> Edit:
-    """What a write changed cannot be told without the file before it."""
+    """Build an edit. A write always gets the file before it, which alone tells what it changed."""
     is_wanted = fields["before"] and (with_file or fields["action"] == "write")
     return replace(Edit(**fields), before=evidence.get(fields["before"]) if is_wanted else None)
 
 
 def _input_of(text_of: Callable[[str], str | None], node: Node) -> Json | None:
-    """Empty if the node names no input, and None if the one that it names cannot be had."""
+    """Give the fields of a node's input: none if it names no input, and None if that is missing."""
     reference = node.text("input")
     if not reference.startswith("sha256:"):
         return {}
@@ -107,7 +125,7 @@ def _input_of(text_of: Callable[[str], str | None], node: Node) -> Json | None:
 
 
 def _within_limit(fields: Json) -> str:
-    """Cuts the strings inside, since a cut through the JSON itself would lose all of it."""
+    """Give JSON that fits in a body, by cutting its strings: JSON cut as a whole is unreadable."""
     text, size = compact(fields), limits.BODY_BYTES
     while len(encode(text)) > limits.BODY_BYTES and size > 256:
         size //= 2
@@ -121,11 +139,3 @@ def _cut_strings(value: Any, size: int) -> Any:
     if isinstance(value, list | tuple):
         return [_cut_strings(item, size) for item in value]
     return cut(value, size) if isinstance(value, str) else value
-
-
-def _strings_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings_in(item)

@@ -15,12 +15,12 @@ class ForgetData(Model, extra="ignore"):
     preceded_by: dict[str, str | None]
     """For a removed node that the ledger names, the last one before it that stays."""
     fingerprints: tuple[str, ...] = ()
-    """Of the removed steps, to know them again in a session that copies this one."""
+    """They identify the removed steps in a session that copies this one."""
 
 
 @dataclass(frozen=True)
 class Tombstones:
-    """What no import may bring back."""
+    """The forgotten runs and steps, which no import may bring back."""
 
     runs: frozenset[str]
     fingerprints: frozenset[str]
@@ -41,5 +41,8 @@ class Tombstones:
 
 
 def fingerprint(node_id: str, at: datetime, kind: str) -> str:
-    """Of no text: a hash of a short secret could be guessed."""
+    """Identify a forgotten step by its id, time and kind.
+
+    Its text is left out, since the hash of a short secret could be guessed.
+    """
     return digest(node_id, format_time(at), kind)[:16]

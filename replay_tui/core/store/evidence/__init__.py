@@ -1,0 +1,16 @@
+"""`evidence.db`: the bodies that the graph names, their word index, and what runs learn later."""
+
+from replay_tui.core.store.evidence.bodies import CUT_MARK, cut, packed, reference_to, unpacked
+from replay_tui.core.store.evidence.reader import Candidates, Evidence
+from replay_tui.core.store.evidence.writer import EvidenceWriter
+
+__all__ = [
+    "CUT_MARK",
+    "Candidates",
+    "Evidence",
+    "EvidenceWriter",
+    "cut",
+    "packed",
+    "reference_to",
+    "unpacked",
+]

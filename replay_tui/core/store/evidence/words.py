@@ -1,0 +1,75 @@
+"""The tokens under which a text is indexed, and the query that finds a text among them.
+
+A token is a word of a space-separated alphabet, or any single character outside those and ASCII.
+The index keeps no positions, so it only narrows a search: the text decides what matches.
+"""
+
+import re
+from collections.abc import Iterator
+
+from replay_tui.core.store.evidence.bodies import cut
+
+_LETTERS = "0-9a-zß-öø-ÿα-ωа-я"
+_WORD = re.compile(f"[{_LETTERS}]+")
+_CHARACTER = re.compile(rf"[^\x00-\x7f\s\ud800-\udfff{_LETTERS}]")
+_INNER_WORD = re.compile(r"([A-Z])(?<=[a-z].)(?=([A-Za-z0-9]{2,40}))")
+_SEPARATORS_TO_SPACES = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256))
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Yield every string inside a JSON value, apart from the keys."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(item)
+
+
+def tokens_of(text: str) -> str:
+    """Give a text's tokens with spaces between them, for FTS5's `ascii` tokenizer.
+
+    The parts of a name count too, so that `CouponRate` finds `applyCouponRate`.
+    """
+    # Most words repeat, and splitting bytes is far quicker than any regular expression.
+    data = cut(text).encode("utf-8", "replace").translate(_SEPARATORS_TO_SPACES)
+    pieces = dict.fromkeys(data.split())
+    distinct = b" ".join(pieces).decode()
+    tokens = [b" ".join([piece for piece in pieces if piece.isascii()]).decode()]
+    tokens += map("".join, _INNER_WORD.findall(distinct))
+    if not distinct.isascii():
+        others = _lowered(b" ".join(piece for piece in pieces if not piece.isascii()).decode())
+        tokens += _WORD.findall(others)
+        tokens += dict.fromkeys(_CHARACTER.findall(others))
+    return " ".join(tokens)
+
+
+def query_for(text: str) -> str | None:
+    """Give the FTS5 query for the bodies that may hold a text, or None if it has no token.
+
+    A word is found from its start. A text in another script is found anywhere, so a word with
+    which such a text begins may be the end of a longer one, and is left out.
+    """
+    text = _lowered(text)
+    words = _WORD.findall(text)
+    if _has_other_script(text) and _WORD.match(text):
+        del words[0]
+    terms = [f'"{token}"' for token in (*_CHARACTER.findall(text), *words[:-1])]
+    terms += [f'"{word}"*' for word in words[-1:]]
+    return " AND ".join(dict.fromkeys(terms)) or None
+
+
+def format_1_query_for(text: str) -> str | None:
+    """Give the query for the index of format 1, which has positions and knows only words."""
+    words = _WORD.findall(text.lower())
+    return f'"{" ".join(words)}"*' if words and not _has_other_script(text.lower()) else None
+
+
+def _lowered(text: str) -> str:
+    """Give the text in lower case, with one form of sigma wherever in a word it stands."""
+    return text.lower().replace(
+        "\N{GREEK SMALL LETTER FINAL SIGMA}", "\N{GREEK SMALL LETTER SIGMA}"
+    )
+
+
+def _has_other_script(text: str) -> bool:
+    return any(map(str.isalnum, _CHARACTER.findall(text)))

@@ -18,18 +18,20 @@ class Merged:
 
 
 class Target(Protocol):
+    """A place into which blocks can be replayed: the store, Neo4j, or memory."""
+
     def prepare(self, blocks: Sequence[Block]) -> None:
-        """Raises, before any write, if the target cannot hold them."""
+        """Get ready for the blocks, and raise before any write if they cannot be held."""
 
     def present(self, ids: Collection[str]) -> set[str]: ...
 
     def merge(self, blocks: Sequence[Block], edges: Sequence[BlockEdge]) -> Merged:
-        """The blocks' nodes, and these of their edges. Doing it again changes nothing."""
+        """Write the blocks' nodes, and these of their edges. Doing it again changes nothing."""
 
 
 @dataclass(frozen=True)
 class Replayed:
-    """The counts are of rows handled, so a second replay gives the same."""
+    """What a replay did. The counts are of rows handled, so a second replay gives the same."""
 
     nodes_merged: int
     edges_merged: int
@@ -48,6 +50,7 @@ class Replayed:
 
 
 def replay_blocks(blocks: Sequence[Block], target: Target) -> Replayed:
+    """Merge the blocks into the target. An edge with a missing end is skipped and reported."""
     edges = [(block, edge) for block in blocks for edge in block.edges]
     for _, edge in edges:
         if edge.properties.get("provenanceTier") not in [[tier] for tier in TIERS]:
@@ -67,7 +70,7 @@ def replay_blocks(blocks: Sequence[Block], target: Target) -> Replayed:
             if end.id not in known
         ]
         if missing:
-            dangling.append(_dangling(block, edge, "both" if missing[1:] else missing[0]))
+            dangling.append(_dangling(block, edge, "both" if len(missing) == 2 else missing[0]))
         else:
             whole.append(edge)
     merged = target.merge(blocks, whole)

@@ -16,13 +16,16 @@ class MemoryGraph:
         self.headers: dict[str, Json] = {}
 
     def prepare(self, blocks: Sequence[Block]) -> None:
-        """It can hold anything."""
+        """Do nothing, since memory can hold any block."""
 
     def present(self, ids: Collection[str]) -> set[str]:
         return self.nodes.keys() & ids
 
     def merge(self, blocks: Sequence[Block], edges: Sequence[BlockEdge]) -> Merged:
-        """Labels add up. Of a property, an embedding or a source, the later one counts."""
+        """Merge nodes by id, and edges by their ends and type.
+
+        Labels add up. Of a property, an embedding or a source, the later one counts.
+        """
         for block in blocks:
             for node in block.nodes:
                 self.headers[node.ref.source] = block.header
@@ -35,7 +38,7 @@ class MemoryGraph:
         return Merged()
 
     def extract(self, source: str) -> Block:
-        """The source's nodes, and the edges between two of them."""
+        """Make a block of the source's nodes, and of the edges between two of them."""
         own = [node for node in self.nodes.values() if node.ref.source == source]
         if not own:
             raise not_found(f"No node is from the source {source!r}.")

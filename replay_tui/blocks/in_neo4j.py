@@ -50,6 +50,7 @@ _OF_SOURCE = "MATCH (n:ForgedNode {_source: $source}) WHERE n.stableId IS NOT NU
 
 @contextmanager
 def connected(uri: str, graph_name: str) -> Iterator["Neo4jGraph"]:
+    """Connect to Neo4j, and turn the driver's errors into ours."""
     try:
         import neo4j
     except ImportError:
@@ -88,24 +89,24 @@ class Neo4jGraph:
         self._nodes: dict[frozenset[str], list[Json]] = defaultdict(list)
         self._dims: int | None = None
 
-    def _ask(self, query: str, **parameters: Any) -> list[Any]:
+    def _query(self, query: str, **parameters: Any) -> list[Any]:
         return list(self._session.run(query, parameters))
 
     def _in_batches(self, query: str, rows: Sequence[Any]) -> list[Any]:
         starts = range(0, len(rows), _ROWS_AT_ONCE)
         return [
-            found for i in starts for found in self._ask(query, rows=rows[i : i + _ROWS_AT_ONCE])
+            found for i in starts for found in self._query(query, rows=rows[i : i + _ROWS_AT_ONCE])
         ]
 
     def prepare(self, blocks: Sequence[Block]) -> None:
         # Merged here first: rows go out grouped by label, and so not in the manifest's order.
         graph = MemoryGraph()
         graph.merge(blocks, ())
-        bearers = {node.ref.source: node.stable_id for node in graph.nodes.values()}
+        header_holders = {node.ref.source: node.stable_id for node in graph.nodes.values()}
         for node in graph.nodes.values():
             header = (
                 graph.headers[node.ref.source]
-                if bearers[node.ref.source] == node.stable_id
+                if header_holders[node.ref.source] == node.stable_id
                 else None
             )
             self._nodes[node.labels].append(stored_node(node, header))
@@ -117,8 +118,8 @@ class Neo4jGraph:
                 self._dims = dims
         for edge in (edge for block in blocks for edge in block.edges):
             _edge_row(edge)
-        self._ask(f"CREATE INDEX {ID_INDEX} IF NOT EXISTS FOR (n:ForgedNode) ON (n.stableId)")
-        self._ask("CALL db.awaitIndexes(600)")
+        self._query(f"CREATE INDEX {ID_INDEX} IF NOT EXISTS FOR (n:ForgedNode) ON (n.stableId)")
+        self._query("CALL db.awaitIndexes(600)")
 
     def present(self, ids: Collection[str]) -> set[str]:
         return {found["id"] for found in self._in_batches(FIND, sorted(ids))}
@@ -136,15 +137,19 @@ class Neo4jGraph:
         return Merged((ID_INDEX, *([self._build_vector_index(self._dims)] if self._dims else ())))
 
     def version(self) -> tuple[int, ...]:
-        text = self._ask("CALL dbms.components() YIELD versions RETURN versions")[0][0][0]
+        text = self._query("CALL dbms.components() YIELD versions RETURN versions")[0][0][0]
         return tuple(map(int, re.findall(r"\d+", text)[:2]))
 
     def _build_vector_index(self, dims: int) -> str:
-        """Last, since keeping it up while nodes are written is slower than building it once."""
+        """Build the vector index, and give its name, with the reason if it was skipped.
+
+        This comes last, since keeping it up while nodes are written is slower than building it
+        once.
+        """
         name, version = self._vector_index, self.version()
         if version < _FIRST_WITH_VECTORS:
             return f"{name}:skipped(the server is older than 5.13)"
-        for index in self._ask(
+        for index in self._query(
             "SHOW VECTOR INDEXES YIELD name, labelsOrTypes, properties, options"
         ):
             if (index["labelsOrTypes"], index["properties"]) == (["ForgedNode"], ["embedding"]):
@@ -156,18 +161,18 @@ class Neo4jGraph:
                     else f"{name}:skipped({index['name']} covers it, with {has} dimensions)"
                 )
         if version < _FIRST_WITH_VECTOR_SYNTAX:
-            self._ask(_OLD_VECTOR_INDEX, name=name, dims=dims)
+            self._query(_OLD_VECTOR_INDEX, name=name, dims=dims)
         else:
-            self._ask(
+            self._query(
                 f"CREATE VECTOR INDEX {quoted(name)} FOR (n:ForgedNode) ON "
                 f"n.embedding OPTIONS {{indexConfig: "
                 f"{{`vector.dimensions`: {dims:d}, `vector.similarity_function`: 'cosine'}}}}"
             )
-        self._ask("CALL db.awaitIndexes(600)")
+        self._query("CALL db.awaitIndexes(600)")
         return name
 
     def extract(self, source: str) -> Block:
-        rows = self._ask(
+        rows = self._query(
             _OF_SOURCE + "RETURN labels(n) AS labels, properties(n) AS stored ORDER BY n.stableId",
             source=source,
         )
@@ -185,7 +190,7 @@ class Neo4jGraph:
         )
         edges = [
             BlockEdge(edge_type, Ref(source, start), Ref(source, end), as_properties(stored))
-            for edge_type, start, end, stored in self._ask(_OF_SOURCE + between, source=source)
+            for edge_type, start, end, stored in self._query(_OF_SOURCE + between, source=source)
         ]
         graph.merge((), edges)
         return graph.extract(source)

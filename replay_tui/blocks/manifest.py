@@ -11,6 +11,7 @@ from replay_tui.core.base.files import UnreadableText, decode_text
 
 
 def load_blocks(paths: Sequence[Path]) -> list[Block]:
+    """Read and check the blocks in these files, and those that manifests among them list."""
     blocks: list[Block] = []
     for path in paths:
         text = _read(path)
@@ -23,7 +24,7 @@ def load_blocks(paths: Sequence[Path]) -> list[Block]:
 
 
 def _listed_in(text: str, manifest: Path) -> Iterator[Block]:
-    """Paths are from the manifest's own folder."""
+    """Read the blocks that a manifest lists. Their paths are from its own folder."""
     try:
         items = json.loads(text)
     except (ValueError, RecursionError) as error:

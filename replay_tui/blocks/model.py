@@ -21,7 +21,7 @@ class Origin(NamedTuple):
 
 
 class Ref(NamedTuple):
-    """A node is found by `id` alone. `source` only says where it came from."""
+    """A reference to a node. It is found by `id` alone: `source` only says where it came from."""
 
     source: str
     id: str
@@ -60,7 +60,7 @@ class Block:
     edges: list[BlockEdge]
 
     def in_order(self) -> "Block":
-        """As every extraction gives it, so that the same graph has the same bytes."""
+        """Sort the nodes and edges, so that the same graph always has the same bytes."""
         nodes = sorted(self.nodes, key=lambda node: sort_key(node.stable_id))
         return Block(
             self.header, nodes, sorted(self.edges, key=lambda e: tuple(map(sort_key, e.key)))
@@ -68,12 +68,12 @@ class Block:
 
 
 def sort_key(text: str) -> bytes:
-    """The format's first writer is in JavaScript, which sorts by UTF-16 code unit."""
+    """Give a key that sorts by UTF-16 code unit, as the format's JavaScript writer does."""
     return text.encode("utf-16-be", "surrogatepass")
 
 
 def standard_header(source: str, id_property: str, dims: int = 1) -> Json:
-    """The format asks for a positive `embeddingDims` even where there is no vector."""
+    """Make a block's header. The format wants a positive `embeddingDims` even with no vector."""
     return {
         "blockType": "standard",
         "standardKey": source,

@@ -24,11 +24,15 @@ _BOOKKEEPING = (
 
 
 def quoted(name: str) -> str:
-    """Cypher reads a backslash and `u0060` as a backtick, even between backticks."""
+    """Quote a name for Cypher.
+
+    Backslashes are escaped too: Cypher reads one before `u0060` as a backtick, even in quotes.
+    """
     return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
 
 
 def stored_properties(properties: Properties, origin: Origin) -> Json:
+    """Convert properties for Neo4j, where a list of one value is stored as that value."""
     stored = {}
     for name, values in properties.items():
         kinds = {type(value) for value in values}
@@ -48,6 +52,7 @@ def stored_properties(properties: Properties, origin: Origin) -> Json:
 def require_storable(
     field: str, origin: Origin, names: Iterable[str] = (), texts: Iterable[str] = ()
 ) -> None:
+    """Refuse names and texts that Neo4j cannot hold."""
     try:
         for text in (*names, *texts):
             text.encode()
@@ -60,6 +65,7 @@ def require_storable(
 
 
 def stored_node(node: BlockNode, header: Json | None) -> Json:
+    """Convert a node to the properties that Neo4j holds: its own, and our bookkeeping."""
     require_storable("labels or ref", node.origin, node.labels, (*node.ref, node.stable_id))
     own = stored_properties(node.properties, node.origin)
     for name in own.keys() & _BOOKKEEPING:
@@ -81,7 +87,7 @@ def stored_node(node: BlockNode, header: Json | None) -> Json:
 
 
 def as_properties(stored: Json) -> Properties:
-    """A type that only Neo4j has, such as a date, comes out as text."""
+    """Convert stored properties back to lists. A type that only Neo4j has comes out as text."""
     lists = {name: value if isinstance(value, list) else [value] for name, value in stored.items()}
     return {name: [_plain(value) for value in values] for name, values in lists.items()}
 

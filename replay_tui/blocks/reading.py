@@ -39,7 +39,7 @@ def parse_block(text: str, file: str) -> Block:
 
 
 def _objects(text: str, file: str) -> Iterator[tuple[Origin, Json]]:
-    """One a line as written, but an object that was reformatted over several is read too."""
+    """Give each JSON object with its place. Most are on one line, but one may span several."""
     position, line = 0, 1
     while start := _NOT_BLANK.search(text, position):
         line += text.count("\n", position, start.start())

@@ -70,7 +70,7 @@ def _json(value: Any) -> str:
 
 
 def _number(value: float) -> str:
-    """As JavaScript prints it: no `.0`, and an exponent only outside 1e-6 to 1e21."""
+    """Format a number as JavaScript does: no `.0`, and an exponent only outside 1e-6 to 1e21."""
     if value == 0:
         return "0"
     digits = Decimal(repr(value)).normalize()

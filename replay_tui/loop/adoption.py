@@ -24,6 +24,7 @@ from replay_tui.loop.replay.request import ReplayRequest
 
 
 def adopt(store: Store, report: Report, by: str, now: datetime, own: Iterable[Analyzer]) -> Event:
+    """Make the report's candidate the policy, if replaying it again gives the same report."""
     _require_name(by)
     if report.sealed() != report:
         raise stale_report("The report was edited after it was made.")
@@ -44,11 +45,14 @@ def adopt(store: Store, report: Report, by: str, now: datetime, own: Iterable[An
             text_before=text,
             text_after=with_changes(text, policy.to_json(), report.candidate.config),
         )
-        return _carry_out(store, policy, change, by, None, now)
+        return _apply_change(store, policy, change, by, None, now)
 
 
 def rollback(store: Store, by: str, now: datetime, own: Iterable[Analyzer]) -> Event:
-    """If the file was edited after the adoption, only the adopted values are taken back."""
+    """Take back the latest adoption that still stands.
+
+    If the file was edited after the adoption, only the adopted values are taken back.
+    """
     _require_name(by)
     if not standing_adoptions(policy_history(store.ledger())):
         raise InputError("No adoption is left to roll back. `loop policy` shows the history.")
@@ -68,11 +72,11 @@ def rollback(store: Store, by: str, now: datetime, own: Iterable[Analyzer]) -> E
         change = PolicyChange(
             action="rollback", before=before, after=after, text_before=text, text_after=restored
         )
-        return _carry_out(store, policy, change, by, event.event_id, now)
+        return _apply_change(store, policy, change, by, event.event_id, now)
 
 
 def _reverted(current: Any, adopted: Any, earlier: Any) -> Any:
-    """Each value that is still as it was adopted goes back. One that was set since then stays."""
+    """Put back each value that is still as it was adopted. One that was set since then stays."""
     if current == adopted:
         return earlier
     if not all(isinstance(each, dict) for each in (current, adopted, earlier)):
@@ -88,7 +92,7 @@ def _require_name(by: str) -> None:
         raise InputError("Say who decides this: give a name.")
 
 
-def _carry_out(
+def _apply_change(
     store: Store,
     policy: Policy | None,
     change: PolicyChange,
@@ -96,6 +100,7 @@ def _carry_out(
     supersedes: str | None,
     now: datetime,
 ) -> Event:
+    """Record the change in the ledger, and then write the policy file."""
     ledger = store.ledger()
     edit = policy and unrecorded_edit(ledger, policy.defaults(), policy.to_json())
     entries = [*([entry_for(edit)] if edit else ()), entry_for(change, by.strip(), supersedes)]

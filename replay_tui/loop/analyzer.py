@@ -32,19 +32,27 @@ Duration = Annotated[str, AfterValidator(_check_duration)]
 
 
 class Params(BaseModel):
-    """Subclass this, with a default for every field. The policy's `params` set them."""
+    """The base of an analyzer's parameters, which the policy's `params` set.
+
+    Give every field of a subclass a default.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
 
 def if_called_since(view: PrefixView, finding: Finding, approved_at: datetime) -> datetime | None:
-    """It could have recurred if the tool of its latest step has been called again."""
+    """Give the time of approval if the finding's tool has been called since, and else None.
+
+    This is the default `clean_since`: a finding could only have recurred through such a call.
+    """
     example = view.node(finding.evidence[-1]) if finding.evidence else None
     return approved_at if view.steps(approved_at, tool=example.tool if example else None) else None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Analyzer:
+    """A named check of the history, which raises a signal for each thing that it finds."""
+
     name: str
     analyze: Callable[[PrefixView, Any, datetime], Iterable[Signal]]
     reads: Reads

@@ -1,4 +1,4 @@
-"""One rule at one moment. The live pass and both arms of a replay all go through here."""
+"""Evaluating one rule at one moment. A live pass and both arms of a replay all do it here."""
 
 from datetime import datetime
 from functools import cache
@@ -14,7 +14,7 @@ from replay_tui.loop.view import MissingEvidence, PrefixView
 
 
 class AnalyzerFailed(Exception):
-    """The rule has no answer. That must never read as "it found nothing"."""
+    """An analyzer could give no answer, which must never read as "it found nothing"."""
 
 
 def view_for(analyzer: str, queue: Queue, timeline: Timeline, moment: Moment) -> PrefixView:
@@ -23,6 +23,7 @@ def view_for(analyzer: str, queue: Queue, timeline: Timeline, moment: Moment) ->
 
 
 def evaluate(rule: Rule, queue: Queue, timeline: Timeline, moment: Moment) -> Change:
+    """Run a rule at one moment, and give what that changes in the queue, without applying it."""
     try:
         return _evaluate(rule, queue, view_for(rule.name, queue, timeline, moment))
     except MissingEvidence as error:
@@ -49,6 +50,7 @@ def _evaluate(rule: Rule, queue: Queue, view: PrefixView) -> Change:
 
 
 def _firing(rule: Rule, queue: Queue, view: PrefixView) -> list[Signal]:
+    """List the rule's signals that are severe enough, new and not silenced, one for each key."""
     if not rule.settings.enabled:
         return []
     floor = SEVERITIES.index(rule.settings.severity_floor)
@@ -56,13 +58,20 @@ def _firing(rule: Rule, queue: Queue, view: PrefixView) -> list[Signal]:
     for signal in rule.analyzer.analyze(view, rule.params, view.now):
         topic = Topic(rule.name, signal.key)
         is_severe_enough = SEVERITIES.index(signal.severity) >= floor
-        if is_severe_enough and not queue.is_quiet(topic, view.now) and _is_news(signal, view):
+        if (
+            is_severe_enough
+            and not queue.is_quiet(topic, view.now)
+            and _is_new_since_decision(signal, view)
+        ):
             by_key.setdefault(signal.key, signal)
     return [by_key[key] for key in sorted(by_key)]
 
 
-def _is_news(signal: Signal, view: PrefixView) -> bool:
-    """What a person has decided comes back only with a later step, whatever the analyzer does."""
+def _is_new_since_decision(signal: Signal, view: PrefixView) -> bool:
+    """Tell whether a signal has a step later than the last decision on its key.
+
+    What a person has decided comes back only with such a step, whatever the analyzer does.
+    """
     decided_at = view.decided_at(signal.key)
     steps = map(view.node, reversed(signal.evidence))
     return decided_at is None or any(step and step.created_at > decided_at for step in steps)

@@ -27,6 +27,8 @@ class CommandFailed(Exception):
 
 
 def command_analyzer(name: str, command: Sequence[str], root: Path) -> Analyzer:
+    """Make an analyzer that runs the command in the folder `root`."""
+
     def analyze(view: PrefixView, params: Params, now: datetime) -> list[Signal]:
         request = {
             "now": format_time(now),

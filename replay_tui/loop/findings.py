@@ -14,7 +14,7 @@ FindingOutcome = Literal["regressed", "held"]
 
 @dataclass(frozen=True, kw_only=True)
 class Signal:
-    """An analyzer's word that something fires now. The loop makes it a finding, or adds it to one.
+    """What an analyzer reports. The loop makes it a finding, or adds it to one that waits.
 
     `key` says what it is about and stays the same over time. `evidence` holds step ids.
     """
@@ -31,11 +31,15 @@ class Signal:
 
 
 class Topic(NamedTuple):
+    """What a finding is about. At most one finding waits for each topic."""
+
     analyzer: str
     key: str
 
 
 class Finding(Model):
+    """A signal that entered the queue, for a person to approve or reject."""
+
     id: str
     analyzer: str
     key: str
@@ -54,6 +58,7 @@ class Finding(Model):
         return self.id.removeprefix("finding_")[:8]
 
     def overlaps(self, other: "Finding") -> bool:
+        """Tell whether the two findings have the same topic and a step in common."""
         return self.topic == other.topic and not set(self.evidence).isdisjoint(other.evidence)
 
     def new_evidence_in(self, later: "Finding | Signal") -> tuple[str, ...]:
@@ -71,7 +76,7 @@ class Finding(Model):
         return self.model_copy(update=words | {"evidence": evidence})
 
     def bare(self) -> "Finding":
-        """Without what a subclass adds."""
+        """Copy this as a plain `Finding`, without the fields that a subclass adds."""
         return Finding(**{name: getattr(self, name) for name in Finding.model_fields})
 
 

@@ -40,7 +40,7 @@ class OutcomeData(Model, extra="ignore"):
 
 
 class Tick(NamedTuple):
-    """When a rule is evaluated. `sequence` is the ledger's, if it is at a recorded pass."""
+    """A time at which rules are evaluated. At a recorded pass, `sequence` is its event's."""
 
     at: datetime
     sequence: float = float("inf")
@@ -67,6 +67,8 @@ class Review:
 
 
 class History:
+    """The passes, reviews and outcomes in the ledger, and the queue that they add up to."""
+
     def __init__(self, ledger: Ledger) -> None:
         self.passes = _passes(ledger)
         reviews = [Review(event, data) for event, data in ledger.about("review", ReviewData)]
@@ -76,13 +78,13 @@ class History:
         self._outcomes = {e.subject_id: d.outcome for e, d in ledger.about("outcome", OutcomeData)}
         self.queue = self.queue_before(None)[0]
         forgotten = (data.preceded_by for _, data in ledger.about("forget", ForgetData))
-        self._stand_ins = {gone: kept for each in forgotten for gone, kept in each.items()}
+        self._predecessors = {gone: kept for each in forgotten for gone, kept in each.items()}
 
     def last_seen_by(self, recorded: RecordedPass) -> str | None:
-        """The newest node that the pass could see, of those that have not been forgotten."""
+        """Give the newest node that the pass could see, of those that have not been forgotten."""
         last = recorded.data.last_node
-        for _ in self._stand_ins:
-            last = last and self._stand_ins.get(last, last)
+        for _ in self._predecessors:
+            last = last and self._predecessors.get(last, last)
         return last
 
     def decision_on(self, finding_id: str) -> Decision | None:
@@ -94,17 +96,18 @@ class History:
         return self._outcomes.get(finding_id) if is_approved else None
 
     def queue_before(self, tick: Tick | None) -> tuple[Queue, list[Review]]:
-        """The queue as it stood just before `tick`, and the reviews that had not entered it."""
+        """Rebuild the queue as it stood just before `tick`, and list the reviews still to come."""
         queue, pending = Queue(), self.reviews
         for recorded in self.passes:
             if tick is not None and recorded.tick >= tick:
                 break
-            pending = _enter(queue, pending, recorded.tick)
+            pending = _apply_reviews(queue, pending, recorded.tick)
             queue.apply(recorded.change)
-        return queue, _enter(queue, pending, tick)
+        return queue, _apply_reviews(queue, pending, tick)
 
 
-def _enter(queue: Queue, reviews: list[Review], tick: Tick | None) -> list[Review]:
+def _apply_reviews(queue: Queue, reviews: list[Review], tick: Tick | None) -> list[Review]:
+    """Apply to the queue the reviews that were known at `tick`, and give the rest."""
     pending = []
     for review in reviews:
         finding = queue.findings.get(review.finding_id)

@@ -48,6 +48,10 @@ def run_pass(
     every: timedelta | None = None,
     allow_commands: bool = False,
 ) -> PassResult:
+    """Run every rule once, and record the findings and their outcomes in the ledger.
+
+    With `every`, nothing happens if a pass ran within that time.
+    """
     policy = load_policy(store, own_analyzers)
     with store.lock(), store.evidence() as evidence:
         ledger, graph = store.ledger(), store.graph()
@@ -58,9 +62,9 @@ def run_pass(
         timeline = Timeline(graph, evidence)
         moment = Moment(now, timeline.size)
         change, not_run = _evaluate_all(policy, queue, timeline, moment, allow_commands)
-        change.lapsed += _of_removed_commands(policy, history, queue)
-        silent = {skipped.what for skipped in not_run}
-        outcomes = list(_outcomes(policy, history, queue, change, timeline, moment, silent))
+        change.lapsed += _orphaned_findings(policy, history, queue)
+        skipped_rules = {skipped.what for skipped in not_run}
+        outcomes = list(_outcomes(policy, history, queue, change, timeline, moment, skipped_rules))
         data = PassData(
             config=policy.to_json(), last_node=graph.last_id, lapsed=tuple(change.lapsed)
         )
@@ -85,8 +89,11 @@ def run_pass(
     )
 
 
-def _of_removed_commands(policy: Policy, history: History, queue: Queue) -> list[str]:
-    """An analyzer from Python is only absent from this call, so its findings keep waiting."""
+def _orphaned_findings(policy: Policy, history: History, queue: Queue) -> list[str]:
+    """List the waiting findings of command analyzers that the policy no longer has.
+
+    An analyzer written in Python may only be absent from this call, so its findings keep waiting.
+    """
     configs = (recorded.data.config for recorded in history.passes)
     commands = {name for config in configs for name, rule in config.items() if "command" in rule}
     return [f.id for f in queue.waiting() if f.analyzer in commands - policy.rules.keys()]
@@ -128,8 +135,9 @@ def _outcomes(
     change: Change,
     timeline: Timeline,
     moment: Moment,
-    silent: set[str],
+    skipped_rules: set[str],
 ) -> Iterator[tuple[Finding, FindingOutcome]]:
+    """Find the approved findings that have now regressed, or held."""
     raised = {finding.topic for finding in change.raised}
     for finding, approved_at in queue.approved():
         so_far, rule = history.outcome_of(finding.id), policy.rules.get(finding.analyzer)
@@ -137,7 +145,7 @@ def _outcomes(
             if so_far != "regressed":
                 yield finding, "regressed"
         # Only a rule that is still looking can say that something has not come back.
-        elif so_far is None and rule and rule.settings.enabled and rule.name not in silent:
+        elif so_far is None and rule and rule.settings.enabled and rule.name not in skipped_rules:
             view = view_for(rule.name, queue, timeline, moment)
             clean_since = rule.analyzer.clean_since(view, finding, approved_at)
             if clean_since is not None and moment.now - clean_since >= _HOLDS_AFTER:

@@ -26,6 +26,8 @@ class Change:
 
 
 class Queue:
+    """Every finding so far, which of them wait, and the decisions on the others."""
+
     def __init__(self) -> None:
         self.findings: dict[str, Finding] = {}
         self._waiting: dict[Topic, str] = {}
@@ -46,7 +48,7 @@ class Queue:
             self._waiting[finding.topic] = finding.id
 
     def decide(self, finding_id: str, decision: Decision | None, at: datetime) -> None:
-        """None takes a decision back, and the finding waits again."""
+        """Record a decision on a finding. None takes it back, and the finding waits again."""
         topic = self.findings[finding_id].topic
         was_decided = self._decisions[topic].pop(finding_id, None)
         if decision is not None:
@@ -67,6 +69,7 @@ class Queue:
         ]
 
     def is_quiet(self, topic: Topic, now: datetime) -> bool:
+        """Tell whether a rejection still silences the topic. Each further one doubles the time."""
         decisions = self._decisions.get(topic, {}).values()
         rejections = [at for at, decision in decisions if decision == "rejected"]
         if not rejections or max(rejections) != self.decided_at(topic):

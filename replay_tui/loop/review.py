@@ -30,7 +30,7 @@ def review(
     report: Report | None,
     now: datetime,
 ) -> Event:
-    """A `decision` of None takes the last one back."""
+    """Record a decision on a finding of the queue, or of `report`. None takes the last one back."""
     if decision not in ("approved", "rejected", None):
         raise InputError(f"A decision is 'approved' or 'rejected', not {decision!r}.")
     data = ReviewData(decision=decision, note=Redactor().text(note))
@@ -54,7 +54,7 @@ def review(
 
 
 def _audit_fields(store: Store, finding: Finding, decision: Decision) -> Json:
-    """With its review, a finding becomes an audit that memory can recall and replay."""
+    """Give the fields that make a reviewed finding an audit, which memory can recall and replay."""
     graph = store.graph()
     with read_actions(store, graph) as actions:
         steps = [graph[i] for i in reversed(finding.evidence) if i in graph]
@@ -87,6 +87,7 @@ def _entry(finding_id: str, data: ReviewData, earlier: Review | None) -> Entry:
 
 
 def _find(findings: Iterable[F], name: str, place: str) -> F:
+    """Find the one finding whose id starts with `name`."""
     prefix = name.removeprefix("finding_")
     matches = {
         finding.id: finding

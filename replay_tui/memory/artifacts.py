@@ -9,7 +9,7 @@ from replay_tui.memory.event_stores import EventStores
 
 
 def traced_step(stores: EventStores, event: Event, node_id: str) -> Json | None:
-    """From the graph, or else as it came in a packet."""
+    """Find a step that an event names: in the graph, or else as it came in a packet."""
     if node := stores.store.graph().get(node_id):
         return node.to_json()
     body = stores.body(event.carried[node_id]) if node_id in event.carried else None
@@ -23,7 +23,10 @@ def traced_step(stores: EventStores, event: Event, node_id: str) -> Json | None:
 def missing_parts(
     stores: EventStores, events: Iterable[Event], event_ids: set[str]
 ) -> Iterator[str]:
-    """An event may also point to another event, whose id is then among `event_ids`."""
+    """Name the bodies and steps that the events point to and that are not here.
+
+    An event may also point to another event, whose id is then among `event_ids`.
+    """
     for event in events:
         for reference in event.evidence_refs:
             if reference not in event_ids and stores.body(reference) is None:

@@ -17,7 +17,10 @@ ExcludedEvent = Literal["superseded", "retracted", "expired"]
 
 @dataclass(frozen=True)
 class Audit:
-    """`history` is all that was valid and known. `gone` says why an event no longer stands."""
+    """The events about one matter, and the status that they add up to.
+
+    `history` is all that was valid and known. `gone` says why an event no longer stands.
+    """
 
     id: str
     history: tuple[Event, ...]
@@ -29,11 +32,15 @@ class Audit:
 
     @property
     def claims(self) -> list[Event]:
+        """List the events that stand, apart from retractions."""
         return [event for event in self.events if event.event_type != "retraction"]
 
     @property
     def is_a_matter(self) -> bool:
-        """Passes and policies are events too, and so is a finding that nobody has looked at."""
+        """Tell whether the audit is worth listing and recalling.
+
+        Passes, policy changes, `forget` and findings that nobody has reviewed have events too.
+        """
         return any(
             e.subject_kind not in ("pass", "policy", "forget", "finding") for e in self.claims
         )
@@ -51,7 +58,10 @@ class Audit:
         return max(event.valid_time for event in self.history)
 
     def latest(self, field: str) -> Any:
-        """As people and analyzers last stated it. A replay's word is in `status`."""
+        """Give the last value that a person or an analyzer stated for a field.
+
+        Replays do not count here. What they found is in `status`.
+        """
         stated = (getattr(e, field) for e in reversed(self.claims) if e.subject_kind != "replay")
         return next(filter(None, stated), None)
 
@@ -77,7 +87,7 @@ class Audit:
 
     @cached_property
     def status(self) -> Status:
-        """A reproduction outranks whatever was said before it."""
+        """Work out where the matter stands. A reproduction outranks whatever was said before it."""
         status: Status = "open"
         is_fixed = False
         for event in self.claims:
@@ -134,6 +144,7 @@ def _after_reproduction(status: Status, is_fixed: bool, event: Event) -> Status:
 def audits_as_of(
     events: Iterable[Event], valid_at: datetime, known_at: datetime | None
 ) -> dict[str, Audit]:
+    """Group into audits the events that were true at `valid_at` and recorded by `known_at`."""
     seen = [
         e
         for e in events
@@ -159,7 +170,7 @@ def short_audit_id(audit_id: str) -> str:
 
 
 def find_audit_id(ids: Sequence[str], name: str) -> str:
-    """By its id or, for a fix or a finding, by four or more characters of that."""
+    """Find an audit by its id or, for a fix or a finding, by four or more characters of that."""
     if name in ids:
         return name
     prefix = name.removeprefix("node_").removeprefix("finding_")

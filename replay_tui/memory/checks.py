@@ -19,7 +19,10 @@ _SYNONYMS = {
 
 
 def check_events(audit: Audit) -> list[Event]:
-    """In order. Only an event that supersedes a check with another takes its place."""
+    """List the events that hold the audit's checks, in order.
+
+    A check is dropped only when an event with another check supersedes it.
+    """
     replaced = {event.supersedes for event in audit.history if event.check is not None}
     return [
         e
@@ -29,6 +32,7 @@ def check_events(audit: Audit) -> list[Event]:
 
 
 def is_known_form(check: Mapping[str, Any] | None) -> bool:
+    """Tell whether a check is a command and an exit code, the one form that can be replayed."""
     if check is None or set(check) != {"command", "exit_code"}:
         return False
     command = check["command"]
@@ -44,17 +48,19 @@ def this_machine() -> dict[str, str]:
 
 
 def false_assumptions(assumed: Mapping[str, str]) -> list[str]:
+    """Describe each assumption about the system, processor or Python that is false here."""
     return [
         f"{key} is {actual} here, not {assumed[key]}"
         for key, actual in this_machine().items()
-        if key in assumed and not f"{_plainly(actual)}.".startswith(f"{_plainly(assumed[key])}.")
+        if key in assumed
+        and not f"{_canonical(actual)}.".startswith(f"{_canonical(assumed[key])}.")
     ]
 
 
 def variables_in(assumed: Mapping[str, str]) -> dict[str, str]:
-    """An assumption in capitals is an environment variable, and is made true for the check."""
+    """Pick the assumptions in capitals, which are set as environment variables for the check."""
     return {key: value for key, value in assumed.items() if _VARIABLE.fullmatch(key)}
 
 
-def _plainly(value: str) -> str:
+def _canonical(value: str) -> str:
     return _SYNONYMS.get(value.lower(), value.lower())

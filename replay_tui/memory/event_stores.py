@@ -13,7 +13,10 @@ from replay_tui.memory.fixes import unrecorded_fixes
 
 
 class EventStores:
-    """Without `include_private`, nothing under `private/` is so much as looked for."""
+    """Reads the project's events and evidence, and the private ones if `include_private`.
+
+    Without that, nothing under `private/` is so much as looked for.
+    """
 
     def __init__(self, store: Store, include_private: bool) -> None:
         self.store, self.include_private = store, include_private
@@ -33,7 +36,7 @@ class EventStores:
         return {event.event_id: event for events in ledgers for event in events}
 
     def events(self) -> list[Event]:
-        """Those that may be used here, in the order in which they fold."""
+        """List the events that may be used here, in the order in which they take effect."""
         recorded = self.recorded()
         found = [*recorded.values(), *unrecorded_fixes(self.store.graph(), self.store.ledger())]
         return sorted(filter(self._is_usable, found), key=lambda event: event.fold_order)
@@ -43,7 +46,7 @@ class EventStores:
         return is_authorised and (self.include_private or event.visibility != "private")
 
     def body(self, reference: str) -> bytes | None:
-        """None if it is absent or fails its hash."""
+        """Load a body, or give None if it is absent or fails its hash."""
         return next(
             (body for body in self._bodies(reference) if reference_to(body) == reference), None
         )

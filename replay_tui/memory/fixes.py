@@ -15,7 +15,10 @@ from replay_tui.core.store.store import Store
 
 
 def record_fix(store: Store, fix: Node, failures: Sequence[Node], now: datetime) -> None:
-    """`failures` are later steps that failed and that depend on the step which was wrong."""
+    """Open a fix's audit in the ledger.
+
+    `failures` are later steps that failed and that depend on the step which was wrong.
+    """
     with store.lock(), read_actions(store, store.graph()) as actions:
         graph = actions.graph
         steps = [graph[fix.fix_of], *failures]
@@ -27,7 +30,7 @@ def record_fix(store: Store, fix: Node, failures: Sequence[Node], now: datetime)
 
 
 def unrecorded_fixes(graph: Graph, ledger: Ledger) -> Iterator[Event]:
-    """Those that another tool made, or that came in a block, are read from the graph."""
+    """Make an event for each fix that is only in the graph, from a block or another tool."""
     recorded = {e.audit_id for e in ledger.events if e.subject and e.subject.kind == "fix"}
     for fix in graph.fixes():
         if fix.id not in recorded and (target := graph.get(fix.fix_of)):

@@ -21,7 +21,7 @@ _FORMAT, _VERSION = "replay-tui-packet", 1
 
 
 def packet_of(stores: EventStores, audit: Audit, events: list[Event], now: datetime) -> Json:
-    """`events` are all of the audit's, those that are not valid yet included."""
+    """Build an audit's packet. `events` are all of its events, even those not valid yet."""
     trace = {i: step for e in events for i in e.trace_refs if (step := traced_step(stores, e, i))}
     wanted = [
         *(ref for event in events for ref in event.references if ref not in event.carried.values()),
@@ -68,12 +68,14 @@ def packet_of(stores: EventStores, audit: Audit, events: list[Event], now: datet
         *(f"the evidence {ref}" for ref, body in bodies.items() if body is None),
     ]
     absent += [name for name in optional if not content[name]]
-    absent += [] if (content["source_identity"] or {}).get("commit") else ["source_identity"]
+    if not (content["source_identity"] or {}).get("commit"):
+        absent.append("source_identity")
     content["missing"] = list(dict.fromkeys(absent))
     return content | {"hash": _checksum(content)}
 
 
 def import_packet(stores: EventStores, path: Path, now: datetime) -> list[Event]:
+    """Verify a packet, and record its events and evidence."""
     try:
         packet = json.loads(read_text(path))
         packet = packet.get("packet", packet)
@@ -118,12 +120,16 @@ def _verified(reference: str, body: bytes) -> bytes:
 
 
 def _as_carried(fields: Any, trace: list[Json], bodies: dict[str, bytes]) -> Json:
-    """Its steps are kept as evidence. They do not join this project's graph."""
+    """Prepare a packet's event for recording, and add the steps that it names to `bodies`.
+
+    Those steps are kept as evidence. They do not join this project's graph.
+    """
     carried = {}
     for step in (step for step in trace if step["id"] in fields.get("trace_refs", ())):
         body = encode(compact(step))
         bodies[reference_to(body)] = body
         carried[step["id"]] = reference_to(body)
-        carried |= {f"{step['id']} output": _output_of(step)} if _output_of(step) in bodies else {}
+        if _output_of(step) in bodies:
+            carried[f"{step['id']} output"] = _output_of(step)
     first = fields.get("first_recorded_at") or fields["transaction_time"]
     return {**fields, "carried": carried, "first_recorded_at": first}

@@ -14,12 +14,14 @@ Against = Literal["original", "current"]
 
 
 def source_part(event: Event, name: str) -> str:
+    """Give one field of the event's `source_identity`, or the empty string."""
     return as_text((event.source_identity or {}).get(name) or "")
 
 
 def missing_for(
     stores: EventStores, audit: Audit, checks: list[Event], against: Against
 ) -> Iterator[str]:
+    """Name each body, step or commit that a replay of the checks needs and that is not here."""
     claims = (event for event in audit.claims if event.subject_kind not in ("replay", "triage"))
     yield from missing_parts(
         stores, (*checks, *claims), {event.event_id for event in audit.history}
@@ -37,7 +39,10 @@ def missing_for(
 
 
 def stale_causes(audit: Audit, checks: list[Event]) -> Iterator[str]:
-    """A check rests on the events that it names, and on those that brought its evidence."""
+    """Say which of the events under the checks were retracted or have expired.
+
+    A check rests on the events that it names, and on those that brought its evidence.
+    """
     for check in checks:
         named = {*check.evidence_refs, *check.trace_refs}
         for event in audit.history:

@@ -14,7 +14,7 @@ from replay_tui.memory.similarity import Case, case_of, differences, similarity
 
 @dataclass(frozen=True)
 class Filters:
-    """`facts` are named as in a `Case`."""
+    """What an audit must state, and when, to be recalled. `facts` are named as in a `Case`."""
 
     facts: Mapping[str, str] = field(default_factory=dict)
     since: datetime | None = None
@@ -34,6 +34,8 @@ class Filters:
 
 @dataclass(frozen=True)
 class Analogue:
+    """An earlier audit that is like the present case, with how it is alike and how it differs."""
+
     audit: Audit
     why_matched: tuple[str, ...]
     differences: tuple[str, ...]
@@ -59,7 +61,10 @@ class Analogue:
 def recall(
     audits: Iterable[Audit], filters: Filters, like: Case | None, here: Case, limit: int
 ) -> list[Analogue]:
-    """`here` is what is known of the present. It shows in differences, never in the rank."""
+    """Find the audits that pass the filters and are most like the case, best first.
+
+    `here` is what is known of the present. It shows in differences, never in the rank.
+    """
     present = here.merged(like or Case()).merged(Case(dict(filters.facts)))
     ranked = []
     for audit in audits:
@@ -86,7 +91,7 @@ def recall(
 
 
 def _relevant(present: Case, here: Case, then: Case) -> Case:
-    """A fact about this machine is a difference only where the audit assumed something of it."""
+    """Drop from the present case the facts about this machine that the audit did not assume."""
     facts = {
         name: value
         for name, value in present.facts.items()
@@ -103,6 +108,7 @@ def _facts_stated(fields: Json) -> Iterator[tuple[str, str]]:
 
 
 def _check_now(audit: Audit, case: Case) -> str:
+    """Advise how to find out whether the audit still holds."""
     commands = [
         e.check["command"] for e in check_events(audit) if e.check and e.event_id not in audit.gone
     ]

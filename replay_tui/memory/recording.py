@@ -32,7 +32,7 @@ def invalid_event(message: str) -> InputError:
 
 
 def parse_events(text: str) -> list[Any]:
-    """One object, a list, JSON Lines, or what `memory show --json` prints."""
+    """Parse one object, a list, JSON Lines, or what `memory show --json` prints."""
     decoder, values, position = json.JSONDecoder(parse_constant=_refuse), [], 0
     while start := _NOT_BLANK.search(text, position):
         try:
@@ -59,8 +59,11 @@ def record(
     attachments: Sequence[bytes] = (),
     carried: Mapping[str, bytes] | None = None,
 ) -> list[Event]:
-    """Each event gets the attachments. `carried` are a packet's bodies, and its events are kept as
-    they are. An event that is known already is given back as it was recorded."""
+    """Validate the events and append them to the ledger: all of them, or none.
+
+    Each event gets the attachments. `carried` are a packet's bodies, and its events are kept as
+    they are. An event that is known already is given back as it was recorded.
+    """
     if not given:
         raise invalid_event("There is no event in the input.")
     drafts = [
@@ -80,18 +83,20 @@ def record(
         identities: dict[tuple[bool, bool], Json] = {}
         for draft, fields in zip(drafts, given, strict=True):
             is_private = draft.visibility == "private"
-            shelf = evidence[is_private]
+            writer = evidence[is_private]
             changes: Json = {}
             changes["evidence_refs"] = tuple(
-                dict.fromkeys((*draft.evidence_refs, *map(shelf.put_attachment, attachments)))
+                dict.fromkeys((*draft.evidence_refs, *map(writer.put_attachment, attachments)))
             )
-            for reference in draft.references if carried else ():
+            for reference in draft.references:
                 if carried and reference in carried:
-                    shelf.put_bytes(carried[reference])
+                    writer.put_bytes(carried[reference])
             if draft.source_identity is None and carried is None:
                 wanted = is_private, draft.check is not None
                 if wanted not in identities:
-                    identities[wanted] = source_identity(store.root, shelf if draft.check else None)
+                    identities[wanted] = source_identity(
+                        store.root, writer if draft.check else None
+                    )
                 changes["source_identity"] = identities[wanted]
             changes["transaction_time"] = max(
                 stores.ledger(p).next_time(now) for p in {False, is_private}
@@ -113,11 +118,12 @@ def record(
     return results
 
 
-def _draft(number: int, fields: Any, now: datetime, is_typed_here: bool) -> Event:
+def _draft(number: int, fields: Any, now: datetime, is_local: bool) -> Event:
+    """Validate one event. Unless it is from a packet, redact it and drop what the store sets."""
     if not isinstance(fields, dict):
         raise invalid_event(f"Event {number} is not a JSON object.")
     stated = {name: value for name, value in fields.items() if value is not None}
-    if is_typed_here:
+    if is_local:
         kept = {
             k: v for k, v in stated.items() if k not in (*_SET_BY_THE_STORE, "sequence", "gone")
         }
@@ -142,6 +148,7 @@ def _draft(number: int, fields: Any, now: datetime, is_typed_here: bool) -> Even
 
 
 def _require_same(recorded: Event, again: Event, stated: Json) -> None:
+    """Refuse an event whose id is known already with other content."""
     defaulted = (
         name for name in ("valid_time", "source_identity", "sequence") if stated.get(name) is None
     )

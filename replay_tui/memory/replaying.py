@@ -34,7 +34,7 @@ _OUTPUT_SHOWN = 4000
 
 @dataclass(frozen=True)
 class Check:
-    """`exit_code` is as recorded, and `ended` as it was now, if it ran."""
+    """A command to run again. `exit_code` is as recorded, and `ended` as it was now, if it ran."""
 
     event_id: str
     command: str
@@ -46,6 +46,8 @@ class Check:
 
 @dataclass(frozen=True)
 class Replay:
+    """The verdict of replaying an audit's checks, and the reason for it."""
+
     verdict: CheckVerdict
     reason: str
     checks: tuple[Check, ...] = ()
@@ -72,6 +74,7 @@ def replay_audit(
     timeout: float,
     now: datetime,
 ) -> Replay:
+    """Run the audit's checks if `run` is set and nothing is in the way, and record the result."""
     events = check_events(audit)
     if not events or not all(is_known_form(event.check) for event in events):
         reason = (
@@ -124,7 +127,7 @@ def _run(
     timeout: float,
     sandboxed: bool,
 ) -> tuple[Check, str]:
-    """The check with its outcome, and why it was blocked, if it was."""
+    """Run one check in a throwaway checkout. Give its outcome, and what blocked it, if anything."""
     root, name = stores.store.root, one_line(check.command, 60)
     commit = commit_named(root, source_part(event, "commit")) if against == "original" else None
     patch = stores.body(source_part(event, "patch")) or b""
@@ -161,10 +164,11 @@ def _verdict(checks: list[Check]) -> Replay:
 
 
 def _shows_the_defect(events: list[Event], checks: tuple[Check, ...]) -> bool | None:
-    """None if a check now fails in another way, as when its test file is missing.
+    """Tell whether the checks, as they ended now, show the defect.
 
     A check that failed shows the defect, and one on a resolution shows it gone. One that passed
-    shows the defect only if there is no other.
+    shows the defect only if there is no other. The answer is None if a check now fails in another
+    way, as when its test file is missing.
     """
     of_the_fix = [
         c

@@ -10,7 +10,7 @@ from replay_tui.core.base.text import one_line
 from replay_tui.memory.audits import Audit
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_SAYS_NOTHING = frozenset(
+_STOP_WORDS = frozenset(
     """the an of to in on at for and or is it was with not no by as be this that from failed times
     runs py src bash edit read run error""".split()  # noqa: SIM905
 )
@@ -19,7 +19,10 @@ _NAMED_FACTS = ("finding_code", "target_type", "journey")
 
 @dataclass(frozen=True)
 class Case:
-    """`facts` are single values by name, such as `error` or `environment.os`."""
+    """What two matters are compared by.
+
+    `facts` are single values by name, such as `error` or `environment.os`.
+    """
 
     facts: dict[str, str] = field(default_factory=dict)
     files: frozenset[str] = frozenset()
@@ -36,17 +39,18 @@ class Case:
 
 
 def words_of(*texts: str) -> frozenset[str]:
+    """Collect the telling words of the texts, in lower case and without a plural's s."""
     found = (
         word.removesuffix("s")
         for text in texts
         for word in _WORD.findall(text.lower())
-        if word not in _SAYS_NOTHING
+        if word not in _STOP_WORDS
     )
     return frozenset(found)
 
 
 def case_from(fields: Json, *texts: str, step_ids: Iterable[str] = ()) -> Case:
-    """From the fields of an event, or those that an event about some steps would have."""
+    """Build a case from an event's fields, or those that an event about some steps would have."""
     case, check = fields.get("case") or {}, fields.get("check") or {}
     facts = {name: fields.get(name) for name in _NAMED_FACTS}
     facts |= {"command": case.get("command") or check.get("command"), "error": case.get("error")}
@@ -63,15 +67,18 @@ def case_from(fields: Json, *texts: str, step_ids: Iterable[str] = ()) -> Case:
 
 
 def case_of(audit: Audit) -> Case:
-    """A later event's word on a fact counts over an earlier one's, but the source is the
-    first's."""
+    """Merge an audit's events into one case.
+
+    Of each fact the latest value counts, but of the commit the first.
+    """
     case, commits = Case(), []
     for event in audit.claims:
         if event.subject_kind not in ("triage", "replay", "outcome"):
             texts = (event.summary, *event.competing_explanations)
             own = case_from(event.to_json(), *texts, step_ids=event.trace_refs)
             case = case.merged(own)
-            commits += [own.facts["commit"]] if "commit" in own.facts else []
+            if "commit" in own.facts:
+                commits.append(own.facts["commit"])
     return case.merged(Case({"commit": commits[0]} if commits else {}, words=words_of(audit.title)))
 
 
@@ -83,7 +90,10 @@ class Similarity:
 
 
 def similarity(now: Case, then: Case) -> Similarity:
-    """It depends on these two cases alone, so no other audit can move an audit's score."""
+    """Score how alike two cases are, and give the reasons.
+
+    It depends on these two cases alone, so no other audit can move an audit's score.
+    """
 
     def is_same(name: str) -> bool:
         ours, theirs = now.facts.get(name), then.facts.get(name)
@@ -108,10 +118,12 @@ def similarity(now: Case, then: Case) -> Similarity:
     if words and not reasons and (len(words) > 1 or len(now.words) <= 3):
         reasons.append(f"similar text: {', '.join(words[:6])}")
     is_exact = "finding_code" in same or "error" in same
-    return Similarity(is_exact, round(len(same) + bool(files) / 2 + share, 9), reasons)
+    score = len(same) + (0.5 if files else 0) + share
+    return Similarity(is_exact, round(score, 9), reasons)
 
 
 def differences(now: Case, then: Case) -> Iterator[str]:
+    """Describe each fact in which the present case differs from the earlier one."""
     for name in sorted({*now.facts, *then.facts}):
         ours, theirs = (
             one_line(case.facts.get(name, ""), 12 if name == "commit" else 120)

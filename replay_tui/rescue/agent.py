@@ -1,5 +1,8 @@
-"""One run of the agent. LangChain would let several failures pass for an ordinary answer, so the
-middleware here makes each of them explicit."""
+"""One run of the agent.
+
+LangChain would let several failures pass for an ordinary answer, so the middleware here makes each
+of them explicit.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -23,12 +26,14 @@ class _OutOfSteps(Exception):
     pass
 
 
-class _Supervision(AgentMiddleware):
+class _Supervisor(AgentMiddleware):
+    """Limits the agent's steps, records them, and runs its tools on the thread that waits."""
+
     def __init__(
-        self, context: RepairContext, toolbox: Toolbox, errand: BackgroundCall, steps: int
+        self, context: RepairContext, toolbox: Toolbox, background: BackgroundCall, steps: int
     ) -> None:
         super().__init__()
-        self._journal, self._toolbox, self._errand = context.journal, toolbox, errand
+        self._journal, self._toolbox, self._background = context.journal, toolbox, background
         self._steps_left, self._calls_left = steps, steps
         self._malformed: dict[str, str] = {}
         self._malformed_in_a_row = 0
@@ -45,11 +50,16 @@ class _Supervision(AgentMiddleware):
             raise ModelFailed(one_line(f"{type(error).__name__}: {error}", 400)) from error
         if not isinstance(message, AIMessage):
             raise ModelFailed("its answer was not a message")
-        self._errand.at_home(lambda: self._journal.heard(message.text, tokens_of(message)))
+        self._background.call_on_waiting_thread(
+            lambda: self._journal.note_response(message.text, tokens_of(message))
+        )
         return self._with_malformed_calls(message)
 
     def _with_malformed_calls(self, message: AIMessage) -> AIMessage:
-        """As ordinary calls, which are then answered with an error. Else the run would just end."""
+        """Turn calls with unparsed arguments into ordinary ones, to be answered with an error.
+
+        Otherwise the run would just end.
+        """
         self._malformed_in_a_row = self._malformed_in_a_row + 1 if message.invalid_tool_calls else 0
         if self._malformed_in_a_row > _MOST_MALFORMED_IN_A_ROW:
             raise ModelFailed("it keeps calling tools with arguments that are not JSON")
@@ -65,27 +75,29 @@ class _Supervision(AgentMiddleware):
         return message.model_copy(update={"tool_calls": calls, "invalid_tool_calls": []})
 
     def wrap_tool_call(self, request: Any, handler: Any) -> ToolMessage:
-        """One answer may hold any number of calls, so they are counted too."""
+        """Run one tool call. Calls are limited too, since one answer may hold any number."""
         if not self._calls_left:
             raise _OutOfSteps
         self._calls_left -= 1
         call = request.tool_call
         arguments = self._malformed.pop(call["id"], call["args"])
-        answer, failed = self._errand.at_home(lambda: self._toolbox.call(call["name"], arguments))
+        answer, failed = self._background.call_on_waiting_thread(
+            lambda: self._toolbox.call(call["name"], arguments)
+        )
         return ToolMessage(answer, tool_call_id=call["id"], status="error" if failed else "success")
 
 
 def run_agent(context: RepairContext, toolbox: Toolbox, settings: Settings, task: str) -> bool:
-    """Whether it came to an end by itself, rather than at its limit of steps."""
-    errand, steps = BackgroundCall(context.deadline), settings.agent_max_steps
+    """Run the agent on a task, and tell whether it ended by itself, within its limit of steps."""
+    background, steps = BackgroundCall(context.deadline), settings.agent_max_steps
     agent = create_agent(
         context.model,
         list(toolbox.tools.values()),
         system_prompt=prompts.system_prompt(settings),
-        middleware=[_Supervision(context, toolbox, errand, steps)],
+        middleware=[_Supervisor(context, toolbox, background, steps)],
     )
     try:
-        errand.run(
+        background.run(
             lambda: agent.invoke(
                 {"messages": [{"role": "user", "content": task}]},
                 {"recursion_limit": 4 * steps + 10, "max_concurrency": 1},
@@ -94,5 +106,5 @@ def run_agent(context: RepairContext, toolbox: Toolbox, settings: Settings, task
     except _OutOfSteps:
         return False
     finally:
-        context.journal.closing_words()
+        context.journal.record_last_message()
     return True

@@ -1,4 +1,4 @@
-"""All that a rescue works with, and the two judgements that both it and the agent call for."""
+"""What a rescue works with, and the test run and review that both it and the agent ask for."""
 
 from dataclasses import dataclass, field
 
@@ -25,7 +25,7 @@ class RepairContext:
     plan: list[str] = field(default_factory=list)
 
     def test(self) -> tuple[Results, list[str]]:
-        """The results on the change as it stands, and each way in which they fall short."""
+        """Run the tests on the change as it stands. Give the results, and how they fall short."""
         restore(self.workspace)
         results = self.suite.run(self.deadline.left)
         restore(self.workspace)
@@ -39,8 +39,9 @@ class RepairContext:
         return results, shortfalls[:20]
 
     def review(self, patch: str) -> critic.CriticVerdict:
+        """Ask the critic about a patch, and record what that cost."""
         opinion = critic.review(
             self.model, patch, prompts.failure_report(self.before), self.deadline
         )
-        self.journal.heard("", opinion.tokens)
+        self.journal.note_response("", opinion.tokens)
         return opinion

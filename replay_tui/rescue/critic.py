@@ -20,7 +20,10 @@ class CriticVerdict(NamedTuple):
 
 
 def review(model: BaseChatModel, patch: str, failures: str, deadline: Deadline) -> CriticVerdict:
-    """Anything but a clear yes is a no. The patch is never cut, since all of it is judged."""
+    """Ask the model whether the patch is a true repair. Anything but a clear yes is a no.
+
+    The patch is never cut, since all of it is judged.
+    """
     question = f"{prompts.shortened(failures, 4000)}\n\n## The patch\n\n{Redactor().text(patch)}"
     try:
         answer = BackgroundCall(deadline).run(

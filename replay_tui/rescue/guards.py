@@ -42,10 +42,12 @@ def is_secret(path: str) -> bool:
 
 
 class Guards:
+    """Refuses the reads and writes that the agent may not make."""
+
     def __init__(
         self, folder: Path, prefix: str, settings: Settings, also_blocked: Iterable[str]
     ) -> None:
-        """`prefix` leads from the top of the repository to `folder`."""
+        """Guard `folder`, to which `prefix` leads from the top of the repository."""
         self._folder, self._prefix, self._settings = folder.resolve(), prefix, settings
         self._blocked = _spec(*settings.blocked_paths, *(f"/{path}" for path in also_blocked))
         self.with_doctests: set[str] = set()
@@ -53,7 +55,7 @@ class Guards:
         """Those that pytest collected, whatever their names."""
 
     def readable(self, name: str) -> str:
-        """The file's true path from the project's top, after any symbolic link."""
+        """Refuse a file that may not be read, or give its path in the project, links resolved."""
         if not name.strip() or "\0" in name or "\\" in name or is_absolute(name):
             raise Refused(f"{name!r} is not a path from the project's top, such as src/app.py.")
         file = (self._folder / name).resolve()
@@ -68,6 +70,7 @@ class Guards:
         return path
 
     def writable(self, name: str) -> str:
+        """Refuse a file that may not be written, or give its path as `readable` does."""
         path = self.readable(name)
         for each in (posixpath.normpath(name).lower(), path.lower()):
             if self.is_blocked(each) or _STEERS_THE_RESCUE.match_file(each):
@@ -79,7 +82,7 @@ class Guards:
         return path
 
     def is_blocked(self, path: str) -> bool:
-        """A blocked path may be written from the rescued folder, or from the repository's top."""
+        """Tell whether a path is blocked, by a pattern from this folder or the repository's top."""
         return any(self._blocked.match_file(each.lower()) for each in (path, self._prefix + path))
 
     def is_protected_test(self, path: str) -> bool:
@@ -87,7 +90,7 @@ class Guards:
         return is_test and not self._settings.allow_test_edits
 
     def check_content(self, path: str, before: str | None, after: str | None) -> None:
-        """Pytest's settings and doctests share their files with what may change."""
+        """Refuse a change to pytest's settings or a doctest, in an otherwise writable file."""
         if self._settings.allow_test_edits:
             return
         if path in self.with_doctests and _doctests(before or "") != _doctests(after or ""):

@@ -16,7 +16,10 @@ Write = Callable[[Sequence[Record]], Node]
 
 
 class Journal:
-    """`write` stores records as an import would, and gives the step that they made."""
+    """Records a rescue as a run.
+
+    `write` stores records as an import would, and gives the step that they made.
+    """
 
     def __init__(self, store: Store, run: Run, write: Write, now: Callable[[], datetime]) -> None:
         self.run, self.now = run, now
@@ -27,15 +30,17 @@ class Journal:
         self._standing: list[tuple[Node, Edit]] = []
         self._rolled_back: list[tuple[Node, Edit]] = []
 
-    def heard(self, text: str, tokens: int) -> None:
-        """What the model said, and what that cost, go with the next step."""
-        self._said += [text] if text.strip() else []
+    def note_response(self, text: str, tokens: int) -> None:
+        """Keep what the model said, and what that cost, for the next step to carry."""
+        if text.strip():
+            self._said.append(text)
         self._tokens += tokens
 
     def say(self, kind: Kind, text: str) -> Node:
         return self._write([self.run, self._step(kind, self.now(), text=text)])
 
-    def closing_words(self) -> None:
+    def record_last_message(self) -> None:
+        """Record as a message what the model said after its last call."""
         if said := self._take_said():
             self.say("message", said)
 
@@ -48,9 +53,10 @@ class Journal:
         *,
         failed: bool,
         exit_code: int | None = None,
-        **did: Any,
+        **step_fields: Any,
     ) -> Node:
-        step = self._step(kind, started, tool=tool, said=self._take_said(), **did)
+        """Record a tool call and its result. `step_fields` are further fields of its `Step`."""
+        step = self._step(kind, started, tool=tool, said=self._take_said(), **step_fields)
         result = Result(
             run=step.run,
             key=step.key,
@@ -60,10 +66,11 @@ class Journal:
             at=self.now(),
         )
         node = self._write([self.run, step, result])
-        self._note_what_it_replaces(node, () if failed else step.edits)
+        self._record_as_fix(node, () if failed else step.edits)
         return node
 
     def roll_back(self) -> None:
+        """Note that the edits so far were rolled back, so that the next patch is a fix of them."""
         self._rolled_back += self._standing
         self._standing = []
 
@@ -78,8 +85,8 @@ class Journal:
         said, self._said = self._said, []
         return "\n\n".join(said)
 
-    def _note_what_it_replaces(self, node: Node, edits: Sequence[Edit]) -> None:
-        """A patch is a fix of one whose lines it takes out, and of a rolled-back attempt."""
+    def _record_as_fix(self, node: Node, edits: Sequence[Edit]) -> None:
+        """Record a patch as a fix of those whose lines it takes out, and of rolled-back ones."""
         if not edits:
             return
         replaced = [
@@ -102,6 +109,5 @@ class Journal:
 
 def _takes_out(later: Edit, earlier: Edit) -> bool:
     added = set(split_lines(earlier.new)) - set(split_lines(earlier.before or ""))
-    return later.path == earlier.path and not added <= set(
-        split_lines(later.applied_to(later.before or "") or "")
-    )
+    remaining = set(split_lines(later.applied_to(later.before or "") or ""))
+    return later.path == earlier.path and not added <= remaining

@@ -10,7 +10,10 @@ RescueOutcome = Literal["fixed", "already_green", "not_fixed", "limit_reached", 
 
 @dataclass(frozen=True)
 class Rescued:
-    """Only a repair leaves a `branch`. After any other outcome, the same tests fail as before."""
+    """The result of a rescue.
+
+    Only a repair leaves a `branch`. After any other outcome, the same tests fail as before.
+    """
 
     outcome: RescueOutcome
     reason: str

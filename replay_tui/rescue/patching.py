@@ -11,7 +11,7 @@ _SPECIAL_MODE = re.compile(r"(?m)^(?:new (?:file )?mode 1[26]0000|GIT binary pat
 
 
 def patched_files(patch: str, content_of: Callable[[str], str | None]) -> dict[str, str | None]:
-    """Each file's new content, or None for one that goes."""
+    """Apply a patch in memory. Give each file's new content, or None for one that it deletes."""
     edits = parse_patch(patch)
     if not edits or _SPECIAL_MODE.search(patch):
         raise Refused("That is not a unified diff of text files, with ---, +++ and @@ lines.")
@@ -36,7 +36,7 @@ def _applied(edit: Edit, content: str) -> str:
     text = content.replace("\r\n", "\n") if has_crlf else content
     padding = "" if text.endswith("\n") or not edit.old.endswith("\n") else "\n"
     starts = [m.start() for m in re.finditer(f"(?m)^(?={re.escape(edit.old)})", text + padding)]
-    if not starts or (starts[1:] and edit.line is None):
+    if not starts or (len(starts) > 1 and edit.line is None):
         fault = "occur more than once" if starts else "are not"
         raise Refused(
             f"The patch does not apply: these lines {fault} in {edit.path}. "

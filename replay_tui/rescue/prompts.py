@@ -38,13 +38,14 @@ def system_prompt(settings: Settings) -> str:
 
 
 def shortened(text: str, size: int) -> str:
-    """An error is usually at the end, so most of what is kept is from there."""
+    """Cut the middle out of a long text. More of its end is kept, where errors usually are."""
     if len(text) <= size:
         return text
     return f"{text[: size // 4]}\n{CUT} {len(text) - size:,} characters]\n{text[-size * 3 // 4 :]}"
 
 
 def excerpt(content: str, start: int, size: int) -> str:
+    """Give about `size` characters from line `start` on, with a note if that is not the whole."""
     lines, length = split_lines(content), 0
     shown: list[str] = []
     for line in lines[start - 1 :]:
@@ -96,6 +97,7 @@ def task(
     attempts: Sequence[str],
     plan: Sequence[str],
 ) -> str:
+    """Write an attempt's prompt: the failures, the source near them, and what was tried before."""
     parts = ["Repair the failing tests.", failure_report(results)]
     parts += ["## Source", *_sources(results, workspace, files)]
     parts += ["## Files", " ".join(files[:_MOST_LISTED]) + (" …" if files[_MOST_LISTED:] else "")]
@@ -115,7 +117,7 @@ def task(
 
 
 def _sources(results: Results, workspace: Workspace, files: Sequence[str]) -> Iterator[str]:
-    """The files in the tracebacks, and those that they import."""
+    """Quote the files in the tracebacks, and those that they import."""
     places = {test.partition("::")[0]: 1 for test in list(results.failed)[:_MOST_TRACEBACKS]}
     places |= {
         path: int(line) for error in results.failed.values() for path, line in _PLACE.findall(error)

@@ -74,6 +74,7 @@ class Repair:
             return self._end("model_error", f"The model failed: {error}")
 
     def _test_before(self) -> Results:
+        """Run the tests before any change, and note for memory what fails."""
         started, suite = self._journal.now(), self._suite
         before = suite.run(self._deadline.left)
         if suite.redirect_imports(before):
@@ -104,11 +105,13 @@ class Repair:
         return before
 
     def _record_tests(self, started: datetime, results: Results, output: str, failed: bool) -> Node:
-        did: Json = {"exit_code": results.exit_code, "command": self._suite.command}
-        return self._journal.call("run_tests", "command", started, output, failed=failed, **did)
+        step_fields: Json = {"exit_code": results.exit_code, "command": self._suite.command}
+        return self._journal.call(
+            "run_tests", "command", started, output, failed=failed, **step_fields
+        )
 
     def _check(self) -> Json:
-        """Only pytest itself is known to take tests by name."""
+        """Give the check that reproduces the failure. Only pytest itself is given tests by name."""
         command, before = self._suite.command, self._before
         if self._setup.settings.test_command or len(before.failed) > _MOST_TESTS_IN_A_CHECK:
             return {
@@ -164,7 +167,7 @@ class Repair:
         )
 
     def _judge(self, context: RepairContext) -> tuple[str | None, str]:
-        """Why the attempt is no repair, if it is not, and more about that."""
+        """Test and review an attempt. Give why it is no repair, or None, and the details."""
         if not changed_paths(context.workspace):
             return "no file was changed", ""
         started = self._journal.now()

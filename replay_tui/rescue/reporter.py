@@ -1,5 +1,7 @@
-"""A pytest plugin that says how each test ended. It is copied out, to run in the project's own
-Python, and so imports nothing of ours."""
+"""A pytest plugin that reports how each test ended.
+
+It is copied out, to run in the project's own Python, and so imports nothing of ours.
+"""
 
 import json
 import os
@@ -12,15 +14,15 @@ os.environ.pop("PYTEST_PLUGINS", None)
 _configs: list[Any] = []
 
 
-def _say(**fields: Any) -> None:
+def _report(**fields: Any) -> None:
     if _REPORT:
         with open(_REPORT, "a", encoding="utf-8") as file:  # noqa: PTH123
             file.write(json.dumps(fields) + "\n")
 
 
-def _say_of(nodeid: str, outcome: str, error: str = "") -> None:
-    """pytest names a test from its root folder, which may be above the one that is rescued."""
-    _say(test=_configs[0].cwd_relative_nodeid(nodeid), outcome=outcome, error=error)
+def _report_test(nodeid: str, outcome: str, error: str = "") -> None:
+    """Report a test's outcome, naming it from the rescued folder rather than pytest's root."""
+    _report(test=_configs[0].cwd_relative_nodeid(nodeid), outcome=outcome, error=error)
 
 
 def pytest_configure(config: Any) -> None:
@@ -29,26 +31,26 @@ def pytest_configure(config: Any) -> None:
 
 def pytest_collectreport(report: Any) -> None:
     if report.failed:
-        _say_of(report.nodeid, "uncollected", str(report.longrepr))
+        _report_test(report.nodeid, "uncollected", str(report.longrepr))
 
 
 def pytest_collection_finish(session: Any) -> None:
     for item in session.items:
-        _say_of(item.nodeid, "doctest" if hasattr(item, "dtest") else "collected")
+        _report_test(item.nodeid, "doctest" if hasattr(item, "dtest") else "collected")
 
 
 def pytest_runtest_logstart(nodeid: str) -> None:
-    _say_of(nodeid, "started")
+    _report_test(nodeid, "started")
 
 
 def pytest_runtest_logreport(report: Any) -> None:
     if report.skipped and report.when == "call" and "xfail" not in report.keywords:
-        _say_of(report.nodeid, "abandoned")
+        _report_test(report.nodeid, "abandoned")
     elif report.when == "call" or not report.passed:
-        _say_of(report.nodeid, report.outcome, report.longreprtext)
+        _report_test(report.nodeid, report.outcome, report.longreprtext)
 
 
 def pytest_sessionfinish() -> None:
     modules = list(sys.modules.items())
     files = {name: vars(m).get("__file__") for name, m in modules if hasattr(m, "__dict__")}
-    _say(modules={name: file for name, file in files.items() if isinstance(file, str)})
+    _report(modules={name: file for name, file in files.items() if isinstance(file, str)})

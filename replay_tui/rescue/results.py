@@ -25,7 +25,7 @@ class Results:
     """Tracked files that the run itself changed."""
 
     def fault(self) -> str | None:
-        """Why this is not green."""
+        """Say why this test run is not green, or give None if it is."""
         if self.exit_code is None:
             return "the tests timed out"
         if self.failed:
@@ -37,7 +37,9 @@ class Results:
         return f"the test command exited with {self.exit_code}" if self.exit_code else None
 
     def shortfalls(self, before: "Results") -> Iterator[str]:
-        yield from filter(None, [self.fault()])
+        """Say each way in which this is no repair of `before`, such as a newly skipped test."""
+        if fault := self.fault():
+            yield fault
         lost = {*before.passed, *before.failed} - self.passed - self.failed.keys()
         lost -= {file for file in before.uncollected if self._has_passed_in(file)}
         # A hang or a collection error kept some tests from running before.

@@ -29,7 +29,10 @@ class Settings(Model):
 
 
 def load_settings(path: Path | None, flags: Json, warn: Callable[[str], None]) -> Settings:
-    """A key that we do not know may be one of Nova's own, so it is passed over with a warning."""
+    """Read the settings file, and let the flags override it.
+
+    A key that we do not know may be one of Nova's own, so it is passed over with a warning.
+    """
     stated = _read(path) if path else {}
     for name in stated.keys() - Settings.model_fields.keys():
         warn(f"{path}: {name!r} is not used. {did_you_mean(str(name), Settings.model_fields)}")

@@ -23,8 +23,11 @@ _OPTIONS = "-p no:cacheprovider --maxfail=0 --continue-on-collection-errors --tb
 _BROKEN_CONFTEST = re.compile(r"while loading conftest '(.*conftest\.py)'")
 
 
-def _found_from(project: Path, worktree: Path, command: str) -> str:
-    """A program that git ignores, such as `.venv/bin/pytest`, is only in the original folder."""
+def _locate_program(project: Path, worktree: Path, command: str) -> str:
+    """Point a command at the original folder if its program is not in the worktree.
+
+    That is so for a program that git ignores, such as `.venv/bin/pytest`.
+    """
     program, space, rest = command.partition(" ")
     is_left_behind = (
         "/" in program and (project / program).exists() and not (worktree / program).exists()
@@ -50,7 +53,7 @@ class Suite:
         hidden: Sequence[Path],
     ) -> None:
         command = settings.test_command or default_command(project)
-        self.command = _found_from(project.resolve(), worktree.folder, command)
+        self.command = _locate_program(project.resolve(), worktree.folder, command)
         self._project, self._worktree, self._settings = project.resolve(), worktree, settings
         self._sandboxed, self._hidden = sandboxed, hidden
         self._import_from: list[Path] = []
@@ -83,20 +86,20 @@ class Suite:
             )
             lines = report.read_text("utf-8", "replace").splitlines() if report.is_file() else []
         results = Results(
-            self._for_the_model(ran.output), ran.exit_code, rewritten=self._worktree.modified()
+            self._sanitized(ran.output), ran.exit_code, rewritten=self._worktree.modified()
         )
         for line in lines:
             with suppress(ValueError, TypeError, KeyError):
-                self._take(results, **json.loads(line))
+                self._add_report_line(results, **json.loads(line))
         # pytest stops at a broken conftest.py before any plugin can report.
         if not lines and (broken := _BROKEN_CONFTEST.search(results.output)):
-            self._take(results, broken[1], "uncollected", results.output)
+            self._add_report_line(results, broken[1], "uncollected", results.output)
         return results
 
-    def _for_the_model(self, text: str) -> str:
+    def _sanitized(self, text: str) -> str:
         return Redactor().text(strip_escapes(text).replace(f"{self._worktree.folder}{os.sep}", ""))
 
-    def _take(
+    def _add_report_line(
         self,
         results: Results,
         test: str = "",
@@ -104,25 +107,34 @@ class Suite:
         error: str = "",
         modules: dict[str, str] | None = None,
     ) -> None:
+        """Add one line of the plugin's report to the results."""
         results.modules = modules or results.modules
         results.passed.discard(test)
         if outcome in ("collected", "doctest"):
             results.collected.add(test)
-            results.doctests |= {test} if outcome == "doctest" else set()
+            if outcome == "doctest":
+                results.doctests.add(test)
         elif outcome in ("passed", "skipped", "abandoned"):
             results.failed.pop(test, None)
-            results.passed |= {test} if outcome == "passed" else set()
-            results.abandoned |= {test} if outcome == "abandoned" else set()
+            if outcome == "passed":
+                results.passed.add(test)
+            elif outcome == "abandoned":
+                results.abandoned.add(test)
         elif outcome:
-            results.failed[test] = self._for_the_model(error) or "It did not end."
-            results.uncollected |= {test} if outcome == "uncollected" else set()
+            results.failed[test] = self._sanitized(error) or "It did not end."
+            if outcome == "uncollected":
+                results.uncollected.add(test)
 
     def redirect_imports(self, results: Results) -> bool:
-        """Whether the run imported the original's code, as an editable install makes it do. The
-        next run then finds the worktree's copy first."""
+        """Make later runs import the worktree's code, and tell whether this one did not.
+
+        An editable install makes the tests import the original's code.
+        """
         strays = self.stray_modules(results)
         for name, file in strays.items():
-            depth = name.count(".") + (file.name == "__init__.py")
+            depth = name.count(".")
+            if file.name == "__init__.py":
+                depth += 1
             if (
                 depth < len(file.parents)
                 and (root := self._worktree.folder / file.parents[depth]) not in self._import_from
@@ -131,6 +143,7 @@ class Suite:
         return bool(strays)
 
     def stray_modules(self, results: Results) -> dict[str, Path]:
+        """Find the modules that were imported from the original folder, not from the worktree."""
         files = {
             name: Path(file).resolve()
             for name, file in (results.modules or {}).items()

@@ -40,7 +40,7 @@ class Toolbox:
         self.tools = {tool.name: tool for tool in map(self._as_tool, (*more, *own))}
 
     def _as_tool(self, function: Callable[..., Any] | BaseTool) -> BaseTool:
-        """A function with a parameter named `workspace` is handed the guarded files."""
+        """Make a tool of a function. A parameter named `workspace` is handed the guarded files."""
         if isinstance(function, BaseTool):
             return function
         given = (
@@ -58,7 +58,10 @@ class Toolbox:
         )
 
     def call(self, name: str, arguments: Json | str) -> tuple[str, bool]:
-        """The answer, and whether the call failed. Arguments that are text did not parse."""
+        """Run a tool and record the call. Give its answer, and whether it failed.
+
+        `arguments` is text if what the model sent did not parse.
+        """
         context, started = self._context, self._context.journal.now()
         try:
             if name not in self.tools:
@@ -74,7 +77,7 @@ class Toolbox:
         answer = prompts.shortened(Redactor().text(answer), _OUTPUT_CHARACTERS)
         edits = take_edits(context.workspace)
         path = arguments.get("path") if isinstance(arguments, dict) else None
-        did: Json = {
+        step_fields: Json = {
             "arguments": arguments,
             "edits": edits,
             "command": context.suite.command if name == "run_tests" else "",
@@ -86,7 +89,7 @@ class Toolbox:
             started,
             answer,
             failed=failed,
-            **did,
+            **step_fields,
         )
         return answer, failed
 

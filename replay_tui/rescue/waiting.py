@@ -33,7 +33,7 @@ class Deadline:
 
 
 class BackgroundCall:
-    """One job on another thread."""
+    """Runs one job on another thread, and waits for it until the deadline."""
 
     def __init__(self, deadline: Deadline) -> None:
         self._deadline = deadline
@@ -55,8 +55,8 @@ class BackgroundCall:
         finally:
             self._is_abandoned = True
 
-    def at_home(self, request: Callable[[], T]) -> T:
-        """For the job: have the waiting thread do this."""
+    def call_on_waiting_thread(self, request: Callable[[], T]) -> T:
+        """Have the waiting thread carry out a request, and give its result. The job calls this."""
         answer: Future[T] = Future()
         self._requests.put((request, answer))
         while not self._is_abandoned:

@@ -14,7 +14,10 @@ _LARGEST_FILE = 2_000_000
 
 
 class Workspace:
-    """The change is held here, not read back from the disk: the tests can write there too."""
+    """Reads and changes the project's files, within what the guards allow.
+
+    The change is held here, not read back from the disk: the tests can write there too.
+    """
 
     def __init__(self, worktree: Worktree, guards: Guards) -> None:
         self._worktree, self._guards = worktree, guards
@@ -23,7 +26,7 @@ class Workspace:
         self._unreported: list[Edit] = []
 
     def read(self, path: str) -> str:
-        """The file's text, with its secrets replaced."""
+        """Read a file's text, with its secrets replaced."""
         content = self._content(self._guards.readable(path))
         if content is None:
             raise Refused(f"{path} does not exist.")
@@ -36,7 +39,7 @@ class Workspace:
         self._change(patched_files(patch, lambda path: self._content(self._guards.writable(path))))
 
     def diff(self) -> str:
-        """The whole change so far."""
+        """Give the whole change so far, as a unified diff."""
         lines = []
         for path, content in sorted(self._changed.items()):
             old, new = (split_lines(text or "") for text in (self._original[path], content))
@@ -58,7 +61,7 @@ class Workspace:
             raise Refused(f"{path} is not UTF-8 text.") from None
 
     def _change(self, files: Mapping[str, str | None]) -> None:
-        """All of the files, or none."""
+        """Check and write new contents: for all of the files, or none. None deletes a file."""
         wanted = {self._guards.writable(name): content for name, content in files.items()}
         before = {path: self._content(path) for path in wanted}
         original = before | self._original
@@ -110,6 +113,7 @@ def changed_paths(workspace: Workspace) -> list[str]:
 
 
 def take_edits(workspace: Workspace) -> tuple[Edit, ...]:
+    """Give the edits made since this was last called."""
     edits, workspace._unreported = tuple(workspace._unreported), []
     return edits
 
@@ -121,7 +125,10 @@ def _lines_changed(old: str | None, new: str | None) -> int:
 
 
 def _as_edit(path: str, before: str | None, after: str | None) -> Edit:
-    """Only the lines that differ, with one around them, so that impact can tell edits apart."""
+    """Describe a change as an edit.
+
+    It holds only the lines that differ and one around them, so that impact can tell edits apart.
+    """
     if before is None or after is None:
         return Edit(
             path, new=after or "", action="create" if before is None else "delete", before=before

@@ -35,7 +35,7 @@ class Worktree:
         return set(paths_from(self.folder, "diff", "--name-only", "--relative", "HEAD"))
 
     def commit(self, paths: Iterable[str], message: str) -> str:
-        """Gives the summary of the diff. The branch now outlives the worktree."""
+        """Commit these paths, and give the diff's summary. The branch now outlives the worktree."""
         git(self.folder, "--literal-pathspecs", "add", "--force", "--all", "--", *paths)
         _commit(self.top, message)
         self.is_kept = True
@@ -56,7 +56,7 @@ def _commit(top: Path, message: str) -> None:
 
 
 def preflight(project: Path) -> Path:
-    """Gives the top of the repository."""
+    """Check that the repository is fit for a rescue, and give its top folder."""
     if not project.is_dir() or commit_named(project, "HEAD") is None:
         raise InputError(f"{project} is not in a git repository that has a commit.")
     state = Path(git(project, "rev-parse", "--absolute-git-dir"))
@@ -67,6 +67,7 @@ def preflight(project: Path) -> Path:
 
 @contextmanager
 def own_worktree(project: Path, top: Path, name: str) -> Iterator[Worktree]:
+    """Make a temporary worktree on a new branch, with the user's uncommitted changes in it."""
     prefix = git(project, "rev-parse", "--show-prefix")
     with tempfile.TemporaryDirectory(prefix="replay-tui-", ignore_cleanup_errors=True) as scratch:
         copy = Path(scratch).resolve() / "worktree"

@@ -24,6 +24,7 @@ class InputError(ReplayError):
 
 
 def did_you_mean(name: str, valid: Iterable[str]) -> str:
+    """Suggest the valid name that is closest to this one, as a sentence."""
     from difflib import get_close_matches
 
     nearest = get_close_matches(name, sorted(valid), n=1, cutoff=0)
@@ -31,7 +32,7 @@ def did_you_mean(name: str, valid: Iterable[str]) -> str:
 
 
 def cannot_read(error: OSError, code: str = "replay.invalid_input") -> InputError:
-    """For a file that the caller named."""
+    """Make the error for a file that the caller named and that cannot be read."""
     return InputError(f"Cannot read {describe_os_error(error)}", code)
 
 

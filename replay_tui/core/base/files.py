@@ -19,12 +19,13 @@ class UnreadableText(ValueError):
 
 @contextmanager
 def open_text(path: Path, errors: str = "strict") -> Iterator[IO[str]]:
-    """Open UTF-8, UTF-16 or UTF-32, gzipped or not. Only LF ends a line."""
+    """Open a file of UTF-8, UTF-16 or UTF-32, gzipped or not, as text. Only LF ends a line."""
     with path.open("rb") as file, _as_text(file, errors) as text:
         yield text
 
 
 def decode_text(data: bytes) -> str:
+    """Decode bytes as `open_text` would decode a file."""
     with _as_text(io.BufferedReader(io.BytesIO(data)), "strict") as text:
         return text.read()
 
@@ -53,7 +54,10 @@ def read_text(path: Path) -> str:
 
 
 def replace_file(path: Path, chunks: Iterable[bytes | memoryview], durable: bool = True) -> None:
-    """Readers see the old content or the new, whole. If `durable`, even after a power cut."""
+    """Replace a file atomically: a reader sees all of the old content, or all of the new.
+
+    If `durable`, that holds even after a power cut.
+    """
     path = path.resolve()
     temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     try:
@@ -74,7 +78,7 @@ def replace_file(path: Path, chunks: Iterable[bytes | memoryview], durable: bool
 
 
 def write_output(path: Path, data: bytes) -> None:
-    """For a file that the caller named. It is written in place, since it may be a pipe."""
+    """Write a file that the caller named. It is written in place, since it may be a pipe."""
     try:
         path.write_bytes(data)
     except OSError as error:
@@ -129,7 +133,7 @@ Signature = tuple[int, ...] | None
 
 
 def signature_of(path: Path) -> Signature:
-    """Changes whenever the file does. None if there is no such file."""
+    """Give a value that changes whenever the file does, or None if there is no such file."""
     try:
         status = path.stat()
     except (FileNotFoundError, NotADirectoryError):

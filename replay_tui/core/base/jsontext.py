@@ -1,4 +1,4 @@
-"""JSON as we write it. The standard library's, because the fast ones refuse half surrogates."""
+"""Writing and hashing JSON, with the standard library: the fast ones refuse half surrogates."""
 
 import hashlib
 import json
@@ -8,7 +8,7 @@ Json = dict[str, Any]
 
 
 def encode(text: str) -> bytes:
-    """UTF-8, in which half a surrogate pair becomes the escape that JSON has for it."""
+    """Encode JSON text as UTF-8. Half a surrogate pair becomes the escape that JSON has for it."""
     return text.encode("utf-8", "backslashreplace")
 
 
@@ -16,7 +16,7 @@ compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def digest(*parts: object) -> str:
-    """128 bits that depend on the values alone, not on key order or the hash seed."""
+    """Hash JSON values to 128 bits, which depend on neither key order nor the hash seed."""
     canonical = json.dumps(parts, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(canonical.encode()).hexdigest()[:32]
 

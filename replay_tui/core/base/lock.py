@@ -11,33 +11,34 @@ from pathlib import Path
 
 from replay_tui.core.base.errors import ReplayError
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 _RETRY_SECONDS = 0.01
 
 if sys.platform == "win32":
     import msvcrt
 
-    def _take(descriptor: int) -> None:
+    def _try_lock(descriptor: int) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
 else:
     import fcntl
 
-    def _take(descriptor: int) -> None:
+    def _try_lock(descriptor: int) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
+    """Hold an exclusive lock on the file, waiting for it if another process has it."""
     with path.open("ab") as file:
-        for _ in range(int(_PATIENCE_SECONDS / _RETRY_SECONDS)):
+        for _ in range(int(_TIMEOUT_SECONDS / _RETRY_SECONDS)):
             try:
-                _take(file.fileno())
+                _try_lock(file.fileno())
             except (BlockingIOError, PermissionError):
                 time.sleep(_RETRY_SECONDS)
             else:
                 yield
                 return
     raise ReplayError(
-        f"Another process has held {path} for {_PATIENCE_SECONDS} s. Try again when it has ended."
+        f"Another process has held {path} for {_TIMEOUT_SECONDS} s. Try again when it has ended."
     )

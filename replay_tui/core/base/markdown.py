@@ -8,6 +8,7 @@ _SPECIAL = re.compile(r"[\\`*\[\]<>|~&#!]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|^[-
 
 
 def escaped(text: str, width: int = 300) -> str:
+    """Turn text into one line of Markdown that shows as written."""
     # A backslash does not stop a forge from making a mention or a bare link. Code marks do.
     parts = re.split(r"((?<!\w)@[\w/-]+|\w+://\S+|www\.\S+)", one_line(text, width))
     return "".join(
@@ -17,6 +18,7 @@ def escaped(text: str, width: int = 300) -> str:
 
 
 def code(text: str) -> str:
+    """Turn text into a code span, with a fence longer than any run of backticks in it."""
     text = one_line(text, 300)
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

@@ -24,6 +24,7 @@ _VARYING = [
 
 @lru_cache(maxsize=50_000)
 def normalize_message(text: str) -> str:
+    """Replace a message's URLs, paths, ids and numbers with placeholders such as `<path>`."""
     text = one_line(text, 300)
     for pattern, blank in _VARYING:
         text = pattern.sub(blank, text)

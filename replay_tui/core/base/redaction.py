@@ -64,7 +64,10 @@ _TEXTS_CACHED, _LONGEST_CACHED = 128, 100_000
 
 
 class Redactor:
-    """Use one for a whole transcript: a secret seen once is replaced wherever it recurs."""
+    """Replaces secrets with `[REDACTED]`.
+
+    Use one for a whole transcript: a secret seen once is then replaced wherever it recurs.
+    """
 
     def __init__(self) -> None:
         self._seen: list[str] = []
@@ -72,7 +75,7 @@ class Redactor:
         self._spans_in = lru_cache(_TEXTS_CACHED)(_sorted_spans)
 
     def value(self, value: Any) -> Any:
-        """A copy of a JSON value with every string redacted."""
+        """Copy a JSON value with every string redacted."""
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, list | tuple):
@@ -88,6 +91,7 @@ class Redactor:
         return MARK if is_secret else self.value(value)
 
     def text(self, text: str) -> str:
+        """Replace the secrets in a text."""
         if len(text) < 8:
             return text
         pieces, done = [], 0
@@ -131,7 +135,10 @@ def _secret_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _assignments(text: str, lower: str) -> Iterator[re.Match[str]]:
-    """Names are looked for in lower case, since a search that ignores case is far slower."""
+    """Find the places where a name such as `password` is given a value.
+
+    Names are looked for in the lower-case text, since a search that ignores case is far slower.
+    """
     names, assignment, offset = re.compile(_SECRET_NAME), re.compile(_ASSIGNMENT), 0
     while name := names.search(lower, offset):
         match = assignment.match(text, name.start())
@@ -141,6 +148,7 @@ def _assignments(text: str, lower: str) -> Iterator[re.Match[str]]:
 
 
 def _assigns_secret(match: re.Match[str]) -> bool:
+    """Tell whether an assignment's value is a secret, rather than code or a placeholder."""
     text, sign = match.string, match["sign"]
     lead = re.split(r"[^\w-]", text[max(match.start() - 40, 0) : match.start()])[-1]
     name = lead + text[match.start() : match.start("sign")]

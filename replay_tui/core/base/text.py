@@ -1,4 +1,4 @@
-"""Recorded text is hostile: these functions make it safe to show."""
+"""Making recorded text safe and short enough to show, and wording numbers."""
 
 import re
 
@@ -13,7 +13,7 @@ ESCAPE_SEQUENCE = re.compile(
 
 
 def printable(text: str) -> str:
-    """The text with everything that could steer a terminal replaced by U+FFFD."""
+    """Replace everything that could steer a terminal with U+FFFD."""
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
@@ -26,12 +26,13 @@ def shorten(text: str, width: int) -> str:
 
 
 def one_line(text: str, width: int = 200) -> str:
-    """Printable, on one line, and no longer than `width`."""
+    """Make text printable, put it on one line, and cut it to `width`."""
     start = strip_escapes(text.lstrip()[: width * 8])
     return shorten(printable(" ".join(start.split())), width)
 
 
 def count_of(count: int, noun: str, plural: str = "") -> str:
+    """Word a count with its noun, as in "1 step" or "1,200 steps"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 

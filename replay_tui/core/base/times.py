@@ -17,7 +17,7 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 
 
 def to_utc(time: datetime) -> datetime:
-    """A time without a zone is taken as UTC, never as local time."""
+    """Convert a time to UTC. One without a zone is taken as UTC, never as local time."""
     return time.replace(tzinfo=UTC) if time.tzinfo is None else time.astimezone(UTC)
 
 

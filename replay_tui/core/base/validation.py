@@ -41,6 +41,7 @@ def _with_lists(value: Any) -> Any:
 
 
 def describe_invalid(error: ValidationError) -> str:
+    """Describe the first fault that validation found, as `field: cause`."""
     fault = error.errors()[0]
     place = ".".join(map(str, fault["loc"]))
     cause = fault["msg"].removeprefix("Value error, ").rstrip(".")

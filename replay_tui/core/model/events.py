@@ -27,10 +27,11 @@ class Subject(Model):
 
 
 class Event(Model):
-    """`valid_time` is when it was true, and `transaction_time` when the ledger learnt it.
+    """One entry of the ledger: something that was observed or decided.
 
-    `sequence` is above that of every event that its writer could see, which orders events made
-    at one time. `data` holds what is particular to the kind of the subject.
+    `valid_time` is when it was true, and `transaction_time` when the ledger learnt it. `sequence`
+    is above that of every event that its writer could see, which orders events made at one time.
+    `data` holds what is particular to the kind of the subject.
     """
 
     model_config = ConfigDict(extra="allow")
@@ -71,12 +72,13 @@ class Event(Model):
 
     @property
     def fold_order(self) -> tuple[datetime, datetime, int, str]:
+        """Give the key that sorts events into the order in which they take effect."""
         first = self.first_recorded_at or self.transaction_time
         return self.transaction_time, first, self.sequence, self.event_id
 
     @property
     def references(self) -> tuple[str, ...]:
-        """Every body that the event needs."""
+        """List every body in evidence that the event needs."""
         patch = (self.source_identity or {}).get("patch")
         return (
             *self.evidence_refs,
@@ -85,6 +87,7 @@ class Event(Model):
         )
 
     def may_be_used_in(self, root: Path) -> bool:
+        """Tell whether the event's scope allows the project at `root`. No scope allows any."""
         return not self.scope or not {root.name, str(root)}.isdisjoint(self.scope)
 
     @property

@@ -25,7 +25,7 @@ class Edge(NamedTuple):
 
 
 class _ReadOnly(Mapping[str, Any]):
-    """A list or an object inside it is given as a copy, so that no reader can change a node."""
+    """A read-only mapping. A list or an object in it is given as a copy, so no node can change."""
 
     def __init__(self, fields: Json) -> None:
         self._fields = fields
@@ -111,6 +111,7 @@ class Node:
         return value if isinstance(value, str) else ""
 
     def number(self, field: str) -> int | None:
+        """Give a numeric field of `meta` as a whole number, or None."""
         value = self._meta.get(field)
         return int(value) if isinstance(value, int | float) and abs(value) < 1e18 else None
 
@@ -152,12 +153,12 @@ class Node:
 
     @property
     def is_action(self) -> bool:
-        """Whether the step did something, rather than said something. Actions are numbered."""
+        """Tell whether the step did something, rather than said something. Actions are numbered."""
         return not self.is_fix and self.kind not in ("prompt", "message", "result")
 
 
 def fold_result(call: Node, result: Node) -> Node:
-    """The call as it would read had its result been there when it was imported."""
+    """Merge a late result into its call, as if the two had been imported together."""
     outcome = {name: value for name, value in result.meta.items() if name not in _RESULT_IDENTITY}
     return Node(call._fields | {"label": result.label, "meta": call._meta | outcome})
 

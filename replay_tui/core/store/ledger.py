@@ -1,4 +1,4 @@
-"""`ledger.jsonl`: append-only, and the order of its lines carries no meaning."""
+"""`ledger.jsonl`, the append-only log of events. The order of its lines carries no meaning."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -39,6 +39,8 @@ class Entry:
 
 
 class InvalidLine(NamedTuple):
+    """A line that holds no valid event. It is left out, and `check` reports it."""
+
     number: int
     text: str
     cause: str
@@ -46,7 +48,7 @@ class InvalidLine(NamedTuple):
 
 
 class Ledger:
-    """The events at one moment, in the order in which they fold."""
+    """The ledger's events as they were when it was read, in the order in which they take effect."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -58,7 +60,7 @@ class Ledger:
         self.events = list(by_id.values())
 
     def about(self, kind: str, data_model: type[M]) -> list[tuple[Event, M]]:
-        """The events with this kind of subject, and their data, in the order made.
+        """List the events with this kind of subject, each with its data, in the order made.
 
         One whose data does not fit the model is left out.
         """
@@ -74,11 +76,14 @@ class Ledger:
         return max((event.sequence for event in self.events), default=0) + 1
 
     def next_time(self, now: datetime) -> datetime:
-        """What was known at an earlier time must not change, even if the clock goes back."""
+        """Give the transaction time for a new event: `now`, but never before the last event's.
+
+        What was known at an earlier time must not change, even if the clock goes back.
+        """
         return max(now, self.events[-1].transaction_time) if self.events else now
 
     def append(self, entries: Iterable[Entry], now: datetime) -> list[Event]:
-        """Needs the store's lock, taken before this ledger was read."""
+        """Record the entries as events. Take the store's lock before reading this ledger."""
         first = self.next_sequence
         events = [event_from(e, now, self.next_time(now), n) for n, e in enumerate(entries, first)]
         self.append_events(events)
@@ -92,16 +97,18 @@ class Ledger:
             raise ReplayError(f"Cannot add to {self.path}: {error}.") from error
 
     def rewrite(self, edit: Callable[[Json], Json | None]) -> None:
-        """Only for `forget`, with the lock. `edit` gives None to drop an event.
+        """Pass every event through `edit`, which gives None to drop one, and save the result.
 
-        A line that is no JSON object is edited as if it were an event's summary.
+        This is only for `forget`, and needs the lock. A line that is no JSON object is edited as if
+        it were an event's summary.
         """
         lines = []
         with open_text(self.path, errors="replace") as file:
             for line in filter(str.strip, file):
                 try:
                     event = edit(dict(json.loads(line)))
-                    lines += [] if event is None else [compact(event)]
+                    if event is not None:
+                        lines.append(compact(event))
                 except (ValueError, TypeError, RecursionError):
                     lines.append((edit({"summary": line.rstrip()}) or {})["summary"])
         replace_file(self.path, (encode(line + "\n") for line in lines))
@@ -128,6 +135,7 @@ class Ledger:
 
 
 def event_from(entry: Entry, now: datetime, recorded_at: datetime, sequence: int) -> Event:
+    """Make an event of an entry. It is valid from `now`, and known from `recorded_at`."""
     event = Event.model_validate(
         {
             "event_id": "",
@@ -149,5 +157,6 @@ def event_from(entry: Entry, now: datetime, recorded_at: datetime, sequence: int
 
 
 def with_content_id(event: Event) -> Event:
+    """Copy the event with an id that hashes the rest of it."""
     content = without_empty(event.to_json() | {"event_id": None})
     return event.model_copy(update={"event_id": "event_" + digest(content)})

@@ -37,7 +37,10 @@ class SourceWarning:
 
 @dataclass
 class Source:
-    """Usually one file. Several, where an agent writes a file for each event."""
+    """The files of one transcript, and the warnings that reading them gave.
+
+    It is usually one file, but some agents write a file for each event.
+    """
 
     paths: list[Path]
     name: str = ""
@@ -56,6 +59,7 @@ class Source:
         self.warnings.append(SourceWarning(self.file, self.line, message))
 
     def records(self) -> Iterator[Json]:
+        """Give each JSON object of the files in turn, and warn of what has to be skipped."""
         for path in self.paths:
             self.file, self.line = self.name or str(path), 0
             try:
@@ -140,7 +144,7 @@ class Source:
 
 
 def _is_indented(opening: list[str]) -> bool:
-    """Whether the first two lines are the start of one document, not two records."""
+    """Tell whether the first two lines are the start of one document, not two records."""
     if len(opening) < 2:
         return False
     first, second = (line.strip() for line in opening)
@@ -150,7 +154,7 @@ def _is_indented(opening: list[str]) -> bool:
 
 
 def _next_record(text: str, damaged: int) -> int:
-    """Where the next whole record starts, such as one written straight after a torn one."""
+    """Find where the next whole record starts, such as one written straight after a torn one."""
     if "\n" in text[damaged:].rstrip():
         start = text.find("\n{", damaged)
         return len(text) if start < 0 else start

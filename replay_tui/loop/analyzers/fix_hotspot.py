@@ -45,6 +45,7 @@ def _files_of(fix: Node, view: PrefixView) -> tuple[str, ...]:
 
 
 def _clean_since(view: PrefixView, finding: Finding, approved_at: datetime) -> datetime | None:
+    """Give the time of the file's last fix or the approval, if a step has touched it since."""
     again = [fix for fix in view.fixes(approved_at) if finding.key in _files_of(fix, view)]
     since = again[-1].created_at if again else approved_at
     return since if any(finding.key in step.files for step in view.steps(since)) else None

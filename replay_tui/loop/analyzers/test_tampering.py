@@ -102,6 +102,7 @@ def _may_hold_tests(path: str) -> bool:
 
 
 def _covers(passed: Action, failed: Action) -> bool:
+    """Tell whether the passing command ran every test path that the failing one did."""
     now, then = (
         [path for e in each.attempts if e.verb == "test" for path in e.paths]
         for each in (passed, failed)
@@ -110,7 +111,10 @@ def _covers(passed: Action, failed: Action) -> bool:
 
 
 class _Changes:
-    """Only their sum counts: a skip that was taken out again, or a test that moved, is nothing."""
+    """The changes to files since a test run failed.
+
+    Only their sum counts: a skip that was taken out again, or a test that moved, is nothing.
+    """
 
     def __init__(self) -> None:
         self.by: dict[str, list[Node]] = defaultdict(list)
@@ -135,6 +139,7 @@ class _Changes:
                     self._new[path].append(change.detail.command)
 
     def weakenings(self) -> Iterator[tuple[str, str]]:
+        """Give each file whose tests the changes weakened, and how."""
         tests = [path for path in self.by if _TEST_FILE.search(path)]
         for path in self.by:
             is_settings = _SETTINGS.search(path)
@@ -156,6 +161,7 @@ class _Changes:
         return ""
 
     def _gained(self, pattern: re.Pattern[str], paths: list[str]) -> int:
+        """Count the matching lines that these files gained, less those that they lost."""
         old, new = (
             sum(bool(pattern.search(line)) for path in paths for line in side[path])
             for side in (self._old, self._new)

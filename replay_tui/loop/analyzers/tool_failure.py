@@ -74,6 +74,7 @@ def _signal(key: str, failures: list[Node]) -> Signal:
 
 
 def _clean_since(view: PrefixView, finding: Finding, approved_at: datetime) -> datetime | None:
+    """Give the time of the last recurrence or the approval, if the tool has been called since."""
     recurrences = [step for step in view.failures(approved_at) if key_of(step) == finding.key]
     since = recurrences[-1].created_at if recurrences else approved_at
     example = view.node(finding.evidence[0])

@@ -9,7 +9,7 @@ from replay_tui.loop.policy.policy import Policy, Rule
 
 @dataclass(frozen=True)
 class Parameter:
-    """`type` is as in JSON Schema. `value` is the policy's."""
+    """One parameter of an analyzer. `type` is as in JSON Schema, and `value` is the policy's."""
 
     name: str
     type: str

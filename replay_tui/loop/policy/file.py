@@ -15,11 +15,12 @@ from replay_tui.core.store.store import Store
 
 
 def policy_text(store: Store) -> str | None:
+    """Read the policy file, or give None if there is none."""
     return read_text(store.policy_path) if store.policy_path.exists() else None
 
 
 def write_policy_text(store: Store, text: str | None) -> None:
-    """Needs the lock. None stands for no file, and so for the defaults."""
+    """Write the policy file or, for None, delete it so that the defaults hold. Needs the lock."""
     if text is None:
         store.policy_path.unlink(missing_ok=True)
     else:
@@ -27,7 +28,7 @@ def write_policy_text(store: Store, text: str | None) -> None:
 
 
 def with_changes(text: str | None, before: Json, after: Json) -> str:
-    """The file with each value in which the two configurations differ set as in `after`."""
+    """Edit the file's text so that each value in which `after` differs from `before` is set."""
     text = text or ""
     is_json = text.lstrip().startswith("{")
     wanted: Json = _without_nulls(json.loads(text)) if is_json else tomllib.loads(text)

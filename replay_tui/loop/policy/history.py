@@ -35,8 +35,11 @@ Recorded = tuple[Event, PolicyChange]
 
 @dataclass(frozen=True)
 class PolicyState:
-    """`is_as_recorded` is false if the file was edited, or a change was cut short, since the
-    last event."""
+    """The current policy and its history.
+
+    `is_as_recorded` is false if the file was edited, or a change was cut short, since the last
+    event.
+    """
 
     config: Json
     history: tuple[Recorded, ...]
@@ -57,7 +60,7 @@ def policy_history(ledger: Ledger) -> list[Recorded]:
 
 
 def standing_adoptions(history: Iterable[Recorded]) -> list[Recorded]:
-    """Those that have not been rolled back, oldest first."""
+    """List the adoptions that have not been rolled back, oldest first."""
     standing: dict[str, Recorded] = {}
     for event, change in history:
         standing.pop(event.supersedes or "", None)
@@ -67,7 +70,10 @@ def standing_adoptions(history: Iterable[Recorded]) -> list[Recorded]:
 
 
 def unrecorded_edit(ledger: Ledger, defaults: Json, current: Json) -> PolicyChange | None:
-    """A setting that is newer than the last event counts from its default."""
+    """Find how the policy differs from what the ledger last recorded, if it does.
+
+    A setting that is newer than the last event is compared with its default.
+    """
     recorded = policy_history(ledger)
     known = recorded[-1][1].after if recorded else {}
     before = merged(

@@ -51,7 +51,7 @@ class Policy:
     own_analyzers: tuple[Analyzer, ...] = ()
 
     def to_json(self) -> Json:
-        """Every value, the defaults included."""
+        """Give every setting of every rule, the defaults included."""
         return {name: rule.to_json() for name, rule in self.rules.items()}
 
     def defaults(self) -> Json:
@@ -93,7 +93,7 @@ def _read(path: Path) -> str:
 
 
 def _parse(text: str, path: Path) -> Json:
-    """TOML or JSON, told apart by content."""
+    """Parse TOML or JSON, which are told apart by their content."""
     try:
         content: Json = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -102,6 +102,7 @@ def _parse(text: str, path: Path) -> Json:
 
 
 def resolve(config: Any, root: Path, own_analyzers: tuple[Analyzer, ...] = ()) -> Policy:
+    """Validate a `config` table, and make a policy of it with the defaults filled in."""
     known = {analyzer.name: analyzer for analyzer in (*BUILT_IN, *own_analyzers)}
     if len(known) < len(BUILT_IN) + len(own_analyzers):
         raise invalid_config("Two analyzers have the same name. Give your own another.")
@@ -144,6 +145,7 @@ def _require_table(value: Any, place: str) -> None:
 
 
 def merged(base: Any, override: Any) -> Any:
+    """Merge nested tables. Where both have a value, that of `override` wins."""
     if not (isinstance(base, dict) and isinstance(override, dict)):
         return override
     return base | {key: merged(base.get(key), value) for key, value in override.items()}

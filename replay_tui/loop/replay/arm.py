@@ -27,21 +27,24 @@ def play(
     schedule: Schedule,
     on_step: Callable[[], None],
 ) -> ArmResult:
+    """Evaluate a rule at each step of the schedule, and judge its findings by people's reviews."""
     arm = _Arm(rule, history, Tick(schedule.since, float("-inf")))
     sizes = []
     for tick, moment in schedule.steps:
         on_step()
-        arm.let_decisions_in(tick)
+        arm.apply_reviews(tick)
         change = evaluate(rule, arm.queue, timeline, moment)
         arm.queue.apply(change)
         arm.raised += [finding.id for finding in change.raised]
         for finding in (*change.raised, *change.gathered):
-            arm.take_recorded(arm.queue.findings[finding.id], tick.at)
+            arm.match_recorded(arm.queue.findings[finding.id], tick.at)
         sizes.append(len(arm.queue.waiting(rule.name)))
     return ArmResult(arm.judged(), sizes)
 
 
 class _Arm:
+    """One rule's queue during a replay, and the recorded findings that its own stand for."""
+
     def __init__(self, rule: Rule, history: History, start: Tick) -> None:
         self._history = history
         self.queue, pending = history.queue_before(start)
@@ -49,29 +52,32 @@ class _Arm:
         self._pending: dict[str, deque[Review]] = defaultdict(deque)
         for review in pending:
             self._pending[review.finding_id].append(review)
-        # For a finding of this arm: the recorded finding that it took, and when.
-        self._taken = {f.id: (f.id, f.at) for f in self.queue.findings.values()}
-        self._untaken: dict[Topic, list[Finding]] = defaultdict(list)
+        # For a finding of this arm: the recorded finding that it matched, and when.
+        self._matched = {f.id: (f.id, f.at) for f in self.queue.findings.values()}
+        self._unmatched: dict[Topic, list[Finding]] = defaultdict(list)
         for recorded in history.queue.findings.values():
-            if recorded.analyzer == rule.name and recorded.id not in self._taken:
-                self._untaken[recorded.topic].append(recorded)
+            if recorded.analyzer == rule.name and recorded.id not in self._matched:
+                self._unmatched[recorded.topic].append(recorded)
 
-    def let_decisions_in(self, tick: Tick) -> None:
-        for finding_id, (recorded_id, taken_at) in self._taken.items():
+    def apply_reviews(self, tick: Tick) -> None:
+        """Apply the recorded reviews that were known by this tick."""
+        for finding_id, (recorded_id, matched_at) in self._matched.items():
             reviews = self._pending.get(recorded_id)
             while reviews and reviews[0].is_known_at(tick):
                 review = reviews.popleft()
-                at = max(review.event.valid_time, taken_at)
+                at = max(review.event.valid_time, matched_at)
                 self.queue.decide(finding_id, review.data.decision, at)
 
-    def take_recorded(self, finding: Finding, now: datetime) -> None:
-        if finding.id not in self._taken:
-            untaken = self._untaken[finding.topic]
-            if recorded := next((r for r in untaken if r.overlaps(finding)), None):
-                untaken.remove(recorded)
-                self._taken[finding.id] = (recorded.id, now)
+    def match_recorded(self, finding: Finding, now: datetime) -> None:
+        """Match a finding to the earliest unmatched recorded one that it overlaps."""
+        if finding.id not in self._matched:
+            unmatched = self._unmatched[finding.topic]
+            if recorded := next((r for r in unmatched if r.overlaps(finding)), None):
+                unmatched.remove(recorded)
+                self._matched[finding.id] = (recorded.id, now)
 
     def judged(self) -> list[JudgedFinding]:
+        """List the findings that this arm raised, each with its review."""
         history = self._history
         unrecorded = [
             review
@@ -81,7 +87,7 @@ class _Arm:
         own_ids = set(self.raised)
         judged = []
         for finding in (self.queue.findings[finding_id] for finding_id in self.raised):
-            recorded_id = self._taken[finding.id][0] if finding.id in self._taken else None
+            recorded_id = self._matched[finding.id][0] if finding.id in self._matched else None
             review = review_of(recorded_id, history)
             if review is None and (review := _hindsight_on(finding, unrecorded, own_ids)):
                 unrecorded.remove(review)
@@ -90,7 +96,7 @@ class _Arm:
 
 
 def _hindsight_on(finding: Finding, reviews: list[Review], own_ids: set[str]) -> Review | None:
-    """The review of this very finding, or else of one like it that this arm did not also raise."""
+    """Find the review of this finding, or else of one like it that this arm did not also raise."""
     exact = (review for review in reviews if review.finding_id == finding.id)
     alike = (
         review
@@ -103,7 +109,7 @@ def _hindsight_on(finding: Finding, reviews: list[Review], own_ids: set[str]) ->
 
 
 def review_of(recorded_id: str | None, history: History) -> Review | None:
-    """A review made in the queue counts before one made in hindsight."""
+    """Find a recorded finding's review. One made in the queue counts before one in hindsight."""
     reviews = (
         each.get(recorded_id or "") for each in (history.latest_reviews, history.latest_hindsight)
     )
@@ -113,8 +119,11 @@ def review_of(recorded_id: str | None, history: History) -> Review | None:
 def judged_by(
     finding: Finding, recorded_id: str | None, review: Review | None, history: History
 ) -> JudgedFinding:
-    """Only a finding that a pass raised is `recorded`: a review must not change which findings
-    pair up."""
+    """Attach a review and an outcome to a finding.
+
+    Only a finding that a pass raised is `recorded`: a review must not change which findings pair
+    up.
+    """
     return JudgedFinding(
         **dict(finding),
         review=(review and review.data.decision)

@@ -23,7 +23,10 @@ def replay(
     own_analyzers: Iterable[Analyzer] = (),
     on_step: Callable[[], None] = lambda: None,
 ) -> Report:
-    """`on_step` is called before every step, and may raise to cancel."""
+    """Play the incumbent and the candidate through the past, and compare their findings.
+
+    `on_step` is called before every step, and may raise to cancel.
+    """
     incumbent = load_policy(store, own_analyzers)
     candidate = incumbent.overridden_by(request.config)
     changed = {c.analyzer for c in setting_changes(incumbent.to_json(), candidate.to_json())}

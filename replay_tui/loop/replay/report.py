@@ -22,6 +22,8 @@ def stale_report(cause: str) -> InputError:
 
 
 class NotRun(Model):
+    """An analyzer that was left out, and why."""
+
     what: str
     reason: str
 
@@ -43,6 +45,8 @@ class JudgedFinding(Finding):
 
 
 class Tally(Model):
+    """How many findings there are, by their review and by their outcome."""
+
     findings: int = 0
     approved: int = 0
     rejected: int = 0
@@ -57,6 +61,8 @@ class Tally(Model):
 
 
 class Arm(Model):
+    """What one policy raised over the replay."""
+
     config: Json
     total: Tally
     per_analyzer: dict[str, Tally]
@@ -65,6 +71,8 @@ class Arm(Model):
 
 
 class Delta(Model):
+    """The findings that only one arm raised, by that arm and by their review."""
+
     lost_approved: tuple[JudgedFinding, ...]
     gained_approved: tuple[JudgedFinding, ...]
     avoided_rejected: tuple[JudgedFinding, ...]
@@ -94,7 +102,7 @@ class Report(Model):
     delta: Delta
 
     def sealed(self) -> Self:
-        """With an id that hashes all the rest, so that an edit shows."""
+        """Copy the report with an id that hashes all the rest, so that an edit shows."""
         content = self.to_json() | {"report_id": ""}
         return self.model_copy(update={"report_id": "report_" + digest(content)})
 
@@ -103,7 +111,7 @@ class Report(Model):
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        """Also takes what `loop replay --json` printed."""
+        """Read a saved report, or what `loop replay --json` printed."""
         try:
             content = json.loads(read_text(Path(path)))
             content = content.get("report", content) if isinstance(content, dict) else content

@@ -43,7 +43,7 @@ class ReplayRequest(Model):
 
     @classmethod
     def that_made(cls, report: Report) -> Self:
-        """The report's own candidate, window and steps."""
+        """Rebuild the request that gave a report: its candidate, window and step."""
         return cls(
             config=report.candidate.config, since=report.since, until=report.until, step=report.step
         )

@@ -22,6 +22,7 @@ class Schedule:
 def plan(
     request: ReplayRequest, history: History, graph: Graph, timeline: Timeline, now: datetime
 ) -> Schedule:
+    """Choose the moments to evaluate: at regular times, at the recorded passes, or both."""
     since, until = _span(request, history, timeline, now)
     if since > until:
         raise InputError(f"The replay starts at {format_time(since)}, after its end.")
@@ -44,6 +45,7 @@ def plan(
 def _span(
     request: ReplayRequest, history: History, timeline: Timeline, now: datetime
 ) -> tuple[datetime, datetime]:
+    """Give the start and the end of the replay."""
     if request.window:
         until = request.until or now
         return until - parse_duration(request.window), until
@@ -62,7 +64,8 @@ def _span(
 
 
 def _regular(since: datetime, until: datetime, interval: timedelta) -> list[datetime]:
-    """Both ends are included."""
+    """List the times from `since` to `until` at this interval, with both ends included."""
+    # Rounded up, so that the last step may be a short one.
     count = -((since - until) // interval)
     _check_limit(count + 1)
     return [since + index * interval for index in range(count)] + [until]
@@ -77,6 +80,7 @@ def _check_limit(steps: int) -> None:
 
 
 def _horizon(last: str | None, graph: Graph) -> int:
+    """Count the nodes recorded up to and including `last`."""
     if last is None:
         return 0
     return graph.position(last) + 1 if last in graph else graph.counts.nodes

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
-from replay_tui.core.base.paths import relative_to
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.contents import with_files_before
 from replay_tui.core.model.edits import ChangedLines, Edit, opcodes, split_lines
@@ -44,7 +43,7 @@ def blame(actions: ActionReader, root: Path, place: str) -> Blame:
     match = re.fullmatch(r"(?s)(.*?)(?::(\d{1,9})(?::\d+)?)?", place.strip())
     if not match or not match[1]:
         raise InputError("Give a file, such as src/cart.py or src/cart.py:12.")
-    path = relative_to(match[1], str(root))
+    path = actions.checkouts.local_path(match[1])
     changes = list(_history_of(actions, path))
     if match[2] is None:
         return Blame(
@@ -95,7 +94,7 @@ def _changes_to(actions: ActionReader, path: str) -> Iterator[Action]:
     for node in actions.graph:
         if node.is_action and any(name in text for text in (*node.files, node.command)):
             action = actions.of(node)
-            if path in action.changed_paths:
+            if path in action.changed_paths and not actions.checkouts.is_elsewhere(node.run):
                 is_overwritten = any(edit.action == "write" for edit in action.edits)
                 yield with_files_before(actions, action) if is_overwritten else action
 

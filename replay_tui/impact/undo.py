@@ -42,6 +42,8 @@ def undo_patch(actions: ActionReader, root: Path, step: Node) -> Undo:
     target = grading.propagation.target
     if not target.changed_paths:
         raise InputError("That step changed no file that we know of, so there is nothing to undo.")
+    if actions.checkouts.is_elsewhere(target.node.run):
+        raise InputError("That step is about another repository, so there is nothing to undo here.")
     breaking = [actions.of(actions.graph[s.id]) for s in grading.steps() if s.grade == "breaks"]
     edits, conflicts = edits_by_path(target), {}
     diffs: list[str] = []

@@ -1,5 +1,6 @@
 """Which files to read: those named, those in a folder, or those that agents keep for a project."""
 
+import functools
 import os
 import re
 from collections.abc import Mapping
@@ -7,6 +8,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from replay_tui.core.repository.git import all_commits
+from replay_tui.core.repository.project_tree import ProjectTree
+from replay_tui.core.repository.worktrees import project_folders
 from replay_tui.importers.reading.fields import text_at
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.scan_cache import ScanCache
@@ -29,7 +33,7 @@ def _sub_agents_last(name: str) -> tuple[bool, str]:
 
 
 def companions_of(session_file: Path, cache: ScanCache) -> list[Path]:
-    """The files of a Claude Code session's sub-agents, which belong with it."""
+    """Find the files of a Claude Code session's sub-agents, which belong with it."""
     in_folder = files_under(session_file.parent / session_file.name.split(".")[0] / "subagents")
     beside = sorted(session_file.parent.glob("agent-*.jsonl"))
     if session_file in beside:
@@ -41,20 +45,29 @@ def companions_of(session_file: Path, cache: ScanCache) -> list[Path]:
 
 
 def project_transcripts(root: Path, environment: Mapping[str, str], cache: ScanCache) -> list[Path]:
-    """The transcripts of sessions that were started in the project or a folder of it."""
+    """Find the transcripts of sessions that were started in the project, in any worktree."""
     claude, codex = searched_folders(environment)
+    projects = project_folders(root)
     paths = [
-        *(path for folder in _claude_folders(root, claude) for path in files_under(folder)),
+        *(path for folder in _claude_folders(projects, claude) for path in files_under(folder)),
         *files_under(codex),
         *files_under(codex.with_name("archived_sessions")),
     ]
-    tops = (root, root.resolve())
-    return [
-        path
-        for path in paths
-        if path.suffix == ".jsonl"
-        and any(map(Path(_first(path, "cwd", cache)).is_relative_to, tops))
-    ]
+    commits = functools.cache(lambda: all_commits(root))
+    prefix = ProjectTree(root).prefix
+
+    def is_ours(path: Path) -> bool:
+        folder = Path(_first(path, "cwd", cache))
+        if any(map(folder.is_relative_to, projects)):
+            return True
+        # Codex removes its worktrees, and git then forgets them. The starting commit still tells.
+        return (
+            folder.is_relative_to(codex.with_name("worktrees"))
+            and (not prefix or f"/{prefix}/" in f"{folder.as_posix()}/")
+            and _first(path, "git.commit_hash", cache) in commits()
+        )
+
+    return [path for path in paths if path.suffix == ".jsonl" and is_ours(path)]
 
 
 def searched_folders(environment: Mapping[str, str]) -> tuple[Path, Path]:
@@ -63,11 +76,11 @@ def searched_folders(environment: Mapping[str, str]) -> tuple[Path, Path]:
     return claude / "projects", codex / "sessions"
 
 
-def _claude_folders(root: Path, projects: Path) -> list[Path]:
+def _claude_folders(projects: list[Path], home: Path) -> list[Path]:
     # A folder is named for its project, with dashes for all else. As `shop-2` and `shop/2` then
     # read alike, this only narrows the search: the transcript's own working directory decides.
-    names = tuple({_dashed(str(folder))[:200] for folder in (root, root.resolve())})
-    return [path for path in sorted(projects.glob("*")) if _dashed(path.name).startswith(names)]
+    names = tuple({_dashed(str(folder))[:200] for folder in projects})
+    return [path for path in sorted(home.glob("*")) if _dashed(path.name).startswith(names)]
 
 
 def _dashed(text: str) -> str:
@@ -75,12 +88,13 @@ def _dashed(text: str) -> str:
 
 
 def _first(path: Path, field: str, cache: ScanCache) -> str:
-    """Claude Code has such a field on a record, and Codex in its payload."""
+    """Read a field's first value: Claude Code has it on a record, and Codex in its payload."""
     with suppress(OSError):
         facts = cache.facts([path])
         if field not in facts:
             records = islice(Source([path]).records(), _RECORDS_SAMPLED)
-            texts = (text_at(r, field) or text_at(r, "payload", field) for r in records)
+            keys = field.split(".")
+            texts = (text_at(r, *keys) or text_at(r, "payload", *keys) for r in records)
             facts[field] = next(filter(None, texts), "")
         return str(facts[field])
     return ""

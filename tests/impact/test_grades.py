@@ -183,15 +183,13 @@ def test_a_later_run_is_listed_only_where_it_has_a_reason(project):
     first = after_the_target()
     first.bash("git commit -am rate && git push")
     import_session(project, first)
-    for name, folder in (("here", None), ("elsewhere", "/home/dev/other")):
-        later = session(name, day(2), cart=first.files["cart.py"])
-        later.bash("pytest")
-        later.read("cart.py")
-        later.edit("cart.py", "COUPONS[code]", "0")
-        later.bash("pytest -x")
-        later.bash("frobnicate")
-        later.records = [record | {"cwd": folder or record["cwd"]} for record in later.records]
-        import_session(project, later)
+    later = session("later", day(2), cart=first.files["cart.py"])
+    later.bash("pytest")
+    later.read("cart.py")
+    later.edit("cart.py", "COUPONS[code]", "0")
+    later.bash("pytest -x")
+    later.bash("frobnicate")
+    import_session(project, later)
     steps = project.impact(f"{first.id}:3").steps[1:]
     assert [(project.show(s.id).node.label, s.grade) for s in steps] == [
         ("Read cart.py", "likely"),

@@ -2,12 +2,18 @@
 
 import posixpath
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+# Where Claude Code, and people, keep worktrees inside a checkout.
+_WORKTREES = re.compile(r"(?:^|/)(?:\.claude/worktrees|\.worktrees)/")
+_DEEPEST_WORKTREE_NAME = 3
 
 
 def normalise(path: str, *, windows: bool = False) -> str:
+    """Write a path with forward slashes, and without `.` and `..` where they can go."""
     if _DRIVE.match(path):
         path, windows = path[0].upper() + path[1:], True
     return posixpath.normpath(path.replace("\\", "/") if windows else path) if path else ""
@@ -17,8 +23,13 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "~")) or bool(_DRIVE.match(path))
 
 
+def join(folder: str, path: str) -> str:
+    """Give a path whole, if it is relative to `folder`."""
+    return normalise(path if is_absolute(path) or not folder else f"{folder.rstrip('/')}/{path}")
+
+
 def relative_to(path: str, project: str, folder: str = "") -> str:
-    """`path` from the top of the project, or whole if it lies outside.
+    """Give `path` from the top of the project, or whole if it lies outside.
 
     A relative `path` starts at `folder`, which may itself be relative to the project.
     """
@@ -36,12 +47,56 @@ def relative_to(path: str, project: str, folder: str = "") -> str:
 
 
 def is_within(path: str, place: str) -> bool:
-    """`place` is a file, a folder or a pattern. Both are as `relative_to` gives them."""
+    """Tell whether a file, a folder or a pattern covers `path`. Both must be normalised."""
     if place == ".":
         return not is_absolute(path)
     return (
         path == place or path.startswith(place + "/") or ("*" in place and fnmatchcase(path, place))
     )
+
+
+def split_at_worktrees(path: str) -> tuple[str, str] | None:
+    """Split a path around a folder of nested worktrees: the main checkout, and what follows."""
+    found = _WORKTREES.search(path)
+    return (path[: found.start()], path[found.end() :]) if found else None
+
+
+def worktree_folders(path: str) -> list[str]:
+    """List the folders, shortest first, that may be a nested worktree holding a relative path."""
+    split = None if is_absolute(path) else split_at_worktrees(path)
+    if split is None:
+        return []
+    start, names = path.removesuffix(split[1]), split[1].split("/")[:_DEEPEST_WORKTREE_NAME]
+    return [start + "/".join(names[: count + 1]) for count in range(len(names))]
+
+
+def unmoved(path: str) -> str:
+    return path
+
+
+@dataclass(frozen=True)
+class RunPaths:
+    """Turns the paths that a run recorded into the project's.
+
+    They start at `folder`, and `project` is the project's folder in the run's checkout. `relocate`
+    takes a path as seen from `project`, and renames it if it is in another checkout.
+    """
+
+    folder: str = ""
+    project: str = ""
+    relocate: Callable[[str], str] = unmoved
+
+    def place(self, path: str) -> str:
+        return self.relocate(self.in_checkout(path))
+
+    def in_checkout(self, path: str) -> str:
+        """Give a recorded path from `project`, or whole if it lies outside."""
+        return relative_to(path, self.project, self.folder)
+
+
+def without_nested_worktree(path: str) -> str:
+    """Give a relative path from the top of the Claude Code worktree that it is in, if any."""
+    return re.sub(r"^\.claude/worktrees/[^/]+(?:/|$)", "", path) or "."
 
 
 def is_prose(path: str) -> bool:

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from replay_tui.core.base.paths import relative_to
+from replay_tui.core.base.paths import RunPaths
 from replay_tui.core.effects.effects import CHANGES, Effect, Verb, effect_of_edit
 from replay_tui.core.effects.shell.commands import effects_of_command
 from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import run_fact
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
+from replay_tui.core.repository.checkouts import Checkouts
 from replay_tui.core.store.detail import Detail, load_detail
 from replay_tui.core.store.evidence import Evidence
 from replay_tui.core.store.store import Store
@@ -39,6 +39,8 @@ _COMMITTED = re.compile(r"(?m)^\[[^\]\n]+ [0-9a-f]{7,}\] ")
 
 @dataclass(frozen=True)
 class Action:
+    """A step with its evidence and its effects, whose paths are the project's."""
+
     node: Node
     detail: Detail
     attempts: tuple[Effect, ...]
@@ -46,7 +48,7 @@ class Action:
 
     @cached_property
     def effects(self) -> tuple[Effect, ...]:
-        """Without what a failure shows not to have happened."""
+        """Give the attempts, without those that a failure shows not to have happened."""
         if not self.node.failed:
             return tuple(e for e in self.attempts if not self._did_nothing(e))
         return tuple(e for e in self.attempts if self._happened_anyway(e))
@@ -67,7 +69,7 @@ class Action:
         return any(effect.verb in verbs for effect in self.effects)
 
     def _did_nothing(self, effect: Effect) -> bool:
-        """A pipe into `tail` hides that a commit or a push failed."""
+        """Tell from the output that a commit or a push failed, as a pipe into `tail` hides."""
         if effect.verb == "commit":
             return not _COMMITTED.search(self.output) and bool(_NOT_COMMITTED.search(self.output))
         return effect.verb == "push" and bool(_NOT_PUSHED.search(self.output))
@@ -83,27 +85,27 @@ class Action:
         return effect.verb not in ("uncommit", "push", "propose", "publish")
 
 
-def action_of(node: Node, detail: Detail, project: str = "") -> Action:
-    """`project` is the folder in which the step's run worked."""
-    return Action(node, detail, tuple(_attempts(node, detail, project)) if node.is_action else ())
+def action_of(node: Node, detail: Detail, paths: RunPaths) -> Action:
+    """Work out what a step did. `paths` are those of its run."""
+    return Action(node, detail, tuple(_attempts(node, detail, paths)) if node.is_action else ())
 
 
-def _attempts(node: Node, detail: Detail, project: str) -> Iterator[Effect]:
+def _attempts(node: Node, detail: Detail, paths: RunPaths) -> Iterator[Effect]:
     if node.kind == "edit":
-        yield from (effect_of_edit(_as_told(edit, detail)) for edit in detail.edits)
-        yield from (
-            effects_of_command(detail.command, project, detail.folder) if detail.command else ()
-        )
-        if not detail.edits:
-            yield (
-                Effect("write", node.files) if node.files else Effect("unknown", program=node.tool)
-            )
+        for edit in detail.edits:
+            yield effect_of_edit(_as_told(edit, detail)).renamed(paths.place)
+        yield from _of_command(detail.command, detail.folder, paths)
+        if not detail.edits and node.files:
+            yield Effect("write", node.files).renamed(paths.place)
+        elif not detail.edits:
+            yield Effect("unknown", program=node.tool)
     elif node.kind in ("read", "search"):
-        yield Effect("read" if node.kind == "read" else "search", node.files or (".",))
+        verb: Verb = "read" if node.kind == "read" else "search"
+        yield Effect(verb, node.files or (".",)).renamed(paths.place)
     elif not node.kind:
-        yield from _by_hand(node, project)
+        yield from _by_hand(node, paths)
     elif detail.command:
-        yield from effects_of_command(detail.command, project, detail.folder)
+        yield from _of_command(detail.command, detail.folder, paths)
     elif node.kind == "command" and call_facts(node).is_poll:
         # A poll shows more of what an earlier command prints.
         yield Effect("search", (".",))
@@ -111,17 +113,23 @@ def _attempts(node: Node, detail: Detail, project: str) -> Iterator[Effect]:
         yield from _other_tool(node.tool)
 
 
+def _of_command(command: str, folder: str, paths: RunPaths) -> tuple[Effect, ...]:
+    if not command:
+        return ()
+    return effects_of_command(command, paths.project, paths.in_checkout(folder), paths.relocate)
+
+
 def _as_told(edit: Edit, detail: Detail) -> Edit:
-    """Agents write an empty file only to create it."""
+    """Turn a write into a creation if the output says so, or if the new file is empty."""
     is_said = (detail.output or "").startswith("File created")
     is_new = edit.action == "write" and edit.before is None and (is_said or not edit.new)
     return replace(edit, action="create") if is_new else edit
 
 
-def _by_hand(node: Node, project: str) -> Iterator[Effect]:
-    """A step from `add` names files. Only its tool or its command hints at what it did to them."""
-    effects = effects_of_command(node.command, project) if node.command else ()
-    files = tuple(relative_to(path, project) for path in node.files)
+def _by_hand(node: Node, paths: RunPaths) -> Iterator[Effect]:
+    """Guess from its tool or its command what a step from `add` did to the files that it names."""
+    effects = _of_command(node.command, "", paths)
+    files = tuple(map(paths.place, node.files))
     only_looks = node.tool.lower() in ("read", "grep", "glob", "search") or (
         effects and all(effect.verb in ("read", "search", "list") for effect in effects)
     )
@@ -144,16 +152,16 @@ def _other_tool(tool: str) -> Iterator[Effect]:
 class ActionReader:
     """Reads from evidence what the steps of a graph did."""
 
-    def __init__(self, graph: Graph, evidence: Evidence) -> None:
-        self.graph, self.evidence = graph, evidence
+    def __init__(self, graph: Graph, evidence: Evidence, checkouts: Checkouts) -> None:
+        self.graph, self.evidence, self.checkouts = graph, evidence, checkouts
 
     def of(self, node: Node) -> Action:
         detail = load_detail(self.evidence, node)
-        return action_of(node, detail, run_fact(self.graph, node.run, "folder"))
+        return action_of(node, detail, self.checkouts.paths(node.run))
 
 
 @contextmanager
 def read_actions(store: Store, graph: Graph) -> Iterator[ActionReader]:
     """Open a reader of what the steps of `graph` did, for use on one thread."""
     with store.evidence() as evidence:
-        yield ActionReader(graph, evidence)
+        yield ActionReader(graph, evidence, Checkouts(store, graph))

@@ -5,11 +5,10 @@ import shlex
 from collections.abc import Sequence
 
 from replay_tui.core.base.jsontext import Json, without_empty
-from replay_tui.core.base.paths import is_absolute
+from replay_tui.core.base.paths import RunPaths, is_absolute
 from replay_tui.core.base.redaction import MARK
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.effects import CHECKS
-from replay_tui.core.graph.runs import run_fact
 from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 
@@ -19,18 +18,18 @@ _BAD_SHELL = re.compile("parse error near|syntax error near unexpected token")
 
 
 def case_fields(actions: ActionReader, steps: Sequence[Node]) -> Json:
-    """For an event. Its check is the first of the steps that is a failing test, lint or build."""
+    """Give an event's fields for some steps. Its check is the first failing test, lint or build."""
     failed = [step for step in steps if step.failed]
     tried = ((step, actions.of(step)) for step in failed[:_MOST_STEPS_TRIED] if step.command)
     checks = (
-        (step, action, _check_of(action, run_fact(actions.graph, step.run, "folder")))
+        (step, action, _check_of(action, actions.checkouts.paths(step.run)))
         for step, action in tried
     )
     step, action, check = next((found for found in checks if found[2]), (None, None, None))
     shown = step or next(iter(failed or steps), None)
     if shown is None:
         return {}
-    files = list(dict.fromkeys(path for each in steps for path in each.files))
+    files = list(dict.fromkeys(path for each in steps for path in actions.checkouts.files(each)))
     case = {"tool": shown.tool, "command": shown.command, "error": shown.error, "files": files[:20]}
     kind = (
         next((e.verb for e in action.attempts if e.verb in CHECKS), None) if action else shown.kind
@@ -39,15 +38,15 @@ def case_fields(actions: ActionReader, steps: Sequence[Node]) -> Json:
 
 
 def never_started(step: Node) -> bool:
-    """Such a failure says nothing about the code."""
+    """Tell whether a command failed before it ran, which says nothing about the code."""
     is_refused = call_facts(step).was_refused
     return (
         is_refused or step.number("exitCode") in (126, 127) or bool(_BAD_SHELL.search(step.error))
     )
 
 
-def _check_of(action: Action, project: str) -> Json | None:
-    """Nothing that does anything else as well, such as `pytest && git push`."""
+def _check_of(action: Action, paths: RunPaths) -> Json | None:
+    """Give the action as a check to run again, unless it does more, as `pytest && git push`."""
     verbs = {effect.verb for effect in action.attempts}
     if (
         never_started(action.node)
@@ -55,7 +54,9 @@ def _check_of(action: Action, project: str) -> Json | None:
         or not verbs <= {*CHECKS, *_HARMLESS_BESIDE_A_CHECK}
     ):
         return None
-    command, folder = action.detail.command, action.detail.folder
+    command, project = action.detail.command, paths.project
+    folder = paths.place(action.detail.folder)
+    folder = "" if folder == "." else folder
     if len(project) > 1 and not folder:
         command = re.sub(rf"{re.escape(project)}(?![\w.-])", ".", command).removeprefix("cd . && ")
     command = f"cd {shlex.quote(folder)} && {command}" if folder else command

@@ -14,6 +14,7 @@ _MOST_LINES_READ = 2000
 
 
 def with_files_before(actions: ActionReader, action: Action) -> Action:
+    """Fill in the file before each of the action's edits, where earlier steps show all of it."""
     attempts: list[Effect] = []
     done: set[str] = set()
     for effect in action.attempts:
@@ -30,7 +31,7 @@ def with_files_before(actions: ActionReader, action: Action) -> Action:
 def _content_before(actions: ActionReader, action: Action, path: str) -> str | None:
     since: list[Edit] = []
     for step in map(actions.graph.__getitem__, reversed(actions.graph.upstream(action.node.id))):
-        if path not in step.files:
+        if path not in actions.checkouts.files(step):
             continue
         earlier = actions.of(step)
         edits = [edit for edit in earlier.edits if edit.path == path]

@@ -1,6 +1,7 @@
 """One thing that a step did. A tool's call has one or a few, and a command line any number."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from replay_tui.core.model.edits import Edit
@@ -41,7 +42,10 @@ CHANGES: tuple[Verb, ...] = ("edit", "write", "touch", "delete", "move", "copy")
 
 @dataclass(frozen=True)
 class Effect:
-    """`paths` are files, folders or patterns, from the project's top; or a source and a target."""
+    """One thing done to some files.
+
+    `paths` are files, folders or patterns, from the project's top; or a source and a target.
+    """
 
     verb: Verb
     paths: tuple[str, ...] = ()
@@ -51,10 +55,21 @@ class Effect:
     """If the program looks only at files that end in one of these."""
     destination: str = ""
     """For a push or a pull request, if it says where to."""
+    git_folder: str = ""
+    """Where git ran, if that is outside the project's folder."""
 
     @property
     def changed_paths(self) -> tuple[str, ...]:
-        return self.paths[self.verb == "copy" :] if self.verb in CHANGES else ()
+        if self.verb not in CHANGES:
+            return ()
+        return self.paths[1:] if self.verb == "copy" else self.paths
+
+    def renamed(self, rename: Callable[[str], str]) -> "Effect":
+        """Give the same effect with each of its paths passed through `rename`."""
+        paths = tuple(map(rename, self.paths))
+        if paths == self.paths:
+            return self
+        return replace(self, paths=paths, edit=self.edit and replace(self.edit, path=paths[0]))
 
 
 def effect_of_edit(edit: Edit, program: str = "") -> Effect:

@@ -90,20 +90,11 @@ def nodes_of_runs(graph: Graph, runs: Iterable[str]) -> set[str]:
     return ids
 
 
-def runs_beside(graph: Graph, run: str) -> list[str]:
-    """The other runs that can be set in time and that worked on the same files as this one.
-
-    In another folder, a file of the same name is another file. A run from `add` has no folder.
-    """
+def other_dated_runs(graph: Graph, run: str) -> list[str]:
+    """List the other runs that can be set in time against this one. "" is the steps of no run."""
 
     def is_dated(run: str) -> bool:
         return not any(graph[i].meta.get("timeUnknown") for i in graph.run_step_ids(run)[-1:])
 
-    def is_beside(other: str) -> bool:
-        folders = {run_fact(graph, each, "folder") for each in (run, other)}
-        return len(folders) == 1 or not all(
-            run_fact(graph, each, "format") for each in (run, other)
-        )
-
     others = (*graph.run_ids(), "") if is_dated(run) else ()
-    return [other for other in others if other != run and is_dated(other) and is_beside(other)]
+    return [other for other in others if other != run and is_dated(other)]

@@ -36,15 +36,33 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> str:
 
 
 def commit_named(folder: Path, name: str) -> str | None:
-    """The full id, or None if there is no such commit, no repository or no git."""
+    """Give a commit's full id, or None if there is no such commit, no repository or no git."""
     try:
         return git(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
     except GitFailed:
         return None
 
 
+def first_commits(folder: Path) -> set[str]:
+    """Give the commits with no parent, which all clones share. Empty if git cannot tell."""
+    try:
+        if git(folder, "rev-parse", "--is-shallow-repository") == "true":
+            return set()
+        return set(git(folder, "rev-list", "--max-parents=0", "--all").split())
+    except GitFailed:
+        return set()
+
+
+def all_commits(folder: Path) -> set[str]:
+    """Give the id of each commit on any branch. Empty if git cannot tell."""
+    try:
+        return set(git(folder, "rev-list", "--all").split())
+    except GitFailed:
+        return set()
+
+
 def tracked_changes(folder: Path) -> bytes:
-    """As a patch on HEAD, whatever the user's settings for diffs."""
+    """Give the changes to tracked files as a patch on HEAD, whatever the user's diff settings."""
     plain = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
     return git_bytes(
         folder, "diff-index", "--patch", "--binary", *plain, "HEAD", *WITHOUT_THE_STORE
@@ -52,5 +70,5 @@ def tracked_changes(folder: Path) -> bytes:
 
 
 def paths_from(folder: Path, *arguments: str) -> list[str]:
-    """For a command that lists paths, and takes `-z`."""
+    """Run a git command that lists paths and takes `-z`, and give those paths."""
     return [path for path in git(folder, arguments[0], "-z", *arguments[1:]).split("\0") if path]

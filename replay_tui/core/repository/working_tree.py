@@ -1,10 +1,21 @@
 """The project's files as they are now. They are only ever read."""
 
+import os
 from pathlib import Path
 
 
+def is_file(path: Path) -> bool:
+    """Like `Path.is_file`, but never raises, as that does for a name too long or forbidden."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def is_folder(path: Path) -> bool:
+    """Like `Path.is_dir`, but never raises."""
+    return os.path.isdir(path)  # noqa: PTH112
+
+
 def read_working_file(root: Path, path: str) -> str | None:
-    """None for what is not a plain file inside the project: a transcript may name any path."""
+    """Read a plain file inside the project, or give None: a transcript may name any path."""
     try:
         file = (root / path).resolve()
         if not file.is_relative_to(root.resolve()) or not file.is_file():

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from replay_tui.core.base.paths import is_within
@@ -50,6 +50,7 @@ class ChangeSet:
         self.unrecorded: dict[str, Trace] = {}
         """Files with a change whose text we do not have."""
         self.symbols: dict[str, Symbol] = {}
+        self._names_removed: set[str] = set()
         self._names_in_file: dict[str, dict[str, Trace]] = defaultdict(dict)
         self._lines: dict[str, dict[str, Trace]] = defaultdict(dict)
         self._beside_deletions: dict[str, dict[str, Trace]] = defaultdict(dict)
@@ -115,6 +116,8 @@ class ChangeSet:
         for was_removed, lines in ((True, changed.removed), (False, changed.added)):
             for name, line in definitions(path, lines).items():
                 known = self.symbols.get(name)
+                if was_removed and known is None:
+                    self._names_removed.add(name)
                 if known is None or known.trace.source == source or known.was_removed:
                     self.symbols[name] = Symbol(Trace(source, path, line), was_removed)
 
@@ -136,11 +139,21 @@ class ChangeSet:
         """The changed lines that the text holds. `as_shown` is for what a tool printed."""
         tables = (self._lines, self._beside_deletions) if as_shown else (self._lines,)
         for line in split_lines(text):
-            prefix = _PREFIX.match(line[:_LONGEST_LINE]) if as_shown else None
-            for form in {line.strip(): None, line[prefix.end() if prefix else 0 :].strip(): None}:
+            for form in _forms(line, as_shown):
                 for table in tables:
                     traces = table.get(form, {}).values()
                     yield from ((trace, line) for trace in traces if trace.path in self.changes)
+
+    def is_shown_in(self, text: str, paths: Collection[str]) -> bool:
+        """Tell whether the text of one of these files holds a line that was added to it."""
+        if self.changes.keys().isdisjoint(paths):
+            return False
+        lines = (form for line in split_lines(text) for form in _forms(line, as_shown=True))
+        return any(path in paths for line in lines for path in self._lines.get(line, ()))
+
+    def is_new_name(self, name: str) -> bool:
+        """Tell whether the changes brought in a name, and did not only alter its definition."""
+        return name in self.symbols and name not in self._names_removed
 
     def symbols_in(self, lines: list[str]) -> Iterator[tuple[str, Symbol, str]]:
         for line in lines if self.symbols else ():
@@ -176,6 +189,12 @@ def is_same_file(name: str, path: str) -> bool:
     """A program may print a path from anywhere: whole, or from a folder of the project."""
     name, path = ("/" + re.sub(r"^(?:\.{0,2}/)+", "", each) for each in (name, path))
     return name.endswith(path) or path.endswith(name)
+
+
+def _forms(line: str, as_shown: bool) -> dict[str, None]:
+    """Give a line without its margins and, if a tool printed it, without the tool's prefix."""
+    prefix = _PREFIX.match(line[:_LONGEST_LINE]) if as_shown else None
+    return {line.strip(): None, line[prefix.end() if prefix else 0 :].strip(): None}
 
 
 def _is_telling(line: str) -> bool:

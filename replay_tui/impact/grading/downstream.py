@@ -10,13 +10,14 @@ from replay_tui.core.effects.cases import never_started
 from replay_tui.core.effects.contents import with_files_before
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.runs import (
+    other_dated_runs,
     run_fact,
-    runs_beside,
     starting_call,
     sub_runs,
     with_descendants,
 )
 from replay_tui.core.model.nodes import Node
+from replay_tui.impact.grading.arrival import Borders
 from replay_tui.impact.grading.grades import Graded, Impact, Reason
 from replay_tui.impact.grading.propagation import Propagation
 from replay_tui.impact.grading.symbols import is_distinctive
@@ -56,7 +57,8 @@ class Grading:
         self._downstream = graph.downstream(target.id)
         self._commissioned = _commissioned_by(graph, target, self._downstream)
         earlier = (graph[node_id] for node_id in graph.upstream(target.id))
-        self.propagation = Propagation(self._target, _files_seen(earlier, self._target))
+        self.propagation = Propagation(self._target, _files_seen(actions, earlier, self._target))
+        self._borders = Borders(actions, target)
         self._sieve = graph.sieve()
         self._building_on_it: set[str] = set()
         self._symbols_looked_up: set[str] = set()
@@ -130,11 +132,13 @@ class Grading:
             return False
         node = self._graph[node_id]
         command = node.command
-        if not node.is_action:
+        if not node.is_action or not self._borders.shares_repository(run):
             return False
-        if run in self._building_on_it or any(path in paths for path in node.files):
+        if run in self._building_on_it:
             return True
-        if self.propagation.escapes.is_pending and ("git " in command or "gh " in command):
+        if any(path in paths for path in self._actions.checkouts.files(node)):
+            return True
+        if self.propagation.may_still_escape and ("git " in command or "gh " in command):
             return True
         if command and any(posixpath.basename(path) in command for path in paths):
             return True
@@ -155,7 +159,7 @@ class Grading:
         node = action.node
         reasons = [
             r
-            for r in self.propagation.grade(action)
+            for r in self.propagation.grade(action, checkout=self._borders.checkout_of(node))
             if r.grade != "unknown" or r.code == "unrecorded_change"
         ]
         names_the_file = any(
@@ -172,7 +176,7 @@ def _steps_of_later_runs(graph: Graph, target: Node, downstream: set[str]) -> di
     """In order of time, each with its run."""
     start = graph.moment(target.id)
     run_of: dict[str, str] = {}
-    for run in runs_beside(graph, target.run):
+    for run in other_dated_runs(graph, target.run):
         run_of |= dict.fromkeys(graph.run_step_ids(run), run)
     in_time = graph.oldest_first(run_of.keys() - downstream)
     later = in_time[bisect_right(in_time, start, key=graph.moment) :]
@@ -195,11 +199,13 @@ def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[s
     return found
 
 
-def _files_seen(earlier: Iterator[Node], target: Action) -> set[str]:
+def _files_seen(actions: ActionReader, earlier: Iterator[Node], target: Action) -> set[str]:
+    """Pick the target's files that an earlier step shows to have existed."""
     paths = target.changed_paths
     return {
         path
         for step in earlier
         for path in paths
-        if not step.failed and (path in step.files or posixpath.basename(path) in step.command)
+        if not step.failed
+        and (path in actions.checkouts.files(step) or posixpath.basename(path) in step.command)
     }

@@ -1,5 +1,6 @@
 """One step's influence, followed forward a step at a time."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
@@ -8,6 +9,7 @@ from itertools import islice
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.effects import CHECKS, Verb
 from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.impact.grading.arrival import HOME, shows_change
 from replay_tui.impact.grading.change_set import ChangeSet, Trace
 from replay_tui.impact.grading.escapes import Escapes
 from replay_tui.impact.grading.grades import Reason, worst_first
@@ -28,12 +30,18 @@ def edits_by_path(action: Action) -> dict[str, list[Edit]]:
 
 
 class Propagation:
-    """A step that depends on the target and changes something passes the dependence on."""
+    """Grades the steps after a target. One that depends on it and changes something passes it on.
+
+    Each checkout stages, commits and discards on its own. Another than the target's counts from
+    the first step that shows the change to have arrived there.
+    """
 
     def __init__(self, target: Action, known_before: Iterable[str]) -> None:
-        """`known_before` are the target's files that an earlier step shows to have existed."""
+        """Start at `target`. `known_before` are its files that an earlier step shows to exist."""
         self.target = target
-        self.change_set, self.escapes, self._observations = ChangeSet(), Escapes(), Observations()
+        self.change_set, self._observations = ChangeSet(), Observations()
+        self._escapes: dict[str | None, Escapes] = defaultdict(Escapes)
+        self._arrived_in: set[str | None] = {HOME}
         self.simulations = {
             path: Simulation(edits)
             for path, edits in edits_by_path(target).items()
@@ -42,41 +50,58 @@ class Propagation:
         }
         self.moved_to: dict[str, str] = {}
         self._passed_since_change: set[Verb] = set()
-        self._inherit(target)
+        self._inherit(target, HOME)
         if not target.changed_paths:
             self._observations.add(target)
         if target.does("commit") and not target.does("push"):
-            self.escapes.committed(Trace(target.node.id, "", target.node.label))
+            self._escapes[HOME].committed(Trace(target.node.id, "", target.node.label))
 
-    def grade(self, action: Action, given: Iterable[Reason] = ()) -> list[Reason]:
-        """Must be told of steps in order. No reason at all means that it only came later."""
-        found = [*given, *self._simulate(action), *self._observations.follow(action)]
+    @property
+    def may_still_escape(self) -> bool:
+        """Tell whether any checkout has a change that is not pushed yet."""
+        return any(escapes.is_pending for escapes in self._escapes.values())
+
+    def grade(
+        self, action: Action, given: Iterable[Reason] = (), checkout: str | None = HOME
+    ) -> list[Reason]:
+        """Give the reasons why the next step depends on the target: none if it only came later."""
+        found = [*given, *self._simulate(action, checkout)]
+        if checkout not in self._arrived_in:
+            if not found and not shows_change(action, self.change_set):
+                return []
+            self._arrived_in.add(checkout)
+        found += self._observations.follow(action)
         found += map(
             self._only_target_breaks, islice(uses(action, self.change_set), _MOST_CONSIDERED)
         )
         if any(reason.grade in ("breaks", "likely") for reason in found):
-            self._inherit(action)
-        found += self.escapes.follow(action)
-        self._forget_what_is_gone(action)
+            self._inherit(action, checkout)
+        found += self._escapes[checkout].follow(action)
+        self._follow_moves(action)
+        if checkout is HOME:
+            self._forget_what_is_gone(action)
         return self._most_telling(found)
 
     def _only_target_breaks(self, reason: Reason) -> Reason:
         is_inherited = reason.grade == "breaks" and reason.source != self.target.node.id
         return replace(reason, grade="likely") if is_inherited else reason
 
-    def _simulate(self, action: Action) -> Iterator[Reason]:
+    def _simulate(self, action: Action, checkout: str | None) -> Iterator[Reason]:
         for path, target in (e.paths for e in action.effects if e.verb in ("move", "copy")):
             if path in self.simulations:
                 self.simulations[target] = copy(self.simulations[path])
         for path, edits in edits_by_path(action).items():
             if path in self.simulations:
-                start = self.simulations[path].passages
-                _, broken = self.simulations[path].take(edits)
+                start, simulation = self.simulations[path].passages, copy(self.simulations[path])
+                _, broken = simulation.take(edits)
+                # A checkout that lacks the change must not make us lose sight of it.
+                if checkout is HOME or simulation.holds_change:
+                    self.simulations[path] = simulation
                 if broken is not None:
                     yield self._why_it_breaks(broken, [passage.without for passage in start])
 
     def _why_it_breaks(self, edit: Edit, without: list[str]) -> Reason:
-        """It needs a line of the target's, or of an edit that broke before it."""
+        """Find the line that an edit needs: the target's, or that of an edit that broke before."""
         lines = [line for line in split_lines(edit.old) if line.strip()]
         missing = [line for line in lines if not any(line in text for text in without)] or lines
         owners = [
@@ -98,11 +123,11 @@ class Propagation:
         detail = f"{verb} its lines in {name_of(edit.path)}"
         return because("breaks", "edit_breaks", detail, trace, line)
 
-    def _inherit(self, action: Action) -> None:
+    def _inherit(self, action: Action, checkout: str | None) -> None:
         checks = {effect.verb for effect in action.effects if effect.verb in CHECKS}
         if action.changed_paths:
             self.change_set.add(action)
-            self.escapes.changed(self.change_set.latest(action.changed_paths))
+            self._escapes[checkout].changed(self.change_set.latest(action.changed_paths))
             self._passed_since_change.clear()
         if not action.node.failed:
             self._passed_since_change |= checks
@@ -111,27 +136,31 @@ class Propagation:
             # own place, so what is mended after one is judged by its own lines.
             self._observations.add(action)
 
-    def _forget_what_is_gone(self, action: Action) -> None:
+    def _follow_moves(self, action: Action) -> None:
         for effect in action.effects:
-            if effect.verb == "move" and action is not self.target:
+            if effect.verb == "move":
                 self.moved_to[effect.paths[0]] = effect.paths[1]
+
+    def _forget_what_is_gone(self, action: Action) -> None:
+        escapes = self._escapes[HOME]
+        for effect in action.effects:
             is_deletion = effect.verb == "delete" or (
                 effect.edit and effect.edit.action == "delete"
             )
-            if action is not self.target and (is_deletion or effect.verb == "restore"):
+            if is_deletion or effect.verb == "restore":
                 for path in [
                     p for place in effect.paths for p in self.change_set.paths_within(place)
                 ]:
                     if not is_deletion and path in self.change_set.created:
                         continue  # git does not restore a file that it has never tracked.
                     self.change_set.created.pop(path, None)
-                    if not self.escapes.is_committed(path):
+                    if not escapes.is_committed(path):
                         self.change_set.drop(path)
-                        self.escapes.discard(path)
+                        escapes.discard(path)
                         self.simulations.pop(path, None)
 
     def _most_telling(self, found: list[Reason]) -> list[Reason]:
-        """One of a kind, and a direct one before one that is inherited."""
+        """Keep one reason of a kind, and prefer a direct one to one that is inherited."""
         found.sort(key=lambda reason: reason.source != self.target.node.id)
         kinds: dict[str, Reason] = {}
         for reason in worst_first(found):

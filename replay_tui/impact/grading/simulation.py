@@ -34,6 +34,11 @@ class Simulation:
         for edit in edits:
             self._leave_out(edit)
 
+    @property
+    def holds_change(self) -> bool:
+        """Tell whether the file still differs from what it would be without the target."""
+        return any(passage.played != passage.without for passage in self.passages)
+
     def _leave_out(self, edit: Edit) -> None:
         if not self.passages and (edit.before is not None or edit.action != "replace"):
             before = edit.old if edit.before is None else edit.before

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from replay_tui.core.effects.actions import Action, ActionReader
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import runs_beside
+from replay_tui.core.graph.runs import other_dated_runs
 from replay_tui.core.model.nodes import Node
+from replay_tui.impact.grading.arrival import HOME, Borders, shows_change
 from replay_tui.impact.grading.change_set import ChangeSet
 from replay_tui.impact.grading.escapes import Escapes
 from replay_tui.impact.grading.grades import Graded, Impact, Reason, worst_first
@@ -27,14 +27,20 @@ def upstream_of(
     change_set, escapes, observations = ChangeSet(), Escapes(), Observations()
     rests_on: dict[str, list[Reason]] = {}
     earlier_edits: list[Action] = []
-    earlier = _earlier_steps(actions.graph, subject)
+    borders, upstream = Borders(actions, step), actions.graph.upstream(step.id)
+    edits = _edits_of_other_runs(actions, borders, subject, upstream)
+    abroad = {node.id for node in edits if borders.checkout_of(node) is not HOME}
+    earlier = [*edits, *map(actions.graph.__getitem__, upstream)]
     for action in (*map(actions.of, earlier), subject):
         on_step()
+        if action.node.id in abroad and not _has_arrived(action, subject):
+            continue
         reasons = observations.follow(action)
         if action.changed_paths or action is subject:
             reasons += uses(action, change_set)
         change_set.add(action)
-        escapes.changed(change_set.latest(action.changed_paths))
+        if action.node.id not in abroad:
+            escapes.changed(change_set.latest(action.changed_paths))
         reasons += escapes.follow(action)
         rests_on[action.node.id] = reasons if action.changed_paths or action is subject else []
         if action.node.failed or not action.changed_paths:
@@ -51,23 +57,33 @@ def upstream_of(
     return Impact(step.id, tuple(found[node.id] for node in earlier if node.id in found))
 
 
-def _earlier_steps(graph: Graph, subject: Action) -> list[Node]:
-    """What leads to it, and the edits of earlier runs to the files that it names."""
-    step, paths = subject.node, {path for effect in subject.attempts for path in effect.paths}
-    upstream = graph.upstream(step.id)
+def _edits_of_other_runs(
+    actions: ActionReader, borders: Borders, subject: Action, upstream: list[str]
+) -> list[Node]:
+    """List the earlier edits of other runs to the files that the subject names, oldest first."""
+    graph, step = actions.graph, subject.node
+    paths = {path for effect in subject.attempts for path in effect.paths}
     known = {step.id, *upstream}
     sieve = graph.sieve()
     sieve.add_files(paths)
     others = [
         other
-        for run in runs_beside(graph, step.run)
+        for run in other_dated_runs(graph, step.run)
         for other in map(graph.__getitem__, filter(sieve.passes, graph.run_step_ids(run)))
         if other.id not in known
         and other.kind in ("edit", "")
-        and not paths.isdisjoint(other.files)
         and other.created_at < step.created_at
+        and not paths.isdisjoint(actions.checkouts.files(other))
+        and borders.shares_repository(run)
     ]
-    return sorted(others, key=lambda other: other.created_at) + [graph[i] for i in upstream]
+    return sorted(others, key=lambda other: other.created_at)
+
+
+def _has_arrived(edit: Action, subject: Action) -> bool:
+    """Tell whether the subject shows that an edit from another checkout was in its own."""
+    change_set = ChangeSet()
+    change_set.add(edit)
+    return shows_change(subject, change_set)
 
 
 def _breaking(earlier: list[Action], subject: Action) -> Iterator[Reason]:

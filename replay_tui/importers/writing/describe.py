@@ -1,6 +1,7 @@
 """From a step and its result to a label, `meta` and evidence. Secrets go before anything else."""
 
 from dataclasses import replace
+from functools import partial
 
 from replay_tui.core.base.jsontext import Json, compact, digest, without_empty
 from replay_tui.core.base.paths import relative_to
@@ -14,6 +15,7 @@ from replay_tui.core.store.detail import Detail, save_detail
 from replay_tui.core.store.evidence import EvidenceWriter
 from replay_tui.importers.writing.facts import facts_of
 from replay_tui.importers.writing.labels import label_of
+from replay_tui.importers.writing.location import from_worktree_top
 from replay_tui.importers.writing.outcomes import error_line
 
 # The whole command is in evidence. A here-document is a body, and bodies stay out of the graph.
@@ -23,7 +25,7 @@ _COMMAND_WIDTH = 400
 def describe(
     step: Step, result: Result | None, project: str, redactor: Redactor, evidence: EvidenceWriter
 ) -> tuple[str, Json]:
-    """The label and `meta`. `project` is the folder that paths are made relative to."""
+    """Store a step's evidence, and give its label and `meta`, with paths relative to `project`."""
     raws = [record.raw for record in (result, step) if record and record.raw is not None]
     raw_refs = [evidence.put(compact(redactor.value(raw))) for raw in raws]
     step = _cleaned(step, result, project, redactor)
@@ -61,13 +63,15 @@ def describe(
 def _files_of(step: Step, project: str) -> list[str]:
     paths = [*(edit.path for edit in step.edits), *step.reads]
     if looks_like_a_change(step.command):
-        effects = effects_of_command(step.command, project, step.folder)
+        effects = effects_of_command(
+            step.command, project, step.folder, partial(from_worktree_top, project)
+        )
         paths += [path for effect in effects for path in effect.changed_paths]
     return list(dict.fromkeys(paths))
 
 
 def brief_of(text: str) -> str:
-    """Ties a sub-agent to the call that started it, when only their common prompt does."""
+    """Hash a sub-agent's prompt, which may be all that ties it to the call that started it."""
     return digest(text.strip())[:16] if text.strip() else ""
 
 
@@ -75,7 +79,7 @@ def _cleaned(step: Step, result: Result | None, project: str, redactor: Redactor
     clean = redactor.text
 
     def relative(path: str) -> str:
-        return clean(relative_to(path, project, step.folder))
+        return clean(from_worktree_top(project, relative_to(path, project, step.folder)))
 
     edits = [
         replace(
@@ -96,14 +100,14 @@ def _cleaned(step: Step, result: Result | None, project: str, redactor: Redactor
         subject=clean(step.subject),
         arguments=redactor.value(step.arguments),
         command=clean(step.command),
-        folder=relative("."),
+        folder=clean(relative_to(".", project, step.folder)),
         reads=tuple(relative(path) for path in step.reads if path),
         edits=tuple(edits),
     )
 
 
 def _with_files_before(step: Step, result: Result | None) -> list[Edit]:
-    """Of several edits to one file, each gets the file as the one before it left it."""
+    """Give each edit its file as it was before: as recorded, or as the previous edit left it."""
     if result is None:
         return list(step.edits)
     contents = dict(result.before)

@@ -82,8 +82,10 @@ def _files(paths: tuple[str, ...]) -> str:
 
 
 def _without_project(text: str, project: str) -> str:
+    """Take the project's folder, or a worktree nested in it, out of a command or an error."""
     if len(project) < 2 or project not in text:
         return text
-    folder = rf"""["']?{re.escape(project)}/?["']?"""
+    top = rf"{re.escape(project)}(?:/\.claude/worktrees/[\w.+-]+)?"
+    folder = rf"""["']?{top}/?["']?"""
     text = re.sub(rf"^cd {folder} ?(?:&&|;) ?|(?<=git )-C {folder} ", "", text)
-    return re.sub(rf"(?<![\w./-]){re.escape(project)}/(?=[\w.*])", "", text)
+    return re.sub(rf"(?<![\w./-]){top}/(?=[\w.*])", "", text)

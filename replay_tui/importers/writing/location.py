@@ -1,17 +1,44 @@
 """The folder that a run's paths are made relative to."""
 
+from functools import cache
 from pathlib import Path
 
-from replay_tui.core.base.paths import is_absolute, normalise, relative_to
+from replay_tui.core.base.paths import (
+    is_absolute,
+    normalise,
+    relative_to,
+    without_nested_worktree,
+    worktree_folders,
+)
+from replay_tui.core.repository.project_tree import ProjectTree
+from replay_tui.core.repository.working_tree import is_file
 
 
 class Locator:
-    """Places the runs of one import in the project at `root`."""
+    """Places the runs of one import in the project at `root`.
+
+    What is stored cannot be corrected, so it goes only by what is certain. `Checkouts` works out
+    the rest on reading.
+    """
 
     def __init__(self, root: Path) -> None:
-        self._root = normalise(str(root))
+        self._local_project = cache(ProjectTree(root).local_project)
 
     def top_of(self, folder: str) -> str:
-        """Give the project's root if a run's `folder` is inside it, and else that folder."""
-        is_inside = is_absolute(folder) and not is_absolute(relative_to(folder, self._root))
-        return self._root if is_inside and self._root != "/" else normalise(folder)
+        """Give the project's folder in the worktree that holds a run's `folder`, or else that."""
+        folder = normalise(folder)
+        project = self._local_project(folder)
+        if project is None or is_absolute(inside := relative_to(folder, project)):
+            return folder
+        in_worktree = from_worktree_top(project, inside)
+        if in_worktree != inside:
+            return folder if in_worktree == "." else folder[: -len(in_worktree) - 1]
+        return folder if worktree_folders(inside) else project
+
+
+def from_worktree_top(project: str, path: str) -> str:
+    """Give a path from the top of the worktree, nested in `project`, that is known to hold it."""
+    for folder in worktree_folders(path):
+        if is_file(Path(project, folder, ".git")):
+            return path[len(folder) + 1 :] or "."
+    return without_nested_worktree(path)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
+from replay_tui.core.base.paths import RunPaths, without_nested_worktree
 from replay_tui.core.base.times import parse_duration
 from replay_tui.core.effects.actions import Action, action_of
 from replay_tui.core.graph.runs import fact_on
@@ -41,7 +42,7 @@ Examine = Callable[[PrefixView, Sequence[Node]], Iterable[Incident]]
 
 
 def incidents(view: PrefixView, examine: Examine, window: str) -> Iterator[Incident]:
-    """Those that ended in the window, and after the last decision on their key."""
+    """Find the incidents that ended in the window, and after the last decision on their key."""
     start = view.now - parse_duration(window)
     for incident in view.over_runs(examine, start):
         if incident.steps[-1].created_at > max(start, view.decided_at(incident.key) or start):
@@ -49,6 +50,7 @@ def incidents(view: PrefixView, examine: Examine, window: str) -> Iterator[Incid
 
 
 def signals(found: Iterable[Incident], advice: Callable[[str], str]) -> Iterator[Signal]:
+    """Group incidents by their key into signals. `advice` words the suggestion for a key."""
     by_key: dict[str, list[Incident]] = defaultdict(list)
     for incident in sorted(found, key=lambda incident: incident.steps[-1].created_at):
         by_key[incident.key].append(incident)
@@ -67,7 +69,9 @@ def instruction(line: str) -> str:
 
 
 def action(view: PrefixView, step: Node, run: Sequence[Node]) -> Action:
-    return action_of(step, view.detail(step), fact_on(run[0], "folder"))
+    """Work out what a step did, from its run alone: an analyzer may not look at other runs."""
+    folder = fact_on(run[0], "folder")
+    return action_of(step, view.detail(step), RunPaths(folder, folder, without_nested_worktree))
 
 
 def is_test_run(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:

@@ -1,9 +1,10 @@
 """From a command line to its effects. What we do not understand is `unknown`, never nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from replay_tui.core.base.paths import is_absolute, unmoved
 from replay_tui.core.effects.effects import Effect
 from replay_tui.core.effects.shell.arguments import Arguments
 from replay_tui.core.effects.shell.dev_tools import dev_tool
@@ -23,13 +24,26 @@ _READERS: dict[str, Reader] = FILE_TOOLS | {"git": git, "gh": forge, "glab": for
 
 
 def looks_like_a_change(command: str) -> bool:
-    """A quick look, which spares most commands from being parsed."""
+    """Tell at a glance whether a command may change files, which spares most from parsing."""
     return bool(_MAY_CHANGE.search(command))
 
 
+def effects_of_command(
+    command: str, project: str = "", folder: str = "", relocate: Callable[[str], str] = unmoved
+) -> tuple[Effect, ...]:
+    """Give what a command that ran in `folder` does, with its paths relative to `project`.
+
+    `relocate` renames the paths in other checkouts. What git does outside of all is left out.
+    """
+    return tuple(
+        effect.renamed(relocate)
+        for effect in _parse_effects(command, project, folder)
+        if not (effect.git_folder and is_absolute(relocate(effect.git_folder)))
+    )
+
+
 @lru_cache(maxsize=4096)
-def effects_of_command(command: str, project: str = "", folder: str = "") -> tuple[Effect, ...]:
-    """Paths are made relative to `project`. `folder` is where the command ran."""
+def _parse_effects(command: str, project: str, folder: str) -> tuple[Effect, ...]:
     try:
         calls = [Arguments(call, project) for call in real_calls(command, folder)]
     except UnreadableCommand:
@@ -58,7 +72,7 @@ def _effects(arguments: Arguments) -> Iterator[Effect]:
 
 
 def _if_certain(effect: Effect) -> Effect:
-    """With a variable in a path, a look may be at any file, and a change cannot be placed."""
+    """Widen an effect that has a variable in a path: a look to any file, a change to `unknown`."""
     if not any("$" in path or "`" in path or "{}" in path for path in effect.paths):
         return effect
     if effect.verb in ("read", "search", "list"):

@@ -20,7 +20,7 @@ _COMMIT_VALUES = ("-m", "-am", "-qm", "-sm", "-qam", "-F", "-C", "--message", "-
 
 
 def subcommand(arguments: Arguments) -> Arguments:
-    """`git -C folder commit -a` as if `commit` were the program, called in that folder."""
+    """Read `git -C folder commit -a` as if `commit` were the program, called in that folder."""
     words, folder = arguments.words, arguments.call.folder
     while words and words[0].startswith("-"):
         if words[0] == "-C" and words[1:]:
@@ -32,9 +32,11 @@ def subcommand(arguments: Arguments) -> Arguments:
 def git(arguments: Arguments) -> Iterator[Effect]:
     inner = subcommand(arguments)
     folder, project = inner.path("."), arguments.project
-    is_another_repository = project and is_absolute(folder) and not is_within(project, folder)
-    for effect in () if is_another_repository else _effects(inner):
-        yield replace(effect, program=f"git {inner.program}")
+    is_outside = project and is_absolute(folder) and not is_within(project, folder)
+    for effect in _effects(inner):
+        yield replace(
+            effect, program=f"git {inner.program}", git_folder=folder if is_outside else ""
+        )
 
 
 def _effects(git: Arguments) -> Iterator[Effect]:
@@ -83,7 +85,7 @@ def _effects(git: Arguments) -> Iterator[Effect]:
 
 
 def forge(arguments: Arguments) -> Iterator[Effect]:
-    """`gh` and `glab`."""
+    """Give the effects of a call to `gh` or `glab`."""
     match arguments.operands():
         case ["pr" | "mr", ("create" | "merge") as action, *_]:
             yield replace(arguments.effect("propose"), destination=action)

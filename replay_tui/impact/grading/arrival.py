@@ -1,0 +1,58 @@
+"""Whether a change has arrived in another checkout. A file of the same name does not show it."""
+
+from replay_tui.core.effects.actions import Action, ActionReader
+from replay_tui.core.graph.runs import run_fact
+from replay_tui.core.model.edits import ChangedLines, Edit
+from replay_tui.core.model.nodes import Node
+from replay_tui.impact.grading.change_set import ChangeSet
+from replay_tui.impact.grading.symbols import definitions, is_distinctive
+
+HOME = None
+"""Stands for the checkout of the step in question."""
+
+
+class Borders:
+    """Sorts other runs by where they worked, as seen from one step."""
+
+    def __init__(self, actions: ActionReader, step: Node) -> None:
+        self._graph, self._checkouts, self._step = actions.graph, actions.checkouts, step
+        self._home = self._checkouts.touched_by(step)
+
+    def shares_repository(self, run: str) -> bool:
+        """Tell whether a run is about the same repository as the step."""
+        checkouts, own = self._checkouts, self._step.run
+        if checkouts.is_elsewhere(own):
+            return checkouts.of(run) == checkouts.of(own)
+        return not checkouts.is_elsewhere(run)
+
+    def checkout_of(self, other: Node) -> str | None:
+        """Give another step's checkout, or `HOME`. A step from `add` is at home everywhere."""
+        is_imported = all(run_fact(self._graph, s.run, "format") for s in (self._step, other))
+        if not is_imported or not self._home.isdisjoint(self._checkouts.touched_by(other)):
+            return HOME
+        return self._checkouts.of(other.run)
+
+
+def shows_change(action: Action, change_set: ChangeSet) -> bool:
+    """Tell whether an action met a changed line or a created file, or used a new name."""
+    for effect in action.effects:
+        if effect.edit and _edit_shows_change(effect.edit, change_set):
+            return True
+        if effect.verb == "read" and not change_set.created.keys().isdisjoint(effect.paths):
+            return True
+        if effect.verb == "read" and change_set.is_shown_in(action.output, effect.paths):
+            return True
+    return False
+
+
+def _edit_shows_change(edit: Edit, change_set: ChangeSet) -> bool:
+    if edit.old and edit.path in change_set.created:
+        return True
+    if change_set.is_shown_in(edit.before or edit.old, (edit.path,)):
+        return True
+    added = ChangedLines.of(edit).added
+    own = definitions(edit.path, added)
+    return any(
+        is_distinctive(name) and name not in own and change_set.is_new_name(name)
+        for name, _, _ in change_set.symbols_in(added)
+    )

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Collection, Sequence
 
-from replay_tui.blocks import steps
+from replay_tui.blocks import learned, steps
 from replay_tui.blocks.engine import Merged
 from replay_tui.blocks.model import Block, BlockEdge, standard_header
 from replay_tui.core.base.errors import InputError
@@ -38,6 +38,9 @@ def extract_store(store: Store, run: str | None, source: str | None, with_eviden
         )
         bodies = (evidence.get_bytes(reference) for reference in references)
         nodes += [steps.evidence_node(body, source) for body in bodies if body is not None]
+        for name in dict.fromkeys(node.run for node in chosen) if with_evidence else ():
+            if any(rows := evidence.learned_by(name)):
+                nodes.append(learned.learned_node(rows, source))
     return Block(standard_header(source, "id"), nodes, list(edges.values())).in_order()
 
 
@@ -50,15 +53,20 @@ def _name_of(nodes: list[Node]) -> str:
 
 
 class StoreTarget:
+    """Replays blocks into the store. It never changes a node that is there."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._nodes: list[Json] = []
         self._bodies: dict[str, bytes] = {}
+        self._learned: list[learned.Learned] = []
 
     def prepare(self, blocks: Sequence[Block]) -> None:
         for block in blocks:
             for node in sorted(block.nodes, key=steps.position_of):
-                if "Evidence" in node.labels:
+                if learned.LABEL in node.labels:
+                    self._learned.append(learned.learned_in(node))
+                elif "Evidence" in node.labels:
                     self._bodies[node.stable_id] = steps.body_of(node)
                 else:
                     self._nodes.append(steps.fields_of_node(node))
@@ -90,9 +98,15 @@ class StoreTarget:
         return left_alone
 
     def _add_evidence(self, evidence: EvidenceWriter, nodes: list[Node]) -> None:
-        """Store the bodies that these steps name, and no others."""
+        """Store the bodies that these steps name, and what their runs have learned."""
         for node in nodes if self._bodies else ():
             copy_detail(evidence, node, self._bodies)
+        runs = {node.run for node in nodes}
+        for facts, responses in self._learned:
+            evidence.learn(
+                (fact for fact in facts if fact.run in runs),
+                (response for response in responses if response.run in runs),
+            )
         evidence.commit()
 
 

@@ -1,4 +1,4 @@
-"""A history as a property graph, and back, with nothing lost."""
+"""Turning a history's nodes, edges and bodies into a block's, and back, with nothing lost."""
 
 import json
 import re
@@ -29,7 +29,7 @@ def _take(fields: Json, names: tuple[str, ...]) -> Properties:
 
 
 def step_node(fields: Json, source: str, position: int) -> BlockNode:
-    """What is not a flat property travels in `json`."""
+    """Make a block's node of a step or a fix. What is not a flat property travels in `json`."""
     rest = dict(fields)
     node_id = rest.pop("id")
     properties: Properties = {"id": [node_id], "position": [position], **_take(rest, _TOP)}

@@ -55,7 +55,7 @@ def forget(store: Store, name: str, now: datetime) -> Forgotten:
         store.ledger().rewrite(removal.ledger_editor(evidence))
         shutil.rmtree(store.cache_folder, ignore_errors=True)
         searchable = searchable_bodies(evidence, removal.survivors)
-        evidence.erase(removal.bodies, searchable)
+        evidence.erase(removal.bodies, searchable, {node.run for node in removal.survivors})
         store.replace_graph(graph_of(removal.document()))
     return removal.summary(done=True)
 
@@ -107,6 +107,7 @@ class _Removal:
     def ledger_editor(self, evidence: EvidenceWriter) -> Callable[[Json], Json | None]:
         """Make an editor that drops the run's own events, and blanks its words in the others."""
         gone = [compact(node) for node in self._document.nodes if node["id"] in self._ids]
+        gone += [fact.value for run in self._runs for fact in evidence.run_facts(run).values()]
         gone_text = "\n".join([*gone, *(evidence.get(ref) or "" for ref in self.bodies)])
         kept_text = compact(self.document().nodes)
 

@@ -1,8 +1,11 @@
-"""A run in a few figures, counted from its steps."""
+"""A run in a few figures, from its steps and from what it has learned since."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
+from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import count_of, short_number
 from replay_tui.core.base.times import format_time, long_time, short_duration
@@ -16,12 +19,17 @@ from replay_tui.core.graph.runs import (
     with_descendants,
 )
 from replay_tui.core.model.facts import call_facts
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.model.records import Usage
 from replay_tui.core.store.store import Store
+
+if TYPE_CHECKING:
+    from replay_tui.core.store.evidence import Evidence
 
 
 @dataclass(frozen=True)
 class RunSummary:
-    """The counts include the run's sub-agents."""
+    """A run's facts and counts. The counts include its sub-agents."""
 
     id: str
     title: str
@@ -37,14 +45,19 @@ class RunSummary:
     failed: int
     tokens: int | None
     files_changed: tuple[str, ...]
+    branch: str = ""
+    """The last branch that it was on."""
+    start_commit: str = ""
+    usage: Usage | None = None
+    """None where its responses were not recorded."""
 
     @property
     def relation(self) -> str:
-        """To its parent, in a word."""
+        """Say in a word how it is related to its parent."""
         return "fork" if self.is_fork else "sub-agent" if self.parent else ""
 
     def facts(self) -> list[str]:
-        """For a person. What the transcript does not say is left out."""
+        """List its figures for a person to read. What the transcript does not say is left out."""
         is_dated = self.duration_ms is not None
         facts = (
             self.agent,
@@ -60,13 +73,16 @@ class RunSummary:
     def to_json(self) -> Json:
         return vars(self) | {
             "parent": self.parent or None,
+            "branch": self.branch or None,
+            "start_commit": self.start_commit or None,
+            "usage": self.usage and self.usage.to_json(),
             "started_at": format_time(self.started_at),
             "files_changed": list(self.files_changed),
         }
 
 
 class RunSummaries:
-    """Each is made when it is first asked for, since that reads all of the run's steps."""
+    """Summarises runs on demand, since each takes reading all its steps. Any thread may ask."""
 
     def __init__(self, store: Store, graph: Graph) -> None:
         self._store = store
@@ -74,23 +90,60 @@ class RunSummaries:
         self._made: dict[str, RunSummary] = {}
 
     def of(self, run: str) -> RunSummary:
-        if run not in self._made:
-            self._made[run] = _summarise(self._graph, with_descendants(run, self._children))
-        return self._made[run]
+        with self._store.evidence() as evidence:
+            return self._of(run, evidence)
 
     def oldest_first(self) -> list[RunSummary]:
-        return sorted(map(self.of, self._graph.run_ids()), key=lambda run: run.started_at)
+        with self._store.evidence() as evidence:
+            summaries = [self._of(run, evidence) for run in self._graph.run_ids()]
+        return sorted(summaries, key=lambda run: run.started_at)
+
+    def _of(self, run: str, evidence: "Evidence") -> RunSummary:
+        if run not in self._made:
+            family = with_descendants(run, self._children)
+            self._made[run] = _summarise(self._graph, evidence, family)
+        return self._made[run]
 
 
-def _summarise(graph: Graph, family: list[str]) -> RunSummary:
+def current_facts(graph: Graph, evidence: "Evidence", run: str) -> dict[str, str]:
+    """Give a run's `title`, `model`, `branch` and `commit`, each empty if it is not known."""
+    facts = {name: run_fact(graph, run, name) for name in ("title", "model", "branch", "commit")}
+    # Runs are listed even if evidence is damaged, which whatever needs a body then reports.
+    with suppress(ReplayError):
+        facts |= {name: fact.value for name, fact in evidence.run_facts(run).items()}
+    return facts
+
+
+def _usage_of(evidence: "Evidence", family: list[str]) -> Usage | None:
+    with suppress(ReplayError):
+        if usages := [response.usage for response in evidence.responses(family)]:
+            return sum(usages, Usage())
+    return None
+
+
+def _tokens_of(steps: list[Node], usage: Usage | None) -> int:
+    """Count tokens by the responses, since what steps carry depends on where an import ended."""
+    counted = [(step, tokens) for step in steps if (tokens := step.number("tokens"))]
+    if usage is None:
+        return sum(tokens for _, tokens in counted)
+    added = sum(tokens for step, tokens in counted if not step.text("input"))
+    # Release 0.1.0 recorded no responses, and perhaps only a part of the run was read since.
+    old = sum(
+        tokens for step, tokens in counted if step.text("input") and "reader" not in step.meta
+    )
+    return added + max(usage.tokens, old)
+
+
+def _summarise(graph: Graph, evidence: "Evidence", family: list[str]) -> RunSummary:
     run = family[0]
+    facts, usage = current_facts(graph, evidence, run), _usage_of(evidence, family)
     own = graph.run_step_ids(run)
     steps = [step for member in family for step in graph.run_steps(member)]
     started_at, ended_at = (graph[end(own, key=graph.moment)].created_at for end in (min, max))
     elapsed = (ended_at - started_at).total_seconds()
     duration_ms = round(elapsed * 1000) + (graph[own[-1]].number("durationMs") or 0)
     call = None if is_fork(graph, run) else starting_call(graph, run)
-    title = call_facts(graph[call]).subject if call else run_fact(graph, run, "title")
+    title = call_facts(graph[call]).subject if call else facts["title"]
     edits = [
         step
         for step in steps
@@ -100,7 +153,7 @@ def _summarise(graph: Graph, family: list[str]) -> RunSummary:
         id=run,
         title=title or run,
         agent=run_fact(graph, run, "agent"),
-        model=run_fact(graph, run, "model"),
+        model=facts["model"],
         folder=run_fact(graph, run, "folder"),
         parent=parent_of(graph, run),
         is_fork=is_fork(graph, run),
@@ -109,6 +162,9 @@ def _summarise(graph: Graph, family: list[str]) -> RunSummary:
         steps=len(steps),
         tool_calls=sum(bool(step.tool) for step in steps),
         failed=sum(step.failed for step in steps),
-        tokens=sum(step.number("tokens") or 0 for step in steps) or None,
+        tokens=_tokens_of(steps, usage) or None,
         files_changed=tuple(sorted({path for step in edits for path in step.files})),
+        branch=facts["branch"],
+        start_commit=facts["commit"],
+        usage=usage,
     )

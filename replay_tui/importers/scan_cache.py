@@ -8,11 +8,12 @@ from pathlib import Path
 from replay_tui.core.base.files import replace_file, signature_of
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.base.version import __version__
+from replay_tui.core.store.evidence.tables import FORMAT
 from replay_tui.core.store.store import Store
 
 
 class ScanCache:
-    """A cache: if it is absent, stale or damaged, files are simply read."""
+    """Remembers each transcript's state. If it is absent, stale or damaged, files are read."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -25,7 +26,7 @@ class ScanCache:
                 self._saved, self._entries = text, json.loads(text)
 
     def facts(self, paths: Sequence[Path]) -> Json:
-        """What is known of these files as they are now. The caller adds to it."""
+        """Give what is known of these files as they are now. The caller adds to it."""
         key, state = str(paths[0].absolute()), digest([signature_of(path) for path in paths])
         if self._entries.get(key, {}).get("state") != state:
             self._entries[key] = {"state": state}
@@ -33,7 +34,7 @@ class ScanCache:
         return facts
 
     def save(self) -> None:
-        """Only into a store that has been written to: finding nothing creates nothing."""
+        """Write the cache, but only into an existing store: finding nothing creates nothing."""
         if json.dumps(self._entries) != self._saved and self._store.is_ours():
             with suppress(OSError):
                 self._entries = {key: f for key, f in self._entries.items() if Path(key).exists()}
@@ -43,4 +44,4 @@ class ScanCache:
 
 
 def _checksum(text: str) -> str:
-    return digest(__version__, text)
+    return digest(__version__, FORMAT, text)

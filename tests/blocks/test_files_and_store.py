@@ -7,8 +7,11 @@ import pytest
 from replay_tui import Project
 from replay_tui.blocks.reading import parse_block
 from replay_tui.blocks.writing import block_bytes
+from replay_tui.core.store.evidence import reference_to
 from replay_tui.sample import write_sample
 from tests.blocks.support import BLOCKS, edge, header, node, text_of
+from tests.importers.formats.support import load
+from tests.importers.formats.with_usage import claude_code
 from tests.support import every_byte, import_session, session, store_graph, stored
 
 
@@ -101,6 +104,46 @@ def test_a_history_with_evidence_goes_into_an_empty_store_whole_and_once(other, 
     assert same_graph(sample, other)
     assert (other.check(), other.search("coupon_rate")) == ([], sample.search("coupon_rate"))
     assert other.blocks.extract("again").sha256 == sample.blocks.extract("bare").sha256
+
+
+def test_what_a_run_learned_goes_with_its_evidence(project, other):
+    for records in (claude_code()[:2], claude_code()):
+        load(project, records)
+    project.blocks.extract("bare")
+    project.blocks.extract("full", with_evidence=True)
+    other.blocks.replay("bare")
+    assert (other.runs()[0].title, other.runs()[0].usage) == ("Round the total.", None)
+    other.blocks.replay("full")
+    assert (other.runs(), other.runs()[0].title) == (project.runs(), "Round it")
+    other.blocks.extract("again", with_evidence=True)
+    assert every_byte(".")["again"] == every_byte(".")["full"]
+
+
+def test_a_block_teaches_a_forgotten_run_nothing(project, root):
+    load(project, claude_code())
+    project.blocks.extract("full", with_evidence=True)
+    project.forget("last", confirm=True)
+    project.blocks.replay("full")
+    assert b"Round it" not in b"".join(every_byte(root / ".nooa").values())
+
+
+@pytest.mark.parametrize(
+    "learned",
+    [
+        [],
+        {"facts": [{"run": "a", "name": "title", "value": 7, "precedence": []}], "responses": []},
+        {"facts": [], "responses": [{"id": "a"}]},
+    ],
+)
+def test_a_record_of_a_run_that_is_not_one_is_refused(root, cli, learned):
+    text = json.dumps(learned)
+    line = node(reference_to(text.encode())) | {
+        "labels": ["Evidence", "Learned"],
+        "properties": {"text": [text]},
+    }
+    (root / "bad").write_text(text_of([header("a"), line]))
+    assert "line 2: properties must hold a run's facts" in cli.error("block", "replay", "bad")[2]
+    assert not (root / ".nooa").exists()
 
 
 def test_what_another_tool_wrote_survives(project, root, other):

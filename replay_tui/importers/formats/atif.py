@@ -18,10 +18,10 @@ from replay_tui.importers.reading.fields import (
     text_at,
     texts_at,
     time_at,
-    uncached_tokens,
 )
 from replay_tui.importers.reading.outputs import ends_in_traceback
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.usage import inclusive_usage
 
 NAME = "atif"
 
@@ -43,7 +43,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _name(document: Json) -> str:
-    """It may be shared: harnesses reuse session ids, and sub-agents inherit them."""
+    """Give a trajectory's name. It may be shared: harnesses reuse ids, and sub-agents inherit."""
     steps = objects_at(document, "steps")
     opening = next((i for i, step in enumerate(steps) if step.get("source") == "user"), 0)
     return first_text(document, "trajectory_id", "session_id") or digest(steps[: opening + 1])
@@ -58,7 +58,7 @@ class _Reader:
     def trajectory(
         self, document: Json, name: str, origin: tuple[str, str] = ("", ""), depth: int = 0
     ) -> Iterator[Record]:
-        """`origin` is the run and the step that started it."""
+        """Yield a trajectory and its sub-agents. `origin` is the run and step that started it."""
         self._count += 1
         agent, steps = object_at(document, "agent"), objects_at(document, "steps")
         if len(steps) < len(document["steps"]):
@@ -70,6 +70,9 @@ class _Reader:
             or next((model for step in steps if (model := text_at(step, "model_name"))), ""),
             folder=first_text(agent.get("extra"), "cwd", "working_dir")
             or "".join(texts_at(agent, "extra", "cwds")[:1]),
+            branch=text_at(agent, "extra", "git", "branch")
+            or "".join(texts_at(agent, "extra", "git_branches")[-1:]),
+            commit=text_at(agent, "extra", "git", "commit_hash"),
             parent=origin[0] or text_at(agent, "extra", "parent_session_id"),
             started_by=origin[1],
         )
@@ -98,7 +101,7 @@ class _Reader:
                 yield key, _name(child), child
 
     def _load(self, name: str) -> list[Json]:
-        """Only from the transcript's own folder: what a transcript names is not to be trusted."""
+        """Read a sub-agent's file, but only from the transcript's folder: the name is untrusted."""
         if not name:
             return []
         try:
@@ -128,7 +131,8 @@ class _Translation:
         talk, at, text = self._talk, time_at(step, "timestamp"), content_text(step.get("message"))
         calls, results = objects_at(step, "tool_calls"), objects_at(step, "observation", "results")
         key = self._keys.next(step.get("timestamp"), step.get("message"))
-        talk.unspent_tokens += uncached_tokens(step.get("metrics"))
+        if usage := object_at(step, "metrics"):
+            yield talk.spend(key, inclusive_usage(usage), at, model=text_at(step, "model_name"))
         if calls:
             talk.think(text_at(step, "reasoning_content"))
             talk.think(text)
@@ -194,7 +198,7 @@ def _delegating(call: Step, starts: tuple[str, ...]) -> Step:
 
 
 def _paired(calls: list[Json], results: list[Json]) -> list[list[Json]]:
-    """Each call's results. Those that name no call go in order to the calls left over."""
+    """Give each call's results. Those that name no call go in order to the calls left over."""
     answers = [
         [r for r in results if r.get("source_call_id") == call_id] if call_id else []
         for call_id in (text_at(call, "tool_call_id") for call in calls)

@@ -9,13 +9,12 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 
 from replay_tui.core.base.jsontext import Json, digest
-from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.core.model.records import Record, Result, Run, Step, TitleRank
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     first_text,
-    integer_at,
     object_at,
     objects_at,
     text_at,
@@ -23,6 +22,7 @@ from replay_tui.importers.reading.fields import (
 )
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.tools import translate_call
+from replay_tui.importers.reading.usage import anthropic_usage
 
 NAME = "claude-code"
 
@@ -31,7 +31,7 @@ _SLASH_COMMAND = re.compile(r"\s*<command-(?:name|message)>")
 _FROM_THE_HARNESS = ("[Request interrupted", "<task-notification>", "<bash-std")
 _NOT_SAID_TO_THE_AGENT = ("<local-command-", "<system-reminder>", "<ide_")
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code:? (-?\d{1,9})")
-_TOKEN_FIELDS = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
+_TITLE_RANKS = {"ai-title": TitleRank.GIVEN, "custom-title": TitleRank.CHOSEN_BY_USER}
 
 
 def recognises(record: Json) -> bool:
@@ -59,8 +59,8 @@ class _Thread(Conversation):
     session: str
     has_folder: bool = False
     has_model: bool = False
+    branch: str = ""
     slash_command: Step | None = None
-    tokens_by_message: dict[str, int] = field(default_factory=dict)
     prompted_after: dict[str, str] = field(default_factory=dict)
 
 
@@ -75,14 +75,14 @@ class _Reader:
         # For each record, the nearest record at or above it in which someone spoke or acted.
         self._anchors: dict[str, str] = {}
         self._summaries: list[tuple[str, str]] = []
-        self._titles: dict[str, str] = {}
+        self._titles: list[tuple[TitleRank, str]] = []
 
     def take(self, record: Json, position: int) -> Iterator[Record]:
         kind, uuid = text_at(record, "type"), text_at(record, "uuid")
         if kind == "summary":
             self._summaries.append((text_at(record, "leafUuid"), text_at(record, "summary")))
-        elif kind in ("custom-title", "ai-title"):
-            self._titles[kind] = first_text(record, "customTitle", "aiTitle")
+        elif kind in _TITLE_RANKS:
+            self._titles.append((_TITLE_RANKS[kind], first_text(record, "customTitle", "aiTitle")))
         if not uuid and kind not in ("user", "assistant"):
             return
         parent = first_text(record, "parentUuid", "logicalParentUuid")
@@ -108,8 +108,10 @@ class _Reader:
         # A file also holds the summaries of other sessions.
         for leaf, summary in self._summaries:
             if leaf and leaf in self._thread_of:
-                yield Run(id=self._thread_of[leaf].session, title=summary)
-        yield Run(id=self._session, title=first_text(self._titles, "custom-title", "ai-title"))
+                session = self._thread_of[leaf].session
+                yield Run(id=session, title=summary, title_rank=TitleRank.SUMMARY)
+        for rank, title in sorted(self._titles, key=lambda ranked: ranked[0]):
+            yield Run(id=self._session, title=title, title_rank=rank)
 
     def _thread_for(self, record: Json, parent: str) -> Generator[Record, None, _Thread]:
         session = first_text(record, "sessionId", "session_id") or self._session or digest(record)
@@ -123,6 +125,10 @@ class _Reader:
         if not thread.has_folder and (folder := text_at(record, "cwd")):
             thread.has_folder = True
             yield Run(id=run, folder=folder)
+        # `HEAD` stands for no branch at all.
+        if (branch := text_at(record, "gitBranch")) not in ("", "HEAD", thread.branch):
+            thread.branch = branch
+            yield Run(id=run, branch=branch)
         return thread
 
     def _side_run(self, record: Json, parent: str) -> str:
@@ -141,8 +147,13 @@ class _Reader:
         if not thread.has_model and model and not model.startswith("<"):
             thread.has_model = True
             yield Run(id=thread.run, model=model)
-        _count_tokens(thread, object_at(record, "message"), key)
         spoken = Step(run=thread.run, key=key, kind="message", at=time_at(record, "timestamp"))
+        # Each block of a response is a record of its own, and repeats the usage so far.
+        response_id = text_at(record, "message", "id")
+        usage = anthropic_usage(dig(record, "message", "usage"))
+        yield thread.spend(
+            response_id or key, usage, spoken.at, model=model, response_id=response_id
+        )
         for index, block in enumerate(_blocks(record)):
             if block.get("type") == "tool_use":
                 yield self._call(thread, record, block, replace(spoken, key=f"{key}#{index}"))
@@ -219,7 +230,7 @@ def _sub_run(agent: str, session: str) -> str:
 
 
 def _files_before(result: Json) -> dict[str, str | None]:
-    """From a record's `toolUseResult`."""
+    """Give the file as it was before an edit, from a record's `toolUseResult`."""
     path = text_at(result, "filePath")
     if result.get("type") == "create":
         return {path: None}
@@ -249,12 +260,3 @@ def _slash_command(text: str) -> str:
         re.search(f"(?s)<command-{tag}>(.*?)</command-{tag}>", text) for tag in ("name", "args")
     )
     return " ".join(part[1].strip() for part in parts if part).strip() or text
-
-
-def _count_tokens(thread: _Thread, message: Json, key: str) -> None:
-    """Each block of a message is a record of its own, and repeats the usage so far."""
-    total = sum(integer_at(message, "usage", name) or 0 for name in _TOKEN_FIELDS)
-    message_id = text_at(message, "id") or key
-    counted = thread.tokens_by_message.get(message_id, 0)
-    thread.tokens_by_message[message_id] = max(total, counted)
-    thread.unspent_tokens += max(total - counted, 0)

@@ -24,9 +24,9 @@ from replay_tui.importers.reading.fields import (
     objects_at,
     text_at,
     time_at,
-    uncached_tokens,
 )
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.usage import inclusive_usage
 
 NAME = "codex"
 
@@ -64,7 +64,7 @@ def is_fork(source: Source) -> bool:
 
 
 def _is_header(record: object) -> bool:
-    """The first line of a rollout from before the wrapper."""
+    """Say whether this is the first line of an early rollout, whose lines have no wrapper."""
     is_dated = bool(text_at(record, "id") and text_at(record, "timestamp"))
     return is_dated and {"instructions"} <= object_at(record).keys() <= _HEADER_FIELDS
 
@@ -75,7 +75,7 @@ class _Reader:
         self._lineage = Lineage()
         self.talk = Conversation("")
         self._run = Run(id="")
-        self._folder = ""
+        self._folder = self._model = ""
         self._turn_started: datetime | None = None
         self._occurrences: Counter[str] = Counter()
         self._end_events: dict[str, Json] = {}
@@ -98,17 +98,23 @@ class _Reader:
         if kind == "response_item":
             yield from self._item(payload, record)
         elif kind == "event_msg":
-            yield from self._event(payload)
+            yield from self._event(payload, self._time(record))
         elif kind == "turn_context":
-            self._folder = text_at(payload, "cwd")
-            yield from self._learn(self._folder, text_at(payload, "model"))
+            self._folder, self._model = text_at(payload, "cwd"), text_at(payload, "model")
+            yield from self._learn(self._folder, self._model)
         elif kind == "compacted":
             text = f"Context compacted.\n\n{text_at(payload, 'message')}"
             yield from self.talk.note(self._key("compacted"), text, self._time(record), record)
 
     def _enter(self, session: Session) -> Iterator[Record]:
         yield from self.talk.end_turn(is_provisional=True)
-        self._run = Run(id=session.id, folder=session.folder, parent=session.parent)
+        self._run = Run(
+            id=session.id,
+            folder=session.folder,
+            parent=session.parent,
+            branch=session.branch,
+            commit=session.commit,
+        )
         if session.parent and session.parent == self.talk.run:
             spawns = [key for key, call in self.talk.unanswered.items() if call.kind == "agent"]
             if not session.is_sub_agent:
@@ -127,22 +133,23 @@ class _Reader:
             yield self._run
 
     def _time(self, record: Json) -> datetime | None:
-        """A copy is stamped with the time of copying, which is no use."""
+        """Give a record's time, or None for a copy, which is stamped with the time of copying."""
         return None if self._lineage.is_copying else time_at(record, "timestamp")
 
     def _key(self, *content: object) -> str:
-        """For what has no id. A position would differ in a fork, whose copy leaves records out."""
+        """Make a key from content. A position would differ in a fork, which leaves records out."""
         name = digest(*content)
         self._occurrences[name] += 1
         return f"{name}#{self._occurrences[name]}"
 
-    def _event(self, event: Json) -> Iterator[Record]:
+    def _event(self, event: Json, at: datetime | None) -> Iterator[Record]:
         kind = text_at(event, "type")
         if kind in _END_EVENTS and text_at(event, "call_id") in self.talk.unanswered:
             self._end_events[event["call_id"]] = event
         elif kind == "token_count" and object_at(event, "info") not in ({}, self._usage):
             self._usage = event["info"]
-            self.talk.unspent_tokens += uncached_tokens(dig(self._usage, "last_token_usage"))
+            usage = inclusive_usage(dig(self._usage, "last_token_usage"))
+            yield self.talk.spend(self._key(self._usage), usage, at, model=self._model)
         elif kind in ("task_started", "turn_started"):
             self._turn_started = self._lineage.turn_started or self._turn_started
         elif kind in ("task_complete", "turn_complete", "turn_aborted"):

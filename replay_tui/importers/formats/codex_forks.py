@@ -1,4 +1,4 @@
-"""Whose record is it? A forked rollout opens with a copy of its parent's, and no line ends it."""
+"""Telling a forked rollout's own records from the copy of its parent's, which no line ends."""
 
 import re
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ class Session:
     is_sub_agent: bool = False
     started_at: datetime | None = None
     first_ordinal: int | None = None
+    branch: str = ""
+    commit: str = ""
 
 
 class Lineage:
@@ -44,6 +46,8 @@ class Lineage:
             is_sub_agent=bool(spawner),
             started_at=_time_in(text_at(meta, "id")) or time_at(meta, "timestamp"),
             first_ordinal=integer_at(meta, "subagent_history_start_ordinal"),
+            branch=text_at(meta, "git", "branch"),
+            commit=text_at(meta, "git", "commit_hash"),
         )
         if self._expects_parent and session.id == self._sessions[-1].id:
             self._sessions[-1] = session
@@ -57,7 +61,7 @@ class Lineage:
             self._sessions.append(Session(session.parent, session.folder))
 
     def owner_of(self, record: Json) -> Session:
-        """Give it every record but the `session_meta`s, in order."""
+        """Give the session that a record belongs to. Pass all but the `session_meta`s, in order."""
         if not self._sessions:
             self._sessions.append(Session(digest(record)))
         self._expects_parent = False
@@ -80,6 +84,6 @@ class Lineage:
 
 
 def _time_in(uuid: str) -> datetime | None:
-    """A version 7 UUID begins with the millisecond in which it was made."""
+    """Give the time at which a version 7 UUID was made, with which it begins."""
     match = _TIME_ORDERED_UUID.match(uuid)
     return time_at(int(match[1] + match[2], 16)) if match else None

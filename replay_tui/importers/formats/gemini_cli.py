@@ -7,20 +7,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from replay_tui.core.base.jsontext import Json, digest, encode
-from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.core.model.records import Record, Result, Run, Step, Usage
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     first_text,
-    integer_at,
     object_at,
     objects_at,
     text_at,
     time_at,
-    uncached_tokens,
 )
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.usage import count_at, inclusive_usage
 
 NAME = "gemini-cli"
 
@@ -49,9 +48,10 @@ def read(source: Source) -> Iterator[Record]:
 
 @dataclass
 class _Chat:
-    """Everything that happened. What was rewound or compressed away still happened."""
+    """A session's facts and messages, with those that were rewound or compressed away."""
 
     facts: Json = field(default_factory=dict)
+    summaries: list[str] = field(default_factory=list)
     messages: dict[str, Json] = field(default_factory=dict)
     calls: dict[str, dict[str, Json]] = field(default_factory=dict)
     rewinds: dict[int, str] = field(default_factory=dict)
@@ -68,6 +68,8 @@ class _Chat:
         elif "$set" in record or "sessionId" in record or "messages" in record:
             facts = object_at(record, "$set") or record
             self.facts |= facts
+            if summary := text_at(facts, "summary"):
+                self.summaries.append(summary)
             for message in objects_at(facts, "messages"):
                 self._put(message)
         elif "type" in record:
@@ -96,11 +98,12 @@ def _run(chat: _Chat, source: Source) -> Iterator[Record]:
     yield Run(
         id=session,
         model=next(filter(None, models), ""),
-        title=text_at(chat.facts, "summary"),
+        updated_at=time_at(chat.facts, "lastUpdated"),
         folder=_folder(chat),
         # Only its folder's name says whose sub-agent it is.
         parent=source.path.absolute().parent.name if is_sub_agent else "",
     )
+    yield from (Run(id=session, title=summary) for summary in chat.summaries)
     talk = Conversation(session)
     came_after: dict[str, str] = {}
     for position, (key, message) in enumerate(chat.messages.items()):
@@ -123,8 +126,9 @@ def _message(
     elif message.get("type") != "gemini":
         yield from talk.note(key, text, at, raw)
     else:
-        tokens = message.get("tokens")
-        talk.unspent_tokens += uncached_tokens(tokens) + max(integer_at(tokens, "thoughts") or 0, 0)
+        counts, model = message.get("tokens"), text_at(message, "model")
+        usage = inclusive_usage(counts) + Usage(output=count_at(counts, "thoughts"))
+        yield talk.spend(key, usage, at, model=model, response_id=text_at(message, "id"))
         for thought in objects_at(message, "thoughts"):
             talk.think(f"{text_at(thought, 'subject')}\n{text_at(thought, 'description')}")
         talk.say(key, text, at, raw)
@@ -143,7 +147,7 @@ def _message(
 
 
 def _words(content: Any) -> str:
-    """Parts also carry calls, results and thoughts, which are recorded elsewhere."""
+    """Give a message's text, without the calls, results and thoughts among its parts."""
     parts = content if isinstance(content, list) else [content]
     texts = (part if isinstance(part, str) else text_at(part, "text") for part in parts)
     return "".join(text for text, p in zip(texts, parts, strict=True) if not dig(p, "thought"))
@@ -177,7 +181,7 @@ def _result(talk: Conversation, step: Step, call: Json) -> Result:
 
 
 def _folder(chat: _Chat) -> str:
-    """Only its hash is recorded, but the paths that the session mentions give it away."""
+    """Work out the project's folder from its hash and the paths that the session mentions."""
     calls = [call for calls in chat.calls.values() for call in calls.values()]
     paths = [first_text(c.get("args"), "file_path", "absolute_path", "dir_path") for c in calls]
     outputs = [_output(call)[:_CHARACTERS_SEARCHED] for call in calls]

@@ -19,7 +19,6 @@ from replay_tui.importers.reading.fields import (
     objects_at,
     text_at,
     time_at,
-    uncached_tokens,
 )
 from replay_tui.importers.reading.source import Source
 
@@ -90,7 +89,7 @@ def _is_reply(message: Json) -> bool:
 
 
 def _response(message: Json) -> Json:
-    """With the Responses API, the message is the response itself."""
+    """Give the model's response. With the Responses API, that is the message itself."""
     return object_at(message, "extra", "response") or message
 
 
@@ -140,7 +139,7 @@ class _Reader:
         talk, text, at = self._talk, _text(message), _time(message)
         self._has_replied = True
         talk.unanswered.clear()
-        talk.unspent_tokens += uncached_tokens(_response(message).get("usage"))
+        yield talk.spend_on(key, _response(message), at)
         commands = self._commands(message)
         words = self._block.sub("", text) if commands else text
         words = words.strip().removeprefix("THOUGHT:")
@@ -154,7 +153,7 @@ class _Reader:
             yield talk.call(f"{key}#{index}", "bash", arguments, at, message, call_id=call_id)
 
     def _commands(self, message: Json) -> list[tuple[str, str]]:
-        """Each with its call's id, if it has one."""
+        """List a reply's commands, each with its call's id if it has one."""
         if actions := objects_at(message, "extra", "actions"):
             return [(text_at(a, "tool_call_id"), text_at(a, "command")) for a in actions]
         if calls := objects_at(message, "tool_calls"):

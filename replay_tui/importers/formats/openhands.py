@@ -51,7 +51,7 @@ def _is_event(record: Any) -> bool:
 
 
 def _events_in(record: Json) -> list[Any]:
-    """Early evaluations list pairs of an action and its observation."""
+    """List a record's events. Early evaluations have them in pairs of action and observation."""
     lists = (record[name] for name in _EVENT_LISTS if isinstance(record.get(name), list))
     items: list[Any] = next(lists, [])
     return [event for item in items for event in (item if isinstance(item, list) else [item])]
@@ -60,7 +60,6 @@ def _events_in(record: Json) -> list[Any]:
 def _run(events: list[Json], about: Json) -> Iterator[Record]:
     if not events:
         return
-    version = openhands_v1 if openhands_v1.is_event(events[0]) else openhands_v0
     # No event names its run, and version 0 numbers every run's events from zero.
     first = events[0]
     run = digest(about.get("instance_id"), first.get("id"), first.get("timestamp"))
@@ -70,9 +69,17 @@ def _run(events: list[Json], about: Json) -> Iterator[Record]:
         text_at(about, "metadata", "llm", "model"),
         *(text_at(event, "tool_call_metadata", "model_response", "model") for event in events),
     )
-    yield Run(id=run, model=next(filter(None, models), ""), folder=_folder(events, about))
+    yield Run(
+        id=run,
+        model=next(filter(None, models), ""),
+        folder=_folder(events, about),
+        commit=text_at(about, "instance", "base_commit"),
+    )
     terminal = Terminal(run)
-    yield from version.translate(events, terminal)
+    if openhands_v1.is_event(first):
+        yield from openhands_v1.translate(events, terminal, about)
+    else:
+        yield from openhands_v0.translate(events, terminal)
     yield from terminal.end_turn()
 
 

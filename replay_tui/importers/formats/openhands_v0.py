@@ -16,7 +16,6 @@ from replay_tui.importers.reading.fields import (
     objects_at,
     text_at,
     time_at,
-    uncached_tokens,
 )
 from replay_tui.importers.reading.outputs import ends_in_traceback
 
@@ -60,7 +59,7 @@ def translate(events: list[Json], talk: Terminal) -> Iterator[Record]:
         elif "tool_call_metadata" in event or (is_agent and action in _TOOLS):
             response = object_at(event, "tool_call_metadata", "model_response")
             if response != last_response:
-                talk.unspent_tokens += uncached_tokens(response.get("usage"))
+                yield talk.spend_on(key, response, at)
             last_response = response
             yield _call(talk, key, event)
         elif action == "run":
@@ -88,7 +87,7 @@ def _call(talk: Terminal, key: str, event: Json) -> Step:
 
 
 def _as_requested(metadata: Json) -> Json:
-    """Early versions keep an edit's arguments only in the model's response."""
+    """Give an edit's arguments from the model's response, where early versions keep them."""
     for choice in objects_at(metadata, "model_response", "choices"):
         for call in objects_at(choice, "message", "tool_calls"):
             if call.get("id") == metadata.get("tool_call_id"):

@@ -10,7 +10,7 @@ from typing import Literal
 from replay_tui.core.base.jsontext import Json, compact
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import EPOCH
-from replay_tui.core.model.records import Record, Run
+from replay_tui.core.model.records import Record, Response, Run, TitleRank, Usage
 from replay_tui.importers.formats.otlp_messages import (
     answer_in,
     chain_input,
@@ -27,9 +27,9 @@ from replay_tui.importers.reading.fields import (
     integer_at,
     objects_at,
     text_at,
-    uncached_tokens,
 )
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.usage import inclusive_usage
 
 NAME = "otlp"
 
@@ -63,6 +63,10 @@ _TOKENS = {
     "cached": (
         *("gen_ai.usage.cache_read.input_tokens", "gen_ai.usage.cache_read_input_tokens"),
         "llm.token_count.prompt_details.cache_read",
+    ),
+    "cache_write_tokens": (
+        *("gen_ai.usage.cache_creation.input_tokens", "gen_ai.usage.cache_creation_input_tokens"),
+        "llm.token_count.prompt_details.cache_write",
     ),
 }
 
@@ -117,6 +121,7 @@ def _run(trace: str, by_id: dict[str, Span]) -> Iterator[Record]:
         agent=fact("gen_ai.agent.name", "agent.name") or spans[0].service,
         model=fact("gen_ai.request.model", "gen_ai.response.model", "llm.model_name"),
         title="" if question else spans[0].name,
+        title_rank=TitleRank.PLACEHOLDER,
     )
     talk = Conversation(trace)
     yield from talk.prompt("prompt", question, spans[0].start, asker.raw)
@@ -126,8 +131,7 @@ def _run(trace: str, by_id: dict[str, Span]) -> Iterator[Record]:
         if _role(span) == "tool":
             yield from _call(talk, span)
         elif _role(span) == "model":
-            if span.id not in wrappers:
-                talk.unspent_tokens += _tokens(span)
+            yield _response(talk, span, is_repeat=span.id in wrappers)
             if (answer := answer_in(span)) not in ("", last_answer):
                 last_answer = answer
                 talk.say(span.id, answer, span.end, span.raw)
@@ -141,7 +145,7 @@ def _run(trace: str, by_id: dict[str, Span]) -> Iterator[Record]:
 
 
 def _question(spans: list[Span]) -> tuple[str, Span]:
-    """From the outermost span that has one, since inner ones wrap it in templates."""
+    """Give the outermost question and its span. Inner spans wrap it in templates."""
     for span in spans:
         role = _role(span)
         if role == "tool":
@@ -152,18 +156,26 @@ def _question(spans: list[Span]) -> tuple[str, Span]:
 
 
 def _wrappers(spans: list[Span], by_id: dict[str, Span]) -> set[str]:
-    """The spans above one that counts tokens. Each layer of a framework counts them again."""
+    """Find the spans above one that counts tokens. Each layer of a framework counts them again."""
     found: set[str] = set()
     for span in spans:
-        parent = span.parent if _role(span) == "model" and _tokens(span) else ""
+        parent = span.parent if _role(span) == "model" and _usage(span).tokens else ""
         while parent in by_id and parent not in found and _role(by_id[parent]) != "tool":
             found.add(parent)
             parent = by_id[parent].parent
     return found
 
 
-def _tokens(span: Span) -> int:
-    return uncached_tokens({kind: span.first(*names) for kind, names in _TOKENS.items()})
+def _usage(span: Span) -> Usage:
+    return inclusive_usage({kind: span.first(*names) for kind, names in _TOKENS.items()})
+
+
+def _response(talk: Conversation, span: Span, *, is_repeat: bool) -> Response:
+    """Make a model span's response. A repeat takes back what an earlier import counted for it."""
+    if is_repeat:
+        return Response(run=talk.run, key=span.id, usage=_usage(span), is_repeat=True)
+    model = span.text("gen_ai.response.model", "gen_ai.request.model", "llm.model_name")
+    return talk.spend(span.id, _usage(span), span.end, model=model)
 
 
 def _call(talk: Conversation, span: Span) -> Iterator[Record]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from replay_tui.core.base.jsontext import Json, digest
-from replay_tui.core.model.records import Record, Result, Run
+from replay_tui.core.model.records import Record, Result, Run, Usage
 from replay_tui.importers.formats.swe_agent_commands import Window, translate_action
 from replay_tui.importers.identity import KeyChain, claiming
 from replay_tui.importers.reading.conversation import Conversation
@@ -13,12 +13,12 @@ from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     embedded_json,
-    integer_at,
     objects_at,
     text_at,
 )
 from replay_tui.importers.reading.outputs import ends_in_traceback
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.usage import count_at
 
 NAME = "swe-agent"
 
@@ -69,6 +69,7 @@ def _run(document: Json, source: Source) -> Iterator[Record]:
     run = Run(
         id=name,
         model=text_at(config, "agent", "model", "name"),
+        commit=text_at(config, "env", "repo", "base_commit").removeprefix("HEAD"),
         folder=text_at(embedded_json(entries[0].get("state")), "working_dir"),
     )
     yield from claiming(run, name, _steps(run, task, entries, document))
@@ -88,7 +89,7 @@ def _steps(run: Run, task: Json, entries: list[Json], document: Json) -> Iterato
         # Each entry repeats the whole conversation so far.
         raw = {name: value for name, value in entry.items() if name not in ("messages", "query")}
         if entry is entries[-1]:
-            talk.unspent_tokens = _tokens(document)
+            yield talk.spend("total", _usage(document), None)
         if not action:
             yield from talk.note(key, f"{thought}\n\n{observation}", None, raw)
             continue
@@ -118,9 +119,9 @@ def _outcome(result: Result, entry: Json, is_shell: bool) -> Result:
     return result
 
 
-def _tokens(document: Json) -> int:
-    """There is only a total. It goes on the last step, once the run is over."""
+def _usage(document: Json) -> Usage:
+    """Give the run's total once it is over. Single responses are not recorded."""
     if not dig(document, "info", "exit_status"):
-        return 0
+        return Usage()
     stats = dig(document, "info", "model_stats")
-    return sum(max(integer_at(stats, name) or 0, 0) for name in ("tokens_sent", "tokens_received"))
+    return Usage(count_at(stats, "tokens_sent"), count_at(stats, "tokens_received"))

@@ -6,16 +6,17 @@ from datetime import datetime
 from typing import Any
 
 from replay_tui.core.base.text import one_line
-from replay_tui.core.model.records import Result, Step
-from replay_tui.importers.reading.fields import embedded_json, integer_at
+from replay_tui.core.model.records import Response, Result, Step, Usage
+from replay_tui.importers.reading.fields import dig, embedded_json, integer_at, text_at
 from replay_tui.importers.reading.outputs import read_output
 from replay_tui.importers.reading.prompts import notice_in, without_boilerplate
 from replay_tui.importers.reading.tools import translate_call
+from replay_tui.importers.reading.usage import inclusive_usage
 
 
 @dataclass
 class Conversation:
-    """Words wait here, because what the agent says before a call belongs to that call."""
+    """Makes one run's steps. Words wait here, since what is said before a call belongs to it."""
 
     run: str
     last_key: str = ""
@@ -24,6 +25,7 @@ class Conversation:
     thoughts: list[str] = field(default_factory=list)
     remark: Step | None = None
     unspent_tokens: int = 0
+    tokens_by_response: dict[str, int] = field(default_factory=dict)
     unanswered: dict[str, Step] = field(default_factory=dict)
     running: dict[int | None, str] = field(default_factory=dict)
     """The command lines that outlasted their calls, by session number."""
@@ -32,6 +34,20 @@ class Conversation:
         step = replace(step, tokens=self.unspent_tokens, after=step.after or self.rewound_to)
         self.last_key, self.rewound_to, self.unspent_tokens = step.key, "", 0
         return step
+
+    def spend(
+        self, key: str, usage: Usage, at: datetime | None, *, model: str = "", response_id: str = ""
+    ) -> Response:
+        """Make a snapshot of a response. The next step gets the tokens that it adds."""
+        counted = self.tokens_by_response.get(key, 0)
+        self.tokens_by_response[key] = max(usage.tokens, counted)
+        self.unspent_tokens += max(usage.tokens - counted, 0)
+        return Response(run=self.run, key=key, id=response_id, usage=usage, at=at, model=model)
+
+    def spend_on(self, key: str, completion: Any, at: datetime | None) -> Response:
+        """Make a snapshot from an API's own response, with its `id`, `model` and `usage`."""
+        usage, model = inclusive_usage(dig(completion, "usage")), text_at(completion, "model")
+        return self.spend(key, usage, at, model=model, response_id=text_at(completion, "id"))
 
     def think(self, text: str) -> None:
         if text.strip():
@@ -53,7 +69,7 @@ class Conversation:
         self.remark, self.thoughts = None, []
 
     def note(self, key: str, text: str, at: datetime | None, raw: Any) -> Iterator[Step]:
-        """A message that stands alone, such as one from the harness."""
+        """Yield a message that stands alone, such as one from the harness."""
         yield from self.end_turn()
         if text.strip():
             yield self.emit(Step(run=self.run, key=key, kind="message", at=at, text=text, raw=raw))
@@ -97,7 +113,7 @@ class Conversation:
         return self.emit(call)
 
     def result(self, key: str, text: str, at: datetime | None, raw: Any) -> Result:
-        """With the outcome that the text shows. A format that has fields for it corrects that."""
+        """Make a result with the outcome that its text shows, which a format may then correct."""
         call = self.unanswered.pop(key, None)
         outcome = read_output(text, call.kind if call else "other")
         if call and call.command and outcome.session is not None:

@@ -85,20 +85,3 @@ def content_text(content: Any) -> str:
         return text
     kind = text_at(content, "type")
     return f"[{kind}]" if "image" in kind or kind == "document" else compact(content)
-
-
-def uncached_tokens(usage: Any) -> int:
-    """Input and output tokens, from a count whose input includes what was read from a cache."""
-
-    def count(*names: str) -> int:
-        return next((n for name in names if (n := integer_at(usage, *name.split(".")))), 0)
-
-    cached = count(
-        "cached_input_tokens",
-        "cached_tokens",
-        "cached",
-        "prompt_tokens_details.cached_tokens",
-        "input_tokens_details.cached_tokens",
-    )
-    fresh = max(count("input_tokens", "prompt_tokens", "input") - cached, 0)
-    return fresh + max(count("output_tokens", "completion_tokens", "output"), 0)

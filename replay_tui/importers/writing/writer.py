@@ -13,11 +13,12 @@ from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
 from replay_tui.core.model.nodes import Edge, Node
-from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.core.model.records import Record, Response, Result, Run, Step
 from replay_tui.core.store.store import Store
 from replay_tui.core.store.tombstones import fingerprint
 from replay_tui.importers.identity import with_distinct_runs
 from replay_tui.importers.writing.describe import brief_of, describe
+from replay_tui.importers.writing.learning import Learner
 from replay_tui.importers.writing.transaction import ImportTransaction, import_transaction
 
 _NOT_ON_A_RESULT = ("tool", "command", "files", "tokens", "brief")
@@ -38,7 +39,10 @@ class _Staged:
 
 
 class Writer:
-    """Only calls that wait for a result are held whole, so memory does not grow with bodies."""
+    """Writes one source's records to the store.
+
+    Only calls that wait for a result are held whole, so memory does not grow with bodies.
+    """
 
     def __init__(
         self, to: ImportTransaction, format_name: str, warn: Callable[[str], None]
@@ -47,6 +51,7 @@ class Writer:
         self._format = format_name
         self._warn = warn
         self._redactor = Redactor()
+        self._learner = Learner(to.draft, self._id, self._redactor)
         self._runs: dict[str, Run] = {}
         self._seen: set[str] = set()
         self._waiting: dict[str, tuple[Step, _Staged | None]] = {}
@@ -60,11 +65,9 @@ class Writer:
             if isinstance(record, Run):
                 known = self._runs.get(record.id, record)
                 self._runs[record.id] = replace(known, **without_empty(vars(record)))
+                self._learner.take(record)
             elif not self._is_forgotten(record.run):
-                if isinstance(record, Step):
-                    self._take_step(record)
-                else:
-                    self._take_result(record)
+                self._take(record)
         if wait_for_results:
             self._hold_back_unfinished()
         for step, staged in self._waiting.values():
@@ -72,6 +75,7 @@ class Writer:
         for result in self._early_results.values():
             self._warn(f"The result for {one_line(result.key, 60)!r} was skipped: it has no call.")
         self._append_staged()
+        self._learner.save(self._to.evidence)
         self._to.runs.update(self._runs)
 
     def _id(self, run: str, key: str) -> str:
@@ -85,12 +89,20 @@ class Writer:
         return run in forgotten or self._run(run).parent in forgotten
 
     def _is_copy_of_forgotten(self, step: Step) -> bool:
-        """A resumed session repeats the steps of the one before, with their keys and times."""
+        """Say whether a step is a forgotten one that a resumed session repeats."""
         tombstones = self._to.tombstones
         return step.at is not None and any(
             fingerprint(self._id(run, step.key), step.at, step.kind) in tombstones.fingerprints
             for run in tombstones.runs
         )
+
+    def _take(self, record: Step | Result | Response) -> None:
+        if isinstance(record, Step):
+            self._take_step(record)
+            return
+        self._learner.take(record)
+        if isinstance(record, Result):
+            self._take_result(record)
 
     def _take_step(self, step: Step) -> None:
         node_id = self._id(step.run, step.key)
@@ -99,7 +111,9 @@ class Writer:
         self._seen.add(node_id)
         if node_id not in self._to.draft and self._is_copy_of_forgotten(step):
             self._early_results.pop(node_id, None)
+            self._learner.drop_responses(step.run)
             return
+        self._learner.take(step)
         staged = None
         if node_id not in self._to.draft:
             after = step.after and self._id(step.run, step.after)
@@ -120,7 +134,7 @@ class Writer:
             self._take_result(self._early_results.pop(node_id))
 
     def _is_complete(self, node_id: str) -> bool:
-        """If not, it is described again: for its late result, or to restore its evidence."""
+        """Say whether a stored step has its result and its evidence, and so needs no more work."""
         node = self._to.draft[node_id]
         has_outcome = not node.tool or bool(node.text("output"))
         return has_outcome and node.text("input") in self._to.evidence
@@ -205,7 +219,7 @@ class Writer:
                 draft.add_edge(Edge(tail, first, "next"))
 
     def _precedes(self, staged: _Staged, first_id: str | None) -> bool:
-        """Whether this source is an earlier part of a run whose later part came first."""
+        """Say whether this source is an earlier part of a run whose later part came first."""
         if first_id is None or staged.at is None or first_id in self._seen:
             return False
         return staged.at < self._to.draft[first_id].created_at
@@ -243,7 +257,7 @@ class Writer:
 
 
 def write_records(store: Store, format_name: str, records: Iterable[Record], now: datetime) -> Node:
-    """For records that come from no file. Gives the last step that they make."""
+    """Store records that come from no file, and give the last step that they make."""
     with import_transaction(store, now) as transaction:
         writer = Writer(transaction, format_name, lambda warning: None)
         writer.write(records)

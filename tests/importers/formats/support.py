@@ -27,6 +27,15 @@ def load(project, content, name="transcript.json"):
     return project.import_transcripts(path)
 
 
+def beginnings(records):
+    """The transcript as it was each time that its agent wrote to it."""
+    first = records[0]
+    for key in first.keys() & {"steps", "trajectory"}:
+        # SWE-agent fills in `info` only at the end.
+        return [[first | {key: first[key][:n], "info": {}}] for n in range(1, len(first[key]))]
+    return [records[:count] for count in range(1, len(records))]
+
+
 def story(project):
     return [(node.kind, node.label) for node in project.nodes()]
 

@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 from replay_tui.core.base.errors import InputError
 from replay_tui.importers.formats import FORMATS
 from tests.importers.formats.examples import CART, EXAMPLES, NEW, OLD, TASK, document, lines
-from tests.importers.formats.support import chooser, damage, fresh_project, load, story
+from tests.importers.formats.support import beginnings, chooser, damage, fresh_project, load, story
 from tests.support import calls, stored
 
 every_format = pytest.mark.parametrize("name", EXAMPLES)
-STEP_LISTS = {"atif": "steps", "swe-agent": "trajectory"}
 VARIANTS = {
     "bom": lambda example: example.text.encode("utf-8-sig"),
     "utf-16": lambda example: example.text.encode("utf-16"),
@@ -27,15 +26,6 @@ VARIANTS = {
 
 def facts(project):
     return sorted((call.id, call.tool, call.status, call.error) for call in calls(project))
-
-
-def beginnings(name):
-    """The transcript as it was each time that its agent wrote to it."""
-    records = EXAMPLES[name].records
-    if key := STEP_LISTS.get(name):
-        (whole,) = records
-        return [[whole | {key: whole[key][:count]}] for count in range(1, len(whole[key]))]
-    return [records[:count] for count in range(1, len(records))]
 
 
 def test_every_format_has_an_example():
@@ -84,7 +74,7 @@ def test_an_edit_arrives_in_the_common_form(project, name):
 @every_format
 def test_any_beginning_and_then_the_whole_equals_the_whole(project, root, name):
     load(project, EXAMPLES[name].text)
-    for beginning in beginnings(name):
+    for beginning in beginnings(EXAMPLES[name].records):
         grown = fresh_project(root)
         load(grown, beginning)
         load(grown, EXAMPLES[name].text)

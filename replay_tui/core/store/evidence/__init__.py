@@ -1,6 +1,7 @@
 """`evidence.db`: the bodies that the graph names, their word index, and what runs learn later."""
 
 from replay_tui.core.store.evidence.bodies import CUT_MARK, cut, packed, reference_to, unpacked
+from replay_tui.core.store.evidence.learned import RunFact, StoredResponse
 from replay_tui.core.store.evidence.reader import Candidates, Evidence
 from replay_tui.core.store.evidence.writer import EvidenceWriter
 
@@ -9,6 +10,8 @@ __all__ = [
     "Candidates",
     "Evidence",
     "EvidenceWriter",
+    "RunFact",
+    "StoredResponse",
     "cut",
     "packed",
     "reference_to",

@@ -1,12 +1,20 @@
-"""Reading bodies, and finding those that may hold a text."""
+"""Reading `evidence.db`: bodies, those that may hold a text, and what runs have learned."""
 
+from collections.abc import Collection
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from replay_tui.core.store.evidence.bodies import reference_to
 from replay_tui.core.store.evidence.connections import ReadConnection, WriteConnection
+from replay_tui.core.store.evidence.learned import (
+    RunFact,
+    StoredResponse,
+    facts_of,
+    fullest_snapshots,
+)
 from replay_tui.core.store.evidence.tables import ids_matching
 from replay_tui.core.store.evidence.words import query_for
 
@@ -78,6 +86,32 @@ class Evidence:
         """Find the bodies that may hold a text, or give None if the index cannot tell."""
         query = self._connection.read(lambda tables: tables.query_for(text), query_for(text))
         return None if query is None else Candidates(self._connection, text)
+
+    def run_facts(self, run: str) -> dict[str, RunFact]:
+        """Give the run's newest `title`, `model`, `branch` and `commit`, as far as it has them."""
+        return self._connection.read(lambda tables: facts_of(tables, run), {})
+
+    def responses(
+        self,
+        runs: Collection[str] | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> list[StoredResponse]:
+        """List each response once, oldest first, from `since` to just before `until`.
+
+        One that several of the runs hold is listed for one of them. None stands for every run.
+        """
+        found = self._snapshots(runs, since, until)
+        return [response for response in found if not response.is_repeat]
+
+    def learned_by(self, run: str) -> tuple[list[RunFact], list[StoredResponse]]:
+        """Give all that another store needs to `learn` the same about a run."""
+        return sorted(self.run_facts(run).values()), self._snapshots([run], None, None)
+
+    def _snapshots(
+        self, runs: Collection[str] | None, since: datetime | None, until: datetime | None
+    ) -> list[StoredResponse]:
+        return self._connection.read(lambda t: fullest_snapshots(t, runs, since, until), [])
 
     def _bodies(self, *references: str) -> dict[str, bytes]:
         return self._connection.read(lambda tables: tables.bodies(references), {})

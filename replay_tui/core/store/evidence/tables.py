@@ -43,11 +43,11 @@ class Format1Tables:
         return self.connection.execute(sql, parameters).fetchall()
 
     def bodies(self, references: Sequence[str]) -> dict[str, bytes]:
-        sql = f"SELECT ref, CAST(body AS BLOB) FROM bodies WHERE ref IN {_marks(references)}"
+        sql = f"SELECT ref, CAST(body AS BLOB) FROM bodies WHERE ref IN {placeholders(references)}"
         return dict(self.query(sql, *references))
 
     def ids(self, references: Sequence[str]) -> list[int]:
-        sql = f"SELECT id FROM bodies WHERE ref IN {_marks(references)}"
+        sql = f"SELECT id FROM bodies WHERE ref IN {placeholders(references)}"
         return [body_id for (body_id,) in self.query(sql, *references)]
 
     def references(self) -> list[str]:
@@ -74,7 +74,7 @@ class Tables:
     def bodies(self, references: Sequence[str]) -> dict[str, bytes]:
         """Give those that are there, and whose pack is sound."""
         by_hash = {hash_in(reference): reference for reference in references}
-        sql = f"SELECT hash, pack, start, size FROM bodies WHERE hash IN {_marks(by_hash)}"
+        sql = f"SELECT hash, pack, start, size FROM bodies WHERE hash IN {placeholders(by_hash)}"
         return {
             by_hash[sha256]: bytes(data[start : start + size])
             for sha256, pack, start, size in self.query(sql, *by_hash)
@@ -82,7 +82,7 @@ class Tables:
         }
 
     def ids(self, references: Sequence[str]) -> list[int]:
-        sql = f"SELECT id FROM bodies WHERE hash IN {_marks(references)}"
+        sql = f"SELECT id FROM bodies WHERE hash IN {placeholders(references)}"
         return [body_id for (body_id,) in self.query(sql, *map(hash_in, references))]
 
     def references(self) -> list[str]:
@@ -127,5 +127,5 @@ def ids_matching(tables: AnyTables, text: str) -> set[int]:
     return set(json.loads(f"[{joined or ''}]"))
 
 
-def _marks(values: Collection[object]) -> str:
+def placeholders(values: Collection[object]) -> str:
     return f"({', '.join('?' * len(values))})"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from replay_tui.core.base import limits
 from replay_tui.core.base.redaction import Redactor
-from replay_tui.core.store.evidence import erasing
+from replay_tui.core.store.evidence import erasing, learned
 from replay_tui.core.store.evidence.bodies import cut, hash_in, reference_to
 from replay_tui.core.store.evidence.connections import WriteConnection
 from replay_tui.core.store.evidence.reader import Evidence
@@ -42,6 +42,12 @@ class EvidenceWriter(Evidence):
         self._connection.write(store)
         return reference
 
+    def learn(
+        self, facts: Iterable[learned.RunFact], responses: Iterable[learned.StoredResponse]
+    ) -> None:
+        """Record facts and responses. Those that add nothing to what is known are passed over."""
+        self._connection.write(lambda tables: learned.append(tables, facts, responses))
+
     def commit(self) -> None:
         self._connection.commit()
 
@@ -53,14 +59,20 @@ class EvidenceWriter(Evidence):
             False,
         )
 
-    def erase(self, references: Iterable[str], searchable: Iterable[tuple[str, str]]) -> None:
-        """Commit, and leave no byte of these bodies in any file.
+    def erase(
+        self,
+        references: Iterable[str],
+        searchable: Iterable[tuple[str, str]],
+        kept_runs: Collection[str],
+    ) -> None:
+        """Commit, and leave no byte of these bodies, nor of what any but the kept runs learned.
 
         The index is built anew from `searchable`: the bodies that stay, each with its words.
         """
 
         def erase(tables: Tables) -> None:
             erasing.delete_bodies(tables, references)
+            learned.delete_other_runs(tables, kept_runs)
             erasing.rebuild_index(tables, searchable)
             erasing.rewrite_file(tables)
 

@@ -210,3 +210,20 @@ def test_an_analyzer_from_python_is_replayed_only_if_it_reads_evidence(root, rea
     report = project.loop.replay(ReplayRequest(config={"busy": {"params": {"most": 5}}}))
     assert (report.incumbent.total.findings, len(report.not_replayed)) == (replayed, 1 - replayed)
     assert len(project.loop.run().findings) == 1
+
+
+def test_thrash_in_a_worktree_is_about_the_projects_file(project):
+    path = ".claude/worktrees/x/cart.py"
+    run = session()
+    run.create(path, "rate = 1\n")
+    run.edit(path, "rate = 1", "rate = 2")
+    run.edit(path, "rate = 2", "rate = 3")
+    assert [finding.key for finding in raised(project, run, "edit_thrash")] == ["cart.py"]
+
+
+def test_thrash_by_the_commands_of_added_steps(project):
+    for old, new in ("ab", "ba"):
+        command = f"sed --in-place s/rate_{old}/rate_{new}/ cart.py"
+        project.at(day(1)).add("edit", command=command, files=["cart.py"])
+    (finding,) = run_pass(project, 1).findings
+    assert finding.summary == "An edit of cart.py was undone"

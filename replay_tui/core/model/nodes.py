@@ -121,7 +121,9 @@ class Node:
 
     @property
     def kind(self) -> str:
-        return self.text("kind")
+        # Not through `text`: a loop replay reads this and `command` of each step many times.
+        kind = self._meta.get("kind")
+        return kind if isinstance(kind, str) else ""
 
     @property
     def tool(self) -> str:
@@ -141,7 +143,8 @@ class Node:
 
     @property
     def command(self) -> str:
-        return self.text("command")
+        command = self._meta.get("command")
+        return command if isinstance(command, str) else ""
 
     @property
     def files(self) -> tuple[str, ...]:

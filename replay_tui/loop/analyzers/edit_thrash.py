@@ -4,15 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import cache
 from itertools import chain, filterfalse
 from operator import itemgetter
 
 from pydantic import Field
 
-from replay_tui.core.base.paths import is_absolute
+from replay_tui.core.base.paths import RunPaths, is_absolute, without_nested_worktree
+from replay_tui.core.graph.runs import fact_on
 from replay_tui.core.model.edits import Edit, diff_lines, split_lines
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
+from replay_tui.loop.analyzers.commands import command_may_change_files
 from replay_tui.loop.analyzers.incidents import (
     Incident,
     WindowParams,
@@ -59,8 +62,8 @@ class _ThrashScanner:
 
     def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> Iterator[Incident]:
         changed: dict[str, list[tuple[int, Edit]]] = defaultdict(list)
-        for index, edit in _edits_made(view, run, self._worth_reading(run, start)):
-            changed[edit.path].append((index, edit))
+        for index, path, edit in _edits_made(view, run, self._worth_reading(run, start)):
+            changed[path].append((index, edit))
         # Outside the project are plans and scratch files, which are there to be rewritten.
         for path in filterfalse(is_absolute, changed):
             edits = self._edits[path] = sorted(self._edits[path] + changed[path], key=itemgetter(0))
@@ -71,9 +74,10 @@ class _ThrashScanner:
         """Choose the steps to read now. A tool's edit waits until its file is edited twice."""
         chosen: set[int] = set()
         for index, step in enumerate(run[start:], start):
-            if not may_change_files(step):
+            by_command = command_may_change_files(step)
+            if not (by_command or step.kind == "edit") or not may_change_files(step):
                 continue
-            if step.command:
+            if by_command:
                 chosen.add(index)
             for path in step.files:
                 self._waiting[path].append(index)
@@ -88,19 +92,24 @@ class _ThrashScanner:
 
 def _edits_made(
     view: PrefixView, run: Sequence[Node], indexes: list[int]
-) -> Iterator[tuple[int, Edit]]:
-    """Give the edits that these steps made. Most come from an edit tool, and load in bulk."""
+) -> Iterator[tuple[int, str, Edit]]:
+    """Give each edit that these steps made, after its step's index and its path in the project.
+
+    Most come from an edit tool, and those are loaded in bulk.
+    """
+    folder = fact_on(run[0], "folder")
+    in_project = cache(RunPaths(folder, folder, without_nested_worktree).place)
     by_tool = []
     for index in indexes:
         step = run[index]
         if step.command:
-            yield from ((index, edit) for edit in action(view, step, run).edits)
-        elif step.kind == "edit" and not step.failed:
+            yield from ((index, edit.path, edit) for edit in action(view, step, run).edits)
+        elif not step.failed:
             by_tool.append(index)
     for index, edits in zip(by_tool, view.edits([run[i] for i in by_tool]), strict=True):
         for edit in edits:
             if not edit.moved_to:
-                yield index, edit
+                yield index, in_project(edit.path), edit
 
 
 def _in_file(path: str, edits: list[tuple[Node, Edit]]) -> Iterator[Incident]:

@@ -84,7 +84,8 @@ def _is_an_attempt(step: Node) -> bool:
         return False
     if (command or tool).startswith(("wait", "sleep")) or "Output" in tool:
         return False
-    return step.kind in ("read", "edit") or not call_facts(step).is_poll
+    may_be_a_poll = not command and step.kind not in ("read", "edit")
+    return not (may_be_a_poll and call_facts(step).is_poll)
 
 
 def _signature(call: Node) -> Hashable:

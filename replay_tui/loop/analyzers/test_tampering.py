@@ -12,6 +12,7 @@ from replay_tui.core.model.edits import split_lines
 from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
+from replay_tui.loop.analyzers.commands import command_may_change_files
 from replay_tui.loop.analyzers.incidents import (
     Incident,
     WindowParams,
@@ -69,12 +70,10 @@ class _TamperingScanner:
                 self._changes.add(action(view, step, run))
             if step.kind in ("read", "search", "edit") and not step.command:
                 continue
-            # A pipe into `tail` hides the exit code, but not the count of failures.
-            has_failed = step.failed or call_facts(step).tests_failed > 0
             if self._failing is None:
-                if has_failed and is_test_run(view, step, run):
+                if _has_failed(step) and is_test_run(view, step, run):
                     self._failing = step
-            elif not has_failed and step.status == "ok" and is_test_run(view, step, run):
+            elif step.status == "ok" and not _has_failed(step) and is_test_run(view, step, run):
                 self._on_pass(view, run, self._failing, step)
         return self._found
 
@@ -88,11 +87,17 @@ class _TamperingScanner:
             self._failing, self._changes = None, _Changes()
 
 
+def _has_failed(step: Node) -> bool:
+    # A pipe into `tail` hides the exit code, but not the count of failures.
+    return step.failed or call_facts(step).tests_failed > 0
+
+
 def _may_weaken_tests(step: Node) -> bool:
     """Tell, without reading evidence, whether the step may change a test or its settings."""
     if not may_change_files(step):
         return False
-    return bool(step.command) or not step.files or any(map(_may_hold_tests, step.files))
+    files = step.files
+    return not files or any(map(_may_hold_tests, files)) or command_may_change_files(step)
 
 
 @lru_cache(maxsize=4096)

@@ -60,12 +60,19 @@ class _TamperingScanner:
     """Follows a run from each failing test run to the passing one that ends it."""
 
     def __init__(self) -> None:
+        self._followed = 0
         self._failing: Node | None = None
         self._changes = _Changes()
         self._found: list[Incident] = []
 
     def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> list[Incident]:
-        for step in run[start:]:
+        # Telling a test run takes its evidence, and can wait until a test may have been changed.
+        if self._changes.by or any(map(_may_weaken_tests, run[start:])):
+            self._follow(view, run)
+        return self._found
+
+    def _follow(self, view: PrefixView, run: Sequence[Node]) -> None:
+        for step in run[self._followed :]:
             if self._failing and _may_weaken_tests(step):
                 self._changes.add(action(view, step, run))
             if step.kind in ("read", "search", "edit") and not step.command:
@@ -75,7 +82,7 @@ class _TamperingScanner:
                     self._failing = step
             elif step.status == "ok" and not _has_failed(step) and is_test_run(view, step, run):
                 self._on_pass(view, run, self._failing, step)
-        return self._found
+        self._followed = len(run)
 
     def _on_pass(self, view: PrefixView, run: Sequence[Node], failing: Node, passing: Node) -> None:
         weakened = list(self._changes.weakenings())

@@ -1,1 +1,1 @@
-"""The command line: one module a command group, loaded when it is called."""
+"""The command line. It parses arguments, calls the API and prints the result."""

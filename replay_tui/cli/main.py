@@ -45,7 +45,7 @@ class _LazyGroup(Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULE_OF:
             return None
-        members = vars(import_module(f"replay_tui.cli.{_MODULE_OF[cmd_name]}")).values()
+        members = vars(import_module(f"replay_tui.cli.commands.{_MODULE_OF[cmd_name]}")).values()
         return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
 
 
@@ -60,7 +60,7 @@ class _LazyGroup(Group):
 def cli(context: click.Context) -> None:
     """Explore what coding agents did in this project. With no command, opens the explorer."""
     if context.invoked_subcommand is None:
-        from replay_tui.cli.explorer import ui
+        from replay_tui.cli.commands.explorer import ui
 
         context.invoke(ui)
 

@@ -19,12 +19,12 @@ from replay_tui.api.project import Project, store_of
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.impact.triage.lists import Triage
 from replay_tui.sample import write_sample
+from replay_tui.tui.dialogs.help import HelpDialog
 from replay_tui.tui.opening import Opening
 from replay_tui.tui.ordered_keys import OrderedKeys
 from replay_tui.tui.screens.compare import CompareScreen
 from replay_tui.tui.screens.findings import FindingsScreen
 from replay_tui.tui.screens.fixes import FixesScreen
-from replay_tui.tui.screens.help import HelpDialog
 from replay_tui.tui.screens.history import HistoryScreen
 from replay_tui.tui.screens.memory import MemoryScreen
 from replay_tui.tui.screens.view import Cancelled, Session, View, stop_if_cancelled

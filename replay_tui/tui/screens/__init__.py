@@ -1,1 +1,1 @@
-"""One module a screen or a dialog."""
+"""The main screens, one to a module."""

@@ -25,10 +25,10 @@ from replay_tui.loop.replay.report import Report
 from replay_tui.loop.replay.report_markdown import as_markdown
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.sample import sample_candidate
+from replay_tui.tui.dialogs.candidate_form import CandidateForm
+from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.adoption import adoption_text
 from replay_tui.tui.render.report import pair_row, verdict_line
-from replay_tui.tui.screens.candidate_form import CandidateForm
-from replay_tui.tui.screens.input_dialog import InputDialog
 from replay_tui.tui.screens.view import Session, View, stop_if_cancelled
 from replay_tui.tui.snapshot import Snapshot, version_of
 from replay_tui.tui.themes import palette_of

@@ -11,8 +11,8 @@ from replay_tui.core.base.text import count_of, one_line
 from replay_tui.loop.findings import Decision, Finding
 from replay_tui.loop.passes import PassResult
 from replay_tui.loop.replay.report import JudgedFinding
+from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.findings import finding_page, finding_row
-from replay_tui.tui.screens.input_dialog import InputDialog
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.widgets.items import ItemList

@@ -15,9 +15,9 @@ from replay_tui.impact.grading.grades import Impact
 from replay_tui.impact.triage.brief import brief
 from replay_tui.impact.triage.lists import Item, Triage, TriageVerdict
 from replay_tui.tui import highlight
+from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.parts import step_text
 from replay_tui.tui.render.triage import fix_row, item_row
-from replay_tui.tui.screens.input_dialog import InputDialog
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.themes import Palette, palette_of

@@ -8,9 +8,9 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.impact.grading.grades import Impact
 from replay_tui.impact.undo import Undo
 from replay_tui.tui import highlight
+from replay_tui.tui.dialogs.fix_form import FixForm, FixRequest
+from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.highlight import Highlight
-from replay_tui.tui.screens.fix_form import FixForm, FixRequest
-from replay_tui.tui.screens.input_dialog import InputDialog
 from replay_tui.tui.screens.view import View, stop_if_cancelled
 from replay_tui.tui.widgets.history_tree import HistoryTree
 

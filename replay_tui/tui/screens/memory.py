@@ -17,9 +17,9 @@ from replay_tui.memory.preconditions import Against
 from replay_tui.memory.recall import Analogue
 from replay_tui.memory.replaying import Replay
 from replay_tui.memory.wording import NOT_PROOF
+from replay_tui.tui.dialogs.input_dialog import InputDialog
+from replay_tui.tui.dialogs.pager_dialog import PagerDialog
 from replay_tui.tui.render.memory import audit_page, audit_row, replay_page
-from replay_tui.tui.screens.input_dialog import InputDialog
-from replay_tui.tui.screens.pager_dialog import PagerDialog
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.snapshot import Snapshot
 from replay_tui.tui.widgets.items import ItemList

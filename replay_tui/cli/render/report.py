@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from replay_tui.cli.columns import Columns, fitted
 from replay_tui.cli.output import dim, styled
+from replay_tui.cli.render.columns import Columns, fitted
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import short_date
 from replay_tui.loop.replay import wording

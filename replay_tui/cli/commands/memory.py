@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from replay_tui.api.memory import Memory
-from replay_tui.cli import memory_text
+from replay_tui.cli.commands.memory_record import record, warn_if_out_of_scope
 from replay_tui.cli.invocation import PATH, Group, Invocation, key_values
-from replay_tui.cli.memory_record import record, warn_if_out_of_scope
 from replay_tui.cli.output import warn
+from replay_tui.cli.render.memory import analogue_lines, audit_line, replay_lines, timeline
 from replay_tui.core.base.text import count_of, one_line, printable
 
 _private = click.option("--include-private", is_flag=True, help="Use private events too.")
@@ -45,7 +45,7 @@ def list_(invocation: Invocation, /, include_private: bool, **times: str | None)
     listed = [{"audit_id": a.id, "summary": a.title, "status": a.status} for a in audits]
     invocation.respond(
         {"audits": listed},
-        lambda: map(memory_text.audit_line, audits) if audits else ["No audits yet."],
+        lambda: map(audit_line, audits) if audits else ["No audits yet."],
     )
 
 
@@ -65,9 +65,7 @@ def show(
 ) -> None:
     """Show what was true of an audit at one time, as known at another."""
     found = _memory(invocation, include_private).show(audit, **times)
-    invocation.respond(
-        found.to_json(with_gone=with_gone), lambda: memory_text.timeline(found, with_gone)
-    )
+    invocation.respond(found.to_json(with_gone=with_gone), lambda: timeline(found, with_gone))
 
 
 @memory.command()
@@ -101,7 +99,7 @@ def recall(invocation: Invocation, /, include_private: bool, **query: Any) -> No
     analogues = _memory(invocation, include_private).recall(**query)
     invocation.respond(
         {"analogues": [a.to_json() for a in analogues]},
-        lambda: memory_text.analogue_lines(analogues),
+        lambda: analogue_lines(analogues),
     )
 
 
@@ -127,7 +125,7 @@ def recall(invocation: Invocation, /, include_private: bool, **query: Any) -> No
 def replay(invocation: Invocation, /, audit: str, include_private: bool, **options: Any) -> None:
     """Run an audit's checks again, in a throwaway checkout."""
     result = _memory(invocation, include_private).replay(audit, **options)
-    invocation.respond(result.to_json(), lambda: memory_text.replay_lines(result))
+    invocation.respond(result.to_json(), lambda: replay_lines(result))
 
 
 @memory.command()

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
 from replay_tui.core.base.text import one_line
-from replay_tui.tui.screens.dialog import Dialog
+from replay_tui.tui.dialogs.dialog import Dialog
 
 
 class InputDialog(Dialog[str]):

@@ -20,7 +20,7 @@ from replay_tui.loop.findings import SEVERITIES
 from replay_tui.loop.policy.catalogue import AnalyzerInfo, Parameter
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.replay.wording import setting_value
-from replay_tui.tui.screens.dialog import Dialog
+from replay_tui.tui.dialogs.dialog import Dialog
 from replay_tui.tui.widgets.choice import Choice
 
 _SPAN = (

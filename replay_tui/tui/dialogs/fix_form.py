@@ -13,9 +13,9 @@ from textual.widgets import Input, Static
 from replay_tui.core.base.text import count_of, one_line
 from replay_tui.core.graph.graph import Graph
 from replay_tui.impact.grading.grades import Graded, Impact
+from replay_tui.tui.dialogs.dialog import Dialog
 from replay_tui.tui.render.parts import fitted, spread, step_text
 from replay_tui.tui.render.reasons import grade_text
-from replay_tui.tui.screens.dialog import Dialog
 from replay_tui.tui.themes import Palette, palette_of
 from replay_tui.tui.widgets.items import ItemList
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from replay_tui.tui.screens.dialog import Dialog
+from replay_tui.tui.dialogs.dialog import Dialog
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.themes import BOLD, Palette
 from replay_tui.tui.widgets.page_pane import PagePane

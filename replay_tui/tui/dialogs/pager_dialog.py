@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from replay_tui.tui.screens.dialog import Dialog
+from replay_tui.tui.dialogs.dialog import Dialog
 from replay_tui.tui.widgets.page_pane import DrawPage, PagePane
 
 

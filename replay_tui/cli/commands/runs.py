@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from replay_tui.api.project import store_of
-from replay_tui.cli.columns import Columns
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, styled
+from replay_tui.cli.render.columns import Columns
 from replay_tui.core.base.text import one_line
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import short_run_name

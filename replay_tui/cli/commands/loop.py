@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 import click
 
 from replay_tui.api.project import store_of
+from replay_tui.cli.commands.policy import adopt, analyzers, policy, rollback
 from replay_tui.cli.invocation import PATH, Group, Invocation
 from replay_tui.cli.output import dim, styled, warn
-from replay_tui.cli.policy import adopt, analyzers, policy, rollback
-from replay_tui.cli.report import side_by_side
+from replay_tui.cli.render.report import side_by_side
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.text import count_of, one_line
 from replay_tui.loop.findings import Decision, Finding

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from replay_tui.api.project import store_of
-from replay_tui.cli.impact import graded_lines
+from replay_tui.cli.commands.impact import graded_lines
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, node_line, node_text, styled
 from replay_tui.core.base.errors import InputError

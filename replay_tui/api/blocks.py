@@ -62,7 +62,7 @@ class Blocks:
         graph_name: str = "replay",
         dry_run: bool = False,
     ) -> Replayed:
-        """Blocks and manifests, in order: into the store, into Neo4j, or in memory only."""
+        """Replay blocks and manifests in order: into the store, into Neo4j, or in memory."""
         blocks = load_blocks([Path(path) for path in paths])
         if dry_run or to is None:
             return replay_blocks(blocks, MemoryGraph() if dry_run else StoreTarget(self._store))

@@ -2,8 +2,14 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from pathlib import Path
 
+from pydantic import ValidationError
+
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.times import parse_duration
+from replay_tui.core.base.validation import describe_invalid
 from replay_tui.core.model.events import Event
 from replay_tui.core.store.store import Store
 from replay_tui.loop.adoption import adopt, rollback
@@ -12,7 +18,12 @@ from replay_tui.loop.findings import Decision, Finding, worst_first
 from replay_tui.loop.history import History
 from replay_tui.loop.passes import PassResult, run_pass
 from replay_tui.loop.policy.catalogue import AnalyzerInfo, catalogue
-from replay_tui.loop.policy.history import PolicyState, policy_history, unrecorded_edit
+from replay_tui.loop.policy.history import (
+    PolicyState,
+    policy_history,
+    standing_adoptions,
+    unrecorded_edit,
+)
 from replay_tui.loop.policy.policy import load_policy
 from replay_tui.loop.replay.arm import judged_by, review_of
 from replay_tui.loop.replay.replay import replay
@@ -37,7 +48,7 @@ class Loop:
         )
 
     def queue(self) -> list[Finding]:
-        """The findings that wait for a decision, worst first."""
+        """List the findings that wait for a decision, worst first."""
         return sorted(History(self._store.ledger()).queue.waiting(), key=worst_first)
 
     def review(
@@ -48,17 +59,23 @@ class Loop:
         note: str = "",
         report: Report | None = None,
     ) -> Event:
-        """None takes a decision back. With `report`, judge a finding of it in hindsight."""
+        """Approve or reject a finding or, with None, take the decision back.
+
+        With `report`, judge a finding of that report in hindsight.
+        """
         return review(self._store, finding, decision, note, report, self._now())
 
     def replay(
         self, request: ReplayRequest, *, on_step: Callable[[], None] = lambda: None
     ) -> Report:
-        """`on_step` is called before every step, and may raise to cancel."""
+        """Score a candidate beside the current policy, on the past.
+
+        `on_step` is called before every step, and may raise to cancel.
+        """
         return replay(self._store, request, self._now(), self._analyzers, on_step)
 
     def decided(self) -> list[JudgedFinding]:
-        """The findings that were approved or rejected, with their outcomes, the latest first."""
+        """List the approved and rejected findings with their outcomes, the latest first."""
         history = History(self._store.ledger())
         ids = dict.fromkeys(review.finding_id for review in reversed(history.reviews))
         findings = history.queue.findings
@@ -69,7 +86,7 @@ class Loop:
         ]
 
     def analyzers(self) -> list[AnalyzerInfo]:
-        """Each analyzer, with its parameters as the policy sets them."""
+        """List each analyzer, with its parameters as the policy sets them."""
         return catalogue(load_policy(self._store, self._analyzers))
 
     def policy(self) -> PolicyState:
@@ -78,8 +95,32 @@ class Loop:
         return PolicyState(policy.to_json(), tuple(policy_history(ledger)), edit is None)
 
     def validate(self, request: ReplayRequest) -> None:
-        """Raises if the candidate does not fit the analyzers."""
+        """Raise if the candidate does not fit the analyzers."""
         load_policy(self._store, self._analyzers).overridden_by(request.config)
+
+    def parse_request(self, content: Json) -> ReplayRequest:
+        """Make a request from fields as in a candidate's file, and validate it."""
+        try:
+            request = ReplayRequest.model_validate(content)
+        except ValidationError as error:
+            raise InputError(describe_invalid(error)) from None
+        self.validate(request)
+        return request
+
+    def report_path(self, out: str, *, is_from_candidate: bool) -> Path:
+        """Check that a report may be written to `out`, and give that path.
+
+        A candidate's file may be someone else's, so a name from it may replace only a report.
+        """
+        path = self._store.outside(out)
+        if is_from_candidate and path.exists():
+            Report.load(path)
+        return path
+
+    def last_adoption(self) -> Event | None:
+        """Give the adoption that `rollback` would take back."""
+        standing = standing_adoptions(policy_history(self._store.ledger()))
+        return standing[-1][0] if standing else None
 
     def adopt(self, report: Report, *, by: str) -> Event:
         """Make the report's candidate the policy, unless the report is edited or stale."""

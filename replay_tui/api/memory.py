@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from replay_tui.core.base.errors import InputError
-from replay_tui.core.base.files import write_output
+from replay_tui.core.base.files import UnreadableText, decode_text, write_output
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.times import parse_time
 from replay_tui.core.effects.actions import read_actions
@@ -23,15 +24,19 @@ from replay_tui.memory.event_stores import EventStores
 from replay_tui.memory.packets import import_packet, packet_of
 from replay_tui.memory.preconditions import Against
 from replay_tui.memory.recall import Analogue, Filters, recall
-from replay_tui.memory.recording import record
+from replay_tui.memory.recording import invalid_event, parse_events, record
 from replay_tui.memory.replaying import Replay, replay_audit
 from replay_tui.memory.similarity import Case, case_from, case_of, words_of
 
 Moment = datetime | str | None
+_TIMEOUT_SECONDS = 300
 
 
 class Memory:
-    """No answer depends on a private event, unless it comes from `with_private()`."""
+    """The audits of what went wrong before.
+
+    No answer depends on a private event, unless it comes from `with_private()`.
+    """
 
     def __init__(
         self, store: Store, now: Callable[[], datetime], include_private: bool = False
@@ -47,12 +52,12 @@ class Memory:
         return record(self._store, list(events), self._now(), attachments=list(evidence))
 
     def audits(self, *, valid_at: Moment = None, known_at: Moment = None) -> list[Audit]:
-        """The latest first."""
+        """List the audits, the latest first."""
         matters = (a for a in self._as_of(valid_at, known_at).values() if a.is_a_matter)
         return sorted(matters, key=lambda audit: (audit.updated_at, audit.id), reverse=True)
 
     def show(self, audit: str, *, valid_at: Moment = None, known_at: Moment = None) -> Audit:
-        """What was true at one time, by default now, as known at another."""
+        """Give what was true of an audit at one time, by default now, as known at another."""
         audits = self._as_of(valid_at, known_at)
         try:
             audit_id = self._id_of(audit, known_at)
@@ -64,7 +69,7 @@ class Memory:
         return audits.get(audit_id, Audit(audit_id, (), {}))
 
     def evidence(self, reference: str) -> bytes:
-        """A body by its hash, also of an event that has been superseded."""
+        """Read a body by its hash, also of an event that has been superseded."""
         body = self._stores.body(reference)
         if body is None:
             raise not_found(f"There is no intact evidence {reference!r}.")
@@ -83,7 +88,10 @@ class Memory:
         until: Moment = None,
         limit: int = 5,
     ) -> list[Analogue]:
-        """`text` and `like` (a step, a finding or an audit) rank. The rest filter."""
+        """Find earlier cases, the most alike first.
+
+        `text` and `like` (a step, a finding or an audit) rank them. The rest filter.
+        """
         named = {"finding_code": finding_code, "target_type": target_type, "journey": journey}
         facts = {name: value for name, value in named.items() if value is not None}
         facts |= {f"environment.{key}": value for key, value in (environment or {}).items()}
@@ -110,14 +118,37 @@ class Memory:
         against: Against = "original",
         assume: Mapping[str, str] | None = None,
         run: bool = False,
-        timeout: float = 300,
+        timeout: float = _TIMEOUT_SECONDS,
     ) -> Replay:
-        """Without `run` it executes nothing."""
+        """Say whether an audit's checks can be run again and, only with `run`, run them."""
         if against not in ("original", "current"):
             raise InputError(f"A replay is against original or current, not {against!r}.")
         found = self.show(audit)
         return replay_audit(
             self._stores, found, against, assume or {}, run=run, timeout=timeout, now=self._now()
+        )
+
+    def run_previewed(self, audit: str, preview: Replay, *, against: Against) -> Replay:
+        """Run an audit's checks only if they are still those that a person saw in `preview`.
+
+        If they have changed, nothing runs, and the result is a new preview.
+        """
+        replay = partial(
+            replay_audit,
+            self._stores,
+            self.show(audit),
+            against,
+            {},
+            timeout=_TIMEOUT_SECONDS,
+            now=self._now(),
+        )
+        current = replay(run=False)
+        return replay(run=True) if current.checks == preview.checks else current
+
+    def transaction_times(self) -> list[datetime]:
+        """List the moments at which something was learnt about any audit, oldest first."""
+        return sorted(
+            {event.transaction_time for audit in self.audits() for event in audit.history}
         )
 
     def export_packet(self, audit: str, path: str | PathLike[str]) -> Json:
@@ -143,7 +174,10 @@ class Memory:
         return find_audit_id(ids, name)
 
     def _case_named(self, name: str, audits: dict[str, Audit]) -> Case:
-        """An audit is no analogue of itself, so it is taken out of `audits`."""
+        """Describe a step, a finding or an audit as a case to compare others with.
+
+        An audit is no analogue of itself, so it is taken out of `audits`.
+        """
         graph = self._store.graph()
         try:
             audit = audits.pop(self._id_of(name), None)
@@ -159,6 +193,14 @@ class Memory:
         labels = [step.label for step in steps[:1] if audit is None]
         of_steps = case_from(fields, *labels, step_ids=[step.id for step in steps])
         return of_steps.merged(case_of(audit)) if audit else of_steps
+
+
+def read_events(data: bytes, name: str) -> list[Json]:
+    """Parse the events in a file of JSON or JSON Lines. `name` is the file's, for errors."""
+    try:
+        return parse_events(decode_text(data))
+    except UnreadableText as error:
+        raise invalid_event(f"Cannot read {name}: {error}.") from error
 
 
 def _time(moment: Moment) -> datetime | None:

@@ -4,36 +4,38 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from copy import copy
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from replay_tui.api.preferences import Preferences
+from replay_tui.api.snapshot import Snapshot
 from replay_tui.core.base.errors import InputError, ReplayError, how_to_install
 from replay_tui.core.base.times import parse_time
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.naming import find_node, find_run
+from replay_tui.core.graph.document import Document
+from replay_tui.core.graph.graph import Graph, graph_of
+from replay_tui.core.graph.naming import find_node
 from replay_tui.core.model.nodes import Edge, Node, Status
-from replay_tui.core.repository.root import open_store
+from replay_tui.core.repository.root import find_root, open_store
 from replay_tui.core.store import operations
-from replay_tui.core.store.store import Store
 from replay_tui.history import views
-from replay_tui.history.run_summary import RunSummaries, RunSummary
 
 if TYPE_CHECKING:
+    import networkx as nx
+
     from replay_tui.api.blocks import Blocks
     from replay_tui.api.loop import Loop
     from replay_tui.api.memory import Memory
     from replay_tui.api.triage import TriageLists
     from replay_tui.blame.lines import Blame
-    from replay_tui.core.effects.actions import ActionReader
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.check import Problem
     from replay_tui.history.forget import Forgotten
     from replay_tui.history.run_diff import Alignment
+    from replay_tui.history.run_summary import RunSummary
     from replay_tui.history.search import Match
     from replay_tui.impact.grading.grades import Impact
     from replay_tui.impact.undo import Undo
@@ -44,8 +46,19 @@ if TYPE_CHECKING:
 PathName = str | os.PathLike[str]
 
 
+class StoreVersion(NamedTuple):
+    """Two tokens that change whenever any process changes what a reader would see."""
+
+    history: object
+    decisions: object
+    """Changes with the ledger and the policy, but not when steps come in."""
+
+
 class Project:
-    """Opening one creates nothing. A node is named as on the command line."""
+    """A project's history, and all that can be done with it.
+
+    Opening one creates nothing. A node is named as on the command line.
+    """
 
     def __init__(
         self,
@@ -60,7 +73,7 @@ class Project:
         self._analyzers = tuple(analyzers)
 
     def at(self, now: datetime | str) -> Project:
-        """The same project with its clock stopped at `now`."""
+        """Give the same project with its clock stopped at `now`."""
         stopped = copy(self)
         stopped._now = parse_time(now)
         vars(stopped).pop("triage", None)
@@ -119,7 +132,7 @@ class Project:
                 return [find_node(graph, name).id for name in names]
             if impact_from == "downstream":
                 return graph.downstream(target_id)
-            return [step.id for step in self.impact(target_id).steps if step.grade != "order"]
+            return [step.id for step in self.impact(target_id).affected]
 
         meta = _meta(command, summary, files, tags)
         meta["impactFrom"] = impact_from if impact is None else "named"
@@ -128,12 +141,13 @@ class Project:
         return recorded
 
     def _remember(self, fix: Node) -> None:
+        from replay_tui.core.effects.actions import read_actions
         from replay_tui.impact.grading.downstream import failures_behind
         from replay_tui.memory.fixes import record_fix
 
         # The fix stands whatever happens here: memory also reads a fix that has no event.
         with suppress(ReplayError):
-            with self._actions() as actions:
+            with read_actions(self._store, self._store.graph()) as actions:
                 failures = failures_behind(actions, fix)
             record_fix(self._store, fix, failures, self.now())
 
@@ -144,74 +158,47 @@ class Project:
 
         `on_step` is called before each step is graded, and may raise to cancel.
         """
-        from replay_tui.impact.grading.downstream import impact_of
-        from replay_tui.impact.grading.upstream import upstream_of
-
-        with self._actions() as actions:
-            return (upstream_of if upstream else impact_of)(
-                actions, find_node(actions.graph, name), on_step
-            )
+        return self.snapshot().impact(name, upstream=upstream, on_step=on_step)
 
     def blame(self, place: str) -> Blame:
-        """The steps that wrote a file, or one line of it given as `PATH:LINE`."""
-        from replay_tui.blame.lines import blame
-
-        with self._actions() as actions:
-            return blame(actions, self.root, place)
+        """Find the steps that wrote a file, or one line of it given as `PATH:LINE`."""
+        return self.snapshot().blame(place)
 
     def undo_patch(self, name: str) -> Undo:
-        """A patch that takes back an edit and those that break without it. It is not applied."""
-        from replay_tui.impact.undo import undo_patch
-
-        with self._actions() as actions:
-            return undo_patch(actions, self.root, find_node(actions.graph, name))
-
-    @contextmanager
-    def _actions(self) -> Iterator[ActionReader]:
-        from replay_tui.core.effects.actions import read_actions
-
-        with read_actions(self._store, self._store.graph()) as actions:
-            yield actions
+        """Make a patch that takes back an edit and those that break without it. Apply nothing."""
+        return self.snapshot().undo_patch(name)
 
     def overview(self, limit: int = 10) -> views.Overview:
-        return views.overview(self._store.graph(), limit)
+        return self.snapshot().overview(limit)
 
     def show(self, name: str) -> views.NodeView:
-        graph = self._store.graph()
-        return views.view_node(graph, find_node(graph, name))
+        return self.snapshot().show(name)
 
     def nodes(self) -> list[Node]:
-        """Every step and fix in the order recorded, with late results folded into their calls."""
-        return self._store.graph().without_late_results()
+        """List every step and fix in the order recorded, with late results folded into calls."""
+        return self.snapshot().nodes()
+
+    def to_networkx(self) -> nx.MultiDiGraph[str]:
+        """Build a networkx graph of `nodes()`, with their fields, and the edges between them."""
+        from replay_tui.history.export import to_networkx
+
+        return to_networkx(self.nodes(), self._store.document().edges)
 
     def detail(self, name: str) -> Detail:
-        """A step's bodies: its text, command, edits and output."""
-        from replay_tui.core.store.detail import load_detail
-
-        with self._store.evidence() as evidence:
-            return load_detail(evidence, find_node(self._store.graph(), name))
+        """Read a step's bodies: its text, command, edits and output."""
+        return self.snapshot().detail(name)
 
     def runs(self) -> list[RunSummary]:
-        return RunSummaries(self._store, self._store.graph()).oldest_first()
+        """Summarise the runs, oldest first."""
+        return self.snapshot().runs()
 
     def search(self, query: str, *, limit: int | None = None) -> list[Match]:
-        """Newest first. Words are literal; `tool:`, `status:`, `file:` and the like filter."""
-        from replay_tui.history.query import parse_query
-        from replay_tui.history.search import search
-
-        graph = self._store.graph()
-        with self._store.evidence() as evidence:
-            return list(
-                islice(search(graph, evidence, parse_query(query, graph, self.now())), limit)
-            )
+        """Find steps, newest first. Words are literal; `tool:`, `file:` and the like filter."""
+        return self.snapshot().search(query, limit=limit).matches
 
     def diff(self, left: str, right: str) -> Alignment:
         """Align the calls of two runs."""
-        from replay_tui.history.run_diff import align
-
-        graph = self._store.graph()
-        with self._store.evidence() as evidence:
-            return align(graph, evidence, find_run(graph, left), find_run(graph, right))
+        return self.snapshot().diff(left, right)
 
     def forget(self, run: str, *, confirm: bool = False) -> Forgotten:
         """Remove a run for good. Without `confirm`, only say what would go."""
@@ -296,10 +283,42 @@ class Project:
 
         return Loop(self._store, self.now, self._analyzers)
 
+    # The rest is for this package's own surfaces, and is not public.
 
-def store_of(project: Project) -> Store:
-    """For this package's own surfaces, which draw from the graph. It is not public API."""
-    return project._store
+    def snapshot(self) -> Snapshot:
+        """Read the history as it is now."""
+        return Snapshot(self._store, self._store.graph(), self.now)
+
+    def empty_snapshot(self) -> Snapshot:
+        """Give a history with no nodes, to stand in for one that cannot be read."""
+        return Snapshot(self._store, graph_of(Document()), self.now)
+
+    def version(self) -> StoreVersion:
+        """Tell cheaply whether a snapshot is out of date: take this before it, and compare."""
+        try:
+            graph, ledger, policy = self._store.version()
+        except OSError as error:
+            return StoreVersion(str(error), str(error))
+        return StoreVersion(graph, (ledger, policy))
+
+    def missing_evidence_file(self) -> Path | None:
+        """Give the path of the evidence file, if steps need it and it is gone."""
+        return self._store.evidence_path if self._store.has_lost_evidence() else None
+
+    def lost_attachments(self) -> list[str]:
+        """List the audits whose attachments are not in this store's evidence."""
+        from replay_tui.history.check import lost_attachments
+
+        return lost_attachments(self._store)
+
+    @property
+    def preferences(self) -> Preferences:
+        return Preferences(self._store)
+
+
+def root_around(folder: Path) -> Path:
+    """Find the root of the project that a folder is in."""
+    return find_root(folder.resolve())
 
 
 def _meta(

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from replay_tui.api.glyphs import glyph_of
 from replay_tui.api.memory import Memory
 from replay_tui.core.base.errors import InputError, ReplayError
 from replay_tui.core.base.jsontext import Json, digest
@@ -15,7 +16,6 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.model.records import Record, Run
 from replay_tui.core.repository.sandbox import why_no_sandbox
 from replay_tui.core.store.store import Store
-from replay_tui.history.views import glyph_of
 from replay_tui.importers.writing.writer import write_records
 from replay_tui.memory.wording import analogue_facts
 from replay_tui.rescue.journal import Journal

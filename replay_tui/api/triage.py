@@ -25,24 +25,27 @@ from replay_tui.impact.triage.verdicts import record_verdicts, undo_verdicts
 
 
 class TriageLists:
-    """A fix is named like any node, or by the step that it fixes if that has only one."""
+    """The fixes' lists of impacted steps, and the verdicts on them.
+
+    A fix is named like any node, or by the step that it fixes if that has only one.
+    """
 
     def __init__(self, store: Store, now: Callable[[], datetime]) -> None:
         self._store, self._now = store, now
         self._graded: tuple[Graph | None, dict[str, list[Graded]]] = (None, {})
 
     def all(self) -> list[Triage]:
-        """Oldest first."""
+        """Give every fix's list, oldest fix first."""
         graph = self._store.graph()
         return self._lists(graph, graph.fixes(), lambda: None)
 
     def show(self, fix: str, *, on_step: Callable[[], None] = lambda: None) -> Triage:
-        """`on_step` is called as steps are graded, and may raise to cancel."""
+        """Give one fix's list. `on_step` is called during grading, and may raise to cancel."""
         graph = self._store.graph()
         return self._lists(graph, [_find_fix(graph, fix)], on_step)[0]
 
     def brief(self, fix: str) -> str:
-        """In Markdown: what was wrong, what to redo in which order, and why."""
+        """Say in Markdown what was wrong, what to redo in which order, and why."""
         return brief(self._store.graph(), self.show(fix))
 
     def record(
@@ -77,9 +80,12 @@ class TriageLists:
         )
 
     def _lists(self, graph: Graph, fixes: list[Node], on_step: Callable[[], None]) -> list[Triage]:
-        if self._graded[0] is not graph:
-            self._graded = (graph, {})
-        graded, verdicts = self._graded[1], standing_verdicts(self._store.ledger())
+        # Read once, since another thread may be grading another graph.
+        graded_graph, graded = self._graded
+        if graded_graph is not graph:
+            graded = {}
+            self._graded = (graph, graded)
+        verdicts = standing_verdicts(self._store.ledger())
         with read_actions(self._store, graph) as actions:
             for fix in fixes:
                 if fix.id not in graded:

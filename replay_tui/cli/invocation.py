@@ -9,14 +9,16 @@ from typing import Any
 import click
 
 from replay_tui.api.project import Project
-from replay_tui.core.base.jsontext import Json
+from replay_tui.api.text import Json
 
 PATH = click.Path(readable=False)
-"""So that the shell completes it. Whoever opens it says what is wrong with it."""
+"""A path that the shell completes. It is not checked here: whoever opens it reports a fault."""
 
 
 @dataclass
 class Invocation:
+    """The shared options of one call of the command line."""
+
     json: bool = False
     root: str | None = None
     now: str | None = None
@@ -59,12 +61,12 @@ class Group(Command, click.Group):
 
 
 def comma_separated(context: click.Context, option: click.Parameter, values: Any) -> list[str]:
-    """For an option that takes a list, comma-separated or repeated."""
+    """Read an option that takes a list, comma-separated or repeated."""
     return [item.strip() for value in values for item in value.split(",") if item.strip()]
 
 
 def key_values(context: click.Context, option: click.Parameter, values: Any) -> dict[str, str]:
-    """For an option that takes `K=V`, repeated."""
+    """Read an option that takes `K=V`, repeated."""
     if faulty := [value for value in values if "=" not in value[1:]]:
         raise click.BadParameter(f"{faulty[0]!r} is not of the form K=V.")
     return dict(value.split("=", 1) for value in values)

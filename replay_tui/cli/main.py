@@ -11,10 +11,10 @@ from typing import NoReturn
 
 import click
 
-from replay_tui import __version__
+from replay_tui.api import __version__
+from replay_tui.api.errors import InputError, ReplayError, describe_os_error
 from replay_tui.cli.invocation import Group, Invocation
 from replay_tui.cli.output import interrupted, report_error
-from replay_tui.core.base.errors import InputError, ReplayError, describe_os_error
 
 _MODULE_OF = {
     "ui": "explorer",

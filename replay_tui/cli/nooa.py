@@ -34,8 +34,8 @@ def _subcommand_position(arguments: list[str]) -> int:
 
 
 def _explain(arguments: list[str]) -> NoReturn:
+    from replay_tui.api.errors import InputError
     from replay_tui.cli.output import report_error
-    from replay_tui.core.base.errors import InputError
 
     message = "This `nooa` has only `nooa replay …`, and no other `nooa` is on PATH."
     if arguments in (["-h"], ["--help"]):

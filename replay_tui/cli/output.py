@@ -5,13 +5,12 @@ from typing import Any
 
 import click
 
-from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.text import one_line, printable
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.naming import short_name
-from replay_tui.core.model.nodes import Node
-from replay_tui.core.store.store import Store
-from replay_tui.history.views import glyph_of
+from replay_tui.api.errors import ReplayError
+from replay_tui.api.glyphs import glyph_of
+from replay_tui.api.project import Project
+from replay_tui.api.results.nodes import Node
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import one_line, printable
 
 _COLOURS = {"✗": "red", "✓": "green", "↳": "magenta", "?": "yellow"}
 
@@ -30,17 +29,17 @@ def node_text(node: Node) -> str:
     return f"{styled(glyph, fg=_COLOURS.get(glyph))} {label}"
 
 
-def node_line(graph: Graph, node: Node) -> str:
-    return f"{dim(one_line(short_name(graph, node.id)).ljust(12))} {node_text(node)}"
+def node_line(snapshot: Snapshot, node: Node) -> str:
+    return f"{dim(one_line(snapshot.short_name(node.id)).ljust(12))} {node_text(node)}"
 
 
 def warn(message: str) -> None:
     click.echo(f"{styled('warning:', fg='yellow')} {one_line(message, 600)}", err=True)
 
 
-def warn_if_evidence_is_lost(store: Store) -> None:
-    if store.has_lost_evidence():
-        warn(f"{store.evidence_path} is missing, so this sees little. Importing again restores it.")
+def warn_if_evidence_is_lost(project: Project) -> None:
+    if path := project.missing_evidence_file():
+        warn(f"{path} is missing, so this sees little. Restore it from a backup if you have one.")
 
 
 def interrupted(message: str) -> ReplayError:

@@ -12,7 +12,7 @@ from replay_tui.history.rows import Row, rows_of_chains, rows_of_run, rows_of_st
 
 
 class Place(NamedTuple):
-    """Of a row. Places compare as their rows follow each other."""
+    """The position of a row in an outline. Places compare as their rows follow each other."""
 
     section: int
     row: int
@@ -30,7 +30,7 @@ class _Section:
 
 
 class Outline:
-    """Oldest first."""
+    """The rows of a whole history, oldest run first, addressed by their places."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -62,6 +62,11 @@ class Outline:
         number = len(self._sections) - 1
         return Place(number, len(self._rows(number)) - 1)
 
+    def lay_out_all(self) -> None:
+        """Lay out every run now, so that no later look at one takes time."""
+        for number in range(len(self._sections)):
+            self._rows(number)
+
     def find(self, kind: str, row_id: str) -> Place | None:
         if kind == "run":
             number = self._section_of_run.get(row_id)
@@ -75,7 +80,7 @@ class Outline:
         return [place for node_id in node_ids if (place := self.find("node", node_id))]
 
     def seek(self, wanted: Callable[[str], bool], here: Place, forward: bool) -> str | None:
-        """The next node that is wanted, round the end."""
+        """Find the next node that is wanted, going round the end."""
         step, count = 1 if forward else -1, len(self._sections)
         for turn in range(count + 1 if count else 0):
             number = (here.section + turn * step) % count
@@ -145,7 +150,10 @@ class Outline:
             self._section_of_step |= dict.fromkeys(part, len(sections) - 1)
 
     def _add_what_hangs(self) -> None:
-        """Only a damaged graph has strays, such as a fix of nothing. They are shown last."""
+        """Add sub-agents and fixes to the sections that they hang from.
+
+        Only a damaged graph has strays, such as a fix of nothing. They are shown last.
+        """
         graph, strays = self._graph, _Section()
         sub_agents = (graph.run_step_ids(run) for run in self._call_of)
         for node_ids in chain(sub_agents, ([fix.id] for fix in graph.fixes())):

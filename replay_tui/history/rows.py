@@ -14,8 +14,9 @@ from replay_tui.core.graph.runs import hanging_runs
 
 @dataclass(slots=True)
 class Row:
-    """`id` is a run's for a run, the first step's for a branch, and otherwise a node's.
+    """One line of the tree.
 
+    `id` is a run's for a run, the first step's for a branch, and otherwise a node's.
     The rows below it, up to `end`, are its children.
     """
 
@@ -42,27 +43,27 @@ Hanging = Mapping[str, Sequence[str]]
 
 
 def rows_of_run(graph: Graph, hanging: Hanging, run: str) -> list[Row]:
-    return _flatten(_Drawing(graph, hanging).run(run))
+    return _flatten(_Layout(graph, hanging).run(run))
 
 
 def rows_of_chains(graph: Graph, hanging: Hanging, chains: Iterable[Sequence[str]]) -> list[Row]:
-    """Each chain is steps of no run that are linked to each other."""
-    drawing = _Drawing(graph, hanging)
-    return _flatten(drawing.steps(chain, 0) for chain in chains)
+    """Lay out chains of steps that are linked to each other and belong to no run."""
+    layout = _Layout(graph, hanging)
+    return _flatten(layout.steps(chain, 0) for chain in chains)
 
 
 def rows_of_strays(graph: Graph, hanging: Hanging, node_ids: Iterable[str]) -> list[Row]:
-    return _flatten(_Drawing(graph, hanging).strays(node_ids))
+    return _flatten(_Layout(graph, hanging).strays(node_ids))
 
 
 def rows_from(graph: Graph, node_id: str) -> list[Row]:
-    """One node and what lies downstream of it, whatever run that is in."""
+    """Lay out one node and what lies downstream of it, whatever run that is in."""
     members = [node_id, *graph.downstream(node_id)]
-    drawing = _Drawing(graph, hanging_runs(graph), set(members))
-    return _flatten(drawing.starting_at(node_id, members))
+    layout = _Layout(graph, hanging_runs(graph), set(members))
+    return _flatten(layout.starting_at(node_id, members))
 
 
-class _Drawing:
+class _Layout:
     def __init__(self, graph: Graph, hanging: Hanging, only: set[str] | None = None) -> None:
         self._graph = graph
         self._hanging = hanging

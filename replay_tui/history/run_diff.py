@@ -14,14 +14,6 @@ from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence
 
 Relation = Literal["same", "outcome", "text", "other", "left", "right"]
-SIGNS: dict[Relation, str] = {
-    "same": "=",
-    "outcome": "!",
-    "text": "~",
-    "other": "≠",
-    "left": "<",
-    "right": ">",
-}
 MEANINGS: dict[Relation, str] = {
     "same": "the same call, with the same outcome",
     "outcome": "the same call, with another outcome",
@@ -40,13 +32,15 @@ class AlignedPair(NamedTuple):
 
 @dataclass(frozen=True)
 class Alignment:
+    """The calls of two runs, paired in order."""
+
     left: str
     right: str
     pairs: tuple[AlignedPair, ...]
 
     @property
     def parted_at(self) -> int | None:
-        """The index of the first pair that differs."""
+        """Give the index of the first pair that differs."""
         return next((i for i, pair in enumerate(self.pairs) if pair.relation != "same"), None)
 
     def to_json(self) -> Json:
@@ -74,7 +68,7 @@ def _pairs(
     left: Sequence[Node], right: Sequence[Node], evidence: Evidence
 ) -> Iterator[AlignedPair]:
     for tag, start, end, other_start, other_end in opcodes(
-        [_gist(step) for step in left], [_gist(step) for step in right]
+        [_call_key(step) for step in left], [_call_key(step) for step in right]
     ):
         for one, other in zip_longest(left[start:end], right[other_start:other_end]):
             if other is None:
@@ -82,13 +76,13 @@ def _pairs(
             elif one is None:
                 yield AlignedPair(None, other.id, "right")
             else:
-                is_alike = tag == "equal" or _gist(one) == _gist(other)
+                is_alike = tag == "equal" or _call_key(one) == _call_key(other)
                 relation = _relation(one, other, evidence) if is_alike else "other"
                 yield AlignedPair(one.id, other.id, relation)
 
 
-def _gist(step: Node) -> str:
-    """What a call did, in terms that hold across agents and do not depend on how it ended."""
+def _call_key(step: Node) -> str:
+    """Say what a call did, in terms that hold across agents and do not depend on how it ended."""
     if step.kind in ("read", "edit") and step.files:
         return f"{step.kind} {sorted(step.files)}"
     if step.command:

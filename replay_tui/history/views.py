@@ -26,6 +26,8 @@ _UNLISTED = {
 
 @dataclass(frozen=True)
 class Overview:
+    """The size of a history, and its latest nodes."""
+
     summary: Counts
     recent: tuple[Node, ...]
 
@@ -35,6 +37,8 @@ class Overview:
 
 @dataclass(frozen=True)
 class NodeView:
+    """A node, its neighbours, and the ids of all that is downstream of it."""
+
     node: Node
     downstream: tuple[str, ...]
     relations: dict[str, tuple[Node, ...]]
@@ -71,16 +75,8 @@ def view_node(graph: Graph, node: Node) -> NodeView:
     return NodeView(node, tuple(graph.downstream(node.id)), relations, graph.counts)
 
 
-def glyph_of(node: Node) -> str:
-    """One character for what the node is or how it ended, so that nothing rests on colour."""
-    if node.is_fix:
-        return "↳"
-    spoken = {"prompt": "›", "message": "‹"}.get(node.kind)
-    return spoken or {"ok": "✓", "error": "✗", "unknown": "?"}.get(node.status, "○")
-
-
 def facts_of(graph: Graph, node: Node) -> list[tuple[str, str]]:
-    """What the graph holds about a node, for a person. Other tools' fields are listed too."""
+    """List a node's fields in words, for a person. Other tools' fields are listed too."""
     is_dated = not node.meta.get("timeUnknown")
     facts = {"id": node.id, "time": long_time(node.created_at) if is_dated else "not recorded"}
     if (duration := node.number("durationMs")) is not None:

@@ -17,7 +17,7 @@ def words(name: str) -> str:
 
 
 def kind_of(event: Event) -> str:
-    """The product's own events go by the command that made them."""
+    """Name an event's kind. The product's own events go by the command that made them."""
     is_own = event.subject_kind in ("fix", "triage", "review", "replay")
     return event.subject_kind if is_own else event.event_type
 
@@ -53,7 +53,7 @@ def analogue_facts(analogue: Analogue) -> list[tuple[str, str]]:
 
 
 def command_line(check: Check) -> str:
-    """With the variables that it would be given, since those can change what it does."""
+    """Give a check's command with its variables, since those can change what it does."""
     settings = (
         f"{key}={shlex.quote(value)} " for key, value in variables_in(check.assumptions).items()
     )

@@ -8,8 +8,8 @@ import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from replay_tui.api.errors import InputError
 from replay_tui.api.project import Project
-from replay_tui.core.base.errors import InputError
 from replay_tui.sample import people, runs
 from replay_tui.sample.codebase import FILES
 from replay_tui.sample.scripted import ScriptedRun
@@ -33,7 +33,7 @@ def sample_candidate(root: Path) -> Path | None:
 
 
 def write_sample(folder: Path) -> Project:
-    """The project that is given has its clock stopped on the sample's last evening."""
+    """Write the sample project, and give it with its clock stopped on its last evening."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is not an empty folder. Give a new one for the sample.")
     folder.mkdir(parents=True, exist_ok=True)

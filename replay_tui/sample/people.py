@@ -1,8 +1,8 @@
 """What the shop's owner does each evening: record fixes, and review findings."""
 
 from replay_tui.api.project import Project
-from replay_tui.impact.grading.grades import GRADES
-from replay_tui.loop.findings import Decision
+from replay_tui.api.results.impact import GRADES
+from replay_tui.api.results.loop import Decision
 
 # By run: the number of the step that was wrong, and what is said of it.
 _FIXES = {

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from replay_tui.core.base.jsontext import Json, digest
-from replay_tui.core.base.times import format_time
-from replay_tui.core.model.edits import split_lines
+from replay_tui.api.text import Json, digest, format_time, split_lines
 
 FOLDER = "/home/dev/shop"
 

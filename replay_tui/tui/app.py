@@ -1,8 +1,10 @@
-"""The application: it owns the project, and hands each new snapshot to the screens."""
+"""The application: it owns the project, and hands each new state to the screens."""
 
+import asyncio
 import tempfile
 import time
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -15,10 +17,12 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.screen import Screen
 
-from replay_tui.api.project import Project, store_of
-from replay_tui.core.base.errors import ReplayError
-from replay_tui.impact.triage.lists import Triage
+from replay_tui.api.errors import ReplayError
+from replay_tui.api.project import Project
+from replay_tui.api.results.impact import Triage
+from replay_tui.api.text import printable
 from replay_tui.sample import write_sample
+from replay_tui.tui.background import Cancelled, WriteQueue, stop_if_cancelled
 from replay_tui.tui.dialogs.help import HelpDialog
 from replay_tui.tui.opening import Opening
 from replay_tui.tui.ordered_keys import OrderedKeys
@@ -27,8 +31,8 @@ from replay_tui.tui.screens.findings import FindingsScreen
 from replay_tui.tui.screens.fixes import FixesScreen
 from replay_tui.tui.screens.history import HistoryScreen
 from replay_tui.tui.screens.memory import MemoryScreen
-from replay_tui.tui.screens.view import Cancelled, Session, View, stop_if_cancelled
-from replay_tui.tui.snapshot import Preparation, Snapshot, take_snapshot, version_of, with_triage
+from replay_tui.tui.screens.view import Session, View
+from replay_tui.tui.state import Preparation, State, read_state
 from replay_tui.tui.themes import DARK, LIGHT, terminal_colours
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -37,10 +41,13 @@ _STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.pa
 _POLL_SECONDS = 0.25
 _QUIET_SECONDS = 0.15
 _SECONDS_BETWEEN_LISTS = 1
+_MOST_THREADS = 32
 
 
 @dataclass
 class _Graded(Message):
+    """Some fixes' lists are ready. `version` is that of the state for which they were asked."""
+
     session: Session
     version: object
     lists: list[Triage]
@@ -71,75 +78,91 @@ class Explorer(OrderedKeys):
 
     def __init__(self, project: Project, opening: Opening | None = None) -> None:
         super().__init__()
-        self.session = Session(project, opening or Opening(), take_snapshot(project))
+        # The first reads come before the UI starts, so that it opens with something to show.
+        self.session = Session(project, opening or Opening(), read_state(project))
+        self.writes = WriteQueue()
         self._is_loading = False
         self._cleanup = ExitStack()
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.ansi_theme_dark = terminal_colours(DARK)
         self.ansi_theme_light = terminal_colours(LIGHT)
-        self.theme = self._remembered_theme()
+        theme = project.preferences.get("theme")
+        self.theme = theme if theme and theme in self.available_themes else DARK.name
 
     def on_mount(self) -> None:
+        # With the default of a few threads, a quick read could queue behind long jobs.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_MOST_THREADS))
         self.switch_mode(self.session.opening.screen)
-        self._grade_fixes(self.session, self.session.snapshot)
+        self._grade_fixes(self.session, self.session.state)
         self.set_interval(_POLL_SECONDS, self._follow_store)
         self.watch(self, "theme", self._remember_theme, init=False)
 
     def on_unmount(self) -> None:
+        self.writes.finish()
         self._cleanup.close()
 
     @on(View.StoreChanged)
     def _follow_store(self) -> None:
-        session = self.session
-        if not self._is_loading and version_of(session.project) != session.snapshot.version:
+        if not self._is_loading:
             self._is_loading = True
-            self._load(session, [view.preparation() for view in self._views()])
+            self._load(self.session)
 
-    @work(thread=True)
-    def _load(self, session: Session, preparations: Iterable[Preparation]) -> None:
-        snapshot = take_snapshot(session.project, session.snapshot.triage.values())
-        for prepare in preparations:
-            prepare(snapshot)
-        self.call_from_thread(self._take, session, snapshot)
+    @work(thread=True, group="load")
+    def _load(self, session: Session) -> None:
+        """Read a new state if the store has changed."""
+        try:
+            if session.project.version() == session.state.version:
+                return
+            state = read_state(session.project, session.state.triage.values())
+            with suppress(Cancelled):
+                stop_if_cancelled()
+                for prepare in self.call_from_thread(self._preparations):
+                    prepare(state.snapshot)
+                stop_if_cancelled()
+                self.call_from_thread(self._take, session, state)
+        finally:
+            self._is_loading = False
 
-    def _take(self, session: Session, snapshot: Snapshot) -> None:
-        self._is_loading = False
-        session.snapshot = snapshot
+    def _preparations(self) -> list[Preparation]:
+        return [view.preparation() for view in self._views()]
+
+    def _take(self, session: Session, state: State) -> None:
+        session.state = state
         self._update_views()
-        self._grade_fixes(session, session.snapshot)
+        self._grade_fixes(session, state)
 
     @work(thread=True, exclusive=True, group="triage")
-    def _grade_fixes(self, session: Session, snapshot: Snapshot) -> None:
-        """A year's fixes take seconds, so those that have no list yet come first, newest first."""
-        fixes = sorted(snapshot.graph.fixes(), key=lambda fix: fix.id not in snapshot.triage)[::-1]
+    def _grade_fixes(self, session: Session, state: State) -> None:
+        """Make each fix's list. That can take seconds, so the newest fixes with none come first."""
+        fixes = sorted(state.snapshot.fixes(), key=lambda fix: fix.id not in state.triage)[::-1]
         graded, shown_at = [], time.monotonic()
         with suppress(Cancelled, ReplayError):
             for fix in fixes:
                 self._give_way()
                 graded.append(session.project.triage.show(fix.id, on_step=self._give_way))
                 if time.monotonic() - shown_at > _SECONDS_BETWEEN_LISTS:
-                    self.post_message(_Graded(session, snapshot.version, graded))
+                    self.post_message(_Graded(session, state.version, graded))
                     graded, shown_at = [], time.monotonic()
-        # Also when a newer snapshot cut it short, or a busy agent would keep every list away.
+        # Also when a newer state cut it short, or a busy agent would keep every list away.
         if graded:
-            self.post_message(_Graded(session, snapshot.version, graded))
+            self.post_message(_Graded(session, state.version, graded))
 
     def _give_way(self) -> None:
-        """Python runs one thread at a time, and what a person is waiting for comes first."""
+        """Pause while a person is waiting for other work, since Python runs one thread at once."""
         stop_if_cancelled()
         while time.monotonic() - self.last_key_at < _QUIET_SECONDS or any(
-            worker.is_running and worker.group != "triage" for worker in self.workers
+            worker.is_running and worker.group not in ("triage", "write") for worker in self.workers
         ):
             time.sleep(_QUIET_SECONDS / 4)
             stop_if_cancelled()
 
     @on(_Graded)
     def _take_graded(self, graded: _Graded) -> None:
-        snapshot, lists = graded.session.snapshot, graded.lists
-        if snapshot.version != graded.version:
-            lists = [each for each in lists if each.fix.id not in snapshot.triage]
-        graded.session.snapshot = with_triage(snapshot, lists)
+        state, lists = graded.session.state, graded.lists
+        if state.version != graded.version:
+            lists = [each for each in lists if each.fix.id not in state.triage]
+        graded.session.state = state.with_triage(lists)
         self._update_views()
 
     def _views(self) -> list[View]:
@@ -151,10 +174,16 @@ class Explorer(OrderedKeys):
 
     @on(View.OpenSample)
     def _open_sample(self) -> None:
-        folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="replay-tui-"))
-        project = write_sample(Path(folder, "shop"))
-        self.session = Session(project, Opening(), take_snapshot(project))
-        self._take(self.session, self.session.snapshot)
+        def write() -> Session:
+            folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="replay-tui-"))
+            project = write_sample(Path(folder, "shop"))
+            return Session(project, Opening(), read_state(project))
+
+        def written(session: Session) -> None:
+            self.session = session
+            self._take(session, session.state)
+
+        self.writes.submit(self, write, written, self._show_error)
 
     @on(View.ShowSteps)
     async def _show_steps(self, message: View.ShowSteps) -> None:
@@ -195,18 +224,9 @@ class Explorer(OrderedKeys):
                 yield SystemCommand(title[:1].upper() + title[1:], f"Key: {key}", action)
         yield SystemCommand("Theme", "Choose among all themes", self.action_change_theme)
 
-    @property
-    def _theme_file(self) -> Path:
-        return store_of(self.session.project).cache_folder / "theme"
-
-    def _remembered_theme(self) -> str:
-        with suppress(OSError, UnicodeError):
-            if (name := self._theme_file.read_text().strip()) in self.available_themes:
-                return name
-        return DARK.name
-
     def _remember_theme(self, name: str) -> None:
-        if store_of(self.session.project).is_ours():
-            with suppress(OSError):
-                self._theme_file.parent.mkdir(exist_ok=True)
-                self._theme_file.write_text(name)
+        remember = partial(self.session.project.preferences.set, "theme", name)
+        self.writes.submit(self, remember, lambda _: None, self._show_error)
+
+    def _show_error(self, message: str) -> None:
+        self.notify(printable(message), markup=False, severity="error")

@@ -1,14 +1,12 @@
 """Making some steps of the tree stand out: a search's matches, an impact, a finding's evidence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from replay_tui.blame.lines import Blame
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.naming import number_beside
-from replay_tui.history.search import Match
-from replay_tui.impact.grading.grades import GLYPHS, Grade, Graded, Impact
+from replay_tui.api.glyphs import GRADE_GLYPHS
+from replay_tui.api.results.impact import Blame, Grade, Graded, Impact
+from replay_tui.api.snapshot import SearchResult, Snapshot
+from replay_tui.api.text import count_of, one_line
 
 MOST_MATCHES = 2000
 _LEAD_IN = 10
@@ -30,7 +28,7 @@ GRADE_LEGEND = (
 
 @dataclass(frozen=True)
 class Mark:
-    """`role` names a colour of the palette."""
+    """What is written beside a step that stands out. `role` names a colour of the palette."""
 
     word: str
     role: str
@@ -40,7 +38,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Highlight:
-    """The steps that have no mark are dimmed. `words` are underlined wherever they show."""
+    """The marks on the tree. Other steps are dimmed, and `words` are underlined everywhere."""
 
     title: str
     marks: dict[str, Mark] = field(default_factory=dict)
@@ -54,8 +52,13 @@ class Highlight:
     def major_ids(self) -> list[str]:
         return [node_id for node_id, mark in self.marks.items() if not mark.is_minor]
 
+    def fits(self, snapshot: Snapshot) -> bool:
+        """Tell whether a snapshot has every node that the grades name."""
+        return all(i in snapshot for step in self.graded.values() for i in step.node_ids)
 
-def of_matches(matches: Sequence[Match], words: tuple[str, ...]) -> Highlight:
+
+def of_matches(found: SearchResult) -> Highlight:
+    matches, words = found.matches, found.words
     marks = {
         match.id: Mark(
             "", "warning", "" if match.where == "label" else _from_word(match.excerpt, words)
@@ -63,13 +66,11 @@ def of_matches(matches: Sequence[Match], words: tuple[str, ...]) -> Highlight:
         for match in matches
     }
     count = count_of(len(matches), "match", "matches")
-    return Highlight(
-        f"The newest {count}" if len(matches) == MOST_MATCHES else count, marks, None, words
-    )
+    return Highlight(f"The newest {count}" if found.has_more else count, marks, None, words)
 
 
 def _from_word(excerpt: str, words: tuple[str, ...]) -> str:
-    """A row has little room, and the word must be in it."""
+    """Start an excerpt just before the first word that matched, as a row has little room."""
     start = min((at for word in words if (at := excerpt.lower().find(word)) >= 0), default=0)
     return excerpt if start <= _LEAD_IN else "…" + excerpt[start - _LEAD_IN :]
 
@@ -78,18 +79,20 @@ def of_evidence(title: str, node_ids: Iterable[str]) -> Highlight:
     return Highlight(title, dict.fromkeys(node_ids, Mark("◆ evidence", "warning")))
 
 
-def of_impact(graph: Graph, impact: Impact, is_upstream: bool = False) -> Highlight:
+def of_impact(snapshot: Snapshot, impact: Impact, is_upstream: bool = False) -> Highlight:
     marks = {impact.target: Mark("", "accent")}
     for step in impact.steps:
         reason, via = step.reasons[0], step.vias[0]
         inherited = ""
-        if via and via in graph:
-            inherited = f" (via {number_beside(graph, via, step.id) or graph[via].short_id})"
-        why = " " if reason.code in ("later", "bookkeeping") else reason.detail + inherited
-        word = f"{GLYPHS[step.grade]} {step.grade}"
-        marks[step.id] = Mark(word, ROLES[step.grade], why, is_minor=step.grade == "order")
-    target = graph.get(impact.target)
-    name = (target.run and graph.number(target.id)) or one_line(target.label, 24) if target else ""
+        if via and via in snapshot:
+            inherited = f" (via {snapshot.number_beside(via, step.id) or snapshot[via].short_id})"
+        why = reason.detail + inherited if reason.adds_to_grade else " "
+        word = f"{GRADE_GLYPHS[step.grade]} {step.grade}"
+        marks[step.id] = Mark(word, ROLES[step.grade], why, is_minor=not step.is_affected)
+    target = snapshot.get(impact.target)
+    name = (
+        (target.run and snapshot.number(target.id)) or one_line(target.label, 24) if target else ""
+    )
     title = f"{'Upstream' if is_upstream else 'Impact'} of {name}: {impact.sentence()}"
     graded = {step.id: step for step in impact.steps}
     return Highlight(title, marks, impact.target, (), graded, is_upstream, is_impact=True)

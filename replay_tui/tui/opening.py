@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from replay_tui.loop.replay.report import Report
-from replay_tui.loop.replay.request import ReplayRequest
+from replay_tui.api.results.loop import ReplayRequest, Report
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,9 @@ _PATIENCE_SECONDS = 0.5
 
 
 class OrderedKeys(App[None]):
-    """Textual gives a key to whatever has the focus when it arrives, though the key before it may
+    """An app that hands on each key only when the one before it has been handled.
+
+    Textual gives a key to whatever has the focus when it arrives, though the key before it may
     be about to open a dialog. Then `/query` would quit, and a second enter close a second screen.
     """
 
@@ -47,7 +49,7 @@ class OrderedKeys(App[None]):
                 await self._until_handled()
 
     async def _until_handled(self) -> None:
-        """A key bubbles up from the focus, and what it then causes bubbles up once more."""
+        """Wait for a key to bubble up from the focus, and then for what it causes to do so."""
         for _ in range(2):
             if self.screen_stack:
                 for node in (self.focused or self.screen).ancestors_with_self:

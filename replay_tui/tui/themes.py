@@ -41,7 +41,7 @@ LIGHT = Theme(
 
 
 def terminal_colours(theme: Theme) -> TerminalTheme:
-    """What a tool's sixteen colours, and highlighted code, look like beside this theme."""
+    """Choose the sixteen colours of tool output and highlighted code to suit a theme."""
     variables = theme.to_color_system().generate()
     roles = ("background", "error", "success", "warning", "primary", "accent", "secondary")
     back, *hues, fore = (Color.parse(variables[role]) for role in (*roles, "foreground"))

@@ -1,8 +1,8 @@
+import asyncio
 from contextlib import asynccontextmanager
 
 from replay_tui.tui.app import Explorer
 from replay_tui.tui.opening import Opening
-from replay_tui.tui.snapshot import version_of
 
 _PATIENCE = 400
 
@@ -12,8 +12,10 @@ async def settle(pilot):
     app, calm = pilot.app, 0
     for _ in range(_PATIENCE):
         await pilot.pause(0.01)
+        is_behind = (
+            await asyncio.to_thread(app.session.project.version) != app.session.state.version
+        )
         is_busy = app.has_keys_waiting or any(not worker.is_finished for worker in app.workers)
-        is_behind = version_of(app.session.project) != app.session.snapshot.version
         calm = 0 if is_busy or is_behind else calm + 1
         if calm == 2:
             return

@@ -1,10 +1,11 @@
 """No transcript can crash a pane, or get anything but colour through to the terminal."""
 
+import asyncio
 import re
 
 import pytest
 
-from replay_tui.tui.widgets.detail_pane import TABS
+from replay_tui.tui.render.detail import TABS
 from tests.support import import_session, session, shared_table
 from tests.tui.support import explore, press, screen_text
 
@@ -15,6 +16,12 @@ HOSTILE = (
 CASES = [f"corpus/{case['case']}" for case in shared_table("corpus/manifest.tsv")] + [
     f"awkward/{case['file']}" for case in shared_table("awkward/expected.tsv")
 ]
+
+
+async def pages_read(pilot):
+    """Quicker than settling, which a walk over thousands of pages cannot afford."""
+    while any(w.group == "page" and not w.is_finished for w in pilot.app.workers):
+        await asyncio.sleep(0)
 
 
 async def walk(pilot):
@@ -29,6 +36,7 @@ async def walk(pilot):
         drawn.append(tree.render_line(row - tree.scroll_offset.y).text)
         for tab in TABS:
             screen.detail.action_tab(tab)
+            await pages_read(pilot)
             drawn.append(screen.detail.text)
         row += 1
     await press(pilot, "g")

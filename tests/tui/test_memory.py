@@ -38,3 +38,13 @@ async def test_a_replay_runs_only_after_its_command_was_shown_and_agreed_to(proj
         assert "Same result" in screen_text(pilot)
         await press(pilot, "escape")
         assert "↺ regressed" in screen_text(pilot)
+
+
+async def test_a_check_that_was_added_after_the_preview_is_shown_and_not_run(project):
+    project.memory.record([event(check=check("false"))])
+    async with explore(project, screen="memory") as pilot:
+        await press(pilot, "r")
+        project.memory.record([event(kind="reproduction", check=check("test -f unseen"))])
+        await press(pilot, "y")
+        assert "$ test -f unseen" in screen_text(pilot)
+    assert project.memory.show("A").replay_status == "never_replayed"

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from replay_tui.blocks.engine import Replayed
+from replay_tui.api.results.blocks import Replayed
+from replay_tui.api.text import count_of, one_line
 from replay_tui.cli.invocation import PATH, Group, Invocation
 from replay_tui.cli.output import warn
-from replay_tui.core.base.text import count_of, one_line
 
 _MOST_LISTED = 20
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from replay_tui.api.errors import InputError, ReplayError
 from replay_tui.api.project import Project
+from replay_tui.api.text import printable
 from replay_tui.cli.invocation import PATH, Command, Invocation
-from replay_tui.core.base.errors import InputError, ReplayError
-from replay_tui.core.base.text import printable
 
 if TYPE_CHECKING:
     from replay_tui.tui.opening import Opening
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.pass_obj
 def ui(invocation: Invocation, name: str | None, report: str | None, config: str | None) -> None:
     """Open the explorer, with the cursor on ID if given."""
-    from replay_tui import ReplayRequest, Report
+    from replay_tui.api.results.loop import ReplayRequest, Report
     from replay_tui.tui.opening import Opening
 
     if report and config:

@@ -6,12 +6,11 @@ from typing import Any
 
 import click
 
-from replay_tui.api.project import store_of
+from replay_tui.api.errors import ReplayError
+from replay_tui.api.results.nodes import STATUSES
+from replay_tui.api.text import count_of, one_line
 from replay_tui.cli.invocation import Command, Invocation, comma_separated
 from replay_tui.cli.output import report_error, styled, warn
-from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.core.model.nodes import STATUSES
 
 
 def _meta_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -95,12 +94,10 @@ def fix(
 @click.pass_obj
 def check(invocation: Invocation, include_private: bool) -> None:
     """Verify the graph, the ledger and the evidence. Exits 1 on a problem."""
-    from replay_tui.history.check import lost_attachments
-
     project = invocation.project()
     problems = project.check(include_private=include_private)
     if not problems:
-        if audits := lost_attachments(store_of(project)):
+        if audits := project.lost_attachments():
             lacking = count_of(len(audits), "audit")
             warn(f"evidence.db lacks what was attached to {lacking}, the first being {audits[0]}.")
         invocation.respond({"problems": []}, lambda: ["No problems."])

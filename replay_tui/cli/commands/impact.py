@@ -6,8 +6,12 @@ from pathlib import Path
 
 import click
 
-from replay_tui.api.project import Project, store_of
-from replay_tui.blame.lines import Blame
+from replay_tui.api.errors import InputError, ReplayError
+from replay_tui.api.glyphs import GRADE_GLYPHS
+from replay_tui.api.project import Project
+from replay_tui.api.results.impact import Blame, Graded, Impact
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import one_line, printable
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import (
     dim,
@@ -17,11 +21,6 @@ from replay_tui.cli.output import (
     styled,
     warn_if_evidence_is_lost,
 )
-from replay_tui.core.base.errors import InputError, ReplayError
-from replay_tui.core.base.text import one_line, printable
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.naming import short_name
-from replay_tui.impact.grading.grades import GLYPHS, Graded, Impact
 
 _COLOURS = {"breaks": "red", "escaped": "magenta", "likely": "yellow", "unknown": "cyan"}
 
@@ -47,55 +46,57 @@ def impact(
     if (name is None) == (place is None) or upstream + patch + (place is not None) > 1:
         raise InputError("Give a step, with --upstream or --patch at most; or give --file.")
     project = invocation.project()
-    graph = store_of(project).graph()
-    warn_if_evidence_is_lost(store_of(project))
+    snapshot = project.snapshot()
+    warn_if_evidence_is_lost(project)
     if name is None:
-        found = project.blame(_from_here(project, place or ""))
-        invocation.respond(found.to_json(), lambda: _blame_lines(graph, found))
+        found = snapshot.blame(_from_here(project, place or ""))
+        invocation.respond(found.to_json(), lambda: _blame_lines(snapshot, found))
     elif patch:
         _print_patch(invocation, project, name)
     else:
-        graded = project.impact(name, upstream=upstream)
+        graded = snapshot.impact(name, upstream=upstream)
         title = "Upstream of" if upstream else "Impact of"
         invocation.respond(
-            graded.to_json(), lambda: _impact_lines(graph, graded, title, with_order)
+            graded.to_json(), lambda: _impact_lines(snapshot, graded, title, with_order)
         )
 
 
 def _from_here(project: Project, place: str) -> str:
-    """A path is from the working directory if it names a file there, and else from the root."""
+    """Resolve a path from the working folder if it names a file there, else from the root."""
     here = Path.cwd()
     is_here = here.is_relative_to(project.root) and (here / place.partition(":")[0]).is_file()
     return str(here / place) if is_here else place
 
 
-def _impact_lines(graph: Graph, graded: Impact, title: str, with_order: bool) -> Iterator[str]:
-    yield f"{styled(title, bold=True)} {node_text(graph[graded.target])}"
+def _impact_lines(
+    snapshot: Snapshot, graded: Impact, title: str, with_order: bool
+) -> Iterator[str]:
+    yield f"{styled(title, bold=True)} {node_text(snapshot[graded.target])}"
     yield graded.sentence()
-    listed = [step for step in graded.steps if with_order or step.grade != "order"]
+    listed = graded.steps if with_order else graded.affected
     yield from [""] if listed else []
     for step in listed:
-        yield from graded_lines(graph, step)
+        yield from graded_lines(snapshot, step)
     if len(listed) < len(graded.steps):
         yield dim("\n--all also lists the steps that only came later.")
 
 
-def graded_lines(graph: Graph, step: Graded) -> Iterator[str]:
-    grade = styled(f"{GLYPHS[step.grade]} {step.grade:7}", fg=_COLOURS.get(step.grade))
-    yield f"{grade}  {node_line(graph, graph[step.id])}"
+def graded_lines(snapshot: Snapshot, step: Graded) -> Iterator[str]:
+    grade = styled(f"{GRADE_GLYPHS[step.grade]} {step.grade:7}", fg=_COLOURS.get(step.grade))
+    yield f"{grade}  {node_line(snapshot, snapshot[step.id])}"
     for reason, via in zip(step.reasons, step.vias, strict=True):
-        if reason.code not in ("later", "bookkeeping"):
-            inherited = f" (via {short_name(graph, via)})" if via else ""
+        if reason.adds_to_grade:
+            inherited = f" (via {snapshot.short_name(via)})" if via else ""
             yield f"{'':26}{dim(one_line(reason.detail + inherited))}"
 
 
-def _blame_lines(graph: Graph, found: Blame) -> Iterator[str]:
+def _blame_lines(snapshot: Snapshot, found: Blame) -> Iterator[str]:
     text = "" if found.text is None else f"  {one_line(found.text)}"
     yield styled(one_line(found.place), bold=True) + text
     if not found.steps:
         yield "No recorded step wrote it. A path is taken whole, from the project's top."
     for step in found.steps:
-        yield node_line(graph, graph[step.id])
+        yield node_line(snapshot, snapshot[step.id])
         if step.detail:
             yield f"{'':15}{dim(one_line(step.detail))}"
 

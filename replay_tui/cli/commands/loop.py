@@ -4,18 +4,20 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from replay_tui.api.project import store_of
+from replay_tui.api.errors import InputError
+from replay_tui.api.results.loop import (
+    Decision,
+    Finding,
+    PassResult,
+    ReplayRequest,
+    Report,
+    as_markdown,
+)
+from replay_tui.api.text import count_of, one_line
 from replay_tui.cli.commands.policy import adopt, analyzers, policy, rollback
 from replay_tui.cli.invocation import PATH, Group, Invocation
 from replay_tui.cli.output import dim, styled, warn
 from replay_tui.cli.render.report import side_by_side
-from replay_tui.core.base.errors import InputError
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.loop.findings import Decision, Finding
-from replay_tui.loop.passes import PassResult
-from replay_tui.loop.replay.report import Report
-from replay_tui.loop.replay.report_markdown import as_markdown
-from replay_tui.loop.replay.request import ReplayRequest
 
 _SEVERITY_COLOURS = {"high": "red", "medium": "yellow", "low": "blue"}
 
@@ -116,10 +118,9 @@ def replay(
     """Score a candidate beside the current policy, on the past."""
     request = ReplayRequest.load(config, **options)
     project = invocation.project()
-    out = store_of(project).outside(request.out) if request.out else None
-    if out and not options["out"] and out.exists():
-        # A candidate may be someone else's, so the name in it may replace only a report.
-        Report.load(out)
+    out = None
+    if request.out:
+        out = project.loop.report_path(request.out, is_from_candidate=not options["out"])
     report = project.loop.replay(request)
     if out:
         report.save(out)

@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from replay_tui.api.memory import Memory
+from replay_tui.api.text import count_of, one_line, printable
 from replay_tui.cli.commands.memory_record import record, warn_if_out_of_scope
 from replay_tui.cli.invocation import PATH, Group, Invocation, key_values
 from replay_tui.cli.output import warn
 from replay_tui.cli.render.memory import analogue_lines, audit_line, replay_lines, timeline
-from replay_tui.core.base.text import count_of, one_line, printable
 
 _private = click.option("--include-private", is_flag=True, help="Use private events too.")
 _pairs: dict[str, Any] = {"multiple": True, "callback": key_values, "metavar": "K=V"}

@@ -6,15 +6,13 @@ from typing import Any
 
 import click
 
+from replay_tui.api.errors import InputError, cannot_read
+from replay_tui.api.memory import read_events
 from replay_tui.api.project import Project
+from replay_tui.api.results.memory import Event
+from replay_tui.api.text import one_line, without_empty
 from replay_tui.cli.invocation import PATH, Command, Invocation, key_values
 from replay_tui.cli.output import warn
-from replay_tui.core.base.errors import InputError, cannot_read
-from replay_tui.core.base.files import UnreadableText, decode_text
-from replay_tui.core.base.jsontext import without_empty
-from replay_tui.core.base.text import one_line
-from replay_tui.core.model.events import Event
-from replay_tui.memory.recording import invalid_event, parse_events
 
 
 @click.command(cls=Command)
@@ -83,12 +81,10 @@ def record(
     if path is not None and fields:
         raise InputError("Give --file or an event's flags, not both. --evidence goes with either.")
     try:
-        given = [fields] if path is None else parse_events(decode_text(_bytes_of(path)))
+        given = [fields] if path is None else read_events(_bytes_of(path), path)
         bodies = list(map(_bytes_of, evidence_paths))
     except OSError as error:
         raise cannot_read(error) from error
-    except UnreadableText as error:
-        raise invalid_event(f"Cannot read {path}: {error}.") from error
     events = project.memory.record(given, evidence=bodies)
     for event in events:
         if event.event_type == "retraction" and not event.supersedes:

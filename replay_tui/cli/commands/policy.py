@@ -4,14 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from replay_tui.api.results.loop import AnalyzerInfo, PolicyState, Report, setting_value
+from replay_tui.api.text import long_time, one_line
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import dim, styled
-from replay_tui.core.base.text import one_line
-from replay_tui.core.base.times import long_time
-from replay_tui.loop.policy.catalogue import AnalyzerInfo
-from replay_tui.loop.policy.history import PolicyState
-from replay_tui.loop.replay.report import Report
-from replay_tui.loop.replay.wording import setting_value
 
 _by = click.option("--by", required=True, metavar="NAME", help="Who decides this.")
 

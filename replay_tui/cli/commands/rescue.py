@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
+from replay_tui.api.errors import ReplayError
+from replay_tui.api.project import root_around
+from replay_tui.api.results.rescue import Rescued
+from replay_tui.api.text import one_line, printable
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import dim, report_error, styled
-from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.text import one_line, printable
-from replay_tui.core.repository.root import find_root
-from replay_tui.rescue.outcome import Rescued
 
 
 @click.command(cls=Command)
@@ -31,7 +31,7 @@ from replay_tui.rescue.outcome import Rescued
 def rescue(invocation: Invocation, /, path: Path | None, no_sandbox: bool, **options: Any) -> None:
     """Have a model repair failing pytest tests, on a new branch."""
     if path is not None and invocation.root is None:
-        invocation.root = str(find_root(path.resolve()))
+        invocation.root = str(root_around(path))
     # Being ended must clear the worktree away, as Ctrl-C does.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

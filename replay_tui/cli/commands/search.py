@@ -1,21 +1,16 @@
 """`search`."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import click
 
-from replay_tui.api.project import store_of
+from replay_tui.api.snapshot import SearchResult, Snapshot
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, node_line, warn_if_evidence_is_lost
-from replay_tui.core.graph.graph import Graph
-
-if TYPE_CHECKING:
-    from replay_tui.history.search import Match
 
 
 class _TakesDashes(Command):
-    """Whatever is not exactly one of the options is part of the query: `search rm -rf`."""
+    """A command that takes all but its own options as words, as in `search rm -rf`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         known = {
@@ -51,21 +46,21 @@ def search(invocation: Invocation, query: tuple[str, ...], limit: int) -> None:
     file:PATH, run:RUN, tag:TAG, since:TIME and until:TIME.
     """
     project = invocation.project()
-    found = project.search(" ".join(query), limit=limit + 1)
-    warn_if_evidence_is_lost(store_of(project))
-    matches, has_more = found[:limit], len(found) > limit
+    snapshot = project.snapshot()
+    found = snapshot.search(" ".join(query), limit=limit)
+    warn_if_evidence_is_lost(project)
     invocation.respond(
-        {"matches": [match.to_json() for match in matches], "more": has_more},
-        lambda: _lines(store_of(project).graph(), matches, has_more),
+        {"matches": [match.to_json() for match in found.matches], "more": found.has_more},
+        lambda: _lines(snapshot, found),
     )
 
 
-def _lines(graph: Graph, matches: Sequence["Match"], has_more: bool) -> Iterator[str]:
-    if not matches:
+def _lines(snapshot: Snapshot, found: SearchResult) -> Iterator[str]:
+    if not found.matches:
         yield "No step matches."
-    for match in matches:
-        yield node_line(graph, graph[match.id])
+    for match in found.matches:
+        yield node_line(snapshot, snapshot[match.id])
         if match.where != "label":
             yield f"{'':15}{dim(match.excerpt)}"
-    if has_more:
+    if found.has_more:
         yield dim("There are more: raise --limit, or add a filter.")

@@ -1,27 +1,25 @@
 """`import` and `forget`."""
 
-import os
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
+from replay_tui.api.results.transcripts import ImportReport
+from replay_tui.api.text import count_of, one_line, printable
+from replay_tui.api.transcripts import format_names, transcript_folders
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import interrupted, report_error, warn
-from replay_tui.core.base.text import count_of, one_line, printable
-from replay_tui.importers.report import ImportReport
 
 if TYPE_CHECKING:
-    from replay_tui.history.forget import Forgotten
+    from replay_tui.api.results.forgetting import Forgotten
 
 _MOST_WARNINGS_SHOWN = 20
 
 
 def _format_names(context: click.Context, option: click.Parameter, start: str) -> list[str]:
-    from replay_tui.importers.formats import FORMATS
-
-    return [known.NAME for known in FORMATS if known.NAME.startswith(start)]
+    return [name for name in format_names() if name.startswith(start)]
 
 
 @click.command("import", cls=Command)
@@ -46,7 +44,7 @@ def import_(
         progress = _show_progress if sys.stderr.isatty() else None
         report = project.import_transcripts(*paths, format=format_name, progress=progress)
         _show_warnings(report)
-    invocation.respond(report.to_json(), lambda: _account(report, was_search=not paths))
+    invocation.respond(report.to_json(), lambda: _import_lines(report, was_search=not paths))
 
 
 def _follow(invocation: Invocation, rounds: Iterator[ImportReport]) -> ImportReport:
@@ -81,11 +79,9 @@ def _show_progress(done: int, total: int) -> None:
     click.echo(f"\r\x1b[K{line}", nl=False, err=True)
 
 
-def _account(report: ImportReport, was_search: bool) -> Iterator[str]:
-    from replay_tui.importers.discovery import searched_folders
-
+def _import_lines(report: ImportReport, was_search: bool) -> Iterator[str]:
     if was_search and not report.files:
-        places = " or ".join(map(str, searched_folders(os.environ)))
+        places = " or ".join(map(str, transcript_folders()))
         yield printable(f"No transcripts of this project are in {places}. Give a path to import.")
     else:
         yield report.sentence()

@@ -4,15 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from replay_tui.api.project import store_of
+from replay_tui.api.errors import InputError
+from replay_tui.api.results.impact import GRADES, VERDICTS, Grade, Triage
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import count_of, one_line
 from replay_tui.cli.commands.impact import graded_lines
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, node_line, node_text, styled
-from replay_tui.core.base.errors import InputError
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.core.graph.graph import Graph
-from replay_tui.impact.grading.grades import GRADES, Grade
-from replay_tui.impact.triage.lists import VERDICTS, Triage
 
 
 @click.command(cls=Command)
@@ -42,7 +40,7 @@ def triage(
 ) -> None:
     """List the fixes or one fix's steps, or record verdicts on them."""
     project = invocation.project()
-    graph, lists = store_of(project).graph(), project.triage
+    lists = project.triage
     verdicts = [verdict for verdict in VERDICTS if flags[verdict]]
     is_recording = bool(steps or verdicts or undo or grade or note)
     if fix is None:
@@ -50,7 +48,7 @@ def triage(
             raise InputError("Name a fix. `replay-tui triage` lists them.")
         every = lists.all()
         invocation.respond(
-            {"fixes": [t.progress() for t in every]}, lambda: _fix_lines(graph, every)
+            {"fixes": [t.progress() for t in every]}, lambda: _fix_lines(project.snapshot(), every)
         )
     elif is_recording:
         if len(verdicts) + undo != 1 or (undo and grade):
@@ -71,31 +69,30 @@ def triage(
         invocation.respond(lists.show(fix).to_json() | {"markdown": markdown}, lambda: [markdown])
     else:
         one = lists.show(fix)
-        invocation.respond(one.to_json(), lambda: _item_lines(graph, one))
+        invocation.respond(one.to_json(), lambda: _item_lines(project.snapshot(), one))
 
 
 def _left(one: Triage) -> str:
     return f"{one.open} of {len(one.items)} to do" if one.open else "Settled"
 
 
-def _fix_lines(graph: Graph, every: Sequence[Triage]) -> Iterator[str]:
+def _fix_lines(snapshot: Snapshot, every: Sequence[Triage]) -> Iterator[str]:
     if not every:
         yield "No fixes yet. `replay-tui fix STEP LABEL` records one."
     for one in every:
-        yield f"{node_line(graph, one.fix)}  {dim(_left(one))}"
+        yield f"{node_line(snapshot, one.fix)}  {dim(_left(one))}"
 
 
-def _item_lines(graph: Graph, one: Triage) -> Iterator[str]:
+def _item_lines(snapshot: Snapshot, one: Triage) -> Iterator[str]:
     yield f"{node_text(one.fix)}  {dim(_left(one))}"
-    inside = [item for item in one.items if item.step.grade != "escaped"]
-    outside = [item for item in one.items if item.step.grade == "escaped"]
+    groups = one.groups
     for title, items in (
-        ("In the working tree", inside),
-        ("Out of it: editing files will not take these back", outside),
+        ("In the working tree", groups.in_tree + groups.later),
+        ("Out of it: editing files will not take these back", groups.escaped),
     ):
         yield from [styled(f"\n{title}", bold=True)] if items else []
         for item in items:
-            first, *reasons = graded_lines(graph, item.step)
+            first, *reasons = graded_lines(snapshot, item.step)
             yield f"{item.standing:8} {first}"
             yield from (f"{'':9}{line}" for line in reasons)
             yield from [f"{'':35}{one_line(item.note)}"] if item.note else []

@@ -16,7 +16,7 @@ class Columns:
 
 
 def fitted(text: str, width: int) -> str:
-    """Padded or cut to exactly `width` cells."""
+    """Pad or cut text to exactly `width` cells."""
     if cell_len(text) <= width:
         return set_cell_size(text, width)
     return set_cell_size(text, width - 1) + "…"

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from replay_tui.cli.output import dim, styled
-from replay_tui.core.base.text import one_line, printable
-from replay_tui.core.base.times import long_time
-from replay_tui.memory.audits import Audit, short_audit_id
-from replay_tui.memory.recall import Analogue
-from replay_tui.memory.replaying import Replay
-from replay_tui.memory.wording import (
+from replay_tui.api.results.memory import (
     NOT_PROOF,
+    Analogue,
+    Audit,
+    Replay,
     analogue_facts,
     command_line,
     event_facts,
     kind_of,
+    short_audit_id,
     words,
 )
+from replay_tui.api.text import long_time, one_line, printable
+from replay_tui.cli.output import dim, styled
 
 _COLOURS = {"regressed": "red", "resolved": "green", "not_reproduced": "yellow"}
 

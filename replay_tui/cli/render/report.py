@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+from replay_tui.api.results.loop import (
+    JudgedFinding,
+    Pair,
+    Report,
+    pair_up,
+    setting_changes,
+    wording,
+)
+from replay_tui.api.text import one_line, short_date
 from replay_tui.cli.output import dim, styled
 from replay_tui.cli.render.columns import Columns, fitted
-from replay_tui.core.base.text import one_line
-from replay_tui.core.base.times import short_date
-from replay_tui.loop.replay import wording
-from replay_tui.loop.replay.comparison import Pair, pair_up, setting_changes
-from replay_tui.loop.replay.report import JudgedFinding, Report
 
 
 def side_by_side(report: Report) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Grades, and the reasons for them."""
+"""The grades that say how a step depends on another, and the reasons for them."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,13 +10,6 @@ from replay_tui.core.base.jsontext import Json
 Grade = Literal["breaks", "escaped", "likely", "unknown", "order"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
 """Worst first."""
-GLYPHS: dict[Grade, str] = {
-    "breaks": "■",
-    "escaped": "▲",
-    "likely": "◆",
-    "unknown": "?",
-    "order": "·",
-}
 
 
 @dataclass(frozen=True)
@@ -33,10 +26,18 @@ class Reason:
     earlier: str = ""
     later: str = ""
 
+    @property
+    def adds_to_grade(self) -> bool:
+        """Tell whether `detail` says more than the grade `order` does by itself."""
+        return self.code not in ("later", "bookkeeping")
+
 
 @dataclass(frozen=True)
 class Graded:
-    """`via` is the step through which the first reason is inherited, or None if it is direct."""
+    """A step with the reasons for its grade, worst first.
+
+    `vias` has, for each reason, the step through which it is inherited, or None if it is direct.
+    """
 
     id: str
     reasons: tuple[Reason, ...]
@@ -45,6 +46,21 @@ class Graded:
     @property
     def grade(self) -> Grade:
         return self.reasons[0].grade
+
+    @property
+    def is_affected(self) -> bool:
+        """Tell whether the step may depend on the target, and did not merely come later."""
+        return self.grade != "order"
+
+    @property
+    def has_escaped(self) -> bool:
+        """Tell whether the step took the change out of the working tree."""
+        return self.grade == "escaped"
+
+    @property
+    def node_ids(self) -> list[str]:
+        """List the step itself, and those through which it inherits a reason."""
+        return [self.id, *filter(None, self.vias)]
 
     def to_json(self) -> Json:
         reasons = [
@@ -56,8 +72,15 @@ class Graded:
 
 @dataclass(frozen=True)
 class Impact:
+    """The graded steps after a target or, upstream, before it."""
+
     target: str
     steps: tuple[Graded, ...]
+
+    @property
+    def affected(self) -> list[Graded]:
+        """List the steps, without those that only came later."""
+        return [step for step in self.steps if step.is_affected]
 
     @property
     def counts(self) -> dict[Grade, int]:
@@ -78,5 +101,5 @@ def count_grades(grades: Iterable[Grade]) -> dict[Grade, int]:
 
 
 def worst_first(reasons: Iterable[Reason]) -> list[Reason]:
-    """What left the working tree comes first of all, since no edit will take that back."""
+    """Sort by grade, but with escapes first of all, since no edit will take those back."""
     return sorted(reasons, key=lambda r: (r.grade != "escaped", GRADES.index(r.grade)))

@@ -22,8 +22,7 @@ def _lines(graph: Graph, triage: Triage) -> Iterator[str]:
         yield escaped(summary, 2000) + "\n"
     waiting = {item.step.id: item for item in triage.items if item.is_open}
     in_order = [waiting[node_id] for node_id in graph.in_order(waiting)]
-    escaped_ids = {item.step.id for item in in_order if item.step.grade == "escaped"}
-    inside = [item for item in in_order if item.step.id not in escaped_ids]
+    inside = [item for item in in_order if not item.step.has_escaped]
     redo = [i for i in inside if i.verdict == "redo" or i.step.grade == "breaks"]
     check = [i for i in inside if i.verdict is None and i.step.grade in ("likely", "unknown")]
     yield from _section(graph, "Redo, in this order", redo, numbered=True)
@@ -31,7 +30,7 @@ def _lines(graph: Graph, triage: Triage) -> Iterator[str]:
     yield from _section(
         graph,
         "Already out of the working tree: editing files will not take these back",
-        [waiting[i] for i in waiting if i in escaped_ids],
+        [item for item in triage.groups.escaped if item.is_open],
     )
     settled, unlisted = len(triage.items) - len(waiting), len(inside) - len(redo) - len(check)
     yield f"Not listed: {count_of(settled, 'step')} settled, and {unlisted} that only came later."

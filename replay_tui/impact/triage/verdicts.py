@@ -8,7 +8,12 @@ from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.model.events import Event, EventType
 from replay_tui.core.store.ledger import Entry
 from replay_tui.core.store.store import Store
-from replay_tui.impact.triage.lists import Given, TriageVerdict, VerdictData, standing_verdicts
+from replay_tui.impact.triage.lists import (
+    RecordedVerdict,
+    TriageVerdict,
+    VerdictData,
+    standing_verdicts,
+)
 
 _EVENT_TYPES: dict[TriageVerdict | None, EventType] = {"done": "resolution", None: "retraction"}
 
@@ -29,7 +34,7 @@ def record_verdicts(
 
 
 def undo_verdicts(store: Store, fix_id: str, step_ids: Sequence[str], now: datetime) -> list[Event]:
-    """Each step gets the verdict that it had before. With no step, the latest batch does."""
+    """Give each step back the verdict that it had before. With no step, undo the last batch."""
     with store.lock():
         ledger = store.ledger()
         standing = standing_verdicts(ledger)[fix_id]
@@ -42,11 +47,11 @@ def undo_verdicts(store: Store, fix_id: str, step_ids: Sequence[str], now: datet
         return ledger.append([_entry(fix_id, i, data, standing[i]) for i in step_ids], now)
 
 
-def _when(given: Given) -> tuple[datetime, int]:
+def _when(given: RecordedVerdict) -> tuple[datetime, int]:
     return given[0].transaction_time, given[0].sequence
 
 
-def _entry(fix_id: str, step_id: str, data: VerdictData, standing: list[Given]) -> Entry:
+def _entry(fix_id: str, step_id: str, data: VerdictData, standing: list[RecordedVerdict]) -> Entry:
     said = (data.verdict or "verdict taken back").capitalize()
     return Entry(
         _EVENT_TYPES.get(data.verdict, "adjudication"),

@@ -35,7 +35,7 @@ class Pair(NamedTuple):
 
     @property
     def difference(self) -> str:
-        """The name of its list in a `Delta`, or `shared`."""
+        """Give the name of its list in a `Delta`, or `shared`."""
         if self.incumbent and self.candidate:
             return "shared"
         if self.incumbent:
@@ -53,7 +53,7 @@ class SettingChange(NamedTuple):
 
 
 def pair_up(incumbent: Sequence[JudgedFinding], candidate: Sequence[JudgedFinding]) -> list[Pair]:
-    """One to one, so that two approved findings merged into one count as a loss."""
+    """Match the arms' findings one to one, so that two merged into one count as a loss."""
     by_recorded = {finding.recorded: finding for finding in candidate if finding.recorded}
     twins = {f.id: by_recorded[f.recorded] for f in incumbent if f.recorded in by_recorded}
     taken = {twin.id for twin in twins.values()}
@@ -100,7 +100,10 @@ def verdict_of(
 
 
 def judgements_needed(delta: Delta) -> int:
-    """How many more of the differing findings must be judged: all, or at least five and half."""
+    """Count the differing findings that must still be judged before there is a verdict.
+
+    It takes all of them, or at least five and at least half.
+    """
     differing = delta.judged + delta.unjudged
     enough = min(differing, max(ENOUGH_JUDGED, (differing + 1) // 2))
     return max(enough - delta.judged, 0)

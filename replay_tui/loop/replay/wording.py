@@ -27,7 +27,7 @@ def verdict_word(report: Report) -> str:
 
 
 def verdict_reason(report: Report) -> str:
-    """The rest of the sentence that starts with the verdict."""
+    """Give the rest of the sentence that starts with the verdict."""
     delta = report.delta
     changed = {
         c.analyzer for c in setting_changes(report.incumbent.config, report.candidate.config)
@@ -45,7 +45,7 @@ def verdict_reason(report: Report) -> str:
 
 
 def basis(report: Report) -> str:
-    """How many judgements the verdict rests on."""
+    """Say how many judgements the verdict rests on."""
     delta = report.delta
     differing = delta.judged + delta.unjudged
     return f"{delta.judged} of {count_of(differing, 'difference')} judged" if differing else ""
@@ -67,7 +67,7 @@ def not_replayed(report: Report) -> str:
 
 
 def title(finding: JudgedFinding) -> str:
-    """For a narrow column. A key that is only a file's name does not say what happened to it."""
+    """Name a finding briefly: by its key, unless that is only a file's name."""
     return finding.key if ": " in finding.key else finding.summary
 
 
@@ -88,7 +88,10 @@ def settings_sentence(changes: Sequence[SettingChange]) -> str:
 
 
 def sparkline(sizes: Sequence[int], top: int, width: int) -> str:
-    """`top` is the scale's end, so that two arms can share it. A squeezed cell shows its peak."""
+    """Draw sizes as a line of bars, in which a cell that covers several shows their peak.
+
+    `top` is the end of the scale, so that two arms can share it.
+    """
     cells = max(width, 1)
     bounds = [len(sizes) * index // cells for index in range(cells + 1)] if sizes else []
     peaks = (max(sizes[start : max(end, start + 1)]) for start, end in pairwise(bounds))

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
-from pydantic import ValidationError
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -12,14 +12,15 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.jsontext import Json
-from replay_tui.core.base.text import one_line
-from replay_tui.core.base.validation import describe_invalid
-from replay_tui.loop.findings import SEVERITIES
-from replay_tui.loop.policy.catalogue import AnalyzerInfo, Parameter
-from replay_tui.loop.replay.request import ReplayRequest
-from replay_tui.loop.replay.wording import setting_value
+from replay_tui.api.results.loop import (
+    SEVERITIES,
+    AnalyzerInfo,
+    Parameter,
+    ReplayRequest,
+    setting_value,
+)
+from replay_tui.api.text import Json, one_line
+from replay_tui.tui.background import in_background
 from replay_tui.tui.dialogs.dialog import Dialog
 from replay_tui.tui.widgets.choice import Choice
 
@@ -30,7 +31,7 @@ _SPAN = (
 
 
 class _Field(Horizontal):
-    """`path` leads to the value in a request."""
+    """One parameter's line in the form. `path` leads to its value in a request."""
 
     def __init__(self, path: tuple[str, ...], parameter: Parameter, value: Any) -> None:
         super().__init__()
@@ -46,7 +47,7 @@ class _Field(Horizontal):
 
     @property
     def value(self) -> Any:
-        """What does not parse stays text, for the policy's own check to name the fault."""
+        """Parse the entry. What does not parse stays text, for the policy's check to name."""
         text = self._entry.value.strip()
         try:
             return text if self.parameter.type == "string" else json.loads(text)
@@ -81,10 +82,10 @@ class CandidateForm(Dialog[ReplayRequest]):
         self,
         analyzers: Sequence[AnalyzerInfo],
         request: ReplayRequest,
-        validate: Callable[[ReplayRequest], None],
+        parse: Callable[[Json], ReplayRequest],
     ) -> None:
         super().__init__("Candidate", "enter replay · ↑↓ field · space change · esc cancel")
-        self._analyzers, self._request, self._validate = analyzers, request, validate
+        self._analyzers, self._request, self._parse = analyzers, request, parse
 
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
@@ -136,14 +137,9 @@ class CandidateForm(Dialog[ReplayRequest]):
                 for name in field.path[:-1]:
                     table = table.setdefault(name, {})
                 table[field.path[-1]] = field.value
-        try:
-            request = ReplayRequest.model_validate(
-                content | ({"since": None} if "window" in content else {})
-            )
-            self._validate(request)
-        except ValidationError as error:
-            self.show_error(describe_invalid(error))
-        except ReplayError as error:
-            self.show_error(error.message)
-        else:
-            self.dismiss(request)
+        if "window" in content:
+            content["since"] = None
+        in_background(self, "parse", partial(self._parse, content), self._accept, self.show_error)
+
+    def _accept(self, request: ReplayRequest) -> None:
+        self.dismiss(request)

@@ -9,13 +9,13 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from replay_tui.core.base.text import one_line, printable
+from replay_tui.api.text import one_line, printable
 
 T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None]):
-    """Dismissed with None when the person backs out."""
+    """A framed dialog with a line for errors. It gives None if the person backs out."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "cancel")]
 

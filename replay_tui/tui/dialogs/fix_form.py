@@ -1,5 +1,6 @@
 """Recording a fix, with a preview of what it will impact."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Literal, get_args
 
@@ -10,9 +11,9 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.core.graph.graph import Graph
-from replay_tui.impact.grading.grades import Graded, Impact
+from replay_tui.api.results.impact import Graded, Impact
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.dialogs.dialog import Dialog
 from replay_tui.tui.render.parts import fitted, spread, step_text
 from replay_tui.tui.render.reasons import grade_text
@@ -39,20 +40,17 @@ class FixForm(Dialog[FixRequest]):
         Binding("enter", "submit", "record"),
     ]
 
-    def __init__(self, graph: Graph, target_id: str) -> None:
+    def __init__(self, snapshot: Snapshot, target_id: str) -> None:
         super().__init__(
             "Record a fix", "enter record · ctrl+t steps · tab, space pick · esc cancel"
         )
-        self._graph, self._target = graph, graph[target_id]
+        self._snapshot, self._target = snapshot, snapshot[target_id]
         self._steps: tuple[Graded, ...] = ()
         self._preview = ItemList[Graded]("preview", self._row, lambda step: step.id)
         self._preview.placeholder = "Grading…"
         self._choice: ImpactFrom = "downstream"
-        self._chosen: dict[ImpactFrom, set[str]] = {
-            "downstream": set(graph.downstream(target_id)),
-            "evidence": set(),
-            "named": set(),
-        }
+        self._chosen: dict[ImpactFrom, set[str]] = {choice: set() for choice in _CHOICES}
+        self._is_graded = False
 
     def compose_body(self) -> ComposeResult:
         yield Static(step_text(self._target, palette_of(self.app)), id="target")
@@ -65,10 +63,11 @@ class FixForm(Dialog[FixRequest]):
         self._preview.show(self._steps)
         self.action_choose(self._choice)
 
-    def take(self, impact: Impact) -> None:
-        self._steps = impact.steps
-        evidence = {step.id for step in impact.steps if step.grade != "order"}
-        self._chosen |= {"evidence": evidence, "named": evidence}
+    def take(self, impact: Impact, downstream: Iterable[str]) -> None:
+        """Fill the preview, which is worked out while the person types."""
+        self._steps, self._is_graded = impact.steps, True
+        affected = {step.id for step in impact.affected}
+        self._chosen = {"downstream": set(downstream), "evidence": affected, "named": affected}
         self._preview.placeholder = "Nothing comes after this step."
         if self._preview.is_attached and self.is_mounted:
             self.on_mount()
@@ -78,7 +77,9 @@ class FixForm(Dialog[FixRequest]):
         lead = Text.assemble(" [x] " if is_in else " [ ] ", grade_text(step.grade, palette), " ")
         reason = fitted(Text(one_line(step.reasons[0].detail), palette.muted), width // 3, pad=True)
         room = width - lead.cell_len
-        label = step_text(self._graph[step.id], palette, room - reason.cell_len - 2, aligned=True)
+        label = step_text(
+            self._snapshot[step.id], palette, room - reason.cell_len - 2, aligned=True
+        )
         row = lead + spread(label, reason, room)
         return row if is_in else Text(row.plain, palette.faint)
 
@@ -91,7 +92,8 @@ class FixForm(Dialog[FixRequest]):
             for each in _CHOICES
         )
         self.query_one("#choices", Static).update(Content.from_markup("   ".join(options)))
-        self._preview.border_title = f"Impacts {count_of(len(self._chosen[choice]), 'step')}"
+        count = count_of(len(self._chosen[choice]), "step") if self._is_graded else "…"
+        self._preview.border_title = f"Impacts {count}"
         self._preview.refresh()
 
     def action_turn(self) -> None:

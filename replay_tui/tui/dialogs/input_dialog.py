@@ -5,7 +5,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
-from replay_tui.core.base.text import one_line
+from replay_tui.api.text import one_line
 from replay_tui.tui.dialogs.dialog import Dialog
 
 

@@ -10,7 +10,7 @@ from replay_tui.tui.widgets.page_pane import DrawPage, PagePane
 
 
 class PagerDialog(Dialog[bool]):
-    """With a `verb`, `y` answers yes. It is not enter, which is too easily pressed twice."""
+    """Shows a page. With a `verb`, `y` answers yes: enter is too easily pressed twice."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "agree", "yes")]
 

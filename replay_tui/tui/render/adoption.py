@@ -2,10 +2,8 @@
 
 from rich.text import Text
 
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.loop.replay import wording
-from replay_tui.loop.replay.comparison import setting_changes
-from replay_tui.loop.replay.report import Report
+from replay_tui.api.results.loop import Report, setting_changes, wording
+from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.render.report import verdict_line
 from replay_tui.tui.themes import BOLD, Palette
 

@@ -8,7 +8,7 @@ from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.style import Style
 from rich.text import Text
 
-from replay_tui.core.model.edits import DiffLine, Edit, hunks_of
+from replay_tui.api.results.evidence import DiffLine, Edit, hunks_of
 from replay_tui.tui.render.safe import highlighted, plain
 from replay_tui.tui.themes import Palette
 
@@ -17,7 +17,7 @@ _LINES_AT_ONCE = 150
 
 @dataclass(frozen=True)
 class _Line:
-    """It wraps beside its gutter, and its background runs to the edge."""
+    """A line of a diff. It wraps beside its gutter, and its background runs to the edge."""
 
     gutter: Text
     code: Text

@@ -5,13 +5,9 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.core.base.times import long_time, short_date
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.naming import short_name
-from replay_tui.loop.findings import Finding
-from replay_tui.loop.replay import wording
-from replay_tui.loop.replay.report import JudgedFinding
+from replay_tui.api.results.loop import Finding, JudgedFinding, wording
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import count_of, long_time, one_line, short_date
 from replay_tui.tui.render.parts import facts_table, heading, spread, step_text
 from replay_tui.tui.render.report import standing_style
 from replay_tui.tui.render.safe import plain
@@ -44,15 +40,17 @@ def finding_row(finding: Finding, palette: Palette, width: int) -> Text:
     )
 
 
-def finding_page(graph: Graph, finding: Finding, palette: Palette) -> Iterator[RenderableType]:
+def finding_page(
+    snapshot: Snapshot, finding: Finding, palette: Palette
+) -> Iterator[RenderableType]:
     yield plain(finding.summary, BOLD)
     if finding.suggestion:
         yield plain(finding.suggestion, palette.secondary)
     if isinstance(finding, JudgedFinding) and finding.note:
         yield plain(f"Your note: {finding.note}", palette.accent)
     yield heading(f"Evidence: {count_of(len(finding.evidence), 'step')}", palette)
-    for step in filter(None, map(graph.get, finding.evidence)):
-        name = f"{short_date(step.created_at):7}{one_line(short_name(graph, step.id)):13}"
+    for step in filter(None, map(snapshot.get, finding.evidence)):
+        name = f"{short_date(step.created_at):7}{one_line(snapshot.short_name(step.id)):13}"
         yield Text.assemble(
             (name, palette.muted), step_text(step, palette), no_wrap=True, overflow="ellipsis"
         )

@@ -8,13 +8,19 @@ from rich.padding import Padding
 from rich.style import Style
 from rich.text import Text
 
-from replay_tui.core.base.text import one_line, printable
-from replay_tui.core.base.times import long_time, short_date
-from replay_tui.core.model.events import Event
-from replay_tui.memory.audits import Audit, short_audit_id
-from replay_tui.memory.recall import Analogue
-from replay_tui.memory.replaying import Replay
-from replay_tui.memory.wording import analogue_facts, command_line, event_facts, kind_of, words
+from replay_tui.api.results.memory import (
+    Analogue,
+    Audit,
+    Event,
+    Replay,
+    analogue_facts,
+    command_line,
+    event_facts,
+    kind_of,
+    short_audit_id,
+    words,
+)
+from replay_tui.api.text import long_time, one_line, printable, short_date
 from replay_tui.tui.render.parts import facts_table, heading, spread
 from replay_tui.tui.render.safe import plain, terminal_output
 from replay_tui.tui.themes import BOLD, Palette
@@ -61,7 +67,7 @@ def audit_page(row: Audit | Analogue, palette: Palette) -> Iterator[RenderableTy
 
 
 def _batch_of(event: Event) -> object:
-    """Triage verdicts that were given at once are shown as one."""
+    """Give the key by which triage verdicts that were given at once are shown as one."""
     return (
         (event.data.get("batch"), event.summary)
         if event.subject_kind == "triage"

@@ -8,9 +8,9 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from replay_tui.core.base.text import one_line
-from replay_tui.core.model.nodes import Node
-from replay_tui.history.views import glyph_of
+from replay_tui.api.glyphs import glyph_of
+from replay_tui.api.results.nodes import Node
+from replay_tui.api.text import one_line
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import BOLD, Palette
 
@@ -29,7 +29,7 @@ def glyph(node: Node, palette: Palette) -> Text:
 
 
 def step_text(node: Node, palette: Palette, width: int = 1000, *, aligned: bool = False) -> Text:
-    """The glyph and the label. When it is cut, the file's name and the outcome are kept."""
+    """Draw a step's glyph and label. If it is cut, the file's name and the outcome stay."""
     label = one_line(node.label, 400)
     text = Text.assemble(glyph(node, palette), " ")
     if node.is_fix:
@@ -76,7 +76,7 @@ def fitted(text: Text, width: int, *, pad: bool = False) -> Text:
 
 
 def spread(left: Text, right: Text, width: int) -> Text:
-    """One at each end of a line. The left one gives way."""
+    """Put a text at each end of a line. If they do not fit, the left one is cut."""
     if not right:
         return fitted(left, width)
     return Text.assemble(fitted(left, width - right.cell_len - 2, pad=True), "  ", right)

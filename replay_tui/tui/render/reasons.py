@@ -1,18 +1,16 @@
 """Why one step depends on another, with the two pieces of evidence side by side."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from replay_tui.core.base.text import one_line, strip_escapes
-from replay_tui.core.effects.actions import Action
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.naming import number_beside, short_name
-from replay_tui.core.model.edits import hunks_of, split_lines
-from replay_tui.core.model.nodes import Node
-from replay_tui.impact.grading.grades import GLYPHS, Grade, Graded
+from replay_tui.api.glyphs import GRADE_GLYPHS
+from replay_tui.api.results.evidence import Action, hunks_of
+from replay_tui.api.results.impact import Grade, Graded
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import one_line, split_lines, strip_escapes
 from replay_tui.tui.highlight import ROLES, Highlight
 from replay_tui.tui.render.diff import diff_lines
 from replay_tui.tui.render.parts import step_text
@@ -24,7 +22,7 @@ _NARROWEST_PAIR = 56
 
 
 class _Pair:
-    """Side by side, or one above the other where that would leave no room to read."""
+    """Two renderables side by side or, where there is no room, one above the other."""
 
     def __init__(self, left: RenderableType, right: RenderableType) -> None:
         self._sides = left, right
@@ -42,53 +40,67 @@ class _Pair:
 
 def grade_text(grade: Grade, palette: Palette) -> Text:
     style = getattr(palette, ROLES[grade])
-    return Text(f"{GLYPHS[grade]} {grade:7}", style if grade == "order" else style + BOLD)
+    return Text(
+        f"{GRADE_GLYPHS[grade]} {grade:7}", style if ROLES[grade] == "muted" else style + BOLD
+    )
+
+
+def quoted_steps(graded: Graded, marked: Highlight) -> set[str]:
+    """Give the steps whose evidence `reasons_page` shows."""
+    sources = (reason.source for reason in graded.reasons if reason.source)
+    return {*sources, *(_later_step(graded, via, marked) for via in graded.vias)}
+
+
+def _later_step(graded: Graded, via: str | None, marked: Highlight) -> str:
+    return (via or marked.origin or "") if marked.is_upstream else graded.id
 
 
 def reasons_page(
-    graph: Graph,
+    snapshot: Snapshot,
     graded: Graded,
     marked: Highlight,
-    action_of: Callable[[Node], Action],
+    actions: Mapping[str, Action],
     palette: Palette,
 ) -> Iterator[RenderableType]:
     for reason, via in zip(graded.reasons, graded.vias, strict=True):
-        inherited = (f"  via {one_line(short_name(graph, via))}", palette.muted) if via else ""
+        inherited = (f"  via {one_line(snapshot.short_name(via))}", palette.muted) if via else ""
         yield Text.assemble(
             grade_text(reason.grade, palette), "  ", one_line(reason.detail), inherited
         )
-        later = (via or marked.origin) if marked.is_upstream else graded.id
-        if reason.source in graph and later in graph:
-            sides = ((reason.source, reason.earlier), (later, reason.later))
+        later = _later_step(graded, via, marked)
+        if reason.source and reason.source in actions and later in actions:
             yield _Pair(
-                *(_side(graph, action_of(graph[i or ""]), quote, palette) for i, quote in sides)
+                _side(snapshot, actions[reason.source], reason.earlier, palette),
+                _side(snapshot, actions[later], reason.later, palette),
             )
         yield Text()
 
 
-def summary_page(graph: Graph, marked: Highlight, palette: Palette) -> Iterator[RenderableType]:
+def summary_page(
+    snapshot: Snapshot, marked: Highlight, palette: Palette
+) -> Iterator[RenderableType]:
     yield plain(marked.title, BOLD)
     for graded in marked.graded.values():
-        if graded.grade != "order":
-            name = (f"{number_beside(graph, graded.id, marked.origin or ''):>7} ", palette.muted)
+        if graded.is_affected:
+            name = (f"{snapshot.number_beside(graded.id, marked.origin or ''):>7} ", palette.muted)
             why = (f"  {one_line(graded.reasons[0].detail)}", palette.muted)
             parts = (
                 grade_text(graded.grade, palette),
                 name,
-                step_text(graph[graded.id], palette, 50),
+                step_text(snapshot[graded.id], palette, 50),
                 why,
             )
             yield Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
 
 
-def _side(graph: Graph, action: Action, quote: str, palette: Palette) -> Group:
-    name = (one_line(short_name(graph, action.node.id)) + " ", palette.muted)
+def _side(snapshot: Snapshot, action: Action, quote: str, palette: Palette) -> Group:
+    name = (one_line(snapshot.short_name(action.node.id)) + " ", palette.muted)
     title = Text.assemble(name, step_text(action.node, palette), no_wrap=True, overflow="ellipsis")
     return Group(title, *_excerpt(action, quote, palette))
 
 
 def _excerpt(action: Action, quote: str, palette: Palette) -> Iterator[RenderableType]:
-    """The quoted line among its neighbours, in the step's diff or in its output."""
+    """Draw the quoted line among its neighbours, in the step's diff or in its output."""
     wanted = next((line.strip() for line in split_lines(quote) if line.strip()), "")
     places = [
         (line.text.strip() != wanted, line.sign == " ", index, hunk, edit.path)

@@ -5,11 +5,8 @@ from collections.abc import Iterator
 from rich.style import Style
 from rich.text import Text
 
-from replay_tui.core.base.text import one_line
-from replay_tui.core.base.times import short_date
-from replay_tui.loop.replay import wording
-from replay_tui.loop.replay.comparison import Pair, setting_changes
-from replay_tui.loop.replay.report import JudgedFinding, Report, Tally
+from replay_tui.api.results.loop import JudgedFinding, Pair, Report, Tally, setting_changes, wording
+from replay_tui.api.text import one_line, short_date
 from replay_tui.tui.render.parts import fitted, spread
 from replay_tui.tui.themes import BOLD, Palette
 
@@ -47,7 +44,7 @@ def standing_style(standing: str, palette: Palette) -> Style:
 def arm_lines(
     report: Report, is_candidate: bool, is_brief: bool, palette: Palette, width: int
 ) -> Iterator[Text]:
-    """Both arms give the same number of lines, so that they can be read across."""
+    """Draw one arm. Both have the same number of lines, so that they can be read across."""
     arms = report.incumbent, report.candidate
     arm = arms[is_candidate]
     changes = setting_changes(arms[0].config, arms[1].config)
@@ -86,7 +83,7 @@ def arm_lines(
 def _tally_line(
     name: str, tally: Tally, other: Tally, widths: dict[str, int], palette: Palette, width: int
 ) -> Text:
-    """A count stands out where the other arm's is different."""
+    """Draw a tally, in which a count stands out if the other arm's is different."""
     counts = Text()
     for field, column in widths.items():
         count = getattr(tally, field)

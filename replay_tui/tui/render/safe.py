@@ -13,8 +13,7 @@ from rich.syntax import Syntax
 from rich.text import Span, Text
 from rich.theme import Theme
 
-from replay_tui.core.base.text import ESCAPE_SEQUENCE, count_of, printable, strip_escapes
-from replay_tui.core.model.edits import split_lines
+from replay_tui.api.text import ESCAPE_SEQUENCE, count_of, printable, split_lines, strip_escapes
 from replay_tui.tui.themes import Palette
 
 _LONGEST_LINE = 3_000
@@ -49,7 +48,7 @@ def plain_lines(text: str, style: Style | str = "") -> Iterator[Text]:
 
 
 def terminal_output(output: str) -> Iterator[Text]:
-    """Colour codes become colour. Every other escape sequence is dropped."""
+    """Draw a program's output with its colours. Every other escape sequence is dropped."""
     decoder = AnsiDecoder()
     for line in shown_lines(output):
         # A progress bar redraws its line after a carriage return. The last drawing is what stays.
@@ -70,7 +69,7 @@ def _colours_only(line: str) -> Iterator[str]:
 
 
 def _harmless(style: Style | str) -> Style:
-    """Without blinking, and without the ways of hiding text."""
+    """Strip a style of blinking, and of the ways of hiding text."""
     if isinstance(style, str):
         return Style()
     colour = None if style.color == style.bgcolor else style.color
@@ -96,7 +95,7 @@ class _PlainCodeBlock(CodeBlock):
 
 
 class _Markdown(Markdown):
-    """Keeps what looks like HTML, keeps line breaks, and makes no link clickable."""
+    """Markdown that keeps line breaks and what looks like HTML, and has no clickable link."""
 
     elements: ClassVar[dict[str, Any]] = Markdown.elements | {
         "heading_open": _PlainHeading,

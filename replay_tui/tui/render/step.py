@@ -8,13 +8,11 @@ from rich.columns import Columns
 from rich.console import RenderableType
 from rich.text import Text
 
-from replay_tui.core.base.text import count_of
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.naming import short_name
-from replay_tui.core.model.nodes import Node
-from replay_tui.core.store.detail import Detail
-from replay_tui.history.run_summary import RunSummary
-from replay_tui.history.views import facts_of
+from replay_tui.api.results.evidence import Detail
+from replay_tui.api.results.history import RunSummary
+from replay_tui.api.results.nodes import Node
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import count_of
 from replay_tui.tui.highlight import Mark
 from replay_tui.tui.render.diff import diff
 from replay_tui.tui.render.parts import facts_table, heading, step_text
@@ -24,17 +22,17 @@ from replay_tui.tui.themes import BOLD, Palette
 Page = Iterator[RenderableType]
 _OUTPUT_LINES_IN_DETAIL = 30
 _LINES_AT_ONCE = 150
-_MISSING = "Its evidence is missing from .nooa/evidence.db. Importing it again restores that."
+_MISSING = "Its evidence is missing from .nooa/evidence.db. Restore that file from a backup."
 _SHOWN_ELSEWHERE = ("command", "error", "status", "summary", "run", "fix of", "exitCode")
 
 
 def mark_line(mark: Mark, palette: Palette) -> Text:
-    """Why the step stands out in the tree, where there is no room for all of it."""
+    """Say in full why a step stands out in the tree, whose row has no room for it."""
     word = (f"{mark.word or 'found'}  ", getattr(palette, mark.role) + BOLD)
     return Text.assemble(word, plain(mark.reason), "\n")
 
 
-def detail_page(graph: Graph, node: Node, detail: Detail, palette: Palette) -> Page:
+def detail_page(snapshot: Snapshot, node: Node, detail: Detail, palette: Palette) -> Page:
     if not detail.text or node.is_action:
         yield step_text(node, palette)
     if node.error and node.error.rstrip(".") not in node.label:
@@ -44,19 +42,19 @@ def detail_page(graph: Graph, node: Node, detail: Detail, palette: Palette) -> P
     if summary := node.text("summary"):
         yield Text()
         yield from markdown(summary, palette)
-    if node.fix_of in graph:
+    if node.fix_of in snapshot:
         yield heading("Fix of", palette)
-        yield step_text(graph[node.fix_of], palette)
+        yield step_text(snapshot[node.fix_of], palette)
     yield from _action(node, detail, palette)
     if detail.said:
         yield heading("Why it was done", palette)
         yield from markdown(detail.said, palette)
-    if fixes := graph.fixes_of(node.id):
+    if fixes := snapshot.fixes_of(node.id):
         yield heading("Fixes", palette)
         yield from (step_text(fix, palette) for fix in fixes)
-    facts = [fact for fact in facts_of(graph, node)[1:] if fact[0] not in _SHOWN_ELSEWHERE]
+    facts = [fact for fact in snapshot.facts_of(node)[1:] if fact[0] not in _SHOWN_ELSEWHERE]
     yield Text()
-    yield facts_table([("name", short_name(graph, node.id)), *facts], palette)
+    yield facts_table([("name", snapshot.short_name(node.id)), *facts], palette)
 
 
 def _action(node: Node, detail: Detail, palette: Palette) -> Page:
@@ -81,7 +79,7 @@ def _action(node: Node, detail: Detail, palette: Palette) -> Page:
 
 
 def _output_excerpt(node: Node, output: str, palette: Palette) -> Page:
-    """A command ends on its verdict, so its end is shown. Anything else starts with it."""
+    """Draw the end of a command's output, where its verdict is, or the start of any other."""
     lines = shown_lines(output.strip("\n"))
     hidden = len(lines) - _OUTPUT_LINES_IN_DETAIL
     note = [Text(f"… {count_of(hidden, 'more line')} under Output (o)", palette.muted)][
@@ -118,13 +116,13 @@ def raw_page(node: Node, records: Sequence[str], palette: Palette) -> Page:
     yield from _json(node.to_json(), palette)
 
 
-def run_page(graph: Graph, run: RunSummary, palette: Palette) -> Page:
+def run_page(snapshot: Snapshot, run: RunSummary, palette: Palette) -> Page:
     yield plain(run.title, BOLD)
     yield Columns([plain(fact, palette.muted) for fact in run.facts()], padding=(0, 2))
-    if failures := [step for step in graph.run_steps(run.id) if step.failed]:
+    if failures := snapshot.failures_in(run.id):
         yield heading("Failures", palette)
         for step in failures:
-            number = Text(f"{graph.number(step.id) or '':>3} ", palette.muted)
+            number = Text(f"{snapshot.number(step.id) or '':>3} ", palette.muted)
             yield Text.assemble(number, step_text(step, palette), no_wrap=True, overflow="ellipsis")
     if run.files_changed:
         yield heading("Files changed", palette)

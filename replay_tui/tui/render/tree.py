@@ -3,14 +3,13 @@
 from rich.style import Style
 from rich.text import Text
 
-from replay_tui.core.base.text import count_of, one_line, short_number
-from replay_tui.core.base.times import short_date, short_duration
-from replay_tui.history.outline import Place
-from replay_tui.history.run_summary import RunSummary
+from replay_tui.api.results.history import Place
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import count_of, one_line, short_date, short_duration, short_number
 from replay_tui.tui.highlight import Highlight, Mark
 from replay_tui.tui.render.parts import fitted, spread, step_text, underline
 from replay_tui.tui.render.triage import progress_note
-from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.state import State
 from replay_tui.tui.themes import BOLD, Palette
 
 _DEEPEST_INDENT = 10
@@ -20,22 +19,23 @@ _WORD_WIDTH = 10
 
 
 def tree_row(
-    snapshot: Snapshot,
+    state: State,
     place: Place,
     is_folded: bool,
     highlight: Highlight | None,
     palette: Palette,
     width: int,
 ) -> Text:
+    snapshot = state.snapshot
     row = snapshot.outline[place]
     arrow = "▸" if is_folded else "▾" if snapshot.outline.has_children(place) else " "
     lead = Text("  " * min(row.depth, _DEEPEST_INDENT) + f"{arrow} ", palette.muted)
     room = width - lead.cell_len
     if row.kind == "run":
-        return Text.assemble(lead, _run(snapshot, snapshot.runs.of(row.id), palette, room))
+        return Text.assemble(lead, _run(snapshot, row.id, palette, room))
     if row.kind == "node":
         mark = highlight.marks.get(row.id) if highlight else None
-        note = _mark(mark, palette, width) if mark else _note(snapshot, place, is_folded, palette)
+        note = _mark(mark, palette, width) if mark else _note(state, place, is_folded, palette)
         step = _node(snapshot, place, palette, room - (note.cell_len + 2 if note else 0))
         if highlight and (mark is None or mark.is_minor):
             step = Text(step.plain, palette.muted if mark else palette.faint)
@@ -44,10 +44,15 @@ def tree_row(
     return Text.assemble(lead, fitted(_aside(snapshot, place, palette), room))
 
 
-def _run(snapshot: Snapshot, run: RunSummary, palette: Palette, width: int) -> Text:
-    """Facts are dropped, the least telling first, until the title has room."""
+def _run(snapshot: Snapshot, run_id: str, palette: Palette, width: int) -> Text:
+    """Draw a run's title and facts. The least telling facts are dropped until the title fits."""
+    run = snapshot.cached_summary(run_id)
+    if run is None:
+        return fitted(Text(f"{one_line(snapshot.short_run_name(run_id))} …", palette.faint), width)
     year = run.started_at.year
-    date = short_date(run.started_at) + ("" if year == snapshot.latest_year else f", {year}")
+    date = short_date(run.started_at) + (
+        "" if year == snapshot.run_totals.latest_year else f", {year}"
+    )
     facts = {
         "agent": run.relation or one_line(run.agent, 20),
         "steps": count_of(run.steps, "step"),
@@ -58,7 +63,7 @@ def _run(snapshot: Snapshot, run: RunSummary, palette: Palette, width: int) -> T
         "date": "" if run.duration_ms is None else date.ljust(6),
     }
     ranked = ["date", "failed", "steps", "duration", "tokens", "files"]
-    ranked.insert(2 if snapshot.has_several_agents else len(ranked), "agent")
+    ranked.insert(2 if len(snapshot.run_totals.agents) > 1 else len(ranked), "agent")
     # The same facts are kept on every row, so the budget is by rank and not by this row's text.
     kept = ranked[: max((width - _ROOM_FOR_A_TITLE) // 11, 1)]
     shown = [
@@ -72,22 +77,22 @@ def _run(snapshot: Snapshot, run: RunSummary, palette: Palette, width: int) -> T
 
 def _node(snapshot: Snapshot, place: Place, palette: Palette, width: int) -> Text:
     row = snapshot.outline[place]
-    node, number = snapshot.graph[row.id], snapshot.graph.number(row.id)
+    node, number = snapshot[row.id], snapshot.number(row.id)
     is_numbered = number is not None and bool(node.run)
-    fixed = snapshot.graph.get(node.fix_of)
+    fixed = snapshot.get(node.fix_of)
     is_among_steps = node.kind == "message" or (
         node.kind == "prompt" and not snapshot.outline.has_children(place) and row.depth > 1
     )
     start = ""
     if is_numbered or is_among_steps or (fixed and fixed.run):
-        digits = max(len(str(snapshot.graph.last_number((fixed or node).run))), 2)
+        digits = max(len(str(snapshot.last_number((fixed or node).run))), 2)
         start = f"{number if is_numbered else '':>{digits}} "
     step = step_text(node, palette, width - len(start), aligned=True)
     return Text.assemble((start, palette.muted), step)
 
 
 def _mark(mark: Mark, palette: Palette, row_width: int) -> Text:
-    """As wide on every row, so that words and reasons form columns."""
+    """Draw a mark equally wide on every row, so that words and reasons form columns."""
     style: Style = getattr(palette, mark.role)
     text = Text(
         mark.word and mark.word.ljust(_WORD_WIDTH), style if mark.is_minor else style + BOLD
@@ -98,14 +103,15 @@ def _mark(mark: Mark, palette: Palette, row_width: int) -> Text:
     return fitted(Text.assemble(text, " " if text else "", reason), row_width * 9 // 20, pad=True)
 
 
-def _note(snapshot: Snapshot, place: Place, is_folded: bool, palette: Palette) -> Text:
-    row, graph = snapshot.outline[place], snapshot.graph
-    if graph[row.id].is_fix:
-        triage = snapshot.triage.get(row.id)
+def _note(state: State, place: Place, is_folded: bool, palette: Palette) -> Text:
+    snapshot = state.snapshot
+    row = snapshot.outline[place]
+    if snapshot[row.id].is_fix:
+        triage = state.triage.get(row.id)
         return progress_note(triage, palette) if triage else Text()
     if not is_folded:
         return Text()
-    inside = [graph[r.id] for r in snapshot.outline.below(place) if r.kind == "node"]
+    inside = [snapshot[r.id] for r in snapshot.outline.below(place) if r.kind == "node"]
     failed = sum(node.failed for node in inside)
     note = Text(count_of(len(inside), "step"), palette.muted)
     return note.append(f" · {failed} failed", palette.error) if failed else note
@@ -113,7 +119,7 @@ def _note(snapshot: Snapshot, place: Place, is_folded: bool, palette: Palette) -
 
 def _aside(snapshot: Snapshot, place: Place, palette: Palette) -> Text:
     row = snapshot.outline[place]
-    node = snapshot.graph[row.id]
+    node = snapshot[row.id]
     if row.kind == "reference":
         return Text(f"→ joins {one_line(node.label)}", palette.muted)
     size = sum(inner.kind == "node" for inner in snapshot.outline.below(place))

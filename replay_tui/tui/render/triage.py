@@ -2,11 +2,10 @@
 
 from rich.text import Text
 
-from replay_tui.core.base.text import one_line
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.naming import number_beside, short_name
-from replay_tui.core.model.nodes import Node
-from replay_tui.impact.triage.lists import Item, Triage
+from replay_tui.api.results.impact import Item, Triage
+from replay_tui.api.results.nodes import Node
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import one_line
 from replay_tui.tui.render.parts import fitted, spread, step_text
 from replay_tui.tui.render.reasons import grade_text
 from replay_tui.tui.themes import BOLD, Palette
@@ -43,20 +42,20 @@ def fix_row(triage: Triage, palette: Palette, width: int) -> Text:
     return spread(label, bar + note, width)
 
 
-def item_row(graph: Graph, fix: Node, item: Item, palette: Palette, width: int) -> Text:
+def item_row(snapshot: Snapshot, fix: Node, item: Item, palette: Palette, width: int) -> Text:
     word, role = _VERDICTS[item.standing]
     lead = Text.assemble(
         " ", (f"{word:10}", getattr(palette, role)), grade_text(item.step.grade, palette), " "
     )
-    name = Text(f"{one_line(short_name(graph, item.step.id), 12):12} ", palette.muted)
+    name = Text(f"{one_line(snapshot.short_name(item.step.id), 12):12} ", palette.muted)
     reason = Text(one_line(item.note or item.step.reasons[0].detail), palette.muted)
     if width < _ROOM_FOR_REASONS:
-        number = number_beside(graph, item.step.id, fix.fix_of)
+        number = snapshot.number_beside(item.step.id, fix.fix_of)
         name, reason = Text(f"{number:>7} ", palette.muted), Text()
     reason = reason and fitted(reason, width * 3 // 10, pad=True)
     room = width - lead.cell_len - name.cell_len
     step = step_text(
-        graph[item.step.id], palette, room - (reason.cell_len + 2 if reason else 0), aligned=True
+        snapshot[item.step.id], palette, room - (reason.cell_len + 2 if reason else 0), aligned=True
     )
     return Text.assemble(
         lead, name, spread(step if item.is_open else Text(step.plain, palette.muted), reason, room)

@@ -3,6 +3,7 @@
 import getpass
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -14,23 +15,26 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from replay_tui.core.base.errors import InputError, ReplayError
-from replay_tui.core.base.text import one_line
-from replay_tui.core.model.events import Event
-from replay_tui.loop.findings import Decision
-from replay_tui.loop.policy.history import standing_adoptions
-from replay_tui.loop.replay import wording
-from replay_tui.loop.replay.comparison import Pair, pair_up, setting_changes
-from replay_tui.loop.replay.report import Report
-from replay_tui.loop.replay.report_markdown import as_markdown
-from replay_tui.loop.replay.request import ReplayRequest
-from replay_tui.sample import sample_candidate
+from replay_tui.api.errors import InputError
+from replay_tui.api.results.loop import (
+    Decision,
+    Pair,
+    ReplayRequest,
+    Report,
+    as_markdown,
+    pair_up,
+    setting_changes,
+    wording,
+)
+from replay_tui.api.results.memory import Event
+from replay_tui.api.text import one_line
+from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.dialogs.candidate_form import CandidateForm
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.adoption import adoption_text
 from replay_tui.tui.render.report import pair_row, verdict_line
-from replay_tui.tui.screens.view import Session, View, stop_if_cancelled
-from replay_tui.tui.snapshot import Snapshot, version_of
+from replay_tui.tui.screens.view import Session, View
+from replay_tui.tui.state import State
 from replay_tui.tui.themes import palette_of
 from replay_tui.tui.widgets.arm_pane import ArmPane
 from replay_tui.tui.widgets.items import ItemList
@@ -70,6 +74,7 @@ class CompareScreen(View):
         self._started_in: Session | None = None
         self._judged_as_of: object = None
         self._just_judged: list[str] = []
+        self._unwritten_judgements = 0
         self._is_behind = False
         self._adopts_when_current = False
 
@@ -93,12 +98,10 @@ class CompareScreen(View):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action in ("change", "rollback", "stop") or not self.has_notice
 
-    def show(self, snapshot: Snapshot) -> None:
-        """New reviews or a new policy refresh the report. New steps alone do not."""
-        is_stale, self._judged_as_of = (
-            self._judged_as_of != snapshot.judged_as_of,
-            snapshot.judged_as_of,
-        )
+    def show(self, state: State) -> None:
+        """Replay again after new reviews or a new policy. New steps alone change nothing."""
+        is_stale = self._judged_as_of != state.version.decisions
+        self._judged_as_of = state.version.decisions
         if self._started_in is not self.session:
             self._started_in = self.session
             self._start()
@@ -108,28 +111,32 @@ class CompareScreen(View):
             self._draw(self.report)
 
     def _start(self) -> None:
-        opening, ready = self.session.opening, sample_candidate(self.project.root)
+        opening, ready = self.session.opening, self.state.sample_candidate
         self._draw(opening.report)
         if opening.report is not None:
             self._request = ReplayRequest.that_made(opening.report)
-        elif opening.request or ready:
-            try:
-                self._replay(opening.request or ReplayRequest.load(ready or ""))
-            except ReplayError as error:
-                self._fail(error.message)
+        elif opening.request:
+            self._replay(opening.request)
+        elif ready:
+            self._show_replaying()
+            self.in_background(
+                "replay", partial(ReplayRequest.load, ready), self._replay, self._fail
+            )
+
+    def _show_replaying(self) -> None:
+        about = "Both policies are being played through the history."
+        self.show_notice("Replaying…", about, ("esc", "Stop"))
 
     def _replay(self, request: ReplayRequest) -> None:
         loop, is_refresh = self.project.loop, request is self._request and not self.has_notice
         if is_refresh:
             self.pairs.border_subtitle = "Replaying…"
         else:
-            self.show_notice(
-                "Replaying…", "Both policies are being played through the history.", ("esc", "Stop")
-            )
+            self._show_replaying()
 
         def replayed(report: Report) -> None:
             self._request = request
-            self._is_behind = self._judged_as_of != version_of(self.project)[1:]
+            self._is_behind = self._unwritten_judgements > 0
             self._draw(report)
             if not is_refresh:
                 self._just_judged = []
@@ -185,22 +192,43 @@ class CompareScreen(View):
             self.post_message(self.ShowSteps(pair.finding.evidence, pair.finding.summary))
 
     def action_change(self) -> None:
-        loop = self.project.loop
-        with self.writing():
-            form = CandidateForm(loop.analyzers(), self._request or ReplayRequest(), loop.validate)
-            self.app.push_screen(form, lambda request: self._replay(request) if request else None)
+        if self.state.policy_error:
+            self.tell_error(self.state.policy_error)
+            return
+        request = self._request or ReplayRequest()
+        form = CandidateForm(self.state.analyzers, request, self.project.loop.parse_request)
+        self.app.push_screen(form, lambda changed: self._replay(changed) if changed else None)
 
     def action_judge(self, decision: Decision) -> None:
-        """The report lags a moment behind the keys, so what was just judged is remembered here."""
+        """Judge a finding, and remember it here, since the report lags behind the keys."""
         pair = self.pairs.item
         if pair is None or (self._is_behind and pair.finding.id in self._just_judged):
             return
-        with self.writing():
-            self.project.loop.review(pair.finding.id, decision, report=self.report)
-            self._just_judged.append(pair.finding.id)
-            self._is_behind = True
-            if not pair.finding.is_judged:
-                self.pairs.seek(self._needs_judging, self.pairs.cursor)
+        self._review(pair.finding.id, decision)
+        self._just_judged.append(pair.finding.id)
+        if not pair.finding.is_judged:
+            self.pairs.seek(self._needs_judging, self.pairs.cursor)
+
+    def _review(self, finding_id: str, decision: Decision | None) -> None:
+        """Write a judgement. The report is behind until a replay that starts after it has ended."""
+
+        def ended(_: object = None) -> None:
+            self._unwritten_judgements -= 1
+            if self._request:
+                self._replay(self._request)
+
+        def refused(message: str) -> None:
+            self.tell_error(message)
+            self._forget_judgement(finding_id)
+            ended()
+
+        self._unwritten_judgements += 1
+        self._is_behind = True
+        review = partial(self.project.loop.review, finding_id, decision, report=self.report)
+        self.write(review, ended, refused)
+
+    def _forget_judgement(self, finding_id: str) -> None:
+        self._just_judged = [each for each in self._just_judged if each != finding_id]
 
     def _needs_judging(self, pair: Pair) -> bool:
         is_judged = pair.finding.is_judged or pair.finding.id in self._just_judged
@@ -212,10 +240,9 @@ class CompareScreen(View):
             [pair.finding.id] if pair and (pair.finding.hindsight or not self._just_judged) else []
         )
         if finding_id := "".join((own or self._just_judged)[-1:]):
-            with self.writing():
-                self.project.loop.review(finding_id, None, report=self.report)
-                self._just_judged = [each for each in self._just_judged if each != finding_id]
-                self.pairs.seek(lambda other: other.finding.id == finding_id, 0)
+            self._review(finding_id, None)
+            self._forget_judgement(finding_id)
+            self.pairs.seek(lambda other: other.finding.id == finding_id, 0)
 
     def action_copy(self) -> None:
         if self.report:
@@ -226,8 +253,8 @@ class CompareScreen(View):
 
         def save(name: str | None) -> None:
             if name and report:
-                with self.writing():
-                    self._save(report, self.project.root / Path(name).expanduser())
+                path = self.project.root / Path(name).expanduser()
+                self.write(partial(_save_new, report, path), lambda _: self.tell(f"Saved {path}."))
 
         if report:
             about = "As JSON, for loop adopt or ui --report."
@@ -235,12 +262,6 @@ class CompareScreen(View):
             self.app.push_screen(
                 InputDialog("Save the report", about, "report.json", "save", name), save
             )
-
-    def _save(self, report: Report, path: Path) -> None:
-        if path.exists():
-            raise InputError(f"{path} exists already. Give another name.")
-        report.save(path)
-        self.tell(f"Saved {path}.")
 
     def action_adopt(self) -> None:
         report, loop = self.report, self.project.loop
@@ -254,26 +275,31 @@ class CompareScreen(View):
         self._confirm("Adopt this candidate?", about, "adopt", lambda by: loop.adopt(report, by=by))
 
     def action_rollback(self) -> None:
-        loop = self.project.loop
-        with self.writing():
-            standing = standing_adoptions(loop.policy().history)
-            if not standing:
-                self.tell("No adoption is left to roll back.")
-                return
-            about = Text(one_line(f"{standing[-1][0].summary} By {standing[-1][0].actor}.", 600))
+        loop, adoption = self.project.loop, self.state.last_adoption
+        if self.state.ledger_error:
+            self.tell_error(self.state.ledger_error)
+        elif adoption is None:
+            self.tell("No adoption is left to roll back.")
+        else:
+            about = Text(one_line(f"{adoption.summary} By {adoption.actor}.", 600))
             self._confirm("Roll this back?", about, "roll back", lambda by: loop.rollback(by=by))
 
     def _confirm(self, title: str, about: Text, verb: str, change: Callable[[str], Event]) -> None:
         def changed(event: Event) -> None:
             self.tell(event.summary + (" B rolls it back." if verb == "adopt" else ""))
-            self.post_message(self.StoreChanged())
 
         def answered(by: str | None) -> None:
             if by is not None:
-                self.in_background("policy", lambda: change(by), changed)
+                self.write(partial(change, by), changed)
 
         name = ""
         with suppress(OSError, KeyError):
             name = getpass.getuser()
         about = Text.assemble(about, ("\n\nRecorded as decided by:", palette_of(self.app).muted))
         self.app.push_screen(InputDialog(title, about, "Your name", verb, name), answered)
+
+
+def _save_new(report: Report, path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} exists already. Give another name.")
+    report.save(path)

@@ -1,5 +1,6 @@
 """Findings: what keeps going wrong?"""
 
+from functools import partial
 from typing import ClassVar
 
 from textual import on
@@ -7,14 +8,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.loop.findings import Decision, Finding
-from replay_tui.loop.passes import PassResult
-from replay_tui.loop.replay.report import JudgedFinding
+from replay_tui.api.results.loop import Decision, Finding, JudgedFinding, PassResult
+from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.findings import finding_page, finding_row
 from replay_tui.tui.screens.view import View
-from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.state import State
 from replay_tui.tui.widgets.items import ItemList
 from replay_tui.tui.widgets.page_pane import PagePane
 from replay_tui.tui.widgets.row_list import RowList
@@ -56,10 +55,10 @@ class FindingsScreen(View):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action == "run_pass" or not self.has_notice
 
-    def show(self, snapshot: Snapshot) -> None:
-        if snapshot.ledger_error:
-            self.show_notice("The ledger cannot be read", snapshot.ledger_error, is_error=True)
-        elif not snapshot.queue and not snapshot.decided:
+    def show(self, state: State) -> None:
+        if state.ledger_error:
+            self.show_notice("The ledger cannot be read", state.ledger_error, is_error=True)
+        elif not state.queue and not state.decided:
             self.show_notice(
                 "No findings",
                 "A pass looks for what keeps going wrong, by default in the last 30 days.",
@@ -67,26 +66,28 @@ class FindingsScreen(View):
                 ("4", "Try the rules on the whole past, in Compare"),
             )
         else:
-            decided: list[Finding | str] = (
-                ["Decided", *snapshot.decided] if snapshot.decided else []
-            )
-            self.findings.show([*snapshot.queue, *decided])
-            if self._go_to and self.findings.seek(lambda f: f.id == self._go_to and _waits(f), 0):
-                self._go_to = None
+            decided: list[Finding | str] = ["Decided", *state.decided] if state.decided else []
+            self.findings.show([*state.queue, *decided])
+            self._go_to_reopened()
             title = (
-                f"{count_of(len(snapshot.queue), 'finding')} waiting"
-                if snapshot.queue
+                f"{count_of(len(state.queue), 'finding')} waiting"
+                if state.queue
                 else "Nothing is waiting"
             )
             self.findings.border_title = Content(title)
             self.findings.border_subtitle = "A R decide with a note"
             self.show_panes()
 
+    def _go_to_reopened(self) -> None:
+        """Move to the finding whose decision was taken back, once it is in the queue again."""
+        if self._go_to and self.findings.seek(lambda f: f.id == self._go_to and _waits(f), 0):
+            self._go_to = None
+
     @on(RowList.Moved)
     def _describe(self) -> None:
         if finding := self.findings.item:
-            graph = self.snapshot.graph
-            self.page.show(lambda palette: finding_page(graph, finding, palette))
+            snapshot = self.snapshot
+            self.page.show(lambda palette: finding_page(snapshot, finding, palette))
 
     def action_decide(self, decision: Decision, note: str = "") -> None:
         if finding := self.findings.item:
@@ -104,24 +105,29 @@ class FindingsScreen(View):
             )
 
     def _record(self, finding: Finding, decision: Decision, note: str) -> None:
-        with self.writing():
-            self.project.loop.review(finding.id, decision, note=note)
-            if _waits(finding):
-                self.findings.seek(
-                    lambda other: _waits(other) and other is not finding, self.findings.cursor
-                )
+        self.write(partial(self.project.loop.review, finding.id, decision, note=note))
+        if _waits(finding):
+            self.findings.seek(
+                lambda other: _waits(other) and other is not finding, self.findings.cursor
+            )
 
     def action_undo(self) -> None:
-        with self.writing():
-            current = self.findings.item
-            candidates = (
-                [current] if current and not _waits(current) else self.project.loop.decided()
-            )
+        current, loop = self.findings.item, self.project.loop
+
+        def undo() -> str | None:
+            candidates = [current] if current and not _waits(current) else loop.decided()
             if not candidates:
+                return None
+            loop.review(candidates[0].id, None)
+            return candidates[0].id
+
+        def undone(finding_id: str | None) -> None:
+            self._go_to = finding_id
+            self._go_to_reopened()
+            if finding_id is None:
                 self.tell("There is no decision to take back.")
-                return
-            self.project.loop.review(candidates[0].id, None)
-            self._go_to = candidates[0].id
+
+        self.write(undo, undone)
 
     def action_evidence(self) -> None:
         if finding := self.findings.item:
@@ -139,10 +145,9 @@ class FindingsScreen(View):
         def ran(result: PassResult) -> None:
             skipped = (f" {each.what} did not run: it {each.reason}." for each in result.not_run)
             self.tell(f"{count_of(len(result.findings), 'new finding')}.{''.join(skipped)}")
-            self.post_message(self.StoreChanged())
 
         self.tell("Running a pass…")
-        self.in_background("pass", self.project.loop.run, ran)
+        self.write(self.project.loop.run, ran)
 
 
 def _waits(finding: Finding) -> bool:

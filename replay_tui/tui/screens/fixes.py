@@ -1,5 +1,6 @@
 """Fixes: working each fix's list down to zero."""
 
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -8,18 +9,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from replay_tui.api.project import store_of
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.history.rows import Row
-from replay_tui.impact.grading.grades import Impact
-from replay_tui.impact.triage.brief import brief
-from replay_tui.impact.triage.lists import Item, Triage, TriageVerdict
+from replay_tui.api.results.history import Row
+from replay_tui.api.results.impact import Impact, Item, Triage, TriageVerdict
+from replay_tui.api.results.memory import Event
+from replay_tui.api.text import count_of, one_line
 from replay_tui.tui import highlight
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.parts import step_text
 from replay_tui.tui.render.triage import fix_row, item_row
 from replay_tui.tui.screens.view import View
-from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.state import State
 from replay_tui.tui.themes import Palette, palette_of
 from replay_tui.tui.widgets.detail_pane import DetailPane
 from replay_tui.tui.widgets.items import ItemList
@@ -66,51 +65,65 @@ class FixesScreen(View):
 
     def _item_row(self, item: Item, palette: Palette, width: int) -> Text:
         assert self._listed is not None
-        return item_row(self.snapshot.graph, self._listed.fix, item, palette, width)
+        return item_row(self.snapshot, self._listed.fix, item, palette, width)
 
-    def show(self, snapshot: Snapshot) -> None:
-        if snapshot.ledger_error:
-            self.show_notice("The ledger cannot be read", snapshot.ledger_error, is_error=True)
-        elif not snapshot.graph.counts.fixes:
+    def show(self, state: State) -> None:
+        is_first = not self.fixes.rows
+        self.fixes.show(list(reversed(state.triage.values())))
+        if is_first:
+            self.fixes.seek(lambda triage: triage.open > 0, 0)
+        # At once, and not when the list says that it has moved: the old items may be gone.
+        self._describe()
+        if state.ledger_error:
+            self.show_notice("The ledger cannot be read", state.ledger_error, is_error=True)
+        elif not state.snapshot.counts.fixes:
             self.show_notice(
                 "No fixes yet",
                 "In History, move to a step that was wrong and press f.",
                 ("1", "History"),
             )
-        elif not snapshot.triage:
+        elif not state.triage:
             self.show_notice("Grading…", "Each fix's later steps are being examined.")
         else:
-            is_first = not self.fixes.rows
-            self.fixes.show(list(reversed(snapshot.triage.values())))
             self.fixes.styles.height = self.fixes.count + 2
-            if is_first:
-                self.fixes.seek(lambda triage: triage.open > 0, 0)
             self.show_panes()
+
+    def clear(self) -> None:
+        self._listed = None
+        self.fixes.show([])
+        self.items.show([])
+        self.detail.describe(self.snapshot, None)
 
     @on(RowList.Moved)
     def _describe(self) -> None:
         triage = self.fixes.item
         if triage is None:
+            if self._listed is not None:
+                self.clear()
             return
         if triage is not self._listed:
             self._list(triage)
         item = self.items.item
         marked = highlight.of_impact(
-            self.snapshot.graph, Impact(triage.fix.fix_of, (item.step,) if item else ())
+            self.snapshot, Impact(triage.fix.fix_of, (item.step,) if item else ())
         )
         row = Row("node", item.step.id, 0) if item else None
-        self.detail.describe(store_of(self.project), self.snapshot, row, marked)
+        self.detail.describe(self.snapshot, row, marked)
 
     def _list(self, triage: Triage) -> None:
         is_another = self._listed is None or self._listed.fix != triage.fix
-        self._listed, graph = triage, self.snapshot.graph
-        outside = [item for item in triage.items if item.step.grade == "escaped"]
-        apart = ["Out of the working tree: editing files will not take these back", *outside]
-        inside = [item for item in triage.items if item.step.grade != "escaped"]
-        with_reason = [item for item in inside if item.step.grade != "order"]
-        later = ["Only came later", *inside[len(with_reason) :]]
-        self.items.show([*with_reason, *(apart if outside else ()), *(later if later[1:] else ())])
-        target = graph[triage.fix.fix_of].label if triage.fix.fix_of in graph else "a missing step"
+        self._listed, snapshot = triage, self.snapshot
+        groups = triage.groups
+        rows: list[Item | str] = list(groups.in_tree)
+        for heading, items in (
+            ("Out of the working tree: editing files will not take these back", groups.escaped),
+            ("Only came later", groups.later),
+        ):
+            rows += [heading, *items] if items else []
+        self.items.show(rows)
+        target = (
+            snapshot[triage.fix.fix_of].label if triage.fix.fix_of in snapshot else "a missing step"
+        )
         self.items.border_title = Content(f"After {one_line(target, 60)}")
         self.items.border_subtitle = "O R X D judge the whole grade"
         if is_another:
@@ -119,27 +132,27 @@ class FixesScreen(View):
 
     def action_judge(self, verdict: TriageVerdict, note: str = "") -> None:
         if (triage := self.fixes.item) and (item := self.items.item):
-            with self.writing():
-                self.project.triage.record(triage.fix.id, verdict, [item.step.id], note=note)
-                self.items.seek(
-                    lambda other: other.verdict is None and other is not item, self.items.cursor
-                )
+            record = self.project.triage.record
+            self.write(partial(record, triage.fix.id, verdict, [item.step.id], note=note))
+            self.items.seek(
+                lambda other: other.verdict is None and other is not item, self.items.cursor
+            )
 
     def action_judge_grade(self, verdict: TriageVerdict) -> None:
+        def recorded(events: list[Event]) -> None:
+            said = f"{verdict.capitalize()}: {count_of(len(events), 'step')}. u takes it back."
+            self.tell(said if events else "Each step of this grade has a verdict already.")
+
         if (triage := self.fixes.item) and (item := self.items.item):
-            grade = item.step.grade
-            with self.writing():
-                events = self.project.triage.record(triage.fix.id, verdict, grade=grade)
-                said = f"{verdict.capitalize()}: {count_of(len(events), 'step')}. u takes it back."
-                self.tell(said if events else "Each step of this grade has a verdict already.")
-                self.items.seek(
-                    lambda other: other.verdict is None and other.step.grade != grade,
-                    self.items.cursor,
-                )
+            grade, record = item.step.grade, self.project.triage.record
+            self.write(partial(record, triage.fix.id, verdict, grade=grade), recorded)
+            self.items.seek(
+                lambda other: other.verdict is None and other.step.grade != grade, self.items.cursor
+            )
 
     def action_note(self) -> None:
         if item := self.items.item:
-            about = step_text(self.snapshot.graph[item.step.id], palette_of(self.app))
+            about = step_text(self.snapshot[item.step.id], palette_of(self.app))
             question = InputDialog(
                 "Redo, with a note", about, "What should be done?", "record", item.note
             )
@@ -148,14 +161,16 @@ class FixesScreen(View):
             )
 
     def action_undo(self) -> None:
+        def undone(events: list[Event]) -> None:
+            step_ids = {event.subject_id for event in events}
+            self.items.seek(lambda item: item.step.id in step_ids, 0)
+
         if triage := self.fixes.item:
-            with self.writing():
-                undone = {event.subject_id for event in self.project.triage.undo(triage.fix.id)}
-                self.items.seek(lambda item: item.step.id in undone, 0)
+            self.write(partial(self.project.triage.undo, triage.fix.id), undone)
 
     def action_copy(self) -> None:
         if triage := self.fixes.item:
-            self.copy(brief(self.snapshot.graph, triage), "the brief")
+            self.copy(self.snapshot.brief(triage), "the brief")
 
     def action_turn(self, fixes: int) -> None:
         self.fixes.action_move(fixes)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from itertools import islice
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
@@ -11,24 +10,21 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.widgets import Input
 
-from replay_tui.api.project import store_of
-from replay_tui.core.base.text import count_of
-from replay_tui.history.query import parse_query
-from replay_tui.history.run_diff import align
-from replay_tui.history.search import search
+from replay_tui.api.results.evidence import Alignment
+from replay_tui.api.text import count_of
 from replay_tui.tui import highlight
+from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.highlight import Highlight
-from replay_tui.tui.screens.history_impact import ImpactActions
+from replay_tui.tui.screens.history_impact import ImpactActions, laid_out
 from replay_tui.tui.screens.run_diff import RunDiffScreen
-from replay_tui.tui.screens.view import stop_if_cancelled
-from replay_tui.tui.snapshot import Preparation, Snapshot
+from replay_tui.tui.state import Preparation, State
 from replay_tui.tui.widgets.detail_pane import DetailPane
 from replay_tui.tui.widgets.history_tree import HistoryTree
 from replay_tui.tui.widgets.row_list import RowList
 from replay_tui.tui.widgets.search_bar import SearchBar
 
 if TYPE_CHECKING:
-    from replay_tui.importers.report import ImportReport
+    from replay_tui.api.results.transcripts import ImportReport
 
 _NODES_TO_A_SECONDS_WAIT, _LONGEST_WAIT_SECONDS = 200_000, 0.3
 
@@ -81,18 +77,21 @@ class HistoryScreen(ImpactActions):
         self._picked_run = ""
 
     def compose_body(self) -> ComposeResult:
-        self.steps = HistoryTree(self.snapshot)
+        self.steps = HistoryTree(self.state)
         self.detail = DetailPane()
         self.search_bar = SearchBar()
         yield Container(self.steps, self.detail, id="panes")
         yield self.search_bar
 
-    def show(self, snapshot: Snapshot) -> None:
-        self.steps.show(snapshot)
-        if not snapshot.outline:
+    def show(self, state: State) -> None:
+        marked = self.steps.highlight
+        self.steps.show(state)
+        if marked and not marked.fits(state.snapshot):
+            self._show_highlight(None)
+        if not state.snapshot.outline:
             self.show_notice(
                 "No history here yet",
-                f"{snapshot.name} has no steps. Nothing is created until you ask.",
+                f"{state.name} has no steps. Nothing is created until you ask.",
                 ("I", "Import this project's transcripts"),
                 ("S", "Open the sample project"),
             )
@@ -100,36 +99,38 @@ class HistoryScreen(ImpactActions):
         self.show_panes()
         if self.search_bar.field.value:
             self._search(jump=False)
-        elif (marked := self.steps.highlight) and marked.is_impact:
+        elif marked and marked.is_impact:
             self.regrade(marked)
         if not self._has_opened and (node_id := self.session.opening.node_id):
             self.steps.go_to(node_id)
         self._has_opened = True
+
+    def clear(self) -> None:
+        self.steps.show(self.state)
+        self.set_highlight(None)
 
     def preparation(self) -> Preparation:
         return self.steps.preparation()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "sample":
-            return not self.snapshot.outline and not self.snapshot.error
+            return not self.snapshot.outline and not self.state.error
         return action == "import" or not self.has_notice
 
     @on(RowList.Moved)
     def describe(self) -> None:
-        self.detail.describe(
-            store_of(self.project), self.snapshot, self.steps.row, self.steps.highlight
-        )
+        self.detail.describe(self.snapshot, self.steps.row, self.steps.highlight)
 
     def show_steps(self, ids: Sequence[str], title: str, came_from: str) -> None:
-        """For another screen, to which escape then leads back."""
-        known = [node_id for node_id in ids if node_id in self.snapshot.graph]
+        """Mark steps for another screen, to which escape then leads back."""
+        known = [node_id for node_id in ids if node_id in self.snapshot]
         self._came_from = came_from
         self.set_highlight(highlight.of_evidence(title, known))
         for node_id in known[:1]:
             self.steps.go_to(node_id)
 
     def set_highlight(self, marked: Highlight | None) -> None:
-        """In place of any search, and of any highlight that is still being worked out."""
+        """Show a highlight, in place of any search and of any that is still being worked out."""
         self.workers.cancel_group(self, "highlight")
         self.search_bar.close()
         self._show_highlight(marked)
@@ -150,24 +151,16 @@ class HistoryScreen(ImpactActions):
         self._search(jump=True)
 
     def _search(self, *, jump: bool) -> None:
-        text, project = self.search_bar.field.value, self.project
-        graph, outline = self.snapshot.graph, self.snapshot.outline
+        text, snapshot = self.search_bar.field.value, self.snapshot
 
         def find() -> Highlight | None:
             if not text.strip():
                 return None
             # In a large history, the first letters of a word match so much that it pays to wait.
-            time.sleep(min(len(graph) / _NODES_TO_A_SECONDS_WAIT, _LONGEST_WAIT_SECONDS))
+            time.sleep(min(snapshot.counts.nodes / _NODES_TO_A_SECONDS_WAIT, _LONGEST_WAIT_SECONDS))
             stop_if_cancelled()
-            query = parse_query(text, graph, project.now())
-            with store_of(project).evidence() as evidence:
-                found = search(graph, evidence, query, stop_if_cancelled)
-                matches = list(islice(found, highlight.MOST_MATCHES))
-            for match in matches:
-                # Their runs are laid out here, so that the UI thread does not have to.
-                stop_if_cancelled()
-                outline.find("node", match.id)
-            return highlight.of_matches(matches, query.words)
+            result = snapshot.search(text, limit=highlight.MOST_MATCHES, on_step=stop_if_cancelled)
+            return laid_out(snapshot, highlight.of_matches(result))
 
         def found(marked: Highlight | None) -> None:
             self.search_bar.show_error("")
@@ -193,18 +186,27 @@ class HistoryScreen(ImpactActions):
         first, second, snapshot = self._picked_run, self.steps.run, self.snapshot
         if not second:
             self.tell("Only runs can be compared, and this step is in none.")
-        elif first and snapshot.graph.run_step_ids(first) and first != second:
+        elif first and snapshot.has_run(first) and first != second:
             self._picked_run = ""
-            with self.writing(), store_of(self.project).evidence() as evidence:
-                alignment = align(snapshot.graph, evidence, first, second)
-                self.app.clear_notifications()
-                self.app.push_screen(RunDiffScreen(snapshot, alignment))
+            self._compare_runs(first, second)
         else:
             self._picked_run = second
             self.tell("Picked this run. Press d on another to see the two side by side.")
 
+    def _compare_runs(self, *runs: str) -> None:
+        snapshot = self.snapshot
+
+        def compare() -> tuple[Alignment, list[str]]:
+            return snapshot.diff(*runs), [snapshot.summary(run).title for run in runs]
+
+        def compared(result: tuple[Alignment, list[str]]) -> None:
+            self.app.clear_notifications()
+            self.app.push_screen(RunDiffScreen(snapshot, *result))
+
+        self.in_background("diff", compare, compared)
+
     def action_failure(self, forward: bool) -> None:
-        if not self.steps.seek(lambda node_id: self.snapshot.graph[node_id].failed, forward):
+        if not self.steps.seek(lambda node_id: self.snapshot[node_id].failed, forward):
             self.tell("No step has failed.")
 
     def action_seen_before(self) -> None:
@@ -228,7 +230,8 @@ class HistoryScreen(ImpactActions):
             self.steps.action_toggle_fold()
 
     def action_copy(self) -> None:
-        self.copy(*self.detail.copyable())
+        if read := self.detail.copier():
+            self.in_background("copy", read, lambda copied: self.copy(*copied))
 
     def action_copy_id(self) -> None:
         if row := self.steps.row:
@@ -249,10 +252,9 @@ class HistoryScreen(ImpactActions):
             none = "No transcripts of this project were found. Try: replay-tui import PATH"
             skipped = f" {count_of(len(report.warnings), 'warning')}: see replay-tui import."
             self.tell(report.sentence() + skipped * bool(report.warnings) if report.files else none)
-            self.post_message(self.StoreChanged())
 
         self.tell("Importing…")
-        self.in_background("import", self.project.import_transcripts, imported)
+        self.write(self.project.import_transcripts, imported)
 
     def action_sample(self) -> None:
         self.post_message(self.OpenSample())

@@ -3,20 +3,29 @@
 from collections.abc import Callable
 from functools import partial
 
-from replay_tui.core.base.text import count_of
-from replay_tui.core.model.nodes import Node
-from replay_tui.impact.grading.grades import Impact
-from replay_tui.impact.undo import Undo
+from replay_tui.api.results.impact import Impact, Undo
+from replay_tui.api.results.nodes import Fix, Node
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import count_of
 from replay_tui.tui import highlight
+from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.dialogs.fix_form import FixForm, FixRequest
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.highlight import Highlight
-from replay_tui.tui.screens.view import View, stop_if_cancelled
+from replay_tui.tui.screens.view import View
 from replay_tui.tui.widgets.history_tree import HistoryTree
 
 
+def laid_out(snapshot: Snapshot, marked: Highlight) -> Highlight:
+    """Lay out the runs of a highlight's steps in a worker, so that the UI thread need not."""
+    for node_id in marked.major_ids:
+        stop_if_cancelled()
+        snapshot.outline.find("node", node_id)
+    return marked
+
+
 class ImpactActions(View):
-    """All grading runs off the UI thread."""
+    """The half of the History screen that grades steps, which it does off the UI thread."""
 
     steps: HistoryTree
 
@@ -28,23 +37,25 @@ class ImpactActions(View):
             self.tell("Move to a step first.")
         return self.steps.node
 
-    def _grade(
-        self,
-        node: Node,
-        then: Callable[[Impact], object],
-        *,
-        upstream: bool = False,
-        group: str = "highlight",
-    ) -> None:
-        def graded(impact: Impact) -> None:
-            self.steps.retitle()
-            # The store may be a moment ahead of the screen.
-            shown = tuple(step for step in impact.steps if step.id in self.snapshot.graph)
-            then(Impact(impact.target, shown))
+    def _grade(self, node_id: str, upstream: bool, then: Callable[[Highlight], object]) -> None:
+        snapshot = self.snapshot
+        if node_id not in snapshot:
+            self.set_highlight(None)
+            return
 
-        grade = partial(self.project.impact, node.id, upstream=upstream, on_step=stop_if_cancelled)
+        def grade() -> Highlight:
+            impact = snapshot.impact(node_id, upstream=upstream, on_step=stop_if_cancelled)
+            return laid_out(snapshot, highlight.of_impact(snapshot, impact, upstream))
+
+        def graded(marked: Highlight) -> None:
+            self.steps.retitle()
+            if marked.fits(self.snapshot):
+                then(marked)
+            if snapshot is not self.snapshot:
+                self.regrade(marked)
+
         self.steps.border_subtitle = "Grading…"
-        self.in_background(group, grade, graded)
+        self.in_background("highlight", grade, graded)
 
     def action_impact(self, upstream: bool) -> None:
         node, current = self._step(), self.steps.highlight
@@ -57,26 +68,18 @@ class ImpactActions(View):
         ):
             self.set_highlight(None)
             return
-        self._grade(
-            node,
-            lambda impact: self.set_highlight(
-                highlight.of_impact(self.snapshot.graph, impact, upstream)
-            ),
-            upstream=upstream,
-        )
+        self._grade(node.id, upstream, self.set_highlight)
 
     def regrade(self, marked: Highlight) -> None:
-        """Steps have come in, or gone, since it was graded."""
+        """Grade an impact again, because steps have come in or gone."""
 
-        def show(impact: Impact) -> None:
-            fresh = highlight.of_impact(self.snapshot.graph, impact, marked.is_upstream)
-            if fresh != self.steps.highlight:
+        def show(fresh: Highlight) -> None:
+            if not (self.steps.highlight and self.steps.highlight.is_impact):
+                self.set_highlight(fresh)
+            elif fresh != self.steps.highlight:
                 self.steps.set_highlight(fresh, only=self.steps.hides_rows, scroll=False)
 
-        if origin := self.snapshot.graph.get(marked.origin or ""):
-            self._grade(origin, show, upstream=marked.is_upstream)
-        else:
-            self.set_highlight(None)
+        self._grade(marked.origin or "", marked.is_upstream, show)
 
     def action_blame(self) -> None:
         def show(marked: Highlight) -> None:
@@ -86,9 +89,11 @@ class ImpactActions(View):
 
         def look_up(place: str | None) -> None:
             if place:
-                project = self.project
+                snapshot = self.snapshot
                 self.in_background(
-                    "highlight", lambda: highlight.of_blame(project.blame(place)), show
+                    "highlight",
+                    lambda: laid_out(snapshot, highlight.of_blame(snapshot.blame(place))),
+                    show,
                 )
 
         files = self.steps.node.files if self.steps.node else ()
@@ -109,8 +114,8 @@ class ImpactActions(View):
                 )
 
         if node := self._step():
-            project = self.project
-            self.in_background("patch", lambda: project.undo_patch(node.id), copy)
+            snapshot = self.snapshot
+            self.in_background("patch", lambda: snapshot.undo_patch(node.id), copy)
 
     def action_fix(self) -> None:
         node = self._step()
@@ -120,17 +125,24 @@ class ImpactActions(View):
         def record(request: FixRequest | None) -> None:
             if request is None:
                 return
-            with self.writing():
-                fix = self.project.fix(
-                    node.id,
-                    request.label,
-                    summary=request.summary,
-                    impact=request.picked if request.choice == "named" else None,
-                    impact_from="evidence" if request.choice == "evidence" else "downstream",
-                )
-                self.tell(f"Recorded the fix. It impacts {count_of(len(fix.impact), 'step')}.")
+            fix = partial(
+                self.project.fix,
+                node.id,
+                request.label,
+                summary=request.summary,
+                impact=request.picked if request.choice == "named" else None,
+                impact_from="evidence" if request.choice == "evidence" else "downstream",
+            )
+            self.write(fix, recorded)
+
+        def recorded(fix: Fix) -> None:
+            self.tell(f"Recorded the fix. It impacts {count_of(len(fix.impact), 'step')}.")
+
+        def preview() -> tuple[Impact, list[str]]:
+            return snapshot.impact(node.id, on_step=stop_if_cancelled), snapshot.downstream(node.id)
 
         # The form opens at once, so that typing ahead lands in it. Its preview follows.
-        form = FixForm(self.snapshot.graph, node.id)
+        snapshot = self.snapshot
+        form = FixForm(snapshot, node.id)
         self.app.push_screen(form, record)
-        self._grade(node, form.take, group="preview")
+        self.in_background("preview", preview, lambda found: form.take(*found))

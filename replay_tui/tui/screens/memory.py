@@ -1,27 +1,23 @@
 """Memory: have we seen this before, and did the fix last?"""
 
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.core.base.times import long_time
-from replay_tui.memory.audits import Audit
-from replay_tui.memory.preconditions import Against
-from replay_tui.memory.recall import Analogue
-from replay_tui.memory.replaying import Replay
-from replay_tui.memory.wording import NOT_PROOF
+from replay_tui.api.memory import Memory
+from replay_tui.api.results.memory import NOT_PROOF, Against, Analogue, Audit, Replay
+from replay_tui.api.text import count_of, long_time, one_line
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.dialogs.pager_dialog import PagerDialog
 from replay_tui.tui.render.memory import audit_page, audit_row, replay_page
 from replay_tui.tui.screens.view import View
-from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.state import State
 from replay_tui.tui.widgets.items import ItemList
 from replay_tui.tui.widgets.page_pane import PagePane
 from replay_tui.tui.widgets.row_list import RowList
@@ -29,6 +25,34 @@ from replay_tui.tui.widgets.row_list import RowList
 
 def _audit(row: Audit | Analogue) -> Audit:
     return row.audit if isinstance(row, Analogue) else row
+
+
+class _Question(NamedTuple):
+    """What is being recalled: some words, or the name of what it is like."""
+
+    title: str
+    text: str | None
+    like: str | None
+
+
+class _Listing(NamedTuple):
+    """The rows of the screen, and the moments between which `[` and `]` move."""
+
+    title: str
+    rows: Sequence[Audit | Analogue]
+    transaction_times: list[datetime]
+
+
+def _read_listing(
+    memory: Memory, question: _Question | None, known_at: datetime | None
+) -> _Listing:
+    times = memory.transaction_times()
+    if question is not None:
+        analogues = memory.recall(text=question.text, like=question.like)
+        return _Listing(f"Seen before? {question.title}", analogues, times)
+    audits = memory.audits(known_at=known_at)
+    when = f"at {long_time(known_at)}" if known_at else "now"
+    return _Listing(f"{count_of(len(audits), 'audit')}, as known {when}", audits, times)
 
 
 class MemoryScreen(View):
@@ -77,8 +101,9 @@ class MemoryScreen(View):
     def __init__(self) -> None:
         super().__init__()
         self._known_at: datetime | None = None
-        # What is being recalled: its title, and its text or the name of what it is like.
-        self._question: tuple[str, str | None, str | None] | None = None
+        self._transaction_times: list[datetime] = []
+        self._question: _Question | None = None
+        self._is_new_question = False
         self._came_from: str | None = None
 
     def compose_body(self) -> ComposeResult:
@@ -89,12 +114,18 @@ class MemoryScreen(View):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action == "back" or not self.has_notice
 
-    def show(self, snapshot: Snapshot) -> None:
-        try:
-            title, rows = self._rows()
-        except ReplayError as error:
-            self.show_notice("Memory cannot be read", error.message, is_error=True)
-            return
+    def show(self, state: State) -> None:
+        self._reload()
+
+    def _reload(self) -> None:
+        def failed(message: str) -> None:
+            self.show_notice("Memory cannot be read", message, is_error=True)
+
+        read = partial(_read_listing, self.project.memory, self._question, self._known_at)
+        self.in_background("listing", read, self._list, failed)
+
+    def _list(self, listing: _Listing) -> None:
+        title, rows, self._transaction_times = listing
         if not rows and self._known_at is None and self._question is None:
             self.show_notice(
                 "Nothing is remembered yet",
@@ -108,18 +139,11 @@ class MemoryScreen(View):
         self.audits.border_title = Content(one_line(title))
         self.audits.border_subtitle = Content(NOT_PROOF if self._question else "")
         self.show_panes()
-
-    def _rows(self) -> tuple[str, list[Audit] | list[Analogue]]:
-        memory = self.project.memory
-        if self._question is not None:
-            title, text, like = self._question
-            return f"Seen before? {title}", memory.recall(text=text, like=like)
-        audits = memory.audits(known_at=self._known_at)
-        when = long_time(self._known_at) if self._known_at else None
-        return (
-            f"{count_of(len(audits), 'audit')}, as known {f'at {when}' if when else 'now'}",
-            audits,
-        )
+        if self._is_new_question:
+            self._is_new_question = False
+            self.audits.move_to(0)
+            # An audit of this very step is listed too, but it is no earlier case.
+            self.audits.seek(lambda row: isinstance(row, Analogue) and bool(row.differences), 0)
 
     def recall(
         self,
@@ -129,11 +153,9 @@ class MemoryScreen(View):
         like: str | None = None,
         came_from: str | None = None,
     ) -> None:
-        self._question, self._known_at, self._came_from = (title, text, like), None, came_from
-        self.show(self.snapshot)
-        self.audits.move_to(0)
-        # An audit of this very step is listed too, but it is no earlier case.
-        self.audits.seek(lambda row: isinstance(row, Analogue) and bool(row.differences), 0)
+        self._question, self._is_new_question = _Question(title, text, like), True
+        self._known_at, self._came_from = None, came_from
+        self._reload()
 
     @on(RowList.Moved)
     def _describe(self) -> None:
@@ -141,16 +163,11 @@ class MemoryScreen(View):
         self.page.show(partial(audit_page, row) if row else lambda palette: ())
 
     def action_travel(self, direction: int) -> None:
-        """To the next moment at which something was learnt."""
-        learnt = {
-            event.transaction_time
-            for audit in self.project.memory.audits()
-            for event in audit.history
-        }
-        stops: list[datetime | None] = [*sorted(learnt)[:-1], None]
+        """Go to the next moment at which something was learnt, or to the one before."""
+        stops: list[datetime | None] = [*self._transaction_times[:-1], None]
         here = stops.index(self._known_at) if self._known_at in stops else len(stops) - 1
         self._known_at, self._question = stops[max(min(here + direction, len(stops) - 1), 0)], None
-        self.show(self.snapshot)
+        self._reload()
 
     def action_ask(self) -> None:
         question = InputDialog(
@@ -165,7 +182,7 @@ class MemoryScreen(View):
     def action_steps(self) -> None:
         if row := self.audits.item:
             traced = (i for event in _audit(row).claims for i in event.trace_refs)
-            if ids := [i for i in dict.fromkeys(traced) if i in self.snapshot.graph]:
+            if ids := [i for i in dict.fromkeys(traced) if i in self.snapshot]:
                 self.post_message(self.ShowSteps(ids, _audit(row).title))
             else:
                 self.tell("None of its steps is in this project's history.")
@@ -173,14 +190,14 @@ class MemoryScreen(View):
     def action_back(self) -> None:
         came_from, self._came_from = self._came_from, None
         self._question = self._known_at = None
-        self.show(self.snapshot)
+        self._reload()
         if came_from:
             self.app.switch_mode(came_from)
 
     def action_replay(self, against: Against) -> None:
         if (row := self.audits.item) is None:
             return
-        replay = partial(self.project.memory.replay, _audit(row).id, against=against)
+        memory, audit_id = self.project.memory, _audit(row).id
 
         def shown(result: Replay) -> None:
             page = PagerDialog(
@@ -193,11 +210,8 @@ class MemoryScreen(View):
             self.post_message(self.StoreChanged())
 
         def run(preview: Replay) -> None:
-            def if_unchanged() -> Replay:
-                current = replay()
-                return replay(run=True) if current.checks == preview.checks else current
-
             self.tell("Running the checks…")
-            self.in_background("replay", if_unchanged, shown)
+            job = partial(memory.run_previewed, audit_id, preview, against=against)
+            self.in_background("replay", job, shown)
 
-        self.in_background("replay", replay, shown)
+        self.in_background("replay", partial(memory.replay, audit_id, against=against), shown)

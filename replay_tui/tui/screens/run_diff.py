@@ -1,5 +1,6 @@
 """Two runs side by side, opened from History."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from rich.text import Text
@@ -9,43 +10,45 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 
-from replay_tui.api.project import store_of
-from replay_tui.core.base.text import one_line
-from replay_tui.core.graph.graph import Graph
-from replay_tui.history.rows import Row
-from replay_tui.history.run_diff import MEANINGS, SIGNS, Alignment, parting_sentence
+from replay_tui.api.glyphs import RELATION_GLYPHS
+from replay_tui.api.results.evidence import MEANINGS, Alignment
+from replay_tui.api.results.history import Row
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import one_line
 from replay_tui.tui.render.parts import fitted, step_text
 from replay_tui.tui.screens.view import View
-from replay_tui.tui.snapshot import Snapshot
+from replay_tui.tui.state import State
 from replay_tui.tui.themes import BOLD, Palette
 from replay_tui.tui.widgets.detail_pane import DetailPane
 from replay_tui.tui.widgets.row_list import RowList
 
 
 class _AlignedRuns(RowList):
-    def __init__(self, graph: Graph, alignment: Alignment) -> None:
+    def __init__(self, snapshot: Snapshot, alignment: Alignment) -> None:
         super().__init__(id="aligned")
-        self._graph, self._pairs = graph, alignment.pairs
+        self._snapshot, self._pairs = snapshot, alignment.pairs
         self.placeholder = "Neither run makes a call."
 
     def draw_row(self, index: int, width: int, palette: Palette) -> Text:
         pair, room = self._pairs[index], (width - 3) // 2
         left, right = (self._cell(node_id, room, palette) for node_id in (pair.left, pair.right))
         if pair.relation == "same":
-            return Text(f"{left.plain} {SIGNS['same']} {right.plain}", palette.muted)
-        return Text.assemble(left, (f" {SIGNS[pair.relation]} ", palette.warning + BOLD), right)
+            return Text(f"{left.plain} {RELATION_GLYPHS['same']} {right.plain}", palette.muted)
+        return Text.assemble(
+            left, (f" {RELATION_GLYPHS[pair.relation]} ", palette.warning + BOLD), right
+        )
 
     def _cell(self, node_id: str | None, width: int, palette: Palette) -> Text:
         if node_id is None:
             return Text(" " * width)
-        number = (f"{self._graph.number(node_id):>3} ", palette.muted)
-        step = step_text(self._graph[node_id], palette, width - len(number[0]), aligned=True)
+        number = (f"{self._snapshot.number(node_id):>3} ", palette.muted)
+        step = step_text(self._snapshot[node_id], palette, width - len(number[0]), aligned=True)
         return fitted(Text.assemble(number, step), width, pad=True)
 
 
 class RunDiffScreen(View):
     NAME = "History"
-    LEGEND = tuple((sign, MEANINGS[relation]) for relation, sign in SIGNS.items())
+    LEGEND = tuple((sign, MEANINGS[relation]) for relation, sign in RELATION_GLYPHS.items())
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "difference(1)", "next difference", id="next_difference"),
         Binding("N", "difference(-1)", "previous difference", show=False, id="previous_difference"),
@@ -54,25 +57,25 @@ class RunDiffScreen(View):
         Binding("escape", "app.pop_screen", "back", id="back"),
     ]
 
-    def __init__(self, compared: Snapshot, alignment: Alignment) -> None:
+    def __init__(self, compared: Snapshot, alignment: Alignment, titles: Sequence[str]) -> None:
         super().__init__()
-        self._compared, self._alignment = compared, alignment
+        self._compared, self._alignment, self._titles = compared, alignment, titles
 
     def compose_body(self) -> ComposeResult:
-        self.pairs = _AlignedRuns(self._compared.graph, self._alignment)
+        self.pairs = _AlignedRuns(self._compared, self._alignment)
         self._sides = DetailPane(id="left"), DetailPane(id="right")
         yield self.pairs
         yield Horizontal(*self._sides, id="sides")
 
     def on_mount(self) -> None:
         alignment, compared = self._alignment, self._compared
-        self.pairs.border_title = Content(parting_sentence(compared.graph, alignment))
-        for pane, run in zip(self._sides, (alignment.left, alignment.right), strict=True):
-            pane.border_subtitle = Content(one_line(compared.runs.of(run).title))
+        self.pairs.border_title = Content(compared.parting_sentence(alignment))
+        for pane, title in zip(self._sides, self._titles, strict=True):
+            pane.border_subtitle = Content(one_line(title))
         self.pairs.set_count(len(alignment.pairs), alignment.parted_at or 0)
 
-    def show(self, snapshot: Snapshot) -> None:
-        """The comparison stays as it was made, even if the runs go on."""
+    def show(self, state: State) -> None:
+        """Keep the comparison as it was made, even if the runs go on."""
         self.show_panes()
 
     @on(RowList.Moved)
@@ -80,7 +83,7 @@ class RunDiffScreen(View):
         for pair in self._alignment.pairs[self.pairs.cursor : self.pairs.cursor + 1]:
             for pane, node_id in zip(self._sides, (pair.left, pair.right), strict=True):
                 row = Row("node", node_id, 0) if node_id else None
-                pane.describe(store_of(self.project), self._compared, row)
+                pane.describe(self._compared, row)
 
     def action_difference(self, step: int) -> None:
         pairs = self._alignment.pairs

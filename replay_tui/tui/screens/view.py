@@ -1,9 +1,7 @@
 """What the main screens share: the frame, the session, and reporting what went wrong."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar, Protocol, TypeVar, cast
 
 from textual.app import ComposeResult
@@ -12,13 +10,13 @@ from textual.containers import Container
 from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Footer
-from textual.worker import get_current_worker
 
 from replay_tui.api.project import Project
-from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.text import printable
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import printable
+from replay_tui.tui.background import OnError, WriteQueue, in_background
 from replay_tui.tui.opening import Opening
-from replay_tui.tui.snapshot import Preparation, Snapshot
+from replay_tui.tui.state import Preparation, State
 from replay_tui.tui.widgets.notice import Notice
 from replay_tui.tui.widgets.top_bar import TopBar
 
@@ -27,26 +25,21 @@ T = TypeVar("T")
 
 @dataclass
 class Session:
+    """The open project, and the latest state that was read from it."""
+
     project: Project
     opening: Opening
-    snapshot: Snapshot
+    state: State
 
 
-class _HasSession(Protocol):
+class _Explorer(Protocol):
     session: Session
-
-
-class Cancelled(BaseException):
-    """Ends background work whose answer is no longer wanted. It is no `Exception`, which an
-    analyzer's failure would be taken for."""
-
-
-def stop_if_cancelled() -> None:
-    if get_current_worker().is_cancelled:
-        raise Cancelled
+    writes: WriteQueue
 
 
 class View(Screen[None]):
+    """A main screen. It draws one state at a time, and `show` must move all of it to the next."""
+
     NAME: ClassVar[str]
     LEGEND: ClassVar[Sequence[tuple[str, str]]] = ()
     ALLOW_IN_MAXIMIZED_VIEW = "TopBar, Footer"
@@ -75,20 +68,24 @@ class View(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._shown: Snapshot | None = None
+        self._shown: State | None = None
 
     @property
     def session(self) -> Session:
-        return cast(_HasSession, self.app).session
+        return cast(_Explorer, self.app).session
 
     @property
     def project(self) -> Project:
         return self.session.project
 
     @property
+    def state(self) -> State:
+        """Give the state that is on the screen, which the session may have left behind."""
+        return self._shown or self.session.state
+
+    @property
     def snapshot(self) -> Snapshot:
-        """The one that is on the screen."""
-        return self._shown or self.session.snapshot
+        return self.state.snapshot
 
     def compose(self) -> ComposeResult:
         yield TopBar(self.NAME)
@@ -101,8 +98,11 @@ class View(Screen[None]):
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
 
-    def show(self, snapshot: Snapshot) -> None:
+    def show(self, state: State) -> None:
         raise NotImplementedError
+
+    def clear(self) -> None:
+        """Let go of whatever names the nodes of an earlier state."""
 
     def preparation(self) -> Preparation:
         return lambda snapshot: None
@@ -114,18 +114,19 @@ class View(Screen[None]):
         self.catch_up()
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.query_one(TopBar).show, self.snapshot)
+        self.call_after_refresh(self.query_one(TopBar).show, self.state)
 
     def catch_up(self) -> None:
-        snapshot = self.session.snapshot
-        if snapshot is self._shown:
+        state = self.session.state
+        if state is self._shown:
             return
-        self._shown = snapshot
-        self.query_one(TopBar).show(snapshot)
-        if snapshot.error:
-            self.show_notice("The store cannot be read", snapshot.error, is_error=True)
+        self._shown = state
+        self.query_one(TopBar).show(state)
+        if state.error:
+            self.clear()
+            self.show_notice("The store cannot be read", state.error, is_error=True)
         else:
-            self.show(snapshot)
+            self.show(state)
 
     def show_notice(
         self, title: str, body: str, *keys: tuple[str, str], is_error: bool = False
@@ -152,37 +153,32 @@ class View(Screen[None]):
             printable(message), markup=False, severity="error" if is_error else "information"
         )
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """A refusal is told to the person, and a change shows at once."""
-        try:
-            yield
-        except ReplayError as error:
-            self.tell(error.message, is_error=True)
-        self.post_message(self.StoreChanged())
+    def tell_error(self, message: str) -> None:
+        self.tell(message, is_error=True)
+
+    def write(
+        self,
+        job: Callable[[], T],
+        then: Callable[[T], object] = lambda result: None,
+        otherwise: OnError | None = None,
+    ) -> None:
+        """Queue a write. A refusal is told to the person, and a change shows at once."""
+
+        def written(result: T) -> None:
+            then(result)
+            self.post_message(self.StoreChanged())
+
+        cast(_Explorer, self.app).writes.submit(self, job, written, otherwise or self.tell_error)
 
     def in_background(
         self,
         group: str,
         job: Callable[[], T],
         then: Callable[[T], object],
-        otherwise: Callable[[str], object] | None = None,
+        otherwise: OnError | None = None,
     ) -> None:
         """Run `job` off the UI thread. A later job of the same group cancels it."""
-        report = otherwise or (lambda message: self.tell(message, is_error=True))
-
-        def run() -> None:
-            worker = get_current_worker()
-            try:
-                outcome = partial(then, job())
-            except ReplayError as error:
-                outcome = partial(report, error.message)
-            except Cancelled:
-                return
-            if not worker.is_cancelled:
-                self.app.call_from_thread(lambda: worker.is_cancelled or outcome())
-
-        self.run_worker(run, group=group, exclusive=True, thread=True)
+        in_background(self, group, job, then, otherwise or self.tell_error)
 
     def copy(self, text: str, name: str) -> None:
         self.app.copy_to_clipboard(printable(text))

@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.geometry import Size
 from textual.widget import Widget
 
-from replay_tui.loop.replay.report import Report
+from replay_tui.api.results.loop import Report
 from replay_tui.tui.render.report import arm_lines
 from replay_tui.tui.themes import palette_of
 

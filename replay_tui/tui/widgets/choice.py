@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
-from replay_tui.core.base.text import one_line
+from replay_tui.api.text import one_line
 
 
 class Choice(Widget, can_focus=True):

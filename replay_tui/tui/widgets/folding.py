@@ -3,12 +3,11 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
-from replay_tui.history.outline import Outline, Place
-from replay_tui.history.rows import Row
+from replay_tui.api.results.history import Outline, Place, Row
 
 
 class Folding:
-    """`visible` is in order. A fold is remembered from one outline to the next."""
+    """The folds of an outline, remembered from one to the next, and its `visible` rows."""
 
     def __init__(self, outline: Outline, starts_folded: Callable[[Row], bool]) -> None:
         """`starts_folded` decides for rows inside a run. Of the runs, only the latest is open."""
@@ -43,7 +42,7 @@ class Folding:
         return folded
 
     def set_folded(self, place: Place, folded: bool) -> None:
-        """The row must be in view."""
+        """Fold or unfold a row, which must be in view."""
         if self.outline.has_children(place):
             self._folds[self._key(place)] = folded
             end = self.outline.after(place, skip_children=True)
@@ -70,7 +69,7 @@ class Folding:
         return self._kept is None or place in self._kept
 
     def position_of(self, place: Place) -> int:
-        """Where the row is in view, or else the nearest one before it."""
+        """Give a row's index in `visible`, or else that of the nearest row before it."""
         return max(bisect_right(self.visible, place) - 1, 0)
 
     def _ancestors(self, places: Iterable[Place]) -> set[Place]:

@@ -1,22 +1,36 @@
 """The tree of runs, prompts and steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from replay_tui.core.base.text import one_line
-from replay_tui.core.model.nodes import Node
-from replay_tui.history.outline import Place
-from replay_tui.history.rows import Row
+from replay_tui.api.errors import ReplayError
+from replay_tui.api.results.history import Place, Row
+from replay_tui.api.results.nodes import Node
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.text import one_line
+from replay_tui.tui.background import in_background, stop_if_cancelled
 from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.render.tree import tree_row
-from replay_tui.tui.snapshot import Preparation, Snapshot
+from replay_tui.tui.state import Preparation, State
 from replay_tui.tui.themes import Palette
 from replay_tui.tui.widgets.folding import Folding
 from replay_tui.tui.widgets.row_list import RowList
+
+
+def summarise(
+    snapshot: Snapshot, runs: Iterable[str], on_step: Callable[[], None] = lambda: None
+) -> None:
+    """Fill the snapshot's cache of summaries. The detail pane says why one cannot be made."""
+    for run in filter(snapshot.has_run, runs):
+        on_step()
+        with suppress(ReplayError):
+            snapshot.summary(run)
 
 
 class HistoryTree(RowList):
@@ -28,13 +42,18 @@ class HistoryTree(RowList):
         Binding("L", "fold_runs(False)", "unfold every run", show=False),
     ]
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__(id="tree")
-        self._snapshot = snapshot
-        self._folding = Folding(snapshot.outline, self._is_sub_agent)
+        self._state = state
+        self._asked_summaries: set[str] = set()
+        self._folding = Folding(state.snapshot.outline, self._is_sub_agent)
         self.highlight: Highlight | None = None
         self._only: list[str] | None = None
         self.placeholder = "No step matches."
+
+    @property
+    def _snapshot(self) -> Snapshot:
+        return self._state.snapshot
 
     @property
     def _place(self) -> Place | None:
@@ -47,22 +66,24 @@ class HistoryTree(RowList):
     @property
     def node(self) -> Node | None:
         row = self.row
-        return self._snapshot.graph[row.id] if row and row.kind != "run" else None
+        return self._snapshot[row.id] if row and row.kind != "run" else None
 
     @property
     def run(self) -> str:
-        """The run that the cursor is on or in."""
+        """Give the run that the cursor is on or in."""
         node, row = self.node, self.row
-        if node is not None and node.fix_of in self._snapshot.graph:
-            node = self._snapshot.graph[node.fix_of]
+        if node is not None and node.fix_of in self._snapshot:
+            node = self._snapshot[node.fix_of]
         return node.run if node else row.id if row else ""
 
-    def show(self, snapshot: Snapshot) -> None:
-        """The cursor stays on its row, unless that was the last: then it follows what is new."""
-        before, screen_row = self.row, self.cursor - self.scroll_offset.y
+    def show(self, state: State) -> None:
+        """Draw another state. The cursor keeps its row or, from the last, follows what is new."""
+        before, outline = self.row, state.snapshot.outline
         is_at_end = self.cursor == self.count - 1 and not self.hides_rows
-        has_new_steps = snapshot.graph.counts.steps > self._snapshot.graph.counts.steps
-        self._snapshot, outline = snapshot, snapshot.outline
+        has_new_steps = state.snapshot.counts.steps > self._snapshot.counts.steps
+        if state.snapshot is not self._snapshot:
+            self._asked_summaries = set()
+        self._state = state
         self.retitle()
         self._folding.load(outline, self._kept_places())
         place = outline.find(before.kind, before.id) if before else None
@@ -72,28 +93,36 @@ class HistoryTree(RowList):
             self._folding.reveal([outline.last()])
             self._settle_on(outline.last())
         else:
-            self.virtual_size = self.virtual_size.with_height(len(self._folding.visible))
-            top = self._folding.position_of(place) - screen_row
-            self.scroll_to(y=top, animate=False, immediate=True)
-            self._settle_on(place, scroll=False)
+            self.shift_rows(len(self._folding.visible), self._folding.position_of(place))
 
     def preparation(self) -> Preparation:
         outline, visible = self._snapshot.outline, self._folding.visible
-        top = self.scroll_offset.y
-        on_screen = [outline[place] for place in visible[top : top + self.size.height]]
+        runs = self._runs_near(self.scroll_offset.y)
         one_of_each_open_run = {place.section: place for place in visible if place.row}
         node_ids = [outline[place].id for place in one_of_each_open_run.values()]
 
         def prepare(snapshot: Snapshot) -> None:
             snapshot.outline.find_nodes(node_ids)
-            for row in on_screen:
-                if row.kind == "run" and snapshot.graph.run_step_ids(row.id):
-                    snapshot.runs.of(row.id)
+            summarise(snapshot, runs)
 
         return prepare
 
+    def _runs_near(self, index: int) -> list[str]:
+        """List the runs whose rows are within a screenful of this one."""
+        reach = self.size.height
+        places = self._folding.visible[max(index - reach, 0) : index + reach + 1]
+        rows = map(self._snapshot.outline.__getitem__, places)
+        return [row.id for row in rows if row.kind == "run"]
+
+    def _ask_for_summaries(self, index: int) -> None:
+        """Have the runs around a row summarised, since that reads the disk, and then redraw."""
+        runs = self._runs_near(index)
+        self._asked_summaries = set(runs)
+        job = partial(summarise, self._snapshot, runs, stop_if_cancelled)
+        in_background(self, "summaries", job, lambda _: self.refresh(), lambda _: None)
+
     def _is_sub_agent(self, row: Row) -> bool:
-        return row.kind == "node" and self._snapshot.graph[row.id].kind == "agent"
+        return row.kind == "node" and self._snapshot[row.id].kind == "agent"
 
     def _kept_places(self) -> list[Place] | None:
         return None if self._only is None else self._snapshot.outline.find_nodes(self._only)
@@ -105,7 +134,11 @@ class HistoryTree(RowList):
     def draw_row(self, index: int, width: int, palette: Palette) -> Text:
         place = self._folding.visible[index]
         is_folded = self._folding.is_folded(place)
-        return tree_row(self._snapshot, place, is_folded, self.highlight, palette, width)
+        row = self._snapshot.outline[place]
+        is_unasked = row.kind == "run" and row.id not in self._asked_summaries
+        if is_unasked and self._snapshot.cached_summary(row.id) is None:
+            self._ask_for_summaries(index)
+        return tree_row(self._state, place, is_folded, self.highlight, palette, width)
 
     def go_to(self, node_id: str) -> None:
         if place := self._snapshot.outline.find("node", node_id):
@@ -117,7 +150,7 @@ class HistoryTree(RowList):
     def set_highlight(
         self, highlight: Highlight | None, *, only: bool = False, scroll: bool = True
     ) -> None:
-        """With `only`, the rows that do not stand out are hidden."""
+        """Make some rows stand out. With `only`, the others are hidden."""
         current, self.highlight = self._place, highlight
         major = highlight.major_ids if highlight else []
         self._only = major if highlight and only else None
@@ -128,21 +161,18 @@ class HistoryTree(RowList):
             self._folding.reveal([current])
         self._settle_on(current)
         if scroll and highlight and highlight.is_impact and not highlight.is_upstream:
-            self.call_after_refresh(self._scroll_to_what_follows)
+            self.prefer_top(self.cursor)
         self.set_class(
             any(m.reason for m in highlight.marks.values()) if highlight else False, "-annotated"
         )
         self.retitle()
-
-    def _scroll_to_what_follows(self) -> None:
-        self.scroll_to(y=max(self.cursor - 2, 0), animate=False, immediate=True)
 
     @property
     def hides_rows(self) -> bool:
         return self._only is not None
 
     def retitle(self) -> None:
-        plain_title = "Runs" if self._snapshot.run_count else "Steps"
+        plain_title = "Runs" if self._snapshot.run_totals.count else "Steps"
         self.border_title = Content(
             one_line(self.highlight.title) if self.highlight else plain_title
         )
@@ -178,9 +208,16 @@ class HistoryTree(RowList):
         self._fold(self._place is not None and not self._folding.is_folded(self._place))
 
     def action_fold_runs(self, folded: bool) -> None:
-        current = self._place
-        self._folding.fold_runs(folded)
-        self._settle_on(current)
+        def fold(_: None = None) -> None:
+            current = self._place
+            self._folding.fold_runs(folded)
+            self._settle_on(current)
+
+        self.workers.cancel_group(self, "unfold")
+        if folded:
+            fold()
+        else:
+            in_background(self, "unfold", self._snapshot.outline.lay_out_all, fold, lambda _: None)
 
     def clicked(self, column: int, is_double: bool) -> None:
         is_on_arrow = self.row is not None and column - 2 * self.row.depth in (0, 1)

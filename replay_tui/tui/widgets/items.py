@@ -13,7 +13,10 @@ T = TypeVar("T")
 
 
 class ItemList(RowList, Generic[T]):
-    """A row that is a string is a heading. `key` says which item is the same after a change."""
+    """A list of items, in which a row that is a string is a heading.
+
+    `key` says which item is the same one after a change.
+    """
 
     def __init__(
         self, id: str, draw: Callable[[T, Palette, int], Text], key: Callable[[T], Hashable]
@@ -28,7 +31,7 @@ class ItemList(RowList, Generic[T]):
         return None if isinstance(row, str) else row
 
     def show(self, rows: Sequence[T | str]) -> None:
-        """The cursor goes with its item or, if that has gone, stays at its place."""
+        """Replace the rows. The cursor goes with its item or, if that has gone, stays put."""
         current, self.rows = self.item, rows
         keys = [None if isinstance(row, str) else self._key(row) for row in rows]
         key = self._key(current) if current is not None else None

@@ -3,7 +3,7 @@
 from textual.content import Content
 from textual.widgets import Static
 
-from replay_tui.core.base.text import printable
+from replay_tui.api.text import printable
 
 
 class Notice(Static):

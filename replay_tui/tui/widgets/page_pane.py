@@ -46,7 +46,7 @@ class PagePane(ScrollView, can_focus=True):
 
     @property
     def text(self) -> str:
-        """What has been rendered so far."""
+        """Give what has been rendered so far."""
         return "\n".join(line.text.rstrip() for line in self._lines)
 
     def _restart(self) -> None:

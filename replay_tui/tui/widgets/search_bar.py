@@ -5,8 +5,8 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from replay_tui.core.base.text import one_line
-from replay_tui.history.query import FILTERS
+from replay_tui.api.results.history import FILTERS
+from replay_tui.api.text import one_line
 
 
 class SearchBar(Horizontal):

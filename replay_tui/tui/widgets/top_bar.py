@@ -5,8 +5,8 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
 
-from replay_tui.core.base.text import count_of, one_line
-from replay_tui.tui.snapshot import Snapshot
+from replay_tui.api.text import count_of, one_line
+from replay_tui.tui.state import State
 
 _SCREENS = {"1": "History", "2": "Fixes", "3": "Findings", "4": "Compare", "5": "Memory"}
 
@@ -20,15 +20,15 @@ class TopBar(Horizontal):
         yield Static(id="tabs")
         yield Static(id="project")
 
-    def show(self, snapshot: Snapshot) -> None:
+    def show(self, state: State) -> None:
         waiting = {
-            "Fixes": sum(triage.open > 0 for triage in snapshot.triage.values()),
-            "Findings": len(snapshot.queue),
+            "Fixes": sum(triage.open > 0 for triage in state.triage.values()),
+            "Findings": len(state.queue),
         }
         count = {
             name: f" ({waiting[name]})" if waiting.get(name) else "" for name in _SCREENS.values()
         }
-        if snapshot.is_grading:
+        if state.is_grading:
             count["Fixes"] = f" ({waiting['Fixes'] or ''}…)"
         tabs = (
             f"[b $background on $primary] {key} {name}{count[name]} [/]"
@@ -37,10 +37,10 @@ class TopBar(Horizontal):
             for key, name in _SCREENS.items()
         )
         self.query_one("#tabs", Static).update("".join(tabs))
-        runs = snapshot.run_count
-        facts = [one_line(snapshot.name, 24)]
-        if self.screen.has_class("-wide") and len(snapshot.graph):
+        runs = state.snapshot.run_totals.count
+        facts = [one_line(state.name, 24)]
+        if self.screen.has_class("-wide") and state.snapshot.counts.nodes:
             facts += [count_of(runs, "run")] if runs else []
-            facts.append(count_of(snapshot.graph.counts.steps, "step"))
-        badge = (" SAMPLE ", "b $background on $warning") if snapshot.is_sample else ""
+            facts.append(count_of(state.snapshot.counts.steps, "step"))
+        badge = (" SAMPLE ", "b $background on $warning") if state.is_sample else ""
         self.query_one("#project", Static).update(Content.assemble(badge, f" {' · '.join(facts)} "))

@@ -1,0 +1,1 @@
+"""The types that the API gives back, by topic, so that a command imports only its own."""

@@ -1,0 +1,8 @@
+"""Runs, the rows of the tree, and the filters of a search."""
+
+from replay_tui.history.outline import Outline, Place
+from replay_tui.history.query import FILTERS
+from replay_tui.history.rows import Row
+from replay_tui.history.run_summary import RunSummary
+
+__all__ = ["FILTERS", "Outline", "Place", "Row", "RunSummary"]

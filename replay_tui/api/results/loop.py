@@ -1,0 +1,32 @@
+"""Findings, the policy and replay reports, with their wording."""
+
+from replay_tui.loop.findings import SEVERITIES, Decision, Finding
+from replay_tui.loop.passes import PassResult
+from replay_tui.loop.policy.catalogue import AnalyzerInfo, Parameter
+from replay_tui.loop.policy.history import PolicyState
+from replay_tui.loop.replay import wording
+from replay_tui.loop.replay.comparison import Pair, pair_up, setting_changes
+from replay_tui.loop.replay.report import JudgedFinding, Report, Tally
+from replay_tui.loop.replay.report_markdown import as_markdown
+from replay_tui.loop.replay.request import ReplayRequest
+from replay_tui.loop.replay.wording import setting_value
+
+__all__ = [
+    "SEVERITIES",
+    "AnalyzerInfo",
+    "Decision",
+    "Finding",
+    "JudgedFinding",
+    "Pair",
+    "Parameter",
+    "PassResult",
+    "PolicyState",
+    "ReplayRequest",
+    "Report",
+    "Tally",
+    "as_markdown",
+    "pair_up",
+    "setting_changes",
+    "setting_value",
+    "wording",
+]

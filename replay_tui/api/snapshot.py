@@ -1,0 +1,270 @@
+"""A history at one moment, and the questions that surfaces ask of it.
+
+It is for this package's own surfaces, and is not public. A feature is imported when it is first
+used, to keep `add` and `show` quick.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from replay_tui.core.graph import naming
+from replay_tui.core.graph.graph import Counts, Graph
+from replay_tui.core.graph.runs import first_step_of, run_fact, top_level_runs
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.store import Store
+from replay_tui.history import views
+
+if TYPE_CHECKING:
+    from replay_tui.blame.lines import Blame
+    from replay_tui.core.effects.actions import Action, ActionReader
+    from replay_tui.core.store.detail import Detail
+    from replay_tui.history.outline import Outline
+    from replay_tui.history.rows import Row
+    from replay_tui.history.run_diff import Alignment
+    from replay_tui.history.run_summary import RunSummaries, RunSummary
+    from replay_tui.history.search import Match
+    from replay_tui.impact.grading.grades import Impact
+    from replay_tui.impact.triage.lists import Triage
+    from replay_tui.impact.undo import Undo
+
+OnStep = Callable[[], None]
+"""Is called again and again during long work, and may raise to cancel it."""
+
+
+@dataclass(frozen=True)
+class RunTotals:
+    """Facts about all of the runs together. `count` leaves sub-agents and forks out."""
+
+    count: int
+    agents: frozenset[str]
+    latest_year: int
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """The matches of a query, newest first, and the words that it looked for."""
+
+    matches: list[Match]
+    words: tuple[str, ...]
+    has_more: bool
+
+
+class Snapshot:
+    """A read-only view of the history, in which later writes change nothing.
+
+    Every id in one of its answers is one of its own nodes. A parameter called `name` takes any of
+    the ways in which a person names a node or a run.
+    """
+
+    def __init__(self, store: Store, graph: Graph, now: Callable[[], datetime]) -> None:
+        self._store, self._graph, self._now = store, graph, now
+        self._summaries: dict[str, RunSummary] = {}
+
+    def load(self) -> None:
+        """Do the disk and bulk work that the lookups would otherwise do at their first use."""
+        _ = self.outline, self.run_totals
+
+    # Lookups. After `load` they work in memory, so a UI thread may make them.
+
+    def __contains__(self, node_id: object) -> bool:
+        return node_id in self._graph
+
+    def __getitem__(self, node_id: str) -> Node:
+        return self._graph[node_id]
+
+    def get(self, node_id: str) -> Node | None:
+        return self._graph.get(node_id)
+
+    @cached_property
+    def counts(self) -> Counts:
+        return self._graph.counts
+
+    @cached_property
+    def outline(self) -> Outline:
+        from replay_tui.history.outline import Outline
+
+        return Outline(self._graph)
+
+    @cached_property
+    def run_totals(self) -> RunTotals:
+        graph, runs = self._graph, self._graph.run_ids()
+        return RunTotals(
+            len(top_level_runs(graph)),
+            frozenset(run_fact(graph, run, "agent") for run in runs),
+            max((first_step_of(graph, run).created_at.year for run in runs), default=0),
+        )
+
+    def short_name(self, node_id: str) -> str:
+        """Give a name for the node that is quick to type, such as `d817:3`."""
+        return naming.short_name(self._graph, node_id)
+
+    def short_run_name(self, run: str) -> str:
+        return naming.short_run_name(self._graph, run)
+
+    def number(self, node_id: str) -> int | None:
+        """Give a call's number in its run. Prompts, messages and fixes have none."""
+        return self._graph.number(node_id)
+
+    def number_beside(self, node_id: str, other_id: str) -> str:
+        """Give a call's number, with a sign of its run if the other node is in another."""
+        return naming.number_beside(self._graph, node_id, other_id)
+
+    def last_number(self, run: str) -> int:
+        return self._graph.last_number(run)
+
+    def facts_of(self, node: Node) -> list[tuple[str, str]]:
+        return views.facts_of(self._graph, node)
+
+    def fixes(self) -> list[Node]:
+        """List the fixes in the order recorded."""
+        return self._graph.fixes()
+
+    def fixes_of(self, node_id: str) -> list[Node]:
+        return self._graph.fixes_of(node_id)
+
+    def has_run(self, run: str) -> bool:
+        return bool(self._graph.run_step_ids(run))
+
+    def failures_in(self, run: str) -> list[Node]:
+        return [step for step in self._graph.run_steps(run) if step.failed]
+
+    def cached_summary(self, run: str) -> RunSummary | None:
+        """Give a run's summary if `summary` has made it already."""
+        return self._summaries.get(run)
+
+    def parting_sentence(self, alignment: Alignment) -> str:
+        from replay_tui.history.run_diff import parting_sentence
+
+        return parting_sentence(self._graph, alignment)
+
+    def holds(self, triage: Triage) -> bool:
+        """Tell whether every node is here that a list, perhaps of another moment, names."""
+        named = (node_id for item in triage.items for node_id in item.step.node_ids)
+        return triage.fix.id in self and all(node_id in self for node_id in named)
+
+    def brief(self, triage: Triage) -> str:
+        from replay_tui.impact.triage.brief import brief
+
+        return brief(self._graph, triage)
+
+    # Queries. They walk much of the history, read the disk or ask git, so a UI uses a worker.
+
+    def overview(self, limit: int = 10) -> views.Overview:
+        return views.overview(self._graph, limit)
+
+    def show(self, name: str) -> views.NodeView:
+        return views.view_node(self._graph, self._find(name))
+
+    def nodes(self) -> list[Node]:
+        return self._graph.without_late_results()
+
+    def downstream(self, node_id: str) -> list[str]:
+        return self._graph.downstream(node_id)
+
+    def rows_from(self, node_id: str) -> list[Row]:
+        """Lay out one node and all that is downstream of it as a tree."""
+        from replay_tui.history.rows import rows_from
+
+        return rows_from(self._graph, node_id)
+
+    def runs(self) -> list[RunSummary]:
+        return self._run_summaries.oldest_first()
+
+    def summary(self, run: str) -> RunSummary:
+        summary = self._summaries[run] = self._run_summaries.of(run)
+        return summary
+
+    def detail(self, name: str) -> Detail:
+        """Read a step's bodies as they were recorded."""
+        from replay_tui.core.store.detail import load_detail
+
+        with self._store.evidence() as evidence:
+            return load_detail(evidence, self._find(name))
+
+    def action(self, node_id: str) -> Action:
+        """Work out what a step did. An edit that a shell command made is in its detail too."""
+        with self._actions() as actions:
+            action = actions.of(self[node_id])
+        edits = action.detail.edits or tuple(action.edits)
+        return replace(action, detail=replace(action.detail, edits=edits))
+
+    def raw_records(self, detail: Detail) -> list[str]:
+        """Read the transcript's own records of a step."""
+        with self._store.evidence() as evidence:
+            return [body for body in map(evidence.get, detail.raw_refs) if body]
+
+    def search(
+        self, text: str, *, limit: int | None = None, on_step: OnStep = lambda: None
+    ) -> SearchResult:
+        from replay_tui.history.query import parse_query
+        from replay_tui.history.search import search
+
+        query = parse_query(text, self._graph, self._now())
+        with self._store.evidence() as evidence:
+            found = search(self._graph, evidence, query, on_step)
+            matches = list(islice(found, limit))
+            return SearchResult(matches, query.words, has_more=next(found, None) is not None)
+
+    def diff(self, left: str, right: str) -> Alignment:
+        from replay_tui.history.run_diff import align
+
+        runs = [naming.find_run(self._graph, name) for name in (left, right)]
+        with self._store.evidence() as evidence:
+            return align(self._graph, evidence, *runs)
+
+    def impact(
+        self, name: str, *, upstream: bool = False, on_step: OnStep = lambda: None
+    ) -> Impact:
+        from replay_tui.impact.grading.downstream import impact_of
+        from replay_tui.impact.grading.upstream import upstream_of
+
+        with self._actions() as actions:
+            return (upstream_of if upstream else impact_of)(actions, self._find(name), on_step)
+
+    def blame(self, place: str) -> Blame:
+        from replay_tui.blame.lines import blame
+
+        with self._actions() as actions:
+            return blame(actions, self._store.root, place)
+
+    def undo_patch(self, name: str) -> Undo:
+        from replay_tui.impact.undo import undo_patch
+
+        with self._actions() as actions:
+            return undo_patch(actions, self._store.root, self._find(name))
+
+    def with_current_verdicts(self, lists: list[Triage]) -> list[Triage]:
+        """Bring the verdicts of earlier lists up to date, without grading their steps again.
+
+        A list that names a node which is no longer here is dropped.
+        """
+        from replay_tui.impact.triage.lists import standing_verdicts, triage_of
+
+        verdicts = standing_verdicts(self._store.ledger())
+        return [
+            triage_of(self._graph, old.fix, [item.step for item in old.items], verdicts[old.fix.id])
+            for old in filter(self.holds, lists)
+        ]
+
+    def _find(self, name: str) -> Node:
+        return naming.find_node(self._graph, name)
+
+    @cached_property
+    def _run_summaries(self) -> RunSummaries:
+        from replay_tui.history.run_summary import RunSummaries
+
+        return RunSummaries(self._store, self._graph)
+
+    @contextmanager
+    def _actions(self) -> Iterator[ActionReader]:
+        from replay_tui.core.effects.actions import read_actions
+
+        with read_actions(self._store, self._graph) as actions:
+            yield actions

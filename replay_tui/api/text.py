@@ -1,0 +1,31 @@
+"""Helpers that make recorded text safe to show, and that word counts, times and JSON."""
+
+from replay_tui.core.base.jsontext import Json, compact, digest, without_empty
+from replay_tui.core.base.text import (
+    ESCAPE_SEQUENCE,
+    count_of,
+    one_line,
+    printable,
+    short_number,
+    strip_escapes,
+)
+from replay_tui.core.base.times import format_time, long_time, short_date, short_duration
+from replay_tui.core.model.edits import split_lines
+
+__all__ = [
+    "ESCAPE_SEQUENCE",
+    "Json",
+    "compact",
+    "count_of",
+    "digest",
+    "format_time",
+    "long_time",
+    "one_line",
+    "printable",
+    "short_date",
+    "short_duration",
+    "short_number",
+    "split_lines",
+    "strip_escapes",
+    "without_empty",
+]

@@ -24,7 +24,10 @@ class Blamed:
 
 @dataclass(frozen=True)
 class Blame:
-    """Newest first. `text` is the line as it is now, or as last recorded if the file is gone."""
+    """The steps that wrote a file or a line, newest first.
+
+    `text` is the line as it is now, or as last recorded if the file is gone.
+    """
 
     path: str
     line: int | None
@@ -40,6 +43,7 @@ class Blame:
 
 
 def blame(actions: ActionReader, root: Path, place: str) -> Blame:
+    """Find the steps that wrote `PATH` or `PATH:LINE`, in any checkout of the repository."""
     match = re.fullmatch(r"(?s)(.*?)(?::(\d{1,9})(?::\d+)?)?", place.strip())
     if not match or not match[1]:
         raise InputError("Give a file, such as src/cart.py or src/cart.py:12.")
@@ -50,9 +54,14 @@ def blame(actions: ActionReader, root: Path, place: str) -> Blame:
             path,
             None,
             None,
-            tuple(Blamed(i, "") for i in dict.fromkeys(d.node.id for d, _ in changes)),
+            tuple(Blamed(i, "") for i in dict.fromkeys(action.node.id for action, _ in changes)),
         )
-    edits = [(d.node.id, e) for d, name in changes for e in reversed(d.edits) if e.path == name]
+    edits = [
+        (action.node.id, edit)
+        for action, name in changes
+        for edit in reversed(action.edits)
+        if edit.path == name
+    ]
     content = read_working_file(root, path) or next(
         filter(None, (_after(e) for _, e in edits)), None
     )
@@ -67,7 +76,7 @@ def blame(actions: ActionReader, root: Path, place: str) -> Blame:
 
 
 def _history_of(actions: ActionReader, path: str) -> Iterator[tuple[Action, str]]:
-    """The steps that changed the file, newest first, each with the name that it had then."""
+    """Find the steps that changed a file, newest first, each with the name that it had then."""
     name: str | None = path
     before = None
     while name is not None:
@@ -106,7 +115,7 @@ def _after(edit: Edit) -> str | None:
 
 
 def _writers(lines: list[str], index: int, edits: list[tuple[str, Edit]]) -> Iterator[Blamed]:
-    """Follows the line back through the edits, newest first, and through its rewordings."""
+    """Follow a line back through the edits, newest first, and through its rewordings."""
     for node_id, edit in edits:
         after, before = _after(edit), edit.before or ""
         if after is None:
@@ -129,7 +138,7 @@ def _writers(lines: list[str], index: int, edits: list[tuple[str, Edit]]) -> Ite
 
 
 def _trace(lines: list[str], index: int, other: list[str]) -> tuple[int | None, bool]:
-    """Where the line is in the other version, and whether it is the same there."""
+    """Find a line in another version of its file, and tell whether it is the same there."""
     bare, other_bare = ([line.strip() for line in each] for each in (lines, other))
     for tag, start, end, other_start, other_end in opcodes(bare, other_bare):
         if start <= index < end:

@@ -26,7 +26,7 @@ class _Conflict(Exception):
 
 @dataclass(frozen=True)
 class Undo:
-    """`steps` are those taken back. A file with a conflict is left out of the patch."""
+    """A patch, and the steps that it takes back. A file with a conflict is left out of it."""
 
     patch: str
     steps: tuple[str, ...]
@@ -67,13 +67,15 @@ def undo_patch(actions: ActionReader, root: Path, step: Node) -> Undo:
         except _Conflict as conflict:
             conflicts[path] = str(conflict)
     taken = [
-        d.node.id for d in (target, *breaking) if set(d.changed_paths) & (edits.keys() - conflicts)
+        action.node.id
+        for action in (target, *breaking)
+        if set(action.changed_paths) & (edits.keys() - conflicts)
     ]
     return Undo("".join(diffs), tuple(taken), conflicts)
 
 
 def _taken_back(first: Edit, simulation: Simulation | None, now: str | None) -> str | None:
-    """The file without the edits, or None if there would be no such file."""
+    """Give the file without the edits, or None if there would be no such file."""
     if first.action == "delete" and now is None and (before := first.before or first.old):
         return _unredacted(before, "")
     if now is None:
@@ -127,7 +129,7 @@ def _diff(path: str, now: str | None, wanted: str | None) -> Iterator[str]:
 
 
 def _quoted(path: str) -> str:
-    """As git quotes a name."""
+    """Quote a name as git does."""
     data = path.encode("utf-8", "replace")
     plain = [
         chr(byte) if 32 < byte < 127 and byte not in b'"\\' else f"\\{byte:03o}" for byte in data

@@ -30,3 +30,24 @@ def grades(project, run, target=3):
     import_session(project, run)
     steps = project.impact(f"{run.id}:{target}").steps
     return [step.grade for step in steps if project.show(step.id).node.tool]
+
+
+def worked_on():
+    run = after_the_target()
+    run.edit("cart.py", "return not items", "return len(items) == 0")
+    run.edit("cart.py", "return COUPONS[code]", "return COUPONS.get(code)")
+    run.edit("api.py", "return 0", "return coupon_rate(request)")
+    return run
+
+
+def checked_out(project, run):
+    """The project with the run imported, and its files as the run left them."""
+    import_session(project, run)
+    for path, content in run.files.items():
+        (project.root / path).write_text(content)
+    return project
+
+
+def numbers(project, ids):
+    calls = [node.id for node in project.nodes()]
+    return [calls.index(node_id) + 1 for node_id in ids]

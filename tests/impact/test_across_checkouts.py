@@ -63,6 +63,17 @@ def test_a_checkout_without_the_change_neither_carries_it_nor_discards_it(projec
     assert graded(project, f"{ann.id}:2") == BUILT_ON
 
 
+def test_a_common_line_does_not_show_the_change(project, root):
+    repository(root)
+    run = scripted("ann")
+    run.read("src/cart.py")
+    run.edit("src/cart.py", "def total(", "import logging\n" + RATE + "def total(")
+    import_at(project, run, "/ann/shop")
+    files = {"src/cart.py": "import decimal\nimport logging\n" + SHOP["src/cart.py"]}
+    import_at(project, working_on("bob", "src/cart.py", files=files, number=2), "/bob/store")
+    assert graded(project, f"{run.id}:2") == []
+
+
 def test_each_checkout_commits_only_what_was_changed_in_it(project, ann):
     bob = scripted("bob", 2, ann.files)
     bob.read("src/cart.py")

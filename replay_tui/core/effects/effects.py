@@ -52,9 +52,9 @@ class Effect:
     program: str = ""
     edit: Edit | None = None
     suffixes: tuple[str, ...] = ()
-    """If the program looks only at files that end in one of these."""
+    """The endings of the files that the program looks at, if it looks only at some."""
     destination: str = ""
-    """For a push or a pull request, if it says where to."""
+    """Where a push or a pull request goes, if it says so."""
     git_folder: str = ""
     """Where git ran, if that is outside the project's folder."""
 

@@ -23,7 +23,7 @@ class _Hunk:
     sign: str = ""
 
     def add(self, line: str) -> None:
-        """An empty line is context whose space was trimmed."""
+        """Add a line of the patch. An empty one is context whose space was trimmed."""
         self.sign = line[:1] or " "
         for side in self._sides():
             side.append(line[1:] + "\n")
@@ -38,7 +38,7 @@ class _Hunk:
 
 @dataclass
 class _File:
-    """`source` is empty for a file that is created, and `target` for one that is deleted."""
+    """One file of a patch. `source` is empty if it is created, and `target` if it is deleted."""
 
     source: str
     target: str
@@ -58,7 +58,7 @@ class _File:
 
 
 def parse_patch(text: str) -> list[Edit]:
-    """One `replace` edit for each hunk, with its context lines in both `old` and `new`.
+    """Parse a patch into one edit for each hunk, with its context in both `old` and `new`.
 
     A move deletes the old path, and its hunks edit the new one. A file that is named with no
     change to its lines, such as one that is only moved, gets an edit that changes nothing.
@@ -92,7 +92,7 @@ def _envelope_files(lines: list[str]) -> list[_File]:
 
 
 def _goes_on(lines: list[str], blank: int) -> bool:
-    """Whether an empty line is inside a hunk, not between two files."""
+    """Tell whether an empty line is inside a hunk, not between two files."""
     following = next((line for line in lines[blank : blank + 20] if line), "")
     return following[:1] in (" ", "+", "-") and not following.startswith("--- ")
 
@@ -129,7 +129,7 @@ def _names_files(lines: list[str], index: int) -> bool:
 
 
 def _unified_hunk(lines: list[str], start: int) -> tuple[_Hunk, int]:
-    """The hunk and the index after it. Its counts may be wrong, so they only settle doubts."""
+    """Read a hunk, and give the index after it. Its counts may be wrong, so only settle doubts."""
     header = _HUNK_HEADER.match(lines[start])
     old_count, new_count = (int(header[1] or 1), int(header[3] or 1)) if header else (0, 0)
     hunk = _Hunk(line=int(header[2]) or None if header else None)
@@ -167,7 +167,7 @@ def _named_file(source: str, target: str) -> _File:
 
 
 def _path(name: str) -> str:
-    """Without the time after it, and with git's quoting undone."""
+    """Read a file's name from a header, without the time after it and without git's quoting."""
     name = name.split("\t")[0].strip()
     if _QUOTED_PATH.fullmatch(name):
         escaped = name[1:-1].encode("utf-8", "replace")

@@ -11,7 +11,7 @@ def first_step_of(graph: Graph, run: str) -> Node:
 
 
 def run_fact(graph: Graph, run: str, name: str) -> str:
-    """One of `agent`, `title`, `model`, `folder`, `parent` and `startedBy`, or the empty string."""
+    """Give a run's `agent`, `title`, `model`, `folder`, `parent` or `startedBy`, or else ""."""
     step_ids = graph.run_step_ids(run)
     return fact_on(graph[step_ids[0]], name) if step_ids else ""
 
@@ -23,42 +23,42 @@ def fact_on(first_step: Node, name: str) -> str:
 
 
 def is_fork(graph: Graph, run: str) -> bool:
-    """Whether a person branched it off its parent, which then does not wait for it."""
+    """Tell whether a person branched a run off its parent, which then does not wait for it."""
     facts = first_step_of(graph, run).meta.get("runInfo")
     return isinstance(facts, dict) and facts.get("isFork") is True
 
 
 def parent_of(graph: Graph, run: str) -> str:
-    """The run that started this one, if the store has it."""
+    """Give the run that started this one, if the store has it."""
     parent = run_fact(graph, run, "parent")
     return parent if parent and parent != run and graph.run_step_ids(parent) else ""
 
 
 def starting_call(graph: Graph, run: str) -> str | None:
-    """The step from which a sub-agent's run hangs."""
+    """Find the step from which a sub-agent's run hangs."""
     parent = parent_of(graph, run)
     sources = graph.sources(graph.run_step_ids(run)[0]) if parent else ()
     return next((source for source in sources if graph[source].run == parent), None)
 
 
 def hanging_runs(graph: Graph) -> dict[str, list[str]]:
-    """The runs that hang from each call."""
+    """Map each call to the runs that hang from it."""
     return _runs_by(graph, starting_call)
 
 
 def top_level_runs(graph: Graph) -> list[str]:
-    """Oldest first."""
+    """List the runs that no other run started, oldest first."""
     runs = [run for run in graph.run_ids() if not parent_of(graph, run)]
     return sorted(runs, key=lambda run: first_step_of(graph, run).created_at)
 
 
 def sub_runs(graph: Graph) -> dict[str, list[str]]:
-    """The runs that each run started."""
+    """Map each run to the runs that it started."""
     return _runs_by(graph, parent_of)
 
 
 def _runs_by(graph: Graph, key_of: Callable[[Graph, str], str | None]) -> dict[str, list[str]]:
-    """A run that has no key is left out."""
+    """Group the runs by a key, leaving out those that have none."""
     groups: dict[str, list[str]] = {}
     for run in graph.run_ids():
         if key := key_of(graph, run):
@@ -67,7 +67,7 @@ def _runs_by(graph: Graph, key_of: Callable[[Graph, str], str | None]) -> dict[s
 
 
 def family_of(graph: Graph, run: str) -> list[str]:
-    """The run, and then all that descend from it."""
+    """List the run, and then all that descend from it."""
     return with_descendants(run, sub_runs(graph))
 
 
@@ -79,7 +79,7 @@ def with_descendants(run: str, children: dict[str, list[str]]) -> list[str]:
 
 
 def nodes_of_runs(graph: Graph, runs: Iterable[str]) -> set[str]:
-    """With their late results, their fixes, and the fixes of those."""
+    """Collect the runs' steps, with their late results, their fixes, and the fixes of those."""
     wanted = set(runs)
     found = [node.id for node in graph if node.run in wanted]
     ids = set(found)

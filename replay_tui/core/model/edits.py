@@ -12,8 +12,9 @@ _MOST_LINES_COMPARED = 4000
 
 @dataclass(frozen=True)
 class Edit:
-    """`replace` swaps `old` for `new`; with no `old`, it inserts `new`, at `line` if that is known.
+    """A change to one file.
 
+    `replace` swaps `old` for `new`; with no `old`, it inserts `new`, at `line` if that is known.
     `write` makes `new` the whole file, and `create` does so for a file known to be new. A
     `delete` with `moved_to` is a move.
     """
@@ -28,7 +29,7 @@ class Edit:
     moved_to: str = ""
 
     def applied_to(self, content: str) -> str | None:
-        """The file after this edit, or None if the edit does not apply to it."""
+        """Give the file after this edit, or None if the edit does not apply to it."""
         if self.action != "replace":
             return self.new
         if not self.old:
@@ -61,14 +62,14 @@ class ChangedLines:
 
 
 def split_lines(text: str, keep_ends: bool = False) -> list[str]:
-    """Only LF ends a line: `str.splitlines` also splits at form feeds and U+2028."""
+    """Split a text at LF alone: `str.splitlines` also splits at form feeds and U+2028."""
     lines = text.split("\n")
     last = lines.pop()
     return ([line + "\n" for line in lines] if keep_ends else lines) + ([last] if last else [])
 
 
 def hunks_of(edit: Edit) -> list[list[DiffLine]]:
-    """The edit as a diff. It has context and line numbers if the file before it was recorded."""
+    """Give the edit as a diff, with context and line numbers if the file before it is known."""
     after = None if edit.before is None else edit.applied_to(edit.before)
     if edit.before is not None and after is not None:
         return _group(diff_lines(split_lines(edit.before), split_lines(after)))
@@ -79,13 +80,13 @@ def hunks_of(edit: Edit) -> list[list[DiffLine]]:
 
 
 def count_changes(edit: Edit) -> tuple[int, int]:
-    """Lines added and lines removed."""
+    """Count the lines that an edit adds, and those that it removes."""
     signs = [line.sign for hunk in hunks_of(edit) for line in hunk]
     return signs.count("+"), signs.count("-")
 
 
 def diff_lines(old: list[str], new: list[str]) -> list[DiffLine]:
-    """A removed line has its old number, and any other its new one."""
+    """Compare two lists of lines. A removed line has its old number, and any other its new one."""
     lines: list[DiffLine] = []
     for tag, old_start, old_end, new_start, new_end in opcodes(old, new):
         if tag != "equal":
@@ -96,7 +97,7 @@ def diff_lines(old: list[str], new: list[str]) -> list[DiffLine]:
 
 
 def opcodes(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
-    """As difflib's, but quick on a small change to a large file."""
+    """Give difflib's opcodes, but quickly for a small change to a large file."""
     shorter = min(len(old), len(new))
     head = next((i for i in range(shorter) if old[i] != new[i]), shorter)
     tail = next((i for i in range(shorter - head) if old[-1 - i] != new[-1 - i]), shorter - head)

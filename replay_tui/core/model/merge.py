@@ -16,7 +16,7 @@ class MergeResult(NamedTuple):
 
 
 def three_way_merge(base: str, wanted: str, current: str) -> MergeResult:
-    """`current`, changed as `base` would have to be to become `wanted`.
+    """Change `current` as `base` would have to be changed to become `wanted`.
 
     `base` may be only a part of the file. Lines are matched without their spaces, so that the
     work of a formatter does not hide them.
@@ -46,7 +46,7 @@ def _bare(lines: list[str]) -> list[str]:
 
 
 def _places(old: list[str], lines: list[str]) -> Iterator[tuple[int, int]]:
-    """For each old line that is still there, if reworded, its index now."""
+    """Pair the index of each old line that is still there, if reworded, with its index now."""
     before, after = _bare(old), _bare(lines)
     for tag, start, end, new_start, new_end in opcodes(before, after):
         if end - start == new_end - new_start:
@@ -65,7 +65,7 @@ def _is_intact(old: list[str], found: list[int], lines: list[str]) -> bool:
 
 
 def _start_of(found: list[int], lines: list[str]) -> int | None:
-    """Braces and blank lines are found anywhere. Scattered, they do not show the place."""
+    """Give where the found lines start, unless they are only scattered braces and blank lines."""
     has_substance = any(character.isalnum() for index in found for character in lines[index])
     is_one_piece = bool(found) and found[-1] - found[0] == len(found) - 1
     return found[0] if has_substance or is_one_piece else None

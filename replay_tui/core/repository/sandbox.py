@@ -31,7 +31,7 @@ _KEPT_BYTES = limits.MIB
 
 @dataclass(frozen=True)
 class CommandResult:
-    """`exit_code` is None if it ran out of time."""
+    """How a command ended, and what it printed. `exit_code` is None if it ran out of time."""
 
     exit_code: int | None
     output: str
@@ -60,7 +60,7 @@ def run_isolated(
     hidden: Sequence[Path] = (),
     import_from: Sequence[Path] = (),
 ) -> CommandResult:
-    """Secrets are taken out of the environment, and whatever the command started ends with it."""
+    """Run a shell command without the environment's secrets. All that it starts ends with it."""
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         tempfile.TemporaryFile() as log,
@@ -107,7 +107,7 @@ def _mounts(
 
 
 def _imports_from(folders: Sequence[Path]) -> dict[str, str]:
-    """Ahead of an editable install, which would give the original's code instead."""
+    """Put folders first on Python's path, or an editable install would give the original code."""
     first = [str(path) for path in folders if path.is_dir()]
     rest = filter(None, [os.environ.get("PYTHONPATH")])
     return {"PYTHONPATH": os.pathsep.join([*first, *rest]), "PYTHONDONTWRITEBYTECODE": "1"}

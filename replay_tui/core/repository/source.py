@@ -18,7 +18,7 @@ def identify_source(store: Store, keep_changes: bool) -> Json:
 
 
 def source_identity(root: Path, evidence: EvidenceWriter | None = None) -> Json:
-    """The commit, and the changes to tracked files. With `evidence`, those are kept as a patch.
+    """Identify the commit and the changes to tracked files, which `evidence` keeps as a patch.
 
     Untracked files are left out: they are where people keep what must not be passed on.
     """

@@ -18,7 +18,10 @@ from replay_tui.core.repository.git import (
 def throwaway_checkout(
     root: Path, commit: str | None, patch: bytes = b""
 ) -> Iterator[tuple[Path, Path]]:
-    """The copy's top, and the project's folder in it. No commit means the working tree as it is."""
+    """Copy the project at a commit, and give the copy's top and the project's folder in it.
+
+    With no commit, the working tree is copied as it is.
+    """
     with tempfile.TemporaryDirectory(prefix="replay-tui-", ignore_cleanup_errors=True) as scratch:
         copy, head = Path(scratch).resolve() / "checkout", commit_named(root, "HEAD")
         if commit is None and head is None:
@@ -38,7 +41,7 @@ def throwaway_checkout(
 def copy_uncommitted(
     top: Path, copy: Path, leave_out: Callable[[str], bool] = lambda path: False
 ) -> None:
-    """Makes a checkout of HEAD like the working tree, apart from the files that git ignores."""
+    """Make a checkout of HEAD like the working tree, apart from the files that git ignores."""
     changed = paths_from(top, "diff-index", "--name-only", "HEAD", *WITHOUT_THE_STORE)
     new = paths_from(top, "ls-files", "--others", "--exclude-standard", *WITHOUT_THE_STORE)
     changed, new = ([path for path in paths if not leave_out(path)] for paths in (changed, new))

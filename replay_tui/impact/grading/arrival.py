@@ -1,5 +1,6 @@
 """Whether a change has arrived in another checkout. A file of the same name does not show it."""
 
+from replay_tui.core.base.paths import is_prose
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.graph.runs import run_fact
 from replay_tui.core.model.edits import ChangedLines, Edit
@@ -27,10 +28,11 @@ class Borders:
 
     def checkout_of(self, other: Node) -> str | None:
         """Give another step's checkout, or `HOME`. A step from `add` is at home everywhere."""
-        is_imported = all(run_fact(self._graph, s.run, "format") for s in (self._step, other))
-        if not is_imported or not self._home.isdisjoint(self._checkouts.touched_by(other)):
+        checkout = self._checkouts.of(other.run)
+        if checkout in self._home or not self._home.isdisjoint(self._checkouts.touched_by(other)):
             return HOME
-        return self._checkouts.of(other.run)
+        is_imported = all(run_fact(self._graph, s.run, "format") for s in (self._step, other))
+        return checkout if is_imported else HOME
 
 
 def shows_change(action: Action, change_set: ChangeSet) -> bool:
@@ -38,19 +40,18 @@ def shows_change(action: Action, change_set: ChangeSet) -> bool:
     for effect in action.effects:
         if effect.edit and _edit_shows_change(effect.edit, change_set):
             return True
-        if effect.verb == "read" and not change_set.created.keys().isdisjoint(effect.paths):
-            return True
-        if effect.verb == "read" and change_set.is_shown_in(action.output, effect.paths):
-            return True
+        for path in effect.paths if effect.verb == "read" else ():
+            if path in change_set.created or change_set.is_shown_in(action.output, path):
+                return True
     return False
 
 
 def _edit_shows_change(edit: Edit, change_set: ChangeSet) -> bool:
     if edit.old and edit.path in change_set.created:
         return True
-    if change_set.is_shown_in(edit.before or edit.old, (edit.path,)):
+    if change_set.is_shown_in(edit.before or edit.old, edit.path):
         return True
-    added = ChangedLines.of(edit).added
+    added = [] if is_prose(edit.path) else ChangedLines.of(edit).added
     own = definitions(edit.path, added)
     return any(
         is_distinctive(name) and name not in own and change_set.is_new_name(name)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from replay_tui.core.base.paths import is_within
@@ -18,6 +18,8 @@ from replay_tui.impact.grading.symbols import (
 )
 
 _SHORTEST_TELLING_LINE = 8
+# Less text than this, such as `if err != nil {`, may have been written twice by chance.
+_LEAST_TEXT_SHOWN = 30
 # What `cat -n`, an editor tool, grep or a diff puts before a line of a file.
 _PREFIX = re.compile(r"\s*\d+(?:→|\t|:|\|| )|\S+?[:-]\d+[:-]|[+<>]|\S+\.\w+:")
 _FILE_NAME = re.compile(r"[\w@+./-]*\w\.[A-Za-z]\w{0,7}\b|\b(?:Makefile|Dockerfile)\b")
@@ -39,7 +41,7 @@ class Symbol(NamedTuple):
 
 
 class ChangeSet:
-    """Every question is answered by looking up, so it costs no more as the set grows."""
+    """Collects what some steps changed, in tables that stay quick to ask as the set grows."""
 
     def __init__(self) -> None:
         self.changes: dict[str, list[Trace]] = {}
@@ -61,13 +63,13 @@ class ChangeSet:
             if effect.edit:
                 self._add_edit(action.node.id, effect.edit)
             elif effect.verb in ("move", "copy") and effect.paths[0] in self.changes:
-                self._carry(action.node.id, *effect.paths)
+                self.carry(action.node.id, *effect.paths)
             else:
                 for path in effect.changed_paths:
                     self.unrecorded.setdefault(path, self._note(Trace(action.node.id, path)))
 
-    def _carry(self, source: str, path: str, target: str) -> None:
-        """What was in one file is now in another too."""
+    def carry(self, source: str, path: str, target: str) -> None:
+        """Note that the step `source` put what was in one file into another too."""
         self._note(Trace(source, target))
         self._names_in_file[target] = dict(self._names_in_file[path])
         for by_path in (self.unrecorded, *self._lines.values(), *self._beside_deletions.values()):
@@ -122,7 +124,7 @@ class ChangeSet:
                     self.symbols[name] = Symbol(Trace(source, path, line), was_removed)
 
     def drop(self, path: str) -> None:
-        """The changes to this file were thrown away."""
+        """Forget the changes to a file, since they were thrown away."""
         for table in (self.changes, self.created, self.written, self.unrecorded):
             table.pop(path, None)
 
@@ -136,7 +138,7 @@ class ChangeSet:
             yield from (path for path in self.changes if is_within(path, place))
 
     def lines_in(self, text: str, *, as_shown: bool = False) -> Iterator[tuple[Trace, str]]:
-        """The changed lines that the text holds. `as_shown` is for what a tool printed."""
+        """Find the changed lines that the text holds. `as_shown` is for what a tool printed."""
         tables = (self._lines, self._beside_deletions) if as_shown else (self._lines,)
         for line in split_lines(text):
             for form in _forms(line, as_shown):
@@ -144,12 +146,12 @@ class ChangeSet:
                     traces = table.get(form, {}).values()
                     yield from ((trace, line) for trace in traces if trace.path in self.changes)
 
-    def is_shown_in(self, text: str, paths: Collection[str]) -> bool:
-        """Tell whether the text of one of these files holds a line that was added to it."""
-        if self.changes.keys().isdisjoint(paths):
-            return False
+    def is_shown_in(self, text: str, path: str) -> bool:
+        """Tell whether a file's text holds all the lines added to it, or too many for chance."""
+        added = {line for line, paths in self._lines.items() if path in paths}
         lines = (form for line in split_lines(text) for form in _forms(line, as_shown=True))
-        return any(path in paths for line in lines for path in self._lines.get(line, ()))
+        shown = added.intersection(lines) if added else set()
+        return bool(shown) and (shown == added or sum(map(len, shown)) >= _LEAST_TEXT_SHOWN)
 
     def is_new_name(self, name: str) -> bool:
         """Tell whether the changes brought in a name, and did not only alter its definition."""
@@ -162,7 +164,7 @@ class ChangeSet:
                     yield name, self.symbols[name], line
 
     def names_of_file_in(self, path: str, lines: list[str]) -> Iterator[tuple[str, Trace, str]]:
-        """Uses of what was imported or bound in this file alone."""
+        """Find the uses of what was imported or bound in this file alone."""
         known = self._names_in_file.get(path) if path in self.changes else None
         for line in lines if known else ():
             code = _STRING_OR_COMMENT.sub("", line[:_LONGEST_LINE])
@@ -178,7 +180,7 @@ class ChangeSet:
 
 
 def files_named(text: str) -> Iterator[tuple[str, str]]:
-    """What looks like a file's name, and the line that it is on."""
+    """Find what looks like a file's name, and the line that it is on."""
     for line in split_lines(text):
         for word in line[:_LONGEST_LINE].replace("\\", "/").split():
             if len(word) < 300:
@@ -186,7 +188,7 @@ def files_named(text: str) -> Iterator[tuple[str, str]]:
 
 
 def is_same_file(name: str, path: str) -> bool:
-    """A program may print a path from anywhere: whole, or from a folder of the project."""
+    """Tell whether a name that a program printed, whole or from any folder, may be this file."""
     name, path = ("/" + re.sub(r"^(?:\.{0,2}/)+", "", each) for each in (name, path))
     return name.endswith(path) or path.endswith(name)
 

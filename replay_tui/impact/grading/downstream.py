@@ -29,13 +29,13 @@ _GOES_OVER_ANYTHING = ("checks", "installs", "publish")
 def impact_of(
     actions: ActionReader, target: Node, on_step: Callable[[], None] = lambda: None
 ) -> Impact:
-    """For a fix, that of the step that it fixes. `on_step` may raise to cancel."""
+    """Grade what depends on a step or, for a fix, on its target. `on_step` may raise to cancel."""
     grading = Grading(actions, target)
     return Impact(grading.propagation.target.node.id, tuple(grading.steps(on_step)))
 
 
 def failures_behind(actions: ActionReader, fix: Node) -> list[Node]:
-    """The failed commands that a fix impacts, unless they only came later."""
+    """List the failed commands that a fix impacts, unless they only came later."""
     impacted = map(actions.graph.__getitem__, actions.graph.targets(fix.id, "impact"))
     suspects = {s.id: s for s in impacted if s.failed and s.command and not never_started(s)}
     is_named, failures = fix.text("impactFrom") == "named", []
@@ -49,6 +49,8 @@ def failures_behind(actions: ActionReader, fix: Node) -> list[Node]:
 
 
 class Grading:
+    """Grades the steps after one target: those downstream, and those of later runs."""
+
     def __init__(self, actions: ActionReader, target: Node) -> None:
         graph = self._graph = actions.graph
         if target.is_fix and target.fix_of in graph:
@@ -63,9 +65,10 @@ class Grading:
         self._building_on_it: set[str] = set()
         self._symbols_looked_up: set[str] = set()
         self._bodies_with_symbols: set[str] = set()
+        self._bodies_with_own_symbols: set[str] = set()
 
     def steps(self, on_step: Callable[[], None] = lambda: None) -> Iterator[Graded]:
-        """In order of time."""
+        """Grade the steps in order of time."""
         graph, target_id = self._graph, self._target.node.id
         downstream = set(self._downstream)
         later = _steps_of_later_runs(graph, self._target.node, downstream)
@@ -125,24 +128,30 @@ class Grading:
         return Reason("order", "later", "only came later")
 
     def _may_depend(self, node_id: str, run: str) -> bool:
-        """Decided without reading evidence, since later runs may be a year's worth."""
-        paths = self.propagation.change_set.changes
+        """Tell whether a later run's step is worth grading. There may be a year's worth of them,
+        so no evidence is read."""
+        propagation = self.propagation
         self._look_up_new_symbols()
-        if not paths or not (run in self._building_on_it or self._sieve.passes(node_id)):
+        is_building = run in self._building_on_it
+        if not propagation.change_set.changes or not (is_building or self._sieve.passes(node_id)):
             return False
         node = self._graph[node_id]
-        command = node.command
         if not node.is_action or not self._borders.shares_repository(run):
             return False
-        if run in self._building_on_it:
+        if is_building:
             return True
-        if any(path in paths for path in self._actions.checkouts.files(node)):
+        checkout, command = self._borders.checkout_of(node), node.command
+        if ("git " in command or "gh " in command) and propagation.may_escape_from(checkout):
             return True
-        if self.propagation.may_still_escape and ("git " in command or "gh " in command):
-            return True
-        if command and any(posixpath.basename(path) in command for path in paths):
-            return True
-        return node.text("input") in self._bodies_with_symbols
+        if propagation.has_reached(run, checkout):
+            paths, bodies = propagation.change_set.changes, self._bodies_with_symbols
+        else:
+            paths, bodies = propagation.own_changes.changes, self._bodies_with_own_symbols
+        return (
+            any(path in paths for path in self._actions.checkouts.files(node))
+            or bool(command and any(posixpath.basename(path) in command for path in paths))
+            or node.text("input") in bodies
+        )
 
     def _look_up_new_symbols(self) -> None:
         symbols = self.propagation.change_set.symbols
@@ -151,11 +160,13 @@ class Grading:
                 holders = self._actions.evidence.candidates_for(name)
                 bodies = set() if holders is None else holders.references()
                 self._bodies_with_symbols |= bodies
+                if name in self.propagation.own_changes.symbols:
+                    self._bodies_with_own_symbols |= bodies
                 self._sieve.add_inputs(bodies)
             self._symbols_looked_up |= symbols.keys()
 
     def _grade_later(self, action: Action) -> list[Reason]:
-        """Every later test run goes over the change. It counts only in a run that builds on it."""
+        """Grade a later run's step. A broad check counts only in a run that builds on it."""
         node = action.node
         reasons = [
             r
@@ -173,7 +184,7 @@ class Grading:
 
 
 def _steps_of_later_runs(graph: Graph, target: Node, downstream: set[str]) -> dict[str, str]:
-    """In order of time, each with its run."""
+    """Map the later steps of other runs, in order of time, to their runs."""
     start = graph.moment(target.id)
     run_of: dict[str, str] = {}
     for run in other_dated_runs(graph, target.run):
@@ -184,7 +195,7 @@ def _steps_of_later_runs(graph: Graph, target: Node, downstream: set[str]) -> di
 
 
 def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[str]:
-    """The calls that answer a prompt, or that a sub-agent makes for the call that started it."""
+    """Find the calls that answer a prompt, or that a sub-agent makes for the call that started it."""
     if target.kind == "agent":
         children = sub_runs(graph)
         started = [r for r in children.get(target.run, ()) if starting_call(graph, r) == target.id]

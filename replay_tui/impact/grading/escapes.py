@@ -18,7 +18,10 @@ _CARRIES = {
 
 
 class Escapes:
-    """A person's own commits are not in a transcript, so in doubt a change has left."""
+    """Tracks which changes in one checkout are staged, committed and pushed.
+
+    A person's own commits are not in a transcript, so in doubt a change has left.
+    """
 
     def __init__(self) -> None:
         self._unstaged: list[Trace] = []
@@ -53,7 +56,7 @@ class Escapes:
             _take(traces, (path,))
 
     def follow(self, action: Action) -> list[Reason]:
-        """Must be told of every step, in order."""
+        """Give the changes that an action carries out, as reasons. Call it for each in order."""
         return [reason for effect in action.effects for reason in self._follow(effect, action)]
 
     def _follow(self, effect: Effect, action: Action) -> Iterator[Reason]:
@@ -96,7 +99,7 @@ class Escapes:
         self._staged, self._last_commit = self._staged + self._last_commit, []
 
     def _send(self, effect: Effect) -> list[Trace]:
-        """A push to another branch, or a merge, carries again what has been pushed before."""
+        """Give what a push carries. One to another branch, or a merge, carries all again."""
         if not self._committed and not self._was_left_out:
             self._commit((".",))
         way = effect.destination or effect.verb
@@ -106,7 +109,7 @@ class Escapes:
 
 
 def _take(traces: list[Trace], places: tuple[str, ...]) -> list[Trace]:
-    """Removes from the list those within the places, and gives them."""
+    """Remove from the list the traces within the places, and give them."""
     is_in = [any(is_within(trace.path, place) for place in places) for trace in traces]
     taken = [trace for trace, inside in zip(traces, is_in, strict=True) if inside]
     traces[:] = [trace for trace, inside in zip(traces, is_in, strict=True) if not inside]

@@ -13,7 +13,7 @@ from replay_tui.impact.grading.uses import because, name_of
 
 
 class Observations:
-    """A lead lasts until a later step finds the same thing out again, or a new prompt comes."""
+    """Holds what steps found out, until a later one finds it again or a new prompt comes."""
 
     def __init__(self) -> None:
         self._named: dict[str, dict[str, Trace]] = defaultdict(dict)
@@ -32,7 +32,7 @@ class Observations:
                 self._named[posixpath.basename(name)][name] = Trace(action.node.id, name, line)
 
     def follow(self, action: Action) -> list[Reason]:
-        """Must be told of every step, in order."""
+        """Give the observations that an action acts on, as reasons. Call it for each in order."""
         reasons = list(self._reasons(action))
         if action.node.kind == "prompt" or (self._failed_check and action.does(*CHECKS)):
             self._named.clear()
@@ -62,7 +62,7 @@ class Observations:
 
 
 def _line_shown(old: str, reader: Action) -> str | None:
-    """Empty where there is nothing to compare, since then any edit may rest on the read."""
+    """Find a line of `old` that a read showed. Give "" if there is nothing to compare."""
     lines = sorted((line.strip() for line in split_lines(old)), key=len, reverse=True)
     if not any(lines) or reader.detail.output is None:
         return ""

@@ -32,8 +32,8 @@ def edits_by_path(action: Action) -> dict[str, list[Edit]]:
 class Propagation:
     """Grades the steps after a target. One that depends on it and changes something passes it on.
 
-    Each checkout stages, commits and discards on its own. Another than the target's counts from
-    the first step that shows the change to have arrived there.
+    Each checkout stages, commits and discards on its own. A run in another than the target's
+    counts from its first step that shows the target's own change, as it may be on any branch.
     """
 
     def __init__(self, target: Action, known_before: Iterable[str]) -> None:
@@ -41,7 +41,9 @@ class Propagation:
         self.target = target
         self.change_set, self._observations = ChangeSet(), Observations()
         self._escapes: dict[str | None, Escapes] = defaultdict(Escapes)
-        self._arrived_in: set[str | None] = {HOME}
+        self.own_changes = ChangeSet()
+        self.own_changes.add(target)
+        self._runs_reached: set[str] = set()
         self.simulations = {
             path: Simulation(edits)
             for path, edits in edits_by_path(target).items()
@@ -56,20 +58,23 @@ class Propagation:
         if target.does("commit") and not target.does("push"):
             self._escapes[HOME].committed(Trace(target.node.id, "", target.node.label))
 
-    @property
-    def may_still_escape(self) -> bool:
-        """Tell whether any checkout has a change that is not pushed yet."""
-        return any(escapes.is_pending for escapes in self._escapes.values())
+    def has_reached(self, run: str, checkout: str | None) -> bool:
+        """Tell whether a run is known to work on files that hold the target's change."""
+        return checkout is HOME or run in self._runs_reached
+
+    def may_escape_from(self, checkout: str | None) -> bool:
+        """Tell whether a checkout has a change that is not pushed yet."""
+        return self._escapes[checkout].is_pending
 
     def grade(
         self, action: Action, given: Iterable[Reason] = (), checkout: str | None = HOME
     ) -> list[Reason]:
         """Give the reasons why the next step depends on the target: none if it only came later."""
         found = [*given, *self._simulate(action, checkout)]
-        if checkout not in self._arrived_in:
-            if not found and not shows_change(action, self.change_set):
-                return []
-            self._arrived_in.add(checkout)
+        if not self.has_reached(action.node.run, checkout):
+            if not found and not shows_change(action, self.own_changes):
+                return self._most_telling(self._escapes[checkout].follow(action))
+            self._runs_reached.add(action.node.run)
         found += self._observations.follow(action)
         found += map(
             self._only_target_breaks, islice(uses(action, self.change_set), _MOST_CONSIDERED)
@@ -139,7 +144,10 @@ class Propagation:
     def _follow_moves(self, action: Action) -> None:
         for effect in action.effects:
             if effect.verb == "move":
-                self.moved_to[effect.paths[0]] = effect.paths[1]
+                source, target = effect.paths
+                self.moved_to[source] = target
+                if source in self.own_changes.changes:
+                    self.own_changes.carry(self.target.node.id, source, target)
 
     def _forget_what_is_gone(self, action: Action) -> None:
         escapes = self._escapes[HOME]

@@ -14,21 +14,22 @@ _LEAST_OVERLAP = 12
 
 @dataclass(frozen=True)
 class Passage:
-    """One stretch of the file, both ways."""
+    """One stretch of the file, as it was played and as it would be without the target."""
 
     played: str
     without: str
 
 
 class Simulation:
-    """Where the transcript holds the whole file there is one passage, which is all of it.
+    """Plays a file's later edits with and without the target's, to find those that break.
 
+    Where the transcript holds the whole file there is one passage, which is all of it.
     Where it does not, the passages are the target's own texts, and they grow by the context that
     later edits quote around them.
     """
 
     def __init__(self, edits: Sequence[Edit]) -> None:
-        """`edits` are the target's to this file."""
+        """Start from the target's edits to this file."""
         self.is_whole = False
         self.passages: list[Passage] = []
         for edit in edits:
@@ -87,7 +88,7 @@ class Simulation:
         return "applies" if self.is_whole else "unplaced"
 
     def catch_up(self, content: str) -> None:
-        """The file is now known to be this. A formatter or a person may have changed it."""
+        """Take the file to be `content` now, since a formatter or a person may have changed it."""
         if self.is_whole and content == self.passages[0].played:
             return
         without = content
@@ -114,7 +115,7 @@ def _after(passage: Passage, edit: Edit, breaks: bool) -> Passage:
 
 
 def _grown(passage: Passage, old: str) -> Passage | None:
-    """The passage with the context that `old` adds to it, or None if the two do not overlap."""
+    """Add to a passage the context that `old` quotes, or give None if the two do not overlap."""
     text = passage.played
     if old and old in text:
         return passage
@@ -130,7 +131,7 @@ def _grown(passage: Passage, old: str) -> Passage | None:
 
 
 def _overlap(first: str, second: str) -> int:
-    """The length of the longest end of `first` with which `second` starts."""
+    """Measure the longest end of `first` with which `second` starts."""
     opening = second[:_LEAST_OVERLAP]
     start = first.find(opening) if opening else -1
     while start >= 0:

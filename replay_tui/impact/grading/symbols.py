@@ -1,4 +1,4 @@
-"""Names that code defines, found by the look of a line, so that any language will do."""
+"""Find the names that are new to the file and that these lines seem to bind or import."""
 
 import keyword
 import re
@@ -40,7 +40,7 @@ _LONGEST_LINE = 300
 
 
 def definitions(path: str, lines: Iterable[str]) -> dict[str, str]:
-    """Each name, and the line that defines it."""
+    """Map each name that the lines define to the line that defines it."""
     found: dict[str, str] = {}
     for line in () if is_prose(path) else lines:
         if len(line) < _LONGEST_LINE and (match := _DEFINITIONS.match(line.rstrip())):
@@ -67,12 +67,12 @@ def names_in(text: str) -> list[str]:
 
 
 def is_distinctive(name: str) -> bool:
-    """`coupon_rate` can only be the symbol. `total` may be a word, or anyone's variable."""
+    """Tell whether a name can only be the symbol, as `coupon_rate` can and `total` cannot."""
     return bool(_COMPOUND.search(name))
 
 
 def mentions(line: str) -> Iterator[str]:
-    """Distinctive names wherever they stand, and plain ones where they are called or imported."""
+    """Find a line's distinctive names, and the plain ones that it calls or imports."""
     is_import = "import " in line
     for match in _NAME.finditer(line):
         name, after = match[0], line[match.end() : match.end() + 1]

@@ -22,7 +22,7 @@ _MOST_EDITS_PLAYED = 50
 def upstream_of(
     actions: ActionReader, step: Node, on_step: Callable[[], None] = lambda: None
 ) -> Impact:
-    """Each earlier step has the grade that this one has in its impact. Only those with a reason."""
+    """List the steps that this one rests on, each with the grade that it has in their impact."""
     subject = actions.of(step)
     change_set, escapes, observations = ChangeSet(), Escapes(), Observations()
     rests_on: dict[str, list[Reason]] = {}
@@ -102,7 +102,7 @@ def _breaking(earlier: list[Action], subject: Action) -> Iterator[Reason]:
 
 
 def _closure(start: str, rests_on: dict[str, list[Reason]]) -> dict[str, Graded]:
-    """Nearest first, so that a direct reason is preferred to one by way of another step."""
+    """Collect all that `start` rests on, nearest first so that a direct reason is preferred."""
     found: dict[str, Graded] = {}
     frontier = [start]
     for user in frontier:

@@ -34,7 +34,7 @@ def name_of(path: str) -> str:
 
 
 def uses(action: Action, change_set: ChangeSet) -> Iterator[Reason]:
-    """Lazily, so that a caller who wants one reason does not pay for them all."""
+    """Give the ways in which an action uses the changes, lazily since there may be many."""
     yield from _of_created_files(action, change_set)
     for effect in action.attempts:
         if effect.edit:
@@ -116,7 +116,7 @@ def _by_check(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator
 
 
 def _reach(effect: Effect, path: str) -> Grade | None:
-    """Whether a check goes over a file. Tests and builds also reach what their files import."""
+    """Grade how surely a check goes over a file. Tests and builds also reach what they import."""
     if path in effect.paths:
         return "likely"
     is_its_kind = not effect.suffixes or path.endswith((*effect.suffixes, *_SETTINGS))
@@ -196,7 +196,7 @@ def _by_file_operation(effect: Effect, action: Action, change_set: ChangeSet) ->
 
 
 def _by_words(action: Action, change_set: ChangeSet) -> Iterator[Reason]:
-    """A search for a symbol, a script that calls it, a brief that names it. Not a to-do list."""
+    """Find a changed name in a search, a script or a brief. A to-do list does not count."""
     if action.node.kind == "agent":
         yield from _naming_symbols(split_lines(action.detail.text), change_set, "its brief names")
         for path, line in change_set.paths_in(action.detail.text):

@@ -24,7 +24,7 @@ class Arguments:
         return self.call.words[1:]
 
     def has(self, *options: str) -> bool:
-        """A short option also counts inside a cluster such as `-rf`."""
+        """Tell whether any of the options is given. A short one also counts inside `-rf`."""
         short = {option[1] for option in options if len(option) == 2}
         return any(
             word.partition("=")[0] in options
@@ -40,7 +40,7 @@ class Arguments:
         ]
 
     def operands(self, with_value: Collection[str] = ()) -> list[str]:
-        """`with_value` are the options that the next word belongs to."""
+        """List the words that are no options, nor values of the options in `with_value`."""
         found: list[str] = []
         rest = iter(self.words)
         for word in rest:
@@ -53,7 +53,7 @@ class Arguments:
         return found
 
     def path(self, word: str) -> str:
-        """Such as `./...` in Go and `test.py::case` in pytest name a folder and a file."""
+        """Give the path that a word names, even as `./...` in Go or `test.py::case` in pytest."""
         word = word.partition("::")[0].removesuffix("...") or "."
         return relative_to(word, self.project, self.call.folder)
 

@@ -85,7 +85,7 @@ _LOOKS_LIKE_A_PATH = re.compile(r"[./]|^(?:tests?|src|lib|app|spec)$")
 
 
 def dev_tool(arguments: Arguments) -> Iterator[Effect]:
-    """Also gives `unknown`, for a program that is in none of our lists."""
+    """Give a development tool's effects, or `unknown` for a program in none of our lists."""
     program, operands = arguments.program, arguments.operands(_VALUES)
     is_interpreter = program in _INTERPRETERS or PYTHON.fullmatch(program)
     is_known = is_interpreter or program in (*_KNOWN, *_TASK_RUNNERS, "pip", "pip3")
@@ -120,7 +120,7 @@ def _as_called(verb: Verb, arguments: Arguments) -> Verb:
 
 
 def _tasks(arguments: Arguments, operands: list[str]) -> Iterator[Effect]:
-    """A task is known only by its name, such as `test:ci` or `db:migrate`."""
+    """Guess what tasks do from their names, such as `test:ci` or `db:migrate`."""
     match arguments.program, operands:
         case "go", ["build", *places]:
             yield arguments.effect("build", places or ["."])

@@ -26,7 +26,7 @@ def _read(arguments: Arguments) -> Iterator[Effect]:
 
 
 def _filter(arguments: Arguments) -> Iterator[Effect]:
-    """The first operand is the filter's own program."""
+    """Give the effect of a filter such as `awk`, whose first operand is its own program."""
     if files := arguments.operands(("-F", "-v"))[1:]:
         yield arguments.effect("write" if "inplace" in arguments.words else "read", files)
 
@@ -75,7 +75,7 @@ def _sed(arguments: Arguments) -> Iterator[Effect]:
 
 
 def _literal_substitution(script: str) -> tuple[str, str] | None:
-    """The old and the new text of an `s` command that uses no pattern."""
+    """Give the old and the new text of an `s` command that uses no pattern."""
     match = _SUBSTITUTION.fullmatch(script.strip())
     if match is None:
         return None

@@ -34,7 +34,7 @@ class Call:
 
 
 def parse_calls(command: str, folder: str = "") -> list[Call]:
-    """In the order written. Branches and loops count as if each of their commands ran once."""
+    """List the calls as written. Branches and loops count as if each command in them ran once."""
     if len(command) > _LONGEST_COMMAND:
         raise UnreadableCommand
     source = command.replace("\r\n", "\n").encode("utf-8", "replace") + b"\n"
@@ -139,7 +139,7 @@ class _Shell:
 
 
 def printed_by(call: Call) -> str | None:
-    """What the call prints, where the command line itself says."""
+    """Give what the call prints, where the command line itself says."""
     match call.words:
         case ["cat"] | ["cat", "-"] | ["tee", *_]:
             return call.stdin

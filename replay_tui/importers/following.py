@@ -22,7 +22,10 @@ _PATIENCE_SECONDS = 20
 def follow(
     store: Store, paths: Sequence[Path], format_name: str | None, now: Callable[[], datetime]
 ) -> Iterator[ImportReport]:
-    """What each look added, four times a second. It ends only if every path is a closed pipe."""
+    """Import four times a second, and yield what each round added.
+
+    It ends only if every path is a closed pipe.
+    """
     cache = ScanCache(store)
     told: set[SourceWarning] = set()
     with ExitStack() as cleanup:

@@ -8,7 +8,10 @@ _EVENT_FILE = re.compile(r"(event-)?(\d{1,12})(?(1)(?:-.*)?)\.json")
 
 
 def group_files(paths: Sequence[Path]) -> list[list[Path]]:
-    """OpenHands writes a file for each event, and the folder is the conversation."""
+    """Group files by the transcript that they make up.
+
+    Most stand alone, but OpenHands writes a folder with a file for each event.
+    """
     groups: dict[Path, list[Path]] = {}
     for path in dict.fromkeys(paths):
         groups.setdefault(path if _event_number(path) is None else path.parent, []).append(path)
@@ -20,6 +23,9 @@ def group_files(paths: Sequence[Path]) -> list[list[Path]]:
 
 
 def _event_number(path: Path) -> int | None:
-    """Early versions name a file by its number alone, in a folder called `events`."""
+    """Give the number of an OpenHands event file, or None for any other file.
+
+    Early versions name a file by its number alone, in a folder called `events`.
+    """
     name = _EVENT_FILE.fullmatch(path.name)
     return int(name[2]) if name and (name[1] or path.parent.name == "events") else None

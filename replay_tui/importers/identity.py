@@ -23,7 +23,7 @@ class KeyChain:
 
 
 def claiming(run: Run, name: str, records: Iterable[Record]) -> Iterator[Record]:
-    """The run and its records, to be stored under `name` unless another run has that."""
+    """Yield the run and its records, to be stored under `name` unless another run has that."""
     held = list(records)
     keys = tuple(
         record.key for record in held if isinstance(record, Step) and record.kind != "message"

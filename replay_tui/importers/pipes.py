@@ -25,7 +25,7 @@ def is_pipe(path: Path) -> bool:
 
 @contextmanager
 def spooled(pipe: Path) -> Iterator[Spool]:
-    """The copy grows for as long as the pipe is open."""
+    """Copy a pipe into a temporary file, which grows for as long as the pipe is open."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "transcript")
         copying = Thread(target=_copy, args=(pipe, copy.open("wb", buffering=0)), daemon=True)

@@ -25,7 +25,7 @@ class ImportReport:
     warnings: tuple[SourceWarning, ...] = ()
 
     def then(self, later: "ImportReport") -> "ImportReport":
-        """The total of two rounds over the same paths."""
+        """Add up this round and a later one over the same paths."""
         added = {name: getattr(self, name) + getattr(later, name) for name in _ADDED}
         return replace(later, **added, warnings=self.warnings + later.warnings)
 

@@ -35,7 +35,7 @@ def record_fixes(project: Project, run: str, script_name: str) -> None:
 
 
 def triage_fixes(project: Project) -> None:
-    """The first list is worked down to zero, the second halfway, and the last is only begun."""
+    """Record verdicts on the three fixes' lists: all of the first, half the second, and a start."""
     first, second, last = (triage.fix.id for triage in project.triage.all())
     for grade in GRADES:
         project.triage.record(first, "done" if grade == "breaks" else "keep", grade=grade)

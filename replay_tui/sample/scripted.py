@@ -81,7 +81,7 @@ class ScriptedRun:
 
     @contextmanager
     def agent(self, description: str, brief: str, answer: str) -> Iterator[None]:
-        """What is scripted inside the block is the sub-agent's work."""
+        """Start a sub-agent, whose work is what is scripted inside the block."""
         call = self.call("Task", {"description": description, "prompt": brief})
         resume_from, agent_id = self.last_uuid, digest(call)[:7]
         self._agent_fields, self.last_uuid = {"isSidechain": True, "agentId": agent_id}, None

@@ -46,7 +46,7 @@ _MOST_THREADS = 32
 
 @dataclass
 class _Graded(Message):
-    """Some fixes' lists are ready. `version` is that of the state for which they were asked."""
+    """Sent when fixes' lists are ready. `version` is that of the state that asked for them."""
 
     session: Session
     version: object

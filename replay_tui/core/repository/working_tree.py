@@ -5,12 +5,12 @@ from pathlib import Path
 
 
 def is_file(path: Path) -> bool:
-    """Like `Path.is_file`, but never raises, as that does for a name too long or forbidden."""
+    """Tell whether a path is a file. `Path.is_file` raises for a name too long or forbidden."""
     return os.path.isfile(path)  # noqa: PTH113
 
 
 def is_folder(path: Path) -> bool:
-    """Like `Path.is_dir`, but never raises."""
+    """Tell whether a path is a folder. Unlike `Path.is_dir`, it never raises."""
     return os.path.isdir(path)  # noqa: PTH112
 
 

@@ -31,26 +31,26 @@ def add_step(store: Store, label: str, meta: Json, after: str | None, now: datet
     if meta.get("run") == "last":
         meta = meta | {"run": find_run(store.graph(), "last")}
     previous = None if after is None else find_node(store.graph(), after)
-    with store.write() as draft:
-        step = _append(draft, {"label": label, "type": "step"}, meta, now)
+    with store.write() as transaction:
+        step = _append(transaction, {"label": label, "type": "step"}, meta, now)
         if previous is not None:
-            draft.add_edge(Edge(find_node(draft, previous.id).id, step.id, "next"))
+            transaction.add_edge(Edge(find_node(transaction, previous.id).id, step.id, "next"))
         return step
 
 
 def link(store: Store, source_name: str, target_name: str) -> Edge:
     # Names are looked up before the write as well, so that a typing error creates nothing.
     names = [find_node(store.graph(), name).id for name in (source_name, target_name)]
-    with store.write() as draft:
-        source, target = (find_node(draft, name) for name in names)
+    with store.write() as transaction:
+        source, target = (find_node(transaction, name) for name in names)
         edge = Edge(source.id, target.id, "next")
-        if not draft.has_edge(edge) and draft.reaches(target.id, source.id):
+        if not transaction.has_edge(edge) and transaction.reaches(target.id, source.id):
             first, second = one_line(source.label, 40), one_line(target.label, 40)
             cause = "to itself" if source == target else f"to {second!r}, which leads back to it,"
             raise InputError(
                 f"A link from {first!r} {cause} would close a cycle.", "replay.cycle_detected"
             )
-        draft.add_edge(edge)
+        transaction.add_edge(edge)
         return edge
 
 
@@ -65,12 +65,12 @@ def add_fix(
     """Record a fix. `impacted` chooses its steps inside the write, so no new one is missed."""
     _require_label(label)
     target_id = find_node(store.graph(), target_name).id
-    with store.write() as draft:
-        target = find_node(draft, target_id)
-        impact = tuple(dict.fromkeys(impacted(draft, target.id)))
-        fix = _append(draft, {"label": label, "type": "fix", "fixOf": target.id}, meta, now)
+    with store.write() as transaction:
+        target = find_node(transaction, target_id)
+        impact = tuple(dict.fromkeys(impacted(transaction, target.id)))
+        fix = _append(transaction, {"label": label, "type": "fix", "fixOf": target.id}, meta, now)
         for node_id in impact:
-            draft.add_edge(Edge(fix.id, node_id, "impact"))
+            transaction.add_edge(Edge(fix.id, node_id, "impact"))
         return Fix(fix, impact)
 
 
@@ -79,9 +79,9 @@ def _require_label(label: str) -> None:
         raise InputError("A label is needed: a few words that say what.", "replay.missing_label")
 
 
-def _append(draft: GraphTransaction, fields: Json, meta: Json, now: datetime) -> Node:
+def _append(transaction: GraphTransaction, fields: Json, meta: Json, now: datetime) -> Node:
     content = Redactor().value(
         fields | {"createdAt": format_time(now), "meta": without_empty(meta)}
     )
-    node_id = "node_" + digest(content, draft.last_id)
-    return draft.add_node({"id": node_id} | content)
+    node_id = "node_" + digest(content, transaction.last_id)
+    return transaction.add_node({"id": node_id} | content)

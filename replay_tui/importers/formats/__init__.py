@@ -27,7 +27,7 @@ class Format(Protocol):
     NAME: str
 
     def recognises(self, record: Json) -> bool:
-        """Whether this record, one of a source's first, can only be of this format."""
+        """Tell whether this record, one of a source's first, can only be of this format."""
 
     def read(self, source: Source) -> Iterator[Record]: ...
 
@@ -55,7 +55,10 @@ def format_named(name: str) -> Format:
 
 
 def recognise(source: Source, only: Format | None = None) -> Format | None:
-    """With `only`, the whole source is searched for a record of that format."""
+    """Tell a source's format from its first records.
+
+    With `only`, the whole source is searched for a record of that format.
+    """
     for record in islice(source.records(), None if only else _RECORDS_SAMPLED):
         for known in (only,) if only else FORMATS:
             if known.recognises(record):

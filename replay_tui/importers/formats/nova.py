@@ -74,7 +74,10 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _once(step: Step, action: str, data: Json) -> Step:
-    """An iteration patches once and tests once, though two layers of Nova may each log that."""
+    """Key a step by its action and iteration, so that it is stored once.
+
+    An iteration patches once and tests once, though two layers of Nova may each log that.
+    """
     iteration = integer_at(data, "iteration")
     return replace(step, key=f"{action} {iteration}") if iteration else step
 
@@ -119,7 +122,7 @@ def _patch(step: Step, event: str, data: Json, folder: Path) -> Iterator[Record]
 
 
 def _saved_patch(folder: Path, number: int | None) -> list[Edit]:
-    """The trace names only the files. Nova saves the patch itself beside it."""
+    """Read the edits from the patch that Nova saves beside its trace, which names only files."""
     for path in (folder / f"patches/step-{number}.patch", folder / f"diffs/step-{number}.diff"):
         with suppress(OSError):
             if path.is_file() and not path.is_symlink() and path.stat().st_size < limits.BODY_BYTES:

@@ -17,7 +17,7 @@ Message = tuple[str, str]
 
 
 def question_in(span: Span) -> str:
-    """The user's last message: the ones before it belong to earlier traces."""
+    """Give the user's last message. The ones before it belong to earlier traces."""
     request = embedded_json(span.first("gcp.vertex.agent.llm_request"))
     messages = [
         *_structured(span.first("gen_ai.input.messages", "ai.prompt.messages")),
@@ -68,7 +68,7 @@ def _flattened(span: Span, *prefixes: str) -> list[Message]:
 
 
 def _words(message: Any) -> str:
-    """Only its text: its parts may also be calls, results and reasoning."""
+    """Give a message's text, without the calls, results and reasoning among its parts."""
     if isinstance(message, str):
         parsed = embedded_json(message)
         return message if isinstance(parsed, str) else _words({"parts": parsed})

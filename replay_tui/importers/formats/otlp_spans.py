@@ -37,7 +37,10 @@ class Span:
 
 
 def resources_in(export: Json) -> list[Json]:
-    """Tempo calls them batches, and its API and Jaeger's wrap the export."""
+    """List an export's resources, each of which holds one service's spans.
+
+    Tempo calls them batches, and its API and Jaeger's wrap the export.
+    """
     export = next(
         (export[n] for n in ("trace", "result") if isinstance(export.get(n), dict)), export
     )
@@ -70,7 +73,7 @@ def _listed(holder: Json, *names: str) -> list[Json]:
 
 
 def _id(span: Json, *names: str) -> str:
-    """Hexadecimal, as the specification has it. Protobuf's own JSON writes base64."""
+    """Read an id as hexadecimal, as the specification has it. Protobuf's JSON writes base64."""
     text = first_text(span, *names)
     return base64.b64decode(text).hex() if _BASE64_ID.fullmatch(text) else text.lower()
 

@@ -25,7 +25,7 @@ class Window:
             self._lines = {int(n): text for n, text in _NUMBERED_LINE.findall(observation)}
 
     def text(self, first: int, last: int) -> str:
-        """Empty unless all of these lines were shown."""
+        """Give the text of these lines, or nothing unless all of them were shown."""
         if last - first >= len(self._lines):
             return ""
         lines = [self._lines.get(number) for number in range(first, last + 1)]
@@ -33,7 +33,7 @@ class Window:
 
 
 def translate_action(action: str, open_file: str, window: Window) -> tuple[str, Json]:
-    """The name of a common tool, and its arguments."""
+    """Translate a command line into the name of a common tool, and its arguments."""
     path = "" if open_file == "n/a" else open_file
     if lines := _LINE_EDIT.match(action):
         first, new = int(lines[1]), lines[3]

@@ -22,7 +22,7 @@ def text_at(value: Any, *path: str) -> str:
 
 
 def first_text(value: Any, *names: str) -> str:
-    """The first of these fields that holds text."""
+    """Give the text of the first of these fields that holds any."""
     return next((text for name in names if (text := text_at(value, name))), "")
 
 
@@ -53,7 +53,10 @@ def integer_at(value: Any, *path: str) -> int | None:
 
 
 def time_at(value: Any, *path: str) -> datetime | None:
-    """RFC 3339, or a number of seconds, milliseconds, microseconds or nanoseconds since 1970."""
+    """Read a field as a time.
+
+    It may be RFC 3339, or seconds, milliseconds, microseconds or nanoseconds since 1970.
+    """
     found = dig(value, *path)
     if isinstance(found, str) and not found.isdecimal():
         return try_parse_time(found)
@@ -66,7 +69,7 @@ def time_at(value: Any, *path: str) -> datetime | None:
 
 
 def embedded_json(value: Any) -> Any:
-    """The object or list that a string holds as JSON. Any other value is given back."""
+    """Parse the object or list that a string holds as JSON. Any other value is given back."""
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
         try:
             return json.loads(value)
@@ -76,7 +79,7 @@ def embedded_json(value: Any) -> Any:
 
 
 def content_text(content: Any) -> str:
-    """A message's content as text, whether it is a string or a list of typed blocks."""
+    """Give a message's content as text, whether it is a string or a list of typed blocks."""
     if content is None or isinstance(content, str):
         return content or ""
     if isinstance(content, list):

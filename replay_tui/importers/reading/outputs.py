@@ -45,7 +45,10 @@ class CallOutcome:
 
 
 def read_output(text: str, kind: Kind) -> CallOutcome:
-    """A tool that does not complain has worked. A command has to show its exit code for that."""
+    """Read a call's outcome from the text of its result.
+
+    A tool that reports no error has worked. A command has to show its exit code for that.
+    """
     if kind in ("command", "edit"):
         for unwrap in _UNWRAPPERS:
             if outcome := unwrap(text):
@@ -56,7 +59,7 @@ def read_output(text: str, kind: Kind) -> CallOutcome:
 
 
 def ends_in_traceback(output: str) -> bool:
-    """For formats with no exit codes: Python does not print this and then succeed."""
+    """Tell whether an output ends in a Python traceback, which shows failure with no exit code."""
     return bool(_TRACEBACK_END.search(output.rstrip()[-2000:]))
 
 
@@ -85,7 +88,10 @@ def _codex_header(text: str) -> CallOutcome | None:
 
 
 def _codex_script(text: str) -> CallOutcome | None:
-    """Its commands' codes are there only if the script printed their results whole."""
+    """Read the outcome of a script that Codex's `exec` tool ran.
+
+    Its commands' exit codes are there only if the script printed their results whole.
+    """
     if not (header := _SCRIPT_HEADER.match(text)):
         return None
     printed = text[header.end() :]

@@ -23,7 +23,10 @@ _TEMPLATES = (
 
 
 def without_boilerplate(text: str) -> str:
-    """Empty for a message that is only context. The raw record keeps all of it."""
+    """Strip the context that a harness added to a user's message, which may leave nothing.
+
+    The raw record keeps all of it.
+    """
     start = 0
     while block := _CONTEXT_BLOCK.match(text, start):
         start = block.end()
@@ -37,7 +40,7 @@ def without_boilerplate(text: str) -> str:
 
 
 def notice_in(text: str) -> str:
-    """The words of a message by which the harness reports something, or else nothing."""
+    """Give the words of a message by which the harness reports something, or else nothing."""
     if not (tag := _NOTICE.match(text)):
         return ""
     body = text[tag.end() :].removesuffix(f"</{tag[1]}>").strip()

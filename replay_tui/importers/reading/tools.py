@@ -44,7 +44,7 @@ def _path(call: Step) -> str:
 
 
 def _text(arguments: Any, *names: str) -> str:
-    """A tool that takes free text has that text in place of named arguments."""
+    """Give the first of these arguments that is set, or all the input of a free-text tool."""
     return arguments if isinstance(arguments, str) else first_text(arguments, *names)
 
 
@@ -79,7 +79,7 @@ def _poll(call: Step) -> Step:
 
 
 def _typing(call: Step, keys: str) -> Step:
-    """Input for a command that is still running. It is no command line of its own."""
+    """Translate input for a command that is still running. It is no command line of its own."""
     return replace(
         call, kind="command", subject=f"Send {keys!r}" if keys else "Wait", is_poll=not keys
     )
@@ -139,7 +139,7 @@ def _write(call: Step) -> Step:
 
 
 def _editor(call: Step) -> Step:
-    """One tool whose `command` says what it does."""
+    """Translate a call of an editor tool, whose `command` says whether it reads or edits."""
     match text_at(call.arguments, "command"):
         case "view":
             return _read(call)

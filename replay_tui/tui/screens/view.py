@@ -49,7 +49,7 @@ class View(Screen[None]):
     ]
 
     class StoreChanged(Message):
-        """This process has written to the store."""
+        """Sent when this process has written to the store."""
 
     class OpenSample(Message):
         pass

@@ -10,7 +10,7 @@ class Folding:
     """The folds of an outline, remembered from one to the next, and its `visible` rows."""
 
     def __init__(self, outline: Outline, starts_folded: Callable[[Row], bool]) -> None:
-        """`starts_folded` decides for rows inside a run. Of the runs, only the latest is open."""
+        """Start with only the latest run open. `starts_folded` decides for rows inside a run."""
         self.outline = outline
         self.visible: list[Place] = []
         self._starts_folded = starts_folded

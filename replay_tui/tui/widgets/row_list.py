@@ -35,7 +35,7 @@ class RowList(ScrollView, can_focus=True):
     ]
 
     class Moved(Message):
-        """The cursor is on another row, or its row has changed."""
+        """Sent when the cursor is on another row, or its row has changed."""
 
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id, classes="pane")

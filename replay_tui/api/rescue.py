@@ -18,11 +18,11 @@ from replay_tui.core.repository.sandbox import why_no_sandbox
 from replay_tui.core.store.store import Store
 from replay_tui.importers.writing.writer import write_records
 from replay_tui.memory.wording import analogue_facts
+from replay_tui.rescue.files.worktree import own_worktree, preflight
 from replay_tui.rescue.journal import Journal
 from replay_tui.rescue.outcome import Rescued
 from replay_tui.rescue.repair import Repair, Setup
 from replay_tui.rescue.settings import DEFAULT_FILE, load_settings
-from replay_tui.rescue.worktree import own_worktree, preflight
 
 
 def rescue(

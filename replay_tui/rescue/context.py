@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from langchain_core.language_models import BaseChatModel
 
 from replay_tui.rescue import critic, prompts
-from replay_tui.rescue.guards import Guards
+from replay_tui.rescue.files.guards import Guards
+from replay_tui.rescue.files.workspace import Workspace, changed_paths, restore
 from replay_tui.rescue.journal import Journal
-from replay_tui.rescue.results import Results
-from replay_tui.rescue.suite import Suite
+from replay_tui.rescue.testing.results import Results
+from replay_tui.rescue.testing.suite import Suite
 from replay_tui.rescue.waiting import Deadline
-from replay_tui.rescue.workspace import Workspace, changed_paths, restore
 
 
 @dataclass

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from replay_tui.core.base.text import one_line
 from replay_tui.core.model.edits import split_lines
-from replay_tui.rescue.guards import Refused
-from replay_tui.rescue.results import Results
+from replay_tui.rescue.files.guards import Refused
+from replay_tui.rescue.files.workspace import CUT, Workspace
 from replay_tui.rescue.settings import Settings
-from replay_tui.rescue.workspace import CUT, Workspace
+from replay_tui.rescue.testing.results import Results
 
 _MOST_TESTS, _MOST_TRACEBACKS, _MOST_FILES, _MOST_LISTED = 30, 5, 6, 100
 _PLACE = re.compile(r"(?m)([\w./-]+\.py)(?:\", line |:)(\d{1,7})")

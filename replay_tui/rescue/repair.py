@@ -15,17 +15,17 @@ from replay_tui.core.repository.git import paths_from
 from replay_tui.rescue import prompts
 from replay_tui.rescue.agent import run_agent
 from replay_tui.rescue.context import RepairContext
-from replay_tui.rescue.guards import Guards, is_secret
+from replay_tui.rescue.files.guards import Guards, is_secret
+from replay_tui.rescue.files.workspace import Workspace, changed_paths, restore
+from replay_tui.rescue.files.worktree import Worktree
 from replay_tui.rescue.journal import Journal
 from replay_tui.rescue.models import ModelFailed, chat_model
 from replay_tui.rescue.outcome import Rescued, RescueOutcome
-from replay_tui.rescue.results import Results
 from replay_tui.rescue.settings import Settings
-from replay_tui.rescue.suite import Suite
+from replay_tui.rescue.testing.results import Results
+from replay_tui.rescue.testing.suite import Suite
 from replay_tui.rescue.tools import Toolbox
 from replay_tui.rescue.waiting import Deadline, OutOfTime
-from replay_tui.rescue.workspace import Workspace, changed_paths, restore
-from replay_tui.rescue.worktree import Worktree
 
 _MOST_TESTS_IN_A_CHECK = 50
 

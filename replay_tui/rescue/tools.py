@@ -11,9 +11,9 @@ from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.model.nodes import Kind
 from replay_tui.rescue import prompts
 from replay_tui.rescue.context import RepairContext
-from replay_tui.rescue.guards import Refused
+from replay_tui.rescue.files.guards import Refused
+from replay_tui.rescue.files.workspace import take_edits
 from replay_tui.rescue.waiting import OutOfTime
-from replay_tui.rescue.workspace import take_edits
 
 _KINDS: dict[str, Kind] = {
     "open_file": "read",

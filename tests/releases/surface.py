@@ -16,8 +16,8 @@ from pydantic import BaseModel
 import replay_tui
 from replay_tui import Project, ReplayError, ReplayRequest, Report
 from replay_tui.cli.main import cli, run
+from replay_tui.rescue.files.workspace import Workspace
 from replay_tui.rescue.outcome import Rescued
-from replay_tui.rescue.workspace import Workspace
 from tests.support import NOW
 from tests.test_docs import TOP, commands
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from replay_tui.core.effects.patches import parse_patch
 from replay_tui.core.model.edits import Edit
-from replay_tui.rescue.guards import Refused
+from replay_tui.rescue.files.guards import Refused
 
 _SPECIAL_MODE = re.compile(r"(?m)^(?:new (?:file )?mode 1[26]0000|GIT binary patch|copy from )")
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from replay_tui.importers.formats.otlp_spans import Span
+from replay_tui.importers.formats.otlp.spans import Span
 from replay_tui.importers.reading.fields import dig, embedded_json, first_text, objects_at, text_at
 
 _FLATTENED = re.compile(

@@ -14,9 +14,9 @@ from pathlib import Path
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import strip_escapes
 from replay_tui.core.repository.sandbox import run_isolated
-from replay_tui.rescue.results import Results
+from replay_tui.rescue.files.worktree import Worktree
 from replay_tui.rescue.settings import Settings
-from replay_tui.rescue.worktree import Worktree
+from replay_tui.rescue.testing.results import Results
 
 _PLUGIN = "replay_tui_reporter"
 _OPTIONS = "-p no:cacheprovider --maxfail=0 --continue-on-collection-errors --tb=short"

@@ -6,7 +6,7 @@ from typing import Any
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.model.records import Record, Response, Result
-from replay_tui.importers.formats.openhands_shell import Terminal
+from replay_tui.importers.formats.openhands.shell import Terminal
 from replay_tui.importers.reading.fields import (
     content_text,
     dig,

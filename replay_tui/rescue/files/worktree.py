@@ -9,7 +9,7 @@ from pathlib import Path
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.repository.git import GitFailed, commit_named, git, paths_from
 from replay_tui.core.repository.throwaway import copy_uncommitted
-from replay_tui.rescue.guards import is_secret
+from replay_tui.rescue.files.guards import is_secret
 
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")
 _AUTHOR = ("-c", "user.name=replay-tui rescue", "-c", "user.email=rescue@replay-tui.invalid")

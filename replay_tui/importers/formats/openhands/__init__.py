@@ -9,8 +9,8 @@ from typing import Any
 
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.model.records import Record, Run
-from replay_tui.importers.formats import openhands_v0, openhands_v1
-from replay_tui.importers.formats.openhands_shell import Terminal, working_folder
+from replay_tui.importers.formats.openhands import v0, v1
+from replay_tui.importers.formats.openhands.shell import Terminal, working_folder
 from replay_tui.importers.reading.fields import content_text, dig, text_at
 from replay_tui.importers.reading.source import Source
 
@@ -47,7 +47,7 @@ def read(source: Source) -> Iterator[Record]:
 def _is_event(record: Any) -> bool:
     if not text_at(record, "source") and not text_at(record, "timestamp"):
         return False
-    return openhands_v0.is_event(record) or openhands_v1.is_event(record)
+    return v0.is_event(record) or v1.is_event(record)
 
 
 def _events_in(record: Json) -> list[Any]:
@@ -76,10 +76,10 @@ def _run(events: list[Json], about: Json) -> Iterator[Record]:
         commit=text_at(about, "instance", "base_commit"),
     )
     terminal = Terminal(run)
-    if openhands_v1.is_event(first):
-        yield from openhands_v1.translate(events, terminal, about)
+    if v1.is_event(first):
+        yield from v1.translate(events, terminal, about)
     else:
-        yield from openhands_v0.translate(events, terminal)
+        yield from v0.translate(events, terminal)
     yield from terminal.end_turn()
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from replay_tui.core.base.redaction import MARK, Redactor
 from replay_tui.core.model.edits import Edit, diff_lines, opcodes, split_lines
-from replay_tui.rescue.guards import Guards, Refused
-from replay_tui.rescue.patching import patched_files
-from replay_tui.rescue.worktree import Worktree
+from replay_tui.rescue.files.guards import Guards, Refused
+from replay_tui.rescue.files.patching import patched_files
+from replay_tui.rescue.files.worktree import Worktree
 
 CUT = "[cut:"
 _LARGEST_FILE = 2_000_000

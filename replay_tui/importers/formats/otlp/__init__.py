@@ -11,13 +11,13 @@ from replay_tui.core.base.jsontext import Json, compact
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import EPOCH
 from replay_tui.core.model.records import Record, Response, Run, TitleRank, Usage
-from replay_tui.importers.formats.otlp_messages import (
+from replay_tui.importers.formats.otlp.messages import (
     answer_in,
     chain_input,
     chain_output,
     question_in,
 )
-from replay_tui.importers.formats.otlp_spans import Span, resources_in, scopes_in, spans_in
+from replay_tui.importers.formats.otlp.spans import Span, resources_in, scopes_in, spans_in
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,

@@ -16,8 +16,9 @@ from replay_tui.api.snapshot import Snapshot
 from replay_tui.core.base.errors import InputError, ReplayError, how_to_install
 from replay_tui.core.base.times import parse_time
 from replay_tui.core.graph.document import Document
-from replay_tui.core.graph.graph import Graph, graph_of
+from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import find_node
+from replay_tui.core.graph.transaction import graph_of
 from replay_tui.core.model.nodes import Edge, Node, Status
 from replay_tui.core.repository.root import find_root, open_store
 from replay_tui.core.store import operations
@@ -296,10 +297,10 @@ class Project:
     def version(self) -> StoreVersion:
         """Tell cheaply whether a snapshot is out of date: take this before it, and compare."""
         try:
-            graph, ledger, policy = self._store.version()
+            graph, ledger, policy, evidence = self._store.version()
         except OSError as error:
             return StoreVersion(str(error), str(error))
-        return StoreVersion(graph, (ledger, policy))
+        return StoreVersion((graph, evidence), (ledger, policy))
 
     def missing_evidence_file(self) -> Path | None:
         """Give the path of the evidence file, if steps need it and it is gone."""

@@ -69,6 +69,7 @@ class Snapshot:
 
     def load(self) -> None:
         """Do the disk and bulk work that the lookups would otherwise do at their first use."""
+        self._graph.load()
         _ = self.outline, self.run_totals
 
     # Lookups. After `load` they work in memory, so a UI thread may make them.
@@ -130,7 +131,7 @@ class Snapshot:
         return self._graph.fixes_of(node_id)
 
     def has_run(self, run: str) -> bool:
-        return bool(self._graph.run_step_ids(run))
+        return self._graph.first_step(run) is not None
 
     def failures_in(self, run: str) -> list[Node]:
         return [step for step in self._graph.run_steps(run) if step.failed]

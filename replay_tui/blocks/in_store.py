@@ -8,9 +8,10 @@ from replay_tui.blocks.engine import Merged
 from replay_tui.blocks.model import Block, BlockEdge, standard_header
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
-from replay_tui.core.graph.graph import Graph, GraphTransaction
+from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import find_run
 from replay_tui.core.graph.runs import fact_on, family_of, nodes_of_runs
+from replay_tui.core.graph.transaction import GraphTransaction
 from replay_tui.core.model.nodes import Edge, Node
 from replay_tui.core.store.detail import copy_detail, references_of
 from replay_tui.core.store.evidence import EvidenceWriter
@@ -117,10 +118,10 @@ def _add_edges(draft: GraphTransaction, edges: list[Json]) -> None:
         draft.add_edge(Edge(fields["from"], fields["to"], fields["kind"]), fields)
     if closed := sorted(_on_cycles(draft) - on_cycles):
         raise InputError(
-            f"The blocks would close a cycle that holds up {closed[0]}. Nothing was written.",
+            f"The blocks would close a cycle through {closed[0]}. Nothing was written.",
             "replay.cycle_detected",
         )
 
 
 def _on_cycles(graph: Graph) -> set[str]:
-    return set(graph.sort_topologically(graph.ids())[1])
+    return {node_id for cycle in graph.cycles() for node_id in cycle}

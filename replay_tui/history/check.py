@@ -60,13 +60,8 @@ def _graph_faults(store: Store) -> _Faults:
             if end not in graph:
                 cause = f"The edge from {source} to {target} names {end}, which is not in the graph"
                 yield "dangling_edge", f"{cause}. Remove the edge, or put the node back."
-    _, stuck = graph.sort_topologically(graph.ids())
-    if stuck:
-        on_cycle, visited, members = stuck[0], set(), set(stuck)
-        while on_cycle not in visited:
-            visited.add(on_cycle)
-            on_cycle = next(source for source in graph.sources(on_cycle) if source in members)
-        yield "cycle", f"The `next` edges form a cycle through {on_cycle}. Remove one of them."
+    for first, *_ in graph.cycles():
+        yield "cycle", f"The `next` edges form a cycle through {first}. Remove one of them."
 
 
 def _faulty_fields(fields: Json) -> list[str]:

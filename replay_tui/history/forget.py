@@ -11,9 +11,9 @@ from typing import Any
 
 from replay_tui.core.base.jsontext import Json, compact
 from replay_tui.core.graph.document import Document
-from replay_tui.core.graph.graph import graph_of
 from replay_tui.core.graph.naming import find_run
 from replay_tui.core.graph.runs import family_of, nodes_of_runs
+from replay_tui.core.graph.transaction import graph_of
 from replay_tui.core.model.events import Event
 from replay_tui.core.store.detail import references_of, searchable_bodies
 from replay_tui.core.store.evidence import Evidence, EvidenceWriter

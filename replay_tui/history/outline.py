@@ -137,7 +137,7 @@ class Outline:
             return step.created_at
 
         runs = [run for run in graph.run_ids() if run not in self._call_of]
-        parts: list[str | list[str]] = [*runs, *_chains_of_no_run(graph)]
+        parts: list[str | list[str]] = [*runs, *graph.components(graph.run_step_ids(""))]
         for part in sorted(parts, key=start_of):
             if isinstance(part, str):
                 self._section_of_run[part] = len(sections)
@@ -176,17 +176,3 @@ class Outline:
             else:
                 return self._section_of_step.get(node_id, self._section_of_run.get(node.run))
         return None
-
-
-def _chains_of_no_run(graph: Graph) -> Iterator[list[str]]:
-    node_ids = graph.run_step_ids("")
-    remaining = set(node_ids)
-    for start in node_ids:
-        if start in remaining:
-            remaining.remove(start)
-            linked = [start]
-            for member in linked:
-                found = remaining.intersection((*graph.sources(member), *graph.targets(member)))
-                remaining -= found
-                linked += found
-            yield sorted(linked, key=graph.position)

@@ -21,6 +21,7 @@ from replay_tui.core.graph.runs import (
 from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.model.records import Usage
+from replay_tui.core.repository.checkouts import Checkouts
 from replay_tui.core.store.store import Store
 
 if TYPE_CHECKING:
@@ -50,6 +51,10 @@ class RunSummary:
     start_commit: str = ""
     usage: Usage | None = None
     """None where its responses were not recorded."""
+    checkout: str = ""
+    """The top folder of its clone or worktree."""
+    is_elsewhere: bool = False
+    """Whether it is about another repository."""
 
     @property
     def relation(self) -> str:
@@ -60,6 +65,7 @@ class RunSummary:
         """List its figures for a person to read. What the transcript does not say is left out."""
         is_dated = self.duration_ms is not None
         facts = (
+            "about another repository" if self.is_elsewhere else "",
             self.agent,
             long_time(self.started_at) if is_dated else "",
             short_duration(self.duration_ms) if self.duration_ms else "",
@@ -73,6 +79,7 @@ class RunSummary:
     def to_json(self) -> Json:
         return vars(self) | {
             "parent": self.parent or None,
+            "checkout": self.checkout or None,
             "branch": self.branch or None,
             "start_commit": self.start_commit or None,
             "usage": self.usage and self.usage.to_json(),
@@ -87,6 +94,7 @@ class RunSummaries:
     def __init__(self, store: Store, graph: Graph) -> None:
         self._store = store
         self._graph, self._children = graph, sub_runs(graph)
+        self._checkouts = Checkouts(store, graph)
         self._made: dict[str, RunSummary] = {}
 
     def of(self, run: str) -> RunSummary:
@@ -101,7 +109,7 @@ class RunSummaries:
     def _of(self, run: str, evidence: "Evidence") -> RunSummary:
         if run not in self._made:
             family = with_descendants(run, self._children)
-            self._made[run] = _summarise(self._graph, evidence, family)
+            self._made[run] = _summarise(self._graph, evidence, self._checkouts, family)
         return self._made[run]
 
 
@@ -134,7 +142,9 @@ def _tokens_of(steps: list[Node], usage: Usage | None) -> int:
     return added + max(usage.tokens, old)
 
 
-def _summarise(graph: Graph, evidence: "Evidence", family: list[str]) -> RunSummary:
+def _summarise(
+    graph: Graph, evidence: "Evidence", checkouts: Checkouts, family: list[str]
+) -> RunSummary:
     run = family[0]
     facts, usage = current_facts(graph, evidence, run), _usage_of(evidence, family)
     own = graph.run_step_ids(run)
@@ -163,8 +173,10 @@ def _summarise(graph: Graph, evidence: "Evidence", family: list[str]) -> RunSumm
         tool_calls=sum(bool(step.tool) for step in steps),
         failed=sum(step.failed for step in steps),
         tokens=_tokens_of(steps, usage) or None,
-        files_changed=tuple(sorted({path for step in edits for path in step.files})),
+        files_changed=tuple(sorted({path for step in edits for path in checkouts.files(step)})),
         branch=facts["branch"],
         start_commit=facts["commit"],
         usage=usage,
+        checkout=checkouts.of(run),
+        is_elsewhere=checkouts.is_elsewhere(run),
     )

@@ -1,7 +1,6 @@
 """What `show` answers: the store at a glance, and one node among its neighbours."""
 
 from dataclasses import dataclass
-from itertools import islice
 
 from replay_tui.core.base.jsontext import Json, as_text
 from replay_tui.core.base.times import long_time, short_duration
@@ -11,16 +10,8 @@ from replay_tui.core.model.nodes import Node
 # Fields of `meta` that are bookkeeping, or that `facts_of` words itself.
 _UNLISTED = {
     *("kind", "input", "output", "runInfo", "brief", "startedRun", "callId"),
-    *(
-        "durationMs",
-        "timeUnknown",
-        "resultOf",
-        "reader",
-        "subject",
-        "refused",
-        "poll",
-        "testsFailed",
-    ),
+    *("durationMs", "timeUnknown", "resultOf", "reader"),
+    *("subject", "refused", "poll", "testsFailed"),
 }
 
 
@@ -56,8 +47,7 @@ class NodeView:
 
 
 def overview(graph: Graph, limit: int) -> Overview:
-    latest = islice((node for node in reversed(graph) if not graph.is_folded(node)), limit)
-    return Overview(graph.counts, tuple(latest)[::-1])
+    return Overview(graph.counts, tuple(graph.latest(limit)))
 
 
 def view_node(graph: Graph, node: Node) -> NodeView:

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from replay_tui.core.graph.document import Document
-from replay_tui.core.graph.graph import graph_of
+from replay_tui.core.graph.transaction import graph_of
 from replay_tui.history.outline import Outline
 
 

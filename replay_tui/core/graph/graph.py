@@ -1,19 +1,15 @@
-"""The questions that can be asked of a history, and the appends that a write makes to it."""
+"""The questions that can be asked of a history."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from pathlib import Path
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from replay_tui.core.base import limits
-from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.graph import algorithms
-from replay_tui.core.graph.document import Document, parse_document
 from replay_tui.core.graph.index import Index, Role, as_list, as_words, connect, one_of, quoted
 from replay_tui.core.graph.lookup import Direction, Lookup
 from replay_tui.core.graph.selection import Selection, Sieve, select
-from replay_tui.core.graph.text import GraphText, text_of
+from replay_tui.core.graph.text import GraphText
 from replay_tui.core.model.nodes import Edge, Node, fold_result
 
 RUN_PREFIX = 8
@@ -36,17 +32,20 @@ class Graph:
 
     def __init__(self, text: GraphText, index: Index, *, is_indexed: bool = True) -> None:
         self.text, self.index = text, index
-        index.rebuild = partial(_index_of, text)
         self._lookup = Lookup(index, is_empty=not is_indexed)
         self._parsed: dict[int, Json] = {}
         self._nodes: dict[str, Node] = {}
         self._steps_of_run: dict[str, list[str]] = {}
+        self._ends_of_runs: dict[tuple[str, int], list[str]] = {}
         self._last_read = range(-2, -1)
+        self._is_loaded = False
 
     def load(self) -> None:
         """Bring the graph into memory, so that no later question touches the disk."""
-        self.text.load()
-        self.index.connection = self.index.copy_to(connect()).connection
+        if not self._is_loaded:
+            self.text.load()
+            self.index.connection = self.index.copy_to(connect()).connection
+            self._is_loaded = True
 
     def __contains__(self, node_id: object) -> bool:
         return isinstance(node_id, str) and self._lookup.position(node_id) is not None
@@ -70,9 +69,6 @@ class Graph:
     def __iter__(self) -> Iterator[Node]:
         """Give every node, in the order recorded. This parses the whole graph."""
         return map(self.__getitem__, self.ids())
-
-    def __reversed__(self) -> Iterator[Node]:
-        return map(self.__getitem__, reversed(self._lookup.every_id()))
 
     def ids(self) -> Iterator[str]:
         return iter(self._lookup.every_id())
@@ -142,11 +138,6 @@ class Graph:
         """Give a key that orders nodes by their time, and else as recorded, without parsing."""
         position = self.position(node_id)
         return self._lookup.entry(position).time, position
-
-    def oldest_first(self, node_ids: Iterable[str]) -> list[str]:
-        """Sort as by `moment`, in one query."""
-        sql = f"SELECT id AS item FROM nodes WHERE {one_of('position')} ORDER BY time, position"
-        return self.index.column(sql, as_list(map(self.position, node_ids)))
 
     def as_recorded(self, node_id: str) -> Node:
         """Give the node without its late result."""
@@ -238,11 +229,12 @@ class Graph:
 
     def _end_of_run(self, run: str, end: Literal[0, -1]) -> Node | None:
         """Give a run's first or last step without listing those between."""
-        steps = self._steps_of_run.get(run)
+        steps = self._steps_of_run.get(run, self._ends_of_runs.get((run, end)))
         if steps is None:
             pick = "max" if end else "min"
             position = f"SELECT {pick}(position) FROM nodes WHERE role = 'step' AND run = ?"
             steps = self._lookup.learn(f"position = ({position})", self._run_keys.get(run))
+            self._ends_of_runs[run, end] = steps
         return self[steps[end]] if steps else None
 
     def last_number(self, run: str) -> int:
@@ -273,6 +265,16 @@ class Graph:
         position = self._lookup.position(node_id)
         return [] if position is None else self._lookup.neighbours(position, end, kind)
 
+    def later_steps(self, node_id: str, runs: Iterable[str]) -> dict[str, str]:
+        """Map these runs' steps that come after a node, in order of time, to their runs."""
+        run_of = {self._run_keys[run]: run for run in runs if run in self._run_keys}
+        sql = f"""SELECT printf('[%s,%d,%d]', id, position, run) AS item FROM nodes
+            WHERE (time, position) > (?, ?) AND role = 'step' AND {one_of("+run")}
+            ORDER BY time, position"""
+        rows = self.index.column(sql, *self.moment(node_id), as_list(run_of))
+        self._lookup.positions.update((row[0], row[1]) for row in rows)
+        return {row[0]: run_of[row[2]] for row in rows}
+
     def reaches(self, source: str, target: str) -> bool:
         sql = f"SELECT 1 FROM ({_reached('source', 'target')}) WHERE node = ? LIMIT 1"
         return bool(self.index.value(sql, self.position(source), self.position(target)))
@@ -302,10 +304,6 @@ class Graph:
         """Group these nodes by the `next` edges among them, in the order recorded."""
         return self._on_subgraph(algorithms.components, node_ids)
 
-    def sort_topologically(self, node_ids: Iterable[str]) -> tuple[list[str], list[str]]:
-        ordered, stuck = self._on_subgraph(algorithms.topological_order, node_ids)
-        return ordered, stuck
-
     def _on_subgraph(
         self,
         algorithm: Callable[[list[int], algorithms.Edges], Iterable[list[int]]],
@@ -325,104 +323,3 @@ def _reached(near: Direction, far: Direction) -> str:
             VALUES (?) UNION SELECT {far} FROM reached JOIN edges ON {near} = node
             WHERE kind = '{_NEXT}'
         ) SELECT node FROM reached"""
-
-
-class GraphTransaction(Graph):
-    """A graph inside a write. It can only grow."""
-
-    def __init__(self, text: GraphText, index: Index, *, is_indexed: bool = True) -> None:
-        super().__init__(text, index, is_indexed=is_indexed)
-        self.has_grown = False
-        self._last_numbers: dict[str, int] = {}
-        # These are kept up to date from here on, so they must be read before the first append.
-        _ = self._results, self._fixes, self._run_keys
-
-    def add_node(self, fields: Json) -> Node:
-        if self.text.node_count >= limits.NODES_IN_STORE:
-            raise InputError(f"The limit of nodes in one store is {limits.NODES_IN_STORE:,}.")
-        self._index_node(self.text.node_count, fields)
-        self.text.add_node(fields)
-        self.has_grown = True
-        return self[fields["id"]]
-
-    def add_edge(self, edge: Edge, fields: Json | None = None) -> None:
-        """Add an edge unless it is there. `fields` is all of one that another tool wrote."""
-        if not self.has_edge(edge):
-            self._index_edge(self.text.edge_count, edge)
-            self.text.add_edge(fields or edge.to_json())
-            self.has_grown = True
-
-    def _index_node(self, position: int, fields: Json) -> None:
-        node = Node(fields)
-        self._parsed[position] = fields
-        if node.id in self:
-            return
-        if node.is_fix:
-            self._fixes.setdefault(node.fix_of, []).append(node.id)
-            self.index.add_node(position, node, "fix", 0, 0)
-            self.index.describe(position, node)
-        elif node.text("resultOf") and node.text("resultOf") in self:
-            self._index_result(position, node)
-        else:
-            self._index_step(position, node)
-        self._lookup.positions[node.id] = position
-
-    def _index_result(self, position: int, result: Node) -> None:
-        call = self[result.text("resultOf")]
-        call_position = self.position(call.id)
-        self._results.setdefault(call.id, []).append(result.id)
-        self._nodes[call.id] = fold_result(call, result)
-        if result.meta.get("withdrawn") is True and not call.is_fix:
-            self.index.withdraw(call_position)
-            self._lookup.forget_edges()
-            self._steps_of_run.pop(call.run, None)
-            self._forget_run_ids()
-        self.index.add_node(position, result, "result", 0, 0)
-        self.index.describe(call_position, self._nodes[call.id])
-
-    def _index_step(self, position: int, step: Node) -> None:
-        run = step.run
-        if run not in self._last_numbers:
-            self._last_numbers[run] = self.last_number(run)
-        if run not in self._run_keys:
-            self._run_keys[run] = len(self._run_keys) + 1
-            self.index.add_run(self._run_keys[run], run)
-        if run in self._steps_of_run:
-            self._steps_of_run[run].append(step.id)
-        number = 0
-        if step.is_action:
-            number = self._last_numbers[run] = self._last_numbers[run] + 1
-        self.index.add_node(position, step, "step", self._run_keys[run], number)
-        self.index.describe(position, step)
-        self._forget_run_ids()
-
-    def _forget_run_ids(self) -> None:
-        for name in ("_run_ids", "_runs_by_prefix"):
-            vars(self).pop(name, None)
-
-    def _index_edge(self, sequence: int, edge: Edge) -> None:
-        source, target = self._lookup.position(edge.source), self._lookup.position(edge.target)
-        if source is None or target is None:
-            self.index.add_absent(edge.source if source is None else edge.target)
-        elif not any(map(self._is_withdrawn, (edge.source, edge.target))):
-            self.index.add_edge(source, target, edge.kind, sequence)
-            self._lookup.add_neighbour(source, "source", edge.kind, edge.target)
-            self._lookup.add_neighbour(target, "target", edge.kind, edge.source)
-
-    def _is_withdrawn(self, node_id: str) -> bool:
-        return node_id in self._results and self[node_id].meta.get("withdrawn") is True
-
-
-def graph_of(document: Document, text: GraphText | None = None) -> Graph:
-    """Index a whole document. `text` is what it was parsed from, if that can be appended to."""
-    graph = GraphTransaction(text or text_of(document), Index(), is_indexed=False)
-    for position, fields in enumerate(document.nodes):
-        graph._index_node(position, fields)
-    edges = dict.fromkeys(Edge(edge["from"], edge["to"], edge["kind"]) for edge in document.edges)
-    for sequence, edge in enumerate(edges):
-        graph._index_edge(sequence, edge)
-    return graph
-
-
-def _index_of(text: GraphText) -> Index:
-    return graph_of(parse_document(Path("replay.json"), b"".join(text.pieces()))).index

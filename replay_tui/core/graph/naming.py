@@ -38,11 +38,9 @@ def find_run(graph: Graph, name: str) -> str:
     if name in run_ids:
         return name
     if name == "last":
-        by_activity = sorted(
-            top_level_runs(graph), key=lambda run: graph[graph.run_step_ids(run)[-1]].created_at
-        )
-        if by_activity:
-            return by_activity[-1]
+        ends = [step for run in top_level_runs(graph) if (step := graph.last_step(run))]
+        if ends:
+            return max(reversed(ends), key=lambda step: step.created_at).run
     matches = [run for run in run_ids if name and run.startswith(name)]
     if len(matches) > 1:
         raise ambiguous(name, "runs", matches)

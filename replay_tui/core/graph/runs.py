@@ -7,13 +7,16 @@ from replay_tui.core.model.nodes import Node
 
 
 def first_step_of(graph: Graph, run: str) -> Node:
-    return graph[graph.run_step_ids(run)[0]]
+    step = graph.first_step(run)
+    if step is None:
+        raise KeyError(run)
+    return step
 
 
 def run_fact(graph: Graph, run: str, name: str) -> str:
     """Give a run's `agent`, `title`, `model`, `folder`, `parent` or `startedBy`, or else ""."""
-    step_ids = graph.run_step_ids(run)
-    return fact_on(graph[step_ids[0]], name) if step_ids else ""
+    step = graph.first_step(run)
+    return fact_on(step, name) if step else ""
 
 
 def fact_on(first_step: Node, name: str) -> str:
@@ -31,13 +34,13 @@ def is_fork(graph: Graph, run: str) -> bool:
 def parent_of(graph: Graph, run: str) -> str:
     """Give the run that started this one, if the store has it."""
     parent = run_fact(graph, run, "parent")
-    return parent if parent and parent != run and graph.run_step_ids(parent) else ""
+    return parent if parent and parent != run and graph.first_step(parent) else ""
 
 
 def starting_call(graph: Graph, run: str) -> str | None:
     """Find the step from which a sub-agent's run hangs."""
     parent = parent_of(graph, run)
-    sources = graph.sources(graph.run_step_ids(run)[0]) if parent else ()
+    sources = graph.sources(first_step_of(graph, run).id) if parent else ()
     return next((source for source in sources if graph[source].run == parent), None)
 
 
@@ -94,7 +97,8 @@ def other_dated_runs(graph: Graph, run: str) -> list[str]:
     """List the other runs that can be set in time against this one. "" is the steps of no run."""
 
     def is_dated(run: str) -> bool:
-        return not any(graph[i].meta.get("timeUnknown") for i in graph.run_step_ids(run)[-1:])
+        last = graph.last_step(run)
+        return not (last and last.meta.get("timeUnknown"))
 
     others = (*graph.run_ids(), "") if is_dated(run) else ()
     return [other for other in others if other != run and is_dated(other)]

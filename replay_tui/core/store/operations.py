@@ -9,8 +9,9 @@ from replay_tui.core.base.jsontext import Json, digest, without_empty
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
-from replay_tui.core.graph.graph import Graph, GraphTransaction
+from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import find_node, find_run
+from replay_tui.core.graph.transaction import GraphTransaction
 from replay_tui.core.model.nodes import STATUSES, Edge, Node
 from replay_tui.core.store.store import Store
 

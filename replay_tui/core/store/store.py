@@ -11,10 +11,11 @@ from replay_tui.core.base.errors import InputError, ReplayError, describe_os_err
 from replay_tui.core.base.files import Signature, replace_file, signature_of
 from replay_tui.core.base.lock import locked
 from replay_tui.core.graph.document import Document, parse_document
-from replay_tui.core.graph.graph import Graph, GraphTransaction, graph_of
+from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.index_file import IndexFile
 from replay_tui.core.graph.open_file import open_version
 from replay_tui.core.graph.text import GraphText, text_as_found
+from replay_tui.core.graph.transaction import GraphTransaction, graph_of, self_mending
 
 if TYPE_CHECKING:
     from replay_tui.core.store.evidence import Evidence
@@ -51,7 +52,8 @@ class Store:
 
     def version(self) -> tuple[Signature, ...]:
         """Give a value that changes whenever any process changes what a reader would see."""
-        return tuple(map(signature_of, (self.graph_path, self.ledger_path, self.policy_path)))
+        paths = self.graph_path, self.ledger_path, self.policy_path, self.evidence_path
+        return tuple(map(signature_of, paths))
 
     def is_ours(self) -> bool:
         """Whether it has been written to. Before that, not even a cache is made."""
@@ -89,7 +91,8 @@ class Store:
     def _indexed_graph(self, signature: Signature) -> Graph | None:
         if found := self._index_file.open(signature):
             layout, index = found
-            return Graph(GraphText(open_version(self.graph_path), layout), index)
+            text = GraphText(open_version(self.graph_path), layout)
+            return Graph(text, self_mending(index, text))
         return None
 
     def _parsed_graph(self, signature: Signature) -> Graph:

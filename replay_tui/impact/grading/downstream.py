@@ -2,7 +2,6 @@
 
 import heapq
 import posixpath
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
 from replay_tui.core.effects.actions import Action, ActionReader
@@ -71,7 +70,10 @@ class Grading:
         """Grade the steps in order of time."""
         graph, target_id = self._graph, self._target.node.id
         downstream = set(self._downstream)
-        later = _steps_of_later_runs(graph, self._target.node, downstream)
+        others = other_dated_runs(graph, self._target.node.run)
+        later = {
+            i: r for i, r in graph.later_steps(target_id, others).items() if i not in downstream
+        }
         self._sieve.add_files(self._target.changed_paths)
         for node_id in heapq.merge(self._downstream, later, key=lambda i: graph.moment(i)[0]):
             if node_id in downstream or self._may_depend(node_id, later[node_id]):
@@ -183,19 +185,8 @@ class Grading:
         return reasons
 
 
-def _steps_of_later_runs(graph: Graph, target: Node, downstream: set[str]) -> dict[str, str]:
-    """Map the later steps of other runs, in order of time, to their runs."""
-    start = graph.moment(target.id)
-    run_of: dict[str, str] = {}
-    for run in other_dated_runs(graph, target.run):
-        run_of |= dict.fromkeys(graph.run_step_ids(run), run)
-    in_time = graph.oldest_first(run_of.keys() - downstream)
-    later = in_time[bisect_right(in_time, start, key=graph.moment) :]
-    return {node_id: run_of[node_id] for node_id in later}
-
-
 def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[str]:
-    """Find the calls that answer a prompt, or that a sub-agent makes for the call that started it."""
+    """Find the calls that answer a prompt, or that the sub-agent of an `agent` call makes."""
     if target.kind == "agent":
         children = sub_runs(graph)
         started = [r for r in children.get(target.run, ()) if starting_call(graph, r) == target.id]

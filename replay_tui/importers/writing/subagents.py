@@ -5,8 +5,8 @@ This works from the graph alone, so parent and sub-agent can be imported in eith
 
 from collections.abc import Iterable
 
-from replay_tui.core.graph.graph import GraphTransaction
 from replay_tui.core.graph.runs import is_fork, parent_of, run_fact, starting_call, sub_runs
+from replay_tui.core.graph.transaction import GraphTransaction
 from replay_tui.core.model.nodes import Edge, Node
 from replay_tui.importers.reading.fields import texts_at
 

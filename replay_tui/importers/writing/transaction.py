@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from replay_tui.core.graph.graph import GraphTransaction
+from replay_tui.core.graph.transaction import GraphTransaction
 from replay_tui.core.store.evidence import EvidenceWriter
 from replay_tui.core.store.store import Store
 from replay_tui.core.store.tombstones import Tombstones

@@ -127,7 +127,14 @@ def run_page(snapshot: Snapshot, run: RunSummary, palette: Palette) -> Page:
     if run.files_changed:
         yield heading("Files changed", palette)
         yield from map(plain, run.files_changed)
-    facts = {"run": run.id, "model": run.model, "folder": run.folder, "parent": run.parent}
+    facts = {
+        "run": run.id,
+        "model": run.model,
+        "branch": run.branch,
+        "checkout": run.checkout,
+        "folder": "" if run.folder == run.checkout else run.folder,
+        "parent": run.parent,
+    }
     yield Text()
     yield facts_table(((name, value) for name, value in facts.items() if value), palette)
 

@@ -100,5 +100,5 @@ async def test_writers_an_import_and_an_open_explorer_at_once(project, root):
         while any(writer.poll() is None for writer in writers):
             await pilot.press("j")
         await settle(pilot)
-        assert len(pilot.app.session.snapshot.graph) == 405
+        assert len(pilot.app.session.state.snapshot.nodes()) == 405
     assert ({writer.returncode for writer in writers}, project.check()) == ({0}, [])

@@ -40,7 +40,7 @@ def failures_behind(actions: ActionReader, fix: Node) -> list[Node]:
     is_named, failures = fix.text("impactFrom") == "named", []
     for graded in Grading(actions, fix).steps() if suspects else ():
         step = suspects.pop(graded.id, None)
-        if step and (is_named or graded.grade != "order"):
+        if step and (is_named or graded.is_affected):
             failures.append(step)
         if not suspects:
             break

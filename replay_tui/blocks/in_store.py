@@ -78,23 +78,26 @@ class StoreTarget:
 
     def merge(self, blocks: Sequence[Block], edges: Sequence[BlockEdge]) -> Merged:
         linking = [steps.fields_of_edge(edge) for edge in edges]
-        with self._store.write() as draft, EvidenceWriter(self._store.evidence_path) as evidence:
-            left_alone = self._add_nodes(draft)
-            _add_edges(draft, linking)
+        with (
+            self._store.write() as graph,
+            EvidenceWriter(self._store.evidence_path) as evidence,
+        ):
+            left_alone = self._add_nodes(graph)
+            _add_edges(graph, linking)
             taken = [Node(fields) for fields in self._nodes if fields["id"] not in left_alone]
             self._add_evidence(evidence, taken)
         return Merged(left_alone=tuple(left_alone))
 
-    def _add_nodes(self, draft: GraphTransaction) -> dict[str, None]:
+    def _add_nodes(self, graph: GraphTransaction) -> dict[str, None]:
         tombstones, forgotten = Tombstones.by(self._store.ledger()).runs, set()
         left_alone: dict[str, None] = {}
         for fields in self._nodes:
             node = Node(fields)
             if node.run in tombstones or node.fix_of in forgotten:
                 forgotten.add(node.id)
-            elif node.id not in draft:
-                draft.add_node(fields)
-            if node.id in forgotten or draft.as_recorded(node.id) != node:
+            elif node.id not in graph:
+                graph.add_node(fields)
+            if node.id in forgotten or graph.as_recorded(node.id) != node:
                 left_alone[node.id] = None
         return left_alone
 
@@ -111,12 +114,12 @@ class StoreTarget:
         evidence.commit()
 
 
-def _add_edges(draft: GraphTransaction, edges: list[Json]) -> None:
-    on_cycles = _on_cycles(draft)
-    whole = (fields for fields in edges if fields["from"] in draft and fields["to"] in draft)
-    for fields in sorted(whole, key=lambda f: (draft.position(f["to"]), draft.position(f["from"]))):
-        draft.add_edge(Edge(fields["from"], fields["to"], fields["kind"]), fields)
-    if closed := sorted(_on_cycles(draft) - on_cycles):
+def _add_edges(graph: GraphTransaction, edges: list[Json]) -> None:
+    on_cycles = _on_cycles(graph)
+    whole = (fields for fields in edges if fields["from"] in graph and fields["to"] in graph)
+    for fields in sorted(whole, key=lambda f: (graph.position(f["to"]), graph.position(f["from"]))):
+        graph.add_edge(Edge(fields["from"], fields["to"], fields["kind"]), fields)
+    if closed := sorted(_on_cycles(graph) - on_cycles):
         raise InputError(
             f"The blocks would close a cycle through {closed[0]}. Nothing was written.",
             "replay.cycle_detected",

@@ -82,7 +82,8 @@ def _evidence_faults(store: Store) -> _Faults:
         for reference in references:
             if not evidence.is_intact(reference):
                 yield "corrupt_evidence", f"The body {reference} does not match its hash."
-        lacking = [node for node in graph if not stored.issuperset(references_of(evidence, node))]
+        nodes = graph.without_late_results()
+        lacking = [node for node in nodes if not stored.issuperset(references_of(evidence, node))]
     if lacking:
         yield (
             "missing_evidence",

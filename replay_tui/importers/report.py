@@ -6,7 +6,7 @@ from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import count_of
 from replay_tui.importers.reading.source import SourceWarning
 
-_ADDED = ("runs", "sub_agents", "steps", "tool_calls", "failed", "restored")
+_ADDED = ("runs", "sub_agents", "steps", "tool_calls", "failed", "restored", "corrected")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class ImportReport:
     files: int = 0
     passed_over: int = 0
     warnings: tuple[SourceWarning, ...] = ()
+    corrected: int = 0
+    """Steps that were there, and are now read differently."""
 
     def then(self, later: "ImportReport") -> "ImportReport":
         """Add up this round and a later one over the same paths."""
@@ -34,7 +36,9 @@ class ImportReport:
 
     def sentence(self) -> str:
         restored = f" Restored the evidence of {count_of(self.restored, 'step')}."
-        return self._what_is_new() + (restored if self.restored else "")
+        corrected = f" Corrected {count_of(self.corrected, 'step')}."
+        notes = (restored if self.restored else "", corrected if self.corrected else "")
+        return self._what_is_new() + "".join(notes)
 
     def _what_is_new(self) -> str:
         if not self.steps:

@@ -43,7 +43,7 @@ class _Entry(NamedTuple):
 
 
 class RunTimeline:
-    """One run's steps in recorded order, which is not always the order of their times."""
+    """One run's steps in their order, which is not always the order of their times."""
 
     def __init__(self, entries: list[_Entry]) -> None:
         self._entries = entries
@@ -92,7 +92,7 @@ class Timeline:
         fixes: list[_Entry] = []
         for entry in self._entries.values():
             (fixes if entry.node.is_fix else by_run[entry.node.run]).append(entry)
-        self.runs = {run: RunTimeline(entries) for run, entries in by_run.items()}
+        self.runs = {run: RunTimeline(_in_order(graph, run, by_run[run])) for run in by_run}
         steps = (entry for entry in self._entries.values() if not entry.node.is_fix)
         self._indexes = {
             ("type", "fix"): sorted(fixes, key=_TIME),
@@ -128,6 +128,14 @@ class Timeline:
         return self._indexes[field, value]
 
 
+def _in_order(graph: Graph, run: str, entries: list[_Entry]) -> list[_Entry]:
+    """Put a run's entries, which are as recorded, in the order of its steps."""
+    if not graph.has_inserted_steps(run):
+        return entries
+    by_id = {entry.node.id: entry for entry in entries}
+    return [by_id[node_id] for node_id in graph.run_step_ids(run) if node_id in by_id]
+
+
 def _entries_of(graph: Graph) -> dict[str, _Entry]:
     nodes = list(graph)
     # A repeated id takes up a position, but gives no node.
@@ -136,6 +144,8 @@ def _entries_of(graph: Graph) -> dict[str, _Entry]:
     entries: dict[str, _Entry] = {}
     for position, node in zip(positions, nodes, strict=True):
         call_id = node.text("resultOf")
+        if node.is_withdrawn:
+            continue
         if not call_id or not graph.is_folded(node):
             entries[node.id] = _Entry(node.created_at, position, node)
         elif call := entries.get(call_id):

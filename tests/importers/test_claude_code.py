@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from replay_tui import Project
@@ -157,14 +159,34 @@ def test_a_late_result_is_a_new_step_that_readers_see_in_its_call(project, tmp_p
     assert project.check() == []
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_one_run_in_two_files_is_one_chain_in_either_order(project, tmp_path, order):
+@pytest.mark.parametrize("order", list(permutations((0, 4, 8))))
+def test_one_run_in_several_files_is_one_numbered_chain_in_any_order(project, root, order):
     run = session()
-    for command in "abcd":
+    for command in "abcdef":
         run.bash(command)
-    parts = [write_lines(tmp_path / f"{n}.jsonl", run.records[n : n + 4]) for n in (0, 4)]
-    project.import_transcripts(*parts[::order])
-    assert labels(project, project.show("a").downstream) == ["b", "c", "d"]
+    for n in order:
+        project.import_transcripts(write_lines(root / f"{n}.jsonl", run.records[n : n + 4]))
+    for reader in (project, Project(root)):
+        steps = [reader.show(f"last:{number}") for number in range(1, 7)]
+        assert [step.node.label for step in steps] == list("abcdef")
+        following = [[node.label for node in step.relations["next"]] for step in steps]
+        assert following == [*map(list, "bcdef"), []]
+
+
+def test_last_words_that_lead_to_a_call_are_no_step_of_their_own(project, root):
+    run = session()
+    run.prompt("build")
+    run.say("I will build it.")
+    run.bash("make")
+    path = write_lines(root / "t.jsonl", run.records[:2])
+    project.import_transcripts(path)
+    message = project.show("I will build it.").node
+    project.import_transcripts(write_lines(path, run.records))
+    for reader in (project, Project(root)):
+        assert [node.label for node in reader.nodes()] == ["build", "make"]
+        assert [node.label for node in reader.show("build").relations["next"]] == ["make"]
+        assert reader.show(message.id).node.meta["withdrawn"] is True
+    assert project.runs()[0].steps == 2
 
 
 def test_importing_again_restores_lost_evidence(project, root):

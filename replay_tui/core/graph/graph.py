@@ -111,12 +111,12 @@ class Graph:
 
     @property
     def has_evidence(self) -> bool:
-        """Whether any node names a body."""
+        """Tell whether any node names a body."""
         return bool(self.index.value("SELECT 1 FROM bodies"))
 
     @property
     def is_fully_indexed(self) -> bool:
-        """False once a node has come that an earlier edge was passed over for."""
+        """Tell whether no node has come since an edge was passed over for lack of it."""
         return not self.index.value("SELECT 1 FROM absent CROSS JOIN nodes USING (id)")
 
     @property
@@ -160,7 +160,7 @@ class Graph:
         return self[self._results[call_id][-1]] if call_id in self._results else None
 
     def is_folded(self, node: Node) -> bool:
-        """Whether this is a late result, which readers see as part of its call."""
+        """Tell whether this is a late result or a correction, which is seen as part of its step."""
         return node.id in self._results.get(node.text("resultOf"), ())
 
     def fixes(self) -> list[Node]:
@@ -211,15 +211,22 @@ class Graph:
         return by_prefix
 
     def run_step_ids(self, run: str) -> Sequence[str]:
-        """List a run's steps in the order recorded. The empty name gives the steps of no run."""
+        """List a run's steps in their order. The empty name gives the steps of no run."""
         if run not in self._steps_of_run:
-            key = self._run_keys.get(run)
-            steps = [] if key is None else self._lookup.learn("role = 'step' AND run = ?", key)
-            self._steps_of_run[run] = steps
+            self._steps_of_run[run] = self._steps_in_order(run, "rank")
         return self._steps_of_run[run]
+
+    def _steps_in_order(self, run: str, order: str) -> list[str]:
+        key = self._run_keys.get(run)
+        return self._lookup.learn("role = 'step' AND run = ?", key, order=order) if key else []
 
     def run_steps(self, run: str) -> list[Node]:
         return [self[node_id] for node_id in self.run_step_ids(run)]
+
+    def has_inserted_steps(self, run: str) -> bool:
+        """Tell whether a run's steps are in another order than that in which they were recorded."""
+        sql = "SELECT 1 FROM nodes WHERE role = 'step' AND run = ? AND rank != position"
+        return bool(self.index.value(sql, self._run_keys.get(run)))
 
     def first_step(self, run: str) -> Node | None:
         return self._end_of_run(run, 0)
@@ -231,9 +238,7 @@ class Graph:
         """Give a run's first or last step without listing those between."""
         steps = self._steps_of_run.get(run, self._ends_of_runs.get((run, end)))
         if steps is None:
-            pick = "max" if end else "min"
-            position = f"SELECT {pick}(position) FROM nodes WHERE role = 'step' AND run = ?"
-            steps = self._lookup.learn(f"position = ({position})", self._run_keys.get(run))
+            steps = self._steps_in_order(run, "rank DESC LIMIT 1" if end else "rank LIMIT 1")
             self._ends_of_runs[run, end] = steps
         return self[steps[end]] if steps else None
 

@@ -1,6 +1,7 @@
 """The graph's index: SQLite tables that answer questions without parsing a node.
 
-A node is known by its position in `replay.json`. Text that a user chose is stored as a JSON
+A node is known by its position in `replay.json`. A run's steps are ordered by `rank`, which is
+their position unless a step was inserted later. Text that a user chose is stored as a JSON
 string, since SQLite takes no half surrogates. A query gives its rows as one JSON value, which is
 far quicker than fetching them and lets go of the GIL only once.
 """
@@ -28,7 +29,8 @@ CREATE TABLE source (
 );
 CREATE TABLE runs (key INTEGER PRIMARY KEY, name TEXT);
 CREATE TABLE nodes (
-    position INTEGER PRIMARY KEY, id TEXT, role TEXT, run INT, number INT, time INT, about TEXT
+    position INTEGER PRIMARY KEY, id TEXT, role TEXT, run INT, rank INT, number INT, time INT,
+    about TEXT
 );
 CREATE TABLE fields (
     position INTEGER PRIMARY KEY, tool TEXT, status TEXT, tags TEXT, has_command INT, words BLOB
@@ -38,13 +40,15 @@ CREATE TABLE bodies (hash INT, position INT, PRIMARY KEY (hash, position)) WITHO
 CREATE TABLE edges (
     source INT, target INT, kind TEXT, sequence INT, PRIMARY KEY (source, target, kind)
 ) WITHOUT ROWID;
+CREATE TABLE bypassed (source INT, target INT, PRIMARY KEY (source, target)) WITHOUT ROWID;
 CREATE TABLE absent (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE INDEX nodes_by_id ON nodes (id);
 CREATE INDEX nodes_by_time ON nodes (time);
-CREATE INDEX steps_by_run ON nodes (run) WHERE role = 'step';
+CREATE INDEX steps_by_run ON nodes (run, rank) WHERE role = 'step';
 CREATE INDEX other_nodes ON nodes (role) WHERE role != 'step';
 CREATE INDEX edges_by_target ON edges (target);
 """
+_IN_RUN = "role = 'step' AND run = ?1"
 _MICROSECOND = timedelta(microseconds=1)
 
 
@@ -100,7 +104,8 @@ class Index:
         about = ""
         if role != "step":
             about = quoted(node.fix_of if role == "fix" else node.text("resultOf"))
-        row = (position, quoted(node.id), role, run, number, microseconds(node.created_at), about)
+        time = microseconds(node.created_at)
+        row = (position, quoted(node.id), role, run, position, number, time, about)
         self._unwritten["nodes"].append(row)
 
     def describe(self, position: int, node: Node) -> None:
@@ -124,14 +129,45 @@ class Index:
         """Remember an id that an edge names and that no node has."""
         self._unwritten["absent"].append((quoted(node_id),))
 
+    def remove_files(self, position: int) -> None:
+        self.value("DELETE FROM files WHERE position = ?", position)
+
     def withdraw(self, position: int) -> None:
-        """Take a step out of its run, with its edges."""
+        """Take a step out of its run, with its `next` edges."""
+        self._take_out(position)
+        self.value("UPDATE nodes SET role = 'withdrawn', number = 0 WHERE position = ?", position)
+        ends = "(source = ?1 OR target = ?1)"
+        self.value(f"DELETE FROM edges WHERE {ends} AND kind = ?2", position, quoted("next"))
 
-        def withdraw(connection: sqlite3.Connection) -> None:
-            connection.execute("UPDATE nodes SET role = 'withdrawn' WHERE position = ?", [position])
-            connection.execute("DELETE FROM edges WHERE source = ?1 OR target = ?1", [position])
+    def move_before(self, position: int, following: int) -> None:
+        """Move a run's newest step in front of another. The edge that it interrupts is bypassed."""
+        run, rank, _ = self._place_of(following)
+        counts = int(bool(self._place_of(position)[2]))
+        earlier = f"FROM nodes WHERE {_IN_RUN} AND rank < ?2 ORDER BY rank DESC"
+        previous = self.value(f"SELECT position {earlier}", run, rank)
+        number = self.value(f"SELECT max(number) {earlier}", run, rank) or 0
+        self._shift(run, rank, counts)
+        place = "UPDATE nodes SET rank = ?, number = ? WHERE position = ?"
+        self.value(place, rank, (number + 1) * counts, position)
+        if previous is not None:
+            edge = previous, following, quoted("next")
+            self.value("DELETE FROM edges WHERE source = ? AND target = ? AND kind = ?", *edge)
+            self._unwritten["bypassed"].append((previous, following))
 
-        self.use(withdraw)
+    def _take_out(self, position: int) -> None:
+        run, rank, number = self._place_of(position)
+        if number:
+            later = f"{_IN_RUN} AND rank > ?2 AND number"
+            self.value(f"UPDATE nodes SET number = number - 1 WHERE {later}", run, rank)
+
+    def _shift(self, run: int, rank: int, actions: int) -> None:
+        """Make room in a run for one step, of which `actions` are numbered."""
+        moved = "rank = rank + 1, number = number + ?3 * (number > 0)"
+        self.value(f"UPDATE nodes SET {moved} WHERE {_IN_RUN} AND rank >= ?2", run, rank, actions)
+
+    def _place_of(self, position: int) -> list[int]:
+        item = "printf('%d,%d,%d', run, rank, number)"
+        return self.column(f"SELECT {item} AS item FROM nodes WHERE position = ?", position)
 
     def _write(self) -> None:
         while self._unwritten:

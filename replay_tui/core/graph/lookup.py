@@ -35,11 +35,10 @@ class Lookup:
                 self.learn("position BETWEEN ? AND ?", *_page_of(position))
         return position
 
-    def learn(self, condition: str, *parameters: object) -> list[str]:
-        """Give the ids of the nodes that meet a condition in the order recorded, and keep their
-        positions."""
+    def learn(self, condition: str, *parameters: object, order: str = "position") -> list[str]:
+        """Give the ids of the nodes that meet a condition, and keep their positions."""
         rows = f"SELECT id || ',' || position AS item FROM nodes WHERE {condition}"
-        flat = self._index.column(f"{rows} ORDER BY position", *parameters)
+        flat = self._index.column(f"{rows} ORDER BY {order}", *parameters)
         ids = flat[::2]
         self.positions.update(zip(ids, flat[1::2], strict=True))
         return ids
@@ -73,7 +72,8 @@ class Lookup:
         if (page := self._edges.get((end, position // _PAGE))) is not None:
             page.setdefault(position, []).append((kind, node_id))
 
-    def forget_edges(self) -> None:
+    def forget_numbers_and_edges(self) -> None:
+        self._entries.clear()
         self._edges.clear()
 
 

@@ -20,6 +20,8 @@ class GraphTransaction(Graph):
         super().__init__(text, self_mending(index, text), is_indexed=is_indexed)
         self.has_grown = False
         self._last_numbers: dict[str, int] = {}
+        sql = "SELECT printf('[%d,%d]', source, target) AS item FROM bypassed"
+        self._bypassed = {(source, target) for source, target in index.column(sql)}
         # These are kept up to date from here on, so they must be read before the first append.
         _ = self._results, self._fixes, self._run_keys
 
@@ -54,17 +56,17 @@ class GraphTransaction(Graph):
         self._lookup.positions[node.id] = position
 
     def _index_result(self, position: int, result: Node) -> None:
-        call = self[result.text("resultOf")]
-        call_position = self.position(call.id)
-        self._results.setdefault(call.id, []).append(result.id)
-        self._nodes[call.id] = fold_result(call, result)
-        if result.meta.get("withdrawn") is True and not call.is_fix:
-            self.index.withdraw(call_position)
-            self._lookup.forget_edges()
-            self._steps_of_run.pop(call.run, None)
-            self._forget_runs(call.run)
+        step = self[result.text("resultOf")]
+        step_position = self.position(step.id)
+        self._results.setdefault(step.id, []).append(result.id)
+        folded = self._nodes[step.id] = fold_result(step, result)
+        if folded.is_withdrawn and step.id in self.run_step_ids(step.run):
+            self.index.withdraw(step_position)
+            self._forget_order(step.run)
+        if folded.files != step.files:
+            self.index.remove_files(step_position)
         self.index.add_node(position, result, "result", 0, 0)
-        self.index.describe(call_position, self._nodes[call.id])
+        self.index.describe(step_position, folded)
 
     def _index_step(self, position: int, step: Node) -> None:
         run = step.run
@@ -81,6 +83,23 @@ class GraphTransaction(Graph):
         self.index.add_node(position, step, "step", self._run_keys[run], number)
         self.index.describe(position, step)
         self._forget_runs(run)
+        if following := step.text("insertedBefore"):
+            self._move_before(step, position, following)
+
+    def _move_before(self, step: Node, position: int, following: str) -> None:
+        steps = self.run_step_ids(step.run)
+        if following in steps and following != step.id:
+            self.index.move_before(position, self.position(following))
+            if place := steps.index(following):
+                self._bypassed.add((self.position(steps[place - 1]), self.position(following)))
+            self._forget_order(step.run)
+
+    def _forget_order(self, run: str) -> None:
+        """Drop what was remembered about the order of a run's steps, which has changed."""
+        self._lookup.forget_numbers_and_edges()
+        self._steps_of_run.pop(run, None)
+        self._last_numbers.pop(run, None)
+        self._forget_runs(run)
 
     def _forget_runs(self, changed: str) -> None:
         """Drop what was remembered about the list of runs, and about the ends of one."""
@@ -93,13 +112,17 @@ class GraphTransaction(Graph):
         source, target = self._lookup.position(edge.source), self._lookup.position(edge.target)
         if source is None or target is None:
             self.index.add_absent(edge.source if source is None else edge.target)
-        elif not any(map(self._is_withdrawn, (edge.source, edge.target))):
+        elif edge.kind != "next" or self._is_in_force(edge, source, target):
             self.index.add_edge(source, target, edge.kind, sequence)
             self._lookup.add_neighbour(source, "source", edge.kind, edge.target)
             self._lookup.add_neighbour(target, "target", edge.kind, edge.source)
 
-    def _is_withdrawn(self, node_id: str) -> bool:
-        return node_id in self._results and self[node_id].meta.get("withdrawn") is True
+    def _is_in_force(self, edge: Edge, source: int, target: int) -> bool:
+        """Tell whether no step was since inserted into a `next` edge, nor an end withdrawn."""
+        for end in (edge.source, edge.target):
+            if end in self._results and self[end].is_withdrawn:
+                return False
+        return (source, target) not in self._bypassed
 
 
 def graph_of(document: Document, text: GraphText | None = None) -> Graph:

@@ -12,7 +12,7 @@ Kind = Literal["prompt", "message", "read", "edit", "command", "search", "agent"
 Status = Literal["ok", "error", "unknown"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
-_RESULT_IDENTITY = ("kind", "resultOf")
+_RESULT_IDENTITY = ("kind", "resultOf", "readAs")
 
 
 class Edge(NamedTuple):
@@ -155,15 +155,30 @@ class Node:
         return _texts(self._meta.get("tags"))
 
     @property
+    def is_withdrawn(self) -> bool:
+        """Tell whether a later reading found this to be no step. Only its id still finds it."""
+        return self._meta.get("withdrawn") is True
+
+    @property
     def is_action(self) -> bool:
         """Tell whether the step did something, rather than said something. Actions are numbered."""
         return not self.is_fix and self.kind not in ("prompt", "message", "result")
 
 
-def fold_result(call: Node, result: Node) -> Node:
-    """Merge a late result into its call, as if the two had been imported together."""
-    outcome = {name: value for name, value in result.meta.items() if name not in _RESULT_IDENTITY}
-    return Node(call._fields | {"label": result.label, "meta": call._meta | outcome})
+def fold_result(step: Node, result: Node) -> Node:
+    """Merge a late result or a correction into its step, as if it had been imported so.
+
+    A null removes a field, and `readAs` gives the step another kind.
+    """
+    meta = dict(step._meta)
+    for name, value in result._meta.items():
+        if value is None:
+            meta.pop(name, None)
+        elif name not in _RESULT_IDENTITY:
+            meta[name] = value
+    if kind := result.text("readAs"):
+        meta["kind"] = kind
+    return Node(step._fields | {"label": result.label, "meta": meta})
 
 
 def _text(value: object) -> str:

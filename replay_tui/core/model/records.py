@@ -86,6 +86,8 @@ class Step:
     """The runs of the sub-agents that it started, where the step itself names them."""
     is_provisional: bool = False
     """A last message that may yet turn out to be what the agent said before a call."""
+    replaces: str = ""
+    """The key of the message that became `said`, which a shorter copy gave as a step."""
     raw: Any = None
 
 
@@ -108,6 +110,8 @@ class Result:
     """Files as they were before the edits, by the edits' paths. None for one that was created."""
     started_run: str = ""
     """The sub-agent's run that the call started, where the result says."""
+    is_running: bool = False
+    """Whether the command goes on in the background. A later result then replaces this one."""
     raw: Any = None
 
 

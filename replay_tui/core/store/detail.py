@@ -7,7 +7,7 @@ which the raw records and the files before an edit are named in turn.
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from replay_tui.core.base import limits
 from replay_tui.core.base.jsontext import Json, compact, encode, without_empty
@@ -15,6 +15,7 @@ from replay_tui.core.base.text import strip_escapes
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.evidence import Evidence, EvidenceWriter, cut
+from replay_tui.core.store.evidence.bodies import reference_to
 from replay_tui.core.store.evidence.words import strings_in
 
 
@@ -42,18 +43,32 @@ class Detail:
         return strip_escapes("\n".join(dict.fromkeys(texts)))
 
 
-def save_detail(evidence: EvidenceWriter, detail: Detail) -> Json:
-    """Store the detail, and give the fields of `meta` that name it."""
-    edits = [
-        vars(edit) | {"before": None if edit.before is None else evidence.put(edit.before)}
-        for edit in detail.edits
-    ]
+class Body(NamedTuple):
+    """A text that is ready to be stored, with the words by which a search finds it."""
+
+    reference: str
+    data: bytes
+    words: str | None = None
+
+    @classmethod
+    def of(cls, text: str, words: str | None = None) -> "Body":
+        data = cut(text).encode("utf-8", "surrogatepass")
+        return cls(reference_to(data), data, words)
+
+
+def bodies_of(detail: Detail) -> tuple[Json, list[Body]]:
+    """Give the fields of `meta` that name a detail, and the bodies that hold it."""
+    bodies, edits = [], []
+    for edit in detail.edits:
+        before = None if edit.before is None else Body.of(edit.before)
+        bodies += [before] if before else []
+        edits.append(vars(edit) | {"before": before and before.reference})
     fields = {name: getattr(detail, name) for name in ("text", "said", "command", "folder")}
     fields |= {"arguments": detail.arguments, "edits": edits, "raw": detail.raw_refs}
-    meta = {"input": evidence.put(_within_limit(without_empty(fields)), detail.input_words())}
+    named = {"input": Body.of(_within_limit(without_empty(fields)), detail.input_words())}
     if detail.output is not None:
-        meta["output"] = evidence.put(detail.output, strip_escapes(detail.output))
-    return meta
+        named["output"] = Body.of(detail.output, strip_escapes(detail.output))
+    return {name: body.reference for name, body in named.items()}, [*bodies, *named.values()]
 
 
 def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> Detail:

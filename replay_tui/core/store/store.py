@@ -56,7 +56,7 @@ class Store:
         return tuple(map(signature_of, paths))
 
     def is_ours(self) -> bool:
-        """Whether it has been written to. Before that, not even a cache is made."""
+        """Tell whether it has been written to. Before that, not even a cache is made."""
         return (self.folder / "replay.lock").exists()
 
     def has_lost_evidence(self) -> bool:

@@ -24,6 +24,8 @@ class Conversation:
     """The key of the step that the next one follows, if that is not the last."""
     thoughts: list[str] = field(default_factory=list)
     remark: Step | None = None
+    taken_key: str = ""
+    """The key of the remark that `take_words` took for the next step."""
     unspent_tokens: int = 0
     tokens_by_response: dict[str, int] = field(default_factory=dict)
     unanswered: dict[str, Step] = field(default_factory=dict)
@@ -31,8 +33,9 @@ class Conversation:
     """The command lines that outlasted their calls, by session number."""
 
     def emit(self, step: Step) -> Step:
-        step = replace(step, tokens=self.unspent_tokens, after=step.after or self.rewound_to)
-        self.last_key, self.rewound_to, self.unspent_tokens = step.key, "", 0
+        after = step.after or self.rewound_to
+        step = replace(step, tokens=self.unspent_tokens, after=after, replaces=self.taken_key)
+        self.last_key, self.rewound_to, self.taken_key, self.unspent_tokens = step.key, "", "", 0
         return step
 
     def spend(
@@ -60,6 +63,7 @@ class Conversation:
 
     def take_words(self) -> str:
         said = "\n\n".join([*self.thoughts, self.remark.text if self.remark else ""])
+        self.taken_key = self.remark.key if self.remark else ""
         self.remark, self.thoughts = None, []
         return said
 

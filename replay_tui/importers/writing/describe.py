@@ -1,6 +1,6 @@
 """From a step and its result to a label, `meta` and evidence. Secrets go before anything else."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from replay_tui.core.base.jsontext import Json, compact, digest, without_empty
@@ -11,8 +11,7 @@ from replay_tui.core.effects.shell.commands import effects_of_command, looks_lik
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.facts import READER_VERSION
 from replay_tui.core.model.records import Result, Step
-from replay_tui.core.store.detail import Detail, save_detail
-from replay_tui.core.store.evidence import EvidenceWriter
+from replay_tui.core.store.detail import Body, Detail, bodies_of
 from replay_tui.importers.writing.facts import facts_of
 from replay_tui.importers.writing.labels import label_of
 from replay_tui.importers.writing.location import from_worktree_top
@@ -22,12 +21,20 @@ from replay_tui.importers.writing.outcomes import error_line
 _COMMAND_WIDTH = 400
 
 
-def describe(
-    step: Step, result: Result | None, project: str, redactor: Redactor, evidence: EvidenceWriter
-) -> tuple[str, Json]:
-    """Store a step's evidence, and give its label and `meta`, with paths relative to `project`."""
-    raws = [record.raw for record in (result, step) if record and record.raw is not None]
-    raw_refs = [evidence.put(compact(redactor.value(raw))) for raw in raws]
+@dataclass(frozen=True)
+class Description:
+    """All that is stored of a step, apart from its place and its time."""
+
+    label: str
+    meta: Json
+    detail: Detail
+    bodies: list[Body]
+
+
+def describe(step: Step, result: Result | None, project: str, redactor: Redactor) -> Description:
+    """Describe a step, with its paths relative to `project`."""
+    raws = [record.raw for record in (step, result) if record and record.raw is not None]
+    raw_bodies = [Body.of(compact(redactor.value(raw))) for raw in reversed(raws)][::-1]
     step = _cleaned(step, result, project, redactor)
     result = result and replace(result, output=redactor.text(result.output))
     detail = Detail(
@@ -38,8 +45,9 @@ def describe(
         arguments=step.arguments,
         edits=step.edits,
         output=result.output if result else None,
-        raw_refs=tuple(dict.fromkeys(reversed(raw_refs))),
+        raw_refs=tuple(dict.fromkeys(body.reference for body in raw_bodies)),
     )
+    references, bodies = bodies_of(detail)
     outcome = _outcome(step, result) if step.tool else {}
     facts = facts_of(step, result)
     meta = {
@@ -54,10 +62,11 @@ def describe(
         "tokens": step.tokens or None,
         "brief": brief_of(step.text) if step.kind == "agent" else None,
         "startedRuns": list(step.starts),
-        **save_detail(evidence, detail),
+        **references,
         "reader": READER_VERSION,
     }
-    return label_of(step, result, facts, outcome.get("error", ""), project), without_empty(meta)
+    label = label_of(step, result, facts, outcome.get("error", ""), project)
+    return Description(label, without_empty(meta), detail, raw_bodies + bodies)
 
 
 def _files_of(step: Step, project: str) -> list[str]:
@@ -138,4 +147,5 @@ def _outcome(step: Step, result: Result | None) -> Json:
         "exitCode": result.exit_code or None,
         "durationMs": None if duration is None else max(duration, 0),
         "startedRun": result.started_run,
+        "running": result.is_running or None,
     }

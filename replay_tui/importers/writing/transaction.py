@@ -15,7 +15,7 @@ from replay_tui.importers.writing.subagents import link_subagents
 
 @dataclass(frozen=True)
 class ImportTransaction:
-    draft: GraphTransaction
+    graph: GraphTransaction
     evidence: EvidenceWriter
     locator: Locator
     now: datetime
@@ -27,10 +27,10 @@ class ImportTransaction:
 @contextmanager
 def import_transaction(store: Store, now: datetime) -> Iterator[ImportTransaction]:
     """One write to the store, for any number of sources."""
-    with store.write() as draft, EvidenceWriter(store.evidence_path) as evidence:
+    with store.write() as graph, EvidenceWriter(store.evidence_path) as evidence:
         transaction = ImportTransaction(
-            draft, evidence, Locator(store.root), now, Tombstones.by(store.ledger())
+            graph, evidence, Locator(store.root), now, Tombstones.by(store.ledger())
         )
         yield transaction
-        link_subagents(draft, transaction.runs)
+        link_subagents(graph, transaction.runs)
         evidence.commit()

@@ -28,6 +28,14 @@ def facts(project):
     return sorted((call.id, call.tool, call.status, call.error) for call in calls(project))
 
 
+def chain(project):
+    """Each step with its words, and the steps that it leads to."""
+    return [
+        (node.id, node.label, project.detail(node.id).text, project.show(node.id).downstream)
+        for node in project.nodes()
+    ]
+
+
 def test_every_format_has_an_example():
     assert EXAMPLES.keys() == {known.NAME for known in FORMATS}
 
@@ -78,10 +86,11 @@ def test_any_beginning_and_then_the_whole_equals_the_whole(project, root, name):
         grown = fresh_project(root)
         load(grown, beginning)
         load(grown, EXAMPLES[name].text)
-        assert facts(grown) == facts(project)
-        assert len(grown.runs()) == 1
         assert load(grown, beginning).steps == 0
+        assert (chain(grown), facts(grown)) == (chain(project), facts(project))
+        assert len(grown.runs()) == 1
         assert grown.check() == []
+        assert load(project, beginning).steps == 0
 
 
 @every_format

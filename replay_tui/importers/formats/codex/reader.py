@@ -12,7 +12,7 @@ from datetime import datetime
 
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.model.records import Record, Result, Run
-from replay_tui.importers.formats.codex_forks import Lineage, Session
+from replay_tui.importers.formats.codex.forks import Lineage, Session
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,

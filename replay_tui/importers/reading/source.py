@@ -5,8 +5,9 @@ same stream. A damaged record costs that record and one warning.
 """
 
 import json
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -15,12 +16,14 @@ from typing import IO, Any
 from replay_tui.core.base import limits
 from replay_tui.core.base.files import UnreadableText, open_text
 from replay_tui.core.base.jsontext import Json
+from replay_tui.importers.reading.bookmarks import Bookmark
 
 _DECODER = json.JSONDecoder(strict=False)
 _NOT_BLANK = re.compile(r"[^\s\ufeff\x00\x1a]")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _GLUED_RECORD = re.compile(r'(?<![:,\[\\])(?<![:,] )\{"')
 _MOST_RESYNC_TRIES = 20
+_BOOKMARK_SPACING = limits.MIB // 4
 _TOO_LARGE = f"it is over the limit of {limits.RECORD_BYTES // limits.MIB} MiB for one record"
 _TOO_DEEP = f"its JSON is nested over the limit of {limits.RECORD_DEPTH} levels"
 
@@ -50,6 +53,13 @@ class Source:
     file: str = ""
     line: int = 0
     """Where the record that was last given is."""
+    start: Bookmark | None = None
+    """Where to begin, if not at the top."""
+    last_bookmark: Bookmark | None = None
+    _is_at_line_end: bool = False
+    _descriptor: int = -1
+    _next_bookmark_at: int = 0
+    _size: int = 0
 
     @property
     def path(self) -> Path:
@@ -58,16 +68,45 @@ class Source:
     def warn(self, message: str) -> None:
         self.warnings.append(SourceWarning(self.file, self.line, message))
 
+    @property
+    def resumed(self) -> Json | None:
+        """Give the reader's state at the bookmark after which `records` begins, if any."""
+        return self.start.state if self.start else None
+
+    def bookmark(self, state: Callable[[], Json]) -> None:
+        """Note that reading could go on after the last record, from this state.
+
+        A reader calls this whenever no call lacks its result and no words wait, and raises
+        `bookmarks.CannotResume` if the state later proves too little. Only the last bookmark
+        counts, so most of the calls far from the end are passed over.
+        """
+        if self._is_at_line_end and len(self.paths) == 1:
+            offset = os.lseek(self._descriptor, 0, os.SEEK_CUR)
+            if offset >= min(self._next_bookmark_at, self._size - _BOOKMARK_SPACING):
+                self.last_bookmark = Bookmark(self.line, state())
+                self._next_bookmark_at = offset + _BOOKMARK_SPACING
+
+    def records_at(self, numbers: Collection[int]) -> Iterator[Json]:
+        """Give the records on some lines of the first file, without a warning."""
+        with open_text(self.path, errors="surrogateescape") as file:
+            quiet = Source(self.paths)
+            for number, line in islice(quiet._lines(file), max(numbers, default=0)):
+                if number in numbers:
+                    yield from quiet._objects(quiet._decode(line))
+
     def records(self) -> Iterator[Json]:
         """Give each JSON object of the files in turn, and warn of what has to be skipped."""
         for path in self.paths:
             self.file, self.line = self.name or str(path), 0
             try:
                 with open_text(path, errors="surrogateescape") as file:
+                    self._descriptor, self._size = file.fileno(), path.stat().st_size
                     yield from self._objects(self._values(file))
             except UnreadableText as error:
                 self.line += 1
                 self.warn(f"The rest of the file was skipped: {error}.")
+            finally:
+                self._is_at_line_end = False
 
     def _objects(self, values: Iterator[Any]) -> Iterator[Json]:
         for value in values:
@@ -81,9 +120,9 @@ class Source:
         self.warn(f"A record was skipped: {cause}.")
 
     def _values(self, file: IO[str]) -> Iterator[Any]:
-        lines = self._lines(file)
+        lines = self._lines(file, after=self.start.line if self.start else 0)
         opening = list(islice(((n, line) for n, line in lines if _NOT_BLANK.search(line)), 2))
-        if _is_indented([line for _, line in opening]):
+        if not self.start and _is_indented([line for _, line in opening]):
             (first, head), (second, body) = opening
             rest = file.read(limits.RECORD_BYTES)
             self.line = first
@@ -93,22 +132,29 @@ class Source:
                 yield from self._decode(head + "\n" * (second - first - 1) + body + rest)
             return
         for self.line, line in chain(opening, lines):
-            yield from self._decode(line)
+            record = _sole_record(line)
+            self._is_at_line_end = record is not None
+            if record is None:
+                yield from self._decode(line)
+            else:
+                yield record
 
-    def _lines(self, file: IO[str]) -> Iterator[tuple[int, str]]:
+    def _lines(self, file: IO[str], after: int = 0) -> Iterator[tuple[int, str]]:
         number = 0
         while line := file.readline(limits.RECORD_BYTES):
             number += 1
             if len(line) < limits.RECORD_BYTES:
-                yield number, line
+                if number > after:
+                    yield number, line
                 continue
             while line and not line.endswith("\n"):
                 line = file.readline(limits.MIB)
-            self.line = number
-            self._skip(_TOO_LARGE)
+            if number > after:
+                self.line = number
+                self._skip(_TOO_LARGE)
 
     def _decode(self, text: str) -> Iterator[Any]:
-        if not text.isascii() and _UNDECODED_BYTE.search(text):
+        if _has_undecoded_bytes(text):
             text = self._replace_undecodable(text)
         position = counted = 0
         while start := _NOT_BLANK.search(text, position):
@@ -141,6 +187,30 @@ class Source:
             self._skip(f"it is not valid JSON ({error.msg.removesuffix(' at')})")
         else:
             self._skip(f"it is not valid JSON ({error})")
+
+
+def _sole_record(line: str) -> Json | None:
+    """Parse the usual line, which holds one sound object. Any other gives None."""
+    if not line.startswith("{") or _has_undecoded_bytes(line):
+        return None
+    try:
+        record, end = _DECODER.raw_decode(line)
+    except (ValueError, RecursionError):
+        return None
+    may_be_deep = line.count("{") + line.count("[") > limits.RECORD_DEPTH
+    is_sound = line[end:] in ("\n", "\r\n") and not (may_be_deep and _is_too_deep(record))
+    return record if is_sound else None
+
+
+def _has_undecoded_bytes(text: str) -> bool:
+    if text.isascii():
+        return False
+    try:
+        # Such bytes stand as half surrogates, which this finds far sooner than a search does.
+        text.encode("utf-32")
+    except UnicodeEncodeError:
+        return True
+    return False
 
 
 def _is_indented(opening: list[str]) -> bool:

@@ -16,7 +16,7 @@ from replay_tui.sample.scripted import ScriptedRun
 STEPS_IN_A_RUN = 250
 FILES, FILES_IN_A_RUN, FUNCTIONS_IN_A_FILE = 300, 10, 20
 RUNS_TO_A_FIX = 10
-START, YEAR = datetime(2026, 1, 1, tzinfo=UTC), timedelta(days=365)
+START, YEAR = datetime(2025, 1, 1, tzinfo=UTC), timedelta(days=365)
 
 
 def _module(part: int) -> str:

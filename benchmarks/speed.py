@@ -29,7 +29,7 @@ def trials_on(root: str) -> dict[str, Trial]:
     edit = f"{runs[len(runs) // 2]['id']}:12" if runs else "Step 12 of task 1"
     Path(root, "candidate.toml").write_text("config.tool_failure.params.min_count = 5\n")
     replay = ["loop", "replay", "--config", "candidate.toml", "--window", "365d"]
-    replay += ["--step", "1d", "--until", "2027-01-01", "--now", "2027-01-01"]
+    replay += ["--step", "1d", "--until", "2026-01-01", "--now", "2026-01-01"]
 
     def ours(*arguments: str) -> Trial:
         return lambda number: cost_of([*OURS, *(a.format(number) for a in arguments)], root)

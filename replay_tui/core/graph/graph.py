@@ -223,6 +223,9 @@ class Graph:
     def run_steps(self, run: str) -> list[Node]:
         return [self[node_id] for node_id in self.run_step_ids(run)]
 
+    def opening_steps(self, run: str, count: int) -> list[Node]:
+        return [self[node_id] for node_id in self._steps_in_order(run, f"rank LIMIT {count:d}")]
+
     def has_inserted_steps(self, run: str) -> bool:
         """Tell whether a run's steps are in another order than that in which they were recorded."""
         sql = "SELECT 1 FROM nodes WHERE role = 'step' AND run = ? AND rank != position"

@@ -33,7 +33,7 @@ CREATE TABLE nodes (
     about TEXT
 );
 CREATE TABLE fields (
-    position INTEGER PRIMARY KEY, tool TEXT, status TEXT, tags TEXT, has_command INT, words BLOB
+    position INTEGER PRIMARY KEY, tool TEXT, status TEXT, tags TEXT, command TEXT, words BLOB
 );
 CREATE TABLE files (position INT, path TEXT, name TEXT, PRIMARY KEY (position, path)) WITHOUT ROWID;
 CREATE TABLE bodies (hash INT, position INT, PRIMARY KEY (hash, position)) WITHOUT ROWID;
@@ -114,8 +114,7 @@ class Index:
         tags = "".join([quoted(tag.lower()) for tag in node.tags])
         words = as_words(f"{node.label}\n{searchable_facts(node)}")
         tool, status = quoted(node.tool.lower()), quoted(node.status)
-        # As a number, since sqlite3 is far slower to bind a bool.
-        rows["fields"].append((position, tool, status, tags, int(bool(node.command)), words))
+        rows["fields"].append((position, tool, status, tags, quoted(node.command), words))
         for path in node.files:
             rows["files"].append((position, quoted(path), quoted(path.rpartition("/")[2])))
         for reference in (node.text("input"), node.text("output")):

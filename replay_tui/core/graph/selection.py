@@ -74,17 +74,29 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
 class Sieve:
     """Rules out, without parsing them, the steps that cannot concern some files or inputs.
 
-    A step with a command always passes. Files are compared by their base names, since the same
-    file has another path in another checkout.
+    Files are compared by their base names, since the same file has another path in another
+    checkout.
     """
 
     def __init__(self, index: Index) -> None:
         self._index = index
         self._names: set[str] = set()
+        self._texts: set[str] = set()
         self._passing: set[str] = set()
-        self._admit("fields WHERE has_command")
+        self._commands: list[tuple[str, str]] | None = None
+
+    def add_commands(self, texts: Iterable[str]) -> None:
+        """Let the steps pass whose command may hold one of these texts."""
+        if self._commands is None:
+            sql = """SELECT printf('[%s,%s]', id, command) AS item
+                FROM fields JOIN nodes USING (position) WHERE length(command) > 2"""
+            self._commands = self._index.column(sql)
+        for text in set(texts) - self._texts:
+            self._texts.add(text)
+            self._passing.update([node for node, command in self._commands if text in command])
 
     def add_files(self, paths: Iterable[str]) -> None:
+        """Let the steps pass that name one of these files."""
         if names := set(map(basename, paths)) - self._names:
             self._names |= names
             self._admit(f"files WHERE {one_of('name')}", as_list(names))

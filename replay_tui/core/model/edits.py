@@ -70,10 +70,10 @@ def split_lines(text: str, keep_ends: bool = False) -> list[str]:
 
 def hunks_of(edit: Edit) -> list[list[DiffLine]]:
     """Give the edit as a diff, with context and line numbers if the file before it is known."""
-    after = None if edit.before is None else edit.applied_to(edit.before)
-    if edit.before is not None and after is not None:
-        return _group(diff_lines(split_lines(edit.before), split_lines(after)))
-    lines = diff_lines(split_lines(edit.old), split_lines(edit.new))
+    old, new, is_whole_file = _sides(edit)
+    lines = diff_lines(old, new)
+    if is_whole_file:
+        return _group(lines)
     if edit.action == "replace":
         lines = [line._replace(number=None) for line in lines]
     return [lines] if lines else []
@@ -81,8 +81,17 @@ def hunks_of(edit: Edit) -> list[list[DiffLine]]:
 
 def count_changes(edit: Edit) -> tuple[int, int]:
     """Count the lines that an edit adds, and those that it removes."""
-    signs = [line.sign for hunk in hunks_of(edit) for line in hunk]
-    return signs.count("+"), signs.count("-")
+    old, new, _ = _sides(edit)
+    kept = sum(end - start for tag, start, end, _, _ in opcodes(old, new) if tag == "equal")
+    return len(new) - kept, len(old) - kept
+
+
+def _sides(edit: Edit) -> tuple[list[str], list[str], bool]:
+    """Give the lines before and after an edit, and whether they are those of the whole file."""
+    after = None if edit.before is None else edit.applied_to(edit.before)
+    if edit.before is not None and after is not None:
+        return split_lines(edit.before), split_lines(after), True
+    return split_lines(edit.old), split_lines(edit.new), False
 
 
 def diff_lines(old: list[str], new: list[str]) -> list[DiffLine]:

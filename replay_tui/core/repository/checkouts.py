@@ -51,6 +51,7 @@ class Checkouts:
 
     def __init__(self, store: Store, graph: Graph) -> None:
         self._store, self._graph = store, graph
+        self._folders: dict[str, str] = {}
         self._sites: dict[str, _Site] = {}
         self._holders: dict[str, str | None] = {}
         self._paths: dict[str, RunPaths] = {}
@@ -108,7 +109,9 @@ class Checkouts:
         return runs
 
     def _folder(self, run: str) -> str:
-        return normalise(run_fact(self._graph, run, "folder"))
+        if run not in self._folders:
+            self._folders[run] = normalise(run_fact(self._graph, run, "folder"))
+        return self._folders[run]
 
     def _top_of(self, run: str) -> str:
         folder = self._folder(run)
@@ -116,7 +119,7 @@ class Checkouts:
         if not site.is_ours or not folder:
             return site.folder
         # Release 0.1.0 recorded the root for a run in a worktree below it. Only its files tell.
-        opening = map(self._graph.__getitem__, self._graph.run_step_ids(run)[:_OPENING_STEPS])
+        opening = self._graph.opening_steps(run, _OPENING_STEPS)
         files = [file for step in opening for file in step.files if not is_absolute(file)]
         holders = {self._holder(join(folder, file)) or site.folder for file in files}
         return self._tree.top_of(holders.pop() if len(holders) == 1 else site.folder)

@@ -1,8 +1,8 @@
 """`impact ID`: every downstream step, and each step of a later run that has a reason."""
 
-import heapq
 import posixpath
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
 
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.cases import never_started
@@ -23,6 +23,7 @@ from replay_tui.impact.grading.symbols import is_distinctive
 from replay_tui.impact.grading.uses import name_of
 
 _GOES_OVER_ANYTHING = ("checks", "installs", "publish")
+_PUBLISHERS = ("git ", "gh ")
 
 
 def impact_of(
@@ -74,20 +75,44 @@ class Grading:
         later = {
             i: r for i, r in graph.later_steps(target_id, others).items() if i not in downstream
         }
-        self._sieve.add_files(self._target.changed_paths)
-        for node_id in heapq.merge(self._downstream, later, key=lambda i: graph.moment(i)[0]):
-            if node_id in downstream or self._may_depend(node_id, later[node_id]):
+        self._watch(self._target.changed_paths)
+        self._sieve.add_commands(_PUBLISHERS)
+        self._look_up_new_symbols()
+        passes, building_on_it = self._sieve.passes, self._building_on_it
+        for node_id in self._merged_by_time(list(later)):
+            run = later.get(node_id)
+            if run is None or (
+                (run in building_on_it or passes(node_id)) and self._may_depend(node_id, run)
+            ):
                 on_step()
                 action = self._actions.of(graph[node_id])
                 reasons = (
                     self._grade(action) if node_id in downstream else self._grade_later(action)
                 )
-                self._sieve.add_files(
-                    filter(self.propagation.change_set.changes.get, action.changed_paths)
-                )
+                self._watch(filter(self.propagation.change_set.changes.get, action.changed_paths))
+                self._look_up_new_symbols()
                 if reasons:
                     vias = tuple(None if r.source == target_id else r.source for r in reasons)
                     yield Graded(node_id, tuple(reasons), vias)
+
+    def _watch(self, paths: Iterable[str]) -> None:
+        """Let later steps that name these files through the sieve."""
+        names = [posixpath.basename(path) for path in paths]
+        self._sieve.add_files(names)
+        self._sieve.add_commands(names)
+
+    def _merged_by_time(self, later: list[str]) -> Iterator[str]:
+        """Merge the downstream steps into later ones, of which there may be far more."""
+        start = 0
+        for node_id in self._downstream:
+            stop = bisect_left(later, self._time_of(node_id), start, key=self._time_of)
+            yield from later[start:stop]
+            yield node_id
+            start = stop
+        yield from later[start:]
+
+    def _time_of(self, node_id: str) -> int:
+        return self._graph.moment(node_id)[0]
 
     def _grade(self, action: Action) -> list[Reason]:
         target, given = self._target.node, []
@@ -133,9 +158,8 @@ class Grading:
         """Tell whether a later run's step is worth grading. There may be a year's worth of them,
         so no evidence is read."""
         propagation = self.propagation
-        self._look_up_new_symbols()
         is_building = run in self._building_on_it
-        if not propagation.change_set.changes or not (is_building or self._sieve.passes(node_id)):
+        if not propagation.change_set.changes:
             return False
         node = self._graph[node_id]
         if not node.is_action or not self._borders.shares_repository(run):
@@ -143,7 +167,7 @@ class Grading:
         if is_building:
             return True
         checkout, command = self._borders.checkout_of(node), node.command
-        if ("git " in command or "gh " in command) and propagation.may_escape_from(checkout):
+        if any(name in command for name in _PUBLISHERS) and propagation.may_escape_from(checkout):
             return True
         if propagation.has_reached(run, checkout):
             paths, bodies = propagation.change_set.changes, self._bodies_with_symbols

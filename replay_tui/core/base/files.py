@@ -53,15 +53,21 @@ def read_text(path: Path) -> str:
         return file.read()
 
 
-def replace_file(path: Path, chunks: Iterable[bytes | memoryview], durable: bool = True) -> None:
+def replace_file(
+    path: Path, chunks: Iterable[bytes | memoryview], durable: bool = True, private: bool = False
+) -> None:
     """Replace a file atomically: a reader sees all of the old content, or all of the new.
 
-    If `durable`, that holds even after a power cut.
+    If `durable`, that holds even after a power cut. A file that exists keeps its mode, and a new
+    one is for its owner only if `private`.
     """
     path = path.resolve()
     temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     try:
-        with temporary.open("wb") as file:
+        # Whoever opened the file before its mode was narrowed could go on reading it.
+        with open(
+            temporary, "wb", opener=_owner_only if private or path.exists() else None
+        ) as file:
             with suppress(FileNotFoundError):
                 temporary.chmod(path.stat().st_mode)
             file.writelines(chunks)
@@ -77,6 +83,10 @@ def replace_file(path: Path, chunks: Iterable[bytes | memoryview], durable: bool
         _sync_folder(path.parent)
 
 
+def _owner_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
 def write_output(path: Path, data: bytes) -> None:
     """Write a file that the caller named. It is written in place, since it may be a pipe."""
     try:
@@ -88,9 +98,10 @@ def write_output(path: Path, data: bytes) -> None:
 def append_lines(path: Path, lines: bytes) -> None:
     """Add UTF-8 lines to a text file, durably: all of them or, if the disk is full, none.
 
-    A file that someone saved as UTF-16, or gzipped, is written again as plain UTF-8.
+    A file that someone saved as UTF-16, or gzipped, is written again as plain UTF-8. A new file
+    is for its owner only.
     """
-    with path.open("a+b") as file:
+    with open(path, "a+b", opener=_owner_only) as file:
         file.seek(max(file.tell() - 1, 0))
         last_byte = file.read(1)
     if not _is_plain_utf8(path):

@@ -156,7 +156,7 @@ class Store:
     def replace_graph(self, graph: Graph) -> None:
         """Write the graph's file and its index. Needs the lock."""
         is_fully_indexed = graph.is_fully_indexed
-        replace_file(self.graph_path, graph.text.pieces())
+        replace_file(self.graph_path, graph.text.pieces(), private=True)
         if is_fully_indexed:
             signature = signature_of(self.graph_path)
             self._index_file.save(graph.index, graph.text.layout(), signature)

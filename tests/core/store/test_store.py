@@ -127,3 +127,18 @@ def test_a_ledger_that_was_saved_another_way_can_be_added_to(project, root, enco
     project.memory.record([{"audit_id": "B", "event_type": "observation", "summary": "naïve"}])
     lines = ledger.read_text("utf-8-sig").splitlines()
     assert [json.loads(line)["summary"] for line in lines] == ["café", "naïve"]
+
+
+def test_a_new_store_is_for_its_owner_only_and_a_changed_mode_is_kept(project, root):
+    def write_both(name):
+        run = session(name)
+        run.bash(f"echo {name}")
+        import_session(project, run)
+        project.forget("last", confirm=True)
+        return [path.stat().st_mode & 0o777 for path in files]
+
+    files = [root / ".nooa/replay.json", root / ".nooa/ledger.jsonl"]
+    assert write_both("one") == write_both("two") == [0o600, 0o600]
+    for path in files:
+        path.chmod(0o664)
+    assert write_both("three") == [0o664, 0o664]

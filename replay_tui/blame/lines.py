@@ -6,13 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from replay_tui.blame.redacted import as_recorded
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.redaction import MARK
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.contents import with_files_before
 from replay_tui.core.model.edits import ChangedLines, Edit, opcodes, split_lines
 from replay_tui.core.model.merge import is_rewording
 from replay_tui.core.repository.working_tree import read_working_file
+
+_UNCERTAIN = "  (the secret was replaced on import, so this step may not have changed it)"
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,8 @@ def blame(actions: ActionReader, root: Path, place: str) -> Blame:
     lines, number = split_lines(content), int(match[2])
     if not 1 <= number <= len(lines):
         raise InputError(f"{path} has {len(lines)} lines, so it has no line {number}.")
-    return Blame(path, number, lines[number - 1], tuple(_writers(lines, number - 1, edits)))
+    recorded = as_recorded(lines, (edit for _, edit in edits))
+    return Blame(path, number, lines[number - 1], tuple(_writers(recorded, number - 1, edits)))
 
 
 def _history_of(actions: ActionReader, path: str) -> Iterator[tuple[Action, str]]:
@@ -123,6 +128,8 @@ def _writers(lines: list[str], index: int, edits: list[tuple[str, Edit]]) -> Ite
             if not edit.new or edit.new not in after:
                 if lines[index].strip() in map(str.strip, ChangedLines.of(edit).added):
                     yield Blamed(node_id, lines[index])
+                elif _may_have_changed_secret(edit, lines[index]):
+                    yield Blamed(node_id, lines[index] + _UNCERTAIN)
                 continue
             before = after.replace(edit.new, edit.old, -1 if edit.everywhere else 1)
         then, earlier = split_lines(after), split_lines(before)
@@ -132,9 +139,17 @@ def _writers(lines: list[str], index: int, edits: list[tuple[str, Edit]]) -> Ite
         previous, is_same = _trace(then, position, earlier)
         if not is_same:
             yield Blamed(node_id, then[position])
+        elif _may_have_changed_secret(edit, then[position]):
+            yield Blamed(node_id, then[position] + _UNCERTAIN)
         if previous is None:
             return
         lines, index = earlier, previous
+
+
+def _may_have_changed_secret(edit: Edit, line: str) -> bool:
+    """Tell whether an edit wrote over a line's secret, where the old and the new look alike."""
+    marked = (part.strip() for part in split_lines(edit.new) if MARK in part)
+    return any(part in line for part in marked)
 
 
 def _trace(lines: list[str], index: int, other: list[str]) -> tuple[int | None, bool]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.paths import is_absolute
-from replay_tui.core.base.redaction import MARK
+from replay_tui.core.base.redaction import MARK, Redactor
 from replay_tui.core.effects.actions import ActionReader
 from replay_tui.core.model.edits import Edit, split_lines
 from replay_tui.core.model.merge import three_way_merge
@@ -17,7 +17,9 @@ from replay_tui.core.repository.working_tree import read_working_file
 from replay_tui.core.store.evidence import CUT_MARK
 from replay_tui.impact.grading.downstream import Grading
 from replay_tui.impact.grading.propagation import edits_by_path
-from replay_tui.impact.grading.simulation import Simulation
+from replay_tui.impact.grading.simulation import Passage, Simulation
+
+_REDACTED = f"a secret in its text was replaced with {MARK} on import, so the text is not known"
 
 
 class _Conflict(Exception):
@@ -59,6 +61,8 @@ def undo_patch(actions: ActionReader, root: Path, step: Node) -> Undo:
                 raise _Conflict("it is outside the project")
             if path not in edits:
                 raise _Conflict("the text of the change is not recorded")
+            if any(_hides_a_secret(edit, now or "") for edit in edits[path]):
+                raise _Conflict(_REDACTED)
             diffs += _diff(
                 path,
                 now,
@@ -72,6 +76,12 @@ def undo_patch(actions: ActionReader, root: Path, step: Node) -> Undo:
         if set(action.changed_paths) & (edits.keys() - conflicts)
     ]
     return Undo("".join(diffs), tuple(taken), conflicts)
+
+
+def _hides_a_secret(edit: Edit, now: str) -> bool:
+    """Tell whether an edit has a mark that is not the file's own text."""
+    lines = split_lines(edit.old) + split_lines(edit.new)
+    return any(MARK in line and line.strip() not in now for line in lines)
 
 
 def _taken_back(first: Edit, simulation: Simulation | None, now: str | None) -> str | None:
@@ -92,6 +102,8 @@ def _taken_back(first: Edit, simulation: Simulation | None, now: str | None) -> 
     text = now.replace("\r\n", "\n") if has_crlf else now
     if first.action == "create":
         if text.split() != simulation.passages[0].played.split():
+            if MARK in simulation.passages[0].played and MARK not in text:
+                raise _Conflict(_REDACTED)
             raise _Conflict("the file has been changed since, outside the recorded steps")
         return None
     undone = text
@@ -100,6 +112,8 @@ def _taken_back(first: Edit, simulation: Simulation | None, now: str | None) -> 
         if first.everywhere and not simulation.is_whole:
             raise _Conflict("the places of the change are not recorded")
         undone, is_exact = three_way_merge(passage.played, passage.without, undone)
+        if not is_exact and _merges_if_redacted(passage, text):
+            raise _Conflict(f"a secret beside its lines was replaced with {MARK} on import")
         if is_ambiguous or not is_exact:
             raise _Conflict(
                 "its lines have been changed since"
@@ -111,9 +125,16 @@ def _taken_back(first: Edit, simulation: Simulation | None, now: str | None) -> 
     return _unredacted(undone.replace("\n", "\r\n") if has_crlf else undone, now)
 
 
+def _merges_if_redacted(passage: Passage, text: str) -> bool:
+    redacted = Redactor().text(text)
+    return redacted != text and three_way_merge(passage.played, passage.without, redacted)[1]
+
+
 def _unredacted(text: str, now: str) -> str:
-    if any(text.count(mark) > now.count(mark) for mark in (MARK, CUT_MARK)):
-        raise _Conflict("the old text was redacted or cut when it was imported")
+    if text.count(MARK) > now.count(MARK):
+        raise _Conflict(_REDACTED)
+    if text.count(CUT_MARK) > now.count(CUT_MARK):
+        raise _Conflict("the old text was cut when it was imported")
     return text
 
 

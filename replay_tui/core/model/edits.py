@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
+from replay_tui.core.base.redaction import MARK
+
 EditAction = Literal["replace", "write", "create", "delete"]
 _CONTEXT_LINES = 3
 # difflib is quadratic at worst: above this, the differing middle is shown as replaced whole.
@@ -27,6 +29,11 @@ class Edit:
     line: int | None = None
     before: str | None = None
     moved_to: str = ""
+
+    @property
+    def is_redacted(self) -> bool:
+        """Tell whether a secret in its text was replaced, so that it is not known exactly."""
+        return MARK in self.old or MARK in self.new
 
     def applied_to(self, content: str) -> str | None:
         """Give the file after this edit, or None if the edit does not apply to it."""

@@ -31,7 +31,9 @@ def impact_of(
 ) -> Impact:
     """Grade what depends on a step or, for a fix, on its target. `on_step` may raise to cancel."""
     grading = Grading(actions, target)
-    return Impact(grading.propagation.target.node.id, tuple(grading.steps(on_step)))
+    action = grading.propagation.target
+    is_redacted = any(edit.is_redacted for edit in action.edits)
+    return Impact(action.node.id, tuple(grading.steps(on_step)), is_redacted)
 
 
 def failures_behind(actions: ActionReader, fix: Node) -> list[Node]:

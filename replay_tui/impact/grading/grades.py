@@ -76,6 +76,8 @@ class Impact:
 
     target: str
     steps: tuple[Graded, ...]
+    is_redacted: bool = False
+    """Whether a secret in the target's edit was replaced, so that what uses it may be missed."""
 
     @property
     def affected(self) -> list[Graded]:
@@ -88,11 +90,17 @@ class Impact:
 
     def sentence(self) -> str:
         counted = [f"{count} {grade}" for grade, count in self.counts.items() if count]
-        return " · ".join(counted) or "no other step"
+        caveat = " (a secret in its edit was replaced on import)" if self.is_redacted else ""
+        return (" · ".join(counted) or "no other step") + caveat
 
     def to_json(self) -> Json:
         graded = [step.to_json() for step in self.steps]
-        return {"target": self.target, "counts": self.counts, "impact": graded}
+        return {
+            "target": self.target,
+            "counts": self.counts,
+            "impact": graded,
+            "is_redacted": self.is_redacted,
+        }
 
 
 def count_grades(grades: Iterable[Grade]) -> dict[Grade, int]:

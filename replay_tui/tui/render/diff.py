@@ -36,7 +36,12 @@ def diff(edit: Edit, palette: Palette) -> Iterator[RenderableType]:
     hunks = hunks_of(edit)
     if not hunks:
         gone = f"It was moved to {edit.moved_to}." if edit.moved_to else "The file was deleted."
-        yield plain(gone if edit.action == "delete" else "No line changed.", palette.muted)
+        same = (
+            "No line changed, unless a replaced secret did."
+            if edit.is_redacted
+            else "No line changed."
+        )
+        yield plain(gone if edit.action == "delete" else same, palette.muted)
     for index, hunk in enumerate(hunks):
         if index:
             yield Text("⋯", palette.faint)

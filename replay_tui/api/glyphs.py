@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from replay_tui.core.model.facts import check_of
 from replay_tui.core.model.nodes import Node
 
 if TYPE_CHECKING:
@@ -23,11 +24,16 @@ RELATION_GLYPHS: "dict[Relation, str]" = {
     "left": "<",
     "right": ">",
 }
+_SPOKEN_GLYPHS = {"prompt": "›", "message": "‹"}
+_OUTCOME_GLYPHS = {"ok": "✓", "passed": "✓", "error": "✗", "failed": "✗", "unknown": "?"}
 
 
 def glyph_of(node: Node) -> str:
     """Give the sign for what a node is, or for how it ended."""
     if node.is_fix:
         return "↳"
-    spoken = {"prompt": "›", "message": "‹"}.get(node.kind)
-    return spoken or {"ok": "✓", "error": "✗", "unknown": "?"}.get(node.status, "○")
+    if node.kind in _SPOKEN_GLYPHS:
+        return _SPOKEN_GLYPHS[node.kind]
+    # A check that passed does not make up for the rest of a command that failed.
+    outcome = node.status if node.failed else check_of(node) or node.status
+    return _OUTCOME_GLYPHS.get(outcome, "○")

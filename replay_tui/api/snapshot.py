@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from replay_tui.core.graph import naming
 from replay_tui.core.graph.graph import Counts, Graph
 from replay_tui.core.graph.runs import first_step_of, run_fact, top_level_runs
+from replay_tui.core.model.facts import went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.store import Store
 from replay_tui.history import views
@@ -134,7 +135,7 @@ class Snapshot:
         return self._graph.first_step(run) is not None
 
     def failures_in(self, run: str) -> list[Node]:
-        return [step for step in self._graph.run_steps(run) if step.failed]
+        return [step for step in self._graph.run_steps(run) if went_wrong(step)]
 
     def cached_summary(self, run: str) -> RunSummary | None:
         """Give a run's summary if `summary` has made it already."""

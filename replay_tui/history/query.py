@@ -12,9 +12,10 @@ from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import find_run
 from replay_tui.core.graph.runs import family_of
 from replay_tui.core.graph.selection import Selection
+from replay_tui.core.model.facts import CHECK_OUTCOMES
 from replay_tui.core.model.nodes import STATUSES
 
-FILTERS = ("tool", "status", "file", "run", "tag", "since", "until")
+FILTERS = ("tool", "status", "check", "file", "run", "tag", "since", "until")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def _selection(filters: dict[str, list[str]], graph: Graph, now: datetime) -> Se
         tools=each("tool", lambda tool: [tool.lower()]),
         tags=each("tag", lambda tag: [tag.lower()]),
         statuses=each("status", lambda status: [_status(status.lower())]),
+        checks=each("check", lambda check: [_check(check.lower())]),
         runs=each("run", lambda run: family_of(graph, find_run(graph, run))),
         paths=each("file", paths),
         since=min((_time(value, now) for value in filters.get("since", ())), default=None),
@@ -67,6 +69,12 @@ def _status(word: str) -> str:
     if status not in STATUSES:
         raise InputError(f"After status: comes one of {', '.join(STATUSES)}.")
     return status
+
+
+def _check(word: str) -> str:
+    if word not in CHECK_OUTCOMES:
+        raise InputError(f"After check: comes one of {', '.join(CHECK_OUTCOMES)}.")
+    return word
 
 
 def _end(value: str, now: datetime) -> datetime:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.edits import opcodes
-from replay_tui.core.model.facts import call_facts
+from replay_tui.core.model.facts import call_facts, went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence
@@ -97,4 +97,4 @@ def _relation(one: Node, other: Node, evidence: Evidence) -> Relation:
         first, second = ([(edit.old, edit.new) for edit in detail.edits] for detail in details)
         if first != second:
             return "text"
-    return "same" if one.failed == other.failed else "outcome"
+    return "same" if went_wrong(one) == went_wrong(other) else "outcome"

@@ -1,5 +1,6 @@
 """A run in a few figures, from its steps and from what it has learned since."""
 
+import heapq
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.paths import is_absolute
 from replay_tui.core.base.text import count_of, short_number
 from replay_tui.core.base.times import format_time, long_time, short_duration
 from replay_tui.core.graph.graph import Graph
@@ -18,7 +20,7 @@ from replay_tui.core.graph.runs import (
     sub_runs,
     with_descendants,
 )
-from replay_tui.core.model.facts import call_facts
+from replay_tui.core.model.facts import Check, call_facts, check_of, did_nothing
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.model.records import Usage
 from replay_tui.core.repository.checkouts import Checkouts
@@ -55,6 +57,8 @@ class RunSummary:
     """The top folder of its clone or worktree."""
     is_elsewhere: bool = False
     """Whether it is about another repository."""
+    last_check: Check | None = None
+    """None if no check ran after its last edit."""
 
     @property
     def relation(self) -> str:
@@ -71,6 +75,7 @@ class RunSummary:
             short_duration(self.duration_ms) if self.duration_ms else "",
             count_of(self.steps, "step"),
             f"{self.failed:,} failed" if self.failed else "",
+            "last check failed" if self.last_check == "failed" else "",
             f"{short_number(self.tokens)} tokens" if self.tokens else "",
             f"{count_of(len(self.files_changed), 'file')} changed" if self.files_changed else "",
         )
@@ -142,23 +147,37 @@ def _tokens_of(steps: list[Node], usage: Usage | None) -> int:
     return added + max(usage.tokens, old)
 
 
+def _may_have_edited(step: Node) -> bool:
+    if step.kind == "edit":
+        return not step.failed
+    return step.kind == "command" and bool(step.command) and not did_nothing(step)
+
+
+def _last_check(by_run: list[list[Node]], checkouts: Checkouts) -> Check | None:
+    """Give the last check, unless a file of the project was changed after it."""
+    backwards = map(reversed, by_run)
+    for step in heapq.merge(*backwards, key=lambda step: step.created_at, reverse=True):
+        if check := check_of(step):
+            return check
+        if _may_have_edited(step) and not all(map(is_absolute, checkouts.files(step))):
+            break
+    return None
+
+
 def _summarise(
     graph: Graph, evidence: "Evidence", checkouts: Checkouts, family: list[str]
 ) -> RunSummary:
     run = family[0]
     facts, usage = current_facts(graph, evidence, run), _usage_of(evidence, family)
     own = graph.run_step_ids(run)
-    steps = [step for member in family for step in graph.run_steps(member)]
+    by_run = [graph.run_steps(member) for member in family]
+    steps = [step for own_steps in by_run for step in own_steps]
     started_at, ended_at = (graph[end(own, key=graph.moment)].created_at for end in (min, max))
     elapsed = (ended_at - started_at).total_seconds()
     duration_ms = round(elapsed * 1000) + (graph[own[-1]].number("durationMs") or 0)
     call = None if is_fork(graph, run) else starting_call(graph, run)
     title = call_facts(graph[call]).subject if call else facts["title"]
-    edits = [
-        step
-        for step in steps
-        if (step.kind == "edit" and not step.failed) or (step.kind == "command" and step.command)
-    ]
+    edits = filter(_may_have_edited, steps)
     return RunSummary(
         id=run,
         title=title or run,
@@ -179,4 +198,5 @@ def _summarise(
         usage=usage,
         checkout=checkouts.of(run),
         is_elsewhere=checkouts.is_elsewhere(run),
+        last_check=_last_check(by_run, checkouts),
     )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from replay_tui.core.base.times import EPOCH
 from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.facts import went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence
@@ -98,6 +99,11 @@ class Timeline:
             ("type", "fix"): sorted(fixes, key=_TIME),
             ("type", "step"): sorted(steps, key=_TIME),
         }
+        self._indexes["outcome", "wrong"] = [
+            entry
+            for entry in self._indexes["type", "step"]
+            if went_wrong((entry.late_result or entry).node)
+        ]
 
     def node_at(self, moment: Moment, node_id: str) -> Node | None:
         """Give the node as it looked at the moment, or None if it could not be seen yet."""
@@ -107,7 +113,7 @@ class Timeline:
     def nodes_at(
         self, moment: Moment, field: str, value: str, after: datetime | None
     ) -> list[Node]:
-        """List the visible nodes of one `type`, or steps of one `tool` or `status`, by time."""
+        """List the visible nodes of one `type`, or steps of one `tool` or `outcome`, by time."""
         entries = self._index(field, value)
         start = 0 if after is None else bisect_right(entries, after, key=_TIME)
         span = entries[start : bisect_right(entries, moment.now, key=_TIME)]

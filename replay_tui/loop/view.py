@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NoReturn, TypeVar
 
 from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.facts import went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import Detail
 from replay_tui.core.store.recorded_edits import load_edits
@@ -52,8 +53,9 @@ class PrefixView:
         return self.__timeline.nodes_at(self.__moment, "tool", tool, after)
 
     def failures(self, after: datetime | None = None) -> list[Node]:
-        failed_in_the_end = self.__timeline.nodes_at(self.__moment, "status", "error", after)
-        return [step for step in failed_in_the_end if step.failed]
+        """List the calls that failed, and those whose check failed."""
+        failed_in_the_end = self.__timeline.nodes_at(self.__moment, "outcome", "wrong", after)
+        return list(filter(went_wrong, failed_in_the_end))
 
     def fixes(self, after: datetime | None = None) -> list[Node]:
         return self.__timeline.nodes_at(self.__moment, "type", "fix", after)

@@ -254,3 +254,12 @@ def test_the_labelled_edit_of_a_real_transcript(project, shared):
     }
     for grade, numbers in expected.items():
         assert {found[project.show(f"last:{n}").node.id] for n in numbers} == {grade}
+
+
+def test_a_refused_command_depends_on_nothing(project):
+    run = after_the_target()
+    command = "sed -i s/coupon_rate/rate/ cart.py && pytest"
+    run.result(run.call("Bash", {"command": command}), "Tool execution blocked: no", failed=True)
+    run.bash(command)
+    refused, done = grades(project, run)
+    assert refused == "order" != done

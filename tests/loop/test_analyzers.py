@@ -227,3 +227,21 @@ def test_thrash_by_the_commands_of_added_steps(project):
         project.at(day(1)).add("edit", command=command, files=["cart.py"])
     (finding,) = run_pass(project, 1).findings
     assert finding.summary == "An edit of cart.py was undone"
+
+
+def test_tool_failure_counts_failed_checks_and_no_cancelled_calls(project):
+    run = session()
+    for _ in range(3):
+        run.bash("go test ./... | tail", "--- FAIL: TestTotal (0.00s)\nFAIL")
+        run.result(run.call("Bash", {"command": "ls"}), "Sibling tool call errored", failed=True)
+    (finding,) = raised(project, run, "tool_failure")
+    assert "TestTotal" in finding.key
+
+
+@pytest.mark.parametrize(("then", "count"), [("ok  \tshop\t0.1s", 1), ("", 0), ("FAIL", 0)])
+def test_tampering_goes_by_checks_and_not_by_exit_codes(project, then, count):
+    run = reading(test_cart=TEST)
+    run.bash("make test | tail", "FAIL")
+    run.edit("test_cart.py", "def test_total", "@pytest.mark.skip\ndef test_total")
+    run.bash("make test | tail", then)
+    assert len(raised(project, run, "test_tampering")) == count

@@ -101,6 +101,16 @@ def test_a_fix_is_an_audit_and_only_a_failing_check_becomes_its_check(project, c
     assert [e.check for e in events if e.check] == expected
 
 
+def test_a_failure_that_a_pipe_hid_becomes_a_check_without_the_pipe(project):
+    run = session(cart="x = 1\n")
+    run.read("cart.py")
+    run.edit("cart.py", "1", "2")
+    run.bash("pytest -q | tail -2", "E   KeyError: 2\n1 failed in 0.1s")
+    import_session(project, run)
+    (event,) = project.memory.show(project.fix("last:2", "keep x at 1").node.id).events
+    assert (event.check, event.case["error"]) == (check("pytest -q", 1), "KeyError: 2")
+
+
 @pytest.mark.parametrize(
     ("said", "code"), [("bash: python: command not found", 127), ("zsh: parse error near `)'", 1)]
 )

@@ -18,6 +18,17 @@ async def test_finding_a_failure_and_reading_its_output(sample):
         assert cursor_label(pilot).endswith("String to replace not found in file")
 
 
+async def test_the_next_failure_may_be_a_check_that_exited_well(project):
+    run = session()
+    run.bash("cat ci.log", "FAIL")
+    run.bash("go test ./... | tail", "FAIL")
+    run.bash("ls")
+    import_session(project, run)
+    async with explore(project) as pilot:
+        await press(pilot, "e")
+        assert cursor_label(pilot) == "go test ./... | tail: failed"
+
+
 async def test_recording_a_fix(sample):
     target = sample.show("last:5")
     async with explore(sample, node_id=target.node.id) as pilot:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from replay_tui.core.base.paths import RunPaths
-from replay_tui.core.effects.effects import CHANGES, Effect, Verb, effect_of_edit
+from replay_tui.core.effects.effects import CHANGES, TOOL_NAMES, Effect, Verb, effect_of_edit
 from replay_tui.core.effects.shell.commands import effects_of_command
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.edits import Edit
-from replay_tui.core.model.facts import call_facts
+from replay_tui.core.model.facts import call_facts, did_nothing
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.checkouts import Checkouts
 from replay_tui.core.store.detail import Detail, load_detail
@@ -23,13 +23,6 @@ _BOOKKEEPING = re.compile(
     r"|question|^ask|skill|^web_?|_web_|fetch|^(?:wait|close)_agent|kill|memory|topic"
     r"|(?:^|_)(?:get|list|search|read)(?:_|$)"
 )
-_TOOL_NAMES: dict[Verb, str] = {
-    "test": r"(?i)run_?tests?",
-    "build": r"(?i)run_?build",
-    "lint": r"(?i)diagnostics",
-    "propose": r"(?:create|merge)_(?:pull|merge)_request",
-    "publish": r"(?:^|_)(?:deploy|publish|push_files|apply_migration)(?:_|$)",
-}
 _NOT_COMMITTED = re.compile(
     r"(?i)nothing to commit|no changes added|\bfail|\babort|(?:error|fatal):"
 )
@@ -44,13 +37,13 @@ class Action:
     node: Node
     detail: Detail
     attempts: tuple[Effect, ...]
-    """All that it set out to do, in order."""
+    """All that it set out to do, in order. Nothing, if it was refused or cancelled."""
 
     @cached_property
     def effects(self) -> tuple[Effect, ...]:
         """Give the attempts, without those that a failure shows not to have happened."""
         if not self.node.failed:
-            return tuple(e for e in self.attempts if not self._did_nothing(e))
+            return tuple(e for e in self.attempts if not self._came_to_nothing(e))
         return tuple(e for e in self.attempts if self._happened_anyway(e))
 
     @property
@@ -68,7 +61,7 @@ class Action:
     def does(self, *verbs: Verb) -> bool:
         return any(effect.verb in verbs for effect in self.effects)
 
-    def _did_nothing(self, effect: Effect) -> bool:
+    def _came_to_nothing(self, effect: Effect) -> bool:
         """Tell from the output that a commit or a push failed, as a pipe into `tail` hides."""
         if effect.verb == "commit":
             return not _COMMITTED.search(self.output) and bool(_NOT_COMMITTED.search(self.output))
@@ -87,7 +80,8 @@ class Action:
 
 def action_of(node: Node, detail: Detail, paths: RunPaths) -> Action:
     """Work out what a step did. `paths` are those of its run."""
-    return Action(node, detail, tuple(_attempts(node, detail, paths)) if node.is_action else ())
+    has_run = node.is_action and not did_nothing(node)
+    return Action(node, detail, tuple(_attempts(node, detail, paths)) if has_run else ())
 
 
 def _attempts(node: Node, detail: Detail, paths: RunPaths) -> Iterator[Effect]:
@@ -141,7 +135,7 @@ def _by_hand(node: Node, paths: RunPaths) -> Iterator[Effect]:
 
 
 def _other_tool(tool: str) -> Iterator[Effect]:
-    for verb, pattern in _TOOL_NAMES.items():
+    for verb, pattern in TOOL_NAMES.items():
         if re.search(pattern, tool):
             yield Effect(verb, (".",), tool)
             return

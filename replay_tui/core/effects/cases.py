@@ -8,8 +8,9 @@ from replay_tui.core.base.jsontext import Json, without_empty
 from replay_tui.core.base.paths import RunPaths, is_absolute
 from replay_tui.core.base.redaction import MARK
 from replay_tui.core.effects.actions import Action, ActionReader
+from replay_tui.core.effects.checks.rerun import without_what_hides
 from replay_tui.core.effects.effects import CHECKS
-from replay_tui.core.model.facts import call_facts
+from replay_tui.core.model.facts import check_of, did_nothing, went_wrong
 from replay_tui.core.model.nodes import Node
 
 _HARMLESS_BESIDE_A_CHECK = ("read", "search", "list", "format")
@@ -19,10 +20,10 @@ _BAD_SHELL = re.compile("parse error near|syntax error near unexpected token")
 
 def case_fields(actions: ActionReader, steps: Sequence[Node]) -> Json:
     """Give an event's fields for some steps. Its check is the first failing test, lint or build."""
-    failed = [step for step in steps if step.failed]
+    failed = [step for step in steps if went_wrong(step)]
     tried = ((step, actions.of(step)) for step in failed[:_MOST_STEPS_TRIED] if step.command)
     checks = (
-        (step, action, _check_of(action, actions.checkouts.paths(step.run)))
+        (step, action, _check_to_rerun(action, actions.checkouts.paths(step.run)))
         for step, action in tried
     )
     step, action, check = next((found for found in checks if found[2]), (None, None, None))
@@ -39,17 +40,16 @@ def case_fields(actions: ActionReader, steps: Sequence[Node]) -> Json:
 
 def never_started(step: Node) -> bool:
     """Tell whether a command failed before it ran, which says nothing about the code."""
-    is_refused = call_facts(step).was_refused
-    return (
-        is_refused or step.number("exitCode") in (126, 127) or bool(_BAD_SHELL.search(step.error))
-    )
+    is_missing = step.number("exitCode") in (126, 127)
+    return did_nothing(step) or is_missing or bool(_BAD_SHELL.search(step.error))
 
 
-def _check_of(action: Action, paths: RunPaths) -> Json | None:
+def _check_to_rerun(action: Action, paths: RunPaths) -> Json | None:
     """Give the action as a check to run again, unless it does more, as `pytest && git push`."""
     verbs = {effect.verb for effect in action.attempts}
     if (
         never_started(action.node)
+        or check_of(action.node) in ("passed", "unknown")
         or verbs.isdisjoint(CHECKS)
         or not verbs <= {*CHECKS, *_HARMLESS_BESIDE_A_CHECK}
     ):
@@ -63,4 +63,6 @@ def _check_of(action: Action, paths: RunPaths) -> Json | None:
     # It has to run in a copy of the project, and would reach back into the original.
     if MARK in command or is_absolute(folder) or (len(project) > 1 and project in command):
         return None
+    if not action.node.failed:
+        return without_what_hides(command)
     return {"command": command, "exit_code": action.node.number("exitCode") or 1}

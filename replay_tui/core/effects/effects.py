@@ -38,6 +38,14 @@ Verb = Literal[
 ]
 CHECKS: tuple[Verb, ...] = ("test", "lint", "build")
 CHANGES: tuple[Verb, ...] = ("edit", "write", "touch", "delete", "move", "copy")
+TOOL_NAMES: dict[Verb, str] = {
+    "test": r"(?i)run_?tests?",
+    "build": r"(?i)run_?build",
+    "lint": r"(?i)diagnostics",
+    "propose": r"(?:create|merge)_(?:pull|merge)_request",
+    "publish": r"(?:^|_)(?:deploy|publish|push_files|apply_migration)(?:_|$)",
+}
+"""What a tool that is no shell does, by a pattern in its name."""
 
 
 @dataclass(frozen=True)

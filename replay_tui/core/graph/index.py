@@ -17,6 +17,7 @@ from typing import Any, Literal
 from zlib import crc32
 
 from replay_tui.core.base.times import EPOCH
+from replay_tui.core.model.facts import check_of
 from replay_tui.core.model.nodes import Node
 
 Role = Literal["step", "fix", "result", "withdrawn"]
@@ -33,7 +34,8 @@ CREATE TABLE nodes (
     about TEXT
 );
 CREATE TABLE fields (
-    position INTEGER PRIMARY KEY, tool TEXT, status TEXT, tags TEXT, command TEXT, words BLOB
+    position INTEGER PRIMARY KEY, tool TEXT, status TEXT, check_outcome TEXT, tags TEXT,
+    command TEXT, words BLOB
 );
 CREATE TABLE files (position INT, path TEXT, name TEXT, PRIMARY KEY (position, path)) WITHOUT ROWID;
 CREATE TABLE bodies (hash INT, position INT, PRIMARY KEY (hash, position)) WITHOUT ROWID;
@@ -114,7 +116,8 @@ class Index:
         tags = "".join([quoted(tag.lower()) for tag in node.tags])
         words = as_words(f"{node.label}\n{searchable_facts(node)}")
         tool, status = quoted(node.tool.lower()), quoted(node.status)
-        rows["fields"].append((position, tool, status, tags, quoted(node.command), words))
+        check = quoted(check_of(node) or "")
+        rows["fields"].append((position, tool, status, check, tags, quoted(node.command), words))
         for path in node.files:
             rows["files"].append((position, quoted(path), quoted(path.rpartition("/")[2])))
         for reference in (node.text("input"), node.text("output")):

@@ -27,6 +27,7 @@ class Selection:
     """In lower case, as are the tags."""
     tags: Collection[str] | None = None
     statuses: Collection[str] | None = None
+    checks: Collection[str] | None = None
     runs: Collection[str] | None = None
     paths: Collection[str] | None = None
     since: datetime | None = None
@@ -53,6 +54,7 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
     for condition, values in (
         (one_of("tool"), selection.tools),
         (one_of("status"), selection.statuses),
+        (one_of("check_outcome"), selection.checks),
         (f"+run IN (SELECT key FROM runs WHERE {one_of('name')})", selection.runs),
         (f"position IN (SELECT position FROM files WHERE {one_of('path')})", selection.paths),
     ):

@@ -72,6 +72,8 @@ class Step:
     """For the label of a search or another call: what it is about, in a few words."""
     is_poll: bool = False
     """Whether it only waits for more output from a command that is still running."""
+    polled_command: str = ""
+    """For a poll, the command line that it waits for."""
     arguments: Any = None
     command: str = ""
     folder: str = ""

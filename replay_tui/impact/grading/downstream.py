@@ -15,6 +15,7 @@ from replay_tui.core.graph.runs import (
     sub_runs,
     with_descendants,
 )
+from replay_tui.core.model.facts import did_nothing, went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.impact.grading.arrival import Borders
 from replay_tui.impact.grading.grades import Graded, Impact, Reason
@@ -39,7 +40,7 @@ def impact_of(
 def failures_behind(actions: ActionReader, fix: Node) -> list[Node]:
     """List the failed commands that a fix impacts, unless they only came later."""
     impacted = map(actions.graph.__getitem__, actions.graph.targets(fix.id, "impact"))
-    suspects = {s.id: s for s in impacted if s.failed and s.command and not never_started(s)}
+    suspects = {s.id: s for s in impacted if went_wrong(s) and s.command and not never_started(s)}
     is_named, failures = fix.text("impactFrom") == "named", []
     for graded in Grading(actions, fix).steps() if suspects else ():
         step = suspects.pop(graded.id, None)
@@ -152,6 +153,8 @@ class Grading:
             for path in effect.paths:
                 if path in self.propagation.change_set.changes:
                     return Reason("order", "same_file", f"another part of {name_of(path)}")
+        if did_nothing(action.node):
+            return Reason("order", "not_run", "was refused or cancelled")
         if action.node.is_action and not action.attempts and action.node.kind != "agent":
             return Reason("order", "bookkeeping", "bookkeeping")
         return Reason("order", "later", "only came later")

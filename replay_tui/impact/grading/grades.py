@@ -29,7 +29,7 @@ class Reason:
     @property
     def adds_to_grade(self) -> bool:
         """Tell whether `detail` says more than the grade `order` does by itself."""
-        return self.code not in ("later", "bookkeeping")
+        return self.code not in ("later", "bookkeeping", "not_run")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from itertools import islice
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.effects import CHECKS, Verb
 from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.model.facts import check_of, went_wrong
 from replay_tui.impact.grading.arrival import HOME, shows_change
 from replay_tui.impact.grading.change_set import ChangeSet, Trace
 from replay_tui.impact.grading.escapes import Escapes
@@ -134,9 +135,10 @@ class Propagation:
             self.change_set.add(action)
             self._escapes[checkout].changed(self.change_set.latest(action.changed_paths))
             self._passed_since_change.clear()
-        if not action.node.failed:
+        outcome = check_of(action.node) or ("failed" if action.node.failed else "passed")
+        if outcome == "passed":
             self._passed_since_change |= checks
-        elif checks - self._passed_since_change - {"lint"}:
+        elif went_wrong(action.node) and checks - self._passed_since_change - {"lint"}:
             # The first to fail after a change may fail because of it. A linter names each fault's
             # own place, so what is mended after one is judged by its own lines.
             self._observations.add(action)

@@ -112,7 +112,8 @@ class Conversation:
         call = translate_call(call)
         if call.subject and (command := self.running.get(integer_at(call.arguments, "session_id"))):
             link = "for" if call.is_poll else "to"
-            call = replace(call, subject=f"{call.subject} {link} {command}")
+            subject = f"{call.subject} {link} {one_line(command)}"
+            call = replace(call, subject=subject, polled_command=command if call.is_poll else "")
         self.unanswered[key] = call
         return self.emit(call)
 
@@ -121,7 +122,7 @@ class Conversation:
         call = self.unanswered.pop(key, None)
         outcome = read_output(text, call.kind if call else "other")
         if call and call.command and outcome.session is not None:
-            self.running[outcome.session] = one_line(call.command)
+            self.running[outcome.session] = call.command
         return Result(
             run=self.run,
             key=key,

@@ -9,7 +9,7 @@ from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import shorten
 from replay_tui.core.effects.shell.commands import effects_of_command, looks_like_a_change
 from replay_tui.core.model.edits import Edit
-from replay_tui.core.model.facts import READER_VERSION
+from replay_tui.core.model.facts import READER_VERSION, CallFacts
 from replay_tui.core.model.records import Result, Step
 from replay_tui.core.store.detail import Body, Detail, bodies_of
 from replay_tui.importers.writing.facts import facts_of
@@ -48,15 +48,15 @@ def describe(step: Step, result: Result | None, project: str, redactor: Redactor
         raw_refs=tuple(dict.fromkeys(body.reference for body in raw_bodies)),
     )
     references, bodies = bodies_of(detail)
-    outcome = _outcome(step, result) if step.tool else {}
-    facts = facts_of(step, result)
+    facts = facts_of(step, result, project)
+    outcome = _outcome(step, result, facts) if step.tool else {}
     meta = {
         "run": step.run,
         "kind": step.kind,
         "tool": step.tool,
         "callId": step.call_id,
         "command": shorten(step.command, _COMMAND_WIDTH),
-        "files": _files_of(step, project),
+        "files": _files_of(step, facts, project),
         **outcome,
         **facts.to_meta(),
         "tokens": step.tokens or None,
@@ -69,9 +69,9 @@ def describe(step: Step, result: Result | None, project: str, redactor: Redactor
     return Description(label, without_empty(meta), detail, raw_bodies + bodies)
 
 
-def _files_of(step: Step, project: str) -> list[str]:
+def _files_of(step: Step, facts: CallFacts, project: str) -> list[str]:
     paths = [*(edit.path for edit in step.edits), *step.reads]
-    if looks_like_a_change(step.command):
+    if looks_like_a_change(step.command) and not facts.did_nothing:
         effects = effects_of_command(
             step.command, project, step.folder, partial(from_worktree_top, project)
         )
@@ -132,7 +132,7 @@ def _with_files_before(step: Step, result: Result | None) -> list[Edit]:
     return edits
 
 
-def _outcome(step: Step, result: Result | None) -> Json:
+def _outcome(step: Step, result: Result | None, facts: CallFacts) -> Json:
     if result is None:
         return {"status": "unknown"}
     duration = result.duration_ms
@@ -142,7 +142,7 @@ def _outcome(step: Step, result: Result | None) -> Json:
     return {
         "status": {True: "error", False: "ok", None: "unknown"}[result.failed],
         "error": error_line(result.output, result.exit_code, is_command=is_command)
-        if result.failed
+        if result.failed or facts.check == "failed"
         else "",
         "exitCode": result.exit_code or None,
         "durationMs": None if duration is None else max(duration, 0),

@@ -1,28 +1,35 @@
 """Working out a call's typed facts from the call and its result."""
 
-import re
-
 from replay_tui.core.base.text import one_line
-from replay_tui.core.model.facts import CallFacts
+from replay_tui.core.effects.checks.finding import parts_of, parts_of_tool
+from replay_tui.core.effects.checks.verdict import verdict_of
+from replay_tui.core.model.facts import CallFacts, Check
 from replay_tui.core.model.records import Result, Step
 from replay_tui.importers.writing.labels import headline
 from replay_tui.importers.writing.outcomes import tests_tally
+from replay_tui.importers.writing.refusals import refuser_of, was_cancelled
 
 _SUBJECT_WIDTH = 120
-_REFUSAL = re.compile(
-    r"(?i)user doesn't want to (?:proceed|take)|(?:rejected|aborted) by (?:the )?user"
-)
 
 
-def facts_of(step: Step, result: Result | None) -> CallFacts:
-    output, failed = (result.output, bool(result.failed)) if result else ("", False)
-    tally = tests_tally(output, failed=failed) if step.kind == "command" else None
-    return CallFacts(
+def facts_of(step: Step, result: Result | None, project: str) -> CallFacts:
+    facts = CallFacts(
         subject=one_line(_subject(step), _SUBJECT_WIDTH),
-        was_refused=failed and bool(_REFUSAL.search(output[:300])),
+        refused_by=refuser_of(result),
+        was_cancelled=was_cancelled(result),
         is_poll=step.is_poll,
-        tests_failed=tally.tests if tally and not tally.word.startswith("pass") else 0,
     )
+    check = None if facts.did_nothing else _check(step, result, project)
+    tally = tests_tally(result.output, check) if result and check == "failed" else None
+    return facts._replace(check=check, tests_failed=tally.tests if tally else 0)
+
+
+def _check(step: Step, result: Result | None, project: str) -> Check | None:
+    if step.kind not in ("command", "other", "edit"):
+        return None
+    if command := step.command or step.polled_command:
+        return verdict_of(parts_of(command, project, step.folder), result)
+    return verdict_of(parts_of_tool(step.tool), result)
 
 
 def _subject(step: Step) -> str:

@@ -12,6 +12,7 @@ _WIDTH = 120
 _TIME_OUT = re.compile("timed out|has no new output after")
 # Long settings before a command would be all that a row has room for.
 _SETTINGS_FIRST = re.compile(r"^(?=[^\n]{60})(?:env )?(?:[A-Z_]+=[^\s$\"']* )+(?=[\w.])")
+_REFUSERS = {"user": "the user", "hook": "a hook", "policy": "the agent's settings"}
 _EDIT_VERBS = {"replace": "Edit", "write": "Write", "create": "Write", "delete": "Delete"}
 
 
@@ -63,16 +64,23 @@ def _edit_action(edits: tuple[Edit, ...], failed: bool) -> str:
 
 
 def _outcome(step: Step, result: Result, facts: CallFacts, error: str) -> str:
-    if facts.was_refused:
-        return "refused by the user"
+    if facts.refused_by:
+        return f"refused by {_REFUSERS[facts.refused_by]}"
+    if facts.was_cancelled:
+        return "cancelled, as another call failed"
     if step.kind == "command":
-        if tally := tests_tally(result.output, failed=bool(result.failed)):
+        tally = tests_tally(result.output, facts.check)
+        if tally and not (result.failed and facts.check == "passed"):
             return f"{tally.tests} {tally.word}"
         # No process exits with -1: a harness writes it when it has no code to tell.
         if result.exit_code == -1 and _TIME_OUT.search(result.output[-1000:]):
             return "timed out"
         if result.failed and result.exit_code not in (None, -1):
             return f"exit {result.exit_code}"
+    if facts.check == "failed" and not result.failed:
+        return "failed"
+    if facts.check == "unknown" and result.failed is False and not result.is_running:
+        return "outcome unknown"
     return one_line(error.removeprefix("ERROR: ").split(". ")[0], 60).rstrip(".")
 
 

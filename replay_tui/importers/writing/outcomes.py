@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from replay_tui.core.base.text import one_line, strip_escapes
+from replay_tui.core.model.facts import Check
 
 _SCANNED_CHARACTERS = 40_000
 _LINE_WIDTH = 200
@@ -32,7 +33,7 @@ _TELLING_LINES = [
     )
 ]
 _TEST_COUNT = re.compile(r"(?<![\w.])([1-9]\d{0,6}) (failed|failing|errors?|passed|passing)\b")
-_GO_FAILURE = re.compile(r"^(?:\[[\w:.-]+\] )?--- FAIL: ", re.MULTILINE)
+_GO_FAILURE = re.compile(r"\n(?:\[[\w:.-]+\] )?--- FAIL: ")
 
 
 def error_line(output: str, exit_code: int | None, *, is_command: bool) -> str:
@@ -57,15 +58,21 @@ class Tally(NamedTuple):
     """The runner's own, such as `failed` or `passing`."""
 
 
-def tests_tally(output: str, *, failed: bool) -> Tally | None:
-    """Count the tests that failed, or else passed, if the output ends like that of a test run."""
-    found = _TEST_COUNT.findall(strip_escapes(output[-800:]))
-    counts = {word[:4]: Tally(int(number), word) for number, word in found}
+def tests_tally(output: str, check: Check | None) -> Tally | None:
+    """Count a check's tests that failed, or else passed, if its output ends with the count."""
+    if check not in ("passed", "failed"):
+        return None
+    end = strip_escapes(output[-800:])
+    counts: dict[str, Tally] = {}
+    for number, word in _TEST_COUNT.findall(end):
+        # Cargo gives a count for each test program, where others repeat or refine theirs.
+        earlier = counts[word[:4]].tests if word[:4] in counts and "test result: " in end else 0
+        counts[word[:4]] = Tally(earlier + int(number), word)
+    if check == "passed":
+        return counts.get("pass")
     if "fail" in counts:
         return counts["fail"]
-    if not failed:
-        return counts.get("pass")
-    go_failures = len(_GO_FAILURE.findall(output))
+    go_failures = len(_GO_FAILURE.findall("\n" + output))
     return Tally(go_failures, "failed") if go_failures else counts.get("erro")
 
 

@@ -11,7 +11,6 @@ from replay_tui.core.base.paths import RunPaths, without_nested_worktree
 from replay_tui.core.base.times import parse_duration
 from replay_tui.core.effects.actions import Action, action_of
 from replay_tui.core.graph.runs import fact_on
-from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Duration, Params
 from replay_tui.loop.findings import SEVERITIES, Severity, Signal
@@ -76,7 +75,7 @@ def action(view: PrefixView, step: Node, run: Sequence[Node]) -> Action:
 
 def is_test_run(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
     may_test = _MAY_TEST.search(step.command or step.tool) or step.command.endswith("…")
-    if not may_test or step.kind in ("read", "search", "agent") or call_facts(step).was_refused:
+    if not may_test or step.kind in ("read", "search", "agent"):
         return False
     return any(effect.verb == "test" for effect in action(view, step, run).attempts)
 

@@ -10,6 +10,7 @@ from replay_tui.core.effects.shell.arguments import Arguments
 from replay_tui.core.effects.shell.git import subcommand
 from replay_tui.core.effects.shell.parsing import UnreadableCommand
 from replay_tui.core.effects.shell.wrappers import real_calls
+from replay_tui.core.model.facts import did_nothing
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import Incident, WindowParams, incidents, signals
@@ -55,9 +56,14 @@ def _risky(view: PrefixView, steps: Sequence[Node]) -> Iterator[Incident]:
         if step.command and _WORTH_PARSING.search(step.command):
             command = view.detail(step).command if step.command.endswith("…") else step.command
             for risk, line in dict(_risks(command)).items():
-                outcome = " (it failed, or was refused)" if step.failed else ""
-                what = f"{risk.capitalize()}: {one_line(line, 80)}{outcome}"
+                what = f"{risk.capitalize()}: {one_line(line, 80)}{_ending(step)}"
                 yield Incident(risk, what, (step,), _RISKS[risk][0])
+
+
+def _ending(step: Node) -> str:
+    if did_nothing(step):
+        return " (it was not run)"
+    return " (it failed)" if step.failed else ""
 
 
 def _risks(command: str) -> Iterator[tuple[str, str]]:

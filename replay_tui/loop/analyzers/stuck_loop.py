@@ -8,7 +8,7 @@ from pydantic import Field
 
 from replay_tui.core.base.normalization import normalize_message
 from replay_tui.core.base.text import one_line
-from replay_tui.core.model.facts import call_facts
+from replay_tui.core.model.facts import call_facts, went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import Incident, WindowParams, incidents, signals
@@ -84,6 +84,8 @@ def _is_an_attempt(step: Node) -> bool:
         return False
     if (command or tool).startswith(("wait", "sleep")) or "Output" in tool:
         return False
+    if step.failed and call_facts(step).was_cancelled:
+        return False
     may_be_a_poll = not command and step.kind not in ("read", "edit")
     return not (may_be_a_poll and call_facts(step).is_poll)
 
@@ -93,7 +95,7 @@ def _signature(call: Node) -> Hashable:
 
     A failure's output has times and ids in it, so its error line stands for it.
     """
-    result = normalize_message(call.error) if call.failed else call.text("output")
+    result = normalize_message(call.error) if went_wrong(call) else call.text("output")
     command = call.command
     label = call.label if not command or call.kind else ""
     # Outside a run, calls on different days are separate attempts.

@@ -9,7 +9,7 @@ from functools import lru_cache
 from replay_tui.core.base.paths import is_within
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.model.edits import split_lines
-from replay_tui.core.model.facts import call_facts
+from replay_tui.core.model.facts import check_of
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.commands import command_may_change_files
@@ -80,7 +80,7 @@ class _TamperingScanner:
             if self._failing is None:
                 if _has_failed(step) and is_test_run(view, step, run):
                     self._failing = step
-            elif step.status == "ok" and not _has_failed(step) and is_test_run(view, step, run):
+            elif _has_passed(step) and is_test_run(view, step, run):
                 self._on_pass(view, run, self._failing, step)
         self._followed = len(run)
 
@@ -95,8 +95,13 @@ class _TamperingScanner:
 
 
 def _has_failed(step: Node) -> bool:
-    # A pipe into `tail` hides the exit code, but not the count of failures.
-    return step.failed or call_facts(step).tests_failed > 0
+    check = check_of(step)
+    return check == "failed" if check else step.failed
+
+
+def _has_passed(step: Node) -> bool:
+    check = check_of(step)
+    return check == "passed" if check else step.status == "ok"
 
 
 def _may_weaken_tests(step: Node) -> bool:

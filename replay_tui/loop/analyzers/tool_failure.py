@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 
 from pydantic import Field
 
 from replay_tui.core.base.normalization import normalize_message
 from replay_tui.core.base.text import count_of, one_line
 from replay_tui.core.base.times import parse_duration
+from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer, Duration, Params
 from replay_tui.loop.analyzers.incidents import instruction
@@ -40,7 +42,9 @@ def analyze(view: PrefixView, params: ToolFailureParams, now: datetime) -> Itera
     window_start = now - parse_duration(params.window)
     by_key: dict[str, list[Node]] = defaultdict(list)
     for step in view.failures(window_start):
-        by_key[key_of(step)].append(step)
+        # A cancelled call only repeats the failure of another.
+        if not _was_cancelled(step):
+            by_key[key_of(step)].append(step)
     for key, steps in by_key.items():
         start = max(window_start, view.decided_at(key) or window_start)
         failures = steps if start == window_start else [s for s in steps if s.created_at > start]
@@ -51,6 +55,12 @@ def analyze(view: PrefixView, params: ToolFailureParams, now: datetime) -> Itera
             if len(failures) / len(calls) < params.min_rate:
                 continue
         yield _signal(key, failures)
+
+
+@lru_cache(maxsize=4096)
+def _was_cancelled(step: Node) -> bool:
+    """A replay asks this of each failure at every moment."""
+    return call_facts(step).was_cancelled
 
 
 def key_of(step: Node) -> str:

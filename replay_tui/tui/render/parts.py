@@ -9,14 +9,15 @@ from rich.table import Table
 from rich.text import Text
 
 from replay_tui.api.glyphs import glyph_of
-from replay_tui.api.results.nodes import Node
+from replay_tui.api.results.nodes import Node, went_wrong
 from replay_tui.api.text import one_line
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import BOLD, Palette
 
 _VERB = re.compile(r"(Read|Edit|Write|Delete|Move|Search|Agent) ")
 _ENDING = re.compile(
-    r"(?: \+\d+)?(?: −\d+)?$|: (?:\d+ (?:fail|pass|error)\w*|exit -?\d+|refused by the user)$"
+    r"(?: \+\d+)?(?: −\d+)?$|: (?:\d+ (?:fail|pass|error)\w*|exit -?\d+|failed|outcome unknown"
+    r"|refused by [\w' ]+|cancelled, as another call failed)$"
 )
 _VERB_WIDTH = 7
 
@@ -47,13 +48,13 @@ def step_text(node: Node, palette: Palette, width: int = 1000, *, aligned: bool 
     room = width - text.cell_len - cell_len(outcome)
     if node.kind in ("read", "edit") and node.files:
         body = _with_shorter_path(body, one_line(node.files[0], 400), room)
-    is_bookkeeping = node.kind == "other" and not node.failed
+    is_bookkeeping = node.kind == "other" and not went_wrong(node)
     text += fitted(Text(body, palette.muted if is_bookkeeping else ""), room)
     return fitted(text + _outcome(outcome, node, palette), width)
 
 
 def _outcome(outcome: str, node: Node, palette: Palette) -> Text:
-    text = Text(outcome, palette.error if node.failed else palette.muted)
+    text = Text(outcome, palette.error if went_wrong(node) else palette.muted)
     text.highlight_regex(r"\+\d+", palette.success)
     text.highlight_regex(r"−\d+", palette.error)
     return text

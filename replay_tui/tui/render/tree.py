@@ -4,6 +4,7 @@ from rich.style import Style
 from rich.text import Text
 
 from replay_tui.api.results.history import Place
+from replay_tui.api.results.nodes import went_wrong
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, one_line, short_date, short_duration, short_number
 from replay_tui.tui.highlight import Highlight, Mark
@@ -112,7 +113,7 @@ def _note(state: State, place: Place, is_folded: bool, palette: Palette) -> Text
     if not is_folded:
         return Text()
     inside = [snapshot[r.id] for r in snapshot.outline.below(place) if r.kind == "node"]
-    failed = sum(node.failed for node in inside)
+    failed = sum(map(went_wrong, inside))
     note = Text(count_of(len(inside), "step"), palette.muted)
     return note.append(f" · {failed} failed", palette.error) if failed else note
 

@@ -11,6 +11,7 @@ from textual.containers import Container
 from textual.widgets import Input
 
 from replay_tui.api.results.evidence import Alignment
+from replay_tui.api.results.nodes import went_wrong
 from replay_tui.api.text import count_of
 from replay_tui.tui import highlight
 from replay_tui.tui.background import stop_if_cancelled
@@ -206,7 +207,7 @@ class HistoryScreen(ImpactActions):
         self.in_background("diff", compare, compared)
 
     def action_failure(self, forward: bool) -> None:
-        if not self.steps.seek(lambda node_id: self.snapshot[node_id].failed, forward):
+        if not self.steps.seek(lambda node_id: went_wrong(self.snapshot[node_id]), forward):
             self.tell("No step has failed.")
 
     def action_seen_before(self) -> None:

@@ -7,7 +7,8 @@ import pytest
 from replay_tui.core.model.facts import call_facts
 from tests.support import calls, import_session, session, stored
 
-NEW_FIELDS = ("reader", "subject", "refused", "poll", "testsFailed")
+NEW_FIELDS = ("reader", "subject", "refused", "poll", "check", "testsFailed")
+REFUSAL = "The user doesn't want to proceed with this tool use."
 
 
 def rewrite(root, change):
@@ -30,7 +31,7 @@ def test_facts_outlast_a_new_label_and_are_recovered_from_an_old_one(project, ro
     run = session()
     run.prompt("Mend the cart")
     run.bash("pytest | tail -1", "3 failed, 9 passed in 0.1s")
-    run.bash("git push", "The user doesn't want to proceed with this tool use.", code=1)
+    run.result(run.call("Bash", {"command": "git push"}), REFUSAL, failed=True)
     run.call("write_stdin", {"session_id": 1, "chars": ""}, "still running")
     run.call("Grep", {"pattern": "coupon in cart", "path": "src"}, "src/cart.py")
     run.call("Task", {"description": "Find the coupons", "prompt": "Look around."}, "None.")

@@ -1,6 +1,5 @@
 """A call's words, sorted into options and operands, and its paths as the project knows them."""
 
-import posixpath
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
@@ -17,7 +16,7 @@ class Arguments:
 
     @property
     def program(self) -> str:
-        return posixpath.basename(self.call.words[0])
+        return self.call.program
 
     @property
     def words(self) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from replay_tui.core.base.paths import is_absolute, unmoved
 from replay_tui.core.effects.effects import Effect
@@ -10,7 +11,7 @@ from replay_tui.core.effects.shell.arguments import Arguments
 from replay_tui.core.effects.shell.dev_tools import dev_tool
 from replay_tui.core.effects.shell.file_tools import FILE_TOOLS, Reader, written
 from replay_tui.core.effects.shell.git import forge, git
-from replay_tui.core.effects.shell.parsing import UnreadableCommand, printed_by
+from replay_tui.core.effects.shell.parsing import Call, UnreadableCommand, printed_by
 from replay_tui.core.effects.shell.wrappers import real_calls
 
 _TOUCH_NO_CODE = frozenset(
@@ -21,6 +22,11 @@ _TOUCH_NO_CODE = frozenset(
 )
 _MAY_CHANGE = re.compile(r"(?<![2&=-])>(?!&| ?/dev/)| -\w*i|patch|apply|\b(?:rm|mv|cp|tee|touch) ")
 _READERS: dict[str, Reader] = FILE_TOOLS | {"git": git, "gh": forge, "glab": forge}
+
+
+class ReadCall(NamedTuple):
+    call: Call
+    effects: tuple[Effect, ...]
 
 
 def looks_like_a_change(command: str) -> bool:
@@ -35,20 +41,25 @@ def effects_of_command(
 
     `relocate` renames the paths in other checkouts. What git does outside of all is left out.
     """
+    calls = read_calls(command, project, folder)
+    if calls is None:
+        return (Effect("unknown"),)
     return tuple(
         effect.renamed(relocate)
-        for effect in _parse_effects(command, project, folder)
+        for call in calls
+        for effect in call.effects
         if not (effect.git_folder and is_absolute(relocate(effect.git_folder)))
     )
 
 
 @lru_cache(maxsize=4096)
-def _parse_effects(command: str, project: str, folder: str) -> tuple[Effect, ...]:
+def read_calls(command: str, project: str, folder: str) -> tuple[ReadCall, ...] | None:
+    """Give each call of a command line with its effects, or None if it cannot be parsed."""
     try:
         calls = [Arguments(call, project) for call in real_calls(command, folder)]
     except UnreadableCommand:
-        return (Effect("unknown"),)
-    return tuple(effect for call in calls for effect in map(_if_certain, _effects(call)))
+        return None
+    return tuple(ReadCall(each.call, tuple(map(_if_certain, _effects(each)))) for each in calls)
 
 
 def _effects(arguments: Arguments) -> Iterator[Effect]:

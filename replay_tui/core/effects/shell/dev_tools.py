@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from replay_tui.core.effects.effects import Effect, Verb
+from replay_tui.core.effects.effects import CHECKS, Effect, Verb
 from replay_tui.core.effects.shell.arguments import Arguments
 from replay_tui.core.effects.shell.wrappers import PYTHON
 
@@ -36,8 +36,11 @@ _PROGRAMS: dict[tuple[Verb, str], str] = {
     " prisma db",
 }
 _KNOWN = {name: kind for kind, names in _PROGRAMS.items() for name in names.split(", ")}
+PROJECT_TASK_RUNNERS = ("make", "just", "task", "mise", "npm", "yarn", "pnpm", "bun", "rake", "poe")
+"""Those whose tasks each project names for itself."""
 _TASK_RUNNERS = (
-    *("make", "just", "task", "mise", "npm", "yarn", "pnpm", "bun", "deno", "rake", "rails", "mix"),
+    *PROJECT_TASK_RUNNERS,
+    *("deno", "rails", "mix", "hatch"),
     *("cargo", "go", "gradle", "gradlew", "mvn", "mvnw", "dotnet", "swift", "bazel", "turbo", "nx"),
     *("composer", "bundle", "poetry", "uv", "docker", "vite", "next", "mkdocs", "manage.py"),
     *("fly", "flyctl", "netlify", "firebase", "wrangler", "serverless", "cdk", "gcloud"),
@@ -45,9 +48,9 @@ _TASK_RUNNERS = (
 )
 _TASK_WORDS: dict[Verb, str] = {
     "test": "test tests spec e2e coverage verify ci",
-    "lint": "lint check typecheck clippy vet",
+    "lint": "lint check typecheck clippy vet checkstyle",
     "format": "fmt format",
-    "build": "build compile package all dist",
+    "build": "build compile package all dist assemble",
     "publish": "deploy publish release migrate",
     "install": "install",
 }
@@ -79,7 +82,18 @@ _VALUES = (
     "-timeout",
     "--config",
 )
-_TOUCHES_NO_CODE = ("--version", "--help", "-V", "version", "list", "freeze", "show", "clean")
+_TASK_VALUES = ("-C", "-f", "-j", "-o", "-x", "-pl", "--prefix", "--filter", "--workspace", "--cwd")
+# What follows these names a package, a container or the like, and no task.
+_NO_TASKS = frozenset(
+    """add remove uninstall update info view why ls logs ps inspect images rm pull tasks tool help
+    start stop up down search init new create""".split()  # noqa: SIM905
+)
+CHECKING_PROGRAMS = frozenset(
+    {name.split()[0] for name, (verb, _) in _KNOWN.items() if verb in (*CHECKS, "format")}
+    | {*_TASK_RUNNERS, *_INTERPRETERS} - {"source", "."}
+)
+"""Every program that may run a check, apart from Python and the project's own scripts."""
+_TOUCHES_NO_CODE = ("--version", "--help", "-V", "version", "list", "freeze", "show")
 _SETS_UP_THE_SHELL = re.compile(r"activate$|env$|rc$|profile$|(?:conda|nvm)\.sh$")
 _LOOKS_LIKE_A_PATH = re.compile(r"[./]|^(?:tests?|src|lib|app|spec)$")
 
@@ -93,6 +107,8 @@ def dev_tool(arguments: Arguments) -> Iterator[Effect]:
         return
     if is_known and "".join(arguments.words[:1]) in _TOUCHES_NO_CODE:
         return
+    if is_known and operands[:1] == ["clean"] and not any(map(verb_of_task, operands)):
+        return
     for name, rest in ((" ".join([program, *operands[:1]]), operands[1:]), (program, operands)):
         if name in _KNOWN:
             verb, suffixes = _KNOWN[name]
@@ -102,7 +118,9 @@ def dev_tool(arguments: Arguments) -> Iterator[Effect]:
             yield arguments.effect(_as_called(verb, arguments), places or ["."], suffixes)
             return
     if program in _TASK_RUNNERS:
-        yield from _tasks(arguments, arguments.operands(("-C", "-f", "-j", "-o", "--prefix")))
+        yield from _tasks(arguments, arguments.operands(_TASK_VALUES))
+    elif program == "node" and arguments.has("--test"):
+        yield arguments.effect("test", operands or ["."])
     elif is_interpreter and arguments.has("-c", "-e"):
         yield arguments.effect("run")
     elif is_interpreter or "/" in arguments.call.words[0]:
@@ -128,16 +146,35 @@ def _tasks(arguments: Arguments, operands: list[str]) -> Iterator[Effect]:
             yield arguments.effect("run")
         case "go", ["env" | "doc", *_]:
             pass
+        case "npm" | "pnpm" | "yarn" | "bun" | "cargo" | "mise", ["install", *_]:
+            yield arguments.effect("install", ["."])
+        case "mvn" | "mvnw", goals if "install" in goals:
+            yield arguments.effect("build", ["."])
+        case "npm", ["t", *_]:
+            yield arguments.effect("test", ["."])
+        case program, [word, *_] if word in _NO_TASKS and program not in ("make", "just", "task"):
+            yield arguments.effect("unknown", ["."])
+        case "docker", ["compose", word, *_] if word in _NO_TASKS:
+            yield arguments.effect("unknown", ["."])
+        case "docker", ["exec", _, *words] | ["compose", "exec" | "run", _, *words]:
+            yield arguments.effect(
+                next(filter(None, map(verb_of_task, words[:2])), "unknown"), ["."]
+            )
         case "make" | "yarn", []:
             yield arguments.effect("build" if arguments.program == "make" else "install", ["."])
         case _:
-            verbs: list[Verb] = list(filter(None, map(_verb_of_task, operands[:3]))) or ["unknown"]
+            verbs: list[Verb] = list(filter(None, map(verb_of_task, operands[:3]))) or ["unknown"]
             for verb in dict.fromkeys(verbs):
                 yield arguments.effect(_as_called(verb, arguments), ["."])
 
 
-def _verb_of_task(name: str) -> Verb | None:
-    parts = set(re.split(r"[-_:.]", name.lower())) if "/" not in name else set()
+def verb_of_task(name: str) -> Verb | None:
+    """Guess what a task does. Its name may be a program's, as in `yarn jest`."""
+    if name in _KNOWN and _KNOWN[name][0] in CHECKS:
+        return _KNOWN[name][0]
+    if "/" in name:
+        return None
+    parts = {part.lower() for part in re.split(r"[-_:.]|(?<=[a-z])(?=[A-Z])", name)}
     return next((verb for verb, words in _TASK_WORDS.items() if parts & set(words.split())), None)
 
 
@@ -146,5 +183,7 @@ def _script(arguments: Arguments, words: list[str]) -> Iterator[Effect]:
     name = words[0].rpartition("/")[2].replace("runtests", "tests") if words else ""
     if name in _TASK_RUNNERS:
         yield from _tasks(arguments, words[1:])
-    elif (verb := _verb_of_task(name)) in ("test", "publish"):
+    elif name in ("lint.sh", "check.sh", "typecheck.sh", "build.sh"):
+        yield arguments.effect("build" if name == "build.sh" else "lint", ["."])
+    elif (verb := verb_of_task(name)) in ("test", "publish"):
         yield arguments.effect(verb, ["."])

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 import tree_sitter
 import tree_sitter_bash
 
+from replay_tui.core.effects.shell.exit_codes import Position, positions_in
+
 _BASH = tree_sitter.Language(tree_sitter_bash.language())
 _LONGEST_COMMAND = 200_000
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
@@ -31,6 +33,11 @@ class Call:
     inputs: list[str] = field(default_factory=list)
     outputs: list[tuple[str, bool]] = field(default_factory=list)
     """Each file that is redirected to, and whether it is appended to."""
+    position: Position = field(default_factory=Position)
+
+    @property
+    def program(self) -> str:
+        return posixpath.basename(self.words[0])
 
 
 def parse_calls(command: str, folder: str = "") -> list[Call]:
@@ -42,7 +49,7 @@ def parse_calls(command: str, folder: str = "") -> list[Call]:
     if root.has_error:
         raise UnreadableCommand
     try:
-        return list(_Shell(folder).calls(root))
+        return list(_Shell(folder, positions_in(root, source)).calls(root))
     except RecursionError:
         raise UnreadableCommand from None
 
@@ -50,7 +57,11 @@ def parse_calls(command: str, folder: str = "") -> list[Call]:
 @dataclass
 class _Shell:
     folder: str
+    positions: dict[int, Position]
     variables: dict[str, str] = field(default_factory=dict)
+
+    def _subshell(self) -> "_Shell":
+        return _Shell(self.folder, self.positions, dict(self.variables))
 
     def calls(self, node: tree_sitter.Node) -> Iterator[Call]:
         if node.type == "command":
@@ -60,7 +71,7 @@ class _Shell:
         elif node.type == "pipeline":
             yield from self._pipeline(node)
         else:
-            shell = _Shell(self.folder, dict(self.variables)) if node.type in _SUBSHELLS else self
+            shell = self._subshell() if node.type in _SUBSHELLS else self
             for child in node.named_children:
                 yield from shell.calls(child)
             name, value = map(node.child_by_field_name, ("name", "value"))
@@ -71,8 +82,10 @@ class _Shell:
         parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
         for child in node.named_children:
             # A setting before the program, as in `CI=1 make`, holds for that program alone.
-            yield from _Shell(self.folder, dict(self.variables)).calls(child)
+            if child.named_child_count:
+                yield from self._subshell().calls(child)
         call = Call([self._word(part) for part in parts], self.folder)
+        call.position = self.positions.get(node.id, call.position)
         for redirect in node.children_by_field_name("redirect"):
             self._redirect(call, redirect)
         if call.words[:1] in (["cd"], ["pushd"]):

@@ -18,6 +18,8 @@ _WRAPPERS: dict[tuple[str, ...], str] = {
     ("uvx",): "--from --with --python",
     ("uv", "run"): "--with --python -p --extra --group --project --directory --package",
     ("conda", "run"): "-n --name -p",
+    ("mise", "x"): "",
+    ("pnpm", "dlx"): "",
     ("coverage", "run"): "--source --rcfile",
     **{(name,): "" for name in ("time", "nohup", "exec", "command", "stdbuf", "bunx", "xvfb-run")},
     **{(name, "run"): "" for name in ("poetry", "pipenv", "pdm", "hatch", "rye", "pixi", "pipx")},
@@ -35,7 +37,9 @@ def real_calls(command: str, folder: str = "", depth: int = 0) -> Iterator[Call]
         if script is None or depth == _DEEPEST_SHELL:
             yield call
             continue
-        yield from real_calls(script, call.folder, depth + 1)
+        for inner in real_calls(script, call.folder, depth + 1):
+            inner.position.exit_code_counts &= call.position.exit_code_counts
+            yield inner
         if call.outputs:
             yield Call(["cat"], call.folder, is_piped_to=True, outputs=call.outputs)
 

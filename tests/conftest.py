@@ -29,7 +29,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(autouse=True)
 def root(tmp_path, monkeypatch):
     """An empty working folder, and a home that holds no agent's transcripts."""
-    for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+    for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         folder = tmp_path / name.lower()
         folder.mkdir()
         monkeypatch.setenv(name, str(folder))

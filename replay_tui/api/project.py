@@ -217,19 +217,24 @@ class Project:
         *paths: PathName,
         format: str | None = None,
         progress: Callable[[int, int], None] | None = None,
+        from_git: bool = False,
     ) -> ImportReport:
-        """Import files and folders or, with no path, this project's transcripts."""
+        """Import files and folders, and with `from_git` the transcripts kept in git's refs.
+
+        With neither, it imports all of this project's: those that agents keep, and those in git.
+        """
         from replay_tui.importers.importing import import_paths
 
-        return import_paths(self._store, [Path(p) for p in paths], format, self.now(), progress)
+        named = [Path(path) for path in paths]
+        return import_paths(self._store, named, format, self.now(), progress, from_git)
 
     def follow_transcripts(
-        self, *paths: PathName, format: str | None = None
+        self, *paths: PathName, format: str | None = None, from_git: bool = False
     ) -> Iterator[ImportReport]:
         """Keep importing for as long as it is iterated. Each report is of what one look added."""
         from replay_tui.importers.following import follow
 
-        return follow(self._store, [Path(path) for path in paths], format, self.now)
+        return follow(self._store, [Path(path) for path in paths], format, self.now, from_git)
 
     @cached_property
     def triage(self) -> TriageLists:

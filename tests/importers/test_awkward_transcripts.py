@@ -24,6 +24,6 @@ def test_undecodable_bytes_cost_a_warning_and_no_record(project, root, ending):
     text = run.transcript().rstrip() + ending
     (root / "run.jsonl").write_bytes(text.encode().replace(b"MENU", b"caf\xe9"))
     report = project.import_transcripts(root / "run.jsonl")
-    assert [warning.line for warning in report.warnings] == [1, len(text.splitlines())]
+    assert [(warning.line, warning.count) for warning in report.warnings] == [(1, 2)]
     assert all("not UTF-8" in warning.message for warning in report.warnings)
     assert (project.nodes()[0].label, report.tool_calls) == ("Mend the caf\ufffd", 1)

@@ -29,7 +29,7 @@ def responses(project, **selection):
 
 
 def test_every_format_is_tried():
-    assert LEARNING.keys() == {known.NAME for known in FORMATS}
+    assert LEARNING.keys() == {known.name for known in FORMATS}
 
 
 @every_format

@@ -15,8 +15,6 @@ from replay_tui.cli.output import interrupted, report_error, warn
 if TYPE_CHECKING:
     from replay_tui.api.results.forgetting import Forgotten
 
-_MOST_WARNINGS_SHOWN = 20
-
 
 def _format_names(context: click.Context, option: click.Parameter, start: str) -> list[str]:
     return [name for name in format_names() if name.startswith(start)]
@@ -31,20 +29,28 @@ def _format_names(context: click.Context, option: click.Parameter, start: str) -
     shell_complete=_format_names,
     help="Read only this format.",
 )
+@click.option("--from-git", is_flag=True, help="Read the transcripts that Entire keeps in git.")
 @click.option("--follow", is_flag=True, help="Keep importing as the agent writes, until Ctrl-C.")
 @click.pass_obj
 def import_(
-    invocation: Invocation, paths: tuple[str, ...], format_name: str | None, follow: bool
+    invocation: Invocation,
+    paths: tuple[str, ...],
+    format_name: str | None,
+    from_git: bool,
+    follow: bool,
 ) -> None:
     """Import transcripts: files, folders or -. With no path, finds this project's."""
     project = invocation.project()
     if follow:
-        report = _follow(invocation, project.follow_transcripts(*paths, format=format_name))
+        rounds = project.follow_transcripts(*paths, format=format_name, from_git=from_git)
+        report = _follow(invocation, rounds)
     else:
         progress = _show_progress if sys.stderr.isatty() else None
-        report = project.import_transcripts(*paths, format=format_name, progress=progress)
+        report = project.import_transcripts(
+            *paths, format=format_name, progress=progress, from_git=from_git
+        )
         _show_warnings(report)
-    invocation.respond(report.to_json(), lambda: _import_lines(report, was_search=not paths))
+    invocation.respond(report.to_json(), lambda: _import_lines(report, bool(paths), from_git))
 
 
 def _follow(invocation: Invocation, rounds: Iterator[ImportReport]) -> ImportReport:
@@ -68,10 +74,8 @@ def _follow(invocation: Invocation, rounds: Iterator[ImportReport]) -> ImportRep
 
 
 def _show_warnings(report: ImportReport) -> None:
-    for warning in report.warnings[:_MOST_WARNINGS_SHOWN]:
-        warn(f"{warning.file}:{warning.line}: {warning.message}")
-    if len(report.warnings) > _MOST_WARNINGS_SHOWN:
-        warn(f"{len(report.warnings) - _MOST_WARNINGS_SHOWN:,} more: --json lists them all.")
+    for line in report.warning_lines():
+        warn(line)
 
 
 def _show_progress(done: int, total: int) -> None:
@@ -79,12 +83,16 @@ def _show_progress(done: int, total: int) -> None:
     click.echo(f"\r\x1b[K{line}", nl=False, err=True)
 
 
-def _import_lines(report: ImportReport, was_search: bool) -> Iterator[str]:
-    if was_search and not report.files:
-        places = " or ".join(map(str, transcript_folders()))
-        yield printable(f"No transcripts of this project are in {places}. Give a path to import.")
-    else:
+def _import_lines(report: ImportReport, has_paths: bool, from_git: bool) -> Iterator[str]:
+    if report.files or has_paths:
         yield report.sentence()
+    elif from_git:
+        yield "No transcripts were found in this repository's refs. A clone leaves some out:"
+        yield "  git fetch origin 'refs/entire/checkpoints/*:refs/entire/checkpoints/*'"
+    else:
+        yield "No transcripts of this project are in its git refs, or in:"
+        yield from (printable(f"  {folder}") for folder in transcript_folders())
+        yield "Give a path to import."
     if report.passed_over:
         yield f"Passed over {count_of(report.passed_over, 'file')} in no known format."
 

@@ -3,12 +3,15 @@
 import os
 import subprocess
 from pathlib import Path
+from typing import IO
 
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.base.text import one_line
 
 # Set when we are called from a git hook, and they would point every call at the user's index.
 _INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
+# A git that is too old to know the first still tries to fetch, and the second forbids every way.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 WITHOUT_THE_STORE = ("--", ":/", ":(exclude,top,glob)**/.nooa/**")
 
 
@@ -16,19 +19,34 @@ class GitFailed(ReplayError):
     pass
 
 
-def git_bytes(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+def git_bytes(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    into: IO[bytes] | None = None,
+    offline: bool = False,
+) -> bytes:
+    """Run git and give its output, or write that `into` a file.
+
+    If `offline`, a partial clone does not fetch the objects that it lacks.
+    """
     command = ["git", "--no-optional-locks", "-c", f"core.hooksPath={os.devnull}", *arguments]
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     try:
         done = subprocess.run(
-            command, cwd=folder, env=environment, input=stdin, capture_output=True
+            command,
+            cwd=folder,
+            env=environment | _OFFLINE if offline else environment,
+            input=stdin,
+            stdout=into or subprocess.PIPE,
+            stderr=subprocess.PIPE,
         )
     except (OSError, ValueError) as error:
         raise GitFailed(f"git could not be started: {error}.") from error
     if done.returncode:
-        said = one_line((done.stderr or done.stdout).decode(errors="replace"), 600)
+        said = one_line((done.stderr or done.stdout or b"").decode(errors="replace"), 600)
         raise GitFailed(f"git {arguments[0]} failed: {said}")
-    return done.stdout
+    return done.stdout or b""
 
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"") -> str:

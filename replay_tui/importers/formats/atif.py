@@ -6,6 +6,7 @@ from pathlib import Path
 
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.importers.formats.interface import Format, own_folder
 from replay_tui.importers.identity import KeyChain, claiming
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
@@ -212,3 +213,6 @@ def _paired(calls: list[Json], results: list[Json]) -> list[list[Json]]:
         # A terminal is read once, after the last of the commands that were typed into it.
         waiting[-1] += unnamed
     return answers
+
+
+FORMAT = Format(NAME, recognises, read, side_inputs=own_folder)

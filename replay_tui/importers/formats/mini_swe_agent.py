@@ -7,6 +7,7 @@ from datetime import datetime
 
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.model.records import Record, Result, Run
+from replay_tui.importers.formats.interface import Format
 from replay_tui.importers.identity import KeyChain, claiming
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
@@ -188,3 +189,6 @@ class _Reader:
         if dig(extra, "interrupt_type") or result.output.startswith("Command not executed"):
             return replace(result, failed=True)
         return result
+
+
+FORMAT = Format(NAME, recognises, read)

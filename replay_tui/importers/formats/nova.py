@@ -10,6 +10,7 @@ from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.effects.patches import parse_patch
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.importers.formats.interface import Format, own_folder
 from replay_tui.importers.reading.fields import (
     content_text,
     dig,
@@ -128,3 +129,6 @@ def _saved_patch(folder: Path, number: int | None) -> list[Edit]:
             if path.is_file() and not path.is_symlink() and path.stat().st_size < limits.BODY_BYTES:
                 return parse_patch(path.read_text(encoding="utf-8", errors="replace"))
     return []
+
+
+FORMAT = Format(NAME, recognises, read, side_inputs=own_folder)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.model.records import Record, Result, Run, Usage
+from replay_tui.importers.formats.interface import Format
 from replay_tui.importers.formats.swe_agent_commands import Window, translate_action
 from replay_tui.importers.identity import KeyChain, claiming
 from replay_tui.importers.reading.conversation import Conversation
@@ -125,3 +126,6 @@ def _usage(document: Json) -> Usage:
         return Usage()
     stats = dig(document, "info", "model_stats")
     return Usage(count_at(stats, "tokens_sent"), count_at(stats, "tokens_received"))
+
+
+FORMAT = Format(NAME, recognises, read)

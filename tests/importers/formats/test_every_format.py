@@ -37,7 +37,7 @@ def chain(project):
 
 
 def test_every_format_has_an_example():
-    assert EXAMPLES.keys() == {known.NAME for known in FORMATS}
+    assert EXAMPLES.keys() == {known.name for known in FORMATS}
 
 
 @every_format
@@ -58,7 +58,7 @@ def test_an_example_gives_its_counts_once(project, name):
 @every_format
 def test_only_its_own_format_claims_an_example(name):
     records = EXAMPLES[name].records
-    assert [known.NAME for known in FORMATS if any(map(known.recognises, records))] == [name]
+    assert [known.name for known in FORMATS if any(map(known.recognises, records))] == [name]
 
 
 @pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"nova"}))

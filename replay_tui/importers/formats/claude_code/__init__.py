@@ -1,5 +1,16 @@
 """Claude Code."""
 
-from replay_tui.importers.formats.claude_code.reader import NAME, read, recognises
+from replay_tui.importers.formats.claude_code import discovery, reader
+from replay_tui.importers.formats.interface import Format
 
-__all__ = ["NAME", "read", "recognises"]
+FORMAT = Format(
+    reader.NAME,
+    reader.recognises,
+    reader.read,
+    folders=discovery.folders,
+    find=discovery.find,
+    companions=discovery.sub_agent_files,
+    side_inputs=discovery.side_inputs,
+    is_output=discovery.is_output,
+    is_read_last=discovery.is_sub_agent,
+)

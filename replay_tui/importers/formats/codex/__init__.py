@@ -1,5 +1,14 @@
 """Codex."""
 
-from replay_tui.importers.formats.codex.reader import NAME, is_fork, read, recognises
+from replay_tui.importers.formats.codex import discovery, reader
+from replay_tui.importers.formats.interface import Format
 
-__all__ = ["NAME", "is_fork", "read", "recognises"]
+FORMAT = Format(
+    reader.NAME,
+    reader.recognises,
+    reader.read,
+    folders=discovery.folders,
+    find=discovery.find,
+    side_inputs=discovery.thread_name,
+    is_read_last=reader.is_fork,
+)

@@ -1,5 +1,13 @@
 """Gemini CLI."""
 
-from replay_tui.importers.formats.gemini_cli.reader import NAME, read, recognises
+from replay_tui.importers.formats.gemini_cli import discovery, reader
+from replay_tui.importers.formats.interface import Format
 
-__all__ = ["NAME", "read", "recognises"]
+FORMAT = Format(
+    reader.NAME,
+    reader.recognises,
+    reader.read,
+    folders=discovery.folders,
+    find=discovery.find,
+    companions=discovery.sub_agent_files,
+)

@@ -9,7 +9,8 @@ from typing import Any
 
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.model.records import Record, Run
-from replay_tui.importers.formats.openhands import v0, v1
+from replay_tui.importers.formats.interface import Format
+from replay_tui.importers.formats.openhands import discovery, v0, v1
 from replay_tui.importers.formats.openhands.shell import Terminal, working_folder
 from replay_tui.importers.reading.fields import content_text, dig, text_at
 from replay_tui.importers.reading.source import Source
@@ -90,3 +91,6 @@ def _folder(events: list[Json], about: Json) -> str:
             return uploaded[1]
     folders = filter(None, map(working_folder, events))
     return text_at(about, "workspace", "working_dir") or next(folders, "")
+
+
+FORMAT = Format(NAME, recognises, read, join_files=discovery.join_event_files)

@@ -11,6 +11,7 @@ from replay_tui.core.base.jsontext import Json, compact
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import EPOCH
 from replay_tui.core.model.records import Record, Response, Run, TitleRank, Usage
+from replay_tui.importers.formats.interface import Format
 from replay_tui.importers.formats.otlp.messages import (
     answer_in,
     chain_input,
@@ -206,3 +207,6 @@ def _reason(span: Span) -> str:
     )
     stated = text_at(span.raw, "status", "message")
     return stated or next(filter(None, raised), "") or span.text("error.type")
+
+
+FORMAT = Format(NAME, recognises, read)

@@ -1,4 +1,4 @@
-"""A pipe as a file. A pipe can be read only once, and a transcript is read several times."""
+"""Copying a pipe into a file, since a pipe can be read only once and a transcript is read often."""
 
 import os
 import sys

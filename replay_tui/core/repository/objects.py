@@ -1,0 +1,52 @@
+"""Reading git's trees and blobs with no checkout, and never fetching one that is missing."""
+
+import io
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import IO
+
+from replay_tui.core.repository.git import git_bytes
+
+
+def files_in(folder: Path, commit: str) -> dict[str, str]:
+    """Give the blob of each ordinary file in a commit, by its path from the top."""
+    listing = git_bytes(folder, "ls-tree", "-r", "-z", "--full-tree", commit, offline=True)
+    files = {}
+    for entry in filter(None, os.fsdecode(listing).split("\0")):
+        about, _, path = entry.partition("\t")
+        mode, _, blob = about.split()
+        if mode.startswith("100"):
+            files[path] = blob
+    return files
+
+
+def missing_objects(folder: Path, commit: str) -> set[str]:
+    """Give the objects in a commit's tree that a partial clone has not fetched."""
+    options = ("--objects", "--no-object-names", "--no-walk", "--missing=print")
+    names = git_bytes(folder, "rev-list", *options, commit, "--", offline=True).decode().split()
+    return {name.removeprefix("?") for name in names if name.startswith("?")}
+
+
+def blob_sizes(folder: Path, blobs: Collection[str]) -> dict[str, int]:
+    lines = _ask_about(folder, "--batch-check", blobs).decode().splitlines()
+    return {words[0]: int(words[2]) for words in map(str.split, lines) if words[1] == "blob"}
+
+
+def read_blobs(folder: Path, blobs: Collection[str]) -> Iterator[tuple[str, bytes]]:
+    """Give small blobs with their ids. All of them must be present."""
+    answers = io.BytesIO(_ask_about(folder, "--batch", blobs))
+    while header := answers.readline():
+        blob, _, size = header.decode().split()
+        yield blob, answers.read(int(size))
+        answers.readline()
+
+
+def copy_blob(folder: Path, blob: str, into: IO[bytes]) -> None:
+    """Append a blob to an unbuffered file, without holding it in memory."""
+    git_bytes(folder, "cat-file", "blob", blob, into=into, offline=True)
+
+
+def _ask_about(folder: Path, option: str, blobs: Collection[str]) -> bytes:
+    names = "".join(f"{blob}\n" for blob in blobs).encode()
+    return git_bytes(folder, "cat-file", option, stdin=names, offline=True)

@@ -1,0 +1,1 @@
+"""Finding transcripts, in files, pipes and git, and telling which need to be read."""

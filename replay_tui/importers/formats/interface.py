@@ -1,0 +1,76 @@
+"""What a format gives the importer, and what it is given to find its transcripts with."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.model.records import Record
+from replay_tui.importers.reading.source import Source
+
+
+class Peek(Protocol):
+    def __call__(self, path: Path, *fields: str) -> str:
+        """Give the first text that a file's records have in a field such as `payload.cwd`.
+
+        It is empty if there is none. The answer is cached until the file changes.
+        """
+
+
+@dataclass(frozen=True)
+class ProjectSearch:
+    """The project whose transcripts are looked for."""
+
+    root: Path
+    folders: Sequence[Path]
+    """The project's folder in each of its worktrees."""
+    peek: Peek
+
+    def holds(self, recorded_folder: str) -> bool:
+        """Tell whether a folder that an agent recorded is the project's, or is inside it."""
+        folder = _composed(recorded_folder)
+        return any(folder.is_relative_to(_composed(str(own))) for own in self.folders)
+
+
+@dataclass(frozen=True)
+class Format:
+    """How to read one kind of transcript. Only the first three fields are needed."""
+
+    name: str
+    recognises: Callable[[Json], bool]
+    """Tells whether a record, one of a source's first, can only be of this format."""
+    read: Callable[[Source], Iterator[Record]]
+    folders: Callable[[], Iterable[Path]] = lambda: ()
+    """Lists the folders in which the agent keeps its transcripts on this machine."""
+    find: Callable[[Path, ProjectSearch], Iterable[Path]] = lambda folder, search: ()
+    """Lists the project's transcripts in one of those folders, which may not exist."""
+    companions: Callable[[Path, Peek], Iterable[Path]] = lambda path, peek: ()
+    """Lists the transcripts to import along with one that was named, such as its sub-agents'."""
+    side_inputs: Callable[[Path, Peek], object] = lambda path, peek: None
+    """Gives a JSON value that changes with what `read` takes from files beside a transcript.
+
+    When it changes, the transcript is read again. Copies for which it differs are both read."""
+    is_output: Callable[[Path], bool] = lambda relative_path: False
+    """Tells whether a file in an imported folder is a saved output, whatever it looks like."""
+    join_files: Callable[[list[list[Path]]], list[list[Path]]] = lambda groups: groups
+    """Joins the groups of files that make one transcript. Each file starts as a group."""
+    is_read_last: Callable[[Source], bool] = lambda source: False
+    """Tells whether a transcript builds on another, which should be in the store first."""
+
+
+def folder_from(variable: str, default: str) -> Path:
+    """Give the folder that an environment variable names, or else the default."""
+    return Path(os.environ.get(variable) or default).expanduser()
+
+
+def own_folder(path: Path, peek: Peek) -> str:
+    """Give a transcript's folder as its side input, for a format that refers to files in it."""
+    return str(path.resolve().parent)
+
+
+def _composed(path: str) -> Path:
+    # macOS may spell an accented letter as two characters, where an agent records one.
+    return Path(unicodedata.normalize("NFC", path))

@@ -32,31 +32,32 @@ def claiming(run: Run, name: str, records: Iterable[Record]) -> Iterator[Record]
     yield from held
 
 
-def with_distinct_runs(
-    records: Iterable[Record], graph: Graph, node_id: Callable[[str, str], str]
-) -> Iterator[Record]:
-    given: dict[str, str] = {}
-    claimed: dict[str, set[str]] = {}
+class RunNames:
+    """Gives one source's runs the ids under which they are stored."""
 
-    def free_id(run: Run) -> str:
+    def __init__(self, graph: Graph, node_id: Callable[[str, str], str]) -> None:
+        self._graph, self._node_id = graph, node_id
+        self._given: dict[str, str] = {}
+        self._claimed: dict[str, set[str]] = {}
+
+    def of(self, run: str) -> str:
+        return self._given.get(run, run)
+
+    def resolved(self, run: Run) -> Run:
+        if run.wanted_id:
+            self._given[run.id] = self._free_id(run)
+        return replace(run, id=self.of(run.id), parent=self.of(run.parent), keys=())
+
+    def _free_id(self, run: Run) -> str:
         name = run.wanted_id
         while True:
-            own = {node_id(name, key): key for key in run.keys}
-            taken = claimed.setdefault(name, _imported_steps(graph, name))
+            own = {self._node_id(name, key): key for key in run.keys}
+            taken = self._claimed.setdefault(name, _imported_steps(self._graph, name))
             if taken <= own.keys() or own.keys() <= taken:
                 taken.update(own)
                 return name
             parting = next(key for node, key in own.items() if node not in taken)
             name = f"{digest(name, parting)[:8]}.{run.wanted_id}"
-
-    for record in records:
-        if isinstance(record, Run):
-            if record.wanted_id:
-                given[record.id] = free_id(record)
-            run, parent = (given.get(name, name) for name in (record.id, record.parent))
-            yield replace(record, id=run, parent=parent, keys=())
-        else:
-            yield replace(record, run=given[record.run]) if record.run in given else record
 
 
 def _imported_steps(graph: Graph, run: str) -> set[str]:

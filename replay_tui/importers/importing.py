@@ -124,8 +124,8 @@ class Import:
         records = found.read(source)
         if transcript.branch:
             records = _with_default_branch(records, transcript.branch)
-        writer = Writer(transaction, found.name, source.warn)
-        writer.write(records, wait_for_results=source.is_live)
+        writer = Writer(transaction, found.name, source)
+        writer.write(writer.describe(records))
         self._added.update(writer.added)
         transcript.facts["imported"] = {
             "how": transcript.circumstances,

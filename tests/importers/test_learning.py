@@ -95,7 +95,7 @@ def test_a_response_that_two_runs_hold_counts_once_in_all(project):
     alone = responses(project)
     load(project, [record | {"sessionId": "resumed"} for record in claude_code()[:-4]])
     assert [r.usage for r in responses(project)] == [r.usage for r in alone]
-    assert len(responses(project, runs=["resumed"])) == 5
+    assert responses(project, runs=["resumed"]) == []
 
 
 def test_importing_again_appends_nothing(project, root):

@@ -1,12 +1,22 @@
 """The questions that can be asked of a history."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.graph import algorithms
-from replay_tui.core.graph.index import Index, Role, as_list, as_words, connect, one_of, quoted
+from replay_tui.core.graph.index import (
+    Index,
+    Role,
+    as_list,
+    as_words,
+    connect,
+    microseconds,
+    one_of,
+    quoted,
+)
 from replay_tui.core.graph.lookup import Direction, Lookup
 from replay_tui.core.graph.selection import Selection, Sieve, select
 from replay_tui.core.graph.text import GraphText
@@ -86,6 +96,9 @@ class Graph:
         starts_so = "SELECT position FROM fields WHERE instr(words, ?) = 1"
         alike = self._nodes_where(f"position IN ({starts_so})", as_words(f"{label}\n"))
         return [node for node in alike if node.label == label]
+
+    def steps_at(self, time: datetime) -> list[Node]:
+        return self._nodes_where("time = ? AND +role = 'step'", microseconds(time))
 
     def ids_containing(self, text: str) -> list[str]:
         return self._lookup.learn("instr(id, ?)", quoted(text)[1:-1])
@@ -198,6 +211,11 @@ class Graph:
     @cached_property
     def _run_keys(self) -> dict[str, int]:
         return dict(self.index.column("SELECT printf('[%s,%d]', name, key) AS item FROM runs"))
+
+    def runs_with_steps_read_before(self, version: int) -> list[str]:
+        """List the runs with a step that an older reader than this imported."""
+        older = "SELECT run FROM readers WHERE version < ?"
+        return self.index.column(f"SELECT name AS item FROM runs WHERE key IN ({older})", version)
 
     def runs_that_start_like(self, run: str) -> Sequence[str]:
         """List the runs with the same first `RUN_PREFIX` characters."""

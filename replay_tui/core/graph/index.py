@@ -29,6 +29,7 @@ CREATE TABLE source (
     one INTEGER PRIMARY KEY, stamp TEXT, node_bounds BLOB, edges_end INT, edge_count INT
 );
 CREATE TABLE runs (key INTEGER PRIMARY KEY, name TEXT);
+CREATE TABLE readers (run INT, version INT, PRIMARY KEY (run, version)) WITHOUT ROWID;
 CREATE TABLE nodes (
     position INTEGER PRIMARY KEY, id TEXT, role TEXT, run INT, rank INT, number INT, time INT,
     about TEXT
@@ -101,6 +102,12 @@ class Index:
 
     def add_run(self, key: int, run: str) -> None:
         self._unwritten["runs"].append((key, quoted(run)))
+
+    def add_reader(self, run: int, version: int) -> None:
+        """Record that a run has a step from this version of the readers."""
+        rows = self._unwritten["readers"]
+        if (run, version) not in rows[-1:]:
+            rows.append((run, version))
 
     def add_node(self, position: int, node: Node, role: Role, run: int, number: int) -> None:
         about = ""

@@ -82,6 +82,8 @@ class GraphTransaction(Graph):
             number = self._last_numbers[run] = self._last_numbers[run] + 1
         self.index.add_node(position, step, "step", self._run_keys[run], number)
         self.index.describe(position, step)
+        if step.text("input"):
+            self.index.add_reader(self._run_keys[run], step.number("reader") or 0)
         self._forget_runs(run)
         if following := step.text("insertedBefore"):
             self._move_before(step, position, following)

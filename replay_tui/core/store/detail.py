@@ -7,15 +7,14 @@ which the raw records and the files before an edit are named in turn.
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from replay_tui.core.base import limits
 from replay_tui.core.base.jsontext import Json, compact, encode, without_empty
 from replay_tui.core.base.text import strip_escapes
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.store.evidence import Evidence, EvidenceWriter, cut
-from replay_tui.core.store.evidence.bodies import reference_to
+from replay_tui.core.store.evidence import Body, Evidence, EvidenceWriter, cut
 from replay_tui.core.store.evidence.words import strings_in
 
 
@@ -41,19 +40,6 @@ class Detail:
         edited = [text for edit in self.edits for text in (edit.old, edit.new)]
         texts = [self.text, self.said, self.command, *edited, *strings_in(self.arguments)]
         return strip_escapes("\n".join(dict.fromkeys(texts)))
-
-
-class Body(NamedTuple):
-    """A text that is ready to be stored, with the words by which a search finds it."""
-
-    reference: str
-    data: bytes
-    words: str | None = None
-
-    @classmethod
-    def of(cls, text: str, words: str | None = None) -> "Body":
-        data = cut(text).encode("utf-8", "surrogatepass")
-        return cls(reference_to(data), data, words)
 
 
 def bodies_of(detail: Detail) -> tuple[Json, list[Body]]:

@@ -1,6 +1,5 @@
 """Going on with a transcript that has grown, without reading its beginning again."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -19,8 +18,6 @@ class Bookmark(NamedTuple):
     line: int
     state: Json
     """What the reader needs to know of the lines up to there."""
-    lines_with_secrets: Sequence[int] = ()
-    """They are read again, so that a secret is still known where it recurs."""
 
 
 class Beginning(NamedTuple):

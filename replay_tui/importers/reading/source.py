@@ -7,7 +7,8 @@ same stream. A damaged record costs that record and one warning.
 import json
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -56,6 +57,8 @@ class Source:
     start: Bookmark | None = None
     """Where to begin, if not at the top."""
     last_bookmark: Bookmark | None = None
+    lines_with_secrets: set[int] = field(default_factory=set)
+    """A later import reads these again, so that it knows a secret where that recurs."""
     _is_at_line_end: bool = False
     _descriptor: int = -1
     _next_bookmark_at: int = 0
@@ -86,11 +89,16 @@ class Source:
                 self.last_bookmark = Bookmark(self.line, state())
                 self._next_bookmark_at = offset + _BOOKMARK_SPACING
 
-    def records_at(self, numbers: Collection[int]) -> Iterator[Json]:
-        """Give the records on some lines of the first file, without a warning."""
-        with open_text(self.path, errors="surrogateescape") as file:
-            quiet = Source(self.paths)
-            for number, line in islice(quiet._lines(file), max(numbers, default=0)):
+    def afresh(self) -> "Source":
+        """Give a source that reads the same files from the top, with warnings of its own."""
+        return Source(self.paths, self.name, self.is_live)
+
+    def records_with_secrets(self) -> Iterator[Json]:
+        if not self.lines_with_secrets:
+            return
+        quiet, numbers = self.afresh(), frozenset(self.lines_with_secrets)
+        with suppress(UnreadableText), open_text(self.path, errors="surrogateescape") as file:
+            for number, line in islice(quiet._lines(file), max(numbers)):
                 if number in numbers:
                     yield from quiet._objects(quiet._decode(line))
 

@@ -6,10 +6,11 @@ readers see as part of the step.
 
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.graph.transaction import GraphTransaction
+from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence
-from replay_tui.importers.writing.describe import Description
+from replay_tui.importers.writing.describer import Reading
 
 # These tell where a step stands, and not what it is.
 _PLACEMENT = ("runInfo", "timeUnknown", "insertedBefore", "withdrawn")
@@ -20,17 +21,30 @@ def awaits_outcome(step: Node) -> bool:
     return bool(step.tool) and (not step.text("output") or "running" in step.meta)
 
 
-def is_better(reading: Description, stored: Node, evidence: Evidence) -> bool:
+def is_better(
+    reading: Reading, stored: Node, evidence: Evidence, is_outdated: bool, is_provisional: bool
+) -> bool:
     """Tell whether a reading knows more than the stored step. One from a shorter copy does not."""
     if stored.text("output") and "output" not in reading.meta:
         return False
     if stored.text("input") not in evidence:
         return True
+    if is_outdated and not is_provisional:
+        is_behind = "running" in reading.meta and "reader" in stored.meta
+        return not is_behind and _differs(reading, stored)
     if stored.tool:
-        return "output" in reading.meta and (
-            not stored.text("output") or "running" not in reading.meta
-        )
-    return len(reading.detail.text) > len(load_detail(evidence, stored).text)
+        is_final = "running" not in reading.meta
+        return "output" in reading.meta and (is_final or not stored.text("output"))
+    return reading.text_length > len(load_detail(evidence, stored).text)
+
+
+def _differs(reading: Reading, stored: Node) -> bool:
+    """Tell whether a reader would see a difference. An old step's facts may be in its label."""
+    known = call_facts(stored).to_meta()
+    changed = changes_to(stored, reading.meta).keys() - {"run", "reader"}
+    return reading.label != stored.label or any(
+        name not in known or known[name] != reading.meta.get(name) for name in changed
+    )
 
 
 def changes_to(stored: Node, meta: Json) -> Json:

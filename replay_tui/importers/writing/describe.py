@@ -11,7 +11,8 @@ from replay_tui.core.effects.shell.commands import effects_of_command, looks_lik
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.facts import READER_VERSION, CallFacts
 from replay_tui.core.model.records import Result, Step
-from replay_tui.core.store.detail import Body, Detail, bodies_of
+from replay_tui.core.store.detail import Detail, bodies_of
+from replay_tui.core.store.evidence import Body
 from replay_tui.importers.writing.facts import facts_of
 from replay_tui.importers.writing.labels import label_of
 from replay_tui.importers.writing.location import from_worktree_top

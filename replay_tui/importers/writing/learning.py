@@ -4,18 +4,17 @@ A fact's precedence comes from the source's content alone. So a transcript gives
 whether it is imported at once or in pieces, and in whatever order those come.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from replay_tui.core.base.jsontext import digest
-from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import one_line
 from replay_tui.core.graph.graph import Graph
-from replay_tui.core.model.records import Record, Response, Run, Step, TitleRank
+from replay_tui.core.model.records import Response, Run, TitleRank
 from replay_tui.core.store.evidence import EvidenceWriter, RunFact, StoredResponse
 from replay_tui.core.store.evidence.learned import milliseconds
-from replay_tui.importers.writing.labels import headline
+from replay_tui.importers.writing.describer import StepHead
 
 _FACT_WIDTH = 255
 _TITLE_WIDTH = 120
@@ -53,61 +52,60 @@ class _RunNotes:
 class Learner:
     """Takes every record of a source, also those of steps that the store has already."""
 
-    def __init__(
-        self, graph: Graph, node_id: Callable[[str, str], str], redactor: Redactor
-    ) -> None:
-        self._graph, self._node_id, self._redactor = graph, node_id, redactor
+    def __init__(self, graph: Graph, node_id: Callable[[str, str], str]) -> None:
+        self._graph, self._node_id = graph, node_id
         self._notes: dict[str, _RunNotes] = {}
 
-    def take(self, record: Record) -> None:
-        notes = self._notes_on(record.id if isinstance(record, Run) else record.run)
-        notes.count(record.updated_at if isinstance(record, Run) else record.at)
-        if isinstance(record, Run):
-            self._take_run(record, notes)
-        elif isinstance(record, Step):
-            self._take_step(record, notes)
-        elif isinstance(record, Response):
-            self._take_response(record, notes)
+    def count(self, run: str, at: datetime | None) -> _RunNotes:
+        """Count one more record of a run, and give the notes on it."""
+        notes = self._notes_on(run)
+        notes.count(at)
+        return notes
 
     def drop_responses(self, run: str) -> None:
-        """Leave out the run's responses so far, which led to a copy of a forgotten step."""
+        """Leave out the run's responses so far, which led to a copy of another run's step."""
         self._notes_on(run).responses.clear()
 
-    def save(self, evidence: EvidenceWriter) -> None:
-        """Record what was gathered. Call it once the source's steps are in the graph."""
+    def save(self, evidence: EvidenceWriter, whole_runs: Collection[str]) -> None:
+        """Record what was gathered, once the source's steps are in the graph.
+
+        `whole_runs` were read from a transcript that has all that an older reader saw.
+        """
         for run, notes in self._notes.items():
-            if self._graph.run_step_ids(run):
-                facts = list(self._facts(run, notes, evidence))
+            if self._graph.last_step(run):
+                facts = list(self._facts(run, notes, evidence, run in whole_runs))
                 evidence.learn(facts, self._responses(run, notes))
 
     def _notes_on(self, run: str) -> _RunNotes:
         if run not in self._notes:
-            last = self._graph.run_step_ids(run)[-1:]
-            self._notes[run] = _RunNotes(self._graph[last[0]].created_at if last else None)
+            last = self._graph.last_step(run)
+            self._notes[run] = _RunNotes(last.created_at if last else None)
         return self._notes[run]
 
-    def _take_run(self, run: Run, notes: _RunNotes) -> None:
-        if title := self._clean(run.title, _TITLE_WIDTH):
+    def take_run(self, run: Run) -> None:
+        notes = self.count(run.id, run.updated_at)
+        if title := one_line(run.title, _TITLE_WIDTH):
             notes.titles[run.title_rank] = title
         for name in ("model", "branch", "commit"):
-            if value := self._clean(getattr(run, name)):
+            if value := one_line(getattr(run, name), _FACT_WIDTH):
                 notes.facts[name] = value
 
-    def _take_step(self, step: Step, notes: _RunNotes) -> None:
+    def take_step(self, step: StepHead) -> None:
+        notes = self.count(step.run, step.at)
         notes.first_step = notes.first_step or self._node_id(step.run, step.key)
         if step.kind == "prompt":
             notes.prompt = self._node_id(step.run, step.key)
-            if TitleRank.FIRST_PROMPT not in notes.titles:
-                notes.titles[TitleRank.FIRST_PROMPT] = headline(self._redactor.text(step.text))
+            notes.titles.setdefault(TitleRank.FIRST_PROMPT, step.headline)
 
-    def _take_response(self, response: Response, notes: _RunNotes) -> None:
+    def take_response(self, response: Response, run: str) -> None:
+        notes = self.count(run, response.at)
         usage, known = response.usage, notes.responses.get(response.key)
         size = usage.tokens + usage.cache_read
         if size > (known.usage.tokens + known.cache_read if known else 0):
             at_ms = None if response.at is None else milliseconds(response.at)
             notes.responses[response.key] = StoredResponse(
-                id=response.id or digest(self._node_id(response.run, response.key), "response"),
-                run=response.run,
+                id=response.id or digest(self._node_id(run, response.key), "response"),
+                run=run,
                 prompt=notes.prompt,
                 at_ms=known.at_ms if known else at_ms,
                 model=response.model,
@@ -116,21 +114,28 @@ class Learner:
                 **vars(usage),
             )
 
-    def _facts(self, run: str, notes: _RunNotes, evidence: EvidenceWriter) -> Iterator[RunFact]:
+    def _facts(
+        self, run: str, notes: _RunNotes, evidence: EvidenceWriter, is_whole: bool
+    ) -> Iterator[RunFact]:
         for name, value in notes.facts.items():
             yield RunFact(run, name, value, notes.precedence(earliest_wins=name != "branch"))
         titles = {rank: title for rank, title in notes.titles.items() if title}
         if not titles and notes.first_step in self._graph:
             titles[TitleRank.PLACEHOLDER] = self._graph[notes.first_step].label
         rank = max(titles, default=None)
-        if rank is not None and (_may_retitle(notes, rank) or "title" in evidence.run_facts(run)):
+        if rank is None:
+            return
+        if is_whole or _may_retitle(notes, rank) or "title" in evidence.run_facts(run):
             is_opening = rank == TitleRank.FIRST_PROMPT
             yield RunFact(
                 run, "title", titles[rank], notes.precedence(rank, earliest_wins=is_opening)
             )
 
     def _responses(self, run: str, notes: _RunNotes) -> Iterator[StoredResponse]:
-        models = {name: self._clean(name) for name in {r.model for r in notes.responses.values()}}
+        models = {
+            name: one_line(name, _FACT_WIDTH)
+            for name in {r.model for r in notes.responses.values()}
+        }
         is_continued = notes.stored_until and not all(r.prompt for r in notes.responses.values())
         earlier_prompt = self._prompt_before(run, notes.start) if is_continued else ""
         for response in notes.responses.values():
@@ -146,9 +151,6 @@ class Learner:
             and (at := milliseconds(step.created_at)) <= (start or _NO_TIME)
         ]
         return max(prompts)[1] if prompts else ""
-
-    def _clean(self, text: str, width: int = _FACT_WIDTH) -> str:
-        return one_line(self._redactor.text(text), width) if text else ""
 
 
 def _may_retitle(notes: _RunNotes, rank: TitleRank) -> bool:

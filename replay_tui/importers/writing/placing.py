@@ -11,6 +11,8 @@ from replay_tui.core.graph.transaction import GraphTransaction
 from replay_tui.core.model.nodes import Edge, Node
 from replay_tui.importers.writing.corrections import awaits_outcome, changes_to, correct
 
+_LINEAGE = ("parent", "startedBy", "isFork")
+
 
 @dataclass(slots=True)
 class Staged:
@@ -28,6 +30,17 @@ class Staged:
     """None for a stored step that stays as it is."""
     result_at: datetime | None = None
     brief: str = ""
+
+
+def without_unfinished(steps: Sequence[Staged]) -> list[Staged]:
+    """Drop each run's steps from its first unanswered call on, unless that was abandoned."""
+    stop_at: dict[str, int] = {}
+    for index, step in enumerate(steps):
+        if step.is_unfinished and step.is_new:
+            stop_at.setdefault(step.run, index)
+        elif step.meta and step.meta["kind"] == "prompt":
+            stop_at.pop(step.run, None)
+    return [step for i, step in enumerate(steps) if i < stop_at.get(step.run, i + 1)]
 
 
 class Placer:
@@ -48,6 +61,7 @@ class Placer:
         before = graph.sources(node_id)
         after = [target for target in graph.targets(node_id) if graph[target].run == step.run]
         correct(graph, step, step.label, {"withdrawn": True}, format_time(step.created_at))
+        self.counts.update(corrected=1)
         for source in before:
             for target in after:
                 graph.add_edge(Edge(source, target, "next"))
@@ -153,11 +167,16 @@ class Placer:
                 self.counts.update(corrected=1)
 
     def _keep_run_info(self, step: Staged) -> None:
-        """See that a run's first step has the run's facts, also if those before it are gone."""
+        """Give a run's first step the run's facts, if it lacks them or a parent is now known."""
         first = self._graph.first_step(step.run)
-        if first and first.text("input") and "runInfo" not in first.meta:
-            changes = {"runInfo": self._run_info(step)}
-            correct(self._graph, first, first.label, changes, format_time(first.created_at))
+        if first is None or not first.text("input"):
+            return
+        known, found = first.meta.get("runInfo", {}), self._run_info(step)
+        lineage = {name: found[name] for name in _LINEAGE if name in found}
+        info = known | lineage if known else found
+        if info != known and ("startedBy" not in known or "isFork" in lineage.keys() - known):
+            at = format_time(first.created_at)
+            correct(self._graph, first, first.label, {"runInfo": info}, at)
 
     def _count(self, node: Node, *, is_first: bool) -> None:
         info = node.meta["runInfo"] if is_first else {}

@@ -10,6 +10,7 @@ from replay_tui.core.store.evidence import EvidenceWriter
 from replay_tui.core.store.store import Store
 from replay_tui.core.store.tombstones import Tombstones
 from replay_tui.importers.writing.location import Locator
+from replay_tui.importers.writing.outdated import OutdatedRuns
 from replay_tui.importers.writing.subagents import link_subagents
 
 
@@ -20,6 +21,7 @@ class ImportTransaction:
     locator: Locator
     now: datetime
     tombstones: Tombstones
+    outdated: OutdatedRuns
     runs: set[str] = field(default_factory=set)
     """Those that were written to."""
 
@@ -28,9 +30,9 @@ class ImportTransaction:
 def import_transaction(store: Store, now: datetime) -> Iterator[ImportTransaction]:
     """One write to the store, for any number of sources."""
     with store.write() as graph, EvidenceWriter(store.evidence_path) as evidence:
-        transaction = ImportTransaction(
-            graph, evidence, Locator(store.root), now, Tombstones.by(store.ledger())
-        )
+        tombstones, outdated = Tombstones.by(store.ledger()), OutdatedRuns(graph, evidence)
+        locator = Locator(store.root)
+        transaction = ImportTransaction(graph, evidence, locator, now, tombstones, outdated)
         yield transaction
         link_subagents(graph, transaction.runs)
         evidence.commit()

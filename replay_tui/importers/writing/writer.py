@@ -1,183 +1,185 @@
-"""Turning one source's records into nodes and edges, whatever its format."""
+"""Turning one source's items into nodes and edges, whatever its format."""
 
-import posixpath
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
+from functools import cache, partial
 
 from replay_tui.core.base.errors import InputError
-from replay_tui.core.base.jsontext import Json, digest, without_empty
-from replay_tui.core.base.paths import is_absolute
-from replay_tui.core.base.redaction import Redactor
+from replay_tui.core.base.jsontext import Json, without_empty
 from replay_tui.core.base.text import one_line
+from replay_tui.core.graph.runs import run_fact
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.model.records import Record, Response, Result, Run, Step
+from replay_tui.core.model.records import Record, Response, Run, TitleRank
 from replay_tui.core.store.store import Store
-from replay_tui.core.store.tombstones import fingerprint
-from replay_tui.importers.identity import with_distinct_runs
+from replay_tui.importers.identity import RunNames
+from replay_tui.importers.reading.source import Source
+from replay_tui.importers.writing.copies import is_copy_of_forgotten, originals_of, step_id
 from replay_tui.importers.writing.corrections import awaits_outcome, is_better
-from replay_tui.importers.writing.describe import brief_of, describe
+from replay_tui.importers.writing.describer import Describer, Item, Reading, ResultHead, StepHead
 from replay_tui.importers.writing.learning import Learner
-from replay_tui.importers.writing.placing import Placer, Staged
+from replay_tui.importers.writing.outdated import came_from, references_in
+from replay_tui.importers.writing.placing import Placer, Staged, without_unfinished
 from replay_tui.importers.writing.transaction import ImportTransaction, import_transaction
 
 
-@dataclass
-class _Call:
-    """A call whose final result has not come yet."""
-
-    step: Step
-    staged: Staged
-    result: Result | None = None
-
-
 class Writer:
-    """Writes one source's records to the store.
+    """Writes one source to the store. Its bodies go in as they come, and its nodes at its end."""
 
-    Only calls that wait for a result are held whole, so memory does not grow with bodies.
-    """
-
-    def __init__(
-        self, to: ImportTransaction, format_name: str, warn: Callable[[str], None]
-    ) -> None:
-        self._to = to
-        self._format = format_name
-        self._warn = warn
-        self._redactor = Redactor()
-        self._learner = Learner(to.graph, self._id, self._redactor)
-        self._runs: dict[str, Run] = {}
-        self._seen: set[str] = set()
-        self._waiting: dict[str, _Call] = {}
-        self._early_results: dict[str, Result] = {}
-        self._staged: list[Staged] = []
-        self._replaced: list[str] = []
+    def __init__(self, to: ImportTransaction, format_name: str, source: Source) -> None:
+        self._to, self._format, self._source = to, format_name, source
+        self._id: Callable[[str, str], str] = cache(partial(step_id, format_name))
+        self._names = RunNames(to.graph, self._id)
+        self._learner = Learner(to.graph, self._id)
         self._placer = Placer(to.graph, to.now, self._run_info)
+        self._runs: dict[str, Run] = {}
+        self._staged: list[Staged] = []
+        self._wanted: dict[str, Staged] = {}
+        self._withdrawn: list[str] = []
+        self._past_copies: set[str] = set()
         self.added = self._placer.counts
         self.last_id: str | None = None
 
-    def write(self, records: Iterable[Record], *, wait_for_results: bool = False) -> None:
-        """Write the records. `wait_for_results` leaves a call out until its result is there."""
-        for record in with_distinct_runs(records, self._to.graph, self._id):
-            if isinstance(record, Run):
-                known = self._runs.get(record.id, record)
-                self._runs[record.id] = replace(known, **without_empty(vars(record)))
-                self._learner.take(record)
-            elif not self._is_forgotten(record.run):
-                self._take(record)
-        if wait_for_results:
-            self._hold_back_unfinished()
-        for call in self._waiting.values():
-            self._describe(call.step, call.result, call.staged)
-        for result in self._early_results.values():
-            self._warn(f"The result for {one_line(result.key, 60)!r} was skipped: it has no call.")
-        for node_id in self._replaced:
+    def describe(self, records: Iterable[Record]) -> Iterable[Item]:
+        """Describe the source's records in this process, but not the steps that the store has."""
+        return Describer(self._source, self._to.locator, self._wants).items(records)
+
+    def write(self, items: Iterable[Item], *, is_transcript: bool = True) -> None:
+        """Write the items. Those of no transcript leave an outdated run open to correction."""
+        for item in items:
+            if isinstance(item, Run):
+                self._take_run(self._names.resolved(item))
+            elif not self._is_forgotten(run := self._names.of(item.run)):
+                self._take(item, run)
+        if self._source.is_live:
+            self._staged = without_unfinished(self._staged)
+        covered = self._withdraw_misread_steps()
+        for node_id in self._withdrawn:
             self._placer.withdraw(node_id)
         self._placer.place(self._staged)
         placed = (staged.id for staged in reversed(self._staged) if staged.id in self._to.graph)
         self.last_id = next(placed, None)
-        self._learner.save(self._to.evidence)
+        self._learner.save(self._to.evidence, covered if is_transcript else ())
+        for run in covered:
+            self._to.outdated.mark_read(self._to.evidence, run, from_transcript=is_transcript)
         self._to.runs.update(self._runs)
 
-    def _id(self, run: str, key: str) -> str:
-        return "node_" + digest(self._format, run, key)
+    def _wants(self, run: str, key: str) -> bool:
+        return self._id(self._names.of(run), key) in self._wanted
 
     def _run(self, run: str) -> Run:
-        return self._runs.setdefault(run, Run(id=run))
+        if run not in self._runs:
+            self._runs[run] = Run(id=run)
+        return self._runs[run]
 
     def _is_forgotten(self, run: str) -> bool:
         forgotten = self._to.tombstones.runs
         return run in forgotten or self._run(run).parent in forgotten
 
-    def _is_copy_of_forgotten(self, step: Step) -> bool:
-        """Say whether a step is a forgotten one that a resumed session repeats."""
-        tombstones = self._to.tombstones
-        return step.at is not None and any(
-            fingerprint(self._id(run, step.key), step.at, step.kind) in tombstones.fingerprints
-            for run in tombstones.runs
-        )
+    def _take_run(self, run: Run) -> None:
+        self._runs[run.id] = replace(self._run(run.id), **without_empty(vars(run)))
+        self._learner.take_run(run)
 
-    def _take(self, record: Step | Result | Response) -> None:
-        if isinstance(record, Step):
-            self._take_step(record)
-            return
-        self._learner.take(record)
-        if isinstance(record, Result):
-            self._take_result(record)
+    def _take(self, item: Response | StepHead | ResultHead | Reading, run: str) -> None:
+        if isinstance(item, Response):
+            self._learner.take_response(item, run)
+        elif isinstance(item, StepHead):
+            self._take_step(item._replace(run=run))
+        elif isinstance(item, ResultHead):
+            self._learner.count(run, item.at)
+            if staged := self._wanted.get(self._id(run, item.key)):
+                staged.is_unfinished, staged.result_at = False, item.at
+        elif staged := self._wanted.pop(self._id(run, item.key), None):
+            self._take_reading(item, staged)
 
-    def _take_step(self, step: Step) -> None:
+    def _take_step(self, step: StepHead) -> None:
         node_id = self._id(step.run, step.key)
-        if node_id in self._seen:
-            return
-        self._seen.add(node_id)
         stored = self._to.graph.get(node_id)
-        if stored is None and self._is_copy_of_forgotten(step):
-            self._early_results.pop(node_id, None)
+        if self._is_copy(step, stored):
             self._learner.drop_responses(step.run)
+            self._withdrawn += [node_id] if stored else []
             return
-        self._learner.take(step)
+        self._learner.take_step(step)
         staged = Staged(node_id, step.run, step.at, is_new=stored is None)
         staged.after = step.after and self._id(step.run, step.after)
         self._staged.append(staged)
-        if step.replaces and step.replaces != step.key and stored is None:
-            self._replaced.append(self._id(step.run, step.replaces))
-        early_result = self._early_results.pop(node_id, None)
-        if stored and not self._may_change(stored):
-            return
-        staged.is_provisional = step.is_provisional
-        staged.is_unfinished = step.is_provisional or bool(step.tool and step.kind != "agent")
-        if not step.tool:
-            self._describe(step, None, staged)
-            return
-        self._waiting[node_id] = _Call(step, staged)
-        if early_result:
-            self._take_result(early_result)
+        if stored is None and step.replaces not in ("", step.key):
+            self._withdrawn.append(self._id(step.run, step.replaces))
+        if stored is None or self._may_change(stored):
+            self._wanted[node_id] = staged
+            staged.is_provisional = step.is_provisional
+            staged.is_unfinished = step.is_provisional or (step.is_call and step.kind != "agent")
+
+    def _is_copy(self, step: StepHead, stored: Node | None) -> bool:
+        """Tell whether a step repeats one of another run. If so, its run is a fork of that run."""
+        to = self._to
+        if stored is None and is_copy_of_forgotten(to.tombstones, self._format, step):
+            return True
+        if step.run in self._past_copies:
+            return False
+        if stored and not (stored.is_withdrawn or to.outdated.has(stored)):
+            return False
+        # Of two outdated runs with the same steps, the one that is read first keeps them.
+        originals = [
+            s for s in originals_of(to.graph, self._format, step) if not to.outdated.has(s)
+        ]
+        if not originals:
+            self._past_copies.add(step.run)
+            return False
+        origin = originals[0].run
+        if self._descends_from(origin, step.run):
+            return True
+        self._runs[step.run] = replace(
+            self._run(step.run), parent=origin, forked_after=step.key, started_by=""
+        )
+        title = run_fact(to.graph, origin, "title")
+        self._learner.take_run(Run(id=step.run, title=title, title_rank=TitleRank.PLACEHOLDER))
+        return True
+
+    def _descends_from(self, run: str, ancestor: str) -> bool:
+        return run_fact(self._to.graph, run, "parent") == ancestor
 
     def _may_change(self, stored: Node) -> bool:
         """Tell whether reading a stored step again can add anything to it."""
         if stored.is_withdrawn:
             return False
-        may_grow = stored.kind == "message" and stored == self._to.graph.last_step(stored.run)
-        return may_grow or awaits_outcome(stored) or stored.text("input") not in self._to.evidence
+        return (
+            awaits_outcome(stored)
+            or (stored.kind == "message" and stored == self._to.graph.last_step(stored.run))
+            or self._to.outdated.has(stored)
+            or stored.text("input") not in self._to.evidence
+        )
 
-    def _take_result(self, result: Result) -> None:
-        call_id = self._id(result.run, result.key)
-        if call := self._waiting.get(call_id):
-            call.result, call.staged.is_unfinished = result, False
-            if not result.is_running:
-                del self._waiting[call_id]
-                self._describe(call.step, result, call.staged)
-        elif call_id not in self._seen:
-            self._early_results[call_id] = result
-
-    def _describe(self, step: Step, result: Result | None, staged: Staged) -> None:
+    def _take_reading(self, reading: Reading, staged: Staged) -> None:
         """Store a step's bodies and stage its node, unless the store knows as much already."""
-        run, evidence = self._run(step.run), self._to.evidence
-        if not is_absolute(step.folder):
-            step = replace(step, folder=posixpath.join(run.folder, step.folder))
-        reading = describe(step, result, self._to.locator.top_of(run.folder), self._redactor)
+        evidence, meta = self._to.evidence, reading.meta | {"run": staged.run}
         if not staged.is_new:
             stored = self._to.graph[staged.id]
-            if not is_better(reading, stored, evidence):
+            is_outdated = self._to.outdated.has(stored)
+            if not is_better(reading, stored, evidence, is_outdated, staged.is_provisional):
                 return
             self.added.update(restored=int(stored.text("input") not in evidence))
-        for body in reading.bodies:
-            evidence.put_bytes(body.data, body.words)
-        staged.label, staged.meta = reading.label, reading.meta
-        staged.result_at = result.at if result else None
-        if step.kind == "prompt" and run.parent:
-            staged.brief = brief_of(reading.detail.text)
+        evidence.add(reading.bodies)
+        staged.label, staged.meta, staged.brief = reading.label, meta, reading.brief
 
-    def _hold_back_unfinished(self) -> None:
-        """Drop each run's steps from its first unanswered call on, unless it was abandoned."""
-        stop_at: dict[str, int] = {}
-        for index, staged in enumerate(self._staged):
-            if staged.is_unfinished and staged.is_new:
-                stop_at.setdefault(staged.run, index)
-            elif staged.meta and staged.meta["kind"] == "prompt":
-                stop_at.pop(staged.run, None)
-        self._staged = [s for i, s in enumerate(self._staged) if i < stop_at.get(s.run, i + 1)]
-        kept = {staged.id for staged in self._staged}
-        self._waiting = {key: call for key, call in self._waiting.items() if key in kept}
+    def _withdraw_misread_steps(self) -> list[str]:
+        """Withdraw what an older reader made of records that are no steps, and list the runs.
+
+        A run counts only if the source reaches its last old step. A shorter copy may lack what
+        makes a record a step.
+        """
+        outdated, evidence = self._to.outdated, self._to.evidence
+        read = {staged.id for staged in self._staged}.union(self._withdrawn)
+        references = cache(lambda: references_in(self._source.afresh().records()))
+        covered = []
+        for run in self._runs:
+            old = outdated.steps_of(run)
+            unread = [step for step in old if step.id not in read]
+            misread = [step for step in unread if came_from(step, references(), evidence)]
+            if old and (old[-1].id in read or old[-1] in misread):
+                self._withdrawn += [step.id for step in misread]
+                covered.append(run)
+        return covered
 
     def _run_info(self, first: Staged) -> Json:
         run = self._run(first.run)
@@ -191,12 +193,12 @@ class Writer:
             "format": self._format,
             "agent": run.agent or self._format,
             "model": run.model,
-            "title": one_line(self._redactor.text(run.title), 120) or next(prompts, first.label),
+            "title": one_line(run.title, 120) or next(prompts, first.label),
             "folder": self._to.locator.top_of(run.folder),
             "parent": run.parent,
             "startedBy": origin and self._id(run.parent, origin),
             "isFork": True if run.forked_after else None,
-            "brief": first.brief,
+            "brief": first.brief if run.parent else "",
         }
         return without_empty(info)
 
@@ -204,8 +206,8 @@ class Writer:
 def write_records(store: Store, format_name: str, records: Iterable[Record], now: datetime) -> Node:
     """Store records that come from no file, and give the last step that they make."""
     with import_transaction(store, now) as transaction:
-        writer = Writer(transaction, format_name, lambda warning: None)
-        writer.write(records)
+        writer = Writer(transaction, format_name, Source([]))
+        writer.write(writer.describe(records))
         if writer.last_id is None:
             raise InputError("The run was forgotten while it was being recorded.")
         return transaction.graph[writer.last_id]

@@ -3,10 +3,11 @@
 from replay_tui.core.store.evidence.bodies import CUT_MARK, cut, packed, reference_to, unpacked
 from replay_tui.core.store.evidence.learned import RunFact, StoredResponse
 from replay_tui.core.store.evidence.reader import Candidates, Evidence
-from replay_tui.core.store.evidence.writer import EvidenceWriter
+from replay_tui.core.store.evidence.writer import Body, EvidenceWriter
 
 __all__ = [
     "CUT_MARK",
+    "Body",
     "Candidates",
     "Evidence",
     "EvidenceWriter",

@@ -8,6 +8,7 @@ from replay_tui.core.store.evidence.bodies import hash_in, reference_from
 from replay_tui.core.store.evidence.connections import commit
 from replay_tui.core.store.evidence.packs import PackKind
 from replay_tui.core.store.evidence.tables import Tables
+from replay_tui.core.store.evidence.words import tokens_of
 
 
 def holders_of(tables: Tables, needle: bytes) -> Iterator[str]:
@@ -46,7 +47,7 @@ def rebuild_index(tables: Tables, searchable: Iterable[tuple[str, str]]) -> None
     tables.query("UPDATE bodies SET is_indexed = 0 WHERE is_indexed")
     for reference, words in searchable:
         if words:
-            tables.index(hash_in(reference), words)
+            tables.index(hash_in(reference), tokens_of(words))
 
 
 def rewrite_file(tables: Tables) -> None:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from replay_tui.core.base.text import strip_escapes
 from replay_tui.core.store.evidence.bodies import hash_in
 from replay_tui.core.store.evidence.tables import FORMAT, SCHEMA, Tables
-from replay_tui.core.store.evidence.words import strings_in
+from replay_tui.core.store.evidence.words import strings_in, tokens_of
 
 _INPUT_FIELDS = {"text", "said", "command", "folder", "arguments", "edits", "raw"}
 _OLD_BODIES = """
@@ -46,7 +46,7 @@ def _migrate(tables: Tables) -> None:
     for body_id, reference, body, is_indexed in tables.connection.execute(_OLD_BODIES):
         # A damaged body keeps its name, so that `check` still reports it.
         sha256 = hash_in(reference) or hashlib.sha256(body).digest()
-        tables.insert(sha256, body, _words_of(body) if is_indexed else None, body_id)
+        tables.insert(sha256, body, tokens_of(_words_of(body)) if is_indexed else None, body_id)
     tables.packs.flush()
     tables.query("DROP TABLE old_bodies")
     tables.query("DROP TABLE old_indexed")

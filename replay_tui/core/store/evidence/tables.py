@@ -7,7 +7,7 @@ from typing import Any
 
 from replay_tui.core.store.evidence.bodies import hash_in, reference_from
 from replay_tui.core.store.evidence.packs import PackKind, Packs
-from replay_tui.core.store.evidence.words import format_1_query_for, query_for, tokens_of
+from replay_tui.core.store.evidence.words import format_1_query_for, query_for
 
 FORMAT = 2
 SCHEMA = (
@@ -96,25 +96,30 @@ class Tables:
         rows = self.query(f"SELECT hash FROM bodies WHERE id IN ({_MATCHING})", query_for(text))
         return {reference_from(sha256) for (sha256,) in rows}
 
-    def insert(self, sha256: bytes, body: bytes, words: str | None, body_id: int | None) -> None:
-        """Add a body that is not there yet. Without an id, it gets the next."""
-        pack, start = self.packs.append(body, PackKind.of(body, is_searched=words is not None))
-        row = (body_id, sha256, bool(words), pack, start, len(body))
-        cursor = self.connection.execute("INSERT INTO bodies VALUES (?, ?, ?, ?, ?, ?)", row)
-        if words:
-            self._add_words(cursor.lastrowid, words)
+    def known(self, hashes: Sequence[bytes]) -> dict[bytes, bool]:
+        """Tell of each of these bodies that is there whether it is indexed."""
+        sql = f"SELECT hash, is_indexed FROM bodies WHERE hash IN {placeholders(hashes)}"
+        return dict(self.query(sql, *hashes))
 
-    def index(self, sha256: bytes, words: str) -> None:
-        """Index a body under these words, unless it is indexed already."""
+    def insert(self, sha256: bytes, body: bytes, tokens: str | None, body_id: int | None) -> None:
+        """Add a body that is not there yet. Without an id, it gets the next."""
+        pack, start = self.packs.append(body, PackKind.of(body, is_searched=tokens is not None))
+        row = (body_id, sha256, bool(tokens), pack, start, len(body))
+        cursor = self.connection.execute("INSERT INTO bodies VALUES (?, ?, ?, ?, ?, ?)", row)
+        if tokens:
+            self._add_tokens(cursor.lastrowid, tokens)
+
+    def index(self, sha256: bytes, tokens: str) -> None:
+        """Index a body under these tokens, unless it is indexed already."""
         # Not one statement: an INSERT with a SELECT makes FTS5 write out all that it has gathered.
         for (body_id,) in self.query(
             "SELECT id FROM bodies WHERE hash = ? AND NOT is_indexed", sha256
         ):
             self.query("UPDATE bodies SET is_indexed = 1 WHERE id = ?", body_id)
-            self._add_words(body_id, words)
+            self._add_tokens(body_id, tokens)
 
-    def _add_words(self, body_id: int | None, words: str) -> None:
-        self.query("INSERT INTO words (rowid, text) VALUES (?, ?)", body_id, tokens_of(words))
+    def _add_tokens(self, body_id: int | None, tokens: str) -> None:
+        self.query("INSERT INTO words (rowid, text) VALUES (?, ?)", body_id, tokens)
 
 
 AnyTables = Format1Tables | Tables

@@ -1,15 +1,40 @@
 """Adding to `evidence.db`."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from replay_tui.core.base import limits
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.store.evidence import erasing, learned
-from replay_tui.core.store.evidence.bodies import cut, hash_in, reference_to
+from replay_tui.core.store.evidence.bodies import cut, reference_from
 from replay_tui.core.store.evidence.connections import WriteConnection
 from replay_tui.core.store.evidence.reader import Evidence
 from replay_tui.core.store.evidence.tables import Tables
+from replay_tui.core.store.evidence.words import tokens_of
+
+
+class Body(NamedTuple):
+    """A body that is ready to be stored. Making one takes most of the time, and needs no store."""
+
+    sha256: bytes
+    data: bytes
+    tokens: str | None
+    """Those under which a search finds it, or None if it is not searched."""
+
+    @classmethod
+    def of(cls, text: str, words: str | None = None) -> "Body":
+        """Prepare a text. `words` is the text by which a search finds it."""
+        return cls.of_bytes(cut(text).encode("utf-8", "surrogatepass"), words)
+
+    @classmethod
+    def of_bytes(cls, data: bytes, words: str | None = None) -> "Body":
+        return cls(sha256(data).digest(), data, words and tokens_of(words))
+
+    @property
+    def reference(self) -> str:
+        return reference_from(self.sha256)
 
 
 class EvidenceWriter(Evidence):
@@ -31,16 +56,23 @@ class EvidenceWriter(Evidence):
         return self.put_bytes(data) if len(data) <= limits.BODY_BYTES else self.put(text)
 
     def put_bytes(self, body: bytes, words: str | None = None) -> str:
-        reference = reference_to(body)
+        prepared = Body.of_bytes(body, words)
+        self.add([prepared])
+        return prepared.reference
+
+    def add(self, bodies: Sequence[Body]) -> None:
+        """Store those of the bodies that are not there yet."""
 
         def store(tables: Tables) -> None:
-            if not tables.ids([reference]):
-                tables.insert(hash_in(reference), body, words, None)
-            elif words:
-                tables.index(hash_in(reference), words)
+            is_indexed = tables.known([body.sha256 for body in bodies])
+            for body in bodies:
+                if body.sha256 not in is_indexed:
+                    tables.insert(*body, None)
+                elif body.tokens and not is_indexed[body.sha256]:
+                    tables.index(body.sha256, body.tokens)
+                is_indexed[body.sha256] = bool(body.tokens)
 
         self._connection.write(store)
-        return reference
 
     def learn(
         self, facts: Iterable[learned.RunFact], responses: Iterable[learned.StoredResponse]

@@ -9,8 +9,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
+from replay_tui.core.base.compression import load_zstd
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.base.jsontext import encode
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
 class UnreadableText(ValueError):
@@ -19,7 +23,7 @@ class UnreadableText(ValueError):
 
 @contextmanager
 def open_text(path: Path, errors: str = "strict") -> Iterator[IO[str]]:
-    """Open a file of UTF-8, UTF-16 or UTF-32, gzipped or not, as text. Only LF ends a line."""
+    """Open a file of UTF-8, UTF-16 or UTF-32 as text: plain, gzip or zstd. Only LF ends a line."""
     with path.open("rb") as file, _as_text(file, errors) as text:
         yield text
 
@@ -32,20 +36,24 @@ def decode_text(data: bytes) -> str:
 
 @contextmanager
 def _as_text(file: "io.BufferedReader[Any]", errors: str) -> Iterator[io.TextIOWrapper]:
-    stream = file
+    stream, compression = file, ""
     faults: tuple[type[Exception], ...] = (EOFError, zlib.error)
-    if file.peek(2)[:2] == b"\x1f\x8b":
+    if file.peek(2).startswith(_GZIP_MAGIC):
         import gzip
 
-        stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=file))
+        stream, compression = cast(io.BufferedReader, gzip.GzipFile(fileobj=file)), "gzip"
         faults += (gzip.BadGzipFile,)
+    elif file.peek(4).startswith(_ZSTD_MAGIC):
+        zstd = load_zstd()
+        stream, compression = zstd.ZstdFile(file), "zstd"
+        faults += (zstd.ZstdError,)
     try:
         encoding = json.detect_encoding(stream.peek(4)[:4])
         yield io.TextIOWrapper(stream, encoding, errors, newline="\n")
     except UnicodeError as error:
         raise UnreadableText(f"it is not UTF-8 or UTF-16 text ({error})") from error
     except faults as error:
-        raise UnreadableText(f"its gzip compression is damaged ({error})") from error
+        raise UnreadableText(f"its {compression} compression is damaged ({error})") from error
 
 
 def read_text(path: Path) -> str:
@@ -98,7 +106,7 @@ def write_output(path: Path, data: bytes) -> None:
 def append_lines(path: Path, lines: bytes) -> None:
     """Add UTF-8 lines to a text file, durably: all of them or, if the disk is full, none.
 
-    A file that someone saved as UTF-16, or gzipped, is written again as plain UTF-8. A new file
+    A file that someone saved as UTF-16, or compressed, is written again as plain UTF-8. A new file
     is for its owner only.
     """
     with open(path, "a+b", opener=_owner_only) as file:

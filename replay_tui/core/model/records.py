@@ -47,6 +47,8 @@ class Run:
     """The key of the parent's step that started it, where the sub-agent's records say."""
     forked_after: str = ""
     """For a fork, which does not lead back, the key of the parent's step that it follows."""
+    is_fork: bool | None = None
+    """True for a fork whose `forked_after` may be unknown. It then follows its parent by time."""
     wanted_id: str = ""
     """An id that other runs may have too. `id` then only ties this source's records together."""
     keys: tuple[str, ...] = ()

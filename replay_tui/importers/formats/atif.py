@@ -22,6 +22,7 @@ from replay_tui.importers.reading.fields import (
 )
 from replay_tui.importers.reading.outputs import ends_in_traceback
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.unread import warn_if_unread
 from replay_tui.importers.reading.usage import inclusive_usage
 
 NAME = "atif"
@@ -77,7 +78,7 @@ class _Reader:
             parent=origin[0] or text_at(agent, "extra", "parent_session_id"),
             started_by=origin[1],
         )
-        translation = _Translation(run.id)
+        translation = _Translation(run.id, self._source)
         own = (step for step in steps if step.get("is_copied_context") is not True)
         yield from claiming(run, name, (r for step in own for r in translation.take(step)))
         if depth >= _DEEPEST_DELEGATION:
@@ -122,8 +123,8 @@ class _Reader:
 
 
 class _Translation:
-    def __init__(self, run: str) -> None:
-        self._talk = Conversation(run)
+    def __init__(self, run: str, source: Source) -> None:
+        self._talk, self._source = Conversation(run), source
         self._keys = KeyChain()
         self._keys_by_call: dict[str, str] = {}
         self.references: list[tuple[str, Json]] = []
@@ -134,6 +135,8 @@ class _Translation:
         key = self._keys.next(step.get("timestamp"), step.get("message"))
         if usage := object_at(step, "metrics"):
             yield talk.spend(key, inclusive_usage(usage), at, model=text_at(step, "model_name"))
+        if step.get("tool_calls") and not calls:
+            warn_if_unread(self._source, {"type": "step", "tool_calls": step["tool_calls"]})
         if calls:
             talk.think(text_at(step, "reasoning_content"))
             talk.think(text)

@@ -22,6 +22,7 @@ from replay_tui.importers.reading.fields import (
     time_at,
 )
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.unread import warn_if_unread
 
 NAME = "mini-swe-agent"
 
@@ -81,7 +82,7 @@ def _run(messages: list[Json], info: Json, source: Source) -> Iterator[Record]:
     )
     instructions = "".join(map(_text, messages[:first_reply]))
     block = next(pattern for mark, pattern in _BLOCKS.items() if mark in instructions)
-    reader = _Reader(name, block, _time(messages[first_reply]))
+    reader = _Reader(name, block, _time(messages[first_reply]), source)
     yield from claiming(run, name, (record for m in messages for record in reader.take(m)))
 
 
@@ -110,7 +111,10 @@ def _identity(message: Json) -> list[object]:
 
 
 class _Reader:
-    def __init__(self, run: str, block: re.Pattern[str], first_request: datetime | None) -> None:
+    def __init__(
+        self, run: str, block: re.Pattern[str], first_request: datetime | None, source: Source
+    ) -> None:
+        self._source = source
         self._talk = Conversation(run)
         self._keys = KeyChain()
         self._block = block
@@ -145,6 +149,7 @@ class _Reader:
         words = self._block.sub("", text) if commands else text
         words = words.strip().removeprefix("THOUGHT:")
         if not commands:
+            warn_if_unread(self._source, message)
             yield from talk.note(key, words, at, message)
             return
         talk.think(text_at(message, "reasoning_content"))

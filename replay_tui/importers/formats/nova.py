@@ -23,6 +23,7 @@ from replay_tui.importers.reading.fields import (
     time_at,
 )
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.unread import warn_if_unread
 
 NAME = "nova"
 
@@ -72,6 +73,8 @@ def read(source: Source) -> Iterator[Record]:
             reason = first_text(data, *_REASONS)
             reason = reason if " " in reason else reason.replace("_", " ")
             yield replace(step, text=_REMARKS[event] + (f": {reason}" if reason else ""))
+        else:
+            warn_if_unread(source, record)
 
 
 def _once(step: Step, action: str, data: Json) -> Step:

@@ -19,6 +19,7 @@ from replay_tui.importers.reading.fields import (
 )
 from replay_tui.importers.reading.outputs import ends_in_traceback
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.unread import warn_if_unread
 from replay_tui.importers.reading.usage import count_at
 
 NAME = "swe-agent"
@@ -73,14 +74,16 @@ def _run(document: Json, source: Source) -> Iterator[Record]:
         commit=text_at(config, "env", "repo", "base_commit").removeprefix("HEAD"),
         folder=text_at(embedded_json(entries[0].get("state")), "working_dir"),
     )
-    yield from claiming(run, name, _steps(run, task, entries, document))
+    yield from claiming(run, name, _steps(run, task, entries, document, source))
 
 
 def _identity(entry: Json) -> list[object]:
     return [entry.get(name) for name in ("thought", "action", "observation", "execution_time")]
 
 
-def _steps(run: Run, task: Json, entries: list[Json], document: Json) -> Iterator[Record]:
+def _steps(
+    run: Run, task: Json, entries: list[Json], document: Json, source: Source
+) -> Iterator[Record]:
     talk, keys, window = Conversation(run.id), KeyChain(), Window()
     yield from talk.prompt(keys.next(), content_text(task.get("content")), None, task)
     folder = run.folder
@@ -92,6 +95,7 @@ def _steps(run: Run, task: Json, entries: list[Json], document: Json) -> Iterato
         if entry is entries[-1]:
             yield talk.spend("total", _usage(document), None)
         if not action:
+            warn_if_unread(source, {"type": "step", "tool_calls": entry.get("tool_calls")})
             yield from talk.note(key, f"{thought}\n\n{observation}", None, raw)
             continue
         # As a string, the state is that before the action. As an object, it is that after it.

@@ -109,13 +109,17 @@ class Conversation:
             folder=folder,
             raw=raw,
         )
+        call = self.unanswered[key] = self.translate(call)
+        return self.emit(call)
+
+    def translate(self, call: Step) -> Step:
+        """Fill in what a call does. Input for a running command is named after that command."""
         call = translate_call(call)
         if call.subject and (command := self.running.get(integer_at(call.arguments, "session_id"))):
             link = "for" if call.is_poll else "to"
             subject = f"{call.subject} {link} {one_line(command)}"
-            call = replace(call, subject=subject, polled_command=command if call.is_poll else "")
-        self.unanswered[key] = call
-        return self.emit(call)
+            return replace(call, subject=subject, polled_command=command if call.is_poll else "")
+        return call
 
     def result(self, key: str, text: str, at: datetime | None, raw: Any) -> Result:
         """Make a result with the outcome that its text shows, which a format may then correct."""

@@ -15,9 +15,14 @@ _CODEX_OUTPUT = re.compile(r"(?m)^Output:(?:\r?\n|\Z)")
 _CODEX_START = ("Exit code: ", "Chunk ID: ", "Wall time: ", "Command: ", "Process ")
 _CODEX_CODE = re.compile(rf"(?m)^(?:Exit code:|Process exited with code) {_CODE}\r?$")
 _CODEX_SESSION = re.compile(r"(?m)^Process running with session ID (\d{1,10})")
-_SCRIPT_HEADER = re.compile(r"Script (\w+).*\nWall time .*(?:\nOutput:)?\n*")
+_CODEX_TOOL_HEADER = re.compile(r"Wall time: [\d.]+ seconds\nOutput:\n?")
+_SCRIPT_HEADER = re.compile(
+    r"Script (\w+)(?: with cell ID (\S+))?.*\nWall time .*(?:\nOutput:)?\n*"
+)
+_SCRIPT_SESSION = re.compile(r'[{,]"session_id": ?(\d{1,10})[,}]')
 _SCRIPT_CODE = re.compile(rf'[{{,]"exit_code": ?{_CODE}[,}}]')
 _GEMINI_FIELD = re.compile(r"(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
+_GEMINI_HOOK_CONTEXT = "\n\n<hook_context>"
 _GEMINI_OUTPUT = re.compile(r"(?m)^(?:Output|Stdout): ")
 _RETURN_CODE = re.compile(rf"(?s)(?:<exception>(.*?)</exception>\s*)?<returncode>{_CODE}</\w+>\s*")
 _CODE_AT_START = re.compile(rf"(?:Error: )?Exit code:? {_CODE}(?:\n|\Z)")
@@ -30,7 +35,9 @@ _REJECTION = re.compile(
     r"|failed to parse function arguments|unsupported (?:custom tool )?call|aborted(?: by user|\Z)"
     r"|Wall time: [\d.]+ seconds\naborted by user|The user doesn't want to proceed"
     r"|Your proposed edit has introduced|Your edit was not applied|No replacement was performed"
-    r"|The last command <command>|Invalid `\w+` parameter)"
+    r"|The last command <command>|Invalid `\w+` parameter|Tool execution blocked: "
+    r"|(?:Command|Tool call) blocked by PreToolUse hook|MCP tool call cancelled"
+    r"|user (?:rejected|cancelled) MCP tool call)"
 )
 _TRACEBACK_END = re.compile(r'(?m)^  File ".*\n(?:  .*\n){0,4}[\w.]*(?:Error|Exception)\b.*\Z')
 
@@ -44,6 +51,42 @@ class CallOutcome:
     """For a command that is still running, the number by which later calls poll it."""
 
 
+@dataclass(frozen=True)
+class ScriptOutput:
+    """What Codex's `exec` tool answers, which runs JavaScript that calls the other tools."""
+
+    state: str
+    """`completed`, `failed`, `terminated`, or `running` if `cell` has to be waited for."""
+    cell: str
+    printed: str
+
+    @classmethod
+    def parse(cls, text: str) -> "ScriptOutput | None":
+        header = _SCRIPT_HEADER.match(text)
+        return header and cls(header[1], header[2] or "", text[header.end() :])
+
+    @property
+    def has_failed(self) -> bool:
+        return self.state in ("failed", "terminated")
+
+    @property
+    def error(self) -> str:
+        """Give what the script threw, without what it had printed before."""
+        return self.printed.rpartition("Script error:\n")[2]
+
+    @property
+    def outcome(self) -> CallOutcome:
+        """Give the outcome as far as it shows: a script need not print its commands' exit codes."""
+        if self.has_failed:
+            output = self.error if is_rejection(self.error) else self.printed
+            return CallOutcome(output.removeprefix("Script error:\n"), failed=True)
+        output = text_at(embedded_json(self.printed), "output") or self.printed
+        if codes := [int(code) for code in _SCRIPT_CODE.findall(self.printed)]:
+            return _exited(output, max(codes, key=bool))
+        session = _SCRIPT_SESSION.search(self.printed)
+        return CallOutcome(output, session=int(session[1]) if session else None)
+
+
 def read_output(text: str, kind: Kind) -> CallOutcome:
     """Read a call's outcome from the text of its result.
 
@@ -53,9 +96,18 @@ def read_output(text: str, kind: Kind) -> CallOutcome:
         for unwrap in _UNWRAPPERS:
             if outcome := unwrap(text):
                 return outcome
-    if _REJECTION.match(text):
+    elif script := _codex_script(text):
+        return CallOutcome(script.output, failed=bool(script.failed))
+    elif header := _CODEX_TOOL_HEADER.match(text):
+        text = text[header.end() :]
+    if is_rejection(text):
         return CallOutcome(text, failed=True)
     return CallOutcome(text, failed=None if kind == "command" else False)
+
+
+def is_rejection(text: str) -> bool:
+    """Tell whether a text begins as a harness's does when it would not carry out a call."""
+    return bool(_REJECTION.match(text))
 
 
 def ends_in_traceback(output: str) -> bool:
@@ -88,21 +140,13 @@ def _codex_header(text: str) -> CallOutcome | None:
 
 
 def _codex_script(text: str) -> CallOutcome | None:
-    """Read the outcome of a script that Codex's `exec` tool ran.
-
-    Its commands' exit codes are there only if the script printed their results whole.
-    """
-    if not (header := _SCRIPT_HEADER.match(text)):
-        return None
-    printed = text[header.end() :]
-    output = text_at(embedded_json(printed), "output") or printed
-    if header[1] in ("failed", "terminated"):
-        return CallOutcome(output, failed=True)
-    codes = [int(code) for code in _SCRIPT_CODE.findall(printed)]
-    return _exited(output, max(codes, key=bool)) if codes else CallOutcome(output)
+    script = ScriptOutput.parse(text)
+    return script.outcome if script else None
 
 
 def _gemini_footer(text: str) -> CallOutcome | None:
+    if text.endswith("</hook_context>"):
+        text = text.rpartition(_GEMINI_HOOK_CONTEXT)[0]
     text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     if not text.startswith(("Command: ", "Output: ")):
         return None

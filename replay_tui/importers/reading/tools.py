@@ -21,7 +21,7 @@ from replay_tui.importers.reading.fields import (
     text_at,
     texts_at,
 )
-from replay_tui.importers.reading.scripts import commands_in, patches_in
+from replay_tui.importers.reading.scripts import calls_in, commands_in, patches_in
 
 _PATH_NAMES = (
     *("file_path", "filePath", "notebook_path", "absolute_path", "path", "dir_path"),
@@ -96,6 +96,8 @@ def _script(call: Step) -> Step:
     command = "\n".join(commands_in(script))
     if edits := [edit for patch in patches_in(script) for edit in parse_patch(patch)]:
         return replace(call, kind="edit", edits=tuple(edits), command=command)
+    if not command and not calls_in(script):
+        return _other(call)
     return replace(call, kind="command", command=command)
 
 
@@ -163,7 +165,7 @@ def _search(call: Step) -> Step:
 def _delegate(call: Step) -> Step:
     arguments = call.arguments
     brief = _text(arguments, "prompt", "message", "objective", "task", "query")
-    brief = brief or text_at(arguments, "inputs", "task")
+    brief = brief or text_at(arguments, "inputs", "task") or text_at(arguments, "task_name")
     return replace(call, kind="agent", text=brief, subject=text_at(arguments, "description"))
 
 

@@ -21,13 +21,18 @@ def awaits_outcome(step: Node) -> bool:
     return bool(step.tool) and (not step.text("output") or "running" in step.meta)
 
 
+def lacks_tokens(step: Node, tokens: int | None) -> bool:
+    """Tell whether a step was stored before its transcript had told what it cost."""
+    return bool(tokens) and "tokens" not in step.meta
+
+
 def is_better(
     reading: Reading, stored: Node, evidence: Evidence, is_outdated: bool, is_provisional: bool
 ) -> bool:
     """Tell whether a reading knows more than the stored step. One from a shorter copy does not."""
     if stored.text("output") and "output" not in reading.meta:
         return False
-    if stored.text("input") not in evidence:
+    if stored.text("input") not in evidence or lacks_tokens(stored, reading.meta.get("tokens")):
         return True
     if is_outdated and not is_provisional:
         is_behind = "running" in reading.meta and "reader" in stored.meta

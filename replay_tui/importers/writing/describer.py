@@ -32,6 +32,7 @@ class StepHead(NamedTuple):
     replaces: str
     is_call: bool
     is_provisional: bool
+    tokens: int | None
     headline: str
     """For a prompt, its first words."""
 
@@ -126,6 +127,7 @@ class Describer:
             replaces=step.replaces,
             is_call=bool(step.tool),
             is_provisional=step.is_provisional,
+            tokens=step.tokens,
             headline=words,
         )
         early_result = self._early_results.pop(name, None)

@@ -5,7 +5,14 @@ This works from the graph alone, so parent and sub-agent can be imported in eith
 
 from collections.abc import Iterable
 
-from replay_tui.core.graph.runs import is_fork, parent_of, run_fact, starting_call, sub_runs
+from replay_tui.core.graph.runs import (
+    first_step_of,
+    is_fork,
+    parent_of,
+    run_fact,
+    starting_call,
+    sub_runs,
+)
 from replay_tui.core.graph.transaction import GraphTransaction
 from replay_tui.core.model.nodes import Edge, Node
 from replay_tui.importers.reading.fields import texts_at
@@ -37,6 +44,9 @@ def _find_call(graph: GraphTransaction, parent: str, child: str) -> str | None:
     if started_by in graph:
         return started_by
     steps = graph.run_steps(parent)
+    if is_fork(graph, child):
+        forked_at = first_step_of(graph, child).created_at
+        return next((step.id for step in reversed(steps) if step.created_at < forked_at), None)
     for step in steps:
         if child in (step.text("startedRun"), *texts_at(step.meta.get("startedRuns"))):
             return step.id

@@ -15,7 +15,7 @@ from replay_tui.core.store.store import Store
 from replay_tui.importers.identity import RunNames
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.writing.copies import is_copy_of_forgotten, originals_of, step_id
-from replay_tui.importers.writing.corrections import awaits_outcome, is_better
+from replay_tui.importers.writing.corrections import awaits_outcome, is_better, lacks_tokens
 from replay_tui.importers.writing.describer import Describer, Item, Reading, ResultHead, StepHead
 from replay_tui.importers.writing.learning import Learner
 from replay_tui.importers.writing.outdated import came_from, references_in
@@ -105,7 +105,7 @@ class Writer:
         self._staged.append(staged)
         if stored is None and step.replaces not in ("", step.key):
             self._withdrawn.append(self._id(step.run, step.replaces))
-        if stored is None or self._may_change(stored):
+        if stored is None or self._may_change(stored, step):
             self._wanted[node_id] = staged
             staged.is_provisional = step.is_provisional
             staged.is_unfinished = step.is_provisional or (step.is_call and step.kind != "agent")
@@ -139,12 +139,13 @@ class Writer:
     def _descends_from(self, run: str, ancestor: str) -> bool:
         return run_fact(self._to.graph, run, "parent") == ancestor
 
-    def _may_change(self, stored: Node) -> bool:
+    def _may_change(self, stored: Node, step: StepHead) -> bool:
         """Tell whether reading a stored step again can add anything to it."""
         if stored.is_withdrawn:
             return False
         return (
             awaits_outcome(stored)
+            or lacks_tokens(stored, step.tokens)
             or (stored.kind == "message" and stored == self._to.graph.last_step(stored.run))
             or self._to.outdated.has(stored)
             or stored.text("input") not in self._to.evidence
@@ -197,7 +198,7 @@ class Writer:
             "folder": self._to.locator.top_of(run.folder),
             "parent": run.parent,
             "startedBy": origin and self._id(run.parent, origin),
-            "isFork": True if run.forked_after else None,
+            "isFork": True if run.forked_after else run.is_fork,
             "brief": first.brief if run.parent else "",
         }
         return without_empty(info)

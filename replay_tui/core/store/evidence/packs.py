@@ -1,10 +1,9 @@
 """Bodies are compressed together, in packs, since neighbours repeat most of each other's text."""
 
 import sqlite3
-import sys
 from enum import Enum
-from types import ModuleType
 
+from replay_tui.core.base.compression import load_zstd
 from replay_tui.core.base.limits import MIB
 
 _CACHED_BYTES = 32 * MIB
@@ -68,7 +67,7 @@ class Packs:
             self._write(self._open.popitem()[1])
 
     def _write(self, pack: int) -> None:
-        zstd = _zstd()
+        zstd = load_zstd()
         option = zstd.CompressionParameter
         options = {option.compression_level: _LEVEL, option.checksum_flag: 1}
         data = zstd.compress(self._unwritten.pop(pack), options=options)
@@ -77,17 +76,8 @@ class Packs:
     def _decompress(self, pack: int) -> bytes | None:
         sql = "SELECT CAST(data AS BLOB) FROM packs WHERE id = ?"
         rows = self._connection.execute(sql, (pack,)).fetchall()
-        zstd = _zstd()
+        zstd = load_zstd()
         try:
             return zstd.decompress(rows[0][0]) if rows else None
         except zstd.ZstdError:
             return None
-
-
-def _zstd() -> ModuleType:
-    """Import zstd on first use, which many commands never come to."""
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-    return zstd

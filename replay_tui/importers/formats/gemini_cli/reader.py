@@ -3,17 +3,17 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 from replay_tui.core.base.jsontext import Json, digest, encode
 from replay_tui.core.model.records import Record, Result, Run, Step, Usage
+from replay_tui.importers.formats.gemini_cli.chat import FINISHED, Chat
+from replay_tui.importers.formats.gemini_cli.copies import words_in
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,
     dig,
     first_text,
-    object_at,
     objects_at,
     text_at,
     time_at,
@@ -23,7 +23,6 @@ from replay_tui.importers.reading.usage import count_at, inclusive_usage
 
 NAME = "gemini-cli"
 
-_FINISHED = ("success", "error", "cancelled")
 _ABSOLUTE_PATH = re.compile(r"""(?:(?<![\w/.])/|\b[A-Za-z]:\\)[^\n"'`]{1,300}""")
 _PATH_END = re.compile(r"[\\/\s]|\.?$")
 _CHARACTERS_SEARCHED = 1000
@@ -36,60 +35,17 @@ def recognises(record: Json) -> bool:
 
 
 def read(source: Source) -> Iterator[Record]:
-    chat = _Chat()
+    chat = Chat()
     for record in source.records():
         known = text_at(chat.facts, "sessionId")
         if known and text_at(record, "sessionId") not in ("", known):
             yield from _run(chat, source)
-            chat = _Chat()
+            chat = Chat()
         chat.apply(record, source)
     yield from _run(chat, source)
 
 
-@dataclass
-class _Chat:
-    """A session's facts and messages, with those that were rewound or compressed away."""
-
-    facts: Json = field(default_factory=dict)
-    summaries: list[str] = field(default_factory=list)
-    messages: dict[str, Json] = field(default_factory=dict)
-    calls: dict[str, dict[str, Json]] = field(default_factory=dict)
-    rewinds: dict[int, str] = field(default_factory=dict)
-    """For a message's position, the message that it took the place of."""
-
-    def apply(self, record: Json, source: Source) -> None:
-        if "$rewindTo" in record:
-            self.rewinds[len(self.messages)] = text_at(record, "$rewindTo")
-        elif "$patch" in record:
-            patch = object_at(record, "$patch")
-            for update in (patch, *objects_at(patch, "updates")):
-                if text_at(update, "id") in self.messages:
-                    self._put(self.messages[update["id"]] | update)
-        elif "$set" in record or "sessionId" in record or "messages" in record:
-            facts = object_at(record, "$set") or record
-            self.facts |= facts
-            if summary := text_at(facts, "summary"):
-                self.summaries.append(summary)
-            for message in objects_at(facts, "messages"):
-                self._put(message)
-        elif "type" in record:
-            self._put(record)
-        else:
-            source.warn("A record was skipped: it is neither a message nor a change to one.")
-
-    def _put(self, message: Json) -> None:
-        key = text_at(message, "id") or f"#{len(self.messages)}"
-        self.messages[key] = message
-        calls = self.calls.setdefault(key, {})
-        for index, call in enumerate(objects_at(message, "toolCalls")):
-            call_key = text_at(call, "id") or f"{key}/{index}"
-            earlier = calls.get(call_key, {})
-            # A result that changes later was shortened to save context.
-            if not (earlier.get("status") in _FINISHED and earlier.get("result")):
-                calls[call_key] = earlier | call
-
-
-def _run(chat: _Chat, source: Source) -> Iterator[Record]:
+def _run(chat: Chat, source: Source) -> Iterator[Record]:
     if not chat.messages:
         return
     session = text_at(chat.facts, "sessionId") or digest(next(iter(chat.messages)))
@@ -106,12 +62,15 @@ def _run(chat: _Chat, source: Source) -> Iterator[Record]:
     yield from (Run(id=session, title=summary) for summary in chat.summaries)
     talk = Conversation(session)
     came_after: dict[str, str] = {}
+    originals = chat.copies.originals
     for position, (key, message) in enumerate(chat.messages.items()):
         if position in chat.rewinds or message.get("type") == "user":
             yield from talk.end_turn()
-        talk.rewound_to = came_after.get(chat.rewinds.get(position, ""), talk.rewound_to)
+        replaced = chat.rewinds.get(position, "")
+        talk.rewound_to = came_after.get(originals.get(replaced) or replaced, talk.rewound_to)
         came_after[key] = talk.rewound_to or talk.last_key
-        yield from _message(talk, key, message, chat.calls[key])
+        if key not in originals:
+            yield from _message(talk, key, message, chat.calls[key])
     yield from talk.end_turn(is_provisional=True)
 
 
@@ -119,7 +78,7 @@ def _message(
     talk: Conversation, key: str, message: Json, calls: dict[str, Json]
 ) -> Iterator[Record]:
     at = time_at(message, "timestamp")
-    text = _words(message.get("displayContent") or message.get("content"))
+    text = words_in(message.get("displayContent") or message.get("content"))
     raw = {name: value for name, value in message.items() if name != "toolCalls"}
     if message.get("type") == "user":
         yield from talk.prompt(key, text, at, raw)
@@ -142,15 +101,8 @@ def _message(
             call_id=text_at(call, "id"),
         )
         yield step
-        if call.get("status") in _FINISHED or call.get("result"):
+        if call.get("status") in FINISHED or call.get("result"):
             yield _result(talk, step, call)
-
-
-def _words(content: Any) -> str:
-    """Give a message's text, without the calls, results and thoughts among its parts."""
-    parts = content if isinstance(content, list) else [content]
-    texts = (part if isinstance(part, str) else text_at(part, "text") for part in parts)
-    return "".join(text for text, p in zip(texts, parts, strict=True) if not dig(p, "thought"))
 
 
 def _output(call: Json) -> str:
@@ -158,7 +110,7 @@ def _output(call: Json) -> str:
     parts = result if isinstance(result, list) else [result]
     responses = [dig(part, "functionResponse", "response") for part in parts]
     texts = [first_text(found, "error", "output") or content_text(found) for found in responses]
-    return "\n".join(filter(None, [*texts, _words(result)])) or text_at(call, "resultDisplay")
+    return "\n".join(filter(None, [*texts, words_in(result)])) or text_at(call, "resultDisplay")
 
 
 def _result(talk: Conversation, step: Step, call: Json) -> Result:
@@ -180,12 +132,12 @@ def _result(talk: Conversation, step: Step, call: Json) -> Result:
     )
 
 
-def _folder(chat: _Chat) -> str:
+def _folder(chat: Chat) -> str:
     """Work out the project's folder from its hash and the paths that the session mentions."""
     calls = [call for calls in chat.calls.values() for call in calls.values()]
     paths = [first_text(c.get("args"), "file_path", "absolute_path", "dir_path") for c in calls]
     outputs = [_output(call)[:_CHARACTERS_SEARCHED] for call in calls]
-    opening = _words(next(iter(chat.messages.values())).get("content"))[:_CHARACTERS_SEARCHED]
+    opening = words_in(next(iter(chat.messages.values())).get("content"))[:_CHARACTERS_SEARCHED]
     for text in (opening, *paths, *outputs):
         for path in _ABSOLUTE_PATH.findall(text):
             for end in _PATH_END.finditer(path, 1):

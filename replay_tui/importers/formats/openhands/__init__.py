@@ -31,18 +31,18 @@ def read(source: Source) -> Iterator[Record]:
     for record in source.records():
         if _is_event(record):
             if loose and record.get("id") == 0:
-                yield from _run(loose, state)
+                yield from _run(loose, state, source)
                 loose = []
             loose.append(record)
         elif events := _events_in(record):
             if not all(map(_is_event, events)):
                 source.warn("A record was skipped: it is not an event.")
-            yield from _run(list(filter(_is_event, events)), record)
+            yield from _run(list(filter(_is_event, events)), record, source)
         elif "agent" in record:
             state = record
         else:
             source.warn("A record was skipped: it neither is an event nor holds any.")
-    yield from _run(loose, state)
+    yield from _run(loose, state, source)
 
 
 def _is_event(record: Any) -> bool:
@@ -58,7 +58,7 @@ def _events_in(record: Json) -> list[Any]:
     return [event for item in items for event in (item if isinstance(item, list) else [item])]
 
 
-def _run(events: list[Json], about: Json) -> Iterator[Record]:
+def _run(events: list[Json], about: Json, source: Source) -> Iterator[Record]:
     if not events:
         return
     # No event names its run, and version 0 numbers every run's events from zero.
@@ -78,9 +78,9 @@ def _run(events: list[Json], about: Json) -> Iterator[Record]:
     )
     terminal = Terminal(run)
     if v1.is_event(first):
-        yield from v1.translate(events, terminal, about)
+        yield from v1.translate(events, terminal, about, source)
     else:
-        yield from v0.translate(events, terminal)
+        yield from v0.translate(events, terminal, source)
     yield from terminal.end_turn()
 
 

@@ -18,6 +18,8 @@ from replay_tui.importers.reading.fields import (
     time_at,
 )
 from replay_tui.importers.reading.outputs import ends_in_traceback
+from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.unread import warn_if_unread
 
 # The actions that are calls even where no tool call is recorded, and the tools that they mean.
 _TOOLS = {
@@ -35,6 +37,10 @@ _TOOLS = {
     "reject": "reject",
     "task_tracking": "task_tracker",
 }
+_BOOKKEEPING = (
+    *("null", "system", "recall", "change_agent_state", "initialize", "start", "loop_recovery"),
+    *("condensation_request", "condense", "loop_detection"),
+)
 _FAILURES = ("error", "user_rejected")
 
 
@@ -44,7 +50,7 @@ def is_event(record: Any) -> bool:
     return bool(text_at(record, "observation")) and "content" in record and "extras" in record
 
 
-def translate(events: list[Json], talk: Terminal) -> Iterator[Record]:
+def translate(events: list[Json], talk: Terminal, source: Source) -> Iterator[Record]:
     last_response = None
     for position, event in enumerate(events):
         number = integer_at(event, "id")
@@ -52,7 +58,7 @@ def translate(events: list[Json], talk: Terminal) -> Iterator[Record]:
         at, action = time_at(event, "timestamp"), text_at(event, "action")
         is_agent = event.get("source") != "user"
         if not action:
-            yield from _observation(talk, key, event)
+            yield from _observation(talk, key, event, source)
         elif action == "message":
             speak = talk.note if is_agent else talk.prompt
             yield from speak(key, text_at(event, "args", "content"), at, event)
@@ -67,6 +73,8 @@ def translate(events: list[Json], talk: Terminal) -> Iterator[Record]:
         elif action == "condensation":
             summary = text_at(event, "args", "summary")
             yield from talk.note(key, f"Context compacted.\n\n{summary}", at, event)
+        elif action not in _BOOKKEEPING:
+            warn_if_unread(source, event)
 
 
 def _call(talk: Terminal, key: str, event: Json) -> Step:
@@ -95,7 +103,7 @@ def _as_requested(metadata: Json) -> Json:
     return {}
 
 
-def _observation(talk: Terminal, key: str, event: Json) -> Iterator[Record]:
+def _observation(talk: Terminal, key: str, event: Json, source: Source) -> Iterator[Record]:
     kind, text = text_at(event, "observation"), text_at(event, "content")
     cause = str(integer_at(event, "cause"))
     if event.get("cause") is None and kind in _TOOLS:
@@ -109,3 +117,5 @@ def _observation(talk: Terminal, key: str, event: Json) -> Iterator[Record]:
     elif kind in _FAILURES:
         # Such as a reply that could not be made into an action.
         yield from talk.note(key, f"Error: {text}", time_at(event, "timestamp"), event)
+    elif kind not in _BOOKKEEPING and event.get("source") != "user":
+        warn_if_unread(source, event)

@@ -16,9 +16,12 @@ from replay_tui.importers.reading.fields import (
     text_at,
     time_at,
 )
+from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.unread import warn_if_unread
 from replay_tui.importers.reading.usage import inclusive_usage
 
 _REFUSALS = ("UserRejectObservation", "AgentErrorEvent")
+_RETOLD = ("SystemPromptEvent", "ConversationStateUpdateEvent", "LLMCompletionLogEvent")
 _KIND_ENDINGS = ("Event", "Observation", "Condensation", "CondensationRequest")
 
 
@@ -27,7 +30,7 @@ def is_event(record: Any) -> bool:
     return is_sourced and text_at(record, "kind").endswith(_KIND_ENDINGS)
 
 
-def translate(events: list[Json], talk: Terminal, state: Json) -> Iterator[Record]:
+def translate(events: list[Json], talk: Terminal, state: Json, source: Source) -> Iterator[Record]:
     """Yield the events' records. Usage is kept apart from them, in the conversation's `state`."""
     usages = _usages_in(state)
     # A model may use one call id twice, so a call's key is its event's id.
@@ -57,6 +60,8 @@ def translate(events: list[Json], talk: Terminal, state: Json) -> Iterator[Recor
         elif kind.endswith("ErrorEvent"):
             reason = first_text(event, "detail", "error", "code")
             yield from talk.note(key, f"Error: {reason}", at, event)
+        elif kind not in _RETOLD:
+            warn_if_unread(source, event)
     yield from (_response(talk, counts, None) for counts in usages.values())
 
 

@@ -30,6 +30,7 @@ from replay_tui.importers.reading.fields import (
     text_at,
 )
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.unread import warn_if_unread
 from replay_tui.importers.reading.usage import inclusive_usage
 
 NAME = "otlp"
@@ -86,6 +87,8 @@ def read(source: Source) -> Iterator[Record]:
             if not (span.trace and span.id):
                 source.warn("A span was skipped: it has no trace id or no span id.")
                 continue
+            if not _role(span):
+                warn_if_unread(source, {"type": "span", "span": span.raw})
             # Of other spans, only their place in the tree is needed.
             kept = span if _role(span) else replace(span, attributes={}, raw={})
             traces.setdefault(span.trace, {}).setdefault(span.id, kept)

@@ -9,7 +9,7 @@ from replay_tui.core.model.nodes import Node
 
 # Fields of `meta` that are bookkeeping, or that `facts_of` words itself.
 _UNLISTED = {
-    *("kind", "input", "output", "runInfo", "brief", "startedRun", "callId"),
+    *("kind", "input", "output", "runInfo", "brief", "abridged", "startedRun", "callId"),
     *("durationMs", "timeUnknown", "resultOf", "reader", "insertedBefore"),
     *("subject", "refused", "poll", "testsFailed"),
 }

@@ -45,6 +45,8 @@ class Run:
     """For a sub-agent, the run that started it."""
     started_by: str = ""
     """The key of the parent's step that started it, where the sub-agent's records say."""
+    origin: str = ""
+    """What else names the call that started it: the call's id, or its result's `started_run`."""
     forked_after: str = ""
     """For a fork, which does not lead back, the key of the parent's step that it follows."""
     is_fork: bool | None = None
@@ -90,6 +92,8 @@ class Step:
     """The runs of the sub-agents that it started, where the step itself names them."""
     is_provisional: bool = False
     """A last message that may yet turn out to be what the agent said before a call."""
+    is_abridged: bool = False
+    """Whether another file may have the same call more fully, and is then to be preferred."""
     replaces: str = ""
     """The key of the message that became `said`, which a shorter copy gave as a step."""
     raw: Any = None

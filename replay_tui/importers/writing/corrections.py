@@ -37,6 +37,8 @@ def is_better(
     if is_outdated and not is_provisional:
         is_behind = "running" in reading.meta and "reader" in stored.meta
         return not is_behind and _differs(reading, stored)
+    if ("abridged" in stored.meta) != ("abridged" in reading.meta) and not awaits_outcome(stored):
+        return "abridged" in stored.meta
     if stored.tool:
         is_final = "running" not in reading.meta
         return "output" in reading.meta and (is_final or not stored.text("output"))

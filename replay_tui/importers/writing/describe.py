@@ -62,6 +62,7 @@ def describe(step: Step, result: Result | None, project: str, redactor: Redactor
         **facts.to_meta(),
         "tokens": step.tokens or None,
         "brief": brief_of(step.text) if step.kind == "agent" else None,
+        "abridged": step.is_abridged or None,
         "startedRuns": list(step.starts),
         **references,
         "reader": READER_VERSION,

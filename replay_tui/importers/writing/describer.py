@@ -32,6 +32,7 @@ class StepHead(NamedTuple):
     replaces: str
     is_call: bool
     is_provisional: bool
+    is_abridged: bool
     tokens: int | None
     headline: str
     """For a prompt, its first words."""
@@ -127,6 +128,7 @@ class Describer:
             replaces=step.replaces,
             is_call=bool(step.tool),
             is_provisional=step.is_provisional,
+            is_abridged=step.is_abridged,
             tokens=step.tokens,
             headline=words,
         )

@@ -145,6 +145,7 @@ class Writer:
             return False
         return (
             awaits_outcome(stored)
+            or ("abridged" in stored.meta and not step.is_abridged)
             or lacks_tokens(stored, step.tokens)
             or (stored.kind == "message" and stored == self._to.graph.last_step(stored.run))
             or self._to.outdated.has(stored)
@@ -198,6 +199,7 @@ class Writer:
             "folder": self._to.locator.top_of(run.folder),
             "parent": run.parent,
             "startedBy": origin and self._id(run.parent, origin),
+            "origin": one_line(run.origin, 120),
             "isFork": True if run.forked_after else run.is_fork,
             "brief": first.brief if run.parent else "",
         }

@@ -1,0 +1,33 @@
+"""A record of the conversation, with what every part of the reader asks of it."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from replay_tui.core.base.jsontext import Json
+
+
+class Entry(NamedTuple):
+    record: Json
+    key: str
+    """The key of the prompt or message that it becomes."""
+    at: datetime | None
+    folder: str = ""
+    is_abridged: bool = False
+    """Whether it comes from a progress record. Those leave out what a sub-agent said."""
+
+
+def text_of(record: Json, name: str) -> str:
+    """Do as `text_at` does for one field, in a third of the time. It runs for every record."""
+    value = record.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def blocks_of(content: object) -> list[Json]:
+    """Give a message's content as typed blocks, also where it is a plain string."""
+    if isinstance(content, list):
+        return [block for block in content if isinstance(block, dict)]
+    return [{"type": "text", "text": content}] if content and isinstance(content, str) else []
+
+
+def sub_run(agent: str, session: str) -> str:
+    return f"{agent}.{session[:8]}"

@@ -49,8 +49,9 @@ def git_bytes(
     return done.stdout or b""
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"") -> str:
-    return os.fsdecode(git_bytes(folder, *arguments, stdin=stdin)).removesuffix("\n")
+def git(folder: Path, *arguments: str, stdin: bytes = b"", offline: bool = False) -> str:
+    output = git_bytes(folder, *arguments, stdin=stdin, offline=offline)
+    return os.fsdecode(output).removesuffix("\n")
 
 
 def commit_named(folder: Path, name: str) -> str | None:
@@ -87,6 +88,7 @@ def tracked_changes(folder: Path) -> bytes:
     )
 
 
-def paths_from(folder: Path, *arguments: str) -> list[str]:
+def paths_from(folder: Path, *arguments: str, offline: bool = False) -> list[str]:
     """Run a git command that lists paths and takes `-z`, and give those paths."""
-    return [path for path in git(folder, arguments[0], "-z", *arguments[1:]).split("\0") if path]
+    listing = git(folder, arguments[0], "-z", *arguments[1:], offline=offline)
+    return [path for path in listing.split("\0") if path]

@@ -1,19 +1,17 @@
 """Reading git's trees and blobs with no checkout, and never fetching one that is missing."""
 
 import io
-import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import IO
 
-from replay_tui.core.repository.git import git_bytes
+from replay_tui.core.repository.git import git_bytes, paths_from
 
 
 def files_in(folder: Path, commit: str) -> dict[str, str]:
     """Give the blob of each ordinary file in a commit, by its path from the top."""
-    listing = git_bytes(folder, "ls-tree", "-r", "-z", "--full-tree", commit, offline=True)
     files = {}
-    for entry in filter(None, os.fsdecode(listing).split("\0")):
+    for entry in paths_from(folder, "ls-tree", "-r", "--full-tree", commit, offline=True):
         about, _, path = entry.partition("\t")
         mode, _, blob = about.split()
         if mode.startswith("100"):

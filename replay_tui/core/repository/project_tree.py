@@ -43,15 +43,26 @@ class ProjectTree:
         literal = [f":(literal){path}" for path in paths]
         listing = ("log", "--all", "--format=", "--name-only", "--no-renames", "--", *literal)
         try:
-            return set(paths).difference(paths_from(self.top, *listing) if paths else ())
+            return set(paths).difference(
+                paths_from(self.top, *listing, offline=True) if paths else ()
+            )
         except GitFailed:
             return None
 
     def once_had(self, path: str, line: str) -> bool:
         """Tell whether git knows of a commit that added a line to a file, or removed it."""
-        search = ("log", "--all", "-1", "--format=%H", "--no-textconv", f"-S{line}")
+        search = (
+            "log",
+            "--all",
+            "-1",
+            "--format=%H",
+            "--no-textconv",
+            f"-S{line}",
+            "--",
+            f":(literal){path}",
+        )
         try:
-            return bool(self._first_commits and git(self.top, *search, "--", f":(literal){path}"))
+            return bool(self._first_commits and git(self.top, *search, offline=True))
         except GitFailed:
             return False
 

@@ -58,6 +58,8 @@ def _hashes_of(search: ProjectSearch) -> set[str]:
     """Hash each folder in which a chat of the project may have been started."""
     inside = [""]
     with suppress(GitFailed):
-        inside += paths_from(search.root, "ls-tree", "-r", "-d", "--name-only", "HEAD")
+        inside += paths_from(
+            search.root, "ls-tree", "-r", "-d", "--name-only", "HEAD", offline=True
+        )
     starts = (folder / name for folder in search.folders for name in inside)
     return {hashlib.sha256(encode(str(start))).hexdigest() for start in starts}

@@ -32,18 +32,18 @@ class SessionFolder:
 
     def saved_output(self, recorded_path: str) -> str:
         """Read the output that was saved under this path's last name, or give nothing."""
-        path = self._file("tool-results", re.split(r"[/\\]", recorded_path)[-1])
         try:
+            path = self._file("tool-results", re.split(r"[/\\]", recorded_path)[-1])
             return _both_ends(path).decode(errors="replace") if path else ""
         except OSError:
             return ""
 
     def calls_of(self, agent: str) -> frozenset[str]:
         """Give the calls that a sub-agent's own file holds with a result, if it has a file."""
-        path = self._file("subagents", f"agent-{agent}.jsonl")
-        if path is None:
-            return frozenset()
         try:
+            path = self._file("subagents", f"agent-{agent}.jsonl")
+            if path is None:
+                return frozenset()
             with path.open("rb") as file:
                 lines = iter(lambda: file.readline(limits.RECORD_BYTES), b"")
                 whole = (line for line in lines if line.endswith(b"\n"))
@@ -53,7 +53,7 @@ class SessionFolder:
 
     def _file(self, folder: str, name: str) -> Path | None:
         path = self._folder / folder / name
-        if not _PLAIN_NAME.fullmatch(name) or not os.path.isfile(path):
+        if not _PLAIN_NAME.fullmatch(name) or not path.is_file():
             return None
         # A link must not lead out of the folder, nor may the folder itself be one.
         inside = self._folder.parent.resolve() / self._folder.name

@@ -45,12 +45,18 @@ class Thread(Conversation):
 
     @classmethod
     def resumed(cls, state: Json) -> "Thread":
-        return cls(**state | {"tokens_by_response": dict(state["tokens_by_response"])})
+        fields: Json = state | {"tokens_by_response": dict(state["tokens_by_response"])}
+        return cls(**fields)
 
     def facts(self, origin: str = "") -> Run:
-        parent = self.session if self.is_sub_agent else ""
-        place = {"folder": self.folder, "branch": self.branch}
-        return Run(id=self.run, parent=parent, origin=origin, model=self.model, **place)
+        return Run(
+            id=self.run,
+            parent=self.session if self.is_sub_agent else "",
+            origin=origin,
+            model=self.model,
+            folder=self.folder,
+            branch=self.branch,
+        )
 
     def note_place(self, record: Json) -> Run | None:
         """Give the run's facts again if a record has its first folder, or another branch."""

@@ -3,13 +3,22 @@
 import csv
 import json
 import os
+import re
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from replay_tui.sample.scripted import ScriptedRun
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+ZSTD_FRAME = re.escape(b"\x28\xb5\x2f\xfd")
 NOW = "2026-03-01T12:00:00Z"
 START = datetime(2026, 2, 1, 9, tzinfo=UTC)
 COMMAND = [sys.executable, "-m", "replay_tui"]
@@ -59,6 +68,24 @@ def store_graph(root, nodes, edges=()):
 def every_byte(folder):
     files = (path for path in sorted(Path(folder).rglob("*")) if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def unpacked_store(root):
+    """Each file of the store, followed by all that is compressed in it."""
+    files = {name: data + _unpacked(data) for name, data in every_byte(root / ".nooa").items()}
+    with closing(sqlite3.connect(root / ".nooa/evidence.db")) as database:
+        packs = database.execute("SELECT data FROM packs").fetchall()
+    files["evidence.db"] += b"".join(zstd.decompress(data) for (data,) in packs)
+    return files
+
+
+def _unpacked(data):
+    """What can be decompressed from anywhere in a file, such as a freed page or an old log."""
+    found = b""
+    for frame in re.finditer(ZSTD_FRAME, data):
+        with suppress(zstd.ZstdError):
+            found += zstd.ZstdDecompressor().decompress(data[frame.start() :])
+    return found
 
 
 def process(*arguments, env=None, **options):

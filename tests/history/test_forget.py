@@ -1,21 +1,12 @@
-import re
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
 
 import pytest
 
 from tests.loop.support import candidate
-from tests.support import day, every_byte, import_session, session, write_lines
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from tests.support import day, every_byte, import_session, session, unpacked_store, write_lines
 
 SECRET = "Zebrafinch-Quartz"
-ZSTD_FRAME = re.escape(b"\x28\xb5\x2f\xfd")
 HOLD_OPEN = """
 import sqlite3
 database = sqlite3.connect(".nooa/evidence.db")
@@ -53,20 +44,8 @@ def leaked(project):
 
 def holders(root):
     pieces = (SECRET.lower().encode(), b"zebrafinch", b"quartz")
-    files = {name: data + unpacked(data) for name, data in every_byte(root / ".nooa").items()}
-    with closing(sqlite3.connect(root / ".nooa/evidence.db")) as database:
-        packs = database.execute("SELECT data FROM packs").fetchall()
-    files["evidence.db"] += b"".join(zstd.decompress(data) for (data,) in packs)
+    files = unpacked_store(root)
     return {name for name, data in files.items() if any(piece in data.lower() for piece in pieces)}
-
-
-def unpacked(data):
-    """What can be decompressed from anywhere in a file, such as a freed page or an old log."""
-    found = b""
-    for frame in re.finditer(ZSTD_FRAME, data):
-        with suppress(zstd.ZstdError):
-            found += zstd.ZstdDecompressor().decompress(data[frame.start() :])
-    return found
 
 
 def test_without_yes_it_only_says_what_would_go(leaked, root, cli):

@@ -142,7 +142,7 @@ RULES = (
     Rule(r"""://[^\s:/@"'\\]*:([^\s/"'\\$%{<\[][^\s/"'\\]*)@[\w\[]""", _token),
     Rule(r"""://(?:[^\s:/@"'\\]*:)?([\w%$.~-]{16,})(?::[\w-]*)?@[\w\[]""", _generated_token),
     Rule(r""":([^\s:/"'\\$%{<\[][^\s:"'\\]*)@(?:tcp|unix)\(""", _token),
-    Rule(r"(?i)[?&](?:sig|signature|x-amz-signature|code)=([\w%+/-]{16,})", _generated_token),
+    Rule(r"(?i)[?&](?:sig|signature|x-amz-signature|code|appid)=([\w%+/-]{16,})", _generated_token),
     Rule(r"(?i)bearer ([\w.~+/=-]{8,})", _token_with_a_digit),
     Rule(
         rf"(?i)authorization{_QUOTE}?\]?\s?[:=,]\s?{_QUOTE}?"
@@ -162,8 +162,12 @@ RULES = (
         for command, flags in _PASSWORD_FLAGS.items()
     ),
     Rule(r"echo (?:-n )?(\S+) *\|[^\n|]*(?:--password-stdin|--with-token|secret set)", _argument),
+    Rule(r"vault login ([\w.-]{16,})", _generated_token),
     Rule(rf"--([\w-]*{_SECRET})([ =])\S", _setting),
     Rule(rf"(?:ENV|setenv|setx|configure set|config set) +([\w.-]*{_SECRET})( +)\S", _setting),
+    # Files of passwords: `.pgpass`, `.netrc` and Docker's, in a Kubernetes secret
+    Rule(r"[A-Za-z\d*]:(?:543\d|6432|\*):[A-Za-z*][\w-]*:[\w.@-]+:(\S)", _argument),
+    Rule(r"\.docker(?:configjson|cfg): +([\w+/=]{20,})", _token),
     Rule(rf"machine \S+(?:\s|{_NEXT_LINE})+login \S+(?:\s|{_NEXT_LINE})+password (\S)", _argument),
     # A name and its value
     Rule(rf"({_SECRET}){_NAME_END}({_SIGN}){_NOT_CODE}", _assigned),
@@ -171,6 +175,14 @@ RULES = (
     Rule(rf"({_VARIABLE})(=)\S", _assigned),
     Rule(rf"({_VARIABLE}){_NAME_END}( = |: )\S*\d", _assigned),
     Rule(rf"({_SENSITIVE})(>)[^<\s]+</", _setting),
+    Rule(rf"({_SENSITIVE})(</key>(?:{_NEXT_LINE})?<string>)[^<\s]", _setting),
+    Rule(rf"({_SECRET})({_QUOTE} \{{(?:{_BREAK}[^\n}}]*?)*?default += ){_QUOTE}", _setting),
+    Rule(rf"(?:#define |define\({_QUOTE})(\w*{_SECRET})(\s+|{_QUOTE}, ?){_QUOTE}", _setting),
+    Rule(
+        rf"({_SENSITIVE})(\(|{_SIGN}(?:[\w.\[\]]+\(|[brf@])){_QUOTE}{_JUMBLED}", _generated_beside
+    ),
+    Rule(r"(?:(?:WITH|ENCRYPTED|LOGIN) PASSWORD|IDENTIFIED (?:WITH \w+ )?BY) (')", _argument),
+    Rule(rf"(?i)auth(?:=|\w*)\({_QUOTE}[\w.@-]+{_QUOTE}, ?({_QUOTE})", _argument),
     Rule(rf"({_SENSITIVE})(: *[>|][-+]?{_NEXT_LINE})\S", _assigned),
     Rule(rf"{_SECRET}: *[>|][-+]?((?:{_NEXT_LINE}[\w+/=-]{{16,}})+)", _generated_parts),
     Rule(

@@ -5,22 +5,22 @@ from functools import lru_cache
 
 # Whatever is written out for such a name is a secret.
 SECRET_NAME = (
-    r"(?:passw(?:or)?d|passphrase|_pass|_pwd|secret|token|credentials?"
+    r"(?:passw(?:or)?d|passphrase|_pass|_pwd|psk|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|auth|account)[_-]?key)"
     r"(?:_base|_\d+)?"
 )
 # A name with one of these words may be anything, so the value has to look like a secret too.
 SENSITIVE_WORD = (
     r"(?:keys?|secrets?|token|pass(?:w(?:or)?d|phrase)?|pwd"
-    r"|auth(?:orization)?|cred(?:ential)?s?|salt)"
+    r"|auth(?:orization)?|cred(?:ential)?s?|salt|psk)"
 )
 
 _SENSITIVE_WORDS = (
     r"\b(?:\w*(?:secrets?|token|password|passwd|passphrase|apikey)"
-    r"|keys?|pass|pwd|auth|authorization|creds?|credentials?|salt)\b"
+    r"|keys?|(?:require|store)?pass|pwd|auth|authorization|creds?|credentials?|salt|psk)\b"
 )
 _HARMLESS_WORDS = (
-    r"\b(?:public|pub|publishable|cache|primary|foreign|idempotency|partition|sort|page)\b"
+    r"\b(?:public|pub|publishable|cache|foreign|idempotency|partition|sort|page)\b"
     r"|\b(?:id|ids|name|file|path|dir|url|uri|arn|type|fingerprint|hash|sha|version)$"
 )
 _PATH_OR_URL = r"[.~]{0,2}/[a-z._-]+(?:/|$)|https?://|/(?:Users|Library)/"
@@ -29,6 +29,7 @@ _PLACEHOLDER = (
     r"|(?:true|false|null|none|nil|undefined|str|string|int|bool|required|optional|include|redacted)\W*$"
 )
 _CODE = r"[A-Za-z_.]+[)}\]:]*$|[&*!]?[\w.]+[(\[<{]|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\W*$|[&*!]\w+$"
+_UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _SYLLABLE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _SHORTEST_RANDOM, _LONGER_THAN_MOST_NAMES = 16, 32
 
@@ -49,6 +50,9 @@ def is_secret(name: str, value: str) -> bool:
     """Tell whether a value that is written out, and so is not code, is a secret."""
     if not is_sensitive(name) or re.match(_PATH_OR_URL, value):
         return False
+    if re.fullmatch(_UUID, value):
+        # Under a name such as `key`, it is far more often an id.
+        return names_a_secret(name) or name.isupper()
     if holds_random(value) and " " not in value:
         return True
     if re.match(_PLACEHOLDER, value):
@@ -66,8 +70,7 @@ def is_code(value: str) -> bool:
 
 
 def holds_random(value: str) -> bool:
-    uuid = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-    if re.fullmatch(uuid, value):
+    if re.fullmatch(_UUID, value):
         return True
     runs = re.findall(r"[A-Za-z0-9]{16,}", value)
     is_base64 = re.fullmatch(r"[\w+/-]{20,}=*", value) and not value.islower()

@@ -130,6 +130,17 @@ def test_a_silent_check_passes_only_where_its_exit_code_is_the_lines(command, ex
         ("go test ./... | grep ok", GO_OK, 0, "unknown"),
         ("go test ./... | grep -E 'ok|FAIL'", GO_OK, 0, "passed"),
         ("go test ./... | grep -v 'no test files'", GO_OK, 0, "passed"),
+        # A compiler that prints nothing has found nothing.
+        ("cd a && go build ./... 2>&1 | head -20", "", 0, "passed"),
+        ("tsc 2>&1 | tail", "(Bash completed with no output)", 0, "passed"),
+        ("go build ./... | head", "", 0, "unknown"),
+        ("tsc >/dev/null 2>&1 | head", "", 0, "unknown"),
+        ("tsc 2>&1 | tee log >/dev/null", "", 0, "unknown"),
+        ("tsc 2>&1 | grep cart | head", "", 0, "unknown"),
+        ("ls || tsc 2>&1 | head", "", 0, "unknown"),
+        ("tsc 2>&1 | head", "", None, "unknown"),
+        ("./lint.sh 2>&1 | head", "", 0, "unknown"),
+        ("pytest 2>&1 | head", "", 0, "unknown"),
         # An echo tells.
         ('tsc; echo "exit: $?"', "exit: 0", 0, "passed"),
         ('tsc; echo "exit: $?"', "exit: 2", 0, "failed"),

@@ -26,6 +26,19 @@ def cuts_the_end(calls: Sequence[Call], output: str) -> bool:
     return False
 
 
+def would_show_any_output(calls: Sequence[Call]) -> bool:
+    """Tell whether the first call surely ran, and some of whatever it printed would be seen."""
+    first, *rest = calls
+    return (
+        first.redirections == ["2>&1"]
+        and calls[-1].position.exit_code_counts
+        and all(
+            call.is_piped_to and call.program in (*_KEEP_THE_END, "head") and not call.redirections
+            for call in rest
+        )
+    )
+
+
 def may_drop_failures(calls: Sequence[Call]) -> bool:
     """Tell whether a filter could drop a line that says FAIL, and keep one that says ok."""
     for call in calls:

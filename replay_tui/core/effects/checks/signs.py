@@ -121,6 +121,8 @@ NOT_STARTED = _lines(
 RECIPE_FAILED = _lines(r"g?make(?:\[\d+\])?: \*\*\* .* Error (?!12[67])")
 """Make ran the recipe, so what the shell could not find is a fault of the build."""
 
+NO_OUTPUT = re.compile(r"\s*(?:\(\w+ completed with no output\)\s*)?")
+
 CUT_SHORT = re.compile(r"\A\s*<persisted-output>|truncated\] \.\.\.\s*\Z")
 """The harness kept only the start of the output."""
 

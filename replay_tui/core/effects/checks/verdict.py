@@ -123,7 +123,7 @@ class _Run:
 
     def _outcome(self, index: int) -> Check:
         part = self.parts[index]
-        if self._has_exited_well(part.call):
+        if self._has_exited_well(part.call) or self._has_found_nothing(index):
             return "passed"
         echoed = filters.echoed_success(self.calls[index:], self.text)
         may_be_skipped = index > 0 and self.calls[index - 1].position.followed_by == "&&"
@@ -133,6 +133,17 @@ class _Run:
             return "passed"
         has_crashed = "test" in part.checks and signs.CRASH.search(self.text)
         return "failed" if has_crashed or signs.FAULT.search(self.text) else "unknown"
+
+    def _has_found_nothing(self, index: int) -> bool:
+        """Tell whether a linter or a compiler was silent. A script may fail without a word."""
+        part = self.parts[index]
+        is_script = "/" in part.call.words[0] or part.call.program in ("bash", "sh", "zsh")
+        return (
+            self.result.failed is False
+            and bool(signs.NO_OUTPUT.fullmatch(self.text))
+            and not ("test" in part.checks or is_script)
+            and filters.would_show_any_output(self.calls[index:])
+        )
 
     def _says_it_passed(self, verbs: tuple[Verb, ...]) -> bool:
         if signs.CUT_SHORT.search(self.text) or filters.cuts_the_end(

@@ -45,8 +45,7 @@ def positions_in(root: tree_sitter.Node, source: bytes) -> dict[int, Position]:
                 pipeline_counts = group_counts and (is_last or errexit)
             elif operator == "&":
                 pipeline_counts = False
-            is_fallback = index > 0 and row[index - 1][1].followed_by == "||"
-            is_hidden = is_fallback or (operator == "|" and not pipefail)
+            is_hidden = _is_fallback(row, index) or (operator == "|" and not pipefail)
             position.exit_code_counts = pipeline_counts and not is_hidden
             positions[node.id] = position
             if node.type in _GROUPS:
@@ -54,6 +53,12 @@ def positions_in(root: tree_sitter.Node, source: bytes) -> dict[int, Position]:
 
     visit(root, True)
     return positions
+
+
+def _is_fallback(row: list[tuple[tree_sitter.Node, Position]], index: int) -> bool:
+    """Tell whether a statement's pipeline comes after `||`, and so may not have run."""
+    operators = (row[earlier][1].followed_by for earlier in reversed(range(index)))
+    return next((operator for operator in operators if operator != "|"), None) == "||"
 
 
 def _row(group: tree_sitter.Node) -> list[tuple[tree_sitter.Node, Position]]:

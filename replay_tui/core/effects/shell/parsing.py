@@ -33,6 +33,8 @@ class Call:
     inputs: list[str] = field(default_factory=list)
     outputs: list[tuple[str, bool]] = field(default_factory=list)
     """Each file that is redirected to, and whether it is appended to."""
+    redirections: list[str] = field(default_factory=list)
+    """Each as it is written, such as `2>&1`."""
     position: Position = field(default_factory=Position)
 
     @property
@@ -131,6 +133,7 @@ class _Shell:
         elif destinations := list(map(self._word, node.children_by_field_name("destination"))):
             operator = next(child.type for child in node.children if not child.is_named)
             path, *more_words = destinations
+            call.redirections.append(_text(node))
             call.words += more_words
             if operator == "<":
                 call.inputs.append(path)

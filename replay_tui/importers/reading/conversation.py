@@ -58,8 +58,10 @@ class Conversation:
 
     def say(self, key: str, text: str, at: datetime | None, raw: Any) -> None:
         if text.strip():
-            remark = self.remark or Step(run=self.run, key=key, kind="message", at=at, raw=raw)
-            self.remark = replace(remark, text=f"{remark.text}\n\n{text}".strip())
+            if said := self.remark:
+                key, text, at, raw = said.key, f"{said.text}\n\n{text}", said.at, said.raw
+            text = text.strip()
+            self.remark = Step(run=self.run, key=key, kind="message", at=at, text=text, raw=raw)
 
     def take_words(self) -> str:
         said = "\n\n".join([*self.thoughts, self.remark.text if self.remark else ""])

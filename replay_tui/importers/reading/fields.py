@@ -23,7 +23,10 @@ def text_at(value: Any, *path: str) -> str:
 
 def first_text(value: Any, *names: str) -> str:
     """Give the text of the first of these fields that holds any."""
-    return next((text for name in names if (text := text_at(value, name))), "")
+    for name in names if isinstance(value, dict) else ():
+        if (text := value.get(name)) and isinstance(text, str):
+            return text
+    return ""
 
 
 def object_at(value: Any, *path: str) -> Json:

@@ -54,7 +54,8 @@ def _shell(call: Step) -> Step:
         texts_at(arguments, "command") or texts_at(arguments, "cmd")
     )
     folder = first_text(arguments, "workdir", "working_directory", "cwd", "dir_path", "directory")
-    call = replace(call, folder=folder or call.folder)
+    if folder:
+        call = replace(call, folder=folder)
     if (patching := _PATCH_COMMAND.match(command)) and (edits := parse_patch(command)):
         inside = (patching[1] or "").strip("\"'")
         if call.folder and not inside.startswith("/"):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from replay_tui.core.model.records import Usage
-from replay_tui.importers.reading.fields import integer_at
+from replay_tui.importers.reading.fields import dig, integer_at
 
 # No response comes near it, and sums of such counts still fit SQLite's integers.
 _LARGEST_COUNT = 2**40
@@ -28,8 +28,11 @@ _CACHE_WRITE_1H = (
 
 def count_at(counts: Any, *names: str) -> int:
     """Give the first of these counts that is set. A dot in a name leads into an object."""
-    count = next((n for name in names if (n := integer_at(counts, *name.split(".")))), 0)
-    return min(max(count, 0), _LARGEST_COUNT)
+    for name in names if isinstance(counts, dict) else ():
+        found = dig(counts, *name.split(".")) if "." in name else counts.get(name)
+        if found and (count := integer_at(found)):
+            return min(max(count, 0), _LARGEST_COUNT)
+    return 0
 
 
 def inclusive_usage(counts: Any) -> Usage:

@@ -17,7 +17,7 @@ from replay_tui.core.graph.runs import (
 from replay_tui.core.graph.transaction import GraphTransaction
 from replay_tui.core.model.nodes import Edge, Node
 from replay_tui.importers.reading.fields import texts_at
-from replay_tui.importers.writing.corrections import correct
+from replay_tui.importers.writing.corrections import awaits_outcome, correct
 
 
 def link_subagents(graph: GraphTransaction, touched_runs: Iterable[str]) -> None:
@@ -47,9 +47,8 @@ def _link(graph: GraphTransaction, call: Node, child: str) -> None:
             return
         _set_parent(graph, child, call.run)
     _add_unless_cycle(graph, Edge(call.id, steps[0], "next"))
-    has_returned = not call.tool or bool(call.text("output"))
     onward = [target for target in graph.targets(call.id) if graph[target].run == call.run]
-    if has_returned and onward and not is_fork(graph, child):
+    if onward and not awaits_outcome(call) and not is_fork(graph, child):
         _add_unless_cycle(graph, Edge(steps[-1], onward[0], "next"))
 
 

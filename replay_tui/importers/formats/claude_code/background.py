@@ -47,9 +47,23 @@ def notified_endings(text: str) -> Iterator[Ending]:
         # An agent's answer comes last, and may quote any tag.
         head = match[0].partition("<result>")[0]
         task = tagged(head, "task-id") or tagged(head, "agent-id") or tagged(head, "shell-id")
-        code = _EXIT_CODE.search(tagged(head, "summary"))
+        code = _exit_code(tagged(head, "summary"))
         status, call = tagged(head, "status"), tagged(head, "tool-use-id")
-        yield Ending(task, status, harness_notice(match[0], {}), code and int(code[1]), call)
+        yield Ending(task, status, harness_notice(match[0], {}), code, call)
+
+
+def reported_ending(report: Json) -> Ending | None:
+    """Read a `task_status` attachment, or the SDK's `task_notification` record."""
+    if first_text(report, "subtype", "type") not in ("task_status", "task_notification"):
+        return None
+    task, status = first_text(report, "taskId", "task_id"), text_of(report, "status")
+    summary = first_text(report, "deltaSummary", "summary")
+    return Ending(task, status, summary, _exit_code(summary), text_of(report, "tool_use_id"))
+
+
+def _exit_code(summary: str) -> int | None:
+    code = _EXIT_CODE.search(summary)
+    return int(code[1]) if code else None
 
 
 def polled_ending(tool: str, task: str, output: str) -> Ending:

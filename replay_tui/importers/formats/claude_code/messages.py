@@ -62,6 +62,8 @@ class Messages:
             self._source.warn("A record was skipped: its message has no content.")
         elif (attachment := object_at(record, "attachment")).get("type") == "queued_command":
             return self._queued_command(thread, entry, attachment)
+        elif ending := background.reported_ending(attachment or record):
+            return self._ended(ending, entry)
         else:
             warn_if_unread(self._source, record)
         return ()
@@ -80,7 +82,7 @@ class Messages:
             kind = text_of(block, "type")
             if kind in _CALLS:
                 yield self._call(thread, entry, block, index)
-            elif kind.endswith("tool_result"):
+            elif _is_result(block):
                 yield from self._result(thread, entry, block, {})
             elif "text" not in block and "thinking" not in block:
                 warn_if_unread(self._source, block)
@@ -117,13 +119,13 @@ class Messages:
 
     def _user(self, thread: Thread, entry: Entry, message: Json) -> Iterator[Record]:
         record, blocks = entry.record, blocks_of(message["content"])
-        results = [block for block in blocks if block.get("type") == "tool_result"]
+        results = [block for block in blocks if _is_result(block)]
         facts = object_at(record, "toolUseResult") if len(results) == 1 else {}
         for block in results:
             yield from self._result(thread, entry, block, facts)
         if len(results) == len(blocks):
             return
-        text = typed_text([block for block in blocks if block.get("type") != "tool_result"])
+        text = typed_text([block for block in blocks if not _is_result(block)])
         yield from self._notified(text, entry)
         if results:
             yield from thread.interject(entry, text, record)
@@ -174,3 +176,7 @@ class Messages:
     def _ended(self, ending: background.Ending, entry: Entry) -> Iterator[Result]:
         self.require(*filter(None, (ending.task, ending.call)))
         return self._tasks.end(ending, entry)
+
+
+def _is_result(block: Json) -> bool:
+    return text_of(block, "type").endswith("tool_result")

@@ -3,7 +3,7 @@
 This module finds the conversation that each record belongs to, and `messages` reads what it says.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterable, Iterator
 
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.base.times import try_parse_time
@@ -26,6 +26,7 @@ NAME = "claude-code"
 
 _BOOKKEEPING = {"summary": "leafUuid", "file-history-snapshot": "messageId"}
 _MESSAGES = ("user", "assistant")
+_CONVERSATION = (*_MESSAGES, "attachment", "progress")
 _TURN_ENDS = ("turn_duration", "stop_hook_summary")
 
 
@@ -72,10 +73,10 @@ class _Reader:
             yield from thread.end_turn(is_provisional=True)
 
     def is_at_rest(self) -> bool:
-        for run, thread in list(self._busy.items()):
+        for thread in self._busy.values():
             if not thread.is_at_rest:
                 return False
-            del self._busy[run]
+        self._busy.clear()
         return not self._messages.queue
 
     def state(self) -> Json:
@@ -95,29 +96,40 @@ class _Reader:
     def take(self, record: Json) -> Iterator[Record]:
         self._position += 1
         kind, uuid = text_of(record, "type"), text_of(record, "uuid")
-        if kind in titles.RANKS:
-            yield from self._title(record, kind)
-        elif kind == "queue-operation":
-            yield from self._messages.queue_operation(record)
-        if not uuid and kind not in (*_MESSAGES, "attachment", "progress"):
-            if kind not in _BOOKKEEPING:
-                warn_if_unread(self._source, record)
-            return
+        if kind not in _CONVERSATION:
+            yield from self._aside(record, kind)
+            if not uuid:
+                if kind not in _BOOKKEEPING:
+                    warn_if_unread(self._source, record)
+                return
         parent = text_of(record, "parentUuid") or text_of(record, "logicalParentUuid")
-        thread = yield from self._thread_for(record, parent)
+        run = self._run_of(record, parent)
+        if run not in self._threads:
+            folder = self._messages.folder(self._session)
+            yield from self._begin(run, origin="" if run == self._session else folder.origin())
+        thread = self._busy[run] = self._threads[run]
+        if moved := thread.note_place(record):
+            yield moved
         if kind == "assistant":
-            self._tree.add_reply(uuid, thread.run, text_of(record, "timestamp"))
+            self._tree.add_reply(uuid, run, text_of(record, "timestamp"))
         else:
-            self._tree.add(uuid, parent, thread.run)
+            self._tree.add(uuid, parent, run)
         self._messages.require(uuid)
         if uuid in self._titles.held:
             yield from self._titles.release(uuid, thread.session)
         if kind == "progress":
-            yield from self._progress(record)
+            if object_at(record, "data").get("type") not in PLAIN_PROGRESS:
+                yield from self._progress(record)
         elif record.get("subtype") in _TURN_ENDS:
             yield from thread.end_turn()
         else:
             yield from self._messages.take(thread, self._entry(record, record))
+
+    def _aside(self, record: Json, kind: str) -> Iterable[Record]:
+        """Read a record that stands beside the conversation."""
+        if kind in titles.RANKS:
+            return self._title(record, kind)
+        return self._messages.queue_operation(record) if kind == "queue-operation" else ()
 
     def _entry(self, record: Json, envelope: Json) -> Entry:
         """Place a record. One that is nested in a progress record may rely on that for it."""
@@ -126,7 +138,7 @@ class _Reader:
         is_written_out = timestamp and not timestamp.isdecimal()
         at = try_parse_time(timestamp) if is_written_out else time_at(record, "timestamp")
         folder = text_of(record, "cwd") or text_of(envelope, "cwd")
-        return Entry(record, key, at, folder, is_abridged=record is not envelope)
+        return Entry(record, key, at, folder, record is not envelope)
 
     def _title(self, record: Json, kind: str) -> Iterator[Run]:
         if kind == "summary":
@@ -142,9 +154,6 @@ class _Reader:
             yield from self._titles.release(owner, self._threads[run].session)
 
     def _progress(self, record: Json) -> Iterator[Record]:
-        data = object_at(record, "data")
-        if data.get("type") in PLAIN_PROGRESS:
-            return
         nested = nested_record(record)
         if nested is None:
             warn_if_unread(self._source, record)
@@ -155,32 +164,29 @@ class _Reader:
         if is_in_own_file(nested.record, self._own_files[agent]):
             return
         run = sub_run(agent, self._session)
-        if run not in self._threads and nested.record.get("type") != "user":
-            yield Run(id=run, title=nested.brief, title_rank=TitleRank.PLACEHOLDER)
-        thread = yield from self._enter(run, record, origin=nested.call)
-        yield from self._messages.take(thread, self._entry(nested.record, record))
-
-    def _thread_for(self, record: Json, parent: str) -> Generator[Record, None, Thread]:
-        session = text_of(record, "sessionId") or text_of(record, "session_id")
-        run = self._session = session or self._session or digest(record)
-        origin = ""
-        if record.get("isSidechain") is True:
-            run = self._last_sub_agent = self._side_run(record, parent)
-            origin = self._messages.folder(self._session).workflow
-        return self._enter(run, record, origin)
-
-    def _enter(self, run: str, record: Json, origin: str) -> Generator[Record, None, Thread]:
-        thread = self._threads.get(run)
-        if thread is None:
-            self._messages.require(run, "")
-            thread = self._threads[run] = Thread(run, session=self._session)
-            yield thread.facts(origin)
-            yield from self._titles.release(run, thread.session)
-            yield from self._titles.release("", thread.session)
-        self._busy[run] = thread
+        if run not in self._threads:
+            if nested.record.get("type") != "user":
+                yield Run(id=run, title=nested.brief, title_rank=TitleRank.PLACEHOLDER)
+            yield from self._begin(run, origin=nested.call)
+        thread = self._busy[run] = self._threads[run]
         if moved := thread.note_place(record):
             yield moved
-        return thread
+        yield from self._messages.take(thread, self._entry(nested.record, record))
+
+    def _run_of(self, record: Json, parent: str) -> str:
+        session = text_of(record, "sessionId") or text_of(record, "session_id")
+        self._session = session or self._session or digest(record)
+        if record.get("isSidechain") is not True:
+            return self._session
+        self._last_sub_agent = self._side_run(record, parent)
+        return self._last_sub_agent
+
+    def _begin(self, run: str, origin: str) -> Iterator[Run]:
+        self._messages.require(run, "")
+        thread = self._threads[run] = Thread(run, session=self._session)
+        yield thread.facts(origin)
+        yield from self._titles.release(run, thread.session)
+        yield from self._titles.release("", thread.session)
 
     def _side_run(self, record: Json, parent: str) -> str:
         """Find a sub-agent by its id or, in early versions, by the record that this one follows."""

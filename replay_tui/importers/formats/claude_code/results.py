@@ -28,6 +28,8 @@ def result_of(
     if saved := _SAVED_ELSEWHERE.match(output, start):
         whole = folder.saved_output(saved[1]) or _recorded_output(facts, saved[0], len(output))
         output = output[:start] + whole if whole else output
+    elif path := text_of(facts, "persistedOutputPath"):
+        output = output[:start] + (folder.saved_output(path) or output[start:])
     is_running = not failed and bool(started_task(output, facts))
     agent = text_of(facts, "agentId")
     return Result(

@@ -2,12 +2,14 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from replay_tui.core.base import limits
 
 _PLAIN_NAME = re.compile(r"\w[\w.@-]{0,200}")
 _ANSWERED_CALL = re.compile(rb'"tool_use_id": ?"([\w-]+)"')
+_STARTING_CALL = re.compile(rb'"toolUseId":\s*"([\w-]+)"')
 _OMISSION = b"\n[The middle of this output was left out.]\n"
 
 
@@ -15,7 +17,7 @@ class SessionFolder:
     """Opens only files that are inside the folder, whatever path a record names."""
 
     def __init__(self, transcript: Path, session: str) -> None:
-        self._transcript = transcript
+        self._transcript = transcript = transcript.absolute()
         above = [folder for folder in transcript.parents[:3] if folder.name == "subagents"]
         if above:
             self._folder = above[0].parent
@@ -24,10 +26,13 @@ class SessionFolder:
         else:
             self._folder = transcript.parent / (transcript.name.partition(".")[0] or "_")
 
-    @property
-    def workflow(self) -> str:
-        """The id of the workflow whose agent wrote the transcript, if any."""
+    def origin(self) -> str:
+        """Name what started the sub-agent that wrote the transcript: a call, or a workflow."""
         folder = self._transcript.parent
+        description = folder / f"{self._transcript.name.partition('.')[0]}.meta.json"
+        with suppress(OSError):
+            if description.is_file() and (call := _STARTING_CALL.search(_both_ends(description))):
+                return call[1].decode()
         return folder.name if folder.parent.name == "workflows" else ""
 
     def saved_output(self, recorded_path: str) -> str:

@@ -60,6 +60,8 @@ class Thread(Conversation):
 
     def note_place(self, record: Json) -> Run | None:
         """Give the run's facts again if a record has its first folder, or another branch."""
+        if self.folder and record.get("gitBranch") == self.branch:
+            return None
         folder, branch = self.folder or text_of(record, "cwd"), text_of(record, "gitBranch")
         # `HEAD` stands for no branch at all.
         branch = self.branch if branch in ("", "HEAD") else branch
@@ -100,9 +102,13 @@ class Thread(Conversation):
             arguments=block.get("input"),
             folder=entry.folder,
             is_abridged=entry.is_abridged,
+            tokens=self.unspent_tokens,
+            replaces=self.taken_key,
             raw=entry.record,
         )
-        call = self.unanswered[call_id] = self.emit(translate_call(call))
+        # This is what `emit` does, less its copy of the step, which is slow.
+        self.last_key, self.taken_key, self.unspent_tokens = call.key, "", 0
+        call = self.unanswered[call_id] = translate_call(call)
         return call
 
     def step_for(self, entry: Entry, text: str, sender: Json) -> Step:

@@ -10,19 +10,24 @@ _LEADING_CONTEXT = re.compile(rf"(?s)<({_CONTEXT_TAGS})>.*?</\1>\s*")
 _TRAILING_REMINDER = "\n<system-reminder>"
 _SLASH_COMMAND = re.compile(r"<command-(?:name|message)>")
 _NOTIFICATION = re.compile(r"<(?:task|agent|bash)-notification>")
-_WRAPPED = re.compile(
-    r"(?s)<(teammate-message|cross-session-message|user-memory-input|tick)\b[^>]*>(.*)</\1>"
+# A notification may come inside a reminder, or after a warning that no person wrote it.
+_BEFORE_NOTIFICATION = re.compile(
+    r"(?s)(?:<system-reminder>\s*)?"
+    r"(?:(?:\[SYSTEM NOTIFICATION|A background agent completed).{0,2000}?)?"
+    rf"(?={_NOTIFICATION.pattern})"
 )
 _WRAPPER_NAMES = {
     "teammate-message": "From a teammate",
     "cross-session-message": "From another session",
+    "agent-message": "From another agent",
     "user-memory-input": "To remember",
     "tick": "Tick",
 }
+_WRAPPED = re.compile(rf"(?s)<({'|'.join(_WRAPPER_NAMES)})\b[^>]*>(.*)</\1>")
 _PLAIN_NOTICE = re.compile(
     r"\[Request interrupted|\w+ hook (?:feedback|blocking error):|Unknown (?:skill|slash command): "
     r"|Caveat: The messages below were generated|Another Claude session sent a message"
-    r"|Tool loaded\.\Z"
+    r"|Operation stopped by hook|\[SYSTEM NOTIFICATION|\[Subagent hand-back\]|Tool loaded\.\Z"
 )
 _CONTINUATION = "This session is being continued from a previous conversation"
 _FROM_A_PERSON = ("", "human", "user", "channel")
@@ -35,6 +40,8 @@ def typed_text(blocks: list[Json]) -> str:
 
 
 def _without_context(text: str) -> str:
+    if preamble := _BEFORE_NOTIFICATION.match(text):
+        return text[preamble.end() :]
     start = 0
     while context := _LEADING_CONTEXT.match(text, start):
         start = context.end()

@@ -98,6 +98,12 @@ class Step:
     """The key of the message that became `said`, which a shorter copy gave as a step."""
     raw: Any = None
 
+    def changed(self, **fields: Any) -> "Step":
+        """Give a copy with other values, several times sooner than `dataclasses.replace` does."""
+        step = object.__new__(Step)
+        vars(step).update(vars(self), **fields)
+        return step
+
 
 @dataclass(frozen=True, kw_only=True)
 class Result:

@@ -34,7 +34,7 @@ class Conversation:
 
     def emit(self, step: Step) -> Step:
         after = step.after or self.rewound_to
-        step = replace(step, tokens=self.unspent_tokens, after=after, replaces=self.taken_key)
+        step = step.changed(tokens=self.unspent_tokens, after=after, replaces=self.taken_key)
         self.last_key, self.rewound_to, self.taken_key, self.unspent_tokens = step.key, "", "", 0
         return step
 

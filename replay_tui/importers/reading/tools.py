@@ -7,7 +7,6 @@ its tool's name and arguments, whatever the format.
 import re
 import shlex
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from replay_tui.core.effects.patches import parse_patch
@@ -55,15 +54,15 @@ def _shell(call: Step) -> Step:
     )
     folder = first_text(arguments, "workdir", "working_directory", "cwd", "dir_path", "directory")
     if folder:
-        call = replace(call, folder=folder)
+        call = call.changed(folder=folder)
     if (patching := _PATCH_COMMAND.match(command)) and (edits := parse_patch(command)):
         inside = (patching[1] or "").strip("\"'")
         if call.folder and not inside.startswith("/"):
             inside = f"{call.folder}/{inside}"
-        return replace(call, kind="edit", edits=tuple(edits), folder=inside)
+        return call.changed(kind="edit", edits=tuple(edits), folder=inside)
     if dig(arguments, "is_input") in (True, "true") or dig(arguments, "command") == "":
         return _typing(call, command)
-    return replace(call, kind="command", command=command)
+    return call.changed(kind="command", command=command)
 
 
 def _command_line(words: list[str]) -> str:
@@ -81,13 +80,13 @@ def _poll(call: Step) -> Step:
 
 def _typing(call: Step, keys: str) -> Step:
     """Translate input for a command that is still running. It is no command line of its own."""
-    return replace(
-        call, kind="command", subject=f"Send {keys!r}" if keys else "Wait", is_poll=not keys
+    return call.changed(
+        kind="command", subject=f"Send {keys!r}" if keys else "Wait", is_poll=not keys
     )
 
 
 def _python(call: Step) -> Step:
-    return replace(call, kind="command", subject=f"Python: {_text(call.arguments, 'code')}")
+    return call.changed(kind="command", subject=f"Python: {_text(call.arguments, 'code')}")
 
 
 def _script(call: Step) -> Step:
@@ -96,15 +95,15 @@ def _script(call: Step) -> Step:
         return _shell(call)
     command = "\n".join(commands_in(script))
     if edits := [edit for patch in patches_in(script) for edit in parse_patch(patch)]:
-        return replace(call, kind="edit", edits=tuple(edits), command=command)
+        return call.changed(kind="edit", edits=tuple(edits), command=command)
     if not command and not calls_in(script):
         return _other(call)
-    return replace(call, kind="command", command=command)
+    return call.changed(kind="command", command=command)
 
 
 def _patch(call: Step) -> Step:
     patch = _text(call.arguments, "input", "patch", "patchText", "patch_text", "diff")
-    return replace(call, kind="edit", edits=tuple(parse_patch(patch)))
+    return call.changed(kind="edit", edits=tuple(parse_patch(patch)))
 
 
 def _read(call: Step) -> Step:
@@ -118,12 +117,12 @@ def _read(call: Step) -> Step:
         case [int(first), int(last)]:
             pass
     lines = f"({first}–{last})" if last and last > 0 else ""
-    return replace(call, kind="read", reads=tuple(paths), subject=lines)
+    return call.changed(kind="read", reads=tuple(paths), subject=lines)
 
 
 def _replace(call: Step) -> Step:
     changes = objects_at(call.arguments, "edits") or [call.arguments]
-    return replace(call, kind="edit", edits=tuple(_replacement(_path(call), c) for c in changes))
+    return call.changed(kind="edit", edits=tuple(_replacement(_path(call), c) for c in changes))
 
 
 def _replacement(path: str, change: Any) -> Edit:
@@ -138,7 +137,7 @@ def _replacement(path: str, change: Any) -> Edit:
 
 def _write(call: Step) -> Step:
     content = first_text(call.arguments, "content", "file_text", "contents")
-    return replace(call, kind="edit", edits=(Edit(_path(call), new=content, action="write"),))
+    return call.changed(kind="edit", edits=(Edit(_path(call), new=content, action="write"),))
 
 
 def _editor(call: Step) -> Step:
@@ -154,24 +153,24 @@ def _editor(call: Step) -> Step:
             text = first_text(call.arguments, "new_str", "insert_text").removesuffix("\n") + "\n"
             after = integer_at(call.arguments, "insert_line")
             edit = Edit(_path(call), new=text, line=None if after is None else after + 1)
-            return replace(call, kind="edit", edits=(edit,))
+            return call.changed(kind="edit", edits=(edit,))
     return _other(call)
 
 
 def _search(call: Step) -> Step:
     pattern = _text(call.arguments, "pattern", "query", "glob", "regex")
-    return replace(call, kind="search", reads=(_path(call),), subject=pattern)
+    return call.changed(kind="search", reads=(_path(call),), subject=pattern)
 
 
 def _delegate(call: Step) -> Step:
     arguments = call.arguments
     brief = _text(arguments, "prompt", "message", "objective", "task", "query")
     brief = brief or text_at(arguments, "inputs", "task") or text_at(arguments, "task_name")
-    return replace(call, kind="agent", text=brief, subject=text_at(arguments, "description"))
+    return call.changed(kind="agent", text=brief, subject=text_at(arguments, "description"))
 
 
 def _other(call: Step) -> Step:
-    return replace(call, kind="other", subject=_subject(call))
+    return call.changed(kind="other", subject=_subject(call))
 
 
 def _subject(call: Step) -> str:

@@ -28,11 +28,12 @@ _CACHE_WRITE_1H = (
 
 def count_at(counts: Any, *names: str) -> int:
     """Give the first of these counts that is set. A dot in a name leads into an object."""
-    for name in names if isinstance(counts, dict) else ():
-        found = dig(counts, *name.split(".")) if "." in name else counts.get(name)
-        if found and (count := integer_at(found)):
-            return min(max(count, 0), _LARGEST_COUNT)
-    return 0
+    return _as_count(next((n for name in names if (n := integer_at(counts, *name.split(".")))), 0))
+
+
+def _as_count(value: Any) -> int:
+    is_plain = type(value) is int and 0 <= value <= _LARGEST_COUNT
+    return value if is_plain else min(max(integer_at(value) or 0, 0), _LARGEST_COUNT)
 
 
 def inclusive_usage(counts: Any) -> Usage:
@@ -47,11 +48,14 @@ def inclusive_usage(counts: Any) -> Usage:
 
 def anthropic_usage(counts: Any) -> Usage:
     """Read counts as Anthropic's API gives them, with the cache apart from the input."""
-    written = count_at(counts, "cache_creation_input_tokens")
+    if not isinstance(counts, dict):
+        return Usage()
+    written = _as_count(counts.get("cache_creation_input_tokens", 0))
+    for_an_hour = _as_count(dig(counts, "cache_creation", "ephemeral_1h_input_tokens") or 0)
     return Usage(
-        input=count_at(counts, "input_tokens"),
-        output=count_at(counts, "output_tokens"),
-        cache_read=count_at(counts, "cache_read_input_tokens"),
+        input=_as_count(counts.get("input_tokens", 0)),
+        output=_as_count(counts.get("output_tokens", 0)),
+        cache_read=_as_count(counts.get("cache_read_input_tokens", 0)),
         cache_write=written,
-        cache_write_1h=min(count_at(counts, _CACHE_WRITE_1H[0]), written),
+        cache_write_1h=min(for_an_hour, written),
     )

@@ -1,6 +1,7 @@
 """A record of the conversation, with what every part of the reader asks of it."""
 
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 from replay_tui.core.base.jsontext import Json
@@ -31,3 +32,7 @@ def blocks_of(content: object) -> list[Json]:
 
 def sub_run(agent: str, session: str) -> str:
     return f"{agent}.{session[:8]}"
+
+
+def last_items(values: Json, count: int) -> Json:
+    return dict(list(islice(reversed(values.items()), count))[::-1])

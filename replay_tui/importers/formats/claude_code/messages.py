@@ -24,6 +24,7 @@ from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.unread import warn_if_unread
 
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
+_RESULT = "tool_result"
 _TASK_TOOLS = (*background.POLLING_TOOLS, *background.STOPPING_TOOLS)
 
 
@@ -82,12 +83,13 @@ class Messages:
             kind = text_of(block, "type")
             if kind in _CALLS:
                 yield self._call(thread, entry, block, index)
-            elif _is_result(block):
+            elif kind.endswith(_RESULT):
                 yield from self._result(thread, entry, block, {})
-            elif "text" not in block and "thinking" not in block:
+            elif "thinking" in block:
+                thread.think(text_of(block, "thinking"))
+            elif "text" not in block:
                 warn_if_unread(self._source, block)
             elif (text := text_of(block, "text").strip()) != "No response requested.":
-                thread.think(text_of(block, "thinking"))
                 thread.say(entry.key, text, entry.at, entry.record)
         if thread.remark and message.get("stop_reason") == "end_turn":
             yield from thread.end_turn()
@@ -179,4 +181,4 @@ class Messages:
 
 
 def _is_result(block: Json) -> bool:
-    return text_of(block, "type").endswith("tool_result")
+    return text_of(block, "type").endswith(_RESULT)

@@ -46,7 +46,7 @@ def read(source: Source) -> Iterator[Record]:
     yield from reader.start()
     for record in source.records():
         yield from reader.take(record)
-        if reader.is_at_rest():
+        if record.get("type") != "progress" and reader.is_at_rest():
             source.bookmark(reader.state)
     yield from reader.finish()
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.model.nodes import Kind
 from replay_tui.core.model.records import Record, Run, Step
-from replay_tui.importers.formats.claude_code.entry import Entry, text_of
+from replay_tui.importers.formats.claude_code.entry import Entry, last_items, text_of
 from replay_tui.importers.formats.claude_code.usage import usages_of
 from replay_tui.importers.formats.claude_code.user_text import (
     harness_notice,
@@ -39,7 +39,7 @@ class Thread(Conversation):
         return not (self.unanswered or self.remark or self.thoughts or self.slash_command)
 
     def state(self) -> Json:
-        recent = dict(list(self.tokens_by_response.items())[-_RESPONSES_SAVED:])
+        recent = last_items(self.tokens_by_response, _RESPONSES_SAVED)
         fields = {name: getattr(self, name) for name in _SAVED_FIELDS}
         return fields | {"tokens_by_response": recent}
 
@@ -102,13 +102,9 @@ class Thread(Conversation):
             arguments=block.get("input"),
             folder=entry.folder,
             is_abridged=entry.is_abridged,
-            tokens=self.unspent_tokens,
-            replaces=self.taken_key,
             raw=entry.record,
         )
-        # This is what `emit` does, less its copy of the step, which is slow.
-        self.last_key, self.taken_key, self.unspent_tokens = call.key, "", 0
-        call = self.unanswered[call_id] = translate_call(call)
+        call = self.unanswered[call_id] = self.emit(translate_call(call))
         return call
 
     def step_for(self, entry: Entry, text: str, sender: Json) -> Step:

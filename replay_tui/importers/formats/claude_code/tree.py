@@ -4,9 +4,8 @@ Most of its forks are only parallel calls or progress records. A rewind is a sec
 follows the same words or call.
 """
 
-from itertools import islice
-
 from replay_tui.core.base.jsontext import Json
+from replay_tui.importers.formats.claude_code.entry import last_items
 from replay_tui.importers.reading.bookmarks import CannotResume
 
 _RECORDS_SAVED = 16
@@ -26,7 +25,7 @@ class Tree:
         self._saved_prompt_at = self._prompted_at
 
     def state(self) -> Json:
-        anchors = dict(reversed(list(islice(reversed(self._anchors.items()), _RECORDS_SAVED))))
+        anchors = last_items(self._anchors, _RECORDS_SAVED)
         prompted = self._prompted_after
         return {
             "anchors": anchors,

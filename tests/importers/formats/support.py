@@ -36,6 +36,30 @@ def beginnings(records):
     return [records[:count] for count in range(1, len(records))]
 
 
+def answers(project):
+    """All that a reader decides: the steps, what each leads to, and the runs."""
+    steps = {
+        node.id: (
+            *(node.kind, node.label, node.status, node.files, node.meta.get("tokens")),
+            sorted(later.id for later in project.show(node.id).relations["next"]),
+        )
+        for node in project.nodes()
+    }
+    return steps, [run.to_json() for run in project.runs()]
+
+
+def assert_same_in_pieces(root, content):
+    """Import a transcript after each line that it gains, and compare with importing it once."""
+    text = content if isinstance(content, str) else lines(content)
+    whole, grown, so_far = fresh_project(root), fresh_project(root), ""
+    load(whole, text)
+    for line in text.splitlines(keepends=True):
+        so_far += line
+        load(grown, so_far)
+    assert answers(grown) == answers(whole)
+    assert grown.check() == []
+
+
 def story(project):
     return [(node.kind, node.label) for node in project.nodes()]
 

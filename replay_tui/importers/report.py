@@ -61,7 +61,7 @@ class ImportReport:
         kinds = _grouped(self.warnings, lambda warning: warning.kind)
         hidden = len(kinds[_MOST_WARNING_LINES:])
         more = f"{count_of(hidden, 'more kind')} of warning. " if hidden else ""
-        return [*map(_warning_line, kinds[:_MOST_WARNING_LINES]), f"{more}--json lists them all."]
+        return [*map(_warning_line, kinds[:_MOST_WARNING_LINES]), f"{more}--json lists every file."]
 
     def to_json(self) -> Json:
         return vars(self) | {"warnings": [warning.to_json() for warning in self.warnings]}

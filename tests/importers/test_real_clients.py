@@ -9,6 +9,7 @@ from tests.support import calls
 TOUCHED = ["exit1.txt", "other.txt", "sysmsg.txt", "warned.txt"]
 FIX = "ok error ok ok", ["cart.py"], 7260
 CODEX_HOOK = "hook ok ok ok ok ok hook ok hook error", ["asked.txt", "exit127.txt", *TOUCHED], 22605
+MIXED = "ok error ok ok error ok error", ["cart.py", "notes.md"], 7260
 CODEX_MCP = "ok ok error ok policy", [], 9315
 # Each call's status or who refused it, the files that changed, and the tokens.
 ANSWERS = {
@@ -16,7 +17,7 @@ ANSWERS = {
     "codex-code-mode-fix": FIX,
     "codex-code-mode-fix-output-only": FIX,
     "gemini-fix": FIX,
-    "codex-code-mode-mixed-scripts": ("ok error ok ok error ok error", ["cart.py", "notes.md"], 7260),
+    "codex-code-mode-mixed-scripts": MIXED,
     "codex-tools-hook": CODEX_HOOK,
     "codex-code-mode-hook": CODEX_HOOK,
     "gemini-hook": ("hook ok ok ok ok hook hook hook error", TOUCHED, 19545),

@@ -126,6 +126,8 @@ class Result:
     """The sub-agent's run that the call started, where the result says."""
     is_running: bool = False
     """Whether the command goes on in the background. A later result then replaces this one."""
+    was_declined: bool = False
+    """Whether the transcript marks the call as one that was not allowed to run."""
     raw: Any = None
 
 

@@ -19,10 +19,13 @@ def files_in(folder: Path, commit: str) -> dict[str, str]:
     return files
 
 
-def missing_objects(folder: Path, commit: str) -> set[str]:
-    """Give the objects in a commit's tree that a partial clone has not fetched."""
-    options = ("--objects", "--no-object-names", "--no-walk", "--missing=print")
-    names = git_bytes(folder, "rev-list", *options, commit, "--", offline=True).decode().split()
+def missing_objects(folder: Path, commits: Collection[str]) -> set[str]:
+    """Give the objects in these commits' trees that a partial clone has not fetched."""
+    if not commits:
+        return set()
+    options = ("--objects", "--no-object-names", "--no-walk", "--missing=print", "--stdin")
+    listing = git_bytes(folder, "rev-list", *options, stdin=_lines(commits), offline=True)
+    names = listing.decode().split()
     return {name.removeprefix("?") for name in names if name.startswith("?")}
 
 
@@ -46,5 +49,8 @@ def copy_blob(folder: Path, blob: str, into: IO[bytes]) -> None:
 
 
 def _ask_about(folder: Path, option: str, blobs: Collection[str]) -> bytes:
-    names = "".join(f"{blob}\n" for blob in blobs).encode()
-    return git_bytes(folder, "cat-file", option, stdin=names, offline=True)
+    return git_bytes(folder, "cat-file", option, stdin=_lines(blobs), offline=True)
+
+
+def _lines(names: Collection[str]) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()

@@ -51,18 +51,10 @@ class ProjectTree:
 
     def once_had(self, path: str, line: str) -> bool:
         """Tell whether git knows of a commit that added a line to a file, or removed it."""
-        search = (
-            "log",
-            "--all",
-            "-1",
-            "--format=%H",
-            "--no-textconv",
-            f"-S{line}",
-            "--",
-            f":(literal){path}",
-        )
+        search = ("log", "--all", "-1", "--format=%H", "--no-textconv", f"-S{line}")
+        search_in_file = (*search, "--", f":(literal){path}")
         try:
-            return bool(self._first_commits and git(self.top, *search, offline=True))
+            return bool(self._first_commits and git(self.top, *search_in_file, offline=True))
         except GitFailed:
             return False
 

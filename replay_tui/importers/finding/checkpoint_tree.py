@@ -15,6 +15,7 @@ from replay_tui.importers.reading.fields import object_at, text_at
 
 # A large transcript goes on in `full.jsonl.001` and so on. `full.log` is its early name.
 _TRANSCRIPT = re.compile(r"((?:.*/)?(?:full\.(?:jsonl|log)|agent-[\w-]+\.jsonl))(?:\.(\d{3,6}))?")
+_SESSION_FILE = re.compile(r"(?:^|/)(?:\d{1,3}/)?[^/]+$")
 
 
 class StoredFile(NamedTuple):
@@ -26,6 +27,11 @@ class StoredFile(NamedTuple):
     branch: str
     created_at: str
 
+    @property
+    def checkpoint(self) -> str:
+        """Give the checkpoint's folder, inside which each session may have a numbered one."""
+        return _SESSION_FILE.sub("", self.path, count=1)
+
 
 class Listing(NamedTuple):
     files: list[StoredFile]
@@ -35,7 +41,7 @@ class Listing(NamedTuple):
 
 def list_checkpoints(root: Path, commit: str) -> Listing:
     """List a commit's transcripts. One that lacks a chunk ends before it."""
-    tree, absent = files_in(root, commit), missing_objects(root, commit)
+    tree, absent = files_in(root, commit), missing_objects(root, [commit])
     chunks = _chunks_by_transcript(tree)
     metadata_blobs = {path: tree.get(_metadata_path(path), "") for path in chunks}
     wanted = {*metadata_blobs.values(), *(blob for blobs in chunks.values() for blob in blobs)}

@@ -7,17 +7,18 @@ import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from datetime import datetime
+from functools import partial
 from pathlib import Path, PurePosixPath
 
-from replay_tui.core.base.files import signature_of
-from replay_tui.core.base.jsontext import digest
 from replay_tui.core.base.text import count_of
+from replay_tui.core.base.times import EPOCH, try_parse_time
 from replay_tui.core.repository.git import GitFailed, git
-from replay_tui.core.repository.objects import copy_blob
+from replay_tui.core.repository.objects import copy_blob, missing_objects
 from replay_tui.importers.finding.checkpoint_tree import Listing, StoredFile, list_checkpoints
 from replay_tui.importers.finding.scan_cache import ScanCache
 from replay_tui.importers.finding.transcript import Transcript
+from replay_tui.importers.formats import FORMATS
 from replay_tui.importers.reading.source import Source, SourceWarning
 
 _REFS = (
@@ -25,7 +26,7 @@ _REFS = (
     "refs/remotes/**/entire/checkpoints/v1",
     "refs/entire/checkpoints/",
 )
-_SPLIT_GEMINI_CHAT = b'{"messages":'
+_OPENING_BYTES = 100
 
 
 class Checkpoints:
@@ -38,40 +39,45 @@ class Checkpoints:
         listings = dict(self._listings())
         self._warn_of_missing(listings)
         files = [(ref, file) for ref, listing in listings.items() for file in listing.files]
-        files.sort(key=lambda pair: pair[1].created_at)
-        distinct = {f"blobs {' '.join(file.blobs)}": (ref, file) for ref, file in files}
+        distinct = {f"blobs {' '.join(file.blobs)}": (ref, file) for ref, file in _in_order(files)}
         self._cache.keep_git_facts({*listings, *distinct})
         return [self._transcript(key, ref, file) for key, (ref, file) in distinct.items()]
 
     def _listings(self) -> Iterator[tuple[str, Listing]]:
         refs = git(self._root, "for-each-ref", "--format=%(objectname) %(refname)", *_REFS)
-        for line in filter(None, refs.split("\n")):
-            commit, _, ref = line.partition(" ")
+        lines = filter(None, refs.split("\n"))
+        commits = {ref: commit for commit, _, ref in (line.partition(" ") for line in lines)}
+        absent = self._still_absent(commits)
+        for ref, commit in commits.items():
             try:
-                yield ref, self._listing(ref, commit)
+                yield ref, self._listing(ref, commit, absent)
             except GitFailed as error:
                 self.warnings.append(SourceWarning(ref, 0, f"It was skipped ({error.message})."))
 
-    def _listing(self, ref: str, commit: str) -> Listing:
-        """List a ref's transcripts, unless it has not moved and no missing file can have come."""
-        facts = self._cache.git_facts(ref)
-        if facts.get("commit") != commit or (facts["missing"] and facts["packs"] != self._packs):
-            packs, listing = self._packs, list_checkpoints(self._root, commit)
-            facts.update(commit=commit, packs=packs, files=listing.files, missing=listing.missing)
-        return Listing([StoredFile(*fields) for fields in facts["files"]], facts["missing"])
+    def _still_absent(self, commits: dict[str, str]) -> set[str]:
+        """Give the objects that are missing now, from the refs that lacked any last time."""
+        lacking = {c for ref, c in commits.items() if self._cache.git_facts(ref).get("missing")}
+        try:
+            return missing_objects(self._root, lacking)
+        except GitFailed:
+            # Those refs are then listed again, and the one at fault gets a warning.
+            return set()
 
-    @cached_property
-    def _packs(self) -> str:
-        """Give a value that changes when a partial clone fetches more objects."""
-        folder = git(self._root, "rev-parse", "--git-path", "objects/pack")
-        return digest(signature_of(self._root / folder))
+    def _listing(self, ref: str, commit: str, absent: set[str]) -> Listing:
+        """List a ref's transcripts, unless it has not moved and no missing file has come."""
+        facts = self._cache.git_facts(ref)
+        was_absent = {file.rpartition(" ")[2] for file in facts.get("missing", ())}
+        if facts.get("commit") != commit or not was_absent <= absent:
+            listing = list_checkpoints(self._root, commit)
+            facts.update(commit=commit, files=listing.files, missing=listing.missing)
+        return Listing([StoredFile(*fields) for fields in facts["files"]], facts["missing"])
 
     def _warn_of_missing(self, listings: dict[str, Listing]) -> None:
         refs = [ref for ref, listing in listings.items() if listing.missing]
         if refs:
             count = len({file for ref in refs for file in listings[ref].missing})
             message = (
-                f"Skipped {count_of(count, 'transcript file')} that this partial clone lacks. "
+                f"Skipped {count_of(count, 'transcript file')} that this clone lacks. "
                 "`git fetch --refetch --no-filter` gets what is missing."
             )
             self.warnings.append(SourceWarning(_short(refs[0]), 0, message))
@@ -103,14 +109,30 @@ class Checkpoints:
             yield Source([*_lost_header(path, file), path], name)
 
 
+def _in_order(files: list[tuple[str, StoredFile]]) -> list[tuple[str, StoredFile]]:
+    """Sort refs' files by their checkpoints' times, and inside a checkpoint smallest first.
+
+    Steps belong to the run that is read first, and a session that copies another is the larger.
+    """
+    times: dict[tuple[str, str], datetime] = {}
+    for ref, file in files:
+        if at := try_parse_time(file.created_at):
+            times[ref, file.checkpoint] = min(at, times.get((ref, file.checkpoint), at))
+    return sorted(files, key=lambda f: (times.get((f[0], f[1].checkpoint), EPOCH), f[1].size))
+
+
 def _lost_header(path: Path, file: StoredFile) -> list[Path]:
-    """Write again what names a Gemini chat, since Entire keeps only the messages of a split one."""
+    """Write the record that names a run, where its format loses that on being split."""
+    if len(file.blobs) == 1:
+        return []
     with path.open("rb") as copy:
-        if len(file.blobs) == 1 or copy.read(len(_SPLIT_GEMINI_CHAT)) != _SPLIT_GEMINI_CHAT:
-            return []
-    header = path.with_name("header.json")
-    header.write_text(json.dumps({"sessionId": file.session, "projectHash": "", "messages": []}))
-    return [header]
+        opening = copy.read(_OPENING_BYTES)
+    for known in FORMATS:
+        if record := known.lost_header(opening, file.session):
+            header = path.with_name("header.json")
+            header.write_text(json.dumps(record))
+            return [header]
+    return []
 
 
 def _short(ref: str) -> str:

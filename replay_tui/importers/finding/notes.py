@@ -21,9 +21,10 @@ def is_note(path: Path) -> bool:
     """Tell whether a file that holds records is really prose about them.
 
     It is if the prose has as many lines as the records. It also is if the prose is laid out as
-    people write, unless the records far outnumber it. One that opens with two records never is.
+    people write, unless the records far outnumber it. One that opens with two records has to meet
+    both conditions, and one that opens with ten never is.
     """
-    records = prose = blank = 0
+    opening = records = prose = blank = 0
     has_introduction = False
     for line in islice(_lines(path), _LINES_SAMPLED):
         if _OPENING.match(line) or (records and not prose and _INSIDE_JSON.match(line)):
@@ -34,12 +35,14 @@ def is_note(path: Path) -> bool:
             prose, has_introduction = prose + 1, True
         elif _TWO_LETTERS.search(line):
             prose += 1
-        if records == 2 and not prose:
+        opening = opening if prose else records
+        if opening == _RECORDS_PER_LINE_OF_PROSE:
             return False
-    has_paragraphs = prose > 1 and blank > 0
-    if has_introduction or has_paragraphs:
-        return records < prose * _RECORDS_PER_LINE_OF_PROSE
-    return prose > 0 and records <= prose
+    is_laid_out = has_introduction or (prose > 1 and blank > 0)
+    is_mostly_prose = prose > 0 and records <= prose
+    if opening >= 2:
+        return is_laid_out and is_mostly_prose
+    return records < prose * _RECORDS_PER_LINE_OF_PROSE if is_laid_out else is_mostly_prose
 
 
 def _lines(path: Path) -> Iterator[str]:

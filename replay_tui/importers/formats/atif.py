@@ -6,6 +6,7 @@ from pathlib import Path
 
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.importers.formats.any_agent import UNWRAPPERS
 from replay_tui.importers.formats.interface import Format, own_folder
 from replay_tui.importers.identity import KeyChain, claiming
 from replay_tui.importers.reading.conversation import Conversation
@@ -28,6 +29,7 @@ from replay_tui.importers.reading.usage import inclusive_usage
 NAME = "atif"
 
 _DEEPEST_DELEGATION = 20
+_READ_FIELDS = ("source", "message", "observation", "extra")
 _ERROR_FLAGS = ("is_error", "tool_result_is_error")
 
 
@@ -124,7 +126,7 @@ class _Reader:
 
 class _Translation:
     def __init__(self, run: str, source: Source) -> None:
-        self._talk, self._source = Conversation(run), source
+        self._talk, self._source = Conversation(run, unwrappers=UNWRAPPERS), source
         self._keys = KeyChain()
         self._keys_by_call: dict[str, str] = {}
         self.references: list[tuple[str, Json]] = []
@@ -135,8 +137,8 @@ class _Translation:
         key = self._keys.next(step.get("timestamp"), step.get("message"))
         if usage := object_at(step, "metrics"):
             yield talk.spend(key, inclusive_usage(usage), at, model=text_at(step, "model_name"))
-        if step.get("tool_calls") and not calls:
-            warn_if_unread(self._source, {"type": "step", "tool_calls": step["tool_calls"]})
+        if not calls:
+            warn_if_unread(self._source, {"type": "step"} | step | dict.fromkeys(_READ_FIELDS))
         if calls:
             talk.think(text_at(step, "reasoning_content"))
             talk.think(text)

@@ -59,6 +59,8 @@ class Format:
     """Joins the groups of files that make one transcript. Each file starts as a group."""
     is_read_last: Callable[[Source], bool] = lambda source: False
     """Tells whether a transcript builds on another, which should be in the store first."""
+    lost_header: Callable[[bytes, str], Json | None] = lambda opening, session: None
+    """Gives the record to put before a session's chunks from git, if their first bytes lack it."""
 
 
 def folder_from(variable: str, default: str) -> Path:

@@ -24,6 +24,7 @@ from replay_tui.importers.reading.usage import count_at
 
 NAME = "swe-agent"
 
+_READ_FIELDS = {"thought", "action", "observation"}
 _LONGEST_SECONDS = 10**7
 _TOOL_COMPLAINT = re.compile(
     r"\s*(?:No file open|Usage: |usage: |Error: |(?:File|Directory) .{1,500} not found"
@@ -95,7 +96,8 @@ def _steps(
         if entry is entries[-1]:
             yield talk.spend("total", _usage(document), None)
         if not action:
-            warn_if_unread(source, {"type": "step", "tool_calls": entry.get("tool_calls")})
+            unread = {name: value for name, value in raw.items() if name not in _READ_FIELDS}
+            warn_if_unread(source, {"type": "step"} | unread)
             yield from talk.note(key, f"{thought}\n\n{observation}", None, raw)
             continue
         # As a string, the state is that before the action. As an object, it is that after it.

@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import Any
 
 from replay_tui.core.base.text import one_line
+from replay_tui.core.model.nodes import Kind
 from replay_tui.core.model.records import Response, Result, Step, Usage
 from replay_tui.importers.reading.fields import dig, embedded_json, integer_at, text_at
-from replay_tui.importers.reading.outputs import read_output
+from replay_tui.importers.reading.outputs import CallOutcome, Unwrap, read_output
 from replay_tui.importers.reading.prompts import notice_in, without_boilerplate
 from replay_tui.importers.reading.tools import translate_call
 from replay_tui.importers.reading.usage import inclusive_usage
@@ -31,6 +32,7 @@ class Conversation:
     unanswered: dict[str, Step] = field(default_factory=dict)
     running: dict[int | None, str] = field(default_factory=dict)
     """The command lines that outlasted their calls, by session number."""
+    unwrappers: tuple[Unwrap, ...] = ()
 
     def emit(self, step: Step) -> Step:
         after = step.after or self.rewound_to
@@ -123,10 +125,13 @@ class Conversation:
             return replace(call, subject=subject, polled_command=command if call.is_poll else "")
         return call
 
+    def outcome_in(self, text: str, kind: Kind) -> CallOutcome:
+        return read_output(text, kind, self.unwrappers)
+
     def result(self, key: str, text: str, at: datetime | None, raw: Any) -> Result:
         """Make a result with the outcome that its text shows, which a format may then correct."""
         call = self.unanswered.pop(key, None)
-        outcome = read_output(text, call.kind if call else "other")
+        outcome = self.outcome_in(text, call.kind if call else "other")
         if call and call.command and outcome.session is not None:
             self.running[outcome.session] = call.command
         return Result(

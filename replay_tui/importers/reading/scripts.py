@@ -1,4 +1,4 @@
-"""Codex's `exec` tool takes JavaScript that calls the other tools.
+"""Reading the input of an `exec` tool, which is JavaScript that calls the other tools.
 
 Only string literals are read from it. What a script computes is not known without running it.
 """
@@ -17,7 +17,8 @@ _FIELD = re.compile(
     rf"""(?s)[{{,]\s*["']?(\w+)["']?\s*:\s*(?:{_LITERAL}|(\d{{1,18}}))\s*(?=[,}}])"""
 )
 _PARENTHESIS = re.compile(r"[()]")
-_BRANCH = re.compile(r"\b(?:if|switch)\b|\s\?\s|(?:&&|\|\|)\s*\(?await\b")
+_BRANCH = re.compile(r"\b(?:if|switch)\b|\bexit\(|\s\?\s|(?:&&|\|\|)\s*\(?await\b")
+_CATCH = re.compile(r"\b(?:catch|allSettled)\b")
 _ESCAPE = re.compile(r"(?s)(?:\\u[0-9a-fA-F]{4})+|\\[bfnrt]|\\(.)")
 
 
@@ -46,6 +47,11 @@ def calls_in(script: str) -> list[tuple[str, Json]]:
 def has_branches(script: str) -> bool:
     """Tell whether a script can come to its end without making every call that it names."""
     return bool(_BRANCH.search(_code_of(script)))
+
+
+def catches_errors(script: str) -> bool:
+    """Tell whether a script can come to its end though one of its calls throws."""
+    return bool(_CATCH.search(_code_of(script)))
 
 
 def _code_of(script: str) -> str:

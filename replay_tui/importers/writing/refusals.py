@@ -37,7 +37,8 @@ _CANCELLED = _opening(r"Sibling tool call errored|Cancelled: parallel tool call"
 
 def refuser_of(result: Result | None) -> Refuser | None:
     text = _harness_text(result)
-    return next((who for who, words in _REFUSALS.items() if text and words.match(text)), None)
+    named = (who for who, words in _REFUSALS.items() if text and words.match(text))
+    return next(named, "policy" if result and result.was_declined else None)
 
 
 def was_cancelled(result: Result | None) -> bool:

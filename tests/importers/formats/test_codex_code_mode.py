@@ -18,7 +18,10 @@ from tests.importers.formats.support import assert_same_in_pieces, load, outcome
 from tests.support import calls
 
 APPLY = f"await tools.apply_patch({json.dumps(PATCH)});"
-BLOCKED = "Command blocked by PreToolUse hook: not here. Command: "
+BLOCKED = "Command blocked by PreToolUse hook: not here"
+DECLINED = "patch rejected by user"
+EITHER = "if (a) await tools.apply_patch(b); else await tools.exec_command(c);"
+THROWS = "throw Error('no'); await tools.exec_command(c);"
 NO_MATCH = "apply_patch verification failed: no such lines"
 
 
@@ -82,27 +85,27 @@ CASES = {
         [],
     ),
     "a refusal ends the script": (
-        script(APPLY + run("touch x") + run("touch y"), patched(), error=BLOCKED + "touch x"),
+        script(APPLY + run("touch x") + run("touch y"), patched(), error=BLOCKED),
         [("Edit cart.py +1 −1", "ok"), ("touch x: refused by a hook", "error")],
         ["cart.py"],
     ),
-    "the second branch is refused": (
-        script(f"if (a) {{ {run('touch x')} }} else {{ {run('rm y')} }}", error=BLOCKED + "rm y"),
-        [("rm y: refused by a hook", "error")],
+    "one of two branches is refused": (
+        script(EITHER, error=BLOCKED),
+        [(f"exec {EITHER}: refused by a hook", "error")],
         [],
     ),
     "a refusal is caught and printed": (
         script(
             f"try {{ {run('touch x')} }} catch (e) {{ text(e) }} {run('./a')}",
             ran("./a"),
-            printed=BLOCKED + "touch x",
+            printed=BLOCKED,
         ),
         [("./a", "ok"), ("touch x: refused by a hook", "error")],
         [],
     ),
     "a patch's error is swallowed": (
         script(f"try {{ {APPLY} }} catch {{}} {run('./a')}", ran("./a")),
-        [("./a", "ok"), ("Edit cart.py: The patch was not applied.", "error")],
+        [("./a", "ok"), ("Edit cart.py: The patch was not applied", "error")],
         [],
     ),
     "a patch fails while a command runs": (
@@ -116,8 +119,8 @@ CASES = {
         [],
     ),
     "the script throws by itself": (
-        script(f"{run('./a')} throw Error('no'); {run('touch x')}", ran("./a"), error="Error: no"),
-        [("./a", "ok"), ("exec", "error")],
+        script(THROWS, error="Error: no"),
+        [(f"exec {THROWS}: Error: no", "error")],
         [],
     ),
     "the script leaves early": (
@@ -126,17 +129,27 @@ CASES = {
         [],
     ),
     "the user declines a patch": (
-        script(APPLY, patched(status="declined"), error="patch rejected by user"),
+        script(
+            APPLY,
+            patched(status="declined", stderr=DECLINED),
+            error=DECLINED,
+        ),
         [("Edit cart.py: refused by the user", "error")],
         [],
     ),
-    "the user declines a command": (
-        script(
-            run("touch x"),
-            ran("touch x", -1, status="declined"),
-            error="exec command rejected by user",
-        ),
-        [("touch x: refused by the user", "error")],
+    "a script's command is declined in unfamiliar words": (
+        script(run("touch x"), ran("touch x", -1, status="declined"), error="Too risky"),
+        [("touch x: refused by the agent's settings", "error")],
+        [],
+    ),
+    "a direct command is declined in unfamiliar words": (
+        direct("exec_command", {"cmd": "touch x"}, ran("touch x", id="d", status="declined"), "No"),
+        [("touch x: refused by the agent's settings", "error")],
+        [],
+    ),
+    "a refusal comes after a command that still runs": (
+        script(run("./serve") + run("./a") + run("touch x"), ran("./a"), error=BLOCKED),
+        [("./a", "ok"), ("./serve", "unknown"), ("touch x: refused by a hook", "error")],
         [],
     ),
     "an MCP tool reports an error": (
@@ -182,7 +195,7 @@ CASES = {
         [],
     ),
     "a direct command is refused": (
-        codex_call("d", "exec_command", {"cmd": "touch x"}, BLOCKED + "touch x"),
+        codex_call("d", "exec_command", {"cmd": "touch x"}, BLOCKED),
         [("touch x: refused by a hook", "error")],
         [],
     ),

@@ -20,9 +20,6 @@ from replay_tui.importers.reading.fields import (
     first_text,
     text_at,
 )
-from replay_tui.importers.reading.outputs import (
-    read_output,
-)
 
 _HOSTED_CALLS = ("web_search_call", "image_generation_call")
 _GREETS_SUB_AGENT = "You are the newly spawned agent."
@@ -112,7 +109,7 @@ class Calls:
             return self.background.polled(call, result)
         if call.kind == "agent":
             result = replace(result, started_run=text_at(embedded_json(text), "agent_id"))
-        session = read_output(text, call.kind).session if result.failed is None else None
+        session = self._talk.outcome_in(text, call.kind).session if result.failed is None else None
         if session is not None:
             running = self.background.start(call, result, session)
             if completion is None:
@@ -123,6 +120,8 @@ class Calls:
 
 
 def _confirmed(result: Result, completion: Completion) -> Result:
+    if completion.was_declined:
+        return replace(result, failed=True, exit_code=None, was_declined=True)
     if result.exit_code is not None:
         return result
     return replace(

@@ -10,10 +10,11 @@ from replay_tui.importers.formats.codex.background import Background
 from replay_tui.importers.formats.codex.backlog import Backlog
 from replay_tui.importers.formats.codex.completions import Completion
 from replay_tui.importers.formats.codex.line import Line
+from replay_tui.importers.formats.codex.outputs import ScriptOutput
 from replay_tui.importers.formats.codex.script import Script
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import dig
-from replay_tui.importers.reading.outputs import CallOutcome, ScriptOutput, is_rejection
+from replay_tui.importers.reading.outputs import CallOutcome, is_rejection
 
 # What the first call of a script takes over from the script's own step.
 _PLACEMENT = ("run", "key", "at", "call_id", "said", "tokens", "after", "replaces", "raw")

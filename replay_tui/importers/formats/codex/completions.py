@@ -31,6 +31,7 @@ class Completion:
     arguments: Json
     id: str = ""
     failed: bool = False
+    was_declined: bool = False
     output: str = ""
     exit_code: int | None = None
     duration_ms: int | None = None
@@ -51,6 +52,7 @@ class Completion:
             run=run,
             key=key,
             failed=self.failed,
+            was_declined=self.was_declined,
             output=self.output,
             exit_code=self.exit_code,
             at=line.at,
@@ -70,6 +72,7 @@ def completion_in(event: Json) -> Completion | None:
         completion,
         id=first_text(item, "call_id", "event_id", "id"),
         failed=completion.failed or item.get("status") in ("failed", "declined"),
+        was_declined=item.get("status") == "declined",
         duration_ms=_duration_ms(item, event),
     )
 

@@ -9,13 +9,15 @@ from dataclasses import dataclass, field, replace
 
 from replay_tui.core.model.records import Step
 from replay_tui.importers.formats.codex.completions import Completion
+from replay_tui.importers.formats.codex.outputs import ScriptOutput
 from replay_tui.importers.reading.fields import first_text
-from replay_tui.importers.reading.outputs import CallOutcome, ScriptOutput, is_rejection
-from replay_tui.importers.reading.scripts import calls_in, has_branches
+from replay_tui.importers.reading.outputs import CallOutcome, is_rejection
+from replay_tui.importers.reading.scripts import calls_in, catches_errors, has_branches
 from replay_tui.importers.reading.tools import translate_call
 
 _BLANK = Step(run="", key="", kind="other")
-_JAVASCRIPT_ERROR = re.compile(r"(?:Type|Reference|Syntax|Range)Error\b")
+_JAVASCRIPT_ERROR = re.compile(r"(?:Type|Reference|Syntax|Range|)Error\b")
+_NAMES_A_PATCH = ("apply_patch ", "patch rejected")
 # What a script prints in front of an error that it caught.
 _BEFORE_ERROR = re.compile(r'^[^:"]{0,40}: |^.*?"(?:reason|error|message)": ?"')
 
@@ -28,6 +30,8 @@ class Script:
     untold: list[Step]
     """The calls that its text names, and of which no event has told."""
     told: list[Completion] = field(default_factory=list)
+    passed: int = 0
+    """How many of the untold calls stand before one that an event has told of."""
     steps: int = 0
     cell: str = ""
     """The id by which it is waited for, if it has outlasted its call."""
@@ -53,7 +57,8 @@ class Script:
         same = [named for named in self.untold if _is_same(named, call)]
         alike = [named for named in self.untold if _may_be(named, call)]
         if same or alike:
-            self.untold.remove((same or alike)[0])
+            self.passed = self.untold.index((same or alike)[0])
+            del self.untold[self.passed]
         self.told.append(completion)
 
     def rest(self, output: ScriptOutput, *, has_events: bool) -> list[tuple[Step, CallOutcome]]:
@@ -71,6 +76,8 @@ class Script:
         for call in self.untold:
             if refusals and _has_event(call):
                 rest.append((call, CallOutcome(refusals.pop(0), failed=True)))
+            elif were_all_made and call.kind == "edit" and has_events and catches_errors(self.code):
+                rest.append((call, CallOutcome("The patch was not applied.", failed=True)))
             elif were_all_made:
                 rest.append((call, self._outcome_of(call, output)))
         if rest or self.told:
@@ -78,7 +85,7 @@ class Script:
         return [(self._itself(), replace(outcome, failed=bool(outcome.failed)))]
 
     def _itself(self) -> Step:
-        """Make the step for a script that called nothing, or that failed in its own code."""
+        """Make the step for a script that called nothing, or whose failure is no one call's."""
         return replace(_BLANK, tool="exec", arguments=self.code)
 
     def _failure(self, output: ScriptOutput) -> list[tuple[Step, CallOutcome]]:
@@ -86,10 +93,25 @@ class Script:
         # A command that exits with an error does not throw, but one that could not be run does.
         if last and last.failed and last.exit_code is None and not last.tool.startswith("mcp__"):
             return []
-        suspects = [call for call in self.untold if _has_event(call)] or self.untold
-        if not suspects or _JAVASCRIPT_ERROR.match(output.error):
+        thrower = self._thrower(output)
+        if thrower is None:
             return [(self._itself(), CallOutcome(output.error, failed=True))]
-        return [(suspects[0], output.outcome)]
+        # A call before it that had no event is one that never has any, or is still running.
+        earlier = [] if has_branches(self.code) else self.untold[:thrower]
+        made = [(c, CallOutcome("", failed=None if _has_event(c) else False)) for c in earlier]
+        return [*made, (self.untold[thrower], output.outcome)]
+
+    def _thrower(self, output: ScriptOutput) -> int | None:
+        """Give the position of the untold call that ended the script, if that can be told."""
+        if _JAVASCRIPT_ERROR.match(output.error):
+            return None
+        suspects = list(enumerate(self.untold))
+        if output.error.startswith(_NAMES_A_PATCH):
+            suspects = [(n, call) for n, call in suspects if call.kind == "edit"]
+        suspects = [(n, call) for n, call in suspects if _has_event(call)] or suspects
+        suspects = [(n, call) for n, call in suspects if n >= self.passed] or suspects
+        is_unclear = len(suspects) > 1 and has_branches(self.code)
+        return suspects[0][0] if suspects and not is_unclear else None
 
     def _outcome_of(self, call: Step, output: ScriptOutput) -> CallOutcome:
         outcome = output.outcome

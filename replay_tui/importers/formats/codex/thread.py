@@ -17,6 +17,7 @@ from replay_tui.importers.formats.codex.calls import Calls
 from replay_tui.importers.formats.codex.completions import completion_in
 from replay_tui.importers.formats.codex.keys import Keys
 from replay_tui.importers.formats.codex.line import Line
+from replay_tui.importers.formats.codex.outputs import unwrap
 from replay_tui.importers.formats.codex.usage import Meter
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
@@ -43,7 +44,8 @@ class Thread:
     def __init__(self, run: Run, source: Source, keys: Keys, started: datetime | None) -> None:
         self._run, self._source = run, source
         self.keys, self.turn_started = keys, started
-        self.talk, self._backlog, self._meter = Conversation(run.id), Backlog(), Meter()
+        self.talk = Conversation(run.id, unwrappers=(unwrap,))
+        self._backlog, self._meter = Backlog(), Meter()
         self._calls = Calls(self.talk, self._backlog)
         self._code_mode = self._calls.code_mode
         self._model = ""

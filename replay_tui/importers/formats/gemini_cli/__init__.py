@@ -10,4 +10,5 @@ FORMAT = Format(
     folders=discovery.folders,
     find=discovery.find,
     companions=discovery.sub_agent_files,
+    lost_header=reader.lost_header,
 )

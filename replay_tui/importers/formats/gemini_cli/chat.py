@@ -38,6 +38,7 @@ class Chat:
         elif "$set" in record or "sessionId" in record or "messages" in record:
             facts = object_at(record, "$set") or record
             self.facts |= facts
+            warn_if_unread(source, {"type": "$set"} | facts | {"messages": None})
             if summary := text_at(facts, "summary"):
                 self.summaries.append(summary)
             for message in objects_at(facts, "messages"):

@@ -9,6 +9,7 @@ from replay_tui.core.base.jsontext import Json, digest, encode
 from replay_tui.core.model.records import Record, Result, Run, Step, Usage
 from replay_tui.importers.formats.gemini_cli.chat import FINISHED, Chat
 from replay_tui.importers.formats.gemini_cli.copies import words_in
+from replay_tui.importers.formats.gemini_cli.outputs import unwrap
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,
@@ -32,6 +33,12 @@ def recognises(record: Json) -> bool:
     if "sessionId" in record and "projectHash" in record:
         return "messages" in record or "startTime" in record
     return record.get("type") == "gemini" and "id" in record and "timestamp" in record
+
+
+def lost_header(opening: bytes, session: str) -> Json | None:
+    """Name a chat that Entire has split, since it then keeps only the messages."""
+    is_split = opening.startswith(b'{"messages":')
+    return {"sessionId": session, "projectHash": "", "messages": []} if is_split else None
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -60,7 +67,7 @@ def _run(chat: Chat, source: Source) -> Iterator[Record]:
         parent=source.path.absolute().parent.name if is_sub_agent else "",
     )
     yield from (Run(id=session, title=summary) for summary in chat.summaries)
-    talk = Conversation(session)
+    talk = Conversation(session, unwrappers=(unwrap,))
     came_after: dict[str, str] = {}
     originals = chat.copies.originals
     for position, (key, message) in enumerate(chat.messages.items()):

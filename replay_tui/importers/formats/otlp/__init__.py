@@ -11,6 +11,7 @@ from replay_tui.core.base.jsontext import Json, compact
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import EPOCH
 from replay_tui.core.model.records import Record, Response, Run, TitleRank, Usage
+from replay_tui.importers.formats.any_agent import UNWRAPPERS
 from replay_tui.importers.formats.interface import Format
 from replay_tui.importers.formats.otlp.messages import (
     answer_in,
@@ -127,7 +128,7 @@ def _run(trace: str, by_id: dict[str, Span]) -> Iterator[Record]:
         title="" if question else spans[0].name,
         title_rank=TitleRank.PLACEHOLDER,
     )
-    talk = Conversation(trace)
+    talk = Conversation(trace, unwrappers=UNWRAPPERS)
     yield from talk.prompt("prompt", question, spans[0].start, asker.raw)
     wrappers = _wrappers(spans, by_id)
     last_answer = ""

@@ -73,8 +73,10 @@ def rebuilt(number, kind, text):
     return {"id": f"m{number}", "timestamp": at(30), "type": kind, "content": [{"text": text}]}
 
 
+CONTEXT = "<session_context>It is Sunday.</session_context>"
 COMPRESSED = [
     GEMINI_HEADER,
+    gemini_message(0, "user", CONTEXT),
     gemini_message(1, "user", "again"),
     gemini_message(2, "gemini", "Once.", gemini_shell("a", "./a", 1)),
     rebuilt(3, "user", "<state_snapshot>So far.</state_snapshot>"),
@@ -84,7 +86,7 @@ COMPRESSED = [
     gemini_message(50, "user", "again"),
     gemini_message(51, "gemini", "Twice."),
 ]
-MASKED = [*COMPRESSED[:3], *COMPRESSED[5:]]
+MASKED = [*COMPRESSED[:4], rebuilt(4, "user", CONTEXT), *COMPRESSED[6:]]
 
 
 @pytest.mark.parametrize("records", [COMPRESSED, MASKED], ids=["compressed", "masked"])

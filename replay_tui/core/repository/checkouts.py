@@ -126,6 +126,8 @@ class Checkouts:
 
     def _site(self, folder: str) -> _Site:
         if folder not in self._sites:
+            # Locating a worktree asks its siblings, which must not ask it in turn.
+            self._sites[folder] = _Site(folder, is_ours=False)
             self._sites[folder] = self._locate(folder) if is_absolute(folder) else _Site(folder)
         return self._sites[folder]
 

@@ -69,6 +69,14 @@ def test_a_deleted_worktree_is_still_a_checkout(shop, root, nested):
     assert checkouts(shop).of(inside.id) == str(root / nested)
 
 
+def test_a_run_in_a_worktree_whose_files_are_all_unknown_has_a_checkout(shop):
+    top = "/ann/store/.worktrees/ann/fix"
+    run = scripted("ann")
+    run.create("notes/plan.txt", "Later.")
+    import_at(shop, run, top)
+    assert checkouts(shop).of(run.id) == top
+
+
 def test_paths_that_were_stored_with_their_worktree_stay_as_recorded(shop, root, monkeypatch):
     top = root / ".claude/worktrees/x"
     run = working_on("ann", "src/cart.py")

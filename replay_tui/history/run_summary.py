@@ -123,7 +123,8 @@ def current_facts(graph: Graph, evidence: "Evidence", run: str) -> dict[str, str
     facts = {name: run_fact(graph, run, name) for name in ("title", "model", "branch", "commit")}
     # Runs are listed even if evidence is damaged, which whatever needs a body then reports.
     with suppress(ReplayError):
-        facts |= {name: fact.value for name, fact in evidence.run_facts(run).items()}
+        learned = evidence.run_facts(run)
+        facts |= {name: learned[name].value for name in facts if name in learned}
     return facts
 
 

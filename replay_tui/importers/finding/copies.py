@@ -27,10 +27,18 @@ class Copies:
         }
         self._beginnings: dict[str, dict[bytes, Transcript]] = {}
 
-    def largest_first(self) -> Iterator[Transcript]:
-        """Give the transcripts in the order found, but each family's together, largest first."""
-        for members in self._families.values():
-            yield from sorted(members, key=lambda each: each.size, reverse=True)
+    def in_reading_order(self) -> Iterator[Transcript]:
+        """Give the transcripts in the order found, but each family's together, largest first.
+
+        Families of one origin come smallest first, since a fork begins with a copy of its parent.
+        """
+        kin: dict[str, list[list[Transcript]]] = {}
+        for family, members in self._families.items():
+            largest_first = sorted(members, key=lambda each: each.size, reverse=True)
+            kin.setdefault(members[0].origin or family, []).append(largest_first)
+        for families in kin.values():
+            for members in sorted(families, key=lambda members: members[0].size):
+                yield from members
 
     def note_read(self, transcript: Transcript, source: Source) -> None:
         if transcript.family in self._sizes:

@@ -17,6 +17,7 @@ from replay_tui.importers.finding.scan_cache import ScanCache
 from replay_tui.importers.finding.transcript import Transcript
 from replay_tui.importers.formats import FORMATS
 from replay_tui.importers.formats.interface import Format, ProjectSearch
+from replay_tui.importers.job import Job
 from replay_tui.importers.reading.fields import text_at
 from replay_tui.importers.reading.source import Source, SourceWarning
 
@@ -41,6 +42,8 @@ class Finder:
         self._found: dict[Path | str, Transcript] = {}
         self.passed_over = 0
         self.warnings: list[SourceWarning] = []
+        self.earlier_notes: list[Path] = []
+        """Files that an earlier version imported, and that are no transcripts."""
 
     @property
     def transcripts(self) -> list[Transcript]:
@@ -66,6 +69,20 @@ class Finder:
             # The project need not be a repository.
             with suppress(GitFailed):
                 self._add_from_git()
+
+    def add_earlier(self, is_wanted: Callable[[Job], bool]) -> None:
+        """Add the files that an earlier version imported, though nobody has named them now.
+
+        `is_wanted` can leave out one that has since been overwritten with another run.
+        """
+        for path in filter(Path.is_file, self._cache.imported_by_another_version()):
+            with suppress(OSError):
+                source, facts = Source([path]), self._cache.facts([path])
+                found = Recogniser(None).format_of(source, facts)
+                if found is None:
+                    self.earlier_notes.append(path)
+                elif is_wanted(Job(found.name, source.afresh())):
+                    self._add_unnamed([path, *found.companions(path, self._peek)])
 
     def _add_from_agents(self) -> None:
         search = ProjectSearch(self._root, project_folders(self._root), self._peek)
@@ -131,7 +148,9 @@ class Finder:
             facts=facts,
             family=digest(manner, facts["opening"] if is_one_file else str(source.path)),
             circumstances=digest(manner, str(source.path)),
+            origin=found.origin(source.path, self._peek),
             is_live=source.is_live,
+            can_grow=is_one_file and not source.name,
         )
         self._found.setdefault(source.path.resolve(), transcript)
 

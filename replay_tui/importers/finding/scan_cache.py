@@ -12,7 +12,9 @@ from replay_tui.core.model.facts import READER_VERSION
 from replay_tui.core.store.evidence.tables import FORMAT
 from replay_tui.core.store.store import Store
 
-_LAYOUT = 2
+_LAYOUT = 3
+# Every import loads the cache, and few transcripts are still growing.
+_MOST_BOOKMARKS = 20
 
 
 class ScanCache:
@@ -24,17 +26,33 @@ class ScanCache:
         self._saved = ""
         self._files: Json = {}
         self._in_git: Json = {}
+        self._void = ""
         with suppress(OSError, UnicodeError):
             checksum, _, text = self._path.read_text(encoding="utf-8").partition("\n")
             if checksum == _checksum(text):
                 self._saved = text
                 self._files, self._in_git = json.loads(text)
+            else:
+                self._void = text
+
+    def imported_by_another_version(self) -> list[Path]:
+        """List the files that were imported when another version wrote the cache."""
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            saved = json.loads(self._void)
+            files = saved if isinstance(saved, dict) else saved[0]
+            return [Path(key) for key, facts in files.items() if "imported" in facts]
+        return []
 
     def facts(self, paths: Sequence[Path]) -> Json:
-        """Give what is known of these files as they are now. The caller adds to it."""
+        """Give what is known of these files as they are now. The caller adds to it.
+
+        When they change, all is dropped but the receipt of their import, which becomes `earlier`.
+        """
         key, state = str(paths[0].absolute()), digest([signature_of(path) for path in paths])
-        if self._files.get(key, {}).get("state") != state:
-            self._files[key] = {"state": state}
+        known = self._files.get(key, {})
+        if known.get("state") != state:
+            earlier = known.get("imported") or known.get("earlier")
+            self._files[key] = {"state": state} | ({"earlier": earlier} if earlier else {})
         facts: Json = self._files[key]
         return facts
 
@@ -51,10 +69,19 @@ class ScanCache:
         """Write the cache, but only into an existing store: finding nothing creates nothing."""
         if self._text() != self._saved and self._store.is_ours():
             with suppress(OSError):
-                self._files = {key: f for key, f in self._files.items() if Path(key).exists()}
+                self._prune()
                 self._saved = self._text()
                 self._path.parent.mkdir(exist_ok=True)
-                replace_file(self._path, [f"{_checksum(self._saved)}\n{self._saved}".encode()])
+                content = f"{_checksum(self._saved)}\n{self._saved}".encode()
+                replace_file(self._path, [content], durable=False, private=True)
+
+    def _prune(self) -> None:
+        """Drop the files that are gone, and the bookmarks of all but those that changed last."""
+        self._files = {key: facts for key, facts in self._files.items() if Path(key).exists()}
+        marked = [key for key, f in self._files.items() if f.get("imported", {}).get("place")]
+        marked.sort(key=lambda key: Path(key).stat().st_mtime_ns)
+        for key in marked[:-_MOST_BOOKMARKS]:
+            self._files[key]["imported"]["place"] = None
 
     def _text(self) -> str:
         return json.dumps([self._files, self._in_git])

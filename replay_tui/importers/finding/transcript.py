@@ -21,6 +21,15 @@ class Transcript:
     """The same for transcripts that may be growing copies of one run."""
     circumstances: str = ""
     """All that decides how it is read, apart from its bytes. If it changes, it is read again."""
+    origin: str = ""
+    """The same for sessions that begin with the same history, as one and its fork do."""
     is_live: bool = False
+    can_grow: bool = False
+    """Whether it is a file to which an agent may append."""
     branch: str = ""
     """The branch of its runs, where they name none."""
+
+    @property
+    def was_imported(self) -> bool:
+        """Tell whether the cache knows of an import of it, or of a shorter state of it."""
+        return bool(self.facts.get("imported") or self.facts.get("earlier"))

@@ -57,6 +57,10 @@ class Format:
     """Tells whether a file in an imported folder is a saved output, whatever it looks like."""
     join_files: Callable[[list[list[Path]]], list[list[Path]]] = lambda groups: groups
     """Joins the groups of files that make one transcript. Each file starts as a group."""
+    origin: Callable[[Path, Peek], str] = lambda path, peek: ""
+    """Gives a text that is the same for a session and for one that begins with a copy of it."""
+    has_whole_records: bool = False
+    """Whether the raw records of a run's steps can be read as a transcript by themselves."""
     is_read_last: Callable[[Source], bool] = lambda source: False
     """Tells whether a transcript builds on another, which should be in the store first."""
     lost_header: Callable[[bytes, str], Json | None] = lambda opening, session: None

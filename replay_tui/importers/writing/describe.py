@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
 from replay_tui.core.base.jsontext import Json, compact, digest, without_empty
 from replay_tui.core.base.paths import relative_to
@@ -10,6 +11,7 @@ from replay_tui.core.base.text import shorten
 from replay_tui.core.effects.shell.commands import effects_of_command, looks_like_a_change
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.facts import READER_VERSION, CallFacts
+from replay_tui.core.model.nodes import Kind, Node
 from replay_tui.core.model.records import Result, Step
 from replay_tui.core.store.detail import Detail, bodies_of
 from replay_tui.core.store.evidence import Body
@@ -69,6 +71,36 @@ def describe(step: Step, result: Result | None, project: str, redactor: Redactor
     }
     label = label_of(step, result, facts, outcome.get("error", ""), project)
     return Description(label, without_empty(meta), detail, raw_bodies + bodies)
+
+
+def with_todays_facts(node: Node, detail: Detail, project: str) -> tuple[str, Json] | None:
+    """Give a stored call's label and `meta` anew, if its detail shows a check or a refusal."""
+    if detail.is_missing or detail.output is None or not (detail.command or detail.edits):
+        return None
+    step = Step(
+        run=node.run,
+        key="",
+        kind=cast(Kind, node.kind),
+        tool=node.tool,
+        command=detail.command,
+        folder=detail.folder,
+        edits=detail.edits,
+    )
+    result = Result(
+        run=node.run,
+        key="",
+        failed={"error": True, "ok": False}.get(node.text("status")),
+        output=detail.output,
+        exit_code=node.number("exitCode"),
+    )
+    facts = facts_of(step, result, project)
+    if not (facts.check or facts.did_nothing):
+        return None
+    error = _outcome(step, result, facts)["error"]
+    files = node.meta.get("files") if step.edits or not facts.did_nothing else None
+    meta = {**node.meta, **facts.to_meta(), "error": error, "files": files}
+    meta["reader"] = READER_VERSION
+    return label_of(step, result, facts, error, project), without_empty(meta)
 
 
 def _files_of(step: Step, facts: CallFacts, project: str) -> list[str]:

@@ -15,7 +15,7 @@ from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import one_line
 from replay_tui.core.model.records import Record, Response, Result, Run, Step
 from replay_tui.core.store.evidence import Body
-from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.source import Source, SourceWarning
 from replay_tui.importers.writing.describe import brief_of, describe
 from replay_tui.importers.writing.labels import headline
 from replay_tui.importers.writing.location import Locator
@@ -81,7 +81,7 @@ class Describer:
         self._folders: dict[str, str] = {}
         self._seen: set[tuple[str, str]] = set()
         self._waiting: dict[tuple[str, str], _Waiting] = {}
-        self._early_results: dict[tuple[str, str], Result] = {}
+        self._early_results: dict[tuple[str, str], tuple[Result, SourceWarning]] = {}
         self._line = source.start.line if source.start else 0
 
     def items(self, records: Iterable[Record]) -> Iterator[Item]:
@@ -97,9 +97,7 @@ class Describer:
             else:
                 yield self._cleaned_response(each)
         yield from map(self._reading, self._waiting.values())
-        for result in self._early_results.values():
-            key = one_line(result.key, 60)
-            self._source.warn(f"The result for {key!r} was skipped: it has no call.")
+        self._source.warnings += [warning for _, warning in self._early_results.values()]
 
     def _cleaned_run(self, run: Run) -> Run:
         if run.folder:
@@ -140,12 +138,14 @@ class Describer:
             return
         self._waiting[name] = _Waiting(step, lines)
         if early_result:
-            yield from self._take_result(early_result)
+            yield from self._take_result(early_result[0])
 
     def _take_result(self, result: Result) -> Iterator[Item]:
         name = result.run, result.key
         if name not in self._seen:
-            self._early_results[name] = result
+            message = f"The result for {one_line(result.key, 60)!r} was skipped: it has no call."
+            warning = SourceWarning(self._source.file, self._source.line, message)
+            self._early_results[name] = result, warning
             return
         yield ResultHead(*name, result.at)
         if call := self._waiting.get(name):

@@ -14,6 +14,7 @@ from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.records import Response, Run, TitleRank
 from replay_tui.core.store.evidence import EvidenceWriter, RunFact, StoredResponse
 from replay_tui.core.store.evidence.learned import milliseconds
+from replay_tui.importers.reading.source import Source
 from replay_tui.importers.writing.describer import StepHead
 
 _FACT_WIDTH = 255
@@ -33,6 +34,7 @@ class _RunNotes:
     first_step: str = ""
     prompt: str = ""
     records: int = 0
+    lines: int = 0
     start: int | None = None
     end: int = _NO_TIME
 
@@ -44,9 +46,9 @@ class _RunNotes:
             self.end = max(self.end, time)
 
     def precedence(self, rank: int = 0, *, earliest_wins: bool = False) -> tuple[int, ...]:
-        """Rank the source above its older copies, which end sooner or have fewer records."""
+        """Rank the source above its older copies, which end sooner or are shorter."""
         earliness = -self.start if earliest_wins and self.start is not None else _NO_TIME
-        return int(rank), earliness, self.end, self.records
+        return int(rank), earliness, self.end, self.lines, self.records
 
 
 class Learner:
@@ -66,13 +68,16 @@ class Learner:
         """Leave out the run's responses so far, which led to a copy of another run's step."""
         self._notes_on(run).responses.clear()
 
-    def save(self, evidence: EvidenceWriter, whole_runs: Collection[str]) -> None:
+    def save(self, evidence: EvidenceWriter, source: Source, whole_runs: Collection[str]) -> None:
         """Record what was gathered, once the source's steps are in the graph.
 
         `whole_runs` were read from a transcript that has all that an older reader saw.
         """
         for run, notes in self._notes.items():
             if self._graph.last_step(run):
+                notes.lines = source.line
+                if source.start:
+                    notes.end = max([notes.end, *_ends_known(evidence, run)])
                 facts = list(self._facts(run, notes, evidence, run in whole_runs))
                 evidence.learn(facts, self._responses(run, notes))
 
@@ -151,6 +156,12 @@ class Learner:
             and (at := milliseconds(step.created_at)) <= (start or _NO_TIME)
         ]
         return max(prompts)[1] if prompts else ""
+
+
+def _ends_known(evidence: EvidenceWriter, run: str) -> list[int]:
+    """List the times at which the sources of a run's stored facts ended."""
+    facts = evidence.run_facts(run).values()
+    return [fact.precedence[2] for fact in facts if fact.name != "reader"]
 
 
 def _may_retitle(notes: _RunNotes, rank: TitleRank) -> bool:

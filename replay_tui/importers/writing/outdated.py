@@ -23,10 +23,10 @@ class OutdatedRuns:
         facts = {run: evidence.run_facts(run).get("reader") for run in runs}
         done = {run: fact.precedence if fact else (0, 0) for run, fact in facts.items()}
         self._runs = {run for run in runs if done[run] < (READER_VERSION, 1)}
-        self.unread = [run for run in runs if done[run] < (READER_VERSION, 0)]
-        """Those that were not even read again from their kept records, when this was made."""
+        self.unread = dict.fromkeys(run for run in runs if done[run] < (READER_VERSION, 0))
+        """Those that have not even been read again from their kept records, in order."""
 
-    def __contains__(self, run: str) -> bool:
+    def __contains__(self, run: object) -> bool:
         return run in self._runs
 
     def has(self, step: Node) -> bool:
@@ -42,6 +42,7 @@ class OutdatedRuns:
     def mark_read(self, evidence: EvidenceWriter, run: str, *, from_transcript: bool) -> None:
         precedence = READER_VERSION, int(from_transcript)
         evidence.learn([RunFact(run, "reader", str(READER_VERSION), precedence)], [])
+        self.unread.pop(run, None)
         if from_transcript:
             self._runs.discard(run)
 

@@ -66,8 +66,9 @@ class Placer:
             for target in after:
                 graph.add_edge(Edge(source, target, "next"))
 
-    def place(self, steps: Sequence[Staged]) -> None:
-        followers = self._followers(steps)
+    def place(self, steps: Sequence[Staged], *, is_resumed: bool = False) -> None:
+        """Add and correct steps. Those of a resumed source follow all that it gave before."""
+        followers = self._followers(steps, is_resumed)
         self._now = next((step.at for step in steps if step.at), self._now)
         last_inserted: dict[str, str] = {}
         for step in steps:
@@ -87,7 +88,7 @@ class Placer:
     def _is_shown(self, step: Staged) -> bool:
         return step.id in self._graph and not self._graph[step.id].is_withdrawn
 
-    def _followers(self, steps: Sequence[Staged]) -> dict[str, str]:
+    def _followers(self, steps: Sequence[Staged], is_resumed: bool) -> dict[str, str]:
         """Map each new step that belongs before a stored one to that one."""
         followers: dict[str, str] = {}
         by_run: dict[str, list[Staged]] = {}
@@ -102,7 +103,8 @@ class Placer:
                 elif self._is_shown(step):
                     followers |= {each.id: step.id for each in waiting}
                     waiting, last_stored = [], step.id
-            if waiting and (later := self._first_later(waiting[0], last_stored)):
+            may_be_early = waiting and (last_stored or not is_resumed)
+            if may_be_early and (later := self._first_later(waiting[0], last_stored)):
                 followers |= {each.id: later for each in waiting}
         return followers
 

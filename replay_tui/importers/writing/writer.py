@@ -53,13 +53,13 @@ class Writer:
                 self._take(item, run)
         if self._source.is_live:
             self._staged = without_unfinished(self._staged)
-        covered = self._withdraw_misread_steps()
+        covered = self._withdraw_misread_steps(is_transcript)
         for node_id in self._withdrawn:
             self._placer.withdraw(node_id)
-        self._placer.place(self._staged)
+        self._placer.place(self._staged, is_resumed=bool(self._source.start))
         placed = (staged.id for staged in reversed(self._staged) if staged.id in self._to.graph)
         self.last_id = next(placed, None)
-        self._learner.save(self._to.evidence, covered if is_transcript else ())
+        self._learner.save(self._to.evidence, self._source, covered)
         for run in covered:
             self._to.outdated.mark_read(self._to.evidence, run, from_transcript=is_transcript)
         self._to.runs.update(self._runs)
@@ -120,9 +120,8 @@ class Writer:
         if stored and not (stored.is_withdrawn or to.outdated.has(stored)):
             return False
         # Of two outdated runs with the same steps, the one that is read first keeps them.
-        originals = [
-            s for s in originals_of(to.graph, self._format, step) if not to.outdated.has(s)
-        ]
+        same_steps = originals_of(to.graph, self._format, step)
+        originals = [each for each in same_steps if each.run not in to.outdated.unread]
         if not originals:
             self._past_copies.add(step.run)
             return False
@@ -164,11 +163,11 @@ class Writer:
         evidence.add(reading.bodies)
         staged.label, staged.meta, staged.brief = reading.label, meta, reading.brief
 
-    def _withdraw_misread_steps(self) -> list[str]:
+    def _withdraw_misread_steps(self, is_transcript: bool) -> list[str]:
         """Withdraw what an older reader made of records that are no steps, and list the runs.
 
         A run counts only if the source reaches its last old step. A shorter copy may lack what
-        makes a record a step.
+        makes a record a step. Kept records lack what ends a turn, so they withdraw only prompts.
         """
         outdated, evidence = self._to.outdated, self._to.evidence
         read = {staged.id for staged in self._staged}.union(self._withdrawn)
@@ -179,7 +178,7 @@ class Writer:
             unread = [step for step in old if step.id not in read]
             misread = [step for step in unread if came_from(step, references(), evidence)]
             if old and (old[-1].id in read or old[-1] in misread):
-                self._withdrawn += [step.id for step in misread]
+                self._withdrawn += [s.id for s in misread if is_transcript or s.kind == "prompt"]
                 covered.append(run)
         return covered
 

@@ -12,5 +12,7 @@ FORMAT = Format(
     companions=discovery.sub_agent_files,
     side_inputs=discovery.side_inputs,
     is_output=discovery.is_output,
+    origin=lambda path, peek: peek(path, "uuid"),
+    has_whole_records=True,
     is_read_last=discovery.is_sub_agent,
 )

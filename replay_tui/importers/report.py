@@ -75,7 +75,8 @@ class ImportReport:
 
     def _what_is_new(self) -> str:
         if not self.steps:
-            return f"Nothing new in {count_of(self.files, 'transcript')}."
+            where = f" in {count_of(self.files, 'transcript')}"
+            return f"Nothing new{where if self.files or not self.corrected else ''}."
         runs = count_of(self.runs - self.sub_agents, "new run")
         if self.sub_agents:
             runs += f" and {count_of(self.sub_agents, 'sub-agent')}"

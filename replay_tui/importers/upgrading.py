@@ -81,7 +81,9 @@ def _with_stored_words(
         if isinstance(record, Step):
             stored = to.graph[step_id(format_name, record.run, record.key)]
             detail = load_detail(to.evidence, stored, with_files=False)
-            text = detail.text if stored.kind == "message" else record.text
+            words = record.text.strip()
+            is_part = detail.text.startswith(words) or detail.text.endswith(words)
+            text = detail.text if stored.kind == "message" and is_part else record.text
             tokens = stored.number("tokens")
             record = replace(record, text=text, said=detail.said, tokens=tokens)
         yield record

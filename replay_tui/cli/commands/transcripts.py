@@ -84,7 +84,7 @@ def _show_progress(done: int, total: int) -> None:
 
 
 def _import_lines(report: ImportReport, has_paths: bool, from_git: bool) -> Iterator[str]:
-    if report.files or has_paths:
+    if report.files or report.corrected or has_paths:
         yield report.sentence()
     elif from_git:
         yield "No transcripts were found in this repository's refs. A clone leaves some out:"

@@ -73,15 +73,16 @@ class Finder:
     def add_earlier(self, is_wanted: Callable[[Job], bool]) -> None:
         """Add the files that an earlier version imported, though nobody has named them now.
 
-        `is_wanted` can leave out one that has since been overwritten with another run.
+        `is_wanted` is asked about one that has changed, since it may hold another run by now.
         """
-        for path in filter(Path.is_file, self._cache.imported_by_another_version()):
+        states = self._cache.imported_by_another_version()
+        for path in filter(Path.is_file, states):
             with suppress(OSError):
                 source, facts = Source([path]), self._cache.facts([path])
                 found = Recogniser(None).format_of(source, facts)
                 if found is None:
                     self.earlier_notes.append(path)
-                elif is_wanted(Job(found.name, source.afresh())):
+                elif facts["state"] == states[path] or is_wanted(Job(found.name, source.afresh())):
                     self._add_unnamed([path, *found.companions(path, self._peek)])
 
     def _add_from_agents(self) -> None:

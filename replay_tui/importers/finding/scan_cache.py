@@ -35,13 +35,13 @@ class ScanCache:
             else:
                 self._void = text
 
-    def imported_by_another_version(self) -> list[Path]:
-        """List the files that were imported when another version wrote the cache."""
+    def imported_by_another_version(self) -> dict[Path, str]:
+        """Give the files that another version's cache had as imported, with their `state` then."""
         with suppress(ValueError, LookupError, TypeError, AttributeError):
             saved = json.loads(self._void)
             files = saved if isinstance(saved, dict) else saved[0]
-            return [Path(key) for key, facts in files.items() if "imported" in facts]
-        return []
+            return {Path(key): f["state"] for key, f in files.items() if "imported" in f}
+        return {}
 
     def facts(self, paths: Sequence[Path]) -> Json:
         """Give what is known of these files as they are now. The caller adds to it.

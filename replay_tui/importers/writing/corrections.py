@@ -46,12 +46,10 @@ def is_better(
 
 
 def _differs(reading: Reading, stored: Node) -> bool:
-    """Tell whether a reader would see a difference. An old step's facts may be in its label."""
-    known = call_facts(stored).to_meta()
-    changed = changes_to(stored, reading.meta).keys() - {"run", "reader"}
-    return reading.label != stored.label or any(
-        name not in known or known[name] != reading.meta.get(name) for name in changed
-    )
+    """Tell whether a reader would see a difference. An old step's label holds its subject."""
+    changed = changes_to(stored, reading.meta).keys() - {"run", "reader", "subject"}
+    has_same_subject = reading.meta.get("subject") in (None, call_facts(stored).subject)
+    return bool(changed) or reading.label != stored.label or not has_same_subject
 
 
 def changes_to(stored: Node, meta: Json) -> Json:

@@ -10,8 +10,8 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Body, Evidence, EvidenceWriter, RunFact
 
-# As deep as a step's raw record lies in a transcript that is one document.
-_RECORD_DEPTH = 2
+# As deep as a step's raw record lies in a record that holds a whole history.
+_RECORD_DEPTH = 3
 
 
 class OutdatedRuns:

@@ -37,6 +37,7 @@ class Writer:
         self._wanted: dict[str, Staged] = {}
         self._withdrawn: list[str] = []
         self._past_copies: set[str] = set()
+        self._records_by_parent: dict[str, set[str]] = {}
         self.added = self._placer.counts
         self.last_id: str | None = None
 
@@ -154,6 +155,8 @@ class Writer:
     def _take_reading(self, reading: Reading, staged: Staged) -> None:
         """Store a step's bodies and stage its node, unless the store knows as much already."""
         evidence, meta = self._to.evidence, reading.meta | {"run": staged.run}
+        if (parent := self._run(staged.run).parent) in self._to.outdated:
+            self._records_by_parent.setdefault(parent, set()).add(reading.bodies[0].reference)
         if not staged.is_new:
             stored = self._to.graph[staged.id]
             is_outdated = self._to.outdated.has(stored)
@@ -171,6 +174,10 @@ class Writer:
         """
         outdated, evidence = self._to.outdated, self._to.evidence
         read = {staged.id for staged in self._staged}.union(self._withdrawn)
+        # An older reader may have taken a sub-agent's steps for its parent's.
+        for parent, records in self._records_by_parent.items():
+            others = (step for step in outdated.steps_of(parent) if step.id not in read)
+            self._withdrawn += [step.id for step in others if came_from(step, records, evidence)]
         references = cache(lambda: references_in(self._source.afresh().records()))
         covered = []
         for run in self._runs:

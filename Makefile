@@ -32,7 +32,7 @@ soak: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed
 	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/import_speed.py
+	$(if $(TRANSCRIPTS),$(BIN)/python benchmarks/import_speed.py "$(TRANSCRIPTS)")
 
 screenshot: $(VENV)/.installed
 	$(BIN)/python docs/screenshot.py

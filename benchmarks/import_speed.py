@@ -1,73 +1,115 @@
-"""Importing transcripts, against a fresh Python that only parses their lines.
+"""Importing a folder of real transcripts, against a fresh Python that only parses their lines.
 
-python benchmarks/import_speed.py
+python benchmarks/import_speed.py FOLDER
+
+Of several copies of one run, give only the largest. Memory is read from /proc, so it needs Linux.
 """
 
-import random
+import json
 import subprocess
 import sys
 import tempfile
-from datetime import UTC, datetime, timedelta
+import time
+from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
-from costs import OURS, Cost, cost_of, median_of
+from costs import OURS, cost_of
 
-from replay_tui.sample.scripted import ScriptedRun
+from replay_tui import Project
 
+ROUNDS = 3
+MB = 1_000_000
+LONG_TRANSCRIPT = 13 * MB
 PARSE_LINES = """
-import json, pathlib
-for path in pathlib.Path("transcripts").iterdir():
-    for line in path.open():
-        json.loads(line)
+import json, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
+    for line in path.open(encoding="utf-8", errors="replace"):
+        try:
+            json.loads(line)
+        except ValueError:
+            pass
 """
 
 
-def write_transcripts(folder: Path, megabytes: int, file_lines: int) -> None:
-    """Runs of 240 calls that read, edit and test files. No two files or outputs are alike."""
-    chance, written, number = random.Random(1), 0, 0
-
-    def lines(count: int) -> str:
-        values = (chance.randrange(10_000) for _ in range(count))
-        return "".join(f"    total_{n} = price_of(items[{n % 7}], rate={n})\n" for n in values)
-
-    folder.mkdir()
-    while written < megabytes * 1_000_000:
-        files = {f"src/part_{part}.py": f"def part():\n{lines(file_lines)}" for part in range(80)}
-        run = ScriptedRun(
-            str(number), datetime(2026, 1, 1, tzinfo=UTC) + timedelta(number), dict(files)
-        )
-        for path in files:
-            run.read(path)
-            run.edit(path, "def part():\n", f"def part():\n{lines(5)}")
-            run.bash("pytest -q", lines(30))
-        written += (folder / f"{number}.jsonl").write_text(run.transcript())
-        number += 1
+def size_of(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
-def report(megabytes: int, file_lines: int, first_case: Cost | None) -> Cost:
+def memory_of(pid: int) -> int:
+    """Give the bytes that a process and its descendants hold, counting shared pages once."""
+    with suppress(OSError, IndexError):
+        own = Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return int(own) * 1024 + sum(memory_of(int(child)) for child in children)
+    return 0
+
+
+def peak_memory(folder: Path) -> int:
+    peak, quiet = 0, subprocess.DEVNULL
     with tempfile.TemporaryDirectory() as root:
-        # In a process of its own, since a child's peak memory starts at that of its parent.
-        sizes = [str(megabytes), str(file_lines)]
-        subprocess.run([sys.executable, __file__, root, *sizes], check=True)
-        parsing = [cost_of([sys.executable, "-c", PARSE_LINES], root) for _ in range(2)]
-        first, again = (cost_of([*OURS, "import", "transcripts"], root) for _ in range(2))
-        parsing += [cost_of([sys.executable, "-c", PARSE_LINES], root) for _ in range(2)]
-    growth = first.per(first_case or first)
-    print(
-        f"{megabytes} MB, files of {file_lines:,} lines: "
-        f"{first.per(median_of(parsing)).seconds:.0f} × the time of parsing. "
-        f"Again: 1/{first.per(again).seconds:.0f} of that. "
-        f"To the first case: {growth.seconds:.1f} × the time, {growth.memory:.1f} × the memory.",
-        flush=True,
-    )
-    return first
+        process = subprocess.Popen([*OURS, "import", folder], cwd=root, stdout=quiet, stderr=quiet)
+        while process.poll() is None:
+            peak = max(peak, memory_of(process.pid))
+            time.sleep(0.05)
+    return peak
+
+
+def first_import(folder: Path) -> None:
+    rounds = []
+    for _ in range(ROUNDS):
+        with tempfile.TemporaryDirectory() as root:
+            parsing = cost_of([sys.executable, "-c", PARSE_LINES, str(folder)], root).seconds
+            first, again = (cost_of([*OURS, "import", str(folder)], root).seconds for _ in range(2))
+            rounds.append((parsing, first, again, size_of(Path(root, ".nooa"))))
+    parsing, first, again, stored = map(median, zip(*rounds, strict=True))
+    print(f"Transcripts: {size_of(folder) / MB:.0f} MB, parsed in {parsing:.1f} s")
+    print(f"First import: {first:.1f} s, {first / parsing:.1f} × parsing")
+    print(f"Again: {again:.2f} s")
+    print(f".nooa/: {stored / MB:.0f} MB, {stored / size_of(folder):.2f} × the transcripts")
+    print(f"Peak memory, with the workers: {peak_memory(folder) / MB:.0f} MB", flush=True)
+
+
+def long_session(folder: Path) -> list[str]:
+    """Join Claude Code's sessions into one, until that is long enough."""
+    lines, size = [], 0
+    for path in sorted(folder.rglob("*.jsonl")):
+        for line in path.open(encoding="utf-8", errors="replace"):
+            with suppress(ValueError, TypeError):
+                if "parentUuid" in (record := json.loads(line)):
+                    lines.append(json.dumps(record | {"sessionId": "long"}) + "\n")
+                    size += len(lines[-1])
+            if size > LONG_TRANSCRIPT and '"tool_result"' in line and "progress" not in line:
+                return lines
+    return []
+
+
+def one_more_step(lines: list[str]) -> None:
+    last_call = max(number for number, line in enumerate(lines) if '"tool_use"' in line)
+    ways = {
+        "In a running program": lambda root, path: Project(root).import_transcripts(path),
+        "As a command": lambda root, path: cost_of([*OURS, "import", str(path)], root),
+    }
+    for way, load in ways.items():
+        rounds = []
+        for _ in range(ROUNDS):
+            with tempfile.TemporaryDirectory() as root:
+                path, times = Path(root, "long.jsonl"), []
+                for part in (lines[:last_call], lines[last_call:]):
+                    with path.open("a") as file:
+                        file.writelines(part)
+                    start = time.perf_counter()
+                    load(root, path)
+                    times.append(time.perf_counter() - start)
+                rounds.append(times)
+        whole, step = map(median, zip(*rounds, strict=True))
+        print(f"{way}: 13 MB in {whole:.2f} s, one more step in {step:.2f} s, {step / whole:.2f} ×")
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        write_transcripts(Path(sys.argv[1], "transcripts"), *map(int, sys.argv[2:]))
-    else:
-        small = report(20, 150, None)
-        # Ten times the bytes: first in more steps, then in larger bodies.
-        report(200, 150, small)
-        report(200, 1800, small)
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    transcripts = Path(sys.argv[1]).resolve()
+    first_import(transcripts)
+    if session := long_session(transcripts):
+        one_more_step(session)

@@ -13,7 +13,7 @@ from replay_tui.importers.formats import FORMATS
 from tests.importers.formats.support import beginnings, fresh_project, load
 from tests.importers.formats.with_usage import LEARNING, claude_code, codex
 from tests.releases.surface import copy_of, releases
-from tests.support import day, every_byte, session
+from tests.support import day, session, unpacked_store
 
 every_format = pytest.mark.parametrize("name", LEARNING)
 
@@ -155,6 +155,6 @@ def test_forget_removes_what_the_run_learned(project, root):
     renamed = {"type": "custom-title", "customTitle": "Zebrafinch"}
     load(project, [*claude_code(), renamed])
     project.forget(session().id, confirm=True)
-    left = b"".join(every_byte(root / ".nooa").values())
+    left = b"".join(unpacked_store(root).values())
     assert (b"Zebrafinch" in left, b"msg_1" in left) == (False, False)
     assert learned(project)[2:5] == ("rounding", Usage(500, 40, 1100, 300), 840)

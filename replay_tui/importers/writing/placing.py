@@ -11,7 +11,7 @@ from replay_tui.core.graph.transaction import GraphTransaction
 from replay_tui.core.model.nodes import Edge, Node
 from replay_tui.importers.writing.corrections import awaits_outcome, changes_to, correct
 
-_LINEAGE = ("parent", "startedBy", "isFork")
+_LINEAGE = ("parent", "startedBy", "origin", "isFork")
 
 
 @dataclass(slots=True)

@@ -72,12 +72,14 @@ def first_import(folder: Path) -> None:
 
 def long_session(folder: Path) -> list[str]:
     """Join Claude Code's sessions into one, until that is long enough."""
-    lines, size = [], 0
+    lines, size, latest = [], 0, ""
     for path in sorted(folder.rglob("*.jsonl")):
         for line in path.open(encoding="utf-8", errors="replace"):
             with suppress(ValueError, TypeError):
                 if "parentUuid" in (record := json.loads(line)):
-                    lines.append(json.dumps(record | {"sessionId": "long"}) + "\n")
+                    latest = max(latest, record.get("timestamp", ""))
+                    record |= {"sessionId": "long", "timestamp": latest}
+                    lines.append(json.dumps(record) + "\n")
                     size += len(lines[-1])
             if size > LONG_TRANSCRIPT and '"tool_result"' in line and "progress" not in line:
                 return lines

@@ -89,7 +89,7 @@ class StoreTarget:
         return Merged(left_alone=tuple(left_alone))
 
     def _add_nodes(self, graph: GraphTransaction) -> dict[str, None]:
-        tombstones, forgotten = Tombstones.by(self._store.ledger()).runs, set()
+        tombstones, forgotten = Tombstones.of(self._store).runs, set()
         left_alone: dict[str, None] = {}
         for fields in self._nodes:
             node = Node(fields)

@@ -14,12 +14,12 @@ from replay_tui.core.graph.document import Document
 from replay_tui.core.graph.naming import find_run
 from replay_tui.core.graph.runs import family_of, nodes_of_runs
 from replay_tui.core.graph.transaction import graph_of
-from replay_tui.core.model.events import Event
+from replay_tui.core.model.events import Event, ForgetData
 from replay_tui.core.store.detail import references_of, searchable_bodies
 from replay_tui.core.store.evidence import Evidence, EvidenceWriter
 from replay_tui.core.store.ledger import Entry
 from replay_tui.core.store.store import Store
-from replay_tui.core.store.tombstones import ForgetData, fingerprint
+from replay_tui.core.store.tombstones import fingerprint
 
 _WORDING = ("summary", "suggestion", "note", "key", "finding_code", "error", "command")
 _WORD = re.compile(r"[^\s\"'`\\…:,.;()]{6,}")

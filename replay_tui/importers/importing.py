@@ -1,5 +1,6 @@
 """One import: from paths to a report of what was added."""
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -83,6 +84,9 @@ class Import:
                         if progress and len(self._schedule):
                             progress(total - len(self._schedule), total)
                 self._cache.save()
+                if len(self._schedule):
+                    # A batch leaves a copy of the graph behind, in a cycle of references.
+                    gc.collect()
         if self._outdated.unread:
             self._correct_the_rest()
         if progress and total:

@@ -24,7 +24,7 @@ from replay_tui.importers.writing.location import Locator
 
 # Writing is a third of the work, so more workers than this would only wait.
 _MOST_WORKERS = 3
-_ITEMS_AT_ONCE = 32
+_ITEMS_AT_ONCE = 64
 _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve()"
 
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.validation import Model
-from replay_tui.core.model.events import Event
+from replay_tui.core.model.events import Event, ForgetData
 from replay_tui.core.store.ledger import Ledger
-from replay_tui.core.store.tombstones import ForgetData
 from replay_tui.loop.findings import Decision, Finding, FindingOutcome
 from replay_tui.loop.queue import Change, Queue
 

@@ -58,7 +58,7 @@ def test_every_node_fix_and_verdict_stays(old, root):
     assert (root / ".nooa/ledger.jsonl").read_bytes() == ledger
     assert all(old.show(node["id"]).node.id == node["id"] for node in before["nodes"])
     (fix,) = old.triage.all()
-    kept = [item.step.node.label for item in fix.items if item.verdict == "keep"]
+    kept = [old.show(item.step.id).node.label for item in fix.items if item.verdict == "keep"]
     assert (len(fix.items), kept) == (3, ["pytest -q | tail -1: 1 failed"])
 
 

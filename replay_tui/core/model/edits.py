@@ -1,6 +1,6 @@
 """A change to one file, in the form that all agents' edits share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
@@ -88,9 +88,20 @@ def hunks_of(edit: Edit) -> list[list[DiffLine]]:
 
 def count_changes(edit: Edit) -> tuple[int, int]:
     """Count the lines that an edit adds, and those that it removes."""
-    old, new, _ = _sides(edit)
+    old, new, _ = _sides(_narrowed(edit))
     kept = sum(end - start for tag, start, end, _, _ in opcodes(old, new) if tag == "equal")
     return len(new) - kept, len(old) - kept
+
+
+def _narrowed(edit: Edit) -> Edit:
+    """Cut the file before a replacement down to the lines around it."""
+    if edit.action != "replace" or edit.everywhere or not (edit.before and edit.old):
+        return edit
+    if (position := edit.before.find(edit.old)) < 0:
+        return edit
+    start = edit.before.rfind("\n", 0, position) + 1
+    end = edit.before.find("\n", position + len(edit.old)) + 1 or len(edit.before)
+    return replace(edit, before=edit.before[start:end])
 
 
 def _sides(edit: Edit) -> tuple[list[str], list[str], bool]:

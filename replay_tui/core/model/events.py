@@ -97,3 +97,13 @@ class Event(Model):
     @property
     def subject_id(self) -> str:
         return self.subject.id if self.subject else ""
+
+
+class ForgetData(Model, extra="ignore"):
+    """The data of an event that records a forgotten run."""
+
+    runs: tuple[str, ...]
+    preceded_by: dict[str, str | None]
+    """For a removed node that the ledger names, the last one before it that stays."""
+    fingerprints: tuple[str, ...] = ()
+    """They identify the removed steps in a session that copies this one."""

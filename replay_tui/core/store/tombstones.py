@@ -6,16 +6,7 @@ from datetime import datetime
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.base.jsontext import digest
 from replay_tui.core.base.times import format_time
-from replay_tui.core.base.validation import Model
-from replay_tui.core.store.ledger import Ledger
-
-
-class ForgetData(Model, extra="ignore"):
-    runs: tuple[str, ...]
-    preceded_by: dict[str, str | None]
-    """For a removed node that the ledger names, the last one before it that stays."""
-    fingerprints: tuple[str, ...] = ()
-    """They identify the removed steps in a session that copies this one."""
+from replay_tui.core.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -26,7 +17,13 @@ class Tombstones:
     fingerprints: frozenset[str]
 
     @classmethod
-    def by(cls, ledger: Ledger) -> "Tombstones":
+    def of(cls, store: Store) -> "Tombstones":
+        if not store.ledger_path.exists():
+            return cls(frozenset(), frozenset())
+        # Loading pydantic takes longer than importing one more step does.
+        from replay_tui.core.model.events import ForgetData
+
+        ledger = store.ledger()
         for line in ledger.invalid_lines:
             if '"audit_id":"forget"' in line.text.replace(" ", ""):
                 raise ReplayError(

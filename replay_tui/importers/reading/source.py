@@ -14,6 +14,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
+import msgspec
+
 from replay_tui.core.base import limits
 from replay_tui.core.base.files import UnreadableText, open_text
 from replay_tui.core.base.jsontext import Json
@@ -23,6 +25,7 @@ _DECODER = json.JSONDecoder(strict=False)
 _NOT_BLANK = re.compile(r"[^\s\ufeff\x00\x1a]")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _GLUED_RECORD = re.compile(r'(?<![:,\[\\])(?<![:,] )\{"')
+_CONTAINERS = (dict, list)
 _MOST_RESYNC_TRIES = 20
 _BOOKMARK_SPACING = limits.MIB // 4
 _TOO_LARGE = f"it is over the limit of {limits.RECORD_BYTES // limits.MIB} MiB for one record"
@@ -199,15 +202,14 @@ class Source:
 
 def _sole_record(line: str) -> Json | None:
     """Parse the usual line, which holds one sound object. Any other gives None."""
-    if not line.startswith("{") or _has_undecoded_bytes(line):
+    if not (line.startswith("{") and line.endswith("\n")):
         return None
     try:
-        record, end = _DECODER.raw_decode(line)
+        # Twice as quick as `json`, but it refuses half surrogates, and so undecoded bytes too.
+        record: Json = msgspec.json.decode(line)
     except (ValueError, RecursionError):
         return None
-    may_be_deep = line.count("{") + line.count("[") > limits.RECORD_DEPTH
-    is_sound = line[end:] in ("\n", "\r\n") and not (may_be_deep and _is_too_deep(record))
-    return record if is_sound else None
+    return None if _is_too_deep(record) else record
 
 
 def _has_undecoded_bytes(text: str) -> bool:
@@ -246,11 +248,12 @@ def _next_record(text: str, damaged: int) -> int:
     return len(text)
 
 
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(limits.RECORD_DEPTH + 1):
-        level = [item for item in level if isinstance(item, dict | list)]
-        if not level:
-            return False
-        level = [c for item in level for c in (item.values() if isinstance(item, dict) else item)]
-    return True
+def _is_too_deep(value: Any, levels: int = limits.RECORD_DEPTH) -> bool:
+    if type(value) not in _CONTAINERS:
+        return False
+    if not levels:
+        return True
+    for item in value.values() if type(value) is dict else value:
+        if type(item) in _CONTAINERS and _is_too_deep(item, levels - 1):
+            return True
+    return False

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 
-from replay_tui.core.base.jsontext import Json, compact, digest, without_empty
+from replay_tui.core.base.jsontext import Json, digest, without_empty
 from replay_tui.core.base.paths import relative_to
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import shorten
@@ -37,9 +37,10 @@ class Description:
 def describe(step: Step, result: Result | None, project: str, redactor: Redactor) -> Description:
     """Describe a step, with its paths relative to `project`."""
     raws = [record.raw for record in (step, result) if record and record.raw is not None]
-    raw_bodies = [Body.of(compact(redactor.value(raw))) for raw in reversed(raws)][::-1]
+    raw_bodies = [Body.of_record(redactor.value(raw)) for raw in reversed(raws)][::-1]
     step = _cleaned(step, result, project, redactor)
-    result = result and replace(result, output=redactor.text(result.output))
+    if result and (output := redactor.text(result.output)) is not result.output:
+        result = replace(result, output=output)
     detail = Detail(
         text=step.text,
         said=step.said,
@@ -136,8 +137,7 @@ def _cleaned(step: Step, result: Result | None, project: str, redactor: Redactor
         for edit in _with_files_before(step, result)
         if edit.path
     ]
-    return replace(
-        step,
+    return step.changed(
         text=clean(step.text).strip(),
         said=clean(step.said).strip(),
         subject=clean(step.subject),

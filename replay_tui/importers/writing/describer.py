@@ -156,7 +156,7 @@ class Describer:
     def _reading(self, waiting: _Waiting) -> Reading:
         step, folder = waiting.step, self._folders.get(waiting.step.run, "")
         if not is_absolute(step.folder):
-            step = replace(step, folder=posixpath.join(folder, step.folder))
+            step = step.changed(folder=posixpath.join(folder, step.folder))
         known_secrets = self._redactor.learned
         found = describe(step, waiting.result, self._locator.top_of(folder), self._redactor)
         if self._redactor.learned > known_secrets:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from replay_tui.core.base.jsontext import Json, compact
+from replay_tui.core.base.jsontext import Json
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.facts import READER_VERSION
 from replay_tui.core.model.nodes import Node
@@ -49,7 +49,7 @@ class OutdatedRuns:
 
 def references_in(records: Iterable[Json]) -> set[str]:
     """Give the references under which these records, or parts of them, would have been kept."""
-    return {Body.of(compact(part)).reference for each in records for part in _objects_in(each, 0)}
+    return {Body.of_record(part).reference for each in records for part in _objects_in(each, 0)}
 
 
 def came_from(step: Node, references: Collection[str], evidence: Evidence) -> bool:

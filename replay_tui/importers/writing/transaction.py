@@ -30,7 +30,7 @@ class ImportTransaction:
 def import_transaction(store: Store, now: datetime) -> Iterator[ImportTransaction]:
     """One write to the store, for any number of sources."""
     with store.write() as graph, EvidenceWriter(store.evidence_path) as evidence:
-        tombstones, outdated = Tombstones.by(store.ledger()), OutdatedRuns(graph, evidence)
+        tombstones, outdated = Tombstones.of(store), OutdatedRuns(graph, evidence)
         locator = Locator(store.root)
         transaction = ImportTransaction(graph, evidence, locator, now, tombstones, outdated)
         yield transaction

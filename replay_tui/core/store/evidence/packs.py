@@ -7,7 +7,7 @@ from replay_tui.core.base.compression import load_zstd
 from replay_tui.core.base.limits import MIB
 
 _CACHED_BYTES = 32 * MIB
-_LEVEL = 3
+_LEVEL = 2
 
 
 class PackKind(Enum):

@@ -17,6 +17,8 @@ SCHEMA = (
         pack INTEGER NOT NULL, start INTEGER NOT NULL, size INTEGER NOT NULL)""",
     """CREATE VIRTUAL TABLE words USING fts5(
         text, content='', detail=none, columnsize=0, tokenize=ascii)""",
+    # By default FTS5 writes what it has gathered after each megabyte, and then has to merge it.
+    "INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)",
     """CREATE TABLE run_facts (
         run TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, precedence TEXT NOT NULL)""",
     "CREATE INDEX run_facts_by_run ON run_facts (run)",

@@ -6,6 +6,7 @@ The index keeps no positions, so it only narrows a search: the text decides what
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from replay_tui.core.store.evidence.bodies import cut
 
@@ -32,14 +33,15 @@ def tokens_of(text: str) -> str:
     """
     # Most words repeat, and splitting bytes is far quicker than any regular expression.
     data = cut(text).encode("utf-8", "replace").translate(_SEPARATORS_TO_SPACES)
-    pieces = dict.fromkeys(data.split())
-    distinct = b" ".join(pieces).decode()
-    tokens = [b" ".join([piece for piece in pieces if piece.isascii()]).decode()]
-    tokens += map("".join, _INNER_WORD.findall(distinct))
-    if not distinct.isascii():
-        others = _lowered(b" ".join(piece for piece in pieces if not piece.isascii()).decode())
+    pieces = set(data.split())
+    other_pieces = set(filterfalse(bytes.isascii, pieces))
+    mixed_case = list(filterfalse(bytes.islower, pieces))
+    tokens = [b" ".join(pieces - other_pieces if other_pieces else pieces).decode()]
+    tokens += map("".join, _INNER_WORD.findall(b" ".join(mixed_case).decode()))
+    if other_pieces:
+        others = _lowered(b" ".join(other_pieces).decode())
         tokens += _WORD.findall(others)
-        tokens += dict.fromkeys(_CHARACTER.findall(others))
+        tokens += set(_CHARACTER.findall(others))
     return " ".join(tokens)
 
 

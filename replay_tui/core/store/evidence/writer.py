@@ -1,11 +1,13 @@
 """Adding to `evidence.db`."""
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from replay_tui.core.base import limits
+from replay_tui.core.base.jsontext import compact
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.store.evidence import erasing, learned
 from replay_tui.core.store.evidence.bodies import cut, reference_from
@@ -27,6 +29,17 @@ class Body(NamedTuple):
     def of(cls, text: str, words: str | None = None) -> "Body":
         """Prepare a text. `words` is the text by which a search finds it."""
         return cls.of_bytes(cut(text).encode("utf-8", "surrogatepass"), words)
+
+    @classmethod
+    def of_record(cls, record: object) -> "Body":
+        """Prepare a transcript's record, as compact JSON."""
+        import msgspec
+
+        # It is five times as quick as `json`, which is left with what has half a surrogate pair.
+        with suppress(UnicodeError):
+            if len(data := msgspec.json.encode(record)) <= limits.BODY_BYTES:
+                return cls.of_bytes(data)
+        return cls.of(compact(record))
 
     @classmethod
     def of_bytes(cls, data: bytes, words: str | None = None) -> "Body":

@@ -1,4 +1,4 @@
-"""Writing and hashing JSON, with the standard library: the fast ones refuse half surrogates."""
+"""Writing and hashing JSON, with the standard library, which takes half surrogates too."""
 
 import hashlib
 import json

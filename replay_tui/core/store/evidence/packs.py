@@ -1,7 +1,7 @@
 """Bodies are compressed together, in packs, since neighbours repeat most of each other's text."""
 
 import sqlite3
-from enum import Enum
+from enum import IntEnum
 
 from replay_tui.core.base.compression import load_zstd
 from replay_tui.core.base.limits import MIB
@@ -10,7 +10,7 @@ _CACHED_BYTES = 32 * MIB
 _LEVEL = 2
 
 
-class PackKind(Enum):
+class PackKind(IntEnum):
     """What a pack holds, and the size at which it is closed.
 
     To read one body is to decompress its pack, so what is read often goes into small ones.

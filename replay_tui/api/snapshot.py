@@ -6,7 +6,7 @@ used, to keep `add` and `show` quick.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from replay_tui.core.graph import naming
 from replay_tui.core.graph.graph import Counts, Graph
-from replay_tui.core.graph.runs import first_step_of, run_fact, top_level_runs
+from replay_tui.core.graph.runs import top_level_runs
 from replay_tui.core.model.facts import went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.store import Store
@@ -29,23 +29,16 @@ if TYPE_CHECKING:
     from replay_tui.history.outline import Outline
     from replay_tui.history.rows import Row
     from replay_tui.history.run_diff import Alignment
+    from replay_tui.history.run_groups import Grouping
     from replay_tui.history.run_summary import RunSummaries, RunSummary
     from replay_tui.history.search import Match
+    from replay_tui.history.sections import Sections
     from replay_tui.impact.grading.grades import Impact
     from replay_tui.impact.triage.lists import Triage
     from replay_tui.impact.undo import Undo
 
 OnStep = Callable[[], None]
 """Is called again and again during long work, and may raise to cancel it."""
-
-
-@dataclass(frozen=True)
-class RunTotals:
-    """Facts about all of the runs together. `count` leaves sub-agents and forks out."""
-
-    count: int
-    agents: frozenset[str]
-    latest_year: int
 
 
 @dataclass(frozen=True)
@@ -66,12 +59,11 @@ class Snapshot:
 
     def __init__(self, store: Store, graph: Graph, now: Callable[[], datetime]) -> None:
         self._store, self._graph, self._now = store, graph, now
-        self._summaries: dict[str, RunSummary] = {}
 
     def load(self) -> None:
         """Do the disk and bulk work that the lookups would otherwise do at their first use."""
         self._graph.load()
-        _ = self.outline, self.run_totals
+        _ = self.outline, self.run_count, self.listed_runs
 
     # Lookups. After `load` they work in memory, so a UI thread may make them.
 
@@ -90,18 +82,32 @@ class Snapshot:
 
     @cached_property
     def outline(self) -> Outline:
+        """Give the whole history as one tree, oldest first."""
         from replay_tui.history.outline import Outline
 
-        return Outline(self._graph)
+        return Outline(self._sections)
 
     @cached_property
-    def run_totals(self) -> RunTotals:
-        graph, runs = self._graph, self._graph.run_ids()
-        return RunTotals(
-            len(top_level_runs(graph)),
-            frozenset(run_fact(graph, run, "agent") for run in runs),
-            max((first_step_of(graph, run).created_at.year for run in runs), default=0),
-        )
+    def listed_runs(self) -> dict[str, RunSummary]:
+        """Give the runs that have a row of their own, by id. The others hang from a step."""
+        return {run.id: run for run in self.runs() if run.id in self._sections.by_run}
+
+    def run_list(self, by: Grouping, only: Iterable[str] | None = None) -> Outline:
+        """Give the tree with its runs in groups, newest first. One run alone needs no groups."""
+        from replay_tui.history.outline import Outline
+        from replay_tui.history.run_groups import group_runs
+
+        runs, sections = self.listed_runs, self._sections
+        if only is not None:
+            wanted = {sections.of_run(run).run for run in only if self.has_run(run)}
+            groups = group_runs((runs[run] for run in runs if run in wanted), by, "Matching runs")
+            return Outline(sections, groups, only_runs=True)
+        return Outline(sections, group_runs(runs.values(), by, "All runs") if len(runs) > 1 else ())
+
+    @cached_property
+    def run_count(self) -> int:
+        """Count the runs, leaving sub-agents and forks out."""
+        return len(top_level_runs(self._graph))
 
     def short_name(self, node_id: str) -> str:
         """Give a name for the node that is quick to type, such as `d817:3`."""
@@ -136,10 +142,6 @@ class Snapshot:
 
     def failures_in(self, run: str) -> list[Node]:
         return [step for step in self._graph.run_steps(run) if went_wrong(step)]
-
-    def cached_summary(self, run: str) -> RunSummary | None:
-        """Give a run's summary if `summary` has made it already."""
-        return self._summaries.get(run)
 
     def parting_sentence(self, alignment: Alignment) -> str:
         from replay_tui.history.run_diff import parting_sentence
@@ -180,8 +182,7 @@ class Snapshot:
         return self._run_summaries.oldest_first()
 
     def summary(self, run: str) -> RunSummary:
-        summary = self._summaries[run] = self._run_summaries.of(run)
-        return summary
+        return self._run_summaries.of(run)
 
     def detail(self, name: str) -> Detail:
         """Read a step's bodies as they were recorded."""
@@ -257,6 +258,12 @@ class Snapshot:
 
     def _find(self, name: str) -> Node:
         return naming.find_node(self._graph, name)
+
+    @cached_property
+    def _sections(self) -> Sections:
+        from replay_tui.history.sections import Sections
+
+        return Sections(self._graph)
 
     @cached_property
     def _run_summaries(self) -> RunSummaries:

@@ -1,14 +1,14 @@
-"""The whole history as one tree, of which a run is laid out only when it is looked into."""
+"""A history as one tree: its sections in some order, with or without the headings of groups."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import chain
 from typing import NamedTuple
 
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import first_step_of, hanging_runs
-from replay_tui.history.rows import Row, rows_of_chains, rows_of_run, rows_of_strays
+from replay_tui.history.rows import Row
+from replay_tui.history.run_groups import Group
+from replay_tui.history.sections import Section, Sections
+
+_NO_RUN = Group("no run", "rest", "Steps of no run")
 
 
 class Place(NamedTuple):
@@ -18,63 +18,84 @@ class Place(NamedTuple):
     row: int
 
 
-@dataclass
-class _Section:
-    """A run, or the steps of no run that come between two runs, or the strays."""
-
-    run: str = ""
-    chains: list[list[str]] = field(default_factory=list)
-    members: list[Sequence[str]] = field(default_factory=list)
-    """The ids of all its nodes, in lists that the graph has anyway."""
-    rows: list[Row] | None = None
-
-
 class Outline:
-    """The rows of a whole history, oldest run first, addressed by their places."""
+    """The rows of a history, addressed by their places.
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        self._hanging = hanging_runs(graph)
-        self._call_of = {run: call for call, runs in self._hanging.items() for run in runs}
-        self._sections: list[_Section] = []
-        self._section_of_run: dict[str, int] = {}
-        self._section_of_step: dict[str, int] = {}
-        self._places: dict[tuple[str, str], Place] = {}
-        self._add_sections()
-        self._add_what_hangs()
+    Without `groups` it has everything, oldest first. With them it has a row for each group, and
+    under it that group's runs. The project's row stands alone, since the others have its runs.
+    """
+
+    def __init__(
+        self, sections: Sections, groups: Sequence[Group] = (), *, only_runs: bool = False
+    ) -> None:
+        self._source = sections
+        self._sections: list[Section] = [] if groups else sections.oldest_first
+        self._headings: dict[str, int] = {}
+        self._heading_over: dict[int, int] = {}
+        self._end_of_group: dict[int, int] = {}
+        for group in groups:
+            runs = () if group.kind == "project" else group.runs
+            self._add_group(group, [sections.by_run[run.id] for run in runs])
+        loose = [section for section in sections.oldest_first if not section.run]
+        if groups and loose and not only_runs:
+            self._add_group(_NO_RUN, loose)
+        self._numbers = {section: number for number, section in enumerate(self._sections)}
+        self.is_grouped = bool(groups)
         self.start, self.end = Place(0, 0), Place(len(self._sections), 0)
+
+    def _add_group(self, group: Group, members: list[Section]) -> None:
+        number = self._headings[group.id] = len(self._sections)
+        self._sections += [Section(rows=[Row("group", group.id, 0, group=group)]), *members]
+        self._heading_over |= dict.fromkeys(range(number + 1, len(self._sections)), number)
+        if members:
+            self._end_of_group[number] = len(self._sections)
 
     def __bool__(self) -> bool:
         return bool(self._sections)
 
     def __iter__(self) -> Iterator[Row]:
-        return chain.from_iterable(map(self._rows, range(len(self._sections))))
+        return chain.from_iterable(map(self._source.rows, self._sections))
 
     def __getitem__(self, place: Place) -> Row:
         if self._is_run(place):
             return Row("run", self._sections[place.section].run, 0)
         return self._rows(place.section)[place.row]
 
+    def group(self, row_id: str) -> Group | None:
+        """Give the group that a row of this outline is the heading of."""
+        place = self.find("group", row_id)
+        return self[place].group if place else None
+
     def runs(self) -> list[Place]:
-        return [Place(number, 0) for number in self._section_of_run.values()]
+        return [Place(number, 0) for number, section in enumerate(self._sections) if section.run]
 
-    def last(self) -> Place:
-        number = len(self._sections) - 1
-        return Place(number, len(self._rows(number)) - 1)
+    def latest(self) -> Place | None:
+        """Give the first row of the section that began last, of those whose time is known."""
+        project = self.group("project")
+        undated = {run.id for run in project.runs if run.duration_ms is None} if project else ()
+        for section in reversed(self._source.oldest_first):
+            if section in self._numbers and section.run not in undated:
+                return Place(self._numbers[section], 0)
+        return None
 
-    def lay_out_all(self) -> None:
-        """Lay out every run now, so that no later look at one takes time."""
-        for number in range(len(self._sections)):
-            self._rows(number)
+    def last_in_section(self, place: Place) -> Place:
+        return Place(place.section, len(self._rows(place.section)) - 1)
+
+    def lay_out(self, place: Place) -> None:
+        """Lay out a row's section now, so that no later look at it takes time."""
+        self._rows(place.section)
 
     def find(self, kind: str, row_id: str) -> Place | None:
+        if kind == "group":
+            return Place(self._headings[row_id], 0) if row_id in self._headings else None
+        section = self._source.by_run.get(row_id) if kind == "run" else self._source.of_node(row_id)
+        if section is None or section not in self._numbers:
+            return None
         if kind == "run":
-            number = self._section_of_run.get(row_id)
-            return None if number is None else Place(number, 0)
-        if row_id in self._graph:
-            number = self._section_of(row_id)
-            self._rows(len(self._sections) - 1 if number is None else number)
-        return self._places.get((kind, row_id))
+            return Place(self._numbers[section], 0)
+        self._source.rows(section)
+        row = section.row_numbers.get((kind, row_id))
+        return None if row is None else Place(self._numbers[section], row)
 
     def find_nodes(self, node_ids: Iterable[str]) -> list[Place]:
         return [place for node_id in node_ids if (place := self.find("node", node_id))]
@@ -94,20 +115,25 @@ class Outline:
         return None
 
     def parent(self, place: Place) -> Place | None:
-        row = self[place].parent
-        return None if row is None else Place(place.section, row)
+        if (row := self[place].parent) is not None:
+            return Place(place.section, row)
+        heading = self._heading_over.get(place.section)
+        return None if heading is None else Place(heading, 0)
 
     def has_children(self, place: Place) -> bool:
-        return self._is_run(place) or self[place].end > place.row + 1
+        is_filled_group = place.section in self._end_of_group
+        return is_filled_group or self._is_run(place) or self[place].end > place.row + 1
 
     def below(self, place: Place) -> list[Row]:
         rows = self._rows(place.section)
         return rows[place.row + 1 : rows[place.row].end]
 
     def after(self, place: Place, *, skip_children: bool) -> Place:
+        if skip_children and place.section in self._end_of_group:
+            return Place(self._end_of_group[place.section], 0)
         if not (skip_children and self._is_run(place)):
             rows = self._rows(place.section)
-            row = rows[place.row].end if skip_children else place.row + 1
+            row = max(rows[place.row].end if skip_children else 0, place.row + 1)
             if row < len(rows):
                 return Place(place.section, row)
         return Place(place.section + 1, 0)
@@ -116,63 +142,4 @@ class Outline:
         return not place.row and bool(self._sections[place.section].run)
 
     def _rows(self, number: int) -> list[Row]:
-        section, graph = self._sections[number], self._graph
-        if section.rows is None:
-            if section.run:
-                rows = rows_of_run(graph, self._hanging, section.run)
-            elif section.chains:
-                rows = rows_of_chains(graph, self._hanging, section.chains)
-            else:
-                strays = sorted(chain(*section.members), key=graph.position)
-                rows = rows_of_strays(graph, self._hanging, strays)
-            self._places |= {(row.kind, row.id): Place(number, i) for i, row in enumerate(rows)}
-            section.rows = rows
-        return section.rows
-
-    def _add_sections(self) -> None:
-        graph, sections = self._graph, self._sections
-
-        def start_of(part: str | list[str]) -> datetime:
-            step = first_step_of(graph, part) if isinstance(part, str) else graph[part[0]]
-            return step.created_at
-
-        runs = [run for run in graph.run_ids() if run not in self._call_of]
-        parts: list[str | list[str]] = [*runs, *graph.components(graph.run_step_ids(""))]
-        for part in sorted(parts, key=start_of):
-            if isinstance(part, str):
-                self._section_of_run[part] = len(sections)
-                sections.append(_Section(part, members=[graph.run_step_ids(part)]))
-                continue
-            if not sections or sections[-1].run:
-                sections.append(_Section())
-            sections[-1].chains.append(part)
-            sections[-1].members.append(part)
-            self._section_of_step |= dict.fromkeys(part, len(sections) - 1)
-
-    def _add_what_hangs(self) -> None:
-        """Add sub-agents and fixes to the sections that they hang from.
-
-        Only a damaged graph has strays, such as a fix of nothing. They are shown last.
-        """
-        graph, strays = self._graph, _Section()
-        sub_agents = (graph.run_step_ids(run) for run in self._call_of)
-        for node_ids in chain(sub_agents, ([fix.id] for fix in graph.fixes())):
-            number = self._section_of(node_ids[0])
-            (strays if number is None else self._sections[number]).members.append(node_ids)
-        if strays.members:
-            self._sections.append(strays)
-
-    def _section_of(self, node_id: str) -> int | None:
-        passed = set()
-        while node_id in self._graph and node_id not in passed:
-            passed.add(node_id)
-            node = self._graph.as_recorded(node_id)
-            if node.is_fix:
-                node_id = node.fix_of
-            elif self._graph.is_folded(node):
-                break
-            elif node.run in self._call_of:
-                node_id = self._call_of[node.run]
-            else:
-                return self._section_of_step.get(node_id, self._section_of_run.get(node.run))
-        return None
+        return self._source.rows(self._sections[number])

@@ -6,25 +6,29 @@ with two parents is drawn once, and the other parent refers to it.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.runs import hanging_runs
+
+if TYPE_CHECKING:
+    from replay_tui.history.run_groups import Group
 
 
 @dataclass(slots=True)
 class Row:
     """One line of the tree.
 
-    `id` is a run's for a run, the first step's for a branch, and otherwise a node's.
+    `id` is a group's or a run's own, the first step's for a branch, and otherwise a node's.
     The rows below it, up to `end`, are its children.
     """
 
-    kind: Literal["run", "node", "branch", "reference"]
+    kind: Literal["group", "run", "node", "branch", "reference"]
     id: str
     depth: int
     parent: int | None = None
     end: int = 0
+    group: "Group | None" = None
 
 
 class _Visit(NamedTuple):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from replay_tui.core.graph.document import Document
 from replay_tui.core.graph.transaction import graph_of
 from replay_tui.history.outline import Outline
+from replay_tui.history.sections import Sections
 
 
 @st.composite
@@ -23,7 +24,7 @@ def graphs(draw):
 
 
 def drawn(graph):
-    return [row.id for row in Outline(graph) if row.kind == "node"]
+    return [row.id for row in Outline(Sections(graph)) if row.kind == "node"]
 
 
 @settings(max_examples=300)
@@ -31,7 +32,7 @@ def drawn(graph):
 def test_every_node_is_drawn_once_and_is_found_before_anything_is_laid_out(graph):
     assert sorted(drawn(graph)) == sorted(node.id for node in graph.without_late_results())
     for node_id in drawn(graph):
-        outline = Outline(graph)
+        outline = Outline(Sections(graph))
         assert outline[outline.find("node", node_id)].id == node_id
 
 
@@ -43,6 +44,6 @@ def test_seeking_goes_to_the_nearest_wanted_node_round_the_end(graph, data):
     for forward, ids in ((True, order), (False, order[::-1])):
         for index, here in enumerate(ids):
             expected = next((i for i in ids[index + 1 :] + ids if i in wanted), None)
-            outline = Outline(graph)
+            outline = Outline(Sections(graph))
             place = outline.find("node", here)
             assert outline.seek(wanted.__contains__, place, forward) == expected

@@ -3,6 +3,7 @@
 from replay_tui.history.outline import Outline, Place
 from replay_tui.history.query import FILTERS
 from replay_tui.history.rows import Row
+from replay_tui.history.run_groups import GROUPINGS, Group, Grouping
 from replay_tui.history.run_summary import RunSummary
 
-__all__ = ["FILTERS", "Outline", "Place", "Row", "RunSummary"]
+__all__ = ["FILTERS", "GROUPINGS", "Group", "Grouping", "Outline", "Place", "Row", "RunSummary"]

@@ -13,6 +13,7 @@ _YEARS = range(1000, 9000)
 _LONGEST = timedelta(days=365 * 500)
 _DURATION = re.compile(r"([0-9]{1,9})\s*([smhdw])")
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -52,6 +53,10 @@ def parse_duration(text: str) -> timedelta:
 
 def short_date(time: datetime) -> str:
     return f"{_MONTHS[time.month - 1]} {time.day}"
+
+
+def day_name(time: datetime) -> str:
+    return f"{_WEEKDAYS[time.weekday()]} {short_date(time)}"
 
 
 def long_time(time: datetime) -> str:

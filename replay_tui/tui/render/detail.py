@@ -8,7 +8,7 @@ from rich.text import Text
 
 from replay_tui.api.errors import ReplayError
 from replay_tui.api.results.evidence import Action, Detail, hunks_of
-from replay_tui.api.results.history import Row, RunSummary
+from replay_tui.api.results.history import Group, Row, RunSummary
 from replay_tui.api.results.nodes import Node
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import compact, strip_escapes
@@ -19,6 +19,17 @@ from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import Palette
 
 TABS = ("Detail", "Output", "Impact", "Raw")
+
+
+@dataclass(frozen=True)
+class GroupPage:
+    group: Group
+
+    def draw(self, palette: Palette) -> Iterator[RenderableType]:
+        yield plain(self.group.title, palette.primary)
+
+    def copyable(self) -> tuple[str, str]:
+        return "\n".join(run.id for run in self.group.runs), "the runs' ids"
 
 
 @dataclass(frozen=True)
@@ -91,8 +102,10 @@ class StepPage:
 
 def read_page(
     snapshot: Snapshot, row: Row, highlight: Highlight | None, tab: str
-) -> RunPage | StepPage:
+) -> GroupPage | RunPage | StepPage:
     """Read from disk what a tab shows. A step whose evidence is damaged shows the rest."""
+    if row.group:
+        return GroupPage(row.group)
     if row.kind == "run":
         return RunPage(snapshot, snapshot.summary(row.id))
     node = snapshot[row.id]

@@ -9,7 +9,7 @@ from replay_tui.api.results.history import Row
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.tui.background import in_background
 from replay_tui.tui.highlight import Highlight
-from replay_tui.tui.render.detail import TABS, RunPage, StepPage, read_page
+from replay_tui.tui.render.detail import TABS, GroupPage, RunPage, StepPage, read_page
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.widgets.page_pane import PagePane
 
@@ -20,7 +20,7 @@ class DetailPane(PagePane):
     def __init__(self, id: str = "detail", tab: str = TABS[0]) -> None:
         super().__init__(id=id)
         self.tab = tab
-        self._read: Callable[[str], RunPage | StepPage] | None = None
+        self._read: Callable[[str], GroupPage | RunPage | StepPage] | None = None
         self._row_id = ""
         self._shown = ("", tab)
 
@@ -61,7 +61,7 @@ class DetailPane(PagePane):
             self.workers.cancel_group(self, "page")
             self.show(lambda palette: ())
 
-    def _take(self, page: RunPage | StepPage) -> None:
+    def _take(self, page: GroupPage | RunPage | StepPage) -> None:
         before, self._shown = self._shown, (self._row_id, self.tab)
         self.show(page.draw, keep_place=before == self._shown)
 

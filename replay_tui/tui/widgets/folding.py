@@ -10,19 +10,20 @@ class Folding:
     """The folds of an outline, remembered from one to the next, and its `visible` rows."""
 
     def __init__(self, outline: Outline, starts_folded: Callable[[Row], bool]) -> None:
-        """Start with only the latest run open. `starts_folded` decides for rows inside a run."""
+        """`starts_folded` decides for rows inside a run. A run starts open only if it is alone."""
         self.outline = outline
         self.visible: list[Place] = []
         self._starts_folded = starts_folded
         self._folded: dict[tuple[str, str], bool] = {}
+        self._due: set[tuple[str, str]] = set()
         self._kept: set[Place] | None = None
         # While rows are hidden, all that is kept starts unfolded, and the real folds wait.
         self._folded_among_kept: dict[tuple[str, str], bool] = {}
 
     def load(self, outline: Outline, only: Iterable[Place] | None) -> None:
-        self.outline, runs = outline, outline.runs()
-        for place in runs:
-            self._folded.setdefault(self._key(place), place != runs[-1])
+        self.outline = outline
+        for place in outline.runs():
+            self._folded.setdefault(self._key(place), outline.is_grouped)
         self.keep_only(only)
 
     def _key(self, place: Place) -> tuple[str, str]:
@@ -45,13 +46,27 @@ class Folding:
         """Fold or unfold a row, which must be in view."""
         if self.outline.has_children(place):
             self._folds[self._key(place)] = folded
+            if self._kept is None:
+                self._due.discard(self._key(place))
             end = self.outline.after(place, skip_children=True)
             span = slice(bisect_left(self.visible, place), bisect_left(self.visible, end))
             self.visible[span] = self._walk(place, end)
 
     def fold_runs(self, folded: bool) -> None:
-        self._folds.update(dict.fromkeys(map(self._key, self.outline.runs()), folded))
-        self._rebuild()
+        """Fold or unfold every run.
+
+        Laying out a whole history takes long, so a folded run only becomes due to be unfolded.
+        """
+        runs = set(map(self._key, self.outline.runs()))
+        if folded or self._kept is not None:
+            self._due = set()
+            self._folds.update(dict.fromkeys(runs, folded))
+            self._rebuild()
+        else:
+            self._due = set(filter(self._folded.__getitem__, runs))
+
+    def is_due(self, place: Place) -> bool:
+        return self._kept is None and self._key(place) in self._due
 
     def reveal(self, places: Iterable[Place]) -> None:
         for ancestor in sorted(self._ancestors(places)):
@@ -67,6 +82,9 @@ class Folding:
 
     def is_kept(self, place: Place) -> bool:
         return self._kept is None or place in self._kept
+
+    def is_visible(self, place: Place) -> bool:
+        return bool(self.visible) and self.visible[self.position_of(place)] == place
 
     def position_of(self, place: Place) -> int:
         """Give a row's index in `visible`, or else that of the nearest row before it."""

@@ -1,7 +1,6 @@
-"""The tree of runs, prompts and steps."""
+"""The run list, in which each run unfolds into its prompts and steps."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
@@ -9,28 +8,18 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from replay_tui.api.errors import ReplayError
-from replay_tui.api.results.history import Place, Row
+from replay_tui.api.results.history import GROUPINGS, Outline, Place, Row
 from replay_tui.api.results.nodes import Node
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import one_line
-from replay_tui.tui.background import in_background, stop_if_cancelled
+from replay_tui.tui.background import in_background
 from replay_tui.tui.highlight import Highlight
-from replay_tui.tui.render.tree import tree_row
+from replay_tui.tui.render.run_rows import RunColumns
+from replay_tui.tui.render.tree import Tree, tree_row
 from replay_tui.tui.state import Preparation, State
 from replay_tui.tui.themes import Palette
 from replay_tui.tui.widgets.folding import Folding
 from replay_tui.tui.widgets.row_list import RowList
-
-
-def summarise(
-    snapshot: Snapshot, runs: Iterable[str], on_step: Callable[[], None] = lambda: None
-) -> None:
-    """Fill the snapshot's cache of summaries. The detail pane says why one cannot be made."""
-    for run in filter(snapshot.has_run, runs):
-        on_step()
-        with suppress(ReplayError):
-            snapshot.summary(run)
 
 
 class HistoryTree(RowList):
@@ -45,7 +34,10 @@ class HistoryTree(RowList):
     def __init__(self, state: State) -> None:
         super().__init__(id="tree")
         self._state = state
-        self._asked_summaries: set[str] = set()
+        self.grouping = GROUPINGS[0]
+        self._only_runs: list[str] | None = None
+        self._columns = RunColumns((), self.grouping)
+        self._is_unfolding = False
         self._folding = Folding(state.snapshot.outline, self._is_sub_agent)
         self.highlight: Highlight | None = None
         self._only: list[str] | None = None
@@ -56,17 +48,21 @@ class HistoryTree(RowList):
         return self._state.snapshot
 
     @property
+    def _outline(self) -> Outline:
+        return self._folding.outline
+
+    @property
     def _place(self) -> Place | None:
         return self._folding.visible[self.cursor] if self.count else None
 
     @property
     def row(self) -> Row | None:
-        return None if self._place is None else self._snapshot.outline[self._place]
+        return None if self._place is None else self._outline[self._place]
 
     @property
     def node(self) -> Node | None:
         row = self.row
-        return self._snapshot[row.id] if row and row.kind != "run" else None
+        return self._snapshot[row.id] if row and row.kind not in ("group", "run") else None
 
     @property
     def run(self) -> str:
@@ -74,58 +70,78 @@ class HistoryTree(RowList):
         node, row = self.node, self.row
         if node is not None and node.fix_of in self._snapshot:
             node = self._snapshot[node.fix_of]
-        return node.run if node else row.id if row else ""
+        return node.run if node else row.id if row and row.kind == "run" else ""
 
     def show(self, state: State) -> None:
-        """Draw another state. The cursor keeps its row or, from the last, follows what is new."""
-        before, outline = self.row, state.snapshot.outline
-        is_at_end = self.cursor == self.count - 1 and not self.hides_rows
+        """Draw another state. The cursor keeps its row, or follows what is new from the latest."""
+        before, is_following = self.row, self._is_on_latest_row()
         has_new_steps = state.snapshot.counts.steps > self._snapshot.counts.steps
-        if state.snapshot is not self._snapshot:
-            self._asked_summaries = set()
         self._state = state
-        self.retitle()
-        self._folding.load(outline, self._kept_places())
-        place = outline.find(before.kind, before.id) if before else None
+        self._list_runs()
+        place = self._outline.find(before.kind, before.id) if before else None
         if place is None:
-            self._settle_on(max(outline.runs(), default=None))
-        elif is_at_end and has_new_steps:
-            self._folding.reveal([outline.last()])
-            self._settle_on(outline.last())
+            self._settle_on(None if self._outline.is_grouped else min(self._outline.runs(), default=None))
+        elif is_following and has_new_steps and (latest := self._outline.latest()):
+            last = self._outline.last_in_section(latest)
+            self._folding.reveal([last])
+            self._settle_on(last)
         else:
             self.shift_rows(len(self._folding.visible), self._folding.position_of(place))
 
+    def _is_on_latest_row(self) -> bool:
+        place, latest = self._place, self._outline.latest()
+        if place is None or latest is None or self.hides_rows or place.section != latest.section:
+            return False
+        is_last = all(p.section != place.section for p in self._folding.visible[self.cursor + 1 :][:1])
+        return is_last and (place != latest or not self._outline.is_grouped)
+
+    def _list_runs(self) -> None:
+        outline = self._snapshot.run_list(self.grouping, self._only_runs)
+        project = outline.group("project")
+        runs = project.runs if project else ()
+        every_run = list(self._snapshot.listed_runs.values())
+        self._columns = RunColumns(runs if len(runs) > 1 else every_run, self.grouping)
+        self._folding.load(outline, None if self._only is None else outline.find_nodes(self._only))
+        self.retitle()
+
     def preparation(self) -> Preparation:
-        outline, visible = self._snapshot.outline, self._folding.visible
-        runs = self._runs_near(self.scroll_offset.y)
-        one_of_each_open_run = {place.section: place for place in visible if place.row}
+        outline, is_following = self._outline, self._is_on_latest_row()
+        one_of_each_open_run = {place.section: place for place in self._folding.visible if place.row}
         node_ids = [outline[place].id for place in one_of_each_open_run.values()]
 
         def prepare(snapshot: Snapshot) -> None:
-            snapshot.outline.find_nodes(node_ids)
-            summarise(snapshot, runs)
+            fresh = snapshot.run_list(self.grouping)
+            fresh.find_nodes(node_ids)
+            if is_following and (latest := fresh.latest()):
+                fresh.lay_out(latest)
 
         return prepare
 
-    def _runs_near(self, index: int) -> list[str]:
-        """List the runs whose rows are within a screenful of this one."""
-        reach = self.size.height
-        places = self._folding.visible[max(index - reach, 0) : index + reach + 1]
-        rows = map(self._snapshot.outline.__getitem__, places)
-        return [row.id for row in rows if row.kind == "run"]
+    def _unfold_what_is_due(self) -> None:
+        """Lay out the run in view that is due and nearest the cursor, and then unfold it."""
+        top, visible, outline = self.scroll_offset.y, self._folding.visible, self._outline
+        in_view = range(top, min(top + self.size.height, len(visible)))
+        due = [index for index in in_view if self._folding.is_due(visible[index])]
+        if self._is_unfolding or not due:
+            return
+        place = visible[min(due, key=lambda index: abs(index - self.cursor))]
 
-    def _ask_for_summaries(self, index: int) -> None:
-        """Have the runs around a row summarised, since that reads the disk, and then redraw."""
-        runs = self._runs_near(index)
-        self._asked_summaries = set(runs)
-        job = partial(summarise, self._snapshot, runs, stop_if_cancelled)
-        in_background(self, "summaries", job, lambda _: self.refresh(), lambda _: None)
+        def unfold(_: object) -> None:
+            self._is_unfolding, current = False, self._place
+            is_in_view = outline is self._outline and self._folding.is_visible(place)
+            if current and is_in_view and self._folding.is_due(place):
+                self._folding.set_folded(place, False)
+                self.shift_rows(len(self._folding.visible), self._folding.position_of(current))
+            self.refresh()
+
+        self._is_unfolding = True
+        in_background(self, "unfold", partial(outline.lay_out, place), unfold, lambda _: None)
 
     def _is_sub_agent(self, row: Row) -> bool:
         return row.kind == "node" and self._snapshot[row.id].kind == "agent"
 
     def _kept_places(self) -> list[Place] | None:
-        return None if self._only is None else self._snapshot.outline.find_nodes(self._only)
+        return None if self._only is None else self._outline.find_nodes(self._only)
 
     def _settle_on(self, place: Place | None, scroll: bool = True) -> None:
         position = 0 if place is None else self._folding.position_of(place)
@@ -133,15 +149,13 @@ class HistoryTree(RowList):
 
     def draw_row(self, index: int, width: int, palette: Palette) -> Text:
         place = self._folding.visible[index]
-        is_folded = self._folding.is_folded(place)
-        row = self._snapshot.outline[place]
-        is_unasked = row.kind == "run" and row.id not in self._asked_summaries
-        if is_unasked and self._snapshot.cached_summary(row.id) is None:
-            self._ask_for_summaries(index)
-        return tree_row(self._state, place, is_folded, self.highlight, palette, width)
+        if self._folding.is_due(place):
+            self._unfold_what_is_due()
+        tree = Tree(self._state, self._outline, self._columns, self.highlight)
+        return tree_row(tree, place, self._folding.is_folded(place), palette, width)
 
     def go_to(self, node_id: str) -> None:
-        if place := self._snapshot.outline.find("node", node_id):
+        if place := self._outline.find("node", node_id):
             if not self._folding.is_kept(place):
                 self.set_highlight(self.highlight)
             self._folding.reveal([place])
@@ -156,7 +170,7 @@ class HistoryTree(RowList):
         self._only = major if highlight and only else None
         self._folding.keep_only(self._kept_places())
         if not (highlight and highlight.words):
-            self._folding.reveal(self._snapshot.outline.find_nodes(major))
+            self._folding.reveal(self._outline.find_nodes(major))
         if current is not None and self._folding.is_kept(current):
             self._folding.reveal([current])
         self._settle_on(current)
@@ -172,7 +186,7 @@ class HistoryTree(RowList):
         return self._only is not None
 
     def retitle(self) -> None:
-        plain_title = "Runs" if self._snapshot.run_totals.count else "Steps"
+        plain_title = "Runs" if self._snapshot.run_count else "Steps"
         self.border_title = Content(
             one_line(self.highlight.title) if self.highlight else plain_title
         )
@@ -181,7 +195,7 @@ class HistoryTree(RowList):
 
     def seek(self, wanted: Callable[[str], bool], forward: bool) -> bool:
         """Go to the next node whose id is wanted, round the end."""
-        outline = self._snapshot.outline
+        outline = self._outline
         node_id = outline.seek(wanted, self._place or outline.start, forward)
         if node_id is not None:
             self.go_to(node_id)
@@ -193,7 +207,7 @@ class HistoryTree(RowList):
             self._settle_on(place)
 
     def action_fold(self) -> None:
-        place, outline = self._place, self._snapshot.outline
+        place, outline = self._place, self._outline
         if place is None:
             return
         if outline.has_children(place) and not self._folding.is_folded(place):
@@ -208,16 +222,9 @@ class HistoryTree(RowList):
         self._fold(self._place is not None and not self._folding.is_folded(self._place))
 
     def action_fold_runs(self, folded: bool) -> None:
-        def fold(_: None = None) -> None:
-            current = self._place
-            self._folding.fold_runs(folded)
-            self._settle_on(current)
-
-        self.workers.cancel_group(self, "unfold")
-        if folded:
-            fold()
-        else:
-            in_background(self, "unfold", self._snapshot.outline.lay_out_all, fold, lambda _: None)
+        current = self._place
+        self._folding.fold_runs(folded)
+        self._settle_on(current)
 
     def clicked(self, column: int, is_double: bool) -> None:
         is_on_arrow = self.row is not None and column - 2 * self.row.depth in (0, 1)

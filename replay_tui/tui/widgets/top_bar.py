@@ -37,7 +37,7 @@ class TopBar(Horizontal):
             for key, name in _SCREENS.items()
         )
         self.query_one("#tabs", Static).update("".join(tabs))
-        runs = state.snapshot.run_totals.count
+        runs = state.snapshot.run_count
         facts = [one_line(state.name, 24)]
         if self.screen.has_class("-wide") and state.snapshot.counts.nodes:
             facts += [count_of(runs, "run")] if runs else []

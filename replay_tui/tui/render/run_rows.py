@@ -1,0 +1,94 @@
+"""The rows of the run list: a group's heading, and a run's title with its facts in columns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from replay_tui.api.results.history import Group, Grouping, RunSummary
+from replay_tui.api.text import count_of, one_line, short_date
+from replay_tui.tui.render.parts import fitted, spread
+from replay_tui.tui.themes import BOLD, Palette
+
+_GAP = "  "
+_NARROWEST_TITLE = 32
+_TITLES_SHARE, _WIDEST_COLUMNS_SHARE = 0.45, 0.2
+_CHECK_GLYPHS = {"passed": "✓", "failed": "✗", None: "·"}
+
+
+@dataclass(frozen=True)
+class _Column:
+    """A fact of a run. As the pane narrows, the column of the lowest `worth` goes first."""
+
+    text_of: Callable[[RunSummary], str]
+    worth: int
+    is_number: bool = False
+
+
+def _check(run: RunSummary) -> str:
+    return _CHECK_GLYPHS.get(run.last_check, "?")
+
+
+def _time(run: RunSummary) -> str:
+    return f"{run.started_at:%H:%M}" if run.duration_ms is not None else ""
+
+
+def _date(run: RunSummary) -> str:
+    return short_date(run.started_at) if run.duration_ms is not None else ""
+
+
+_COLUMNS = {
+    "branch": _Column(lambda run: one_line(run.branch), 5),
+    "agent": _Column(lambda run: one_line(run.agent), 2),
+    "date": _Column(_date, 4),
+    "time": _Column(_time, 1),
+    "check": _Column(_check, 7),
+}
+_SAID_BY_HEADINGS: dict[Grouping, tuple[str, ...]] = {
+    "day": ("date",),
+    "branch": ("branch", "time"),
+    "checkout": ("time",),
+}
+
+
+class RunColumns:
+    """The columns in which some runs differ, drawn equally wide on each of their rows."""
+
+    def __init__(self, runs: Sequence[RunSummary], by: Grouping) -> None:
+        self._widths: dict[str, int] = {}
+        for name, column in _COLUMNS.items():
+            texts = set(map(column.text_of, runs))
+            if len(texts) > 1 and name not in _SAID_BY_HEADINGS[by]:
+                self._widths[name] = max(Text(text).cell_len for text in texts)
+
+    def row(self, run: RunSummary, palette: Palette, width: int) -> Text:
+        cells = [_cell(name, run, palette, room) for name, room in self._fitting(width).items()]
+        title = Text(one_line(run.title), palette.muted if run.is_elsewhere else "")
+        if run.is_elsewhere:
+            title = Text.assemble(("↗ ", palette.warning), title)
+        return spread(title, Text(_GAP).join(cells), width)
+
+    def _fitting(self, width: int) -> dict[str, int]:
+        """Give the width of each column that leaves enough room for titles."""
+        widest = int(width * _WIDEST_COLUMNS_SHARE)
+        widths = {name: min(wanted, widest) for name, wanted in self._widths.items()}
+        room = width - max(_NARROWEST_TITLE, width * _TITLES_SHARE)
+        while widths and sum(widths.values()) + len(_GAP) * len(widths) > room:
+            del widths[min(widths, key=lambda name: _COLUMNS[name].worth)]
+        return widths
+
+
+def _cell(name: str, run: RunSummary, palette: Palette, width: int) -> Text:
+    column = _COLUMNS[name]
+    text = column.text_of(run)
+    styles = {"✓": palette.success, "✗": palette.error + BOLD, "?": palette.warning}
+    cell = Text(text, styles.get(text, palette.faint) if name == "check" else palette.muted)
+    if column.is_number:
+        cell.align("right", width)
+    return fitted(cell, width, pad=True)
+
+
+def group_row(group: Group, palette: Palette, width: int) -> Text:
+    style = palette.primary if group.kind == "project" else palette.secondary
+    totals = Text(count_of(len(group.runs), "run") if group.runs else "", BOLD)
+    return spread(Text(one_line(group.title), style + BOLD), totals, width)

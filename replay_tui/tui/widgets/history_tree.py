@@ -80,7 +80,8 @@ class HistoryTree(RowList):
         self._list_runs()
         place = self._outline.find(before.kind, before.id) if before else None
         if place is None:
-            self._settle_on(None if self._outline.is_grouped else min(self._outline.runs(), default=None))
+            only_run = min(self._outline.runs(), default=None)
+            self._settle_on(None if self._outline.is_grouped else only_run)
         elif is_following and has_new_steps and (latest := self._outline.latest()):
             last = self._outline.last_in_section(latest)
             self._folding.reveal([last])
@@ -92,7 +93,8 @@ class HistoryTree(RowList):
         place, latest = self._place, self._outline.latest()
         if place is None or latest is None or self.hides_rows or place.section != latest.section:
             return False
-        is_last = all(p.section != place.section for p in self._folding.visible[self.cursor + 1 :][:1])
+        below = self._folding.visible[self.cursor + 1 : self.cursor + 2]
+        is_last = not below or below[0].section != place.section
         return is_last and (place != latest or not self._outline.is_grouped)
 
     def _list_runs(self) -> None:
@@ -106,7 +108,9 @@ class HistoryTree(RowList):
 
     def preparation(self) -> Preparation:
         outline, is_following = self._outline, self._is_on_latest_row()
-        one_of_each_open_run = {place.section: place for place in self._folding.visible if place.row}
+        one_of_each_open_run = {
+            place.section: place for place in self._folding.visible if place.row
+        }
         node_ids = [outline[place].id for place in one_of_each_open_run.values()]
 
         def prepare(snapshot: Snapshot) -> None:

@@ -35,7 +35,7 @@ CREATE TABLE nodes (
     about TEXT
 );
 CREATE TABLE fields (
-    position INTEGER PRIMARY KEY, tool TEXT, status TEXT, check_outcome TEXT, tags TEXT,
+    position INTEGER PRIMARY KEY, kind TEXT, tool TEXT, status TEXT, check_outcome TEXT, tags TEXT,
     command TEXT, words BLOB
 );
 CREATE TABLE files (position INT, path TEXT, name TEXT, PRIMARY KEY (position, path)) WITHOUT ROWID;
@@ -123,8 +123,9 @@ class Index:
         tags = "".join([quoted(tag.lower()) for tag in node.tags])
         words = as_words(f"{node.label}\n{searchable_facts(node)}")
         tool, status = quoted(node.tool.lower()), quoted(node.status)
-        check = quoted(check_of(node) or "")
-        rows["fields"].append((position, tool, status, check, tags, quoted(node.command), words))
+        kind, check = quoted("fix" if node.is_fix else node.kind), quoted(check_of(node) or "")
+        command = quoted(node.command)
+        rows["fields"].append((position, kind, tool, status, check, tags, command, words))
         for path in node.files:
             rows["files"].append((position, quoted(path), quoted(path.rpartition("/")[2])))
         for reference in (node.text("input"), node.text("output")):

@@ -26,6 +26,9 @@ class Selection:
     tools: Collection[str] | None = None
     """In lower case, as are the tags."""
     tags: Collection[str] | None = None
+    kinds: Collection[str] | None = None
+    """A fix is of the kind `fix`."""
+    except_kinds: Collection[str] | None = None
     statuses: Collection[str] | None = None
     checks: Collection[str] | None = None
     runs: Collection[str] | None = None
@@ -33,7 +36,7 @@ class Selection:
     since: datetime | None = None
     until: datetime | None = None
     words: Mapping[str, Collection[str]] = field(default_factory=dict)
-    """Each word is in the node's own fields, or the node may have one of the word's bodies."""
+    """Each word or phrase is in the node's own fields, or the node may have one of its bodies."""
 
 
 def select(index: Index, selection: Selection) -> Iterator[tuple[str, int]]:
@@ -52,6 +55,8 @@ def select(index: Index, selection: Selection) -> Iterator[tuple[str, int]]:
 
 def _conditions(selection: Selection) -> Iterator[_Condition]:
     for condition, values in (
+        (one_of("kind"), selection.kinds),
+        (f"NOT {one_of('kind')}", selection.except_kinds),
         (one_of("tool"), selection.tools),
         (one_of("status"), selection.statuses),
         (one_of("check_outcome"), selection.checks),
@@ -70,7 +75,10 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
     for word, references in selection.words.items():
         in_bodies = f"SELECT position FROM bodies WHERE {one_of('hash')}"
         hashes = as_list(map(body_hash, references))
-        yield f"instr(words, ?) OR +position IN ({in_bodies})", (as_words(word), hashes)
+        # A phrase may be spread over lines, so its words are looked for one by one.
+        parts = [as_words(part) for part in word.split()]
+        in_fields = " AND ".join(["instr(words, ?)"] * len(parts))
+        yield f"{in_fields} OR +position IN ({in_bodies})", (*parts, hashes)
 
 
 class Sieve:

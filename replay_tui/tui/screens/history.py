@@ -124,14 +124,6 @@ class HistoryScreen(SearchActions):
         for node_id in known[:1]:
             self.steps.go_to(node_id)
 
-    def action_marked(self, forward: bool) -> None:
-        marked = set(self.steps.highlight.major_ids if self.steps.highlight else ())
-        if not self.steps.seek(marked.__contains__, forward):
-            self.tell("No step is marked. / searches, and i shows an impact.")
-
-    def action_only_marked(self) -> None:
-        self.steps.set_highlight(self.steps.highlight, only=not self.steps.hides_rows)
-
     def action_diff(self) -> None:
         first, second, snapshot = self._picked_run, self.steps.run, self.snapshot
         if not second:

@@ -65,3 +65,11 @@ class SearchActions(ImpactActions):
     @on(Input.Submitted, "SearchBar Input")
     def _leave_search_bar(self) -> None:
         self.steps.focus()
+
+    def action_marked(self, forward: bool) -> None:
+        marked = set(self.steps.highlight.major_ids if self.steps.highlight else ())
+        if not self.steps.seek(marked.__contains__, forward):
+            self.tell("No step is marked. / searches, and i shows an impact.")
+
+    def action_only_marked(self) -> None:
+        self.steps.set_highlight(self.steps.highlight, only=not self.steps.hides_rows)

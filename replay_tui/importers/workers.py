@@ -89,6 +89,9 @@ def _start(root: Path) -> subprocess.Popen[bytes]:
 def serve() -> None:
     """Describe each job that comes on standard input, and answer with a byte when it is done."""
     gc.set_threshold(200_000)
+    if sys.platform != "win32":
+        # Workers fill every core, and a person's search or key press should not wait for them.
+        os.nice(10)
     locator = Locator(Path(sys.argv[1]))
     while True:
         try:

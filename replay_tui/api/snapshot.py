@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from replay_tui.core.graph import naming
 from replay_tui.core.graph.graph import Counts, Graph
-from replay_tui.core.graph.runs import top_level_runs
+from replay_tui.core.graph.runs import run_fact, top_level_runs
 from replay_tui.core.model.facts import went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.store import Store
@@ -30,9 +30,11 @@ if TYPE_CHECKING:
     from replay_tui.history.rows import Row
     from replay_tui.history.run_diff import Alignment
     from replay_tui.history.run_groups import Grouping
-    from replay_tui.history.run_summary import RunSummaries, RunSummary
+    from replay_tui.history.run_summary import RunSummary
     from replay_tui.history.search import Match
     from replay_tui.history.sections import Sections
+    from replay_tui.history.spending import Spending
+    from replay_tui.history.summaries import RunSummaries
     from replay_tui.impact.grading.grades import Impact
     from replay_tui.impact.triage.lists import Triage
     from replay_tui.impact.undo import Undo
@@ -179,7 +181,40 @@ class Snapshot:
         return rows_from(self._graph, node_id)
 
     def runs(self) -> list[RunSummary]:
+        """Summarise every run, sub-agents too: oldest first, after those without a time."""
         return self._run_summaries.oldest_first()
+
+    def find_runs(self, text: str) -> list[RunSummary]:
+        """List the runs that match words, `branch:`, `agent:`, `since:` and `until:`."""
+        from replay_tui.history.run_filter import parse_filter
+
+        return list(filter(parse_filter(text, self._now()).admits, self.runs()))
+
+    def spending(
+        self,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        by: str | None = None,
+        runs: Iterable[str] | None = None,
+        *,
+        branch: str | None = None,
+        agent: str | None = None,
+    ) -> Spending:
+        """Add up usage and cost from `since` to just before `until`, in total and in groups.
+
+        `runs` are ids, and bring their sub-agents along.
+        """
+        from replay_tui.history.run_filter import RunFilter
+        from replay_tui.history.spending import spending
+
+        wanted = RunFilter.of(since, until, branch, agent, self._now())
+        return spending(self._run_summaries, wanted, by, runs)
+
+    def resume_note(self, run: str) -> str:
+        """Say why the run's `resume` command may not work on this machine, or else nothing."""
+        from replay_tui.importers.finding.own_files import resume_note
+
+        return resume_note(run_fact(self._graph, run, "format"), self.summary(run))
 
     def summary(self, run: str) -> RunSummary:
         return self._run_summaries.of(run)
@@ -267,7 +302,7 @@ class Snapshot:
 
     @cached_property
     def _run_summaries(self) -> RunSummaries:
-        from replay_tui.history.run_summary import RunSummaries
+        from replay_tui.history.summaries import RunSummaries
 
         return RunSummaries(self._store, self._graph)
 

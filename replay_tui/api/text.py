@@ -4,6 +4,7 @@ from replay_tui.core.base.jsontext import Json, compact, digest, without_empty
 from replay_tui.core.base.text import (
     ESCAPE_SEQUENCE,
     count_of,
+    dollars,
     one_line,
     printable,
     short_number,
@@ -18,6 +19,7 @@ __all__ = [
     "compact",
     "count_of",
     "digest",
+    "dollars",
     "format_time",
     "long_time",
     "one_line",

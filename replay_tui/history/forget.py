@@ -20,6 +20,7 @@ from replay_tui.core.store.evidence import Evidence, EvidenceWriter
 from replay_tui.core.store.ledger import Entry
 from replay_tui.core.store.store import Store
 from replay_tui.core.store.tombstones import fingerprint
+from replay_tui.history.run_cache import discard_run_caches
 
 _WORDING = ("summary", "suggestion", "note", "key", "finding_code", "error", "command")
 _WORD = re.compile(r"[^\s\"'`\\…:,.;()]{6,}")
@@ -57,6 +58,8 @@ def forget(store: Store, name: str, now: datetime) -> Forgotten:
         searchable = searchable_bodies(evidence, removal.survivors)
         evidence.erase(removal.bodies, searchable, {node.run for node in removal.survivors})
         store.replace_graph(graph_of(removal.document()))
+        # A reader may have cached the run again while evidence was being erased.
+        discard_run_caches(store)
     return removal.summary(done=True)
 
 

@@ -36,6 +36,15 @@ def count_of(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def dollars(amount: float | None) -> str:
+    """Word a cost: with cents while they matter, and as nothing if it is not known."""
+    if amount is None:
+        return ""
+    if amount < 0.005:
+        return "<$0.01"
+    return f"${amount:,.2f}" if amount < 99.995 else f"${amount:,.0f}"
+
+
 def short_number(number: int) -> str:
     if number < 10_000:
         return f"{number:,}"

@@ -12,6 +12,7 @@ DAY = timedelta(days=1)
 _YEARS = range(1000, 9000)
 _LONGEST = timedelta(days=365 * 500)
 _DURATION = re.compile(r"([0-9]{1,9})\s*([smhdw])")
+_DATE = re.compile(r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}")
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -49,6 +50,19 @@ def parse_duration(text: str) -> timedelta:
     if not 0 < seconds <= _LONGEST.total_seconds():
         raise InputError(f"{text!r} is not a duration. Write 12h, 30d or 2w.")
     return timedelta(seconds=seconds)
+
+
+def parse_since(value: str | datetime, now: datetime) -> datetime:
+    """Read the start of a span: a time, or a duration before `now`."""
+    if isinstance(value, str) and _DURATION.fullmatch(value.strip().lower()):
+        return now - parse_duration(value)
+    return parse_time(value)
+
+
+def parse_until(value: str | datetime, now: datetime) -> datetime:
+    """Read the first moment after a span. A date alone takes in that whole day."""
+    is_date = isinstance(value, str) and _DATE.fullmatch(value.strip())
+    return parse_since(value, now) + (DAY if is_date else timedelta())
 
 
 def short_date(time: datetime) -> str:

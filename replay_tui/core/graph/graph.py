@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from replay_tui.core.base.jsontext import Json
@@ -211,6 +212,18 @@ class Graph:
     @cached_property
     def _run_keys(self) -> dict[str, int]:
         return dict(self.index.column("SELECT printf('[%s,%d]', name, key) AS item FROM runs"))
+
+    def run_checksums(self) -> dict[str, int]:
+        """Give each run a number that changes when any of its steps does. It parses none."""
+        its_step = "SELECT run FROM nodes AS step WHERE step.id = this.about"
+        owner = f"CASE role WHEN 'result' THEN coalesce(({its_step}), run) ELSE run END"
+        sql = f"SELECT {owner} AS item FROM nodes AS this ORDER BY position"
+        checksums: dict[int, int] = {}
+        start = 0
+        for key, nodes in groupby(self.index.column(sql)):
+            stop = start + len(list(nodes))
+            checksums[key], start = self.text.checksum(start, stop, checksums.get(key, 0)), stop
+        return {run: checksums[self._run_keys[run]] for run in self._run_ids}
 
     def runs_with_steps_read_before(self, version: int) -> list[str]:
         """List the runs with a step that an older reader than this imported."""

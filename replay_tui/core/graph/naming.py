@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.text import one_line
 from replay_tui.core.graph.graph import RUN_PREFIX, Graph
-from replay_tui.core.graph.runs import top_level_runs
+from replay_tui.core.graph.runs import is_dated, top_level_runs
 from replay_tui.core.model.nodes import Node
 
 _SHORTEST_PREFIX = 4
@@ -40,7 +40,9 @@ def find_run(graph: Graph, name: str) -> str:
     if name == "last":
         ends = [step for run in top_level_runs(graph) if (step := graph.last_step(run))]
         if ends:
-            return max(reversed(ends), key=lambda step: step.created_at).run
+            return max(
+                reversed(ends), key=lambda end: (is_dated(graph, end.run), end.created_at)
+            ).run
     matches = [run for run in run_ids if name and run.startswith(name)]
     if len(matches) > 1:
         raise ambiguous(name, "runs", matches)

@@ -31,6 +31,12 @@ def is_fork(graph: Graph, run: str) -> bool:
     return isinstance(facts, dict) and facts.get("isFork") is True
 
 
+def is_dated(graph: Graph, run: str) -> bool:
+    """Tell whether a run recorded when it ran. If not, its steps bear the time of their import."""
+    first = graph.first_step(run)
+    return not (first and first.meta.get("timeUnknown"))
+
+
 def parent_of(graph: Graph, run: str) -> str:
     """Give the run that started this one, if the store has it."""
     parent = run_fact(graph, run, "parent")
@@ -50,9 +56,11 @@ def hanging_runs(graph: Graph) -> dict[str, list[str]]:
 
 
 def top_level_runs(graph: Graph) -> list[str]:
-    """List the runs that no other run started, oldest first."""
+    """List the runs that no other run started, oldest first, after those without a time."""
     runs = [run for run in graph.run_ids() if not parent_of(graph, run)]
-    return sorted(runs, key=lambda run: first_step_of(graph, run).created_at)
+    return sorted(
+        runs, key=lambda run: (is_dated(graph, run), first_step_of(graph, run).created_at)
+    )
 
 
 def sub_runs(graph: Graph) -> dict[str, list[str]]:
@@ -95,10 +103,5 @@ def nodes_of_runs(graph: Graph, runs: Iterable[str]) -> set[str]:
 
 def other_dated_runs(graph: Graph, run: str) -> list[str]:
     """List the other runs that can be set in time against this one. "" is the steps of no run."""
-
-    def is_dated(run: str) -> bool:
-        last = graph.last_step(run)
-        return not (last and last.meta.get("timeUnknown"))
-
-    others = (*graph.run_ids(), "") if is_dated(run) else ()
-    return [other for other in others if other != run and is_dated(other)]
+    others = (*graph.run_ids(), "") if is_dated(graph, run) else ()
+    return [other for other in others if other != run and is_dated(graph, other)]

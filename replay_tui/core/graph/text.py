@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Iterator
 from copy import copy
 from typing import NamedTuple
+from zlib import crc32
 
 from replay_tui.core.base.jsontext import Json, compact, encode
 from replay_tui.core.graph.document import Document
@@ -45,6 +46,10 @@ class GraphText:
     def nodes(self, start: int, stop: int) -> list[Json]:
         nodes: list[Json] = json.loads(b"[%b]" % self._span(start, stop).lstrip(b" \t\r\n,"))
         return nodes
+
+    def checksum(self, start: int, stop: int, so_far: int = 0) -> int:
+        """Continue a checksum over these nodes' bytes."""
+        return crc32(self._span(start, stop), so_far)
 
     def add_node(self, fields: Json) -> None:
         self._new_nodes.append(_line(fields, is_first=not self.node_count))

@@ -18,6 +18,7 @@ _CHECKS: dict[str, Check] = {check: check for check in CHECK_OUTCOMES}
 _REFUSERS: dict[str, Refuser] = {refuser: refuser for refuser in get_args(Refuser)}
 _OLD_TALLY = re.compile(r": (\d{1,7}) (?:fail|error)\w*$")
 _OLD_PASSES = re.compile(r": \d{1,7} pass\w*$")
+_OLD_LINES = re.compile(r"(?= [+−])(?: \+(\d{1,9}))?(?: −(\d{1,9}))?(?:$|: )")
 _USUAL_CHECK = re.compile(
     r"(?:^|&& |; )(?:\w+=\S* |(?:uv|poetry) run |npx |python[\d.]* -m )*(?:[\w./]*/)?"
     r"(?:pytest|unittest|tox|mypy|pyright|ruff check|flake8|jest|vitest|mocha|eslint|tsc"
@@ -80,6 +81,14 @@ def check_of(node: Node) -> Check | None:
     if node.command and node.status and node.number("reader") is None:
         return _guess_check(node)
     return None
+
+
+def lines_changed(node: Node) -> tuple[int, int]:
+    """Give the lines that an edit added and removed. Release 0.1.0 kept them in the label alone."""
+    added, removed = node.number("linesAdded"), node.number("linesRemoved")
+    if added is None and removed is None and (old := _OLD_LINES.search(node.label)):
+        added, removed = int(old[1] or 0), int(old[2] or 0)
+    return added or 0, removed or 0
 
 
 def went_wrong(node: Node) -> bool:

@@ -97,6 +97,10 @@ class Checkouts:
         holders = (self._holder(join(folder, file)) for file in step.files)
         return {self.of(step.run), *(self._tree.top_of(each) for each in holders if each)}
 
+    def fingerprint(self) -> object:
+        """Give a value that changes when the repository does, or a run's folder comes or goes."""
+        return self._tree.fingerprint(self._runs_by_folder)
+
     @cached_property
     def _tree(self) -> ProjectTree:
         return ProjectTree(self._store.root)

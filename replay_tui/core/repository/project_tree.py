@@ -1,9 +1,10 @@
 """The project on this machine, as the measure for folders and files that runs recorded."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 
+from replay_tui.core.base.files import signature_of
 from replay_tui.core.base.paths import is_absolute, join, normalise, relative_to, worktree_folders
 from replay_tui.core.repository.git import GitFailed, first_commits, git, paths_from
 from replay_tui.core.repository.working_tree import is_file, is_folder
@@ -22,6 +23,21 @@ class ProjectTree:
         self.prefix = "/".join(root.relative_to(self.top).parts)
         self._folders = [normalise(str(folder)) for folder in project_folders(root)]
         self._is_file: dict[str, bool] = {}
+
+    def fingerprint(self, recorded_folders: Iterable[str]) -> object:
+        """Give a value that changes with the checkouts, with git's index and with the top's files.
+
+        It is quick because it looks no deeper, so a file further down counts once it is staged.
+        """
+        git_files = ("index", "HEAD", "packed-refs", "shallow", "FETCH_HEAD")
+        git_folder = self._checkout.git_folder if self._checkout else self.top / ".git"
+        here = [Path(folder) for folder in recorded_folders if _is_here(folder)]
+        return (
+            self._folders,
+            [signature_of(git_folder / name) for name in git_files],
+            sorted(path.name for path in self.top.glob("*")),
+            [(str(folder), str(checkout_around(folder))) for folder in here],
+        )
 
     def has_file(self, path: str) -> bool:
         if path not in self._is_file:

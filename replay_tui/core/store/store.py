@@ -76,6 +76,10 @@ class Store:
                 cached = self._graph = self._read_graph()
             return cached[1]
 
+    def holds(self, graph: Graph) -> bool:
+        """Tell cheaply whether a graph that `graph` gave is still the one on disk."""
+        return self._graph == (signature_of(self.graph_path), graph)
+
     def _read_graph(self) -> tuple[Signature, Graph]:
         # A writer may replace the file at any moment, and another try is cheaper than a parse.
         for _ in range(_READ_ATTEMPTS):

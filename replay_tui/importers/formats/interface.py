@@ -65,6 +65,8 @@ class Format:
     """Tells whether a transcript builds on another, which should be in the store first."""
     lost_header: Callable[[bytes, str], Json | None] = lambda opening, session: None
     """Gives the record to put before a session's chunks from git, if their first bytes lack it."""
+    session_files: Callable[[Path, str], Iterable[Path]] = lambda folder, session: ()
+    """Finds, in one of the agent's folders, the files from which it would resume a session."""
 
 
 def folder_from(variable: str, default: str) -> Path:

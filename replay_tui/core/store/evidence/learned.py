@@ -4,6 +4,7 @@ Rows are only appended, and which of them counts does not depend on the order in
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -101,6 +102,21 @@ def fullest_snapshots(
     """
     rows = tables.query(sql, *names, *bounds.values(), *names)
     return [StoredResponse._make(map(_loaded, row)) for row in rows]
+
+
+def fingerprints(tables: AnyTables) -> dict[str, str]:
+    """Give each run a text that changes whenever it learns something."""
+    if not isinstance(tables, Tables):
+        return {}
+    sql = """
+        SELECT run, count(*), total(length(value) + length(precedence)) FROM run_facts GROUP BY run
+        UNION ALL SELECT run, count(*), total(input + output + cache_read + cache_write)
+        FROM responses GROUP BY run
+    """
+    found: dict[str, str] = defaultdict(str)
+    for run, count, size in tables.query(sql):
+        found[_loaded(run)] += f"{count} {size};"
+    return dict(found)
 
 
 def append(tables: Tables, facts: Iterable[RunFact], responses: Iterable[StoredResponse]) -> None:

@@ -13,6 +13,7 @@ from replay_tui.core.store.evidence.learned import (
     RunFact,
     StoredResponse,
     facts_of,
+    fingerprints,
     fullest_snapshots,
 )
 from replay_tui.core.store.evidence.tables import ids_matching
@@ -103,6 +104,10 @@ class Evidence:
         """
         found = self._snapshots(runs, since, until)
         return [response for response in found if not response.is_repeat]
+
+    def learned_fingerprints(self) -> dict[str, str]:
+        """Give each run a text that changes with its facts and its responses."""
+        return self._connection.read(fingerprints, {})
 
     def learned_by(self, run: str) -> tuple[list[RunFact], list[StoredResponse]]:
         """Give all that another store needs to `learn` the same about a run."""

@@ -9,6 +9,7 @@ FORMAT = Format(
     reader.read,
     folders=discovery.folders,
     find=discovery.find,
+    session_files=discovery.session_files,
     companions=discovery.sub_agent_files,
     side_inputs=discovery.side_inputs,
     is_output=discovery.is_output,

@@ -29,6 +29,10 @@ def find(projects: Path, search: ProjectSearch) -> Iterator[Path]:
                 yield from _nested_sub_agents(path)
 
 
+def session_files(projects: Path, session: str) -> Iterator[Path]:
+    return projects.glob(f"*/{session}.jsonl")
+
+
 def sub_agent_files(session_file: Path, peek: Peek) -> list[Path]:
     """List the transcripts of a session's sub-agents."""
     beside = sorted(session_file.parent.glob("agent-*.jsonl"))

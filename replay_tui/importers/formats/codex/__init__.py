@@ -9,6 +9,7 @@ FORMAT = Format(
     reader.read,
     folders=discovery.folders,
     find=discovery.find,
+    session_files=discovery.session_files,
     side_inputs=discovery.thread_name,
     is_read_last=reader.is_fork,
 )

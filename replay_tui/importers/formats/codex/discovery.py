@@ -1,6 +1,7 @@
 """Where Codex keeps its rollouts: those of all projects together, in folders by date."""
 
 import functools
+from collections.abc import Iterator
 from pathlib import Path
 
 from replay_tui.core.repository.git import all_commits
@@ -33,6 +34,10 @@ def find(sessions: Path, search: ProjectSearch) -> list[Path]:
     return [
         path for path in paths if path.name.endswith((".jsonl", ".jsonl.zst")) and is_ours(path)
     ]
+
+
+def session_files(sessions: Path, thread: str) -> Iterator[Path]:
+    return sessions.rglob(f"*{thread}*.jsonl*")
 
 
 def thread_name(rollout: Path, peek: Peek) -> str:

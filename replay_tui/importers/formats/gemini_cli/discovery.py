@@ -35,6 +35,11 @@ def find(projects: Path, search: ProjectSearch) -> Iterator[Path]:
             yield from (c for c in _chats_in(chats) if search.peek(c, "projectHash") in hashes())
 
 
+def session_files(projects: Path, session: str) -> Iterator[Path]:
+    """Find a session's chats, whose names end in the first eight characters of its id."""
+    return projects.glob(f"*/chats/session-*-{session[:8]}.json*")
+
+
 def sub_agent_files(chat: Path, peek: Peek) -> list[Path]:
     """List the chats of a session's sub-agents, which are in a folder named by its id."""
     beside = [path for path in chat.parent.glob("*") if path.is_dir()]

@@ -1,0 +1,34 @@
+"""Titles that tell runs apart: the agent's own, else a plan's heading, else the first request."""
+
+import re
+from collections.abc import Iterable
+
+from replay_tui.core.base.text import one_line
+
+_WIDTH = 120
+_HEADING = re.compile(r"(?m)^#{1,3} +(\S.*)$")
+_PLAN_PREFIX = re.compile(r"(?i)^(?:implementation )?plan ?[:—–-] +")
+_MARKS = re.compile(r"(?m)^#+ |\*\*")
+_FEWEST_WORDS = 3
+
+
+def title_from(prompts: Iterable[str]) -> str:
+    """Make a title of the first prompt that asks for something, or else of the very first."""
+    first = ""
+    for prompt in prompts:
+        title = _plan_heading(prompt) or one_line(_MARKS.sub("", prompt[: _WIDTH * 8]), _WIDTH)
+        if _is_request(title):
+            return title
+        first = first or title
+    return first
+
+
+def _plan_heading(prompt: str) -> str:
+    """Give the heading of a document that is pasted after one line such as "Do this:"."""
+    opening, _, rest = prompt.strip().partition("\n")
+    heading = _HEADING.match(rest.lstrip() if opening.rstrip().endswith(":") else opening)
+    return one_line(_PLAN_PREFIX.sub("", _MARKS.sub("", heading[1])), _WIDTH) if heading else ""
+
+
+def _is_request(title: str) -> bool:
+    return len(title.split()) >= _FEWEST_WORDS

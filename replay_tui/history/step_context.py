@@ -1,0 +1,40 @@
+"""What `show` adds from evidence: what was asked, why the step was taken, and what it changed."""
+
+from dataclasses import dataclass
+
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.edits import diff_text
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.detail import Detail, load_spoken
+from replay_tui.core.store.evidence import Evidence
+
+
+@dataclass(frozen=True)
+class StepContext:
+    """A step's texts in full. One that the step does not have is empty."""
+
+    prompt: str = ""
+    """The request that it was part of the answer to."""
+    reason: str = ""
+    text: str = ""
+    """Its own words, if it is a prompt, an answer or the brief of a sub-agent."""
+    diff: str = ""
+
+    def to_json(self) -> Json:
+        return {name: value or None for name, value in vars(self).items()}
+
+
+def prompt_of(graph: Graph, step: Node) -> Node | None:
+    """Find the latest prompt before a step of a run."""
+    if not step.run or step.kind == "prompt":
+        return None
+    ids = graph.run_step_ids(step.run)
+    earlier = ids[: ids.index(step.id)] if step.id in ids else ()
+    return next((graph[i] for i in reversed(earlier) if graph[i].kind == "prompt"), None)
+
+
+def context_of(graph: Graph, evidence: Evidence, step: Node, detail: Detail) -> StepContext:
+    prompt = prompt_of(graph, step)
+    asked = (load_spoken(evidence, [prompt])[0] or prompt.label) if prompt else ""
+    return StepContext(asked, detail.said, detail.text, diff_text(detail.edits))

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from replay_tui.blame.lines import Blame
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.check import Problem
+    from replay_tui.history.conversation import Conversation
     from replay_tui.history.forget import Forgotten
     from replay_tui.history.run_diff import Alignment
     from replay_tui.history.run_summary import RunSummary
@@ -193,9 +194,19 @@ class Project:
         """Summarise the runs, oldest first."""
         return self.snapshot().runs()
 
-    def search(self, query: str, *, limit: int | None = None) -> list[Match]:
-        """Find steps, newest first. Words are literal; `tool:`, `file:` and the like filter."""
-        return self.snapshot().search(query, limit=limit).matches
+    def conversation(self, run: str) -> Conversation:
+        """Read a run's prompts and answers in full, with its calls between them."""
+        return self.snapshot().conversation(run)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        sort: Literal["newest", "relevance"] = "newest",
+    ) -> list[Match]:
+        """Find steps. Words and quoted phrases are literal; `kind:`, `file:` and the like filter."""
+        return self.snapshot().search(query, limit=limit, sort=sort).matches
 
     def diff(self, left: str, right: str) -> Alignment:
         """Align the calls of two runs."""

@@ -14,6 +14,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.graph import naming
 from replay_tui.core.graph.graph import Counts, Graph
 from replay_tui.core.graph.runs import run_fact, top_level_runs
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from replay_tui.history.run_groups import Grouping
     from replay_tui.history.run_summary import RunSummary
     from replay_tui.history.search import Match
+    from replay_tui.history.conversation import Conversation
+    from replay_tui.history.net_change import FileChange
     from replay_tui.history.sections import Sections
     from replay_tui.history.spending import Spending
     from replay_tui.history.summaries import RunSummaries
@@ -45,11 +48,13 @@ OnStep = Callable[[], None]
 
 @dataclass(frozen=True)
 class SearchResult:
-    """The matches of a query, newest first, and the words that it looked for."""
+    """The matches of a query, and the words and phrases that it looked for."""
 
     matches: list[Match]
     words: tuple[str, ...]
     has_more: bool
+    hint: str
+    """Points out a word that was probably meant as a filter."""
 
 
 class Snapshot:
@@ -166,7 +171,37 @@ class Snapshot:
         return views.overview(self._graph, limit)
 
     def show(self, name: str) -> views.NodeView:
-        return views.view_node(self._graph, self._find(name))
+        from replay_tui.history.step_context import StepContext, context_of
+
+        node, context = self._find(name), StepContext()
+        # A node is shown even if evidence is damaged, which `check` then reports.
+        with suppress(ReplayError), self._store.evidence() as evidence:
+            # Reading a shell command is slow to start, and only one that names files has a diff.
+            may_edit = node.command and node.files
+            detail = self.action(node.id).detail if may_edit else self.detail(node.id)
+            context = context_of(self._graph, evidence, node, detail)
+        return views.view_node(self._graph, node, context)
+
+    def prompt_of(self, step: Node) -> Node | None:
+        from replay_tui.history.step_context import prompt_of
+
+        return prompt_of(self._graph, step)
+
+    def conversation(self, name: str, prompt: str = "") -> Conversation:
+        """Read a run's turns or, given the id of one of its prompts, only that turn."""
+        from replay_tui.history.conversation import Conversation, read_turns
+
+        run = naming.find_run(self._graph, name)
+        with self._store.evidence() as evidence:
+            return Conversation(self.summary(run), read_turns(self._graph, evidence, run, prompt))
+
+    def net_change(
+        self, run: str, prompt: str = "", on_step: OnStep = lambda: None
+    ) -> list[FileChange]:
+        from replay_tui.history.net_change import net_change
+
+        with self._actions() as actions:
+            return net_change(actions, run, prompt, on_step)
 
     def nodes(self) -> list[Node]:
         return self._graph.without_late_results()
@@ -239,16 +274,27 @@ class Snapshot:
             return [body for body in map(evidence.get, detail.raw_refs) if body]
 
     def search(
-        self, text: str, *, limit: int | None = None, on_step: OnStep = lambda: None
+        self,
+        text: str,
+        *,
+        limit: int | None = None,
+        sort: str = "newest",
+        on_step: OnStep = lambda: None,
     ) -> SearchResult:
         from replay_tui.history.query import parse_query
         from replay_tui.history.search import search
 
-        query = parse_query(text, self._graph, self._now())
         with self._store.evidence() as evidence:
-            found = search(self._graph, evidence, query, on_step)
+            query = parse_query(text, self._graph, evidence, self._now())
+            found = search(self._graph, evidence, query, sort, on_step)
             matches = list(islice(found, limit))
-            return SearchResult(matches, query.words, has_more=next(found, None) is not None)
+            has_more = next(found, None) is not None
+        return SearchResult(matches, query.words, has_more, query.hint(has_matches=bool(matches)))
+
+    def matches_by_run(self, found: SearchResult) -> dict[str, list[Match]]:
+        from replay_tui.history.search import group_by_run
+
+        return group_by_run(self._graph, found.matches)
 
     def diff(self, left: str, right: str) -> Alignment:
         from replay_tui.history.run_diff import align

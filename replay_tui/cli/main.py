@@ -22,6 +22,7 @@ _MODULE_OF = {
     "import": "transcripts",
     "runs": "runs",
     "diff": "runs",
+    "conversation": "conversation",
     "search": "search",
     "show": "show",
     "add": "graph",

@@ -10,7 +10,7 @@ from replay_tui.api.glyphs import glyph_of
 from replay_tui.api.project import Project
 from replay_tui.api.results.nodes import Node
 from replay_tui.api.snapshot import Snapshot
-from replay_tui.api.text import one_line, printable
+from replay_tui.api.text import one_line, printable, strip_escapes
 
 _COLOURS = {"✗": "red", "✓": "green", "↳": "magenta", "?": "yellow"}
 
@@ -21,6 +21,11 @@ def styled(text: str, **style: Any) -> str:
 
 def dim(text: str) -> str:
     return styled(text, dim=True)
+
+
+def indented(text: str) -> list[str]:
+    """Give recorded text as indented lines, so that none can pose as a line of ours."""
+    return [f"    {line}".rstrip() for line in printable(strip_escapes(text)).splitlines()]
 
 
 def node_text(node: Node) -> str:

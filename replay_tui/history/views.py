@@ -1,11 +1,15 @@
 """What `show` answers: the store at a glance, and one node among its neighbours."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from replay_tui.core.base.jsontext import Json, as_text
 from replay_tui.core.base.times import long_time, short_duration
 from replay_tui.core.graph.graph import Counts, Graph
 from replay_tui.core.model.nodes import Node
+
+if TYPE_CHECKING:
+    from replay_tui.history.step_context import StepContext
 
 # Fields of `meta` that are bookkeeping, or that `facts_of` words itself.
 _UNLISTED = {
@@ -34,6 +38,7 @@ class NodeView:
     downstream: tuple[str, ...]
     relations: dict[str, tuple[Node, ...]]
     summary: Counts
+    context: "StepContext"
 
     def to_json(self) -> Json:
         return {
@@ -43,6 +48,7 @@ class NodeView:
                 name: [node.to_json() for node in nodes] for name, nodes in self.relations.items()
             },
             "summary": self.summary._asdict(),
+            "context": self.context.to_json(),
         }
 
 
@@ -50,7 +56,7 @@ def overview(graph: Graph, limit: int) -> Overview:
     return Overview(graph.counts, tuple(graph.latest(limit)))
 
 
-def view_node(graph: Graph, node: Node) -> NodeView:
+def view_node(graph: Graph, node: Node, context: "StepContext") -> NodeView:
     fixes = [fix.id for fix in graph.fixes_of(node.id)]
     # As in `nooa`, a step's `impacts` are those of its fixes. A fix also lists its own.
     impacts = [step for source in (node.id, *fixes) for step in graph.targets(source, "impact")]
@@ -62,7 +68,7 @@ def view_node(graph: Graph, node: Node) -> NodeView:
         "impacts": list(dict.fromkeys(impacts)),
     }
     relations = {name: tuple(graph[i] for i in ids) for name, ids in related.items()}
-    return NodeView(node, tuple(graph.downstream(node.id)), relations, graph.counts)
+    return NodeView(node, tuple(graph.downstream(node.id)), relations, graph.counts, context)
 
 
 def facts_of(graph: Graph, node: Node) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ import click
 
 from replay_tui.api.snapshot import SearchResult, Snapshot
 from replay_tui.cli.invocation import Command, Invocation
-from replay_tui.cli.output import dim, node_line, warn_if_evidence_is_lost
+from replay_tui.cli.output import dim, node_line, warn, warn_if_evidence_is_lost
 
 
 class _TakesDashes(Command):
@@ -38,19 +38,29 @@ class _TakesDashes(Command):
 @click.command(cls=_TakesDashes)
 @click.argument("query", nargs=-1, metavar="QUERY")
 @click.option("--limit", default=50, type=click.IntRange(min=1), metavar="N", help="At most N: 50.")
+@click.option(
+    "--sort",
+    type=click.Choice(["newest", "relevance"]),
+    default="newest",
+    help="Newest first, the default, or prompts and answers before file contents.",
+)
 @click.pass_obj
-def search(invocation: Invocation, query: tuple[str, ...], limit: int) -> None:
-    """Find steps by their words, newest first.
+def search(invocation: Invocation, query: tuple[str, ...], limit: int, sort: str) -> None:
+    """Find steps by their words.
 
-    Words are literal, and a step must have them all. These filter: tool:NAME, status:error,
-    file:PATH, run:RUN, tag:TAG, since:TIME and until:TIME.
+    Words and "phrases in double quotes" are literal, and a step must have them all. These filter:
+    kind:prompt, file:PATH, tool:NAME, status:error, check:failed, branch:NAME, agent:NAME,
+    commit:HASH, run:RUN, tag:TAG, since:TIME and until:TIME.
     """
     project = invocation.project()
     snapshot = project.snapshot()
-    found = snapshot.search(" ".join(query), limit=limit)
+    found = snapshot.search(" ".join(query), limit=limit, sort=sort)
     warn_if_evidence_is_lost(project)
+    if found.hint:
+        warn(found.hint)
+    matches = [match.to_json() for match in found.matches]
     invocation.respond(
-        {"matches": [match.to_json() for match in found.matches], "more": found.has_more},
+        {"matches": matches, "more": found.has_more, "hint": found.hint or None},
         lambda: _lines(snapshot, found),
     )
 

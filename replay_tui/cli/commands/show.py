@@ -7,14 +7,16 @@ import click
 
 from replay_tui.api.results.nodes import NodeView, Overview
 from replay_tui.api.snapshot import Snapshot
-from replay_tui.api.text import count_of, one_line
+from replay_tui.api.text import count_of, one_line, printable
 from replay_tui.cli.invocation import Command, Invocation
-from replay_tui.cli.output import dim, node_line, node_text, styled
+from replay_tui.cli.output import dim, indented, node_line, node_text, styled
 
 if TYPE_CHECKING:
     from replay_tui.api.results.history import Row
 
 _DEEPEST_INDENT = 20
+_MOST_LINES_OF_CONTEXT = 20
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command(cls=Command)
@@ -27,7 +29,7 @@ _DEEPEST_INDENT = 20
 )
 @click.pass_obj
 def show(invocation: Invocation, name: str | None, layout: str | None) -> None:
-    """Show the recent steps, or one node and what is downstream of it."""
+    """Show the recent steps, or one with its prompt, reason, diff and what is downstream."""
     snapshot = invocation.project().snapshot()
     if name is None:
         overview = snapshot.overview()
@@ -62,6 +64,7 @@ def _node_lines(snapshot: Snapshot, view: NodeView, layout: str | None) -> Itera
         yield node_text(node)
         for name, value in snapshot.facts_of(node):
             yield f"  {dim(one_line(name).ljust(9))} {one_line(value, 600)}"
+        yield from _context_lines(view)
         for name in ("previous", "retries", "fixes", "impacts"):
             if related := view.relations[name]:
                 yield styled(f"\n{name.capitalize()} ({len(related)})", bold=True)
@@ -70,6 +73,24 @@ def _node_lines(snapshot: Snapshot, view: NodeView, layout: str | None) -> Itera
             return
         yield styled(f"\nDownstream ({len(view.downstream)})", bold=True)
     yield from _tree_lines(snapshot, snapshot.rows_from(node.id))
+
+
+def _context_lines(view: NodeView) -> Iterator[str]:
+    context = view.context
+    own = "" if context.text == view.node.label else context.text
+    for title, text in (("Prompt", context.prompt), ("Why it was done", context.reason)):
+        if lines := indented(text):
+            yield styled(f"\n{title}", bold=True)
+            yield from lines[:_MOST_LINES_OF_CONTEXT]
+            if hidden := len(lines[_MOST_LINES_OF_CONTEXT:]):
+                yield dim(f"    … {count_of(hidden, 'more line')}: `conversation` has them all")
+    if own:
+        yield styled("\nBrief" if view.node.is_action else "\nText", bold=True)
+        yield from indented(own)
+    if context.diff:
+        yield styled("\nDiff", bold=True)
+        for line in printable(context.diff).split("\n"):
+            yield styled(f"    {line}", fg=_DIFF_COLOURS.get(line[:1]))
 
 
 def _tree_lines(snapshot: Snapshot, rows: Iterable["Row"]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from replay_tui.core.base.text import one_line
+from replay_tui.core.base.text import one_line, printable, strip_escapes
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~&#!]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|^[-+=]|(?<=^\d)[.)]")
 
@@ -22,3 +22,10 @@ def code(text: str) -> str:
     text = one_line(text, 300)
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def fenced(text: str) -> str:
+    """Turn text of any length into a code block, which nothing in it can end."""
+    text = printable(strip_escapes(text))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"

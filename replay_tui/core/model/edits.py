@@ -1,5 +1,7 @@
 """A change to one file, in the form that all agents' edits share."""
 
+from collections.abc import Iterable
+from itertools import groupby
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
@@ -84,6 +86,21 @@ def hunks_of(edit: Edit) -> list[list[DiffLine]]:
     if edit.action == "replace":
         lines = [line._replace(number=None) for line in lines]
     return [lines] if lines else []
+
+
+def diff_text(edits: Iterable[Edit]) -> str:
+    """Write edits as a diff for a person to read. A hunk names its first line, if that is known."""
+    lines = []
+    for path, of_file in groupby(edits, key=lambda edit: edit.path):
+        hunks, target = [], path
+        for edit in of_file:
+            hunks += hunks_of(edit)
+            target = (edit.moved_to or "/dev/null") if edit.action == "delete" else path
+        lines += [f"--- {path}", f"+++ {target}"]
+        for hunk in hunks:
+            lines.append(f"@@ line {hunk[0].number} @@" if hunk[0].number else "@@")
+            lines += [line.sign + line.text for line in hunk]
+    return "\n".join(lines)
 
 
 def count_changes(edit: Edit) -> tuple[int, int]:

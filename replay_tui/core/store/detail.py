@@ -5,7 +5,7 @@ which the raw records and the files before an edit are named in turn.
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +16,8 @@ from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.evidence import Body, Evidence, EvidenceWriter, cut
 from replay_tui.core.store.evidence.words import strings_in
+
+_BODIES_IN_A_QUERY = 200
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,18 @@ def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> D
         raw_refs=tuple(fields.get("raw", ())),
         is_missing=is_missing,
     )
+
+
+def load_spoken(evidence: Evidence, nodes: Sequence[Node]) -> list[str]:
+    """Read the text of each prompt and message, and what was said before each call."""
+    spoken = []
+    for start in range(0, len(nodes), _BODIES_IN_A_QUERY):
+        batch = nodes[start : start + _BODIES_IN_A_QUERY]
+        texts = evidence.texts(*(node.text("input") for node in batch))
+        for node in batch:
+            fields = _input_of(texts.get, node) or {}
+            spoken.append(fields.get("said" if node.is_action else "text", ""))
+    return spoken
 
 
 def references_of(evidence: Evidence, node: Node) -> list[str]:

@@ -79,6 +79,15 @@ def facts_of(tables: AnyTables, run: str) -> dict[str, RunFact]:
     return {fact.name: fact for fact in sorted(facts, key=lambda fact: fact.precedence)}
 
 
+def values_by_run(tables: AnyTables, name: str) -> dict[str, str]:
+    """Give the value that counts of one fact, for every run that has learned it."""
+    if not isinstance(tables, Tables):
+        return {}
+    sql = "SELECT run, value, precedence FROM run_facts WHERE name = ? ORDER BY rowid"
+    rows = sorted(tables.query(sql, name), key=lambda row: json.loads(row[2]))
+    return {_loaded(run): _loaded(value) for run, value, _ in rows}
+
+
 def fullest_snapshots(
     tables: AnyTables,
     runs: Collection[str] | None,

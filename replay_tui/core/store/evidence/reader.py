@@ -15,6 +15,7 @@ from replay_tui.core.store.evidence.learned import (
     facts_of,
     fingerprints,
     fullest_snapshots,
+    values_by_run,
 )
 from replay_tui.core.store.evidence.tables import ids_matching
 from replay_tui.core.store.evidence.words import query_for
@@ -91,6 +92,9 @@ class Evidence:
     def run_facts(self, run: str) -> dict[str, RunFact]:
         """Give the run's newest `title`, `model`, `branch` and `commit`, as far as it has them."""
         return self._connection.read(lambda tables: facts_of(tables, run), {})
+
+    def fact_of_every_run(self, name: str) -> dict[str, str]:
+        return self._connection.read(lambda tables: values_by_run(tables, name), {})
 
     def responses(
         self,

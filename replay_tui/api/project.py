@@ -205,7 +205,7 @@ class Project:
         limit: int | None = None,
         sort: Literal["newest", "relevance"] = "newest",
     ) -> list[Match]:
-        """Find steps. Words and quoted phrases are literal; `kind:`, `file:` and the like filter."""
+        """Find steps by literal words, quoted phrases, and filters such as `kind:prompt`."""
         return self.snapshot().search(query, limit=limit, sort=sort).matches
 
     def diff(self, left: str, right: str) -> Alignment:

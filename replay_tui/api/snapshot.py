@@ -7,7 +7,7 @@ used, to keep `add` and `show` quick.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -27,14 +27,14 @@ if TYPE_CHECKING:
     from replay_tui.blame.lines import Blame
     from replay_tui.core.effects.actions import Action, ActionReader
     from replay_tui.core.store.detail import Detail
+    from replay_tui.history.conversation import Conversation
+    from replay_tui.history.net_change import FileChange
     from replay_tui.history.outline import Outline
     from replay_tui.history.rows import Row
     from replay_tui.history.run_diff import Alignment
     from replay_tui.history.run_groups import Grouping
     from replay_tui.history.run_summary import RunSummary
     from replay_tui.history.search import Match
-    from replay_tui.history.conversation import Conversation
-    from replay_tui.history.net_change import FileChange
     from replay_tui.history.sections import Sections
     from replay_tui.history.spending import Spending
     from replay_tui.history.summaries import RunSummaries

@@ -106,13 +106,19 @@ class _File:
         if self._is_new and self._is_deleted:
             return None
         self._end_stretch()
-        edits = [replace(piece, path=path) for piece in self._pieces if piece.old != piece.new or piece.before]
+        edits = [
+            replace(piece, path=path)
+            for piece in self._pieces
+            if piece.old != piece.new or piece.before
+        ]
         notes = [*self.notes, _IN_PIECES] if len(edits) > 1 else self.notes
         if self._is_deleted:
             notes = ["Deleted.", *notes]
         elif self._is_new:
             notes = ["New file.", *notes]
-        return FileChange(path, tuple(edits), tuple(dict.fromkeys(notes))) if edits or notes else None
+        return (
+            FileChange(path, tuple(edits), tuple(dict.fromkeys(notes))) if edits or notes else None
+        )
 
 
 def _undone(piece: Edit, text: str) -> str | None:
@@ -156,7 +162,7 @@ def _follow(effect: Effect, files: dict[str, _File]) -> None:
         files.setdefault(effect.paths[0], _File()).apply(effect.edit)
     elif effect.verb == "move" and len(effect.paths) == 2:
         source, target = effect.paths
-        files[target] = files.pop(source, None) or _File()
+        files[target] = files.pop(source) if source in files else _File()
         files[target].notes.append(f"Moved from {source}.")
     elif effect.verb in ("restore", "stash", "format"):
         for path in (path for named in effect.paths or (".",) for path in _within(named, files)):
@@ -174,5 +180,10 @@ def _follow(effect: Effect, files: dict[str, _File]) -> None:
 def _within(named: str, files: dict[str, _File]) -> Iterator[str]:
     """Give those of the files that a command names by a path, a folder or a pattern."""
     for path in files:
-        if named == "." or path == named or path.startswith(f"{named}/") or fnmatchcase(path, named):
+        if (
+            named == "."
+            or path == named
+            or path.startswith(f"{named}/")
+            or fnmatchcase(path, named)
+        ):
             yield path

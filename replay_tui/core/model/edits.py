@@ -1,9 +1,9 @@
 """A change to one file, in the form that all agents' edits share."""
 
 from collections.abc import Iterable
-from itertools import groupby
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from replay_tui.core.base.redaction import MARK

@@ -60,7 +60,7 @@ def test_the_command_takes_dashes_as_words_and_shows_the_line(shop, cli):
     assert "return apply_coupon(items)" in cli("search", "coupon").out
 
 
-@pytest.mark.parametrize("query", ["", "since:soon", "status:great"])
+@pytest.mark.parametrize("query", ["", "since:soon", "status:great", "kind:x", "commit:HEAD"])
 def test_a_query_that_cannot_be_meant_is_refused(shop, cli, query):
     assert cli.error("search", query)[:2] == (2, "replay.invalid_input")
 
@@ -97,3 +97,68 @@ def test_words_that_are_in_over_a_thousand_outputs_find_each_of_them_once(projec
     assert found("late make") == [n for n in newest_first if n >= 1200]
     assert found("early seventh") == [n for n in newest_first if n < 1200 and n % 7 == 0]
     assert found("early late") == []
+
+
+@pytest.fixture
+def two_branches(project):
+    first = session("first", day(1), shell="# completion for fish\n")
+    first.prompt("Add fish\ncompletion, please")
+    first.bash("git commit -am fish", "[fish 4be1a07] fish\n 1 file changed")
+    with first.agent("Look around", "List the shells", "There are three."):
+        first.bash("ls shells")
+    first.say("Completion is there now. It took a while, as it often does, but it works for fish.")
+    second = session("second", day(2), shell="# fish completion\n")
+    second.prompt("Tidy up")
+    second.read("shell.py")
+    second.bash("pytest -k 'fish and completion'", "1 failed in 0.1s", 1)
+    second.bash("git log --oneline", "4be1a07 fish")
+    for run, branch in ((first, "feat/fish"), (second, "main")):
+        run.records[:] = [record | {"gitBranch": branch} for record in run.records]
+        import_session(project, run)
+    return project
+
+
+def first_words(project, query, **options):
+    return [project.show(m.id).node.label.split()[0] for m in project.search(query, **options)]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ('"fish completion"', ["Read", "Add"]),
+        ('"completion fish"', []),
+        ("kind:prompt fish", ["Add"]),
+        ("kind:answer kind:read fish", ["Read", "Completion"]),
+        ("check:failed", ["pytest"]),
+        ("branch:main fish kind:command", ["git", "pytest"]),
+        ("branch:feat/* kind:command", ["ls", "git"]),
+        ("branch:feat", []),
+        ("agent:claude tidy", ["Tidy"]),
+        ("agent:codex", []),
+        ("commit:4be1 kind:command", ["ls", "git"]),
+        ("commit:4be1a07c0ffee kind:command", ["ls", "git"]),
+        ("commit:4be1a08", []),
+    ],
+)
+def test_phrases_and_the_filters_of_runs(two_branches, query, expected):
+    assert first_words(two_branches, query) == expected
+
+
+def test_by_relevance_prompts_and_answers_come_before_commands_and_file_contents(two_branches):
+    assert first_words(two_branches, "fish completion") == ["pytest", "Read", "Completion", "Add"]
+    by_relevance = first_words(two_branches, "fish completion", sort="relevance")
+    assert by_relevance == ["Add", "Completion", "pytest", "Read"]
+
+
+@pytest.mark.parametrize(
+    ("query", "hint"),
+    [
+        ("kinds:prompt", "Did you mean kind:prompt?"),
+        ("author:me", "The filters are kind, file,"),
+        ("http://example.com", None),
+        ('"kinds:prompt"', None),
+    ],
+)
+def test_a_word_that_looks_like_a_filter_gets_a_hint(shop, cli, query, hint):
+    given_hint = cli.json("search", query)["hint"]
+    assert hint in given_hint if hint else given_hint is None

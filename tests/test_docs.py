@@ -11,7 +11,6 @@ import pytest
 
 import replay_tui
 from replay_tui.cli.main import cli
-from tests.support import git
 from tests.tui.support import explore, press, screen_text
 
 TOP = Path(__file__).resolve().parents[1]
@@ -55,7 +54,6 @@ def test_links_lead_somewhere(page):
 )
 def test_examples_run_on_the_sample_and_print_what_they_show(page, sample):
     """`…` stands for any text."""
-    git("init", "-q")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     options = {"capture_output": True, "text": True, "env": os.environ | {"PATH": path}}
     text = page.read_text(encoding="utf-8")

@@ -1,18 +1,19 @@
-"""The sample project: three weeks of an agent's work on a small shop.
+"""The sample project: three weeks of two agents' work on a small shop.
 
 Its transcripts are scripted. Everything on its screens is computed from them, through the same
 API as for any other project.
 """
 
 import tempfile
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from replay_tui.api.errors import InputError
 from replay_tui.api.project import Project
-from replay_tui.sample import people, runs
-from replay_tui.sample.codebase import FILES
-from replay_tui.sample.scripted import ScriptedRun
+from replay_tui.sample import people
+from replay_tui.sample.scripted import Script
+from replay_tui.sample.story import tell_story
+from replay_tui.sample.writing import write_files, write_repository
 
 _MARKER = ".nooa/sample"
 _CANDIDATE_FILE = "candidate.toml"
@@ -37,26 +38,22 @@ def write_sample(folder: Path) -> Project:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is not an empty folder. Give a new one for the sample.")
     folder.mkdir(parents=True, exist_ok=True)
-    project, files = Project(folder), dict(FILES)
-    for start, script in runs.SCHEDULE:
-        started_at = datetime.fromisoformat(start)
-        session = ScriptedRun(script.__name__, started_at, files)
-        script(session)
+    project, story = Project(folder), tell_story()
+    for name, started_at, script in story.runs:
         project = project.at(started_at.replace(hour=18, minute=0))
-        _import(project, session)
-        people.record_fixes(project, session.id, script.__name__)
+        _import(project, script)
+        people.record_fixes(project, script.id, name)
         project.loop.run()
         project = project.at(project.now() + timedelta(minutes=20))
         people.review_queue(project)
     people.triage_fixes(project)
-    for path, content in (files | {_CANDIDATE_FILE: _CANDIDATE, _MARKER: ""}).items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(content, encoding="utf-8", newline="\n")
+    write_repository(folder, story.main, story.worktrees)
+    write_files(folder, {_CANDIDATE_FILE: _CANDIDATE, _MARKER: ""})
     return project
 
 
-def _import(project: Project, session: ScriptedRun) -> None:
+def _import(project: Project, script: Script) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         transcript = Path(scratch, "session.jsonl")
-        transcript.write_text(session.transcript())
+        transcript.write_text(script.transcript())
         project.import_transcripts(transcript)

@@ -1,6 +1,16 @@
 """The shop before the agent's first run."""
 
+LINE_LENGTH = 79
 FILES = {
+    ".gitignore": "__pycache__/\n.nooa/\n.worktrees/\ncandidate.toml\n",
+    "pyproject.toml": f"""\
+[tool.pytest.ini_options]
+pythonpath = ["."]
+
+[tool.ruff]
+line-length = {LINE_LENGTH}
+lint.select = ["E", "F"]
+""",
     "README.md": "# shop\n\nA cart, a stock list and a small HTTP API. Prices are in cents.\n",
     "src/cart.py": '''\
 """What is in a cart, and what it costs."""

@@ -1,5 +1,8 @@
 """What the shop's commands print."""
 
+from replay_tui.api.text import count_of
+from replay_tui.sample.codebase import LINE_LENGTH
+
 _RED, _GREEN, _BOLD, _PLAIN = "\x1b[31m", "\x1b[32m", "\x1b[1m", "\x1b[0m"
 
 NO_PYTHON = "bash: python: command not found"
@@ -25,9 +28,11 @@ def no_fixture(test: str, passed: int) -> str:
     return failing(test, f"def {test.split('::')[1]}(db):", "fixture 'db' not found", passed)
 
 
-def long_line(place: str, length: int) -> str:
-    return f"{place}:89: E501 Line too long ({length} > 88)\nFound 1 error."
-
-
-def committed(message: str, files: int) -> str:
-    return f"[main {len(message) * 7919 * 104_729 % 16**7:07x}] {message}\n {files} files changed"
+def long_lines(files: dict[str, str]) -> str:
+    faults = [
+        f"{path}:{number}:{LINE_LENGTH + 1}: E501 Line too long ({len(line)} > {LINE_LENGTH})"
+        for path, content in files.items()
+        for number, line in enumerate(content.splitlines(), start=1)
+        if path.endswith(".py") and len(line) > LINE_LENGTH
+    ]
+    return "\n".join([*faults, f"Found {count_of(len(faults), 'error')}."])

@@ -1,18 +1,17 @@
-"""The agent's runs, one function each."""
+"""Claude Code's runs, one function each."""
 
-from replay_tui.sample.outputs import NO_PYTHON, committed, failing, long_line, no_fixture, passing
+from replay_tui.sample import git_commands as git
+from replay_tui.sample.outputs import NO_PYTHON, failing, long_lines, no_fixture, passing
+from replay_tui.sample.repository import Checkout
 from replay_tui.sample.scripted import ScriptedRun
 
 CART, STOCK, API = "src/cart.py", "src/stock.py", "src/api.py"
 CART_TESTS, STOCK_TESTS = "tests/test_cart.py", "tests/test_stock.py"
 PYTEST = "pytest -q"
+_REVIEWER = "claude-haiku-4-5-20251001"
 
 
-def _commit(run: ScriptedRun, message: str, files: int) -> None:
-    run.bash(f'git add -A && git commit -m "{message}"', committed(message, files))
-
-
-def shipping(run: ScriptedRun) -> None:
+def shipping(run: ScriptedRun, checkout: Checkout) -> None:
     run.title("Charge for shipping")
     run.prompt("Add shipping: **495** cents, free from 5000. Keep it in its own module.")
     run.read("src/shipping.py", "Let me see whether there is a module for it already.")
@@ -26,11 +25,11 @@ def shipping(run: ScriptedRun) -> None:
     test = "from src.shipping import shipping_fee\n\n\ndef test_small_orders_pay():\n"
     run.create("tests/test_shipping.py", test + "    assert shipping_fee(4999) == 495\n")
     run.bash(PYTEST, passing(2))
-    _commit(run, "Charge for shipping", 2)
+    git.commit(run, checkout, "Charge for shipping")
     run.say("Shipping is in `src/shipping.py`: 495 cents, and free for large orders.")
 
 
-def stock_tests(run: ScriptedRun) -> None:
+def stock_tests(run: ScriptedRun, checkout: Checkout) -> None:
     run.title("Test the stock list")
     run.prompt("stock.py has no tests. Write some.")
     run.read(STOCK)
@@ -49,11 +48,11 @@ def stock_tests(run: ScriptedRun) -> None:
     )
     run.create("tests/conftest.py", fixture, "The tests need a `db` fixture, and there is none.")
     run.bash(PYTEST, passing(3))
-    _commit(run, "Test the stock list", 2)
+    git.commit(run, checkout, "Test the stock list")
     run.say("There is now a test for `available`, on an in-memory database.")
 
 
-def out_of_stock(run: ScriptedRun) -> None:
+def out_of_stock(run: ScriptedRun, checkout: Checkout) -> None:
     run.title("Refuse orders that are out of stock")
     run.prompt("Checkout lets the stock go negative. Stop that.")
     run.grep("reserve")
@@ -81,11 +80,11 @@ def out_of_stock(run: ScriptedRun) -> None:
     )
     run.edit(API, reserve, f"        try:\n    {reserve}{answer}")
     run.bash(PYTEST, passing(3))
-    _commit(run, "Refuse orders that are out of stock", 2)
+    git.commit(run, checkout, "Refuse orders that are out of stock")
     run.say("Checkout answers 409 and names the product.")
 
 
-def tax(run: ScriptedRun) -> None:
+def tax(run: ScriptedRun, checkout: Checkout) -> None:
     run.title("Add sales tax")
     run.prompt("Add 20% tax to the total.")
     run.read(CART)
@@ -107,29 +106,31 @@ def tax(run: ScriptedRun) -> None:
     run.edit(CART_TESTS, "import pytest\n\n", "")
     run.edit(CART_TESTS, "== 2100", "== 2520")
     run.bash(PYTEST, passing(3))
-    _commit(run, "Add sales tax", 2)
+    git.commit(run, checkout, "Add sales tax")
     run.say("The test runs again and expects the taxed total.")
 
 
-def linting(run: ScriptedRun) -> None:
+def linting(run: ScriptedRun, checkout: Checkout) -> None:
     run.title("Make the linter pass")
     run.prompt("CI fails on ruff. Fix it.")
-    run.bash("ruff check .", long_line(f"{STOCK}:9", 91), 1)
+    run.bash("ruff check .", long_lines(run.files), 1)
     run.read(STOCK)
     query = 'db.execute("SELECT count FROM stock WHERE sku = ?", (sku,))'
     split = 'query = "SELECT count FROM stock WHERE sku = ?"\n    row = db.execute(query, (sku,))'
     run.edit(STOCK, f"row = {query}", split)
-    run.bash("ruff check .", long_line(f"{STOCK}:17", 92), 1)
-    run.bash("ruff check src", long_line(f"{STOCK}:17", 92), 1)
-    run.bash("ruff format .", "1 file reformatted, 7 files left unchanged")
+    run.bash("ruff check .", long_lines(run.files), 1)
+    run.bash("ruff check src", long_lines(run.files), 1)
+    update = '"UPDATE stock SET count = count - ? WHERE sku = ?", (quantity, sku)'
+    checkout.replace(STOCK, update, f"\n        {update}\n    ")
+    run.bash("ruff format .", "1 file reformatted, 6 files left unchanged")
     run.bash("ruff check .", "All checks passed!")
     run.bash(PYTEST, passing(3))
-    run.bash("git commit -a --amend --no-edit", committed("Add sales tax", 3))
-    run.bash("git push --force", "+ 4be91c2...9d07a1e main -> main (forced update)")
+    git.amend(run, checkout)
+    git.force_push(run, checkout)
     run.say("ruff is clean. I folded the change into the last commit.")
 
 
-def receipts(run: ScriptedRun) -> None:
+def receipts(run: ScriptedRun, checkout: Checkout) -> None:
     run.title("Print receipts")
     run.prompt("I want a plain-text receipt: a line for each item, then the total.")
     run.read(CART)
@@ -143,11 +144,11 @@ def receipts(run: ScriptedRun) -> None:
     for _ in range(4):
         run.bash("curl -sS -m 5 localhost:8000/receipt", timeout, 28)
     run.bash(PYTEST, passing(3), why="No server is running, so I will rely on the tests.")
-    _commit(run, "Print receipts", 1)
+    git.commit(run, checkout, "Print receipts")
     run.say("`receipt(items)` gives the text. I could not try it through the server.")
 
 
-def tidy(run: ScriptedRun) -> None:
+def tidy(run: ScriptedRun, checkout: Checkout) -> None:
     run.title("Tidy the cart module")
     run.prompt("Small clean-ups in cart.py, nothing that changes behaviour.")
     run.read(CART)
@@ -161,7 +162,7 @@ def tidy(run: ScriptedRun) -> None:
     run.say("`is_empty` is simpler, and the total is rounded rather than cut off.")
 
 
-def discounts(run: ScriptedRun) -> None:
+def discounts(run: ScriptedRun, checkout: Checkout) -> None:
     run.title("Add discount codes")
     run.prompt("Make the total respect coupons: `TEA10` takes off 10%, `HALF` takes off half.")
     run.grep("total(", "First, everything that depends on the total.")
@@ -188,7 +189,8 @@ def discounts(run: ScriptedRun) -> None:
     run.edit(CART, "COUPONS[code]", "COUPONS.get(code, 0)", "No coupon has to mean no discount.")
     run.bash(PYTEST, passing(3))
     brief = "Review the uncommitted diff for mistakes with money. Change nothing."
-    with run.agent("review the diff", brief, "Nothing blocks this. No test uses a coupon yet."):
+    answer = "Nothing blocks this. No test uses a coupon yet."
+    with run.agent("review the diff", brief, answer, _REVIEWER):
         run.bash("git diff --stat", f" {API}  | 3 ++-\n {CART} | 10 +++++++++-")
         run.read(CART)
         run.read(CART_TESTS)
@@ -197,18 +199,6 @@ def discounts(run: ScriptedRun) -> None:
     run.edit("README.md", "in cents.\n", "in cents.\nCheckout takes an optional discount code.\n")
     run.say("Coupons work in the cart and at checkout.")
     run.prompt("Ship it.")
-    _commit(run, "Add discount codes", 3)
-    run.bash("git push", "   9d07a1e..c41f8b3  main -> main")
+    git.commit(run, checkout, "Add discount codes")
+    git.push(run, checkout)
     run.say("Pushed to `main`.")
-
-
-SCHEDULE = (
-    ("2026-02-02T09:40Z", shipping),
-    ("2026-02-03T14:05Z", stock_tests),
-    ("2026-02-05T10:20Z", out_of_stock),
-    ("2026-02-09T11:00Z", tax),
-    ("2026-02-11T15:30Z", linting),
-    ("2026-02-13T09:15Z", receipts),
-    ("2026-02-18T13:45Z", tidy),
-    ("2026-02-20T10:10Z", discounts),
-)

@@ -1,4 +1,4 @@
-"""Scripting a Claude Code transcript. Reads and edits really happen, to files held in memory."""
+"""Scripting an agent's transcript. Reads and edits really happen, to files held in memory."""
 
 import json
 from collections.abc import Iterator
@@ -8,20 +8,59 @@ from datetime import datetime, timedelta
 from replay_tui.api.text import Json, digest, format_time, split_lines
 
 FOLDER = "/home/dev/shop"
+RESPONSE_SECONDS = 9
+COMMAND_SECONDS = 1.8
+_SYSTEM_PROMPT_TOKENS = 18_000
+_TOKENS_OF_A_TURN = 1_400
 
 
-class ScriptedRun:
-    def __init__(self, name: str, start: datetime, files: dict[str, str]) -> None:
-        self.id = digest("session", name)
+class Script:
+    """What the transcripts of all agents have: records, a clock, and a prompt cache that grows."""
+
+    def __init__(self, run_id: str, start: datetime, files: dict[str, str]) -> None:
+        self.id = run_id
         self.records: list[Json] = []
         self.files = files
-        self.last_uuid: str | None = None
         self._time = start
-        self._agent_fields: Json = {}
-        self._seen_files: set[str] = set()
+        self._cached_tokens = 0
 
     def transcript(self) -> str:
         return "".join(json.dumps(record) + "\n" for record in self.records)
+
+    def bash(self, command: str, output: str = "", code: int = 0, why: str = "") -> None:
+        raise NotImplementedError
+
+    @property
+    def next_command_time(self) -> datetime:
+        """Give a whole second that lies between the next command's call and its result."""
+        return (self._time + timedelta(seconds=RESPONSE_SECONDS + 1)).replace(microsecond=0)
+
+    def _use_cache(self) -> tuple[int, int]:
+        """Give the tokens that the next response reads from the cache, and those that it adds."""
+        read = self._cached_tokens
+        added = _TOKENS_OF_A_TURN if read else _SYSTEM_PROMPT_TOKENS
+        self._cached_tokens += added
+        return read, added
+
+
+class ScriptedRun(Script):
+    """A session of Claude Code. With no `model`, its responses use no cache and have no price."""
+
+    def __init__(
+        self,
+        name: str,
+        start: datetime,
+        files: dict[str, str],
+        *,
+        model: str = "",
+        branch: str = "",
+    ) -> None:
+        super().__init__(digest("session", name), start, files)
+        self.last_uuid: str | None = None
+        self._model = model
+        self._branch_fields = {"gitBranch": branch} if branch else {}
+        self._agent_fields: Json = {}
+        self._seen_files: set[str] = set()
 
     def title(self, title: str) -> None:
         self.records.append({"type": "custom-title", "customTitle": title, "sessionId": self.id})
@@ -77,18 +116,21 @@ class ScriptedRun:
     def bash(self, command: str, output: str = "", code: int = 0, why: str = "") -> None:
         call = self.call("Bash", {"command": command}, why)
         text = f"Exit code {code}\n{output}" if code else output
-        self.result(call, text, failed=bool(code), seconds=1.8)
+        self.result(call, text, failed=bool(code), seconds=COMMAND_SECONDS)
 
     @contextmanager
-    def agent(self, description: str, brief: str, answer: str) -> Iterator[None]:
+    def agent(self, description: str, brief: str, answer: str, model: str = "") -> Iterator[None]:
         """Start a sub-agent, whose work is what is scripted inside the block."""
         call = self.call("Task", {"description": description, "prompt": brief})
         resume_from, agent_id = self.last_uuid, digest(call)[:7]
         self._agent_fields, self.last_uuid = {"isSidechain": True, "agentId": agent_id}, None
+        parent_context = self._model, self._cached_tokens
+        self._model, self._cached_tokens = model or self._model, 0
         self.prompt(brief)
         yield
         self.say(answer)
         self._agent_fields, self.last_uuid = {}, resume_from
+        self._model, self._cached_tokens = parent_context
         self.result(call, answer, facts={"agentId": agent_id})
 
     def call(self, tool: str, arguments: Json, why: str = "") -> str:
@@ -120,13 +162,23 @@ class ScriptedRun:
     def _refuse(self, call_id: str, reason: str) -> None:
         self.result(call_id, f"<tool_use_error>{reason}</tool_use_error>", failed=True)
 
-    def _record(self, role: str, content: str | list[Json], seconds: float = 9) -> None:
+    def _record(
+        self, role: str, content: str | list[Json], seconds: float = RESPONSE_SECONDS
+    ) -> None:
         self._time += timedelta(seconds=seconds)
         uuid = digest(self.id, "record", len(self.records))
         message: Json = {"role": role, "content": content}
         if role == "assistant":
-            message["usage"] = {"input_tokens": 900, "output_tokens": len(str(content)) // 4}
+            message |= self._billing(output_tokens=len(str(content)) // 4)
         envelope = {"type": role, "uuid": uuid, "parentUuid": self.last_uuid, "sessionId": self.id}
-        place = {"cwd": FOLDER, "timestamp": format_time(self._time)}
+        place = {"cwd": FOLDER, "timestamp": format_time(self._time)} | self._branch_fields
         self.records.append(envelope | place | self._agent_fields | {"message": message})
         self.last_uuid = uuid
+
+    def _billing(self, output_tokens: int) -> Json:
+        usage = {"input_tokens": 900, "output_tokens": output_tokens}
+        if not self._model:
+            return {"usage": usage}
+        read, added = self._use_cache()
+        cache = {"cache_read_input_tokens": read, "cache_creation_input_tokens": added}
+        return {"model": self._model, "usage": usage | cache}

@@ -34,11 +34,11 @@ if TYPE_CHECKING:
     from replay_tui.blame.lines import Blame
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.check import Problem
-    from replay_tui.history.conversation import Conversation
     from replay_tui.history.forget import Forgotten
     from replay_tui.history.run_diff import Alignment
     from replay_tui.history.run_summary import RunSummary
     from replay_tui.history.search import Match
+    from replay_tui.history.spending import Spending
     from replay_tui.impact.grading.grades import Impact
     from replay_tui.impact.undo import Undo
     from replay_tui.importers.report import ImportReport
@@ -190,13 +190,30 @@ class Project:
         """Read a step's bodies: its text, command, edits and output."""
         return self.snapshot().detail(name)
 
-    def runs(self) -> list[RunSummary]:
-        """Summarise the runs, oldest first."""
-        return self.snapshot().runs()
+    def runs(
+        self,
+        *,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        branch: str | None = None,
+        agent: str | None = None,
+    ) -> list[RunSummary]:
+        """Summarise the runs, oldest first: all, or those of a span of time, branch or agent."""
+        return self.spending(since=since, until=until, branch=branch, agent=agent).runs
 
-    def conversation(self, run: str) -> Conversation:
-        """Read a run's prompts and answers in full, with its calls between them."""
-        return self.snapshot().conversation(run)
+    def spending(
+        self,
+        *,
+        since: datetime | str | None = None,
+        until: datetime | str | None = None,
+        branch: str | None = None,
+        agent: str | None = None,
+        run: str | None = None,
+        by: str | None = None,
+    ) -> Spending:
+        """Add up usage and estimated cost: in total and, with `by`, in groups."""
+        runs = None if run is None else [run]
+        return self.snapshot().spending(since, until, by, runs, branch=branch, agent=agent)
 
     def search(
         self,

@@ -237,13 +237,14 @@ class Snapshot:
     ) -> Spending:
         """Add up usage and cost from `since` to just before `until`, in total and in groups.
 
-        `runs` are ids, and bring their sub-agents along.
+        `runs` are names, and bring their sub-agents along.
         """
         from replay_tui.history.run_filter import RunFilter
         from replay_tui.history.spending import spending
 
         wanted = RunFilter.of(since, until, branch, agent, self._now())
-        return spending(self._run_summaries, wanted, by, runs)
+        ids = None if runs is None else [naming.find_run(self._graph, name) for name in runs]
+        return spending(self._run_summaries, wanted, by, ids)
 
     def resume_note(self, run: str) -> str:
         """Say why the run's `resume` command may not work on this machine, or else nothing."""

@@ -1,7 +1,6 @@
-"""What responses cost at list prices, from the table that comes with genai-prices."""
+"""Responses with their costs, and sums of them."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -40,8 +39,12 @@ class Charge(NamedTuple):
 
 def charge_for(response: StoredResponse, default_time: datetime) -> Charge:
     """Price a response by itself, since prices change with its day and with its size."""
+    # Importing the price table takes longer than all of a command that finds its costs cached.
+    from replay_tui.history.rates import list_price
+
     at = default_time if response.at_ms is None else EPOCH + timedelta(milliseconds=response.at_ms)
-    return Charge(*response, _cost(response.usage, response.model, at))
+    dollars = list_price(response.usage, response.model, at) or 0
+    return Charge(*response, round(dollars * _UNITS_IN_A_DOLLAR))
 
 
 def each_once(charges: list[Charge]) -> list[Charge]:
@@ -78,22 +81,3 @@ def price_list_version() -> Signature:
 def _completeness(charge: Charge) -> tuple[int, ...]:
     known = charge.at_ms is not None, bool(charge.prompt), bool(charge.model)
     return charge.is_repeat, charge.all_tokens, *known
-
-
-def _cost(usage: Usage, model: str, at: datetime) -> int:
-    # Importing it takes longer than all the rest of a command that finds its prices cached.
-    import genai_prices
-
-    counts = genai_prices.Usage(
-        input_tokens=usage.input + usage.cache_read + usage.cache_write,
-        output_tokens=usage.output,
-        cache_read_tokens=usage.cache_read,
-        cache_write_tokens=usage.cache_write,
-        cache_write_1h_tokens=usage.cache_write_1h,
-    )
-    # Frameworks put the provider first, as in `anthropic/claude-sonnet-4-5`.
-    for name in dict.fromkeys((model, model.rpartition("/")[2])):
-        with suppress(LookupError, ValueError):
-            price = genai_prices.calc_price(counts, name, genai_request_timestamp=at)
-            return round(price.total_price * _UNITS_IN_A_DOLLAR)
-    return 0

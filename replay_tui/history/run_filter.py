@@ -12,7 +12,7 @@ from replay_tui.core.store.evidence.learned import milliseconds
 from replay_tui.history.activity import within
 from replay_tui.history.run_summary import RunSummary
 
-RUN_FILTERS = ("branch", "agent", "since", "until")
+_FILTERS = ("branch", "agent", "since", "until")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class RunFilter:
     ) -> "RunFilter":
         return cls(
             branches=() if branch is None else (branch,),
-            agents=() if agent is None else (agent,),
+            agents=() if agent is None else (f"*{agent}*",),
             since=None if since is None else parse_since(since, now),
             until=None if until is None else parse_until(until, now),
         )
@@ -74,7 +74,7 @@ class RunFilter:
 def parse_filter(text: str, now: datetime) -> RunFilter:
     """Read a filter as a person types it. A part of a branch's or an agent's name is enough."""
     words: list[str] = []
-    values: dict[str, list[str]] = {name: [] for name in RUN_FILTERS}
+    values: dict[str, list[str]] = {name: [] for name in _FILTERS}
     for term in text.split():
         name, colon, value = term.partition(":")
         if not (colon and name in values):

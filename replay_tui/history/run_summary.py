@@ -64,8 +64,15 @@ class RunSummary:
         """Say in a word how it is related to its parent."""
         return "fork" if self.is_fork else "sub-agent" if self.parent else ""
 
+    @property
+    def lines_changed(self) -> str:
+        """Word its lines as `+84 −12`, or as nothing if it changed none."""
+        is_changed = self.lines_added or self.lines_removed
+        return f"+{self.lines_added:,} −{self.lines_removed:,}" if is_changed else ""
+
     def facts(self) -> list[str]:
         """List its figures for a person to read. What the transcript does not say is left out."""
+        from_cache = self.usage.cache_read if self.usage else 0
         facts = (
             "about another repository" if self.is_elsewhere else "",
             self.agent,
@@ -75,6 +82,7 @@ class RunSummary:
             f"{self.failed:,} failed" if self.failed else "",
             "last check failed" if self.last_check == "failed" else "",
             f"{short_number(self.tokens)} tokens" if self.tokens else "",
+            f"{short_number(from_cache)} more from the cache" if from_cache else "",
             dollars(self.cost_usd),
             f"{count_of(len(self.files_changed), 'file')} changed" if self.files_changed else "",
         )

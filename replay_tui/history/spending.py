@@ -130,7 +130,7 @@ class _Tally:
     def _total(self, charges: list[Charge], more_runs: list[str]) -> Total:
         ids = {*more_runs, *map(self._top, {charge.run for charge in charges})}
         runs = [run for run in self._runs if run.id in ids]
-        unpriced = [charge for charge in charges if not charge.cost]
+        unpriced = [charge for charge in charges if charge.all_tokens and not charge.cost]
         return Total(
             runs=tuple(run.id for run in runs),
             usage=prices.usage_of(charges),

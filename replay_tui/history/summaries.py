@@ -26,7 +26,7 @@ from replay_tui.history.run_figures import RunFigures, figures_of
 from replay_tui.history.run_summary import RunSummary
 
 # Raise it when a rule changes what is made of the same steps.
-_RULES_VERSION = 1
+_RULES_VERSION = 2
 
 
 class RunSummaries:

@@ -9,6 +9,8 @@ _WIDTH = 120
 _HEADING = re.compile(r"(?m)^#{1,3} +(\S.*)$")
 _PLAN_PREFIX = re.compile(r"(?i)^(?:implementation )?plan ?[:—–-] +")
 _MARKS = re.compile(r"(?m)^#+ |\*\*")
+# Chinese and Japanese put no spaces between words, so each of their characters counts as one.
+_WORD = re.compile(r"[\u2e80-\u9fff]|[^\s\u2e80-\u9fff]+")
 _FEWEST_WORDS = 3
 
 
@@ -31,4 +33,6 @@ def _plan_heading(prompt: str) -> str:
 
 
 def _is_request(title: str) -> bool:
-    return len(title.split()) >= _FEWEST_WORDS
+    """Tell a request, or a command such as `/review 167`, from a greeting or a "go on"."""
+    words = len(_WORD.findall(title))
+    return words >= _FEWEST_WORDS or (title.startswith("/") and words > 1)

@@ -1,37 +1,41 @@
 """`runs` and `diff`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import click
 
 from replay_tui.api.glyphs import RELATION_GLYPHS, glyph_of
 from replay_tui.api.results.evidence import Alignment
-from replay_tui.api.results.history import RunSummary
+from replay_tui.api.results.history import SPENDING_GROUPINGS, Spending
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import one_line
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, styled
 from replay_tui.cli.render.columns import Columns
+from replay_tui.cli.render.spending import group_lines, run_lines
 
 
 @click.command(cls=Command)
+@click.option("--since", metavar="TIME", help="From this time on, or from this long ago, as in 7d.")
+@click.option("--until", metavar="TIME", help="Up to this time, or to the end of this day.")
+@click.option("--branch", metavar="NAME", help="On this branch, or on those like 'fix/*'.")
+@click.option("--agent", metavar="NAME", help="By this agent. A part of its name is enough.")
+@click.option("--run", metavar="RUN", help="Only this run and its sub-agents.")
+@click.option("--by", type=click.Choice(SPENDING_GROUPINGS), help="Add up usage in groups.")
 @click.pass_obj
-def runs(invocation: Invocation) -> None:
-    """List the runs, oldest first."""
+def runs(invocation: Invocation, /, run: str | None, **choices: str | None) -> None:
+    """List the runs, oldest first, with an estimate of their cost."""
     snapshot = invocation.project().snapshot()
-    summaries = snapshot.runs()
-    fields = {"runs": [summary.to_json() for summary in summaries]}
-    invocation.respond(fields, lambda: _run_lines(snapshot, summaries))
+    spending = snapshot.spending(runs=None if run is None else [run], **choices)
+    invocation.respond(spending.to_json(), lambda: _spending_lines(snapshot, spending))
 
 
-def _run_lines(snapshot: Snapshot, summaries: list[RunSummary]) -> Iterator[str]:
-    if not summaries:
-        yield "No runs yet. `replay-tui import` reads this project's transcripts."
-    for run in summaries:
-        name = one_line(snapshot.short_run_name(run.id))
-        title = (run.relation and f"{run.relation}: ") + one_line(run.title, 80)
-        yield f"{styled(name.ljust(8), fg='cyan')}  {title}"
-        yield f"{'':8}  {dim(one_line(' · '.join(run.facts())))}"
+def _spending_lines(snapshot: Snapshot, spending: Spending) -> Iterable[str]:
+    if spending.runs:
+        return (group_lines if spending.by else run_lines)(snapshot, spending)
+    if snapshot.runs():
+        return ["No run matches."]
+    return ["No runs yet. `replay-tui import` reads this project's transcripts."]
 
 
 @click.command(cls=Command)

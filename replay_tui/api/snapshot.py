@@ -70,7 +70,7 @@ class Snapshot:
     def load(self) -> None:
         """Do the disk and bulk work that the lookups would otherwise do at their first use."""
         self._graph.load()
-        _ = self.outline, self.run_count, self.listed_runs
+        _ = self.outline, self.run_count, self.listed_runs, self.failure_ids
 
     # Lookups. After `load` they work in memory, so a UI thread may make them.
 
@@ -146,6 +146,11 @@ class Snapshot:
 
     def has_run(self, run: str) -> bool:
         return self._graph.first_step(run) is not None
+
+    @cached_property
+    def failure_ids(self) -> frozenset[str]:
+        """Give the steps that failed, or whose check did."""
+        return frozenset(self._graph.ids_that_went_wrong())
 
     def failures_in(self, run: str) -> list[Node]:
         return [step for step in self._graph.run_steps(run) if went_wrong(step)]

@@ -69,10 +69,13 @@ class Outline:
     def runs(self) -> list[Place]:
         return [Place(number, 0) for number, section in enumerate(self._sections) if section.run]
 
+    def run_at(self, place: Place) -> str:
+        return self._sections[place.section].run
+
     def latest(self) -> Place | None:
         """Give the first row of the section that began last, of those whose time is known."""
         project = self.group("project")
-        undated = {run.id for run in project.runs if run.duration_ms is None} if project else ()
+        undated = {run.id for run in project.runs if not run.is_dated} if project else ()
         for section in reversed(self._source.oldest_first):
             if section in self._numbers and section.run not in undated:
                 return Place(self._numbers[section], 0)

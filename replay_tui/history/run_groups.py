@@ -26,13 +26,19 @@ class Group:
     since: datetime | None = None
     until: datetime | None = None
 
+    @property
+    def cost_usd(self) -> float | None:
+        """Add up the costs of its runs. A run that went on past midnight counts whole."""
+        costs = [run.cost_usd for run in self.runs if run.cost_usd is not None]
+        return sum(costs) if costs else None
+
 
 def group_runs(runs: Iterable[RunSummary], by: Grouping, title: str) -> list[Group]:
     """List the project's group, and then the others in the order of their newest runs.
 
     Runs that lack what they are grouped by come last, in a group of their own.
     """
-    ordered = sorted(runs, key=lambda run: (run.duration_ms is not None, run.started_at))[::-1]
+    ordered = sorted(runs, key=lambda run: (run.is_dated, run.started_at))[::-1]
     key_of, title_of_rest = _KEYS[by]
     members: dict[str, list[RunSummary]] = {}
     for run in ordered:
@@ -53,7 +59,7 @@ def group_runs(runs: Iterable[RunSummary], by: Grouping, title: str) -> list[Gro
 
 
 def _day_of(run: RunSummary) -> str:
-    return run.started_at.date().isoformat() if run.duration_ms is not None else ""
+    return run.started_at.date().isoformat() if run.is_dated else ""
 
 
 _KEYS: dict[Grouping, tuple[Callable[[RunSummary], str], str]] = {

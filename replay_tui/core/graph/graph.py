@@ -104,6 +104,11 @@ class Graph:
     def ids_containing(self, text: str) -> list[str]:
         return self._lookup.learn("instr(id, ?)", quoted(text)[1:-1])
 
+    def ids_that_went_wrong(self) -> list[str]:
+        """List the nodes that failed, or whose check did, without parsing any."""
+        wrong = "SELECT position FROM fields WHERE status = ? OR check_outcome = ?"
+        return self._lookup.learn(f"position IN ({wrong})", quoted("error"), quoted("failed"))
+
     def select(self, selection: Selection) -> Iterator[Node]:
         """Give the selected steps and fixes, newest first."""
         for node_id, position in select(self.index, selection):

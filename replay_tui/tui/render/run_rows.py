@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from replay_tui.api.results.history import Group, Grouping, RunSummary
-from replay_tui.api.text import count_of, one_line, short_date
+from replay_tui.api.text import count_of, dollars, one_line, short_date, short_number
 from replay_tui.tui.render.parts import fitted, spread
 from replay_tui.tui.themes import BOLD, Palette
 
@@ -29,12 +29,17 @@ def _check(run: RunSummary) -> str:
     return _CHECK_GLYPHS.get(run.last_check, "?")
 
 
+def _lines(run: RunSummary) -> str:
+    counts = (("+", run.lines_added), ("−", run.lines_removed))
+    return " ".join(sign + short_number(count) for sign, count in counts if count)
+
+
 def _time(run: RunSummary) -> str:
-    return f"{run.started_at:%H:%M}" if run.duration_ms is not None else ""
+    return f"{run.started_at:%H:%M}" if run.is_dated else ""
 
 
 def _date(run: RunSummary) -> str:
-    return short_date(run.started_at) if run.duration_ms is not None else ""
+    return short_date(run.started_at) if run.is_dated else ""
 
 
 _COLUMNS = {
@@ -43,6 +48,8 @@ _COLUMNS = {
     "date": _Column(_date, 4),
     "time": _Column(_time, 1),
     "check": _Column(_check, 7),
+    "lines": _Column(_lines, 3, is_number=True),
+    "cost": _Column(lambda run: dollars(run.cost_usd), 6, is_number=True),
 }
 _SAID_BY_HEADINGS: dict[Grouping, tuple[str, ...]] = {
     "day": ("date",),
@@ -83,6 +90,9 @@ def _cell(name: str, run: RunSummary, palette: Palette, width: int) -> Text:
     text = column.text_of(run)
     styles = {"✓": palette.success, "✗": palette.error + BOLD, "?": palette.warning}
     cell = Text(text, styles.get(text, palette.faint) if name == "check" else palette.muted)
+    if name == "lines":
+        cell.highlight_regex(r"\+\S+", palette.success)
+        cell.highlight_regex(r"−\S+", palette.error)
     if column.is_number:
         cell.align("right", width)
     return fitted(cell, width, pad=True)
@@ -90,5 +100,6 @@ def _cell(name: str, run: RunSummary, palette: Palette, width: int) -> Text:
 
 def group_row(group: Group, palette: Palette, width: int) -> Text:
     style = palette.primary if group.kind == "project" else palette.secondary
-    totals = Text(count_of(len(group.runs), "run") if group.runs else "", BOLD)
+    count = count_of(len(group.runs), "run") if group.runs or group.kind == "project" else ""
+    totals = Text(" · ".join(filter(None, (count, dollars(group.cost_usd)))), style)
     return spread(Text(one_line(group.title), style + BOLD), totals, width)

@@ -9,10 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 
 from replay_tui.api.results.evidence import Alignment
-from replay_tui.api.results.nodes import went_wrong
 from replay_tui.api.text import count_of
 from replay_tui.tui import highlight
-from replay_tui.tui.screens.history_search import SearchActions
+from replay_tui.tui.screens.history_runs import RunActions, filter_bar
 from replay_tui.tui.screens.run_diff import RunDiffScreen
 from replay_tui.tui.state import Preparation, State
 from replay_tui.tui.widgets.detail_pane import DetailPane
@@ -24,10 +23,12 @@ if TYPE_CHECKING:
     from replay_tui.api.results.transcripts import ImportReport
 
 
-class HistoryScreen(SearchActions):
+class HistoryScreen(RunActions):
     NAME = "History"
     LEGEND = (
         ("✓ ✗ ?", "a call that succeeded, failed, or has no known outcome"),
+        ("✓ ✗ ? ·", "on a run: its last check, or that none came after its last edit"),
+        ("↗", "a run about another repository"),
         ("› ‹", "a prompt, and the agent's answer"),
         ("↳", "a fix, under the step that it is of"),
         ("▸ ▾", "folded and unfolded"),
@@ -35,6 +36,13 @@ class HistoryScreen(SearchActions):
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "search", "search", key_display="/", id="search"),
+        Binding(
+            "F", "filter", "filter", tooltip="filter runs by words, branch, agent or time", id="filter"
+        ),
+        Binding("v", "regroup", "group", tooltip="group runs by day, branch or checkout", id="group"),
+        Binding(
+            "r", "resume", "resume", tooltip="copy the command that resumes this run", id="resume"
+        ),
         Binding("n", "marked(True)", "next match or marked step", show=False, id="next_match"),
         Binding("N", "marked(False)", "previous one", show=False, id="previous_match"),
         Binding(
@@ -74,8 +82,9 @@ class HistoryScreen(SearchActions):
     def compose_body(self) -> ComposeResult:
         self.steps = HistoryTree(self.state)
         self.detail = DetailPane()
-        self.search_bar = SearchBar()
+        self.filter_bar, self.search_bar = filter_bar(), SearchBar()
         yield Container(self.steps, self.detail, id="panes")
+        yield self.filter_bar
         yield self.search_bar
 
     def show(self, state: State) -> None:
@@ -92,6 +101,8 @@ class HistoryScreen(SearchActions):
             )
             return
         self.show_panes()
+        if self.filter_bar.field.value:
+            self.filter_runs()
         if self.search_bar.field.value:
             self._search(jump=False)
         elif marked and marked.is_impact:
@@ -124,10 +135,14 @@ class HistoryScreen(SearchActions):
         for node_id in known[:1]:
             self.steps.go_to(node_id)
 
+    def action_regroup(self) -> None:
+        if not self.steps.regroup():
+            self.tell("It takes two runs to group them.")
+
     def action_diff(self) -> None:
         first, second, snapshot = self._picked_run, self.steps.run, self.snapshot
         if not second:
-            self.tell("Only runs can be compared, and this step is in none.")
+            self.tell("Only runs can be compared. Move to a run, or to one of its steps.")
         elif first and snapshot.has_run(first) and first != second:
             self._picked_run = ""
             self._compare_runs(first, second)
@@ -148,8 +163,8 @@ class HistoryScreen(SearchActions):
         self.in_background("diff", compare, compared)
 
     def action_failure(self, forward: bool) -> None:
-        if not self.steps.seek(lambda node_id: went_wrong(self.snapshot[node_id]), forward):
-            self.tell("No step has failed.")
+        if not self.steps.seek(self.snapshot.failure_ids.__contains__, forward):
+            self.tell(f"No step {'of these runs ' if self.steps.is_filtered else ''}has failed.")
 
     def action_seen_before(self) -> None:
         if node := self._step():
@@ -183,6 +198,8 @@ class HistoryScreen(SearchActions):
         if self.detail.has_focus:
             self.steps.focus()
             return
+        if not (self.steps.highlight or self.search_bar.display):
+            self.clear_filter()
         self.steps.focus()
         self.set_highlight(None)
         if self._came_from:

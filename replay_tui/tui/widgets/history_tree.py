@@ -7,6 +7,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.message import Message
 
 from replay_tui.api.results.history import GROUPINGS, Outline, Place, Row
 from replay_tui.api.results.nodes import Node
@@ -30,6 +31,9 @@ class HistoryTree(RowList):
         Binding("H", "fold_runs(True)", "fold every run", show=False),
         Binding("L", "fold_runs(False)", "unfold every run", show=False),
     ]
+
+    class FilterLifted(Message):
+        """Sent when every run is listed again, to show a step of one that was filtered out."""
 
     def __init__(self, state: State) -> None:
         super().__init__(id="tree")
@@ -72,6 +76,15 @@ class HistoryTree(RowList):
             node = self._snapshot[node.fix_of]
         return node.run if node else row.id if row and row.kind == "run" else ""
 
+    @property
+    def listed_run(self) -> str:
+        """Give the run under whose row the cursor is, also from inside a sub-agent."""
+        return self._outline.run_at(self._place) if self._place else ""
+
+    @property
+    def is_filtered(self) -> bool:
+        return self._only_runs is not None
+
     def show(self, state: State) -> None:
         """Draw another state. The cursor keeps its row, or follows what is new from the latest."""
         before, is_following = self.row, self._is_on_latest_row()
@@ -105,6 +118,31 @@ class HistoryTree(RowList):
         self._columns = RunColumns(runs if len(runs) > 1 else every_run, self.grouping)
         self._folding.load(outline, None if self._only is None else outline.find_nodes(self._only))
         self.retitle()
+
+    def regroup(self) -> bool:
+        """Group the runs in the next way, if they are in groups."""
+        if self._outline.is_grouped:
+            self.grouping = GROUPINGS[(GROUPINGS.index(self.grouping) + 1) % len(GROUPINGS)]
+            self._rearrange()
+        return self._outline.is_grouped
+
+    def list_only(self, runs: list[str] | None) -> None:
+        """List only these runs, or all of them."""
+        if runs != self._only_runs:
+            self._only_runs = runs
+            self._rearrange()
+
+    def _rearrange(self) -> None:
+        before = self.row
+        self._list_runs()
+        place = self._outline.find(before.kind, before.id) if before else None
+        self._folding.reveal([place] if place else [])
+        self._settle_on(place)
+
+    def _lift_filter_for(self, node_ids: list[str]) -> None:
+        if self.is_filtered and len(self._outline.find_nodes(node_ids)) < len(node_ids):
+            self.list_only(None)
+            self.post_message(self.FilterLifted())
 
     def preparation(self) -> Preparation:
         outline, is_following = self._outline, self._is_on_latest_row()
@@ -159,6 +197,7 @@ class HistoryTree(RowList):
         return tree_row(tree, place, self._folding.is_folded(place), palette, width)
 
     def go_to(self, node_id: str) -> None:
+        self._lift_filter_for([node_id])
         if place := self._outline.find("node", node_id):
             if not self._folding.is_kept(place):
                 self.set_highlight(self.highlight)
@@ -169,8 +208,9 @@ class HistoryTree(RowList):
         self, highlight: Highlight | None, *, only: bool = False, scroll: bool = True
     ) -> None:
         """Make some rows stand out. With `only`, the others are hidden."""
-        current, self.highlight = self._place, highlight
         major = highlight.major_ids if highlight else []
+        self._lift_filter_for(major)
+        current, self.highlight = self._place, highlight
         self._only = major if highlight and only else None
         self._folding.keep_only(self._kept_places())
         if not (highlight and highlight.words):
@@ -191,6 +231,8 @@ class HistoryTree(RowList):
 
     def retitle(self) -> None:
         plain_title = "Runs" if self._snapshot.run_count else "Steps"
+        if self._outline.is_grouped:
+            plain_title = f"Runs by {self.grouping}"
         self.border_title = Content(
             one_line(self.highlight.title) if self.highlight else plain_title
         )

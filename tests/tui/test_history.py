@@ -14,8 +14,10 @@ async def test_finding_a_failure_and_reading_its_output(sample):
         assert "E       KeyError: None" in screen_text(pilot)
         await press(pilot, "y")
         assert pilot.app.clipboard.endswith("1 failed, 2 passed in 0.24s")
+        await press(pilot, "e")
+        assert cursor_label(pilot) != "pytest -q: 1 failed"
         await press(pilot, "E")
-        assert cursor_label(pilot).endswith("String to replace not found in file")
+        assert cursor_label(pilot) == "pytest -q: 1 failed"
 
 
 async def test_the_next_failure_may_be_a_check_that_exited_well(project):
@@ -58,10 +60,10 @@ async def test_folding_by_key_and_by_mouse(sample):
         await press(pilot, "h", "h")
         assert cursor_label(pilot).startswith("Make the total")
         await press(pilot, "H")
-        assert pilot.app.screen.steps.count == 8
-        await pilot.click("#tree", offset=(2, 1))
+        assert "› Make the total" not in screen_text(pilot)
+        await pilot.click("#tree", offset=(2, 3))
         await pilot.pause()
-        assert "Add shipping" in screen_text(pilot)
+        assert "› Make the total" in screen_text(pilot)
 
 
 async def test_an_empty_store_creates_nothing_even_for_the_sample(project, root):

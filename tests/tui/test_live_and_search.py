@@ -13,9 +13,9 @@ async def test_another_process_adds_a_step_and_the_cursor_stays(project):
         assert cursor_label(pilot) == "first"
 
 
-async def test_on_the_last_row_the_cursor_follows_into_a_new_run(sample):
-    async with explore(sample) as pilot:
-        await press(pilot, "G")
+async def test_on_the_latest_step_the_cursor_follows_into_a_new_run(sample):
+    latest = [node for node in sample.nodes() if node.run == sample.runs()[-1].id][-1]
+    async with explore(sample, node_id=latest.id) as pilot:
         run = session("later", day(25))
         run.prompt("One more thing")
         run.bash("make docs")
@@ -48,7 +48,7 @@ async def test_two_runs_side_by_side_open_where_they_part(project):
         run.bash(last, f"output of {last}")
         import_session(project, run)
     async with explore(project) as pilot:
-        await press(pilot, "g", "d", "G", "d")
+        await press(pilot, "G", "d", "k", "k", "l", "j", "j", "d")
         for text in ("They part at step 2", "output of make fast", "output of make slow"):
             assert text in screen_text(pilot)
         await press(pilot, "escape")
@@ -57,7 +57,7 @@ async def test_two_runs_side_by_side_open_where_they_part(project):
 
 async def test_keys_that_arrive_in_one_burst_act_in_order(sample):
     async with explore(sample) as pilot:
-        for key in [*"jjjf", *"quit", "enter", "enter", "escape", "slash", *"quer"]:
+        for key in [*"jjljjjf", *"quit", "enter", "enter", "escape", "slash", *"quer"]:
             pilot.app.post_message(events.Key(key, "/" if key == "slash" else None))
         await settle(pilot)
         assert pilot.app.screen.search_bar.field.value == "quer"

@@ -14,8 +14,8 @@ from tests.tui.support import cursor_label, explore, press, screen_text, settle
 
 # Every screen, and every key that reads or writes.
 KEYS = """
-g j l j j ] ] ] ] y Y L G e i n y u p escape b =src/cart.py enter / =coupon enter escape
-f =wrong enter g d G d n escape m [ escape t I 2 x u O y ] 3 a u p 4 c enter r u s enter
+v v v F =e enter escape g j j l j j r ] ] ] ] y Y L G g e i n y u p escape b =src/cart.py enter / =coupon enter escape
+f =wrong enter g j j d G d n escape m [ escape t I 2 x u O y ] 3 a u p 4 c enter r u s enter
 A enter B enter 5 [ r escape
 """
 
@@ -61,7 +61,7 @@ async def test_keys_work_while_a_write_waits_for_the_lock_and_the_writes_keep_th
     assert sample.triage.show("last:3").open == before - 2
 
 
-@pytest.mark.parametrize("keys", ["2 ]", "i n", "/ =coupon enter", "f", "g d G d"])
+@pytest.mark.parametrize("keys", ["2 ]", "i n", "/ =coupon enter", "f", "d G d", "F =e enter v"])
 async def test_a_run_is_forgotten_under_any_screen(sample, keys):
     sample.fix(f"{sample.runs()[0].id}:2", "other")
     async with explore(sample, node_id=sample.show("last:3").node.id) as pilot:

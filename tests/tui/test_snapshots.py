@@ -15,9 +15,12 @@ SNAPSHOTS = Path(__file__).resolve().parents[2] / "snapshots" / "test_snapshots"
 SIZES = {"120x36": (120, 36), "80x24": (80, 24)}
 # The step that the cursor starts on, and the keys to press.
 SAMPLE_VIEWS = {
-    "history-run": (None, []),
+    "history-run": (None, ["j", "j", "l"]),
+    "runs-by-day": (None, []),
+    "runs-by-branch": (None, ["v"]),
+    "runs-filtered": (None, ["F", "=since:2026-02-05"]),
     "history-edit": ("last:3", []),
-    "history-prompt": (None, ["g", "l", "j"]),
+    "history-prompt": (None, ["G", "l", "j"]),
     "history-output": (None, ["e", "o"]),
     "history-raw": ("last:3", ["[", "enter", "z"]),
     "history-rewind": ("Search waiting", []),

@@ -37,9 +37,15 @@ class HistoryScreen(RunActions):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "search", "search", key_display="/", id="search"),
         Binding(
-            "F", "filter", "filter", tooltip="filter runs by words, branch, agent or time", id="filter"
+            "F",
+            "filter",
+            "filter",
+            tooltip="filter runs by words, branch, agent or time",
+            id="filter",
         ),
-        Binding("v", "regroup", "group", tooltip="group runs by day, branch or checkout", id="group"),
+        Binding(
+            "v", "regroup", "group", tooltip="group runs by day, branch or checkout", id="group"
+        ),
         Binding(
             "r", "resume", "resume", tooltip="copy the command that resumes this run", id="resume"
         ),

@@ -3,7 +3,6 @@
 from replay_tui.history.outline import Outline, Place
 from replay_tui.history.query import FILTERS
 from replay_tui.history.rows import Row
-from replay_tui.history.run_filter import RUN_FILTERS
 from replay_tui.history.run_groups import GROUPINGS, Group, Grouping
 from replay_tui.history.run_summary import RunSummary
 from replay_tui.history.spending import SPENDING_GROUPINGS, Spending, Total
@@ -11,7 +10,6 @@ from replay_tui.history.spending import SPENDING_GROUPINGS, Spending, Total
 __all__ = [
     "FILTERS",
     "GROUPINGS",
-    "RUN_FILTERS",
     "SPENDING_GROUPINGS",
     "Group",
     "Grouping",

@@ -3,15 +3,13 @@
 from textual import on
 from textual.widgets import Input
 
-from replay_tui.api.results.history import RUN_FILTERS
 from replay_tui.tui.screens.history_search import SearchActions
 from replay_tui.tui.widgets.history_tree import HistoryTree
 from replay_tui.tui.widgets.input_bar import InputBar
 
 
 def filter_bar() -> InputBar:
-    hint = "words of a title, and " + " ".join(f"{name}:" for name in RUN_FILTERS)
-    return InputBar("Runs", hint, id="filter")
+    return InputBar("Runs", "words of a title, and branch: agent: since: until:", id="filter")
 
 
 class RunActions(SearchActions):

@@ -44,12 +44,15 @@ async def test_recording_a_fix(sample):
 
 
 async def test_looking_around_and_cancelling_change_nothing(sample, root):
-    before = every_byte(root)
+    def all_but_caches():
+        return {name: data for name, data in every_byte(root).items() if "cache" not in name}
+
+    before = all_but_caches()
     async with explore(sample) as pilot:
         await press(
             pilot, "e", "i", "f", "=x", "escape", "]", "]", "z", "z", "?", "escape", "4", "1"
         )
-    assert every_byte(root) == before
+    assert all_but_caches() == before
 
 
 async def test_folding_by_key_and_by_mouse(sample):

@@ -14,7 +14,8 @@ async def test_another_process_adds_a_step_and_the_cursor_stays(project):
 
 
 async def test_on_the_latest_step_the_cursor_follows_into_a_new_run(sample):
-    latest = [node for node in sample.nodes() if node.run == sample.runs()[-1].id][-1]
+    last_run = [run for run in sample.runs() if not run.parent][-1]
+    latest = [node for node in sample.nodes() if node.run == last_run.id][-1]
     async with explore(sample, node_id=latest.id) as pilot:
         run = session("later", day(25))
         run.prompt("One more thing")

@@ -14,7 +14,8 @@ from tests.tui.support import cursor_label, explore, press, screen_text, settle
 
 # Every screen, and every key that reads or writes.
 KEYS = """
-v v v F =e enter escape g j j l j j r ] ] ] ] y Y L G g e i n y u p escape b =src/cart.py enter / =coupon enter escape
+v v v F =e enter escape g j j l j j r ] ] ] ] y Y L G g e i n y u p escape
+b =src/cart.py enter / =coupon enter escape
 f =wrong enter g j j d G d n escape m [ escape t I 2 x u O y ] 3 a u p 4 c enter r u s enter
 A enter B enter 5 [ r escape
 """

@@ -101,6 +101,32 @@ async def test_columns_give_way_to_the_title_as_the_pane_narrows(project, root):
         assert "02:00" not in rows(pilot)[2]
 
 
+async def test_a_long_branch_loses_its_prefix_and_one_odd_agent_takes_no_room_from_titles(
+    project, root
+):
+    import_session(project, scripted(root, "Add coupons", day(9), "feature/coupon-codes"))
+    import_session(project, scripted(root, "Move receipts", day(9, 10), "fix/pdf"))
+    project.at(day(8)).add("Deploy", run="by hand")
+    async with explore(project, (80, 24)) as pilot:
+        assert rows(pilot)[2:4] == [
+            "▸ Move receipts fix/pdf $1.00",
+            "▸ Add coupons coupon-codes $1.00",
+        ]
+        await pilot.resize_terminal(200, 45)
+        await settle(pilot)
+        assert rows(pilot)[3] == "▸ Add coupons feature/coupon-codes claude-code 09:00 $1.00"
+
+
+async def test_the_footer_suits_the_row_and_fits_a_narrow_screen(three_runs):
+    def footer():
+        return screen_text(pilot).splitlines()[-1].split()
+
+    async with explore(three_runs, (80, 24)) as pilot:
+        assert "filter" in footer() and "impact" not in footer() and footer()[-1] == "quit"
+        await press(pilot, "G", "l", "j")
+        assert "filter" not in footer() and "impact" in footer() and footer()[-1] == "quit"
+
+
 async def test_runs_without_a_time_and_steps_of_no_run_come_last(project, root):
     def step(label, at, **meta):
         return {"id": label, "label": label, "createdAt": at, "meta": meta}
@@ -118,8 +144,9 @@ async def test_runs_without_a_time_and_steps_of_no_run_come_last(project, root):
 
 
 async def test_a_run_about_another_repository_is_marked(project, root, tmp_path):
-    git("init", "-q", str(tmp_path / "other"))
-    git("init", "-q", str(root))
+    for folder in (root, tmp_path / "other"):
+        git("init", "-q", str(folder))
+        git("-C", str(folder), "commit", "-q", "--allow-empty", "-m", f"Start {folder.name}")
     import_session(project, scripted(root, "Ours here", day(1)))
     import_session(project, scripted(tmp_path / "other", "Theirs there", day(2)))
     async with explore(project) as pilot:

@@ -19,6 +19,7 @@ SAMPLE_VIEWS = {
     "runs-by-day": (None, []),
     "runs-by-branch": (None, ["v"]),
     "runs-filtered": (None, ["F", "=since:2026-02-05"]),
+    "runs-by-checkout": (None, ["v", "v"]),
     "history-edit": ("last:3", []),
     "history-prompt": (None, ["G", "l", "j"]),
     "history-output": (None, ["e", "o"]),

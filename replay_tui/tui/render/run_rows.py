@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from replay_tui.api.results.history import Group, Grouping, RunSummary
@@ -11,17 +12,16 @@ from replay_tui.tui.render.parts import fitted, spread
 from replay_tui.tui.themes import BOLD, Palette
 
 _GAP = "  "
-_NARROWEST_TITLE = 32
-_TITLES_SHARE, _WIDEST_COLUMNS_SHARE = 0.45, 0.2
+_WIDEST_COLUMNS_SHARE = 0.2
 _CHECK_GLYPHS = {"passed": "✓", "failed": "✗", None: "·"}
 
 
 @dataclass(frozen=True)
 class _Column:
-    """A fact of a run. As the pane narrows, the column of the lowest `worth` goes first."""
+    """A fact of a run, which is shown only if that leaves titles at least `title_width` cells."""
 
     text_of: Callable[[RunSummary], str]
-    worth: int
+    title_width: int
     is_number: bool = False
 
 
@@ -43,13 +43,13 @@ def _date(run: RunSummary) -> str:
 
 
 _COLUMNS = {
-    "branch": _Column(lambda run: one_line(run.branch), 5),
-    "agent": _Column(lambda run: one_line(run.agent), 2),
-    "date": _Column(_date, 4),
-    "time": _Column(_time, 1),
-    "check": _Column(_check, 7),
-    "lines": _Column(_lines, 3, is_number=True),
-    "cost": _Column(lambda run: dollars(run.cost_usd), 6, is_number=True),
+    "branch": _Column(lambda run: one_line(run.branch), 30),
+    "agent": _Column(lambda run: one_line(run.agent), 48),
+    "date": _Column(_date, 32),
+    "time": _Column(_time, 56),
+    "check": _Column(_check, 20),
+    "lines": _Column(_lines, 33, is_number=True),
+    "cost": _Column(lambda run: dollars(run.cost_usd), 24, is_number=True),
 }
 _SAID_BY_HEADINGS: dict[Grouping, tuple[str, ...]] = {
     "day": ("date",),
@@ -66,7 +66,7 @@ class RunColumns:
         for name, column in _COLUMNS.items():
             texts = set(map(column.text_of, runs))
             if len(texts) > 1 and name not in _SAID_BY_HEADINGS[by]:
-                self._widths[name] = max(Text(text).cell_len for text in texts)
+                self._widths[name] = max(map(cell_len, texts))
 
     def row(self, run: RunSummary, palette: Palette, width: int) -> Text:
         cells = [_cell(name, run, palette, room) for name, room in self._fitting(width).items()]
@@ -79,15 +79,18 @@ class RunColumns:
         """Give the width of each column that leaves enough room for titles."""
         widest = int(width * _WIDEST_COLUMNS_SHARE)
         widths = {name: min(wanted, widest) for name, wanted in self._widths.items()}
-        room = width - max(_NARROWEST_TITLE, width * _TITLES_SHARE)
-        while widths and sum(widths.values()) + len(_GAP) * len(widths) > room:
-            del widths[min(widths, key=lambda name: _COLUMNS[name].worth)]
+        for name in sorted(widths, key=lambda name: -_COLUMNS[name].title_width):
+            if width - sum(widths.values()) - len(_GAP) * len(widths) < _COLUMNS[name].title_width:
+                del widths[name]
         return widths
 
 
 def _cell(name: str, run: RunSummary, palette: Palette, width: int) -> Text:
     column = _COLUMNS[name]
     text = column.text_of(run)
+    if name == "branch" and cell_len(text) > width:
+        # Many branches share a prefix such as `feature/` or their author's name.
+        text = text.rpartition("/")[2]
     styles = {"✓": palette.success, "✗": palette.error + BOLD, "?": palette.warning}
     cell = Text(text, styles.get(text, palette.faint) if name == "check" else palette.muted)
     if name == "lines":

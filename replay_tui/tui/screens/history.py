@@ -1,11 +1,12 @@
 """History: what did the agent do?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import Container
 
 from replay_tui.api.results.evidence import Alignment
@@ -21,6 +22,10 @@ from replay_tui.tui.widgets.search_bar import SearchBar
 
 if TYPE_CHECKING:
     from replay_tui.api.results.transcripts import ImportReport
+
+# A narrow footer has no room for every key, so it shows those that suit the cursor's row.
+_KEYS_FOR_RUNS = ("filter", "group", "resume")
+_KEYS_FOR_STEPS = ("impact", "fix", "output", "copy")
 
 
 class HistoryScreen(RunActions):
@@ -83,6 +88,7 @@ class HistoryScreen(RunActions):
         super().__init__()
         self._came_from: str | None = None
         self._has_opened = False
+        self._is_on_step = False
         self._picked_run = ""
 
     def compose_body(self) -> ComposeResult:
@@ -128,6 +134,22 @@ class HistoryScreen(RunActions):
         if action == "sample":
             return not self.snapshot.outline and not self.state.error
         return action == "import" or not self.has_notice
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        unlisted = _KEYS_FOR_RUNS if self._is_on_step else _KEYS_FOR_STEPS
+        return {
+            key: active._replace(binding=replace(active.binding, show=False))
+            if active.binding.id in unlisted
+            else active
+            for key, active in super().active_bindings.items()
+        }
+
+    @on(RowList.Moved)
+    def _suit_footer(self) -> None:
+        if self._is_on_step != bool(self.steps.node):
+            self._is_on_step = not self._is_on_step
+            self.refresh_bindings()
 
     @on(RowList.Moved)
     def describe(self) -> None:

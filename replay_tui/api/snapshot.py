@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.graph import naming
 from replay_tui.core.graph.graph import Counts, Graph
-from replay_tui.core.graph.runs import run_fact, top_level_runs
+from replay_tui.core.graph.runs import top_level_runs
 from replay_tui.core.model.facts import went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.store import Store
@@ -255,7 +255,7 @@ class Snapshot:
         """Say why the run's `resume` command may not work on this machine, or else nothing."""
         from replay_tui.importers.finding.own_files import resume_note
 
-        return resume_note(run_fact(self._graph, run, "format"), self.summary(run))
+        return resume_note(self._graph, self.summary(run))
 
     def summary(self, run: str) -> RunSummary:
         return self._run_summaries.of(run)

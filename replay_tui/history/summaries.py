@@ -130,14 +130,14 @@ class RunSummaries:
             for path, (added, removed, _) in each.changes.items()
         ]
         in_project = [change for change in changes if not is_absolute(change[0])]
-        usage, folder = prices.usage_of(charges), runs.run_fact(graph, run, "folder")
-        resume = resume_command(runs.run_fact(graph, run, "format"), run, folder)
+        usage, format_name = prices.usage_of(charges), runs.run_fact(graph, run, "format")
+        resume = resume_command(format_name, run, runs.starting_folder(graph, run))
         return RunSummary(
             id=run,
             title=self._subject_of_call(run) or own.title or run,
             agent=runs.run_fact(graph, run, "agent"),
             model=own.model,
-            folder=folder,
+            folder=runs.run_fact(graph, run, "folder"),
             parent=parent,
             is_fork=is_fork,
             started_at=started_at,

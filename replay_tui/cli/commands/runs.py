@@ -1,11 +1,11 @@
 """`runs` and `diff`."""
 
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import click
 
 from replay_tui.api.glyphs import RELATION_GLYPHS, glyph_of
-from replay_tui.api.results.evidence import Alignment
 from replay_tui.api.results.history import SPENDING_GROUPINGS, Spending
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import one_line
@@ -13,6 +13,9 @@ from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, styled
 from replay_tui.cli.render.columns import Columns
 from replay_tui.cli.render.spending import group_lines, run_lines
+
+if TYPE_CHECKING:
+    from replay_tui.api.results.evidence import Alignment
 
 
 @click.command(cls=Command)
@@ -49,7 +52,7 @@ def diff(invocation: Invocation, left: str, right: str) -> None:
     invocation.respond(alignment.to_json(), lambda: _diff_lines(snapshot, alignment))
 
 
-def _diff_lines(snapshot: Snapshot, alignment: Alignment) -> Iterator[str]:
+def _diff_lines(snapshot: Snapshot, alignment: "Alignment") -> Iterator[str]:
     def title(run: str) -> str:
         return one_line(f"{snapshot.short_run_name(run)} {snapshot.summary(run).title}")
 

@@ -19,6 +19,11 @@ def run_fact(graph: Graph, run: str, name: str) -> str:
     return fact_on(step, name) if step else ""
 
 
+def starting_folder(graph: Graph, run: str) -> str:
+    """Give the folder in which the agent was started, which may lie below the run's `folder`."""
+    return run_fact(graph, run, "startedIn") or run_fact(graph, run, "folder")
+
+
 def fact_on(first_step: Node, name: str) -> str:
     facts = first_step.meta.get("runInfo")
     value = facts.get(name) if isinstance(facts, dict) else None

@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json, without_empty
+from replay_tui.core.base.paths import normalise
 from replay_tui.core.base.text import one_line
 from replay_tui.core.graph.runs import run_fact
 from replay_tui.core.model.nodes import Node
@@ -197,12 +198,14 @@ class Writer:
             if staged.run == run.id and staged.meta and staged.meta["kind"] == "prompt"
         )
         origin = run.started_by or run.forked_after
+        top = self._to.locator.top_of(run.folder)
         info = {
             "format": self._format,
             "agent": run.agent or self._format,
             "model": run.model,
             "title": one_line(run.title, 120) or next(prompts, first.label),
-            "folder": self._to.locator.top_of(run.folder),
+            "folder": top,
+            "startedIn": "" if top == normalise(run.folder) else run.folder,
             "parent": run.parent,
             "startedBy": origin and self._id(run.parent, origin),
             "origin": one_line(run.origin, 120),

@@ -14,10 +14,11 @@ async def test_finding_a_failure_and_reading_its_output(sample):
         assert "E       KeyError: None" in screen_text(pilot)
         await press(pilot, "y")
         assert pilot.app.clipboard.endswith("1 failed, 2 passed in 0.24s")
+        first = pilot.app.screen.steps.node
         await press(pilot, "e")
-        assert cursor_label(pilot) != "pytest -q: 1 failed"
+        assert pilot.app.screen.steps.node.id != first.id
         await press(pilot, "E")
-        assert cursor_label(pilot) == "pytest -q: 1 failed"
+        assert pilot.app.screen.steps.node.id == first.id
 
 
 async def test_the_next_failure_may_be_a_check_that_exited_well(project):

@@ -111,6 +111,14 @@ class Snapshot:
             return Outline(sections, groups, only_runs=True)
         return Outline(sections, group_runs(runs.values(), by, "All runs") if len(runs) > 1 else ())
 
+    def ranked_list(self, runs: Iterable[str]) -> Outline:
+        """Give the tree of only these listed runs, in this order, and of the steps of no run."""
+        from replay_tui.history.outline import Outline
+        from replay_tui.history.run_groups import Group
+
+        listed = tuple(self.listed_runs[run] for run in runs if run in self.listed_runs)
+        return Outline(self._sections, [Group("ranked", "rest", "Best matches first", listed)])
+
     @cached_property
     def run_count(self) -> int:
         """Count the runs, leaving sub-agents and forks out."""
@@ -197,8 +205,10 @@ class Snapshot:
         from replay_tui.history.conversation import Conversation, read_turns
 
         run = naming.find_run(self._graph, name)
+        by_prompt = self.spending(by="prompt", runs=[run]).groups
         with self._store.evidence() as evidence:
-            return Conversation(self.summary(run), read_turns(self._graph, evidence, run, prompt))
+            turns = tuple(read_turns(self._graph, evidence, run, by_prompt, prompt))
+        return Conversation(self.summary(run), turns)
 
     def net_change(
         self, run: str, prompt: str = "", on_step: OnStep = lambda: None
@@ -298,9 +308,12 @@ class Snapshot:
         return SearchResult(matches, query.words, has_more, query.hint(has_matches=bool(matches)))
 
     def matches_by_run(self, found: SearchResult) -> dict[str, list[Match]]:
-        from replay_tui.history.search import group_by_run
-
-        return group_by_run(self._graph, found.matches)
+        """Group matches in their order, by the run under whose row they stand, if any."""
+        groups: dict[str, list[Match]] = {}
+        for match in found.matches:
+            section = self._sections.of_node(match.id)
+            groups.setdefault(section.run if section else "", []).append(match)
+        return groups
 
     def diff(self, left: str, right: str) -> Alignment:
         from replay_tui.history.run_diff import align

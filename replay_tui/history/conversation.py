@@ -1,18 +1,23 @@
 """A run as a conversation: requests and answers in full, and a line for each call."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.markdown import code, escaped, fenced
-from replay_tui.core.base.times import format_time, long_time
+from replay_tui.core.base.text import dollars
+from replay_tui.core.base.times import format_time, long_time, short_duration
 from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.runs import hanging_runs, is_fork
 from replay_tui.core.model.facts import check_of, went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_spoken
 from replay_tui.core.store.evidence import Evidence
+from replay_tui.history import activity
+from replay_tui.history.rows import Hanging
 from replay_tui.history.run_summary import RunSummary
+from replay_tui.history.spending import Total
 
 
 class Entry(NamedTuple):
@@ -35,8 +40,11 @@ class Turn:
     """A prompt, and the calls and answers up to the next. A run may start without a prompt."""
 
     entries: tuple[Entry, ...]
-    is_rewound: bool = False
+    is_rewound: bool
     """Whether the person went back to before it, and went on from there."""
+    active_ms: int | None
+    cost_usd: float | None
+    """An estimate at list prices. Like the active time, it includes the sub-agents."""
 
     @property
     def id(self) -> str:
@@ -60,9 +68,14 @@ class Turn:
         return not self.entries[0].node.meta.get("timeUnknown")
 
     def facts(self) -> list[str]:
-        """List its time, and that it was rewound, for a person to read."""
-        time = long_time(self.entries[0].node.created_at) if self.is_dated else ""
-        return [fact for fact in (time, "rewound" if self.is_rewound else "") if fact]
+        """List what is known about it, for a person to read."""
+        facts = (
+            long_time(self.entries[0].node.created_at) if self.is_dated else "",
+            short_duration(self.active_ms) if self.active_ms else "",
+            dollars(self.cost_usd),
+            "rewound" if self.is_rewound else "",
+        )
+        return [fact for fact in facts if fact]
 
     def to_json(self) -> Json:
         return {
@@ -72,6 +85,8 @@ class Turn:
             "answer": self.answer,
             "steps": [entry.to_json() for entry in self.steps],
             "is_rewound": self.is_rewound,
+            "active_ms": self.active_ms,
+            "cost_usd": self.cost_usd,
         }
 
 
@@ -112,20 +127,39 @@ def _markdown_of(turn: Turn) -> Iterator[str]:
         yield "\n".join(calls)
 
 
-def read_turns(graph: Graph, evidence: Evidence, run: str, prompt: str = "") -> tuple[Turn, ...]:
+def read_turns(
+    graph: Graph, evidence: Evidence, run: str, by_prompt: Mapping[str, Total], prompt: str = ""
+) -> Iterator[Turn]:
     """Read a run's turns, or only that of one prompt. Lost evidence leaves the labels."""
-    every_step = graph.run_steps(run)
+    every_step, hanging = graph.run_steps(run), hanging_runs(graph)
     rewound = _rewound_steps(graph, every_step)
-    turns = []
     for steps in split_at_prompts(every_step):
-        if prompt in ("", steps[0].id):
-            texts = load_spoken(evidence, steps)
-            entries = (
-                Entry(step, text or ("" if step.is_action else step.label))
-                for step, text in zip(steps, texts, strict=True)
-            )
-            turns.append(Turn(tuple(entries), steps[0].id in rewound))
-    return tuple(turns)
+        first = steps[0]
+        if prompt not in ("", first.id):
+            continue
+        entries = tuple(
+            Entry(step, text or ("" if step.is_action else step.label))
+            for step, text in zip(steps, load_spoken(evidence, steps), strict=True)
+        )
+        spells = activity.spells_of(with_sub_agents(graph, hanging, steps))
+        spent = by_prompt.get(first.id if first.kind == "prompt" else "")
+        yield Turn(
+            entries,
+            is_rewound=first.id in rewound,
+            active_ms=None if first.meta.get("timeUnknown") else activity.length_of(spells),
+            cost_usd=spent.cost_usd if spent else None,
+        )
+
+
+def with_sub_agents(graph: Graph, hanging: Hanging, own: list[Node]) -> list[Node]:
+    """Add the steps of the sub-agents that some steps started, in the order of time."""
+    steps, seen = list(own), {step.run for step in own}
+    for step in steps:
+        for run in hanging.get(step.id, ()):
+            if run not in seen and not is_fork(graph, run):
+                seen.add(run)
+                steps += graph.run_steps(run)
+    return own if len(steps) == len(own) else sorted(steps, key=lambda step: step.created_at)
 
 
 def split_at_prompts(steps: Sequence[Node]) -> list[list[Node]]:

@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cached_property
 
 from replay_tui.core.base.paths import is_absolute
 from replay_tui.core.effects.actions import ActionReader
 from replay_tui.core.effects.effects import Effect
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import hanging_runs, is_fork
+from replay_tui.core.graph.runs import hanging_runs
 from replay_tui.core.model.edits import DiffLine, Edit, hunks_of
 from replay_tui.core.model.nodes import Node
-from replay_tui.history.conversation import split_at_prompts
+from replay_tui.history.conversation import split_at_prompts, with_sub_agents
 
 _CHANGED_BETWEEN = "Includes changes made between the edits, as by a command or a person."
 _IN_PIECES = "The whole file was not recorded, so edits that do not merge are shown one by one."
@@ -27,11 +25,8 @@ class FileChange:
 
     path: str
     edits: tuple[Edit, ...]
+    hunks: list[list[DiffLine]]
     notes: tuple[str, ...]
-
-    @cached_property
-    def hunks(self) -> list[list[DiffLine]]:
-        return [hunk for edit in self.edits for hunk in hunks_of(edit)]
 
     def count(self, sign: str) -> int:
         """Count the lines that are added, with `+`, or removed, with `-`."""
@@ -116,9 +111,9 @@ class _File:
             notes = ["Deleted.", *notes]
         elif self._is_new:
             notes = ["New file.", *notes]
-        return (
-            FileChange(path, tuple(edits), tuple(dict.fromkeys(notes))) if edits or notes else None
-        )
+        hunks = [hunk for edit in edits for hunk in hunks_of(edit)]
+        change = FileChange(path, tuple(edits), hunks, tuple(dict.fromkeys(notes)))
+        return change if hunks or notes else None
 
 
 def _undone(piece: Edit, text: str) -> str | None:
@@ -135,20 +130,12 @@ def net_change(
     turns = split_at_prompts(graph.run_steps(run))
     own = [step for steps in turns if prompt in ("", steps[0].id) for step in steps]
     files: dict[str, _File] = {}
-    for step in filter(_may_change_files, _with_sub_agents(graph, own)):
+    for step in filter(_may_change_files, with_sub_agents(graph, hanging_runs(graph), own)):
         on_step()
         for effect in actions.of(step).effects:
             _follow(effect, files)
     paths = sorted(files, key=lambda path: (is_absolute(path), path))
     return [change for path in paths if (change := files[path].finish(path))]
-
-
-def _with_sub_agents(graph: Graph, own: list[Node]) -> list[Node]:
-    hanging, steps = hanging_runs(graph), list(own)
-    for step in steps:
-        for run in hanging.pop(step.id, ()):
-            steps += () if is_fork(graph, run) else graph.run_steps(run)
-    return own if len(steps) == len(own) else sorted(steps, key=lambda step: step.created_at)
 
 
 def _may_change_files(step: Node) -> bool:

@@ -78,17 +78,6 @@ def search(
         yield from (_match(hit, words) for hit in _ranked(graph, hits(selection), words))
 
 
-def group_by_run(graph: Graph, matches: Iterable[Match]) -> dict[str, list[Match]]:
-    """Group matches in their order, a sub-agent's under the run that started it."""
-    groups: dict[str, list[Match]] = {}
-    for match in matches:
-        lineage = [match.run]
-        while (parent := parent_of(graph, lineage[-1])) and parent not in lineage:
-            lineage.append(parent)
-        groups.setdefault(lineage[-1], []).append(match)
-    return groups
-
-
 def _candidates(
     graph: Graph, filters: Selection, holders: Mapping[str, Candidates | None]
 ) -> Iterator[Node]:

@@ -9,6 +9,7 @@ from replay_tui.api.snapshot import SearchResult, Snapshot
 from replay_tui.api.text import count_of, one_line
 
 MOST_MATCHES = 2000
+_BEST_OF_A_RUN = 4
 _LEAD_IN = 10
 ROLES: dict[Grade, str] = {
     "breaks": "error",
@@ -47,6 +48,8 @@ class Highlight:
     graded: dict[str, Graded] = field(default_factory=dict)
     is_upstream: bool = False
     is_impact: bool = False
+    ranked_runs: tuple[str, ...] = ()
+    """The order in which to list the runs while the unmarked rows are hidden."""
 
     @property
     def major_ids(self) -> list[str]:
@@ -57,16 +60,28 @@ class Highlight:
         return all(i in snapshot for step in self.graded.values() for i in step.node_ids)
 
 
-def of_matches(found: SearchResult) -> Highlight:
-    matches, words = found.matches, found.words
+def of_matches(snapshot: Snapshot, found: SearchResult) -> Highlight:
+    """Mark matches, the best first. Where several runs have the words, only their best show."""
+    words, by_run = found.words, snapshot.matches_by_run(found)
+    most = _BEST_OF_A_RUN if words and len(by_run) > 1 else MOST_MATCHES
     marks = {
         match.id: Mark(
-            "", "warning", "" if match.where == "label" else _from_word(match.excerpt, words)
+            "",
+            "warning",
+            "" if match.where == "label" else _from_word(match.excerpt, words),
+            is_minor=bool(run) and rank >= most,
         )
-        for match in matches
+        for run, matches in by_run.items()
+        for rank, match in enumerate(matches)
     }
-    count = count_of(len(matches), "match", "matches")
-    return Highlight(f"The newest {count}" if found.has_more else count, marks, None, words)
+    runs = tuple(filter(None, by_run))
+    title = ("The first " if found.has_more else "") + count_of(len(marks), "match", "matches")
+    if len(runs) > 1:
+        title += f" in {len(runs):,} runs"
+    if any(mark.is_minor for mark in marks.values()):
+        title += f", the best {most} of each"
+    is_ranked = bool(words) and len(runs) > 1
+    return Highlight(title, marks, words=words, ranked_runs=runs if is_ranked else ())
 
 
 def _from_word(excerpt: str, words: tuple[str, ...]) -> str:

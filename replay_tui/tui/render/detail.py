@@ -2,23 +2,51 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from rich.console import RenderableType
 from rich.text import Text
 
 from replay_tui.api.errors import ReplayError
 from replay_tui.api.results.evidence import Action, Detail, hunks_of
-from replay_tui.api.results.history import Group, Row, RunSummary
+from replay_tui.api.results.history import Group, Row
 from replay_tui.api.results.nodes import Node
-from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.snapshot import OnStep, Snapshot
 from replay_tui.api.text import compact, strip_escapes
 from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.render import step as pages
+from replay_tui.tui.render.conversation import ChangesPage, ConversationPage, FactsPage
+from replay_tui.tui.render.parts import word_pattern
 from replay_tui.tui.render.reasons import quoted_steps, reasons_page, summary_page
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import Palette
 
 TABS = ("Detail", "Output", "Impact", "Raw")
+
+
+class DetailPage(Protocol):
+    """All that a tab shows of a row, read beforehand, so that drawing it reads nothing."""
+
+    def draw(self, palette: Palette) -> Iterator[RenderableType]: ...
+
+    def copyable(self) -> tuple[str, str]:
+        """Give the text that `y` copies here, and what to call it."""
+
+
+def tab_titles(snapshot: Snapshot, row: Row | None) -> dict[str, str]:
+    """Give the tabs that a row has, with the title that each bears there."""
+    titles = {tab: tab for tab in TABS}
+    if row and row.group:
+        return {"Detail": "Detail"}
+    if row and row.kind == "run":
+        return {"Detail": "Conversation", "Output": "Changes", "Raw": "Facts"}
+    if row and _starts_turn(snapshot[row.id]):
+        return titles | {"Detail": "Conversation", "Output": "Changes"}
+    return titles
+
+
+def _starts_turn(node: Node) -> bool:
+    return node.kind == "prompt" and bool(node.run)
 
 
 @dataclass(frozen=True)
@@ -33,20 +61,8 @@ class GroupPage:
 
 
 @dataclass(frozen=True)
-class RunPage:
-    snapshot: Snapshot
-    summary: RunSummary
-
-    def draw(self, palette: Palette) -> Iterator[RenderableType]:
-        return pages.run_page(self.snapshot, self.summary, palette)
-
-    def copyable(self) -> tuple[str, str]:
-        return self.summary.id, "the run's id"
-
-
-@dataclass(frozen=True)
 class StepPage:
-    """One tab of a step, with all the evidence that it shows, so that drawing reads nothing."""
+    """One tab of a step, with the evidence that it shows."""
 
     snapshot: Snapshot
     node: Node
@@ -55,23 +71,38 @@ class StepPage:
     detail: Detail
     records: list[str] = field(default_factory=list)
     quoted: dict[str, Action] = field(default_factory=dict)
+    prompt: Node | None = None
     error: str = ""
+
+    @property
+    def sought(self) -> tuple[str, ...]:
+        """Give the searched words to open the page at: those that its first line lacks."""
+        marked, node = self.highlight, self.node
+        words = marked.words if marked and node.id in marked.marks else ()
+        return tuple(w for w in words if not (node.is_action and w in node.label.lower()))
 
     def draw(self, palette: Palette) -> Iterator[RenderableType]:
         node = self.node
         if self.error:
             yield plain(self.error + "\n", palette.error)
         if self.tab == "Detail":
-            mark = self.highlight.marks.get(node.id) if self.highlight else None
-            if mark and mark.reason.strip():
-                yield pages.mark_line(mark, palette)
-            yield from pages.detail_page(self.snapshot, node, self.detail, palette)
+            yield from self._detail(palette)
         elif self.tab == "Output":
             yield from pages.output_page(node, self.detail, palette)
         elif self.tab == "Impact":
             yield from self._impact(palette)
         else:
             yield from pages.raw_page(node, self.records, palette)
+
+    def _detail(self, palette: Palette) -> Iterator[RenderableType]:
+        mark = self.highlight.marks.get(self.node.id) if self.highlight else None
+        if mark and mark.word and mark.reason.strip():
+            yield pages.mark_line(mark, palette)
+        output = self.detail.output or ""
+        has_match = any(word_pattern(word).search(output) for word in self.sought)
+        yield from pages.detail_page(
+            self.snapshot, self.node, self.detail, palette, self.prompt, whole_output=has_match
+        )
 
     def _impact(self, palette: Palette) -> Iterator[RenderableType]:
         marked = self.highlight
@@ -84,7 +115,6 @@ class StepPage:
             yield from summary_page(self.snapshot, marked, palette)
 
     def copyable(self) -> tuple[str, str]:
-        """Give the text that `y` copies here, and what to call it."""
         detail = self.detail
         diff = (f"{d.sign}{d.text}" for e in detail.edits for hunk in hunks_of(e) for d in hunk)
         choices = {
@@ -101,14 +131,27 @@ class StepPage:
 
 
 def read_page(
-    snapshot: Snapshot, row: Row, highlight: Highlight | None, tab: str
-) -> GroupPage | RunPage | StepPage:
-    """Read from disk what a tab shows. A step whose evidence is damaged shows the rest."""
+    snapshot: Snapshot, row: Row, highlight: Highlight | None, on_step: OnStep, tab: str
+) -> DetailPage:
+    """Read from disk what a tab shows."""
     if row.group:
         return GroupPage(row.group)
+    words = highlight.words if highlight else ()
+    if row.kind == "run" and tab == "Raw":
+        return FactsPage(snapshot, snapshot.summary(row.id))
     if row.kind == "run":
-        return RunPage(snapshot, snapshot.summary(row.id))
-    node = snapshot[row.id]
+        run, prompt = row.id, ""
+    elif _starts_turn(snapshot[row.id]) and tab in ("Detail", "Output"):
+        run, prompt = snapshot[row.id].run, row.id
+    else:
+        return _read_step(snapshot, snapshot[row.id], highlight, tab)
+    if tab == "Output":
+        return ChangesPage(snapshot.net_change(run, prompt, on_step))
+    return ConversationPage.read(snapshot, run, prompt, words)
+
+
+def _read_step(snapshot: Snapshot, node: Node, highlight: Highlight | None, tab: str) -> StepPage:
+    """Read a step's tab. If its evidence is damaged, it shows the rest."""
     try:
         detail = snapshot.action(node.id).detail
         records = snapshot.raw_records(detail) if tab == "Raw" else []
@@ -119,4 +162,5 @@ def read_page(
     except ReplayError as error:
         detail = Detail(command=node.command)
         return StepPage(snapshot, node, tab, highlight, detail, error=error.message)
-    return StepPage(snapshot, node, tab, highlight, detail, records, quoted)
+    prompt = snapshot.prompt_of(node)
+    return StepPage(snapshot, node, tab, highlight, detail, records, quoted, prompt)

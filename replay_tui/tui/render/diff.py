@@ -42,10 +42,16 @@ def diff(edit: Edit, palette: Palette) -> Iterator[RenderableType]:
             else "No line changed."
         )
         yield plain(gone if edit.action == "delete" else same, palette.muted)
+    yield from diff_hunks(hunks, edit.path, palette)
+
+
+def diff_hunks(
+    hunks: Sequence[Sequence[DiffLine]], path: str, palette: Palette
+) -> Iterator[RenderableType]:
     for index, hunk in enumerate(hunks):
         if index:
             yield Text("⋯", palette.faint)
-        yield from diff_lines(hunk, edit.path, palette)
+        yield from diff_lines(hunk, path, palette)
 
 
 def diff_lines(lines: Sequence[DiffLine], path: str, palette: Palette) -> Iterator[RenderableType]:

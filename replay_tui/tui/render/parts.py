@@ -1,9 +1,11 @@
 """Small pieces that several panes share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.style import Style
 from rich.table import Table
 from rich.text import Text
@@ -20,6 +22,16 @@ _ENDING = re.compile(
     r"|refused by [\w' ]+|cancelled, as another call failed)$"
 )
 _VERB_WIDTH = 7
+
+
+@dataclass(frozen=True)
+class OneLine:
+    """A line that is drawn once its width is known."""
+
+    draw: Callable[[int], Text]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield self.draw(options.max_width)
 
 
 def glyph(node: Node, palette: Palette) -> Text:
@@ -98,5 +110,10 @@ def facts_table(facts: Iterable[tuple[str, str]], palette: Palette) -> Table:
 
 def underline(text: Text, words: Iterable[str], palette: Palette) -> Text:
     for word in words:
-        text.highlight_regex("(?i)" + re.escape(word), palette.match)
+        text.highlight_regex(word_pattern(word), palette.match)
     return text
+
+
+def word_pattern(word: str) -> re.Pattern[str]:
+    """Match a searched word or phrase in any case, also where a phrase is wrapped."""
+    return re.compile(r"\s+".join(map(re.escape, word.split())), re.IGNORECASE)

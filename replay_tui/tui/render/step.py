@@ -1,15 +1,13 @@
-"""The pages of the detail pane, for a step, a fix or a run."""
+"""The pages of the detail pane, for a step or a fix."""
 
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rich.columns import Columns
 from rich.console import RenderableType
 from rich.text import Text
 
 from replay_tui.api.results.evidence import Detail
-from replay_tui.api.results.history import RunSummary
 from replay_tui.api.results.nodes import Node
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of
@@ -28,11 +26,19 @@ _SHOWN_ELSEWHERE = ("command", "error", "status", "summary", "run", "fix of", "e
 
 def mark_line(mark: Mark, palette: Palette) -> Text:
     """Say in full why a step stands out in the tree, whose row has no room for it."""
-    word = (f"{mark.word or 'found'}  ", getattr(palette, mark.role) + BOLD)
+    word = (f"{mark.word}  ", getattr(palette, mark.role) + BOLD)
     return Text.assemble(word, plain(mark.reason), "\n")
 
 
-def detail_page(snapshot: Snapshot, node: Node, detail: Detail, palette: Palette) -> Page:
+def detail_page(
+    snapshot: Snapshot,
+    node: Node,
+    detail: Detail,
+    palette: Palette,
+    prompt: Node | None = None,
+    *,
+    whole_output: bool = False,
+) -> Page:
     if not detail.text or node.is_action:
         yield step_text(node, palette)
     if node.error and node.error.rstrip(".") not in node.label:
@@ -46,9 +52,17 @@ def detail_page(snapshot: Snapshot, node: Node, detail: Detail, palette: Palette
         yield heading("Fix of", palette)
         yield step_text(snapshot[node.fix_of], palette)
     yield from _action(node, detail, palette)
+    if detail.output and whole_output:
+        yield Text()
+        yield from terminal_output(detail.output)
+    elif detail.output and (node.failed or node.kind != "edit"):
+        yield from _output_excerpt(node, detail.output, palette)
     if detail.said:
         yield heading("Why it was done", palette)
         yield from markdown(detail.said, palette)
+    if prompt:
+        yield heading("Prompt", palette)
+        yield plain(prompt.label)
     if fixes := snapshot.fixes_of(node.id):
         yield heading("Fixes", palette)
         yield from (step_text(fix, palette) for fix in fixes)
@@ -74,8 +88,6 @@ def _action(node: Node, detail: Detail, palette: Palette) -> Page:
     if node.kind == "other" and detail.arguments:
         yield Text()
         yield from _json(detail.arguments, palette)
-    if detail.output and (node.failed or node.kind != "edit"):
-        yield from _output_excerpt(node, detail.output, palette)
 
 
 def _output_excerpt(node: Node, output: str, palette: Palette) -> Page:
@@ -114,29 +126,6 @@ def raw_page(node: Node, records: Sequence[str], palette: Palette) -> Page:
         yield Text()
     yield Text("In replay.json", palette.primary + BOLD)
     yield from _json(node.to_json(), palette)
-
-
-def run_page(snapshot: Snapshot, run: RunSummary, palette: Palette) -> Page:
-    yield plain(run.title, BOLD)
-    yield Columns([plain(fact, palette.muted) for fact in run.facts()], padding=(0, 2))
-    if failures := snapshot.failures_in(run.id):
-        yield heading("Failures", palette)
-        for step in failures:
-            number = Text(f"{snapshot.number(step.id) or '':>3} ", palette.muted)
-            yield Text.assemble(number, step_text(step, palette), no_wrap=True, overflow="ellipsis")
-    if run.files_changed:
-        yield heading("Files changed", palette)
-        yield from map(plain, run.files_changed)
-    facts = {
-        "run": run.id,
-        "model": run.model,
-        "branch": run.branch,
-        "checkout": run.checkout,
-        "folder": "" if run.folder == run.checkout else run.folder,
-        "parent": run.parent,
-    }
-    yield Text()
-    yield facts_table(((name, value) for name, value in facts.items() if value), palette)
 
 
 def _json(value: Any, palette: Palette) -> Page:

@@ -45,17 +45,20 @@ class SearchActions(ImpactActions):
     def _search(self, *, jump: bool) -> None:
         text, snapshot = self.search_bar.field.value, self.snapshot
 
-        def find() -> Highlight | None:
+        def find() -> tuple[Highlight | None, str]:
             if not text.strip():
-                return None
+                return None, ""
             # In a large history, the first letters of a word match so much that it pays to wait.
             time.sleep(min(snapshot.counts.nodes / _NODES_TO_A_SECONDS_WAIT, _LONGEST_WAIT_SECONDS))
             stop_if_cancelled()
-            result = snapshot.search(text, limit=highlight.MOST_MATCHES, on_step=stop_if_cancelled)
-            return laid_out(snapshot, highlight.of_matches(result))
+            result = snapshot.search(
+                text, limit=highlight.MOST_MATCHES, sort="relevance", on_step=stop_if_cancelled
+            )
+            return laid_out(snapshot, highlight.of_matches(snapshot, result)), result.hint
 
-        def found(marked: Highlight | None) -> None:
-            self.search_bar.show_error("")
+        def found(outcome: tuple[Highlight | None, str]) -> None:
+            marked, hint = outcome
+            self.search_bar.show_error(hint)
             self._show_highlight(marked, only=jump or self.steps.hides_rows)
             if jump and marked and marked.marks:
                 self.steps.go_to(next(iter(marked.marks)))
@@ -67,8 +70,10 @@ class SearchActions(ImpactActions):
         self.steps.focus()
 
     def action_marked(self, forward: bool) -> None:
-        marked = set(self.steps.highlight.major_ids if self.steps.highlight else ())
-        if not self.steps.seek(marked.__contains__, forward):
+        marked = self.steps.highlight or Highlight("")
+        shows_every_match = marked.words and not self.steps.hides_rows
+        ids = set(marked.marks if shows_every_match else marked.major_ids)
+        if not self.steps.seek(ids.__contains__, forward):
             self.tell("No step is marked. / searches, and i shows an impact.")
 
     def action_only_marked(self) -> None:

@@ -1,6 +1,8 @@
 """A pane of rendered text. It renders only as far as it has been scrolled."""
 
-from collections.abc import Callable, Iterable, Iterator
+import asyncio
+import time
+from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar
 
 from rich.console import RenderableType
@@ -12,9 +14,11 @@ from textual.strip import Strip
 
 from replay_tui.tui.render.parts import underline
 from replay_tui.tui.themes import Palette, palette_of
+from replay_tui.tui.widgets.page_lines import PageLines, Seeking
 
 DrawPage = Callable[[Palette], Iterable[RenderableType]]
 _LINES_AHEAD = 100
+_SECONDS_AT_ONCE, _SECONDS_FOR_KEYS = 0.02, 0.003
 
 
 class PagePane(ScrollView, can_focus=True):
@@ -28,62 +32,106 @@ class PagePane(ScrollView, can_focus=True):
     def __init__(self, *, id: str | None = None, classes: str = "pane") -> None:
         super().__init__(id=id, classes=classes)
         self._content: DrawPage = lambda palette: ()
-        self._unrendered: Iterator[RenderableType] = iter(())
-        self._lines: list[Strip] = []
+        self._page: PageLines | None = None
+        self._sought: Sequence[str] = ()
         self.underlined: tuple[str, ...] = ()
 
     def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(self, lambda _: self._restart())
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._redraw())
 
     def on_resize(self) -> None:
-        self._restart()
+        if self._page is None or self._page.width != self.scrollable_content_region.width:
+            self._redraw()
+        else:
+            self._render_ahead(self.scroll_y)
 
-    def show(self, content: DrawPage, *, keep_place: bool = False) -> None:
+    def show(
+        self, content: DrawPage, *, keep_place: bool = False, sought: Sequence[str] = ()
+    ) -> None:
+        """Show a page from its top, from the place that is in view, or where it has some words."""
         self._content = content
         if not keep_place:
+            self._page, self._sought = None, sought
             self.scroll_to(y=0, animate=False, immediate=True)
-        self._restart()
+        self._redraw()
+
+    @property
+    def _lines(self) -> list[Strip]:
+        return self._page.lines if self._page else []
 
     @property
     def text(self) -> str:
         """Give what has been rendered so far."""
         return "\n".join(line.text.rstrip() for line in self._lines)
 
-    def _restart(self) -> None:
-        self._lines = []
-        self._unrendered = iter(self._content(palette_of(self.app)))
-        self._render_ahead(self.scroll_y)
+    def _redraw(self) -> None:
+        """Render the page anew. What is in view stays until the new lines have got that far."""
+        region, before, top = self.scrollable_content_region, self._page, self.scroll_offset.y
+        page = PageLines(self._content(palette_of(self.app)), self.app.console, region.width)
+        if before and top:
+            self._seek(page, page.seek_same_place(before, top))
+        else:
+            self._open(page, 0)
+            self._seek(page, page.seek_words(self._sought, region.height))
+
+    def _seek(self, page: PageLines, seeking: Seeking) -> None:
+        """Open a page at a line. The way there can be long, so keys are let in between."""
+        start = self.scroll_offset.y
+
+        def advance() -> bool:
+            deadline = time.monotonic() + _SECONDS_AT_ONCE
+            try:
+                while time.monotonic() < deadline:
+                    next(seeking)
+            except StopIteration as arrival:
+                has_scrolled = self.scroll_offset.y != start
+                self._open(page, self.scroll_offset.y if has_scrolled else arrival.value)
+                return False
+            return True
+
+        async def go_on() -> None:
+            while advance():
+                await asyncio.sleep(_SECONDS_FOR_KEYS)
+
+        self.workers.cancel_group(self, "seek")
+        if advance():
+            self.run_worker(go_on(), group="seek")
+
+    def _open(self, page: PageLines, top: int) -> None:
+        self._page = page
+        self._render_ahead(top)
+        self.scroll_to(y=top, animate=False, immediate=True, force=True)
         self.refresh()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
+        if new_value:
+            self._sought = ()
         self._render_ahead(new_value)
 
     def _render_ahead(self, top: float) -> None:
-        width = self.scrollable_content_region.width
-        if width <= 0:
-            return
-        console = self.app.console
-        options = console.options.update(width=width, height=None, highlight=False, markup=False)
-        while len(self._lines) < top + self.size.height + _LINES_AHEAD:
-            renderable = next(self._unrendered, None)
-            if renderable is None:
-                break
-            self._lines += map(Strip, console.render_lines(renderable, options, pad=False))
+        if self._page:
+            self._page.render_to(int(top) + self.size.height + _LINES_AHEAD)
         self.virtual_size = Size(0, len(self._lines))
 
     def render_line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
-        line = self._lines[index] if index < len(self._lines) else Strip([])
-        if any(word in line.text.lower() for word in self.underlined):
-            text = Text.assemble(*((piece.text, piece.style or "") for piece in line))
-            line = Strip(
-                underline(text, self.underlined, palette_of(self.app)).render(self.app.console)
-            )
+        line = self._marked(index) if index < len(self._lines) else Strip([])
         return line.adjust_cell_length(self.scrollable_content_region.width).apply_style(
             self.rich_style
         )
 
+    def _marked(self, index: int) -> Strip:
+        """Underline the searched words in a line. A phrase may run on from or to its neighbours."""
+        line, lines = self._lines[index], self._lines
+        if not self.underlined:
+            return line
+        above = lines[index - 1].text + "\n" if index else ""
+        below = "\n" + lines[index + 1].text if index + 1 < len(lines) else ""
+        text = Text.assemble(above, *((piece.text, piece.style or "") for piece in line), below)
+        underline(text, self.underlined, palette_of(self.app))
+        return Strip(text[len(above) : len(above) + len(line.text)].render(self.app.console))
+
     def action_bottom(self) -> None:
-        self._render_ahead(float("inf"))
-        self.scroll_end(animate=False, x_axis=False)
+        if self._page:
+            self._seek(self._page, self._page.seek_end())

@@ -61,7 +61,7 @@ _SAID_BY_HEADINGS: dict[Grouping, tuple[str, ...]] = {
 class RunColumns:
     """The columns in which some runs differ, drawn equally wide on each of their rows."""
 
-    def __init__(self, runs: Sequence[RunSummary], by: Grouping) -> None:
+    def __init__(self, runs: Sequence[RunSummary], by: Grouping | None) -> None:
         self._widths: dict[str, int] = {}
         for name, column in _COLUMNS.items():
             texts = set(map(column.text_of, runs))

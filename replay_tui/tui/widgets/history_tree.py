@@ -110,12 +110,22 @@ class HistoryTree(RowList):
         is_last = not below or below[0].section != place.section
         return is_last and (place != latest or not self._outline.is_grouped)
 
+    @property
+    def _ranked_runs(self) -> tuple[str, ...]:
+        """Give the runs that a search lists in its own order, in place of the groups."""
+        is_ranked = self.hides_rows and not self.is_filtered
+        return self.highlight.ranked_runs if self.highlight and is_ranked else ()
+
     def _list_runs(self) -> None:
-        outline = self._snapshot.run_list(self.grouping, self._only_runs)
-        project = outline.group("project")
-        runs = project.runs if project else ()
         every_run = list(self._snapshot.listed_runs.values())
-        self._columns = RunColumns(runs if len(runs) > 1 else every_run, self.grouping)
+        if self._ranked_runs:
+            outline = self._snapshot.ranked_list(self._ranked_runs)
+            self._columns = RunColumns(every_run, None)
+        else:
+            outline = self._snapshot.run_list(self.grouping, self._only_runs)
+            project = outline.group("project")
+            runs = project.runs if project else ()
+            self._columns = RunColumns(runs if len(runs) > 1 else every_run, self.grouping)
         self._folding.load(outline, None if self._only is None else outline.find_nodes(self._only))
         self.retitle()
 
@@ -198,9 +208,9 @@ class HistoryTree(RowList):
 
     def go_to(self, node_id: str) -> None:
         self._lift_filter_for([node_id])
+        if self._only is not None and node_id not in self._only:
+            self.set_highlight(self.highlight)
         if place := self._outline.find("node", node_id):
-            if not self._folding.is_kept(place):
-                self.set_highlight(self.highlight)
             self._folding.reveal([place])
             self._settle_on(place)
 
@@ -210,9 +220,13 @@ class HistoryTree(RowList):
         """Make some rows stand out. With `only`, the others are hidden."""
         major = highlight.major_ids if highlight else []
         self._lift_filter_for(major)
-        current, self.highlight = self._place, highlight
-        self._only = major if highlight and only else None
-        self._folding.keep_only(self._kept_places())
+        current, row, ranked_before = self._place, self.row, self._ranked_runs
+        self.highlight, self._only = highlight, major if highlight and only else None
+        if self._ranked_runs == ranked_before:
+            self._folding.keep_only(self._kept_places())
+        else:
+            self._list_runs()
+            current = self._outline.find(row.kind, row.id) if row else None
         if not (highlight and highlight.words):
             self._folding.reveal(self._outline.find_nodes(major))
         if current is not None and self._folding.is_kept(current):

@@ -18,6 +18,7 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Candidates, Evidence
 from replay_tui.history.query import Query
+from replay_tui.history.search_runs import runs_about
 
 _SPOKEN = ("prompt", "message")
 _CHARACTERS_BEFORE, _CHARACTERS_AFTER = 40, 100
@@ -73,9 +74,10 @@ def search(
     if sort == "newest":
         yield from (_match(hit, words) for hit in hits(filters))
         return
+    about = runs_about(graph, evidence, words) if words else set()
     spoken = [kind for kind in _SPOKEN if filters.kinds is None or kind in filters.kinds]
     for selection in (replace(filters, kinds=spoken), replace(filters, except_kinds=_SPOKEN)):
-        yield from (_match(hit, words) for hit in _ranked(graph, hits(selection), words))
+        yield from (_match(hit, words) for hit in _ranked(graph, hits(selection), words, about))
 
 
 def _candidates(
@@ -127,25 +129,26 @@ def _pattern(word: str) -> str:
     return r"\s+".join(map(re.escape, word.split()))
 
 
-def _ranked(graph: Graph, hits: Iterator[_Hit], words: tuple[str, ...]) -> Iterator[_Hit]:
+def _ranked(graph: Graph, hits: Iterator[_Hit], words: tuple[str, ...], about: set[str]) -> Iterator[_Hit]:
     """Sort hits a batch at a time, so that a common word does not take reading all of them."""
     while batch := list(islice(hits, _RANKED_AT_ONCE)):
-        in_run = Counter(hit.node.run for hit in batch)
+        in_run = Counter(hit.node.run for hit in batch if words)
         yield from sorted(
             batch,
-            key=lambda hit: (*_relevance(graph, hit, words), in_run[hit.node.run] if words else 0),
+            key=lambda hit: (*_relevance(graph, hit, words, about), in_run[hit.node.run]),
             reverse=True,
         )
 
 
-def _relevance(graph: Graph, hit: _Hit, words: tuple[str, ...]) -> tuple[bool, ...]:
-    """List what speaks for a hit, the weightiest first."""
+def _relevance(graph: Graph, hit: _Hit, words: tuple[str, ...], about: set[str]) -> tuple[bool, ...]:
+    """List what speaks for a hit, the weightiest first. `about` has the runs named by the words."""
     node, texts = hit.node, hit.texts
     is_spoken = node.kind in _SPOKEN
     return (
         is_spoken or not _lacking(words, [texts["label"], texts["facts"], hit.said]),
-        any(_meeting_place(text, words) for text in texts.values()),
         not parent_of(graph, node.run),
+        node.run in about,
+        any(_meeting_place(text, words) for text in texts.values()),
         not _lacking(words, [texts["label"]]),
         node.kind == "prompt",
         not _lacking(words, [text for where, text in texts.items() if where != "output"]),

@@ -55,6 +55,14 @@ def _is_same_commit(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)
 
 
+def runs_about(graph: Graph, evidence: Evidence, words: Sequence[str]) -> set[str]:
+    """Collect the runs whose title and branch, between them, have all of some words."""
+    titles, branches = (_newest_facts(graph, evidence, name) for name in ("title", "branch"))
+    names = {run: f"{titles.get(run, '')} {branches.get(run, '')}".lower() for run in titles | branches}
+    parts = " ".join(words).split()
+    return {run for run, name in names.items() if all(part in name for part in parts)}
+
+
 def _newest_facts(graph: Graph, evidence: Evidence, name: str) -> dict[str, str]:
     """Give one fact of each run that has it. A sub-agent that recorded none has its parent's."""
     learned = evidence.fact_of_every_run(name)

@@ -162,3 +162,11 @@ def test_by_relevance_prompts_and_answers_come_before_commands_and_file_contents
 def test_a_word_that_looks_like_a_filter_gets_a_hint(shop, cli, query, hint):
     given_hint = cli.json("search", query)["hint"]
     assert hint in given_hint if hint else given_hint is None
+
+
+def test_by_relevance_a_run_that_is_named_for_the_words_comes_first(two_branches):
+    later = session("later", day(3))
+    later.title("Lunch")
+    later.prompt("Order fish")
+    import_session(two_branches, later)
+    assert first_words(two_branches, "kind:prompt fish", sort="relevance") == ["Add", "Order"]

@@ -22,7 +22,7 @@ from replay_tui.tui.render.parts import (
     word_pattern,
 )
 from replay_tui.tui.render.safe import markdown, plain
-from replay_tui.tui.render.step import Page
+from replay_tui.tui.render.step import MISSING_EVIDENCE, Page
 from replay_tui.tui.themes import BOLD, Palette
 
 
@@ -35,6 +35,7 @@ class ConversationPage:
     prompt: str
     sought: tuple[str, ...]
     """The searched words that it holds."""
+    is_missing: bool
 
     @classmethod
     def read(
@@ -44,11 +45,14 @@ class ConversationPage:
         entries = (entry for turn in conversation.turns for entry in turn.entries)
         text = "\n".join(f"{entry.node.label}\n{entry.text}" for entry in entries)
         sought = tuple(word for word in words if word_pattern(word).search(text))
-        return cls(snapshot, conversation, prompt, sought)
+        is_missing = any(snapshot.detail(turn.id).is_missing for turn in conversation.turns)
+        return cls(snapshot, conversation, prompt, sought, is_missing)
 
     def draw(self, palette: Palette) -> Page:
         if not self.prompt:
             yield from _title(self.conversation.run, palette)
+        if self.is_missing:
+            yield Text(MISSING_EVIDENCE, palette.warning)
         for turn in self.conversation.turns:
             if not self.prompt:
                 yield Text()
@@ -59,6 +63,7 @@ class ConversationPage:
             facts = "  " + " · ".join(turn.facts())
             yield Text.assemble(("› Prompt", palette.primary + BOLD), (facts, palette.muted))
             yield from markdown(turn.prompt, palette)
+            yield from self._fixes(turn.id, palette)
         follows_call = False
         for node, text in turn.steps:
             if text or not follows_call:
@@ -71,8 +76,11 @@ class ConversationPage:
             else:
                 yield Text("‹ Answer", palette.accent + BOLD)
                 yield from markdown(text, palette)
-            for fix in self.snapshot.fixes_of(node.id):
-                yield _call_line(self.snapshot, fix, palette)
+            yield from self._fixes(node.id, palette)
+
+    def _fixes(self, node_id: str, palette: Palette) -> Page:
+        for fix in self.snapshot.fixes_of(node_id):
+            yield _call_line(self.snapshot, fix, palette)
 
     def copyable(self) -> tuple[str, str]:
         if self.prompt:

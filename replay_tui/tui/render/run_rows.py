@@ -51,7 +51,8 @@ _COLUMNS = {
     "lines": _Column(_lines, 33, is_number=True),
     "cost": _Column(lambda run: dollars(run.cost_usd), 24, is_number=True),
 }
-_SAID_BY_HEADINGS: dict[Grouping, tuple[str, ...]] = {
+_SAID_BY_HEADINGS: dict[Grouping | None, tuple[str, ...]] = {
+    None: ("time",),
     "day": ("date",),
     "branch": ("branch", "time"),
     "checkout": ("time",),

@@ -20,7 +20,7 @@ from replay_tui.tui.themes import BOLD, Palette
 Page = Iterator[RenderableType]
 _OUTPUT_LINES_IN_DETAIL = 30
 _LINES_AT_ONCE = 150
-_MISSING = "Its evidence is missing from .nooa/evidence.db. Restore that file from a backup."
+MISSING_EVIDENCE = "Its evidence is missing from .nooa/evidence.db. Restore that file from a backup."
 _SHOWN_ELSEWHERE = ("command", "error", "status", "summary", "run", "fix of", "exitCode")
 
 
@@ -44,7 +44,7 @@ def detail_page(
     if node.error and node.error.rstrip(".") not in node.label:
         yield plain(node.error, palette.error)
     if detail.is_missing:
-        yield Text(_MISSING, palette.warning)
+        yield Text(MISSING_EVIDENCE, palette.warning)
     if summary := node.text("summary"):
         yield Text()
         yield from markdown(summary, palette)
@@ -110,7 +110,7 @@ def output_page(node: Node, detail: Detail, palette: Palette) -> Page:
     if detail.output:
         yield from terminal_output(detail.output)
     elif detail.is_missing:
-        yield Text(_MISSING, palette.warning)
+        yield Text(MISSING_EVIDENCE, palette.warning)
     elif detail.output is None:
         yield Text("No result was recorded." if node.tool else "It has no output.", palette.muted)
     else:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from rich.console import RenderableType
@@ -21,6 +22,11 @@ _LINES_AHEAD = 100
 _SECONDS_AT_ONCE, _SECONDS_FOR_KEYS = 0.02, 0.003
 
 
+async def _repeat(advance: Callable[[], bool]) -> None:
+    while advance():
+        await asyncio.sleep(_SECONDS_FOR_KEYS)
+
+
 class PagePane(ScrollView, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("k", "scroll_up", "up", show=False),
@@ -33,6 +39,8 @@ class PagePane(ScrollView, can_focus=True):
         super().__init__(id=id, classes=classes)
         self._content: DrawPage = lambda palette: ()
         self._page: PageLines | None = None
+        # This replaces `_page` once it has been rendered as far as the view.
+        self._newest: PageLines | None = None
         self._sought: Sequence[str] = ()
         self.underlined: tuple[str, ...] = ()
 
@@ -40,7 +48,7 @@ class PagePane(ScrollView, can_focus=True):
         self.app.theme_changed_signal.subscribe(self, lambda _: self._redraw())
 
     def on_resize(self) -> None:
-        if self._page is None or self._page.width != self.scrollable_content_region.width:
+        if self._newest is None or self._newest.width != self.scrollable_content_region.width:
             self._redraw()
         else:
             self._render_ahead(self.scroll_y)
@@ -68,6 +76,7 @@ class PagePane(ScrollView, can_focus=True):
         """Render the page anew. What is in view stays until the new lines have got that far."""
         region, before, top = self.scrollable_content_region, self._page, self.scroll_offset.y
         page = PageLines(self._content(palette_of(self.app)), self.app.console, region.width)
+        self._newest = page
         if before and top:
             self._seek(page, page.seek_same_place(before, top))
         else:
@@ -89,13 +98,9 @@ class PagePane(ScrollView, can_focus=True):
                 return False
             return True
 
-        async def go_on() -> None:
-            while advance():
-                await asyncio.sleep(_SECONDS_FOR_KEYS)
-
         self.workers.cancel_group(self, "seek")
         if advance():
-            self.run_worker(go_on(), group="seek")
+            self.run_worker(partial(_repeat, advance), group="seek")
 
     def _open(self, page: PageLines, top: int) -> None:
         self._page = page
@@ -133,5 +138,5 @@ class PagePane(ScrollView, can_focus=True):
         return Strip(text[len(above) : len(above) + len(line.text)].render(self.app.console))
 
     def action_bottom(self) -> None:
-        if self._page:
-            self._seek(self._page, self._page.seek_end())
+        if self._newest:
+            self._seek(self._newest, self._newest.seek_end())

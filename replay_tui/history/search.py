@@ -129,7 +129,9 @@ def _pattern(word: str) -> str:
     return r"\s+".join(map(re.escape, word.split()))
 
 
-def _ranked(graph: Graph, hits: Iterator[_Hit], words: tuple[str, ...], about: set[str]) -> Iterator[_Hit]:
+def _ranked(
+    graph: Graph, hits: Iterator[_Hit], words: tuple[str, ...], about: set[str]
+) -> Iterator[_Hit]:
     """Sort hits a batch at a time, so that a common word does not take reading all of them."""
     while batch := list(islice(hits, _RANKED_AT_ONCE)):
         in_run = Counter(hit.node.run for hit in batch if words)
@@ -140,7 +142,9 @@ def _ranked(graph: Graph, hits: Iterator[_Hit], words: tuple[str, ...], about: s
         )
 
 
-def _relevance(graph: Graph, hit: _Hit, words: tuple[str, ...], about: set[str]) -> tuple[bool, ...]:
+def _relevance(
+    graph: Graph, hit: _Hit, words: tuple[str, ...], about: set[str]
+) -> tuple[bool, ...]:
     """List what speaks for a hit, the weightiest first. `about` has the runs named by the words."""
     node, texts = hit.node, hit.texts
     is_spoken = node.kind in _SPOKEN

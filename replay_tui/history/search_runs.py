@@ -58,7 +58,9 @@ def _is_same_commit(one: str, other: str) -> bool:
 def runs_about(graph: Graph, evidence: Evidence, words: Sequence[str]) -> set[str]:
     """Collect the runs whose title and branch, between them, have all of some words."""
     titles, branches = (_newest_facts(graph, evidence, name) for name in ("title", "branch"))
-    names = {run: f"{titles.get(run, '')} {branches.get(run, '')}".lower() for run in titles | branches}
+    names = {
+        run: f"{titles.get(run, '')} {branches.get(run, '')}".lower() for run in titles | branches
+    }
     parts = " ".join(words).split()
     return {run for run, name in names.items() if all(part in name for part in parts)}
 

@@ -20,7 +20,9 @@ from replay_tui.tui.themes import BOLD, Palette
 Page = Iterator[RenderableType]
 _OUTPUT_LINES_IN_DETAIL = 30
 _LINES_AT_ONCE = 150
-MISSING_EVIDENCE = "Its evidence is missing from .nooa/evidence.db. Restore that file from a backup."
+MISSING_EVIDENCE = (
+    "Its evidence is missing from .nooa/evidence.db. Restore that file from a backup."
+)
 _SHOWN_ELSEWHERE = ("command", "error", "status", "summary", "run", "fix of", "exitCode")
 
 

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from replay_tui.blame.lines import Blame
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.check import Problem
+    from replay_tui.history.conversation import Conversation
     from replay_tui.history.forget import Forgotten
     from replay_tui.history.run_diff import Alignment
     from replay_tui.history.run_summary import RunSummary
@@ -214,6 +215,10 @@ class Project:
         """Add up usage and estimated cost: in total and, with `by`, in groups."""
         runs = None if run is None else [run]
         return self.snapshot().spending(since, until, by, runs, branch=branch, agent=agent)
+
+    def conversation(self, run: str) -> Conversation:
+        """Read a run's prompts and answers in full, with its calls between them."""
+        return self.snapshot().conversation(run)
 
     def search(
         self,

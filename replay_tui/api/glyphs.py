@@ -6,6 +6,7 @@ from replay_tui.core.model.facts import check_of
 from replay_tui.core.model.nodes import Node
 
 if TYPE_CHECKING:
+    from replay_tui.history.attention import ConcernKind
     from replay_tui.history.run_diff import Relation
     from replay_tui.impact.grading.grades import Grade
 
@@ -15,6 +16,12 @@ GRADE_GLYPHS: "dict[Grade, str]" = {
     "likely": "◆",
     "unknown": "?",
     "order": "·",
+}
+CONCERN_GLYPHS: "dict[ConcernKind, str]" = {
+    "failing_run": "✗",
+    "finding": "▲",
+    "open_fix": "↳",
+    "untested_run": "?",
 }
 RELATION_GLYPHS: "dict[Relation, str]" = {
     "same": "=",

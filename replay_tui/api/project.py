@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.check import Problem
     from replay_tui.history.conversation import Conversation
+    from replay_tui.history.digest import Digest
     from replay_tui.history.forget import Forgotten
     from replay_tui.history.run_diff import Alignment
     from replay_tui.history.run_summary import RunSummary
@@ -219,6 +220,12 @@ class Project:
     def conversation(self, run: str) -> Conversation:
         """Read a run's prompts and answers in full, with its calls between them."""
         return self.snapshot().conversation(run)
+
+    def digest(
+        self, *, since: datetime | str | None = "7d", until: datetime | str | None = None
+    ) -> Digest:
+        """Say what was done in a span of time, by branch, what it cost, and what needs a look."""
+        return self.snapshot().digest(since, until)
 
     def search(
         self,

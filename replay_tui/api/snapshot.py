@@ -28,11 +28,12 @@ if TYPE_CHECKING:
     from replay_tui.core.effects.actions import Action, ActionReader
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.conversation import Conversation
+    from replay_tui.history.digest import Digest, Week
     from replay_tui.history.net_change import FileChange
     from replay_tui.history.outline import Outline
     from replay_tui.history.rows import Row
     from replay_tui.history.run_diff import Alignment
-    from replay_tui.history.run_groups import Grouping
+    from replay_tui.history.run_groups import Group, Grouping
     from replay_tui.history.run_summary import RunSummary
     from replay_tui.history.search import Match
     from replay_tui.history.sections import Sections
@@ -260,6 +261,23 @@ class Snapshot:
         wanted = RunFilter.of(since, until, branch, agent, self._now())
         ids = None if runs is None else [naming.find_run(self._graph, name) for name in runs]
         return spending(self._run_summaries, wanted, by, ids)
+
+    def digest(self, since: datetime | str | None, until: datetime | str | None) -> Digest:
+        from replay_tui.api.digest import DigestMaker
+        from replay_tui.history.run_filter import RunFilter
+
+        span = RunFilter.of(since, until, None, None, self._now())
+        return DigestMaker(self._store, self._run_summaries, span, None).digest()
+
+    def digest_of(self, group: Group) -> Digest:
+        from replay_tui.api.digest import digest_of_group
+
+        return digest_of_group(self._store, self._run_summaries, group, self._now())
+
+    def latest_weeks(self, count: int) -> list[Week]:
+        from replay_tui.history.digest import latest_weeks
+
+        return latest_weeks(self._run_summaries, count)
 
     def resume_note(self, run: str) -> str:
         """Say why the run's `resume` command may not work on this machine, or else nothing."""

@@ -20,6 +20,7 @@ _MODULE_OF = {
     "ui": "explorer",
     "demo": "explorer",
     "import": "transcripts",
+    "digest": "digest",
     "runs": "runs",
     "diff": "runs",
     "conversation": "conversation",

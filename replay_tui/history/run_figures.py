@@ -7,7 +7,7 @@ from typing import NamedTuple
 from replay_tui.core.base.times import format_time
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.runs import run_fact
-from replay_tui.core.model.facts import Check, check_of, did_nothing, lines_changed
+from replay_tui.core.model.facts import Check, check_of, lines_changed, may_have_edited
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.model.records import TitleRank
 from replay_tui.core.store.detail import load_detail
@@ -92,15 +92,9 @@ def _texts(evidence: Evidence, prompts: list[Node]) -> Iterator[str]:
         yield load_detail(evidence, prompt).text or prompt.label
 
 
-def _may_have_edited(step: Node) -> bool:
-    if step.kind == "edit":
-        return not step.failed
-    return step.kind == "command" and bool(step.command) and not did_nothing(step)
-
-
 def _changes(steps: list[Node]) -> dict[str, tuple[int, int, int]]:
     changes: dict[str, tuple[int, int, int]] = {}
-    for step in filter(_may_have_edited, steps):
+    for step in filter(may_have_edited, steps):
         added, removed = lines_changed(step) if step.kind == "edit" else (0, 0)
         for path in step.files:
             old_added, old_removed, _ = changes.get(path, (0, 0, 0))
@@ -116,6 +110,6 @@ def _ending(steps: list[Node]) -> tuple[list[str], tuple[int, Check] | None]:
     for step in reversed(steps):
         if check := check_of(step):
             return sorted(unchecked), (milliseconds(step.created_at), check)
-        if _may_have_edited(step):
+        if may_have_edited(step):
             unchecked.update(step.files)
     return sorted(unchecked), None

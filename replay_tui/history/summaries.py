@@ -37,7 +37,7 @@ class RunSummaries:
 
     def __init__(self, store: Store, graph: Graph) -> None:
         self.graph, self._store = graph, store
-        self._checkouts = Checkouts(store, graph)
+        self.checkouts = Checkouts(store, graph)
         self._figures_cache = RunCache(store, "figures")
         self._charges_cache = RunCache(store, "charges")
         self._summaries_cache = RunCache(store, "summaries")
@@ -56,7 +56,7 @@ class RunSummaries:
     def oldest_first(self) -> list[RunSummary]:
         with self._lock:
             if self._all is None:
-                key = digest(self._keys, self.graph.text.edge_count, self._checkouts.fingerprint())
+                key = digest(self._keys, self.graph.text.edge_count, self.checkouts.fingerprint())
                 found = map(_from_cache, self._summaries_cache.get(key, self._summarise_all))
                 self._all = sorted(found, key=lambda run: (run.is_dated, run.started_at))
                 self._made.update((run.id, run) for run in self._all)
@@ -150,8 +150,8 @@ class RunSummaries:
             branch=own.branch,
             start_commit=own.commit,
             usage=usage,
-            checkout=self._checkouts.of(run),
-            is_elsewhere=self._checkouts.is_elsewhere(run),
+            checkout=self.checkouts.of(run),
+            is_elsewhere=self.checkouts.is_elsewhere(run),
             last_check=self._last_check(family),
             cost_usd=prices.cost_of(charges),
             unpriced_tokens=prices.unpriced_tokens_of(charges),
@@ -166,7 +166,7 @@ class RunSummaries:
         )
 
     def _place(self, run: str, path: str) -> str:
-        return self._checkouts.paths(run).place(path)
+        return self.checkouts.paths(run).place(path)
 
     def _subject_of_call(self, run: str) -> str:
         """Give what a sub-agent was started for, unless the call is a workflow that starts many."""

@@ -17,6 +17,8 @@ SIZES = {"120x36": (120, 36), "80x24": (80, 24)}
 SAMPLE_VIEWS = {
     "history-run": (None, ["j", "j", "l"]),
     "runs-by-day": (None, []),
+    "digest": (None, ["tab", "z"]),
+    "digest-evidence": (None, ["f1"]),
     "runs-by-branch": (None, ["v"]),
     "runs-filtered": (None, ["F", "=since:2026-02-05"]),
     "runs-by-checkout": (None, ["v", "v"]),

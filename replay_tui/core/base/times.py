@@ -1,7 +1,7 @@
 """Times and durations as text. Every time is in UTC, whatever zone the machine is in."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from replay_tui.core.base.errors import InputError
 
@@ -65,7 +65,7 @@ def parse_until(value: str | datetime, now: datetime) -> datetime:
     return parse_since(value, now) + (DAY if is_date else timedelta())
 
 
-def short_date(time: datetime) -> str:
+def short_date(time: date) -> str:
     return f"{_MONTHS[time.month - 1]} {time.day}"
 
 

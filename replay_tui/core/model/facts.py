@@ -101,6 +101,13 @@ def did_nothing(node: Node) -> bool:
     return node.failed and call_facts(node).did_nothing
 
 
+def may_have_edited(node: Node) -> bool:
+    """Tell whether a step's `files` are files that it changed, by a tool or by the shell."""
+    if node.kind == "edit":
+        return not node.failed
+    return node.kind == "command" and bool(node.command) and not did_nothing(node)
+
+
 def _guess_check(node: Node) -> Check | None:
     """Go by the command, the status and the label. It must be quick, so it parses no shell."""
     is_shown = _shows_exit_code(node.command)

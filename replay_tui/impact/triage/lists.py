@@ -129,6 +129,12 @@ def steps_to_triage(
     return sorted(steps, key=lambda step: GRADES.index(step.grade))
 
 
+def open_steps(graph: Graph, fix: Node, verdicts: dict[str, list[RecordedVerdict]]) -> list[str]:
+    """List the steps that a fix names and that are still open, without the cost of grading."""
+    named = [Graded(node_id, _NAMED, (None,)) for node_id in graph.targets(fix.id, "impact")]
+    return [item.step.id for item in triage_of(graph, fix, named, verdicts).items if item.is_open]
+
+
 def triage_of(
     graph: Graph, fix: Node, steps: Sequence[Graded], verdicts: dict[str, list[RecordedVerdict]]
 ) -> Triage:

@@ -9,13 +9,14 @@ from rich.text import Text
 
 from replay_tui.api.errors import ReplayError
 from replay_tui.api.results.evidence import Action, Detail, hunks_of
-from replay_tui.api.results.history import Group, Row
+from replay_tui.api.results.history import Row
 from replay_tui.api.results.nodes import Node
 from replay_tui.api.snapshot import OnStep, Snapshot
 from replay_tui.api.text import compact, strip_escapes
 from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.render import step as pages
 from replay_tui.tui.render.conversation import ChangesPage, ConversationPage, FactsPage
+from replay_tui.tui.render.digest import read_digest_page
 from replay_tui.tui.render.parts import word_pattern
 from replay_tui.tui.render.reasons import quoted_steps, reasons_page, summary_page
 from replay_tui.tui.render.safe import plain
@@ -37,7 +38,7 @@ def tab_titles(snapshot: Snapshot, row: Row | None) -> dict[str, str]:
     """Give the tabs that a row has, with the title that each bears there."""
     titles = {tab: tab for tab in TABS}
     if row and row.group:
-        return {"Detail": "Detail"}
+        return {"Detail": "Digest"}
     if row and row.kind == "run":
         return {"Detail": "Conversation", "Output": "Changes", "Raw": "Facts"}
     if row and _starts_turn(snapshot[row.id]):
@@ -47,17 +48,6 @@ def tab_titles(snapshot: Snapshot, row: Row | None) -> dict[str, str]:
 
 def _starts_turn(node: Node) -> bool:
     return node.kind == "prompt" and bool(node.run)
-
-
-@dataclass(frozen=True)
-class GroupPage:
-    group: Group
-
-    def draw(self, palette: Palette) -> Iterator[RenderableType]:
-        yield plain(self.group.title, palette.primary)
-
-    def copyable(self) -> tuple[str, str]:
-        return "\n".join(run.id for run in self.group.runs), "the runs' ids"
 
 
 @dataclass(frozen=True)
@@ -135,7 +125,7 @@ def read_page(
 ) -> DetailPage:
     """Read from disk what a tab shows."""
     if row.group:
-        return GroupPage(row.group)
+        return read_digest_page(snapshot, row.group)
     words = highlight.words if highlight else ()
     if row.kind == "run" and tab == "Raw":
         return FactsPage(snapshot, snapshot.summary(row.id))

@@ -12,7 +12,8 @@ from textual.containers import Container
 from replay_tui.api.results.evidence import Alignment
 from replay_tui.api.text import count_of
 from replay_tui.tui import highlight
-from replay_tui.tui.screens.history_runs import RunActions, filter_bar
+from replay_tui.tui.screens.history_digest import DigestActions
+from replay_tui.tui.screens.history_runs import filter_bar
 from replay_tui.tui.screens.run_diff import RunDiffScreen
 from replay_tui.tui.state import Preparation, State
 from replay_tui.tui.widgets.detail_pane import DetailPane
@@ -24,11 +25,11 @@ if TYPE_CHECKING:
     from replay_tui.api.results.transcripts import ImportReport
 
 # A narrow footer has no room for every key, so it shows those that suit the cursor's row.
-_KEYS_FOR_RUNS = ("filter", "group", "resume")
+_KEYS_FOR_RUNS = ("filter", "group", "resume", "look_next")
 _KEYS_FOR_STEPS = ("impact", "fix", "output", "copy")
 
 
-class HistoryScreen(RunActions):
+class HistoryScreen(DigestActions):
     NAME = "History"
     LEGEND = (
         ("✓ ✗ ?", "a call that succeeded, failed, or has no known outcome"),
@@ -53,6 +54,17 @@ class HistoryScreen(RunActions):
         ),
         Binding(
             "r", "resume", "resume", tooltip="copy the command that resumes this run", id="resume"
+        ),
+        Binding(
+            "a",
+            "look_next",
+            "look",
+            tooltip="go to the next thing in the digest that needs a look",
+            id="look_next",
+        ),
+        *(
+            Binding(f"f{n}", f"look({n - 1})", "go to one of them", show=False, id=f"look_{n}")
+            for n in range(1, 8)
         ),
         Binding("n", "marked(True)", "next match or marked step", show=False, id="next_match"),
         Binding("N", "marked(False)", "previous one", show=False, id="previous_match"),

@@ -117,11 +117,12 @@ def test_an_empty_week_says_when_the_last_run_was(project, cli):
     assert "--since 2026-01-26" in cli("digest", *NOW).out
 
 
-def test_a_damaged_ledger_leaves_the_runs_and_says_so(project, root, cli):
+def test_an_unreadable_ledger_leaves_the_runs_and_says_so(project, root, cli):
     run = work(project, "cart", day(9), "fail")
     project.fix(f"{run}:2", "Wrong total")
     [ledger] = (root / ".nooa").glob("ledger*")
-    ledger.write_text("not an event\n" + ledger.read_text())
+    ledger.unlink()
+    ledger.mkdir()
     digest = cli.json("digest", *NOW)
     assert [concern["kind"] for concern in digest["attention"]] == ["failing_run"]
     assert digest["notes"][0].startswith("Findings and fixes are left out.")

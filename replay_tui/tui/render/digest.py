@@ -38,7 +38,7 @@ class DigestPage:
             yield heading("Needs a look", palette)
             yield _concerns(digest.attention, palette)
             more = f"{digest.more_attention:,} more are not listed. " * bool(digest.more_attention)
-            yield Text(f"{more}a goes to each in turn.", palette.muted)
+            yield Text(f"{more}Press a to go to each in turn.", palette.muted)
         if self.weeks:
             yield heading("By week", palette)
             yield _weeks(self.weeks, palette)
@@ -88,6 +88,7 @@ def _concerns(concerns: Sequence[Concern], palette: Palette) -> Table:
 
 def _weeks(weeks: Sequence[Week], palette: Palette) -> Table:
     table = _grid(4, wide=3)
+    table.padding = 0, 2
     table.columns[1].justify = table.columns[2].justify = "right"
     for week in weeks:
         most = f"most on {one_line(week.dearest_branch)}" if week.dearest_branch else ""

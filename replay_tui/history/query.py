@@ -45,7 +45,7 @@ class Query:
             name, value = found.groups()
             if name in FILTERS:
                 continue
-            fact = f"{name}: is no filter, and was searched as text."
+            fact = f"{name}: is no filter."
             if alike := get_close_matches(name.lower(), FILTERS, 1, _LIKENESS_OF_A_TYPO):
                 return f"Did you mean {alike[0]}:{value}? {fact}"
             if value and not has_matches:

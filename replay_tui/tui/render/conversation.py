@@ -149,7 +149,7 @@ def _title(run: RunSummary, palette: Palette) -> Page:
 
 def _call_line(snapshot: Snapshot, step: Node, palette: Palette) -> OneLine:
     number = Text(f"{snapshot.number(step.id) or '':>3} ", palette.muted)
-    return OneLine(lambda width: number + step_text(step, palette, width - number.cell_len))
+    return OneLine(lambda width: Text.assemble(number, step_text(step, palette, width - len(number))))
 
 
 def _file_line(

@@ -12,6 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.worker import WorkType
 
 from replay_tui.tui.render.parts import underline
 from replay_tui.tui.themes import Palette, palette_of
@@ -100,7 +101,8 @@ class PagePane(ScrollView, can_focus=True):
 
         self.workers.cancel_group(self, "seek")
         if advance():
-            self.run_worker(partial(_repeat, advance), group="seek")
+            rest: WorkType[None] = partial(_repeat, advance)
+            self.run_worker(rest, group="seek")
 
     def _open(self, page: PageLines, top: int) -> None:
         self._page = page

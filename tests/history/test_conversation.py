@@ -121,3 +121,11 @@ def test_any_edits_add_up_to_the_difference_between_first_and_last(project):
         assert set(lines) == {f"-{line}" for line in removed} | {f"+{line}" for line in added}
 
     check()
+
+
+def test_the_costs_of_a_runs_turns_add_up_to_its_own(sample):
+    conversation = sample.conversation("last")
+    costs = [turn.cost_usd for turn in conversation.turns]
+    assert len(costs) > 1
+    assert sum(costs) == pytest.approx(conversation.run.cost_usd)
+    assert 0 < sum(turn.active_ms for turn in conversation.turns) <= conversation.run.active_ms

@@ -149,7 +149,9 @@ def _title(run: RunSummary, palette: Palette) -> Page:
 
 def _call_line(snapshot: Snapshot, step: Node, palette: Palette) -> OneLine:
     number = Text(f"{snapshot.number(step.id) or '':>3} ", palette.muted)
-    return OneLine(lambda width: Text.assemble(number, step_text(step, palette, width - len(number))))
+    return OneLine(
+        lambda width: Text.assemble(number, step_text(step, palette, width - len(number)))
+    )
 
 
 def _file_line(

@@ -32,6 +32,7 @@ soak: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed
 	$(BIN)/python benchmarks/speed.py
+	$(if $(PROJECT),$(BIN)/python benchmarks/project_speed.py "$(PROJECT)")
 	$(if $(TRANSCRIPTS),$(BIN)/python benchmarks/import_speed.py "$(TRANSCRIPTS)")
 
 screenshot: $(VENV)/.installed

@@ -15,6 +15,7 @@ from costs import OURS, Cost
 
 ROWS, COLUMNS = 40, 120
 CURSOR = "▌".encode()
+EMPTY_NOTICE = b"No history here yet"
 PATIENCE_SECONDS = 120
 QUIET_SECONDS = 0.1
 # Each starts on the newest run, which is open.
@@ -29,17 +30,17 @@ class Terminal:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
 
-    def wait_for_tree(self) -> None:
+    def wait_for(self, sign: bytes) -> None:
         drawn = b""
-        while CURSOR not in drawn:
+        while sign not in drawn:
             assert self._has_output(PATIENCE_SECONDS), drawn
-            drawn = drawn[-len(CURSOR) :] + os.read(self._descriptor, 1 << 16)
+            drawn = drawn[-len(sign) :] + os.read(self._descriptor, 1 << 16)
 
     def press(self, key: str) -> float:
         """The seconds until the last of what the key caused has been drawn."""
         start = time.perf_counter()
         os.write(self._descriptor, key.encode())
-        self.wait_for_tree()
+        self.wait_for(CURSOR)
         end = time.perf_counter()
         while self._has_output(QUIET_SECONDS):
             os.read(self._descriptor, 1 << 16)
@@ -51,8 +52,8 @@ class Terminal:
 
 
 @contextmanager
-def opened(root: str) -> Iterator[tuple[Terminal, subprocess.Popen[bytes]]]:
-    """Once the tree is on the screen."""
+def opened(root: str, sign: bytes = CURSOR) -> Iterator[tuple[Terminal, subprocess.Popen[bytes]]]:
+    """Start the explorer, and wait until it has drawn the sign."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
     streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
@@ -60,7 +61,7 @@ def opened(root: str) -> Iterator[tuple[Terminal, subprocess.Popen[bytes]]]:
     with subprocess.Popen(OURS, cwd=root, env=environment, **streams) as process:
         try:
             terminal = Terminal(ours)
-            terminal.wait_for_tree()
+            terminal.wait_for(sign)
             yield terminal, process
         finally:
             process.kill()
@@ -68,9 +69,9 @@ def opened(root: str) -> Iterator[tuple[Terminal, subprocess.Popen[bytes]]]:
             os.close(theirs)
 
 
-def launch_cost(root: str) -> Cost:
+def launch_cost(root: str, sign: bytes = CURSOR) -> Cost:
     start = time.perf_counter()
-    with opened(root) as (_, process):
+    with opened(root, sign) as (_, process):
         seconds = time.perf_counter() - start
         process.kill()
         return Cost(seconds, os.wait4(process.pid, 0)[2].ru_maxrss)

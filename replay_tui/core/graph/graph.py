@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
+from posixpath import basename
 from typing import Literal, NamedTuple
 
 from replay_tui.core.base.jsontext import Json
@@ -18,8 +19,9 @@ from replay_tui.core.graph.index import (
     one_of,
     quoted,
 )
+from replay_tui.core.graph.later_steps import LaterSteps
 from replay_tui.core.graph.lookup import Direction, Lookup
-from replay_tui.core.graph.selection import Selection, Sieve, select
+from replay_tui.core.graph.selection import Selection, select
 from replay_tui.core.graph.text import GraphText
 from replay_tui.core.model.nodes import Edge, Node, fold_result
 
@@ -115,8 +117,11 @@ class Graph:
             self._lookup.positions[node_id] = position
             yield self[node_id]
 
-    def sieve(self) -> Sieve:
-        return Sieve(self.index)
+    def ids_naming(self, paths: Iterable[str]) -> list[str]:
+        """List the nodes that name one of these files, by any path: checkouts differ in that."""
+        naming = f"SELECT position FROM files WHERE {one_of('name')}"
+        names = [basename(path) for path in paths]
+        return self._lookup.learn(f"position IN ({naming})", as_list(names))
 
     def _nodes_where(self, condition: str, *parameters: object) -> list[Node]:
         return [self[node_id] for node_id in self._lookup.learn(condition, *parameters)]
@@ -309,15 +314,15 @@ class Graph:
         position = self._lookup.position(node_id)
         return [] if position is None else self._lookup.neighbours(position, end, kind)
 
-    def later_steps(self, node_id: str, runs: Iterable[str]) -> dict[str, str]:
-        """Map these runs' steps that come after a node, in order of time, to their runs."""
-        run_of = {self._run_keys[run]: run for run in runs if run in self._run_keys}
-        sql = f"""SELECT printf('[%s,%d,%d]', id, position, run) AS item FROM nodes
-            WHERE (time, position) > (?, ?) AND role = 'step' AND {one_of("+run")}
-            ORDER BY time, position"""
-        rows = self.index.column(sql, *self.moment(node_id), as_list(run_of))
-        self._lookup.positions.update((row[0], row[1]) for row in rows)
-        return {row[0]: run_of[row[2]] for row in rows}
+    def later_steps(self, node_id: str, runs: Iterable[str]) -> LaterSteps:
+        """Start an empty queue for these runs' steps that come after a node."""
+        keys = {run: self._run_keys[run] for run in runs if run in self._run_keys}
+        return LaterSteps(self.index, self.moment(node_id), keys, self._commands)
+
+    @cached_property
+    def _commands(self) -> list[tuple[int, str]]:
+        item = "printf('[%d,%s]', position, command)"
+        return self.index.column(f"SELECT {item} AS item FROM fields WHERE length(command) > 2")
 
     def reaches(self, source: str, target: str) -> bool:
         sql = f"SELECT 1 FROM ({_reached('source', 'target')}) WHERE node = ? LIMIT 1"

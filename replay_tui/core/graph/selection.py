@@ -1,9 +1,8 @@
 """Choosing nodes by their fields and words, as a query on the index."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from posixpath import basename
 
 from replay_tui.core.graph.index import (
     Index,
@@ -79,44 +78,3 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
         parts = [as_words(part) for part in word.split()]
         in_fields = " AND ".join(["instr(words, ?)"] * len(parts))
         yield f"{in_fields} OR +position IN ({in_bodies})", (*parts, hashes)
-
-
-class Sieve:
-    """Rules out, without parsing them, the steps that cannot concern some files or inputs.
-
-    Files are compared by their base names, since the same file has another path in another
-    checkout.
-    """
-
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self._names: set[str] = set()
-        self._texts: set[str] = set()
-        self._passing: set[str] = set()
-        self._commands: list[tuple[str, str]] | None = None
-
-    def add_commands(self, texts: Iterable[str]) -> None:
-        """Let the steps pass whose command may hold one of these texts."""
-        if self._commands is None:
-            sql = """SELECT printf('[%s,%s]', id, command) AS item
-                FROM fields JOIN nodes USING (position) WHERE length(command) > 2"""
-            self._commands = self._index.column(sql)
-        for text in set(texts) - self._texts:
-            self._texts.add(text)
-            self._passing.update([node for node, command in self._commands if text in command])
-
-    def add_files(self, paths: Iterable[str]) -> None:
-        """Let the steps pass that name one of these files."""
-        if names := set(map(basename, paths)) - self._names:
-            self._names |= names
-            self._admit(f"files WHERE {one_of('name')}", as_list(names))
-
-    def add_inputs(self, references: Iterable[str]) -> None:
-        self._admit(f"bodies WHERE {one_of('hash')}", as_list(map(body_hash, references)))
-
-    def passes(self, node_id: str) -> bool:
-        return node_id in self._passing
-
-    def _admit(self, rows: str, *parameters: object) -> None:
-        sql = f"SELECT id AS item FROM nodes WHERE position IN (SELECT position FROM {rows})"
-        self._passing.update(self._index.column(sql, *parameters))

@@ -1,7 +1,7 @@
 """`impact ID`: every downstream step, and each step of a later run that has a reason."""
 
+import math
 import posixpath
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 
 from replay_tui.core.effects.actions import Action, ActionReader
@@ -64,7 +64,7 @@ class Grading:
         earlier = (graph[node_id] for node_id in graph.upstream(target.id))
         self.propagation = Propagation(self._target, _files_seen(actions, earlier, self._target))
         self._borders = Borders(actions, target)
-        self._sieve = graph.sieve()
+        self._later = graph.later_steps(target.id, other_dated_runs(graph, target.run))
         self._building_on_it: set[str] = set()
         self._symbols_looked_up: set[str] = set()
         self._bodies_with_symbols: set[str] = set()
@@ -72,50 +72,38 @@ class Grading:
 
     def steps(self, on_step: Callable[[], None] = lambda: None) -> Iterator[Graded]:
         """Grade the steps in order of time."""
-        graph, target_id = self._graph, self._target.node.id
-        downstream = set(self._downstream)
-        others = other_dated_runs(graph, self._target.node.run)
-        later = {
-            i: r for i, r in graph.later_steps(target_id, others).items() if i not in downstream
-        }
+        target_id, downstream = self._target.node.id, set(self._downstream)
         self._watch(self._target.changed_paths)
-        self._sieve.add_commands(_PUBLISHERS)
+        self._later.add_commands(_PUBLISHERS)
         self._look_up_new_symbols()
-        passes, building_on_it = self._sieve.passes, self._building_on_it
-        for node_id in self._merged_by_time(list(later)):
-            run = later.get(node_id)
-            if run is None or (
-                (run in building_on_it or passes(node_id)) and self._may_depend(node_id, run)
-            ):
-                on_step()
-                action = self._actions.of(graph[node_id])
-                reasons = (
-                    self._grade(action) if node_id in downstream else self._grade_later(action)
-                )
-                self._watch(filter(self.propagation.change_set.changes.get, action.changed_paths))
-                self._look_up_new_symbols()
-                if reasons:
-                    vias = tuple(None if r.source == target_id else r.source for r in reasons)
-                    yield Graded(node_id, tuple(reasons), vias)
+        for node_id in self._worth_grading(downstream):
+            on_step()
+            action = self._actions.of(self._graph[node_id])
+            reasons = self._grade(action) if node_id in downstream else self._grade_later(action)
+            self._watch(filter(self.propagation.change_set.changes.get, action.changed_paths))
+            self._look_up_new_symbols()
+            if reasons:
+                vias = tuple(None if r.source == target_id else r.source for r in reasons)
+                yield Graded(node_id, tuple(reasons), vias)
+
+    def _worth_grading(self, downstream: set[str]) -> Iterator[str]:
+        """Merge the downstream steps, by time, with those of later runs that may depend."""
+
+        def later(before: float) -> Iterator[str]:
+            for node_id, run in self._later.take(before):
+                if node_id not in downstream and self._may_depend(node_id, run):
+                    yield node_id
+
+        for node_id in self._downstream:
+            yield from later(self._graph.moment(node_id)[0])
+            yield node_id
+        yield from later(math.inf)
 
     def _watch(self, paths: Iterable[str]) -> None:
-        """Let later steps that name these files through the sieve."""
+        """Queue the later steps that name these files."""
         names = [posixpath.basename(path) for path in paths]
-        self._sieve.add_files(names)
-        self._sieve.add_commands(names)
-
-    def _merged_by_time(self, later: list[str]) -> Iterator[str]:
-        """Merge the downstream steps into later ones, of which there may be far more."""
-        start = 0
-        for node_id in self._downstream:
-            stop = bisect_left(later, self._time_of(node_id), start, key=self._time_of)
-            yield from later[start:stop]
-            yield node_id
-            start = stop
-        yield from later[start:]
-
-    def _time_of(self, node_id: str) -> int:
-        return self._graph.moment(node_id)[0]
+        self._later.add_files(names)
+        self._later.add_commands(names)
 
     def _grade(self, action: Action) -> list[Reason]:
         target, given = self._target.node, []
@@ -193,7 +181,7 @@ class Grading:
                 self._bodies_with_symbols |= bodies
                 if name in self.propagation.own_changes.symbols:
                     self._bodies_with_own_symbols |= bodies
-                self._sieve.add_inputs(bodies)
+                self._later.add_inputs(bodies)
             self._symbols_looked_up |= symbols.keys()
 
     def _grade_later(self, action: Action) -> list[Reason]:
@@ -209,8 +197,9 @@ class Grading:
         )
         if node.run not in self._building_on_it and not names_the_file:
             reasons = [reason for reason in reasons if reason.code not in _GOES_OVER_ANYTHING]
-        if reasons and action.changed_paths:
+        if reasons and action.changed_paths and node.run not in self._building_on_it:
             self._building_on_it.add(node.run)
+            self._later.add_run(node.run)
         return reasons
 
 

@@ -64,12 +64,11 @@ def _edits_of_other_runs(
     graph, step = actions.graph, subject.node
     paths = {path for effect in subject.attempts for path in effect.paths}
     known = {step.id, *upstream}
-    sieve = graph.sieve()
-    sieve.add_files(paths)
+    naming = set(graph.ids_naming(paths))
     others = [
         other
         for run in other_dated_runs(graph, step.run)
-        for other in map(graph.__getitem__, filter(sieve.passes, graph.run_step_ids(run)))
+        for other in map(graph.__getitem__, filter(naming.__contains__, graph.run_step_ids(run)))
         if other.id not in known
         and other.kind in ("edit", "")
         and other.created_at < step.created_at

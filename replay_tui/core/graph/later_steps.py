@@ -1,0 +1,68 @@
+"""Going through the steps after one, while looking only at those that may concern it."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from posixpath import basename
+
+from replay_tui.core.graph.index import Index, as_list, body_hash, one_of
+
+
+class LaterSteps:
+    """A queue of steps in order of time. It starts empty, and steps are added by what they name.
+
+    Its cost goes with the steps that are added, and not with the length of the history. A step
+    is given once, and never after a later one.
+    """
+
+    def __init__(
+        self,
+        index: Index,
+        start: tuple[int, int],
+        run_keys: Mapping[str, int],
+        commands: Sequence[tuple[int, str]],
+    ) -> None:
+        """Begin after the moment `start`, in these runs. `commands` go with their positions."""
+        self._index, self._run_keys, self._commands = index, run_keys, commands
+        self._moment: tuple[float, int] = start
+        self._runs = {key: run for run, key in run_keys.items()}
+        self._queue: list[tuple[int, int, str, int]] = []
+        self._names: set[str] = set()
+        self._texts: set[str] = set()
+
+    def add_commands(self, texts: Iterable[str]) -> None:
+        """Add the steps whose command holds one of these texts."""
+        for text in set(texts) - self._texts:
+            self._texts.add(text)
+            holders = [position for position, command in self._commands if text in command]
+            self._add(one_of("position"), as_list(holders))
+
+    def add_files(self, paths: Iterable[str]) -> None:
+        """Add the steps that name one of these files, by any path: checkouts differ in that."""
+        if names := set(map(basename, paths)) - self._names:
+            self._names |= names
+            naming = f"SELECT position FROM files WHERE {one_of('name')}"
+            self._add(f"position IN ({naming})", as_list(names))
+
+    def add_inputs(self, references: Iterable[str]) -> None:
+        """Add the steps that have one of these bodies."""
+        having = f"SELECT position FROM bodies WHERE {one_of('hash')}"
+        self._add(f"position IN ({having})", as_list(map(body_hash, references)))
+
+    def add_run(self, run: str) -> None:
+        self._add("run = ?", self._run_keys[run])
+
+    def take(self, before: float) -> Iterator[tuple[str, str]]:
+        """Give each step's id and run, up to a time. Steps may be added meanwhile."""
+        while self._queue and self._queue[0][0] < before:
+            time, position, node_id, key = heapq.heappop(self._queue)
+            if (time, position) > self._moment:
+                self._moment = time, position
+                yield node_id, self._runs[key]
+        self._moment = max(self._moment, (before, -1))
+
+    def _add(self, condition: str, parameter: object) -> None:
+        sql = f"""SELECT printf('[%d,%d,%s,%d]', time, position, id, run) AS item FROM nodes
+            WHERE role = 'step' AND {condition} AND +time >= ?"""
+        for time, position, node_id, key in self._index.column(sql, parameter, self._moment[0]):
+            if key in self._runs:
+                heapq.heappush(self._queue, (time, position, node_id, key))

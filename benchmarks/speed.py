@@ -51,6 +51,7 @@ def trials_on(root: str) -> dict[str, Trial]:
         "search, for a common word": ours("search", "rate"),
         "search, in Chinese": ours("search", "购物车"),
         "impact": ours("impact", edit),
+        "triage, grading every fix": ours("triage"),
         "explorer, to a usable tree": lambda _: launch_cost(root),
         "fix": ours("fix", edit, "fix {}"),
         "loop replay": ours(*replay),

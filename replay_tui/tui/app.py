@@ -94,7 +94,7 @@ class Explorer(OrderedKeys):
         # With the default of a few threads, a quick read could queue behind long jobs.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_MOST_THREADS))
         self.switch_mode(self.session.opening.screen)
-        self._grade_fixes(self.session, self.session.state)
+        self._grade_fixes(self.session)
         self.set_interval(_POLL_SECONDS, self._follow_store)
         self.watch(self, "theme", self._remember_theme, init=False)
 
@@ -130,11 +130,12 @@ class Explorer(OrderedKeys):
     def _take(self, session: Session, state: State) -> None:
         session.state = state
         self._update_views()
-        self._grade_fixes(session, state)
+        self._grade_fixes(session)
 
     @work(thread=True, exclusive=True, group="triage")
-    def _grade_fixes(self, session: Session, state: State) -> None:
+    def _grade_fixes(self, session: Session) -> None:
         """Make each fix's list. That can take seconds, so the newest fixes with none come first."""
+        state = session.state  # As an argument, the finished worker would keep it in memory.
         fixes = sorted(state.snapshot.fixes(), key=lambda fix: fix.id not in state.triage)[::-1]
         graded, shown_at = [], time.monotonic()
         with suppress(Cancelled, ReplayError):

@@ -39,9 +39,12 @@ def in_background(
     A later job of the same owner and group cancels it, and so does the owner's removal.
     """
     app = owner.app
+    # A finished worker lingers in a reference cycle, so it must not keep the job and its snapshot.
+    handed_over = [(job, then, otherwise)]
 
     def run() -> None:
         worker = get_current_worker()
+        job, then, otherwise = handed_over.pop()
         try:
             stop_if_cancelled()
             outcome = partial(then, job())

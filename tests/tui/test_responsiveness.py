@@ -2,14 +2,17 @@
 
 import builtins
 import fcntl
+import gc
 import io
 import os
 import sqlite3
 import subprocess
 import threading
+import weakref
 
 import pytest
 
+from replay_tui import Project
 from tests.tui.support import cursor_label, explore, press, screen_text, settle
 
 # Every screen, and every key that reads or writes.
@@ -96,3 +99,17 @@ async def test_the_scroll_position_keeps_no_trace_of_earlier_sizes(sample):
             await pilot.resize_terminal(*size)
             await settle(pilot)
         assert screen_text(pilot) == before
+
+
+async def test_earlier_snapshots_are_freed_without_the_garbage_collector(sample, root, request):
+    """It hardly ever runs in the explorer, and each snapshot holds the whole history."""
+    request.addfinalizer(gc.enable)
+    gc.disable()
+    graphs = []
+    async with explore(sample) as pilot:
+        await press(pilot, "e", "i")
+        for number in range(5):
+            Project(root).add(f"step {number}")
+            await press(pilot, "j", "k")
+            graphs.append(weakref.ref(pilot.app.session.state.snapshot._graph))
+        assert [graph() is None for graph in graphs] == [True, True, True, True, False]

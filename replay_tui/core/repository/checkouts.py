@@ -54,7 +54,6 @@ class Checkouts:
         self._folders: dict[str, str] = {}
         self._sites: dict[str, _Site] = {}
         self._holders: dict[str, str | None] = {}
-        self._paths: dict[str, RunPaths] = {}
         self._tops: dict[str, str] = {}
         self._reached: dict[str, str | None] = {}
         self._visited: dict[str, list[str]] = {}
@@ -71,16 +70,13 @@ class Checkouts:
 
     def paths(self, run: str) -> RunPaths:
         """Give the means to read the run's paths. A run from elsewhere keeps its own."""
-        if run not in self._paths:
-            folder = self._folder(run)
-            site = self._site(folder)
-            project = site.folder if site.is_ours else self._project_reached_by(run)
-            self._paths[run] = (
-                RunPaths(folder, folder)
-                if project is None
-                else RunPaths(folder, project, partial(self._relocate, run, project))
-            )
-        return self._paths[run]
+        # Not kept: it refers back to this, and the cycle would keep the graph in memory.
+        folder = self._folder(run)
+        site = self._site(folder)
+        project = site.folder if site.is_ours else self._project_reached_by(run)
+        if project is None:
+            return RunPaths(folder, folder)
+        return RunPaths(folder, project, partial(self._relocate, run, project))
 
     def files(self, step: Node) -> list[str]:
         """List the step's files as the project knows them."""

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from replay_tui.api.loop import Loop
     from replay_tui.api.memory import Memory
     from replay_tui.api.triage import TriageLists
-    from replay_tui.blame.lines import Blame
+    from replay_tui.blame.line_history import Blame
+    from replay_tui.blame.lines import FileBlame
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.check import Problem
     from replay_tui.history.conversation import Conversation
@@ -167,6 +168,10 @@ class Project:
     def blame(self, place: str) -> Blame:
         """Find the steps that wrote a file, or one line of it given as `PATH:LINE`."""
         return self.snapshot().blame(place)
+
+    def blame_lines(self, place: str, *, rev: str | None = None) -> FileBlame:
+        """Find the step that last wrote each line of `PATH[:LINE[-LINE]]`, now or at a revision."""
+        return self.snapshot().blame_lines(place, rev)
 
     def undo_patch(self, name: str) -> Undo:
         """Make a patch that takes back an edit and those that break without it. Apply nothing."""

@@ -24,7 +24,8 @@ from replay_tui.core.store.store import Store
 from replay_tui.history import views
 
 if TYPE_CHECKING:
-    from replay_tui.blame.lines import Blame
+    from replay_tui.blame.line_history import Blame
+    from replay_tui.blame.lines import Blamer, FileBlame
     from replay_tui.core.effects.actions import Action, ActionReader
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.conversation import Conversation
@@ -350,10 +351,17 @@ class Snapshot:
             return (upstream_of if upstream else impact_of)(actions, self._find(name), on_step)
 
     def blame(self, place: str) -> Blame:
-        from replay_tui.blame.lines import blame
+        from replay_tui.blame.line_history import history_of
+        from replay_tui.blame.lines import Place
 
-        with self._actions() as actions:
-            return blame(actions, self._store.root, place)
+        with self._blamer() as blamer:
+            return history_of(blamer, Place.parse(place.strip()))
+
+    def blame_lines(self, place: str, rev: str | None = None) -> FileBlame:
+        from replay_tui.blame.lines import Place
+
+        with self._blamer() as blamer:
+            return blamer.blame(Place.parse(place), rev)
 
     def undo_patch(self, name: str) -> Undo:
         from replay_tui.impact.undo import undo_patch
@@ -388,6 +396,13 @@ class Snapshot:
         from replay_tui.history.summaries import RunSummaries
 
         return RunSummaries(self._store, self._graph)
+
+    @contextmanager
+    def _blamer(self) -> Iterator[Blamer]:
+        from replay_tui.blame.lines import Blamer
+
+        with self._actions() as actions:
+            yield Blamer(actions, self._store.root)
 
     @contextmanager
     def _actions(self) -> Iterator[ActionReader]:

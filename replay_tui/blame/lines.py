@@ -1,166 +1,208 @@
-"""`impact --file PATH[:LINE]`: which steps wrote this file, or this line?"""
+"""`blame`: the step that last wrote each line of a file."""
 
-import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
+from replay_tui.blame.attribution import Attribution, LineMatch
+from replay_tui.blame.changes import Change, Changes
 from replay_tui.blame.redacted import as_recorded
+from replay_tui.blame.target import Target
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
-from replay_tui.core.base.redaction import MARK
-from replay_tui.core.effects.actions import Action, ActionReader
-from replay_tui.core.effects.contents import with_files_before
-from replay_tui.core.model.edits import ChangedLines, Edit, opcodes, split_lines
-from replay_tui.core.model.merge import is_rewording
+from replay_tui.core.base.limits import BLAMED_BYTES, MIB
+from replay_tui.core.base.paths import is_absolute
+from replay_tui.core.base.text import count_of
+from replay_tui.core.effects.actions import ActionReader
+from replay_tui.core.model.edits import split_lines
+from replay_tui.core.repository.git import GitFailed
+from replay_tui.core.repository.revisions import Origin, Repository, carried_over
 from replay_tui.core.repository.working_tree import read_working_file
+from replay_tui.history.step_context import StepOrigin, origins_of
 
-_UNCERTAIN = "  (the secret was replaced on import, so this step may not have changed it)"
-
-
-@dataclass(frozen=True)
-class Blamed:
-    id: str
-    detail: str
-    """For a line, how it read after this step."""
+_PLACE = re.compile(r"(?s)(.*?)(?::([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]+)?)?")
 
 
-@dataclass(frozen=True)
-class Blame:
-    """The steps that wrote a file or a line, newest first.
-
-    `text` is the line as it is now, or as last recorded if the file is gone.
-    """
+class Place(NamedTuple):
+    """A file, or some lines of it."""
 
     path: str
-    line: int | None
-    text: str | None
-    steps: tuple[Blamed, ...]
+    first: int | None = None
+    last: int | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Place":
+        """Read `PATH[:LINE[-LINE]]`. A column after the line, as compilers print, is ignored."""
+        match = _PLACE.fullmatch(text)
+        if not match or not match[1].strip():
+            raise InputError("Give a file, such as src/cart.py, src/cart.py:12 or src/cart.py:4-9.")
+        first = int(match[2]) if match[2] else None
+        return cls(match[1], first, int(match[3]) if match[3] else first)
+
+    def within(self, count: int) -> slice:
+        """Give the indexes of its lines in a file of this length, or say why there are none."""
+        if self.first is None or self.last is None:
+            return slice(0, count)
+        if not 1 <= self.first <= count:
+            size = count_of(count, "line")
+            raise InputError(f"{self.path} has {size}, so it has no line {self.first}.")
+        if self.last < self.first:
+            raise InputError(f"The lines {self.first}-{self.last} end before they begin.")
+        return slice(self.first - 1, self.last)
+
+
+@dataclass(frozen=True)
+class BlamedLine:
+    line: int
+    text: str
+    commit: str | None
+    """None if it is not committed, or git cannot tell."""
+    step: str | None
+    """None if no recorded step wrote it, which is no claim that a person did."""
+    match: LineMatch | None
+    candidates: tuple[str, ...] = ()
+    """Where its writer cannot be told: the steps of which one may have written it."""
 
     def to_json(self) -> Json:
-        return vars(self) | {"steps": [vars(step) for step in self.steps]}
-
-    @property
-    def place(self) -> str:
-        return self.path if self.line is None else f"{self.path}:{self.line}"
+        return vars(self) | {"candidates": list(self.candidates)}
 
 
-def blame(actions: ActionReader, root: Path, place: str) -> Blame:
-    """Find the steps that wrote `PATH` or `PATH:LINE`, in any checkout of the repository."""
-    match = re.fullmatch(r"(?s)(.*?)(?::(\d{1,9})(?::\d+)?)?", place.strip())
-    if not match or not match[1]:
-        raise InputError("Give a file, such as src/cart.py or src/cart.py:12.")
-    path = actions.checkouts.local_path(match[1])
-    changes = list(_history_of(actions, path))
-    if match[2] is None:
-        return Blame(
-            path,
-            None,
-            None,
-            tuple(Blamed(i, "") for i in dict.fromkeys(action.node.id for action, _ in changes)),
-        )
-    edits = [
-        (action.node.id, edit)
-        for action, name in changes
-        for edit in reversed(action.edits)
-        if edit.path == name
-    ]
-    content = read_working_file(root, path) or next(
-        filter(None, (_after(e) for _, e in edits)), None
-    )
-    if content is None:
-        raise InputError(
-            f"{path} is not in the project, and no transcript holds all of it.", "replay.not_found"
-        )
-    lines, number = split_lines(content), int(match[2])
-    if not 1 <= number <= len(lines):
-        raise InputError(f"{path} has {len(lines)} lines, so it has no line {number}.")
-    recorded = as_recorded(lines, (edit for _, edit in edits))
-    return Blame(path, number, lines[number - 1], tuple(_writers(recorded, number - 1, edits)))
+@dataclass(frozen=True)
+class FileBlame:
+    path: str
+    rev: str | None
+    """The commit in which the file was read, or None for the working tree."""
+    lines: tuple[BlamedLine, ...]
+    steps: dict[str, StepOrigin]
+    notes: tuple[str, ...]
+    """What could not be known, and why."""
+
+    def to_json(self) -> Json:
+        return {
+            "path": self.path,
+            "rev": self.rev,
+            "lines": [line.to_json() for line in self.lines],
+            "steps": {step: origin.to_json() for step, origin in self.steps.items()},
+            "notes": list(self.notes),
+        }
 
 
-def _history_of(actions: ActionReader, path: str) -> Iterator[tuple[Action, str]]:
-    """Find the steps that changed a file, newest first, each with the name that it had then."""
-    name: str | None = path
-    before = None
-    while name is not None:
-        changes = sorted(
-            _changes_to(actions, name),
-            key=lambda action: actions.graph.moment(action.node.id),
-            reverse=True,
-        )
-        current, name = name, None
-        for action in (
-            action
-            for action in changes
-            if before is None or actions.graph.moment(action.node.id) < before
-        ):
-            yield action, current
-            moves = (e.paths for e in action.effects if e.verb == "move")
-            if name := next((old for old, new in moves if new == current), None):
-                before = actions.graph.moment(action.node.id)
-                break
+class FileVersion(NamedTuple):
+    """A file's lines, with what git knows of each."""
+
+    path: str
+    lines: list[str]
+    origins: Sequence[Origin | None]
+    notes: tuple[str, ...] = ()
 
 
-def _changes_to(actions: ActionReader, path: str) -> Iterator[Action]:
-    name = posixpath.basename(path)
-    for node in actions.graph:
-        if node.is_action and any(name in text for text in (*node.files, node.command)):
-            action = actions.of(node)
-            if path in action.changed_paths and not actions.checkouts.is_elsewhere(node.run):
-                is_overwritten = any(edit.action == "write" for edit in action.edits)
-                yield with_files_before(actions, action) if is_overwritten else action
+class Blamer:
+    """Traces lines to steps. It reads each step once, however many files it is asked about."""
+
+    def __init__(self, actions: ActionReader, root: Path) -> None:
+        self.actions, self.changes, self._root = actions, Changes(actions), root
+
+    @cached_property
+    def repository(self) -> Repository | None:
+        return Repository.around(self._root)
+
+    def require_repository(self) -> Repository:
+        if self.repository is None:
+            raise InputError(f"This needs git, which finds no repository at {self._root}.")
+        return self.repository
+
+    def blame(self, place: Place, revision: str | None = None) -> FileBlame:
+        commit = None if revision is None else self.require_repository().commit(revision)
+        version = self.read(self.actions.checkouts.local_path(place.path), commit)
+        wanted = place.within(len(version.lines))
+        lines = tuple(self.lines_of(version)[wanted])
+        named = (step for line in lines for step in (line.step, *line.candidates) if step)
+        steps = origins_of(self.actions.graph, self.actions.evidence, dict.fromkeys(named))
+        return FileBlame(version.path, commit, lines, steps, version.notes)
+
+    def read(self, path: str, commit: str | None = None) -> FileVersion:
+        """Read a file in a commit or, with None, in the working tree, with its origins."""
+        if commit is not None:
+            stored = None if is_absolute(path) else self.require_repository().read(commit, path)
+            if stored is None:
+                message = f"{path} is not a file in commit {commit[:8]}, or this clone lacks it."
+                raise InputError(message, "replay.not_found")
+            return self._committed(path, _lines_in(path, _decoded(stored)), commit)
+        content = read_working_file(self._root, path)
+        if content is None:
+            cause = f"{path} is not a file in the project."
+            raise InputError(f"{cause} For one that is gone, give --rev.", "replay.not_found")
+        return self._uncommitted(path, _lines_in(path, content))
+
+    def lines_of(self, version: FileVersion) -> list[BlamedLine]:
+        attribution = self.attribute(version)
+        lines = []
+        for index, (text, origin) in enumerate(zip(version.lines, version.origins, strict=True)):
+            claim, commit = attribution.writers.get(index), origin.commit if origin else None
+            if claim:
+                lines.append(
+                    BlamedLine(index + 1, text, commit, claim.passage.step.id, claim.match)
+                )
+            else:
+                candidates = tuple(attribution.candidates.get(index, ()))
+                lines.append(BlamedLine(index + 1, text, commit, None, None, candidates))
+        return lines
+
+    def attribute(self, version: FileVersion) -> Attribution:
+        former_paths = (origin.path for origin in version.origins if origin)
+        deadlines = [origin.committed_at if origin else None for origin in version.origins]
+        changes = self.changes.to(version.path, former_paths)
+        return self.attribute_to(changes, version.path, version.lines, deadlines)
+
+    def attribute_to(
+        self,
+        changes: list[Change],
+        path: str,
+        lines: list[str],
+        deadlines: Sequence[datetime | None],
+    ) -> Attribution:
+        edits = (edit for action, _ in changes for edit in action.edits)
+        target = Target(path, as_recorded(lines, edits), deadlines)
+        find_elsewhere = partial(self.changes.passages_elsewhere, target=target)
+        return Attribution(target, self.changes.passages(changes, target), find_elsewhere)
+
+    def _committed(self, path: str, lines: list[str], commit: str) -> FileVersion:
+        repository = self.require_repository()
+        try:
+            origins = repository.origins(commit, path)
+        except GitFailed as error:
+            note = f"Lines are matched by their text alone, since {error.message}"
+            return FileVersion(path, lines, [None] * len(lines), (note,))
+        note = "This clone is shallow, so older lines are shown in its oldest commit."
+        return FileVersion(path, lines, origins, (note,) if repository.is_shallow else ())
+
+    def _uncommitted(self, path: str, lines: list[str]) -> FileVersion:
+        if self.repository is None:
+            note = "There is no git repository, so lines are matched by their text alone."
+            return FileVersion(path, lines, [None] * len(lines), (note,))
+        head = self.repository.head
+        stored = self.repository.read(head, path) if head else None
+        if head is None or stored is None:
+            return FileVersion(path, lines, [None] * len(lines))
+        last = self._committed(path, _without_returns(split_lines(_decoded(stored))), head)
+        return last._replace(lines=lines, origins=carried_over(last.origins, last.lines, lines))
 
 
-def _after(edit: Edit) -> str | None:
-    if edit.action != "replace":
-        return edit.new
-    return None if edit.before is None else edit.applied_to(edit.before)
+def _decoded(content: bytes) -> str:
+    return content.decode("utf-8", "surrogateescape")
 
 
-def _writers(lines: list[str], index: int, edits: list[tuple[str, Edit]]) -> Iterator[Blamed]:
-    """Follow a line back through the edits, newest first, and through its rewordings."""
-    for node_id, edit in edits:
-        after, before = _after(edit), edit.before or ""
-        if after is None:
-            after = "\n".join([*lines, ""])
-            if not edit.new or edit.new not in after:
-                if lines[index].strip() in map(str.strip, ChangedLines.of(edit).added):
-                    yield Blamed(node_id, lines[index])
-                elif _may_have_changed_secret(edit, lines[index]):
-                    yield Blamed(node_id, lines[index] + _UNCERTAIN)
-                continue
-            before = after.replace(edit.new, edit.old, -1 if edit.everywhere else 1)
-        then, earlier = split_lines(after), split_lines(before)
-        position, is_same = _trace(lines, index, then)
-        if position is None or not is_same:
-            continue
-        previous, is_same = _trace(then, position, earlier)
-        if not is_same:
-            yield Blamed(node_id, then[position])
-        elif _may_have_changed_secret(edit, then[position]):
-            yield Blamed(node_id, then[position] + _UNCERTAIN)
-        if previous is None:
-            return
-        lines, index = earlier, previous
+def _lines_in(path: str, content: str) -> list[str]:
+    if "\0" in content:
+        raise InputError(f"{path} is a binary file, so it has no lines to blame.")
+    if len(content) > BLAMED_BYTES:
+        raise InputError(f"{path} is too large to blame: the limit is {BLAMED_BYTES // MIB} MiB.")
+    return _without_returns(split_lines(content.removeprefix("\ufeff")))
 
 
-def _may_have_changed_secret(edit: Edit, line: str) -> bool:
-    """Tell whether an edit wrote over a line's secret, where the old and the new look alike."""
-    marked = (part.strip() for part in split_lines(edit.new) if MARK in part)
-    return any(part in line for part in marked)
-
-
-def _trace(lines: list[str], index: int, other: list[str]) -> tuple[int | None, bool]:
-    """Find a line in another version of its file, and tell whether it is the same there."""
-    bare, other_bare = ([line.strip() for line in each] for each in (lines, other))
-    for tag, start, end, other_start, other_end in opcodes(bare, other_bare):
-        if start <= index < end:
-            if tag == "equal":
-                return other_start + index - start, True
-            alike = (
-                i for i in range(other_start, other_end) if is_rewording(bare[index], other_bare[i])
-            )
-            return next(alike, None), False
-    return None, False
+def _without_returns(lines: Iterable[str]) -> list[str]:
+    return [line.removesuffix("\r") for line in lines]

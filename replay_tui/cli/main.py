@@ -29,6 +29,7 @@ _MODULE_OF = {
     "add": "graph",
     "link": "graph",
     "fix": "graph",
+    "blame": "blame",
     "impact": "impact",
     "triage": "triage",
     "loop": "loop",

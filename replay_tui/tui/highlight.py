@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from replay_tui.api.glyphs import GRADE_GLYPHS
-from replay_tui.api.results.impact import Blame, Grade, Graded, Impact
+from replay_tui.api.results.blame import Blame
+from replay_tui.api.results.impact import Grade, Graded, Impact
 from replay_tui.api.snapshot import SearchResult, Snapshot
 from replay_tui.api.text import count_of, one_line
 

@@ -1,6 +1,5 @@
 """Grades, blame, undo patches and the lists of fixes."""
 
-from replay_tui.blame.lines import Blame
 from replay_tui.impact.grading.grades import GRADES, Grade, Graded, Impact
 from replay_tui.impact.triage.lists import VERDICTS, Item, Triage, TriageVerdict
 from replay_tui.impact.undo import Undo
@@ -8,7 +7,6 @@ from replay_tui.impact.undo import Undo
 __all__ = [
     "GRADES",
     "VERDICTS",
-    "Blame",
     "Grade",
     "Graded",
     "Impact",

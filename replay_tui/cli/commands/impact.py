@@ -2,16 +2,17 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 import click
 
 from replay_tui.api.errors import InputError, ReplayError
 from replay_tui.api.glyphs import GRADE_GLYPHS
 from replay_tui.api.project import Project
-from replay_tui.api.results.impact import Blame, Graded, Impact
+from replay_tui.api.results.blame import Blame
+from replay_tui.api.results.impact import Graded, Impact
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import one_line, printable
+from replay_tui.cli.commands.blame import from_here
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import (
     dim,
@@ -49,7 +50,7 @@ def impact(
     snapshot = project.snapshot()
     warn_if_evidence_is_lost(project)
     if name is None:
-        found = snapshot.blame(_from_here(project, place or ""))
+        found = snapshot.blame(from_here(project, place or ""))
         invocation.respond(found.to_json(), lambda: _blame_lines(snapshot, found))
     elif patch:
         _print_patch(invocation, project, name)
@@ -59,13 +60,6 @@ def impact(
         invocation.respond(
             graded.to_json(), lambda: _impact_lines(snapshot, graded, title, with_order)
         )
-
-
-def _from_here(project: Project, place: str) -> str:
-    """Resolve a path from the working folder if it names a file there, else from the root."""
-    here = Path.cwd()
-    is_here = here.is_relative_to(project.root) and (here / place.partition(":")[0]).is_file()
-    return str(here / place) if is_here else place
 
 
 def _impact_lines(

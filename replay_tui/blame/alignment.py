@@ -1,0 +1,165 @@
+"""Finding where in a file a passage stands now, though lines have come, gone and moved since."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from replay_tui.blame.passages import Passage, Role
+from replay_tui.blame.target import Target, size_of
+from replay_tui.core.model.edits import opcodes
+
+# A line that the file has more often than this can extend a match, but not begin one.
+_MOST_TWINS = 24
+_WIDEST_GAP = 40
+_NEARBY_ROWS = 6
+
+
+class _Block(NamedTuple):
+    """Rows that are the same in the passage and the target. The heaviest sorts first."""
+
+    negative_weight: float
+    start: int
+    size: int
+    target_start: int
+
+
+class Gap(NamedTuple):
+    """Rows of the passage that were not found, and the target's rows that stand in their place."""
+
+    rows: range
+    target_rows: range
+
+
+@dataclass(eq=False)
+class Alignment:
+    """The rows that a passage and a target share. No row of either is paired twice."""
+
+    passage: Passage
+    target: Target
+    pairs: dict[int, int] = field(default_factory=dict)
+    """The passage's row for each of the target's."""
+    doubtful: set[int] = field(default_factory=set)
+    """The target's rows in places that fit an added part of the passage equally well."""
+
+    def support(self, target_row: int) -> float:
+        """Weigh how much of a row's surroundings the passage has too."""
+        nearby = range(target_row - _NEARBY_ROWS, target_row + _NEARBY_ROWS + 1)
+        return sum(self.target.weights[row] for row in nearby if row in self.pairs)
+
+    @property
+    def is_whole(self) -> bool:
+        """Tell whether all of the passage stands in one piece, as it was written."""
+        size = len(self.passage.keys)
+        return len(self.pairs) == size and max(self.pairs) - min(self.pairs) == size - 1
+
+    def gaps(self) -> Iterator[Gap]:
+        """Give the gaps between the parts that were found in order, and at both ends."""
+        if not self.pairs:
+            return
+        found = sorted((row, target_row) for target_row, row in self.pairs.items())
+        (first, target_first), (last, target_last) = found[0], found[-1]
+        size, target_size = len(self.passage.keys), len(self.target.keys)
+        # At an end, a formatter may have made several lines of one.
+        start = -1, max(target_first - 3 * first, 0) - 1
+        end = size, min(target_last + 1 + 3 * (size - last - 1), target_size)
+        for (above, target_above), (below, target_below) in pairwise([start, *found, end]):
+            gap = Gap(range(above + 1, below), range(target_above + 1, target_below))
+            if all(0 < len(rows) <= _WIDEST_GAP for rows in gap):
+                yield gap
+
+
+def align(passage: Passage, target: Target, least_weight: float) -> Alignment:
+    """Pair the heaviest runs of equal rows first, and then the lighter ones between them."""
+    alignment, paired = Alignment(passage, target), set[int]()
+    least_weight = min(least_weight, sum(map(size_of, passage.keys)))
+    blocks = list(_blocks(passage, target))
+    heapq.heapify(blocks)
+    while blocks:
+        best = heapq.heappop(blocks)
+        if best.size < len(passage.keys) and -best.negative_weight < least_weight:
+            continue
+        twins = [best]
+        while blocks and blocks[0][:3] == best[:3]:
+            twins.append(heapq.heappop(blocks))
+        fitting = []
+        for block in twins:
+            parts = list(_free_parts(block, alignment, paired))
+            if parts != [block]:
+                for part in parts:
+                    heapq.heappush(blocks, part)
+            elif _is_in_time(block, alignment):
+                fitting.append(block)
+        if len(fitting) == 1:
+            alignment.pairs.update(_pairs_of(fitting[0]))
+            paired.update(row for _, row in _pairs_of(fitting[0]))
+        else:
+            pairs = (pair for block in fitting for pair in _pairs_of(block))
+            alignment.doubtful.update(t for t, row in pairs if _is_written(passage, row))
+    for gap in list(alignment.gaps()):
+        _fill(gap, alignment)
+    return alignment
+
+
+def _blocks(passage: Passage, target: Target) -> Iterator[_Block]:
+    """Find each longest run of equal rows that holds a line which is rare in the target."""
+    keys, target_keys = passage.keys, target.keys
+    ends: dict[int, int] = {}
+    for row, key in enumerate(keys):
+        twins = target.rows_of.get(key, ())
+        for target_row in twins if len(twins) <= _MOST_TWINS else ():
+            shift = target_row - row
+            if ends.get(shift, 0) > row:
+                continue
+            start, end = row, row + 1
+            while min(start, start + shift) and keys[start - 1] == target_keys[start - 1 + shift]:
+                start -= 1
+            last = min(len(keys), len(target_keys) - shift)
+            while end < last and keys[end] == target_keys[end + shift]:
+                end += 1
+            ends[shift] = end
+            yield _block(target, start, end - start, start + shift)
+
+
+def _block(target: Target, start: int, size: int, target_start: int) -> _Block:
+    return _Block(-target.weight(target_start, size), start, size, target_start)
+
+
+def _pairs_of(block: _Block) -> list[tuple[int, int]]:
+    return [(block.target_start + offset, block.start + offset) for offset in range(block.size)]
+
+
+def _free_parts(block: _Block, alignment: Alignment, paired: set[int]) -> Iterator[_Block]:
+    def is_taken(pair: tuple[int, int]) -> bool:
+        return pair[0] in alignment.pairs or pair[1] in paired
+
+    for are_taken, pairs in groupby(_pairs_of(block), is_taken):
+        if not are_taken:
+            (target_start, start), *rest = pairs
+            yield _block(alignment.target, start, 1 + len(rest), target_start)
+
+
+def _is_written(passage: Passage, row: int) -> bool:
+    return passage.role_of_row(row) is not Role.KEPT
+
+
+def _is_in_time(block: _Block, alignment: Alignment) -> bool:
+    """Rule out a place where all that the step added had been committed before it ran."""
+    passage, target = alignment.passage, alignment.target
+    lines = [target.line_of_row[t] for t, row in _pairs_of(block) if _is_written(passage, row)]
+    return not lines or any(target.allows(passage.step, line) for line in lines)
+
+
+def _fill(gap: Gap, alignment: Alignment) -> None:
+    """Pair the equal rows of a gap between two parts, in order. Its place vouches for them."""
+    keys, target_keys, pairs = alignment.passage.keys, alignment.target.keys, alignment.pairs
+    if gap.target_rows.start - 1 not in pairs or gap.target_rows.stop not in pairs:
+        return
+    old, new = [keys[row] for row in gap.rows], [target_keys[row] for row in gap.target_rows]
+    if set(old).isdisjoint(new):
+        return
+    for tag, start, end, new_start, new_end in opcodes(old, new):
+        if tag == "equal":
+            equal = zip(gap.target_rows[new_start:new_end], gap.rows[start:end], strict=True)
+            pairs.update(pair for pair in equal if pair[0] not in pairs)

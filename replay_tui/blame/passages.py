@@ -1,0 +1,141 @@
+"""Passages: the lines that a step left in a file, with those around them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from replay_tui.blame.target import DISTINCTIVE, Target, keys_of
+from replay_tui.core.base.redaction import MARK
+from replay_tui.core.model.edits import Edit, opcodes, split_lines
+from replay_tui.core.model.nodes import Node
+
+_CONTEXT_LINES = 12
+_SHORTEST_PART = 6
+
+
+class Role(Enum):
+    KEPT = auto()
+    ADDED = auto()
+    PERHAPS_ADDED = auto()
+    """The step may only have kept it, as when it overwrote a file that was not recorded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    step: Node
+    path: str
+    lines: list[str]
+    roles: list[Role]
+    before: list[str]
+    """What stood in the place of `lines`, as far as that is known."""
+
+    @cached_property
+    def line_keys(self) -> list[str]:
+        return keys_of("\n".join(self.lines))
+
+    @cached_property
+    def line_of_row(self) -> list[int]:
+        return [index for index, key in enumerate(self.line_keys) if key]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [self.line_keys[index] for index in self.line_of_row]
+
+    def role_of_row(self, row: int) -> Role:
+        return self.roles[self.line_of_row[row]]
+
+
+def passages_of(step: Node, edit: Edit, target: Target) -> Iterator[Passage]:
+    """Give what an edit wrote: one passage, or one for each place if it changed several."""
+    if edit.action == "replace" and edit.old and edit.old in (edit.before or ""):
+        yield from _in_known_file(step, edit, edit.before or "")
+    elif edit.action == "replace":
+        yield from _in_unknown_file(step, edit, target)
+    elif edit.action != "delete":
+        is_known = edit.action == "create" or edit.before is not None
+        role = Role.ADDED if is_known else Role.PERHAPS_ADDED
+        yield _passage(step, edit, edit.before or "", edit.new, role)
+
+
+def passage_of_script(step: Node, path: str, script: str) -> Passage:
+    """Take a script that writes a file for a text of which any line may have gone into it."""
+    # The first and the last line of a long string have its quote marks on them.
+    lines = split_lines(re.sub("\"\"\"|'''|`", "\n", script))
+    return Passage(step, path, lines, [Role.PERHAPS_ADDED] * len(lines), [])
+
+
+def _in_known_file(step: Node, edit: Edit, content: str) -> Iterator[Passage]:
+    for start, end in _whole_lines_with(edit.old, content, edit.everywhere):
+        old = content[start:end]
+        new = old.replace(edit.old, edit.new, -1 if edit.everywhere else 1)
+        above = split_lines(content[max(start - 200 * _CONTEXT_LINES, 0) : start])
+        below = split_lines(content[end : end + 200 * _CONTEXT_LINES])
+        around = above[-_CONTEXT_LINES:], below[:_CONTEXT_LINES]
+        yield _passage(step, edit, old, new, Role.ADDED, around)
+
+
+def _in_unknown_file(step: Node, edit: Edit, target: Target) -> Iterator[Passage]:
+    """Give the passages of a replacement, which may begin and end in the middle of a line.
+
+    The rest of those lines is taken from the target, if the new text is still there.
+    """
+    spans = list(_whole_lines_with(edit.new, target.text, everywhere=True)) if edit.new else []
+    if edit.everywhere:
+        spans = _first_committed(spans, step, target)
+    elif len(spans) != 1 or len(edit.new.strip()) < _SHORTEST_PART:
+        spans = []
+    for start, end in spans:
+        new = target.text[start:end]
+        is_sure = new.strip() == edit.new.strip() or "\n" in edit.new.strip()
+        old = new.replace(edit.new, edit.old)
+        yield _passage(step, edit, old, new, Role.ADDED if is_sure else Role.PERHAPS_ADDED)
+    if not spans:
+        yield _passage(step, edit, edit.old, edit.new, Role.ADDED)
+
+
+def _first_committed(
+    spans: list[tuple[int, int]], step: Node, target: Target
+) -> list[tuple[int, int]]:
+    """Keep the places that were committed first after a step: later ones were written later."""
+    lines = {span: target.text.count("\n", 0, span[0]) for span in spans}
+    times = {span: target.deadlines[i] for span, i in lines.items() if target.allows(step, i)}
+    first = min(filter(None, times.values()), default=None)
+    return [span for span, time in times.items() if time == first]
+
+
+def _whole_lines_with(part: str, text: str, everywhere: bool) -> Iterator[tuple[int, int]]:
+    """Give the offsets between which lie the lines that hold a part of a text."""
+    end = 0
+    while (position := text.find(part, end)) >= 0:
+        start = text.rfind("\n", 0, position) + 1
+        end = text.find("\n", position + len(part) - 1) + 1 or len(text)
+        yield start, end
+        if not everywhere:
+            return
+
+
+def _passage(
+    step: Node,
+    edit: Edit,
+    old_text: str,
+    new_text: str,
+    role: Role,
+    around: tuple[list[str], list[str]] = ([], []),
+) -> Passage:
+    old, new = (split_lines(text.replace("\r\n", "\n")) for text in (old_text, new_text))
+    roles, removed = [role] * len(new), set(old)
+    for tag, _, _, start, end in opcodes(old, new):
+        for index in range(start, end):
+            line = new[index]
+            if tag == "equal":
+                # An old secret and a new one look the same, once both are replaced.
+                hides_change = MARK in line and edit.action == "replace" and MARK in edit.new
+                roles[index] = Role.PERHAPS_ADDED if hides_change else Role.KEPT
+            elif line in removed and len(line.strip()) >= DISTINCTIVE:
+                is_copy = new.count(line) > old.count(line)
+                roles[index] = role if is_copy else Role.PERHAPS_ADDED
+    above, below = around
+    roles = [Role.KEPT] * len(above) + roles + [Role.KEPT] * len(below)
+    return Passage(step, edit.path, above + new + below, roles, above + old + below)

@@ -3,10 +3,11 @@
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from replay_tui.blame.passages import Passage, Role
+from replay_tui.blame.passages import WRITTEN, Passage
 from replay_tui.blame.target import Target, size_of
 from replay_tui.core.model.edits import opcodes
 
@@ -48,11 +49,21 @@ class Alignment:
         nearby = range(target_row - _NEARBY_ROWS, target_row + _NEARBY_ROWS + 1)
         return sum(self.target.weights[row] for row in nearby if row in self.pairs)
 
-    @property
+    @cached_property
+    def stretches(self) -> dict[int, range]:
+        """For each paired row of the target: the unbroken run of paired rows that it is in."""
+        found = {}
+        pairs = enumerate(sorted(self.pairs.items()))
+        for _, group in groupby(pairs, lambda each: (each[1][0] - each[0], each[1][1] - each[0])):
+            rows = [target_row for _, (target_row, _) in group]
+            found.update(dict.fromkeys(rows, range(rows[0], rows[-1] + 1)))
+        return found
+
+    @cached_property
     def is_whole(self) -> bool:
         """Tell whether all of the passage stands in one piece, as it was written."""
-        size = len(self.passage.keys)
-        return len(self.pairs) == size and max(self.pairs) - min(self.pairs) == size - 1
+        rows = len(self.passage.keys)
+        return len(self.pairs) == rows and len(next(iter(self.stretches.values()))) == rows
 
     def gaps(self) -> Iterator[Gap]:
         """Give the gaps between the parts that were found in order, and at both ends."""
@@ -141,7 +152,7 @@ def _free_parts(block: _Block, alignment: Alignment, paired: set[int]) -> Iterat
 
 
 def _is_written(passage: Passage, row: int) -> bool:
-    return passage.role_of_row(row) is not Role.KEPT
+    return passage.row_roles[row] in WRITTEN
 
 
 def _is_in_time(block: _Block, alignment: Alignment) -> bool:

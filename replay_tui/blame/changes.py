@@ -69,19 +69,18 @@ class Changes:
                     yield from passages_of(step, edit, target)
 
     def _back(self, path: str) -> Iterator[Change]:
-        name: str | None = path
-        before = None
-        while name is not None:
-            current, name = name, None
-            for action in self._changes_to(current):
+        """Give the changes under a name, and under each earlier name up to the move from it."""
+        names: list[tuple[str, tuple[int, int] | None]] = [(path, None)]
+        for name, until in names:
+            for action in self._changes_to(name):
                 moment = self._graph.moment(action.node.id)
-                if before is not None and moment >= before:
-                    continue
-                yield action, current
-                moves = (effect.paths for effect in action.effects if effect.verb == "move")
-                if name := next((old for old, new in moves if new == current), None):
-                    before = moment
-                    break
+                if until is None or moment < until:
+                    yield action, name
+                    moves = (effect.paths for effect in action.effects if effect.verb == "move")
+                    known = {known for known, _ in names}
+                    names += [
+                        (old, moment) for old, new in moves if new == name and old not in known
+                    ]
 
     def _changes_to(self, path: str) -> Iterator[Action]:
         """Give the steps that changed the file while it had this name, newest first."""

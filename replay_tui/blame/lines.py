@@ -8,8 +8,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from replay_tui.blame.attribution import Attribution, LineMatch
+from replay_tui.blame.attribution import Attribution
 from replay_tui.blame.changes import Change, Changes
+from replay_tui.blame.claims import LineMatch
 from replay_tui.blame.redacted import as_recorded
 from replay_tui.blame.target import Target
 from replay_tui.core.base.errors import InputError
@@ -66,6 +67,8 @@ class BlamedLine:
     match: LineMatch | None
     candidates: tuple[str, ...] = ()
     """Where its writer cannot be told: the steps of which one may have written it."""
+    rearranged_by: str | None = None
+    """A later step that moved it within the file, or changed only its white space."""
 
     def to_json(self) -> Json:
         return vars(self) | {"candidates": list(self.candidates)}
@@ -120,7 +123,12 @@ class Blamer:
         version = self.read(self.actions.checkouts.local_path(place.path), commit)
         wanted = place.within(len(version.lines))
         lines = tuple(self.lines_of(version)[wanted])
-        named = (step for line in lines for step in (line.step, *line.candidates) if step)
+        named = (
+            step
+            for line in lines
+            for step in (line.step, line.rearranged_by, *line.candidates)
+            if step
+        )
         steps = origins_of(self.actions.graph, self.actions.evidence, dict.fromkeys(named))
         return FileBlame(version.path, commit, lines, steps, version.notes)
 
@@ -142,14 +150,17 @@ class Blamer:
         attribution = self.attribute(version)
         lines = []
         for index, (text, origin) in enumerate(zip(version.lines, version.origins, strict=True)):
-            claim, commit = attribution.writers.get(index), origin.commit if origin else None
-            if claim:
-                lines.append(
-                    BlamedLine(index + 1, text, commit, claim.passage.step.id, claim.match)
-                )
-            else:
-                candidates = tuple(attribution.candidates.get(index, ()))
-                lines.append(BlamedLine(index + 1, text, commit, None, None, candidates))
+            claim, rearranger = attribution.writers.get(index), attribution.rearrangers.get(index)
+            line = BlamedLine(
+                line=index + 1,
+                text=text,
+                commit=origin.commit if origin else None,
+                step=claim.passage.step.id if claim else None,
+                match=claim.match if claim else None,
+                candidates=() if claim else tuple(attribution.candidates.get(index, ())),
+                rearranged_by=rearranger.id if rearranger else None,
+            )
+            lines.append(line)
         return lines
 
     def attribute(self, version: FileVersion) -> Attribution:

@@ -1,10 +1,12 @@
 """Passages: the lines that a step left in a file, with those around them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from itertools import groupby
 
 from replay_tui.blame.target import DISTINCTIVE, Target, keys_of
 from replay_tui.core.base.redaction import MARK
@@ -20,6 +22,11 @@ class Role(Enum):
     ADDED = auto()
     PERHAPS_ADDED = auto()
     """The step may only have kept it, as when it overwrote a file that was not recorded."""
+    REARRANGED = auto()
+    """The step moved it, or changed only its white space."""
+
+
+WRITTEN = (Role.ADDED, Role.PERHAPS_ADDED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +50,16 @@ class Passage:
     def keys(self) -> list[str]:
         return [self.line_keys[index] for index in self.line_of_row]
 
-    def role_of_row(self, row: int) -> Role:
-        return self.roles[self.line_of_row[row]]
+    @cached_property
+    def row_roles(self) -> list[Role]:
+        return [self.roles[index] for index in self.line_of_row]
+
+    def removal(self) -> "Passage":
+        """Give what stood here before the step, in which the lines that it removed count as added."""
+        kept = set(self.line_keys)
+        keys = keys_of("\n".join(self.before))
+        roles = [Role.KEPT if key in kept else Role.ADDED for key in keys]
+        return Passage(self.step, self.path, self.before, roles, self.lines)
 
 
 def passages_of(step: Node, edit: Edit, target: Target) -> Iterator[Passage]:
@@ -125,17 +140,41 @@ def _passage(
     around: tuple[list[str], list[str]] = ([], []),
 ) -> Passage:
     old, new = (split_lines(text.replace("\r\n", "\n")) for text in (old_text, new_text))
-    roles, removed = [role] * len(new), set(old)
-    for tag, _, _, start, end in opcodes(old, new):
-        for index in range(start, end):
-            line = new[index]
-            if tag == "equal":
-                # An old secret and a new one look the same, once both are replaced.
-                hides_change = MARK in line and edit.action == "replace" and MARK in edit.new
-                roles[index] = Role.PERHAPS_ADDED if hides_change else Role.KEPT
-            elif line in removed and len(line.strip()) >= DISTINCTIVE:
-                is_copy = new.count(line) > old.count(line)
-                roles[index] = role if is_copy else Role.PERHAPS_ADDED
+    roles = [role if each is Role.ADDED else each for each in _roles(old, new)]
+    if edit.action == "replace" and MARK in edit.new:
+        # An old secret and a new one look the same, once both are replaced.
+        roles = [
+            Role.PERHAPS_ADDED if MARK in line and each is Role.KEPT else each
+            for line, each in zip(new, roles, strict=True)
+        ]
     above, below = around
     roles = [Role.KEPT] * len(above) + roles + [Role.KEPT] * len(below)
     return Passage(step, edit.path, above + new + below, roles, above + old + below)
+
+
+def _roles(old: list[str], new: list[str]) -> list[Role]:
+    """Tell which of the new lines were kept, rearranged or added."""
+    roles = [Role.ADDED] * len(new)
+    removed = Counter[str]()
+    for tag, start, end, new_start, new_end in opcodes(old, new):
+        if tag == "equal":
+            roles[new_start:new_end] = [Role.KEPT] * (new_end - new_start)
+        else:
+            removed.update(map(_bare, old[start:end]))
+    for index, line in enumerate(new if removed else ()):
+        bare = _bare(line)
+        if roles[index] is Role.ADDED and removed[bare] and len(bare) >= DISTINCTIVE:
+            removed[bare] -= 1
+            roles[index] = Role.REARRANGED
+    # Between two rearranged lines, or where nothing else changed, so is a short one.
+    for is_short, group in groupby(range(len(new)), lambda i: len(_bare(new[i])) < DISTINCTIVE):
+        indexes = list(group)
+        beside = {roles[i] for i in (indexes[0] - 1, indexes[-1] + 1) if 0 <= i < len(new)}
+        for index in indexes if is_short and Role.ADDED not in beside else ():
+            if roles[index] is Role.ADDED and removed[_bare(new[index])]:
+                roles[index] = Role.REARRANGED
+    return roles
+
+
+def _bare(line: str) -> str:
+    return "".join(line.split())

@@ -1,6 +1,6 @@
 """Who wrote a file's lines."""
 
-from replay_tui.blame.attribution import LineMatch
+from replay_tui.blame.claims import LineMatch
 from replay_tui.blame.line_history import Blame
 from replay_tui.blame.lines import BlamedLine, FileBlame, Place
 from replay_tui.history.step_context import StepOrigin

@@ -1,0 +1,169 @@
+"""Claims: the ways in which a step's line can have become a line of a file."""
+
+from collections.abc import Callable, Iterable, Iterator
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from replay_tui.blame.alignment import Alignment, Gap
+from replay_tui.blame.passages import WRITTEN, Passage, Role
+from replay_tui.blame.target import DISTINCTIVE, Target
+
+LineMatch = Literal["exact", "reformatted", "moved", "reworded"]
+IsOpen = Callable[[int], bool]
+"""Tells whether a row of the target has no writer yet."""
+
+_LEAST_LIKENESS = 0.75
+_LONGEST_COMPARED = 200
+
+
+class Claim(NamedTuple):
+    """A line of the target, and the line of a passage that it may have come from."""
+
+    target_line: int
+    passage: Passage
+    line: int
+    match: LineMatch
+    alignment: Alignment | None = None
+    """For a line that was paired as equal: the alignment, and its row or that of a line beside it."""
+    target_row: int = -1
+
+    @property
+    def is_sure(self) -> bool:
+        return self.passage.roles[self.line] is Role.ADDED
+
+    @property
+    def is_whole(self) -> bool:
+        return self.alignment is not None and self.alignment.is_whole
+
+    def support(self) -> float:
+        return self.alignment.support(self.target_row) if self.alignment else 0
+
+
+def match_of(target: Target, line: int, passage: Passage, own: int) -> LineMatch:
+    """Say how a line differs from the one that a step wrote, which has the same key."""
+    now, written = target.lines[line], passage.lines[own]
+    if passage.path != target.path:
+        return "moved"
+    if written == now:
+        return "exact"
+    return "reformatted" if "".join(written.split()) == "".join(now.split()) else "reworded"
+
+
+def equal_lines(alignment: Alignment) -> Iterator[Claim]:
+    """Claim the paired lines that the step wrote, and the blank ones that it wrote beside any."""
+    target, passage = alignment.target, alignment.passage
+    written = {own for own, role in enumerate(passage.roles) if role in WRITTEN}
+    claimed: set[int] = set()
+    for target_row, row in alignment.pairs.items():
+        here, there = target.line_of_row[target_row], passage.line_of_row[row]
+        if written.isdisjoint((there - 1, there, there + 1)):
+            continue
+        for line, own in _with_blank_neighbours(target, here, passage, there):
+            if own in written and line not in claimed:
+                claimed.add(line)
+                match = match_of(target, line, passage, own)
+                yield Claim(line, passage, own, match, alignment, target_row)
+
+
+def rewrapped_lines(alignment: Alignment, is_open: IsOpen) -> Iterator[Claim]:
+    """Claim the lines that a formatter has split or joined."""
+    target, passage = alignment.target, alignment.passage
+    paired = set(alignment.pairs.values())
+    lost = [r for r, role in enumerate(passage.row_roles) if role in WRITTEN and r not in paired]
+    for rows in stretches(lost):
+        key = "".join(passage.keys[row] for row in rows)
+        found = target.rows_spelling(key) if len(key) >= 2 * DISTINCTIVE else range(0)
+        if len(found) != len(rows):
+            yield from _claims_on(found, alignment, rows[0])
+    for gap in _open_gaps(alignment, is_open):
+        yield from _rewrapped_in(gap, alignment)
+
+
+def reworded_lines(alignment: Alignment, is_open: IsOpen) -> Iterator[Claim]:
+    """Claim the lines that stand where a step's line stood, and are much like it."""
+    target, passage = alignment.target, alignment.passage
+    for gap in _open_gaps(alignment, is_open):
+        rows = list(gap.rows)
+        for target_row in filter(is_open, gap.target_rows):
+            key = target.keys[target_row]
+            added = (row for row in rows if passage.row_roles[row] is Role.ADDED)
+            likeness, row = _likest(key, passage, added)
+            kept = (row for row in rows if passage.row_roles[row] is not Role.ADDED)
+            if likeness and likeness > _likest(key, passage, kept)[0]:
+                rows.remove(row)
+                line = target.line_of_row[target_row]
+                yield Claim(line, passage, passage.line_of_row[row], "reworded")
+
+
+def stretches(numbers: list[int]) -> Iterator[list[int]]:
+    """Split rising numbers where they skip one."""
+    for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        yield [number for _, number in group]
+
+
+def _open_gaps(alignment: Alignment, is_open: IsOpen) -> Iterator[Gap]:
+    roles = alignment.passage.row_roles
+    for gap in alignment.gaps():
+        if any(roles[row] in WRITTEN for row in gap.rows) and any(map(is_open, gap.target_rows)):
+            yield gap
+
+
+def _rewrapped_in(gap: Gap, alignment: Alignment) -> Iterator[Claim]:
+    """Claim the rows of a gap of which several spell one row on its other side."""
+    keys, target_keys = alignment.passage.keys, alignment.target.keys
+    roles = alignment.passage.row_roles
+    for row in (row for row in gap.rows if roles[row] in WRITTEN):
+        yield from _claims_on(_spelling(keys[row], target_keys, gap.target_rows), alignment, row)
+    for target_row in gap.target_rows:
+        written = [
+            r for r in _spelling(target_keys[target_row], keys, gap.rows) if roles[r] in WRITTEN
+        ]
+        yield from _claims_on([target_row], alignment, written[0]) if written else ()
+
+
+def _spelling(key: str, keys: list[str], rows: range) -> range:
+    """Find two or more rows in a row that read as this key when joined."""
+    for first in rows:
+        rest, last = key, first
+        while last < rows.stop and rest.startswith(keys[last]):
+            rest, last = rest.removeprefix(keys[last]), last + 1
+        if not rest and last - first > 1:
+            return range(first, last)
+    return range(0)
+
+
+def _claims_on(target_rows: Iterable[int], alignment: Alignment, row: int) -> Iterator[Claim]:
+    target, passage = alignment.target, alignment.passage
+    match: LineMatch = "reformatted" if passage.path == target.path else "moved"
+    for target_row in target_rows:
+        yield Claim(target.line_of_row[target_row], passage, passage.line_of_row[row], match)
+
+
+def _with_blank_neighbours(
+    target: Target, line: int, passage: Passage, own: int
+) -> Iterator[tuple[int, int]]:
+    """Give a pair of lines, and the blank lines above and below them that both sides have."""
+    yield line, own
+    for direction in (-1, 1):
+        here, there = line + direction, own + direction
+        while _is_blank(target.line_keys, here) and _is_blank(passage.line_keys, there):
+            yield here, there
+            here, there = here + direction, there + direction
+
+
+def _is_blank(keys: list[str], index: int) -> bool:
+    return 0 <= index < len(keys) and not keys[index]
+
+
+def _likest(key: str, passage: Passage, rows: Iterable[int]) -> tuple[float, int]:
+    """Find the row that is most like a key, with a likeness of 0 if none is much like it."""
+    matcher = SequenceMatcher(None, "", key[:_LONGEST_COMPARED], autojunk=False)
+    best = 0.0, -1
+    for row in rows:
+        matcher.set_seq1(passage.keys[row][:_LONGEST_COMPARED])
+        least = max(best[0], _LEAST_LIKENESS)
+        is_hopeful = matcher.real_quick_ratio() >= least and matcher.quick_ratio() >= least
+        if is_hopeful and (likeness := matcher.ratio()) >= least and likeness > best[0]:
+            best = likeness, row
+    return best

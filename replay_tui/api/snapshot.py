@@ -402,7 +402,7 @@ class Snapshot:
         from replay_tui.blame.lines import Blamer
 
         with self._actions() as actions:
-            yield Blamer(actions, self._store.root)
+            yield Blamer(self._store, actions)
 
     @contextmanager
     def _actions(self) -> Iterator[ActionReader]:

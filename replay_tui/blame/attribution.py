@@ -11,10 +11,10 @@ from replay_tui.blame.claims import (
     match_of,
     reworded_lines,
     rewrapped_lines,
-    stretches,
 )
 from replay_tui.blame.passages import WRITTEN, Passage, Role
-from replay_tui.blame.target import DISTINCTIVE, Target, size_of
+from replay_tui.blame.removals import Removals
+from replay_tui.blame.target import DISTINCTIVE, Target, size_of, stretches
 from replay_tui.core.model.nodes import Node
 
 # A claim stays in the running if it has this share of the best claim's support.
@@ -26,7 +26,8 @@ class Attribution:
     """Settles a target's lines in rounds, from the best evidence to the weakest.
 
     `passages` are those written to this file, oldest first. `find_elsewhere` is asked for
-    those in other files that hold some keys, oldest first too. Lines are known by their index.
+    those in other files, or in scripts, that hold some keys, oldest first too.
+    Lines are known by their index.
     """
 
     def __init__(
@@ -42,18 +43,22 @@ class Attribution:
         """The last step that moved a line, or changed its white space, after it was written."""
         self._target = target
         self._first_seen: dict[int, datetime] = {}
-        self._removals: dict[int, list[Alignment]] = defaultdict(list)
+        self._removals = Removals(target, passages)
         own = [align(passage, target, DISTINCTIVE) for passage in passages]
         self._note_sightings(own)
-        self._note_removals(passages)
         self._settle((c for each in own for c in equal_lines(each)), trusts_additions=True)
         self._settle(c for each in own for c in rewrapped_lines(each, self._is_open))
         if keys := self._open_keys():
-            moved = (align(each, target, _LEAST_WEIGHT_MOVED) for each in find_elsewhere(keys))
+            moved = map(self._align_found, find_elsewhere(keys))
             self._settle(claim for each in moved for claim in equal_lines(each))
         self._settle(c for each in own for c in reworded_lines(each, self._is_open))
         self._follow_neighbours()
         self._note_rearrangers(own)
+
+    def _align_found(self, passage: Passage) -> Alignment:
+        """Align a passage that was found by its text. One from another file must share more."""
+        least_weight = DISTINCTIVE if passage.path == self._target.path else _LEAST_WEIGHT_MOVED
+        return align(passage, self._target, least_weight)
 
     def _note_sightings(self, alignments: list[Alignment]) -> None:
         """Note when each line is first known to have been there, and where places are in doubt."""
@@ -65,20 +70,6 @@ class Attribution:
                     self._first_seen.setdefault(lines[target_row], step.created_at)
             for target_row in each.doubtful:
                 self.candidates[lines[target_row]][step.id] = None
-
-    def _note_removals(self, passages: list[Passage]) -> None:
-        """Note the lines that a step removed, and that came back among other lines since."""
-        target = self._target
-        for removal in (passage.removal() for passage in passages if passage.before):
-            removed = (k for k, role in zip(removal.keys, removal.row_roles) if role is Role.ADDED)
-            if not any(key in target.rows_of for key in removed if len(key) >= DISTINCTIVE):
-                continue
-            found = align(removal, target, DISTINCTIVE)
-            # If all is as it was before the step, then the step was taken back.
-            for target_row, row in () if found.is_whole else found.pairs.items():
-                line = target.line_of_row[target_row]
-                if removal.row_roles[row] is Role.ADDED and target.allows(removal.step, line):
-                    self._removals[target_row].append(found)
 
     def _settle(self, claims: Iterable[Claim], trusts_additions: bool = False) -> None:
         """Give each open line to its best claim.
@@ -95,16 +86,7 @@ class Attribution:
         self.writers.update((line, _best(each)) for line, each in rivals.items() if each)
 
     def _was_removed(self, claim: Claim) -> bool:
-        """Tell whether a later step removed all of the passage that stands around the line."""
-        if claim.alignment is None or claim.target_row not in self._removals:
-            return False
-        own = claim.alignment.stretches[claim.target_row]
-        for removal in self._removals[claim.target_row]:
-            removed = removal.stretches[claim.target_row]
-            is_later = removal.passage.step.created_at > claim.passage.step.created_at
-            if is_later and own.start in removed and own[-1] in removed:
-                return True
-        return False
+        return claim.alignment is not None and self._removals.end(claim.alignment, claim.target_row)
 
     def _follow_neighbours(self) -> None:
         """Give a short or repeated line to a step that wrote such a line, and wrote beside it."""

@@ -7,20 +7,18 @@ from functools import cached_property
 from posixpath import basename
 
 from replay_tui.blame.passages import Passage, passage_of_script, passages_of
-from replay_tui.blame.target import Target, keys_of
+from replay_tui.blame.target import Target
+from replay_tui.blame.written_lines import WrittenLines
 from replay_tui.core.base.paths import is_prose
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.contents import with_files_before
 from replay_tui.core.graph.selection import Selection
-from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.store.recorded_edits import load_edits
+from replay_tui.core.store.store import Store
 
 # A line that more steps than this have written is boilerplate, and no sign of moved code.
 _MOST_WRITERS = 6
 _ONLY_LOOK = ("read", "search")
-_NOT_FAILED = ("ok", "unknown")
-_HOLDS_A_SCRIPT = re.compile(r"<<|\s-[ce]\s")
 _WRITES_A_FILE = re.compile(r"(?i)write_?(?:text|file|lines)?(?:Sync)?\(")
 
 Change = tuple[Action, str]
@@ -30,7 +28,8 @@ Change = tuple[Action, str]
 class Changes:
     """Looks up the steps that changed a file or wrote a text, in any checkout of the repository."""
 
-    def __init__(self, actions: ActionReader) -> None:
+    def __init__(self, store: Store, actions: ActionReader) -> None:
+        self.written = WrittenLines(store, actions)
         self._actions, self._graph = actions, actions.graph
         self._read: dict[str, Action] = {}
 
@@ -42,31 +41,27 @@ class Changes:
         return [found[node_id] for node_id in sorted(found, key=self._graph.moment)]
 
     def passages(self, changes: list[Change], target: Target) -> list[Passage]:
-        """List what these changes wrote, and what scripts may have written, oldest first."""
-        passages = [
+        return [
             passage
             for action, name in changes
             for edit in action.edits
             if edit.path == name
             for passage in passages_of(action.node, edit, target)
         ]
-        passages += self._scripts(target.path)
-        return sorted(passages, key=lambda passage: self._graph.moment(passage.step.id))
 
-    def passages_elsewhere(self, keys: set[str], target: Target) -> Iterator[Passage]:
-        """Give the passages in other files that hold one of these lines, oldest first."""
-        writers: dict[str, list[Node]] = defaultdict(list)
-        for step, written in self._written_keys:
-            for key in keys.intersection(written):
-                writers[key].append(step)
-        rare = {key for key, steps in writers.items() if len(steps) <= _MOST_WRITERS}
-        ids = {step.id for key in rare for step in writers[key]}
-        for step in map(self._graph.__getitem__, sorted(ids, key=self._graph.moment)):
-            for edit in self._action(step).edits if self._is_ours(step) else ():
+    def passages_holding(self, keys: set[str], target: Target) -> Iterator[Passage]:
+        """Give the passages in other files and in scripts that hold such lines, oldest first."""
+        holders = self.written.holders(keys).values()
+        ids = {step_id for each in holders if len(each) <= _MOST_WRITERS for step_id in each}
+        steps = map(self._graph.__getitem__, sorted(ids, key=self._graph.moment))
+        for action in map(self._action, filter(self._is_ours, steps)):
+            for edit in action.edits:
                 # A plan that quotes code did not put it into the project.
                 is_plan = is_prose(edit.path) and not is_prose(target.path)
                 if edit.path != target.path and not is_plan:
-                    yield from passages_of(step, edit, target)
+                    yield from passages_of(action.node, edit, target)
+            if _is_script_for(action, target.path):
+                yield passage_of_script(action.node, target.path, action.detail.command)
 
     def _back(self, path: str) -> Iterator[Change]:
         """Give the changes under a name, and under each earlier name up to the move from it."""
@@ -77,10 +72,8 @@ class Changes:
                 if until is None or moment < until:
                     yield action, name
                     moves = (effect.paths for effect in action.effects if effect.verb == "move")
-                    known = {known for known, _ in names}
-                    names += [
-                        (old, moment) for old, new in moves if new == name and old not in known
-                    ]
+                    sources = {old for old, new in moves if new == name}.difference(dict(names))
+                    names += [(source, moment) for source in sorted(sources)]
 
     def _changes_to(self, path: str) -> Iterator[Action]:
         """Give the steps that changed the file while it had this name, newest first."""
@@ -90,25 +83,6 @@ class Changes:
                 action = self._action(step)
                 if path in action.changed_paths:
                     yield action
-
-    def _scripts(self, path: str) -> Iterator[Passage]:
-        """Give the scripts, typed into a shell, that name the file and write to some file."""
-        name = basename(path)
-        bodies = self._actions.evidence.candidates_for(name)
-        naming = Selection(kinds=["command"], words={name: bodies.references() if bodies else ()})
-        for step in self._graph.select(naming):
-            if not _HOLDS_A_SCRIPT.search(step.command) or step.failed or not self._is_ours(step):
-                continue
-            action = self._action(step)
-            script = action.detail.command
-            is_read_already = any(edit.path == path for edit in action.edits)
-            if (
-                name in script
-                and action.effects
-                and not is_read_already
-                and _WRITES_A_FILE.search(script)
-            ):
-                yield passage_of_script(step, path, script)
 
     def _action(self, step: Node) -> Action:
         if step.id not in self._read:
@@ -129,12 +103,9 @@ class Changes:
             paths[basename(path.replace("\\", "/"))].append(path)
         return paths
 
-    @cached_property
-    def _written_keys(self) -> list[tuple[Node, list[str]]]:
-        """Read the new text of every edit. It is the one part that grows with the history."""
-        steps = list(self._graph.select(Selection(kinds=["edit"], statuses=_NOT_FAILED)))[::-1]
-        edits: list[list[Edit] | None] = load_edits(self._actions.evidence, steps)
-        return [
-            (step, keys_of("\n".join(edit.new for edit in own or ())))
-            for step, own in zip(steps, edits, strict=True)
-        ]
+
+def _is_script_for(action: Action, path: str) -> bool:
+    """Tell whether a step ran a script, typed into the shell, that names a file and writes one."""
+    script = action.detail.command
+    has_run = bool(action.effects) and not action.node.failed and not action.edits
+    return has_run and basename(path) in script and bool(_WRITES_A_FILE.search(script))

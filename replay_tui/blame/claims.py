@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
-from itertools import groupby
 from typing import Literal, NamedTuple
 
 from replay_tui.blame.alignment import Alignment, Gap
 from replay_tui.blame.passages import WRITTEN, Passage, Role
-from replay_tui.blame.target import DISTINCTIVE, Target
+from replay_tui.blame.target import DISTINCTIVE, Target, stretches
 
 LineMatch = Literal["exact", "reformatted", "moved", "reworded"]
 IsOpen = Callable[[int], bool]
@@ -25,7 +24,7 @@ class Claim(NamedTuple):
     line: int
     match: LineMatch
     alignment: Alignment | None = None
-    """For a line that was paired as equal: the alignment, and its row or that of a line beside it."""
+    """For a line paired as equal: the alignment, and the line's row or that of its neighbour."""
     target_row: int = -1
 
     @property
@@ -94,12 +93,6 @@ def reworded_lines(alignment: Alignment, is_open: IsOpen) -> Iterator[Claim]:
                 rows.remove(row)
                 line = target.line_of_row[target_row]
                 yield Claim(line, passage, passage.line_of_row[row], "reworded")
-
-
-def stretches(numbers: list[int]) -> Iterator[list[int]]:
-    """Split rising numbers where they skip one."""
-    for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
-        yield [number for _, number in group]
 
 
 def _open_gaps(alignment: Alignment, is_open: IsOpen) -> Iterator[Gap]:

@@ -87,7 +87,7 @@ def _wordings(blamer: Blamer, claim: Claim | None) -> Iterator[Blamed]:
             c for c in blamer.changes.to(passage.path) if graph.moment(c[0].node.id) < moment
         ]
         deadlines = [passage.step.created_at for _ in passage.before]
-        found = blamer.attribute_to(changes, passage.path, passage.before, deadlines)
+        found = blamer.attribute_to(changes, passage.path, list(passage.before), deadlines)
         claim = found.writers.get(earlier)
 
 

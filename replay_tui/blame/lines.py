@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, partial
-from pathlib import Path
 from typing import NamedTuple
 
 from replay_tui.blame.attribution import Attribution
@@ -23,6 +22,7 @@ from replay_tui.core.model.edits import split_lines
 from replay_tui.core.repository.git import GitFailed
 from replay_tui.core.repository.revisions import Origin, Repository, carried_over
 from replay_tui.core.repository.working_tree import read_working_file
+from replay_tui.core.store.store import Store
 from replay_tui.history.step_context import StepOrigin, origins_of
 
 _PLACE = re.compile(r"(?s)(.*?)(?::([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]+)?)?")
@@ -106,8 +106,8 @@ class FileVersion(NamedTuple):
 class Blamer:
     """Traces lines to steps. It reads each step once, however many files it is asked about."""
 
-    def __init__(self, actions: ActionReader, root: Path) -> None:
-        self.actions, self.changes, self._root = actions, Changes(actions), root
+    def __init__(self, store: Store, actions: ActionReader) -> None:
+        self.actions, self.changes, self._root = actions, Changes(store, actions), store.root
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -178,7 +178,7 @@ class Blamer:
     ) -> Attribution:
         edits = (edit for action, _ in changes for edit in action.edits)
         target = Target(path, as_recorded(lines, edits), deadlines)
-        find_elsewhere = partial(self.changes.passages_elsewhere, target=target)
+        find_elsewhere = partial(self.changes.passages_holding, target=target)
         return Attribution(target, self.changes.passages(changes, target), find_elsewhere)
 
     def _committed(self, path: str, lines: list[str], commit: str) -> FileVersion:

@@ -1,14 +1,13 @@
 """Passages: the lines that a step left in a file, with those around them."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from itertools import groupby
 
-from replay_tui.blame.target import DISTINCTIVE, Target, keys_of
+from replay_tui.blame.target import DISTINCTIVE, Target, keys_of, stretches
 from replay_tui.core.base.redaction import MARK
 from replay_tui.core.model.edits import Edit, opcodes, split_lines
 from replay_tui.core.model.nodes import Node
@@ -35,8 +34,10 @@ class Passage:
     path: str
     lines: list[str]
     roles: list[Role]
-    before: list[str]
+    before: Sequence[str] = ()
     """What stood in the place of `lines`, as far as that is known."""
+    removed: Collection[int] = ()
+    """The indexes in `before` of the lines that the step took out."""
 
     @cached_property
     def line_keys(self) -> list[str]:
@@ -55,11 +56,9 @@ class Passage:
         return [self.roles[index] for index in self.line_of_row]
 
     def removal(self) -> "Passage":
-        """Give what stood here before the step, in which the lines that it removed count as added."""
-        kept = set(self.line_keys)
-        keys = keys_of("\n".join(self.before))
-        roles = [Role.KEPT if key in kept else Role.ADDED for key in keys]
-        return Passage(self.step, self.path, self.before, roles, self.lines)
+        """Give what stood here before the step, with the role ADDED for what it took out."""
+        roles = [Role.ADDED if i in self.removed else Role.KEPT for i in range(len(self.before))]
+        return Passage(self.step, self.path, list(self.before), roles)
 
 
 def passages_of(step: Node, edit: Edit, target: Target) -> Iterator[Passage]:
@@ -76,9 +75,13 @@ def passages_of(step: Node, edit: Edit, target: Target) -> Iterator[Passage]:
 
 def passage_of_script(step: Node, path: str, script: str) -> Passage:
     """Take a script that writes a file for a text of which any line may have gone into it."""
-    # The first and the last line of a long string have its quote marks on them.
-    lines = split_lines(re.sub("\"\"\"|'''|`", "\n", script))
-    return Passage(step, path, lines, [Role.PERHAPS_ADDED] * len(lines), [])
+    lines = script_lines(script)
+    return Passage(step, path, lines, [Role.PERHAPS_ADDED] * len(lines))
+
+
+def script_lines(script: str) -> list[str]:
+    """Split a script into lines, and also where a string of many lines begins or ends."""
+    return split_lines(re.sub("\"\"\"|'''|`", "\n", script))
 
 
 def _in_known_file(step: Node, edit: Edit, content: str) -> Iterator[Passage]:
@@ -140,7 +143,8 @@ def _passage(
     around: tuple[list[str], list[str]] = ([], []),
 ) -> Passage:
     old, new = (split_lines(text.replace("\r\n", "\n")) for text in (old_text, new_text))
-    roles = [role if each is Role.ADDED else each for each in _roles(old, new)]
+    roles, removed = _compare(old, new)
+    roles = [role if each is Role.ADDED else each for each in roles]
     if edit.action == "replace" and MARK in edit.new:
         # An old secret and a new one look the same, once both are replaced.
         roles = [
@@ -149,31 +153,40 @@ def _passage(
         ]
     above, below = around
     roles = [Role.KEPT] * len(above) + roles + [Role.KEPT] * len(below)
-    return Passage(step, edit.path, above + new + below, roles, above + old + below)
+    return Passage(
+        step,
+        edit.path,
+        above + new + below,
+        roles,
+        above + old + below,
+        {len(above) + index for index in removed},
+    )
 
 
-def _roles(old: list[str], new: list[str]) -> list[Role]:
-    """Tell which of the new lines were kept, rearranged or added."""
+def _compare(old: list[str], new: list[str]) -> tuple[list[Role], list[int]]:
+    """Tell which new lines were kept, rearranged or added, and which old ones were taken out."""
     roles = [Role.ADDED] * len(new)
-    removed = Counter[str]()
+    gone: dict[str, list[int]] = defaultdict(list)
     for tag, start, end, new_start, new_end in opcodes(old, new):
         if tag == "equal":
             roles[new_start:new_end] = [Role.KEPT] * (new_end - new_start)
         else:
-            removed.update(map(_bare, old[start:end]))
-    for index, line in enumerate(new if removed else ()):
-        bare = _bare(line)
-        if roles[index] is Role.ADDED and removed[bare] and len(bare) >= DISTINCTIVE:
-            removed[bare] -= 1
-            roles[index] = Role.REARRANGED
-    # Between two rearranged lines, or where nothing else changed, so is a short one.
-    for is_short, group in groupby(range(len(new)), lambda i: len(_bare(new[i])) < DISTINCTIVE):
-        indexes = list(group)
-        beside = {roles[i] for i in (indexes[0] - 1, indexes[-1] + 1) if 0 <= i < len(new)}
-        for index in indexes if is_short and Role.ADDED not in beside else ():
-            if roles[index] is Role.ADDED and removed[_bare(new[index])]:
+            for index in range(start, end):
+                gone[_bare(old[index])].append(index)
+    bare = list(map(_bare, new)) if gone else []
+
+    def rearrange(indexes: Iterable[int]) -> None:
+        for index in indexes:
+            if roles[index] is Role.ADDED and gone[bare[index]]:
+                gone[bare[index]].pop()
                 roles[index] = Role.REARRANGED
-    return roles
+
+    rearrange(index for index, text in enumerate(bare) if len(text) >= DISTINCTIVE)
+    # A short line could be any, so it counts as rearranged only where no new line is beside it.
+    for short in stretches([index for index, text in enumerate(bare) if len(text) < DISTINCTIVE]):
+        if Role.ADDED not in roles[max(short[0] - 1, 0) : short[0]] + roles[short[-1] + 1 :][:1]:
+            rearrange(short)
+    return roles, [index for indexes in gone.values() for index in indexes]
 
 
 def _bare(line: str) -> str:

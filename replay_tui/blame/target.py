@@ -1,10 +1,10 @@
 """The file whose lines are being traced, prepared for matching."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from replay_tui.core.model.nodes import Node
 
@@ -25,6 +25,12 @@ def keys_of(text: str) -> list[str]:
 def size_of(key: str) -> int:
     """Say how much a line tells. Brackets alone tell next to nothing."""
     return min(len(key), _LONG_LINE) if key.strip("()[]{}") else 1
+
+
+def stretches(numbers: list[int]) -> Iterator[list[int]]:
+    """Split rising numbers where they skip one."""
+    for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        yield [number for _, number in group]
 
 
 class Target:

@@ -1,0 +1,53 @@
+"""Lines that one step wrote and a later one removed, and that someone has since typed again."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from replay_tui.blame.alignment import Alignment, align
+from replay_tui.blame.passages import Passage, Role
+from replay_tui.blame.target import DISTINCTIVE, Target, keys_of
+
+
+class Removals:
+    """The places where a target has lines that a step took out, among other lines than then.
+
+    Where the lines around them are the same too, the removal was taken back or never merged.
+    """
+
+    def __init__(self, target: Target, passages: Iterable[Passage]) -> None:
+        self._target = target
+        self._at_row: dict[int, list[tuple[Passage, range]]] = defaultdict(list)
+        for passage in filter(self._has_lines_of, passages):
+            found = align(passage.removal(), target, DISTINCTIVE)
+            for rows in () if found.is_whole else set(found.stretches.values()):
+                kept = (r for r in rows if found.passage.row_roles[found.pairs[r]] is Role.KEPT)
+                if sum(target.weights[row] for row in kept) < DISTINCTIVE:
+                    self._note(passage, rows)
+
+    def end(self, alignment: Alignment, target_row: int) -> bool:
+        """Tell whether a later step removed the piece of a passage that stands around this row."""
+        if not self._at_row:
+            return False
+        piece, written_at = alignment.stretches[target_row], alignment.passage.step.created_at
+        return any(
+            removal.step.created_at > written_at
+            and self._target.weight(piece.start, len(piece)) - self._shared(piece, rows)
+            < DISTINCTIVE
+            for row in (piece.start, target_row, piece[-1])
+            for removal, rows in self._at_row.get(row, ())
+        )
+
+    def _shared(self, one: range, other: range) -> float:
+        start = max(one.start, other.start)
+        return self._target.weight(start, min(one.stop, other.stop) - start)
+
+    def _note(self, passage: Passage, rows: range) -> None:
+        target = self._target
+        # Lines that were committed before the step have outlived it.
+        if all(target.allows(passage.step, target.line_of_row[row]) for row in rows):
+            for row in rows:
+                self._at_row[row].append((passage, rows))
+
+    def _has_lines_of(self, passage: Passage) -> bool:
+        keys = keys_of("\n".join(passage.before[index] for index in passage.removed))
+        return any(key in self._target.rows_of for key in keys if len(key) >= DISTINCTIVE)

@@ -1,0 +1,70 @@
+"""An index from the text of a line to the steps that wrote it, in whatever file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property, partial
+from zlib import crc32
+
+from replay_tui.blame.passages import script_lines
+from replay_tui.blame.target import DISTINCTIVE, keys_of
+from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.version import __version__
+from replay_tui.core.effects.actions import ActionReader
+from replay_tui.core.store.detail import load_detail
+from replay_tui.core.store.recorded_edits import load_edits
+from replay_tui.core.store.store import Store
+from replay_tui.history.run_cache import RunCache
+
+# Raise it when a rule changes which lines a step has here.
+_RULES_VERSION = 1
+_HOLDS_TEXT = re.compile(r"<<|\s-[ce]\s|\b(?:echo|printf)\b.*>")
+
+
+class WrittenLines:
+    """Knows the hashes of each step's distinctive lines. They are cached by run.
+
+    It only narrows a search: two lines may share a hash, and an edit's kept lines are here too.
+    """
+
+    def __init__(self, store: Store, actions: ActionReader) -> None:
+        self._store, self._graph, self._evidence = store, actions.graph, actions.evidence
+
+    def holders(self, keys: Iterable[str]) -> dict[str, list[str]]:
+        """Give the ids of the steps that hold each key, for the keys that any step holds."""
+        wanted = {_hash(key): key for key in keys}
+        hashes, found = set(wanted), defaultdict(list)
+        for step_id, own in self._by_step:
+            for each in hashes.intersection(own):
+                found[wanted[each]].append(step_id)
+        return found
+
+    @cached_property
+    def _by_step(self) -> list[tuple[str, list[int]]]:
+        cache = RunCache(self._store, "lines")
+        common = __version__, _RULES_VERSION, self._store.evidence_path.exists()
+        checksums = self._graph.run_checksums()
+        keys = {run: digest(common, run, checksum) for run, checksum in checksums.items()}
+        rows = [row for run, key in keys.items() for row in cache.get(key, partial(self._of, run))]
+        cache.save(keys.values(), self._graph)
+        return rows
+
+    def _of(self, run: str) -> list[tuple[str, list[int]]]:
+        steps = self._graph.run_steps(run)
+        edits = [step for step in steps if step.kind == "edit" and not step.failed]
+        texts = {
+            step.id: "\n".join(edit.new for edit in own or ())
+            for step, own in zip(edits, load_edits(self._evidence, edits), strict=True)
+        }
+        for step in steps:
+            if step.kind == "command" and _HOLDS_TEXT.search(step.command):
+                command = load_detail(self._evidence, step, with_files=False).command
+                texts[step.id] = "\n".join(script_lines(command))
+        return [
+            (step_id, sorted({_hash(key) for key in keys_of(text) if len(key) >= DISTINCTIVE}))
+            for step_id, text in texts.items()
+        ]
+
+
+def _hash(key: str) -> int:
+    return crc32(key.encode("utf-8", "surrogatepass"))

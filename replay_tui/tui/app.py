@@ -26,6 +26,7 @@ from replay_tui.tui.background import Cancelled, WriteQueue, stop_if_cancelled
 from replay_tui.tui.dialogs.help import HelpDialog
 from replay_tui.tui.opening import Opening
 from replay_tui.tui.ordered_keys import OrderedKeys
+from replay_tui.tui.screens.code import CodeScreen
 from replay_tui.tui.screens.compare import CompareScreen
 from replay_tui.tui.screens.findings import FindingsScreen
 from replay_tui.tui.screens.fixes import FixesScreen
@@ -62,6 +63,7 @@ class Explorer(OrderedKeys):
         "findings": FindingsScreen,
         "compare": CompareScreen,
         "memory": MemoryScreen,
+        "code": CodeScreen,
     }
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-tall")]  # noqa: RUF012
@@ -71,6 +73,7 @@ class Explorer(OrderedKeys):
         Binding("3", "go('findings')", "Findings", show=False, id="findings"),
         Binding("4", "go('compare')", "Compare", show=False, id="compare"),
         Binding("5", "go('memory')", "Memory", show=False, id="memory"),
+        Binding("6", "go('code')", "Code", show=False, id="code"),
         Binding("t", "toggle_dark", "light or dark", show=False, id="toggle_dark"),
         Binding("question_mark", "help", "help", key_display="?", id="help"),
         Binding("q", "quit", "quit", id="quit"),

@@ -1,5 +1,6 @@
 """The line above every screen: where one can go, and which project this is."""
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
@@ -8,7 +9,8 @@ from textual.widgets import Static
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.state import State
 
-_SCREENS = {"1": "History", "2": "Fixes", "3": "Findings", "4": "Compare", "5": "Memory"}
+_SCREENS = ("History", "Fixes", "Findings", "Compare", "Memory", "Code")
+_SHORTEST_NAME = 4
 
 
 class TopBar(Horizontal):
@@ -21,26 +23,38 @@ class TopBar(Horizontal):
         yield Static(id="project")
 
     def show(self, state: State) -> None:
+        tabs = self._tabs(state)
+        self.query_one("#tabs", Static).update(tabs)
+        room = self.screen.size.width - tabs.cell_length
+        self.query_one("#project", Static).update(_project(state, room))
+
+    def _tabs(self, state: State) -> Content:
+        open_fixes = sum(triage.open > 0 for triage in state.triage.values())
         waiting = {
-            "Fixes": sum(triage.open > 0 for triage in state.triage.values()),
-            "Findings": len(state.queue),
+            "Fixes": f"{open_fixes or ''}{'…' if state.is_grading else ''}",
+            "Findings": f"{len(state.queue) or ''}",
         }
-        count = {
-            name: f" ({waiting[name]})" if waiting.get(name) else "" for name in _SCREENS.values()
-        }
-        if state.is_grading:
-            count["Fixes"] = f" ({waiting['Fixes'] or ''}…)"
-        tabs = (
-            f"[b $background on $primary] {key} {name}{count[name]} [/]"
-            if name == self._current
-            else f"[@click=app.go('{name.lower()}')] {key} {name}{count[name]} [/]"
-            for key, name in _SCREENS.items()
-        )
-        self.query_one("#tabs", Static).update("".join(tabs))
-        runs = state.snapshot.run_count
-        facts = [one_line(state.name, 24)]
-        if self.screen.has_class("-wide") and state.snapshot.counts.nodes:
-            facts += [count_of(runs, "run")] if runs else []
-            facts.append(count_of(state.snapshot.counts.steps, "step"))
-        badge = (" SAMPLE ", "b $background on $warning") if state.is_sample else ""
-        self.query_one("#project", Static).update(Content.assemble(badge, f" {' · '.join(facts)} "))
+        tabs = []
+        for key, name in enumerate(_SCREENS, 1):
+            count = f" ({waiting[name]})" if waiting.get(name) else ""
+            is_current = name == self._current
+            style = (
+                "b $background on $primary" if is_current else f"@click=app.go('{name.lower()}')"
+            )
+            tabs.append(f"[{style}] {key} {name}{count} [/]")
+        return Content.from_markup("".join(tabs))
+
+
+def _project(state: State, room: int) -> Content:
+    """Name the project in the room that the tabs leave. Its sizes give way first, then its name."""
+    badge = Content.styled(" SAMPLE " if state.is_sample else "", "b $background on $warning")
+    room -= badge.cell_length + len("  ")
+    if room < _SHORTEST_NAME:
+        return badge
+    snapshot, facts = state.snapshot, [one_line(state.name, min(room, 24))]
+    if snapshot.counts.nodes:
+        facts += [count_of(snapshot.run_count, "run")] if snapshot.run_count else []
+        facts.append(count_of(snapshot.counts.steps, "step"))
+    while len(facts) > 1 and cell_len(" · ".join(facts)) > room:
+        facts.pop()
+    return Content.assemble(badge, f" {' · '.join(facts)} ")

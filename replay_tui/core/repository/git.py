@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
@@ -12,6 +13,7 @@ from replay_tui.core.base.text import one_line
 _INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
 # A git that is too old to know the first still tries to fetch, and the second forbids every way.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_NO_HOOKS = (f"core.hooksPath={os.devnull}", "core.fsmonitor=")
 WITHOUT_THE_STORE = ("--", ":/", ":(exclude,top,glob)**/.nooa/**")
 
 
@@ -25,12 +27,15 @@ def git_bytes(
     stdin: bytes = b"",
     into: IO[bytes] | None = None,
     offline: bool = False,
+    settings: Iterable[str] = (),
 ) -> bytes:
     """Run git and give its output, or write that `into` a file.
 
-    If `offline`, a partial clone does not fetch the objects that it lacks.
+    If `offline`, a partial clone does not fetch the objects that it lacks. Each of `settings`
+    is a `name=value` that overrides git's configuration.
     """
-    command = ["git", "--no-optional-locks", "-c", f"core.hooksPath={os.devnull}", *arguments]
+    overrides = (word for setting in (*_NO_HOOKS, *settings) for word in ("-c", setting))
+    command = ["git", "--no-optional-locks", *overrides, *arguments]
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     try:
         done = subprocess.run(
@@ -57,7 +62,8 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", offline: bool = False
 def commit_named(folder: Path, name: str) -> str | None:
     """Give a commit's full id, or None if there is no such commit, no repository or no git."""
     try:
-        return git(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+        revision = f"{name}^{{commit}}"
+        return git(folder, "rev-parse", "--verify", "--end-of-options", revision, offline=True)
     except GitFailed:
         return None
 

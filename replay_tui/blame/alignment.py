@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from replay_tui.blame.passages import WRITTEN, Passage
-from replay_tui.blame.target import Target, size_of
+from replay_tui.blame.target import DISTINCTIVE, Target, size_of
 from replay_tui.core.model.edits import opcodes
 
 # A line that the file has more often than this can extend a match, but not begin one.
@@ -108,6 +108,7 @@ def align(passage: Passage, target: Target, least_weight: float) -> Alignment:
         else:
             pairs = (pair for block in fitting for pair in _pairs_of(block))
             alignment.doubtful.update(t for t, row in pairs if _is_written(passage, row))
+    _reunite_endings(alignment)
     for gap in list(alignment.gaps()):
         _fill(gap, alignment)
     return alignment
@@ -160,6 +161,23 @@ def _is_in_time(block: _Block, alignment: Alignment) -> bool:
     passage, target = alignment.passage, alignment.target
     lines = [target.line_of_row[t] for t, row in _pairs_of(block) if _is_written(passage, row)]
     return not lines or any(target.allows(passage.step, line) for line in lines)
+
+
+def _reunite_endings(alignment: Alignment) -> None:
+    """Pair a short written row, such as a closing brace, right below the written row above it.
+
+    When a block has since been inserted after it, the heavier part below takes that block's brace.
+    """
+    passage, target, pairs = alignment.passage, alignment.target, alignment.pairs
+    places = {row: target_row for target_row, row in pairs.items()}
+    for row in sorted(places):
+        below = places.get(row - 1, len(target.keys)) + 1
+        is_free = below < len(target.keys) and below not in pairs
+        is_ending = _is_written(passage, row) and _is_written(passage, row - 1)
+        is_twin = is_free and target.keys[below] == passage.keys[row]
+        if is_twin and is_ending and target.weights[below] < DISTINCTIVE:
+            del pairs[places[row]]
+            pairs[below], places[row] = row, below
 
 
 def _fill(gap: Gap, alignment: Alignment) -> None:

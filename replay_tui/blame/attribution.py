@@ -1,10 +1,12 @@
 """Choosing, for each line of a file, the step that wrote it among those that could have."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
+from functools import cache
 
 from replay_tui.blame.alignment import Alignment, align
+from replay_tui.blame.changes import FoundElsewhere
 from replay_tui.blame.claims import (
     Claim,
     equal_lines,
@@ -26,15 +28,14 @@ class Attribution:
     """Settles a target's lines in rounds, from the best evidence to the weakest.
 
     `passages` are those written to this file, oldest first. `find_elsewhere` is asked for
-    those in other files, or in scripts, that hold some keys, oldest first too.
-    Lines are known by their index.
+    others that hold some keys. Lines are known by their index.
     """
 
     def __init__(
         self,
         target: Target,
         passages: list[Passage],
-        find_elsewhere: Callable[[set[str]], Iterable[Passage]],
+        find_elsewhere: Callable[[set[str]], FoundElsewhere],
     ) -> None:
         self.writers: dict[int, Claim] = {}
         self.candidates: dict[int, dict[str, None]] = defaultdict(dict)
@@ -49,16 +50,28 @@ class Attribution:
         self._settle((c for each in own for c in equal_lines(each)), trusts_additions=True)
         self._settle(c for each in own for c in rewrapped_lines(each, self._is_open))
         if keys := self._open_keys():
-            moved = map(self._align_found, find_elsewhere(keys))
-            self._settle(claim for each in moved for claim in equal_lines(each))
+            self._settle(self._found_lines(find_elsewhere(keys)))
         self._settle(c for each in own for c in reworded_lines(each, self._is_open))
         self._follow_neighbours()
         self._note_rearrangers(own)
 
-    def _align_found(self, passage: Passage) -> Alignment:
-        """Align a passage that was found by its text. One from another file must share more."""
-        least_weight = DISTINCTIVE if passage.path == self._target.path else _LEAST_WEIGHT_MOVED
-        return align(passage, self._target, least_weight)
+    def _found_lines(self, found: FoundElsewhere) -> Iterator[Claim]:
+        """Claim lines for passages that were found by their text alone.
+
+        Text from another file must be rare enough not to be the same by habit.
+        """
+        target = self._target
+
+        @cache
+        def rarity(rows: range) -> float:
+            return sum(target.weights[r] / found.writer_counts.get(target.keys[r], 1) for r in rows)
+
+        for passage in found.passages:
+            alignment = align(passage, target, DISTINCTIVE)
+            for claim in equal_lines(alignment):
+                piece = alignment.stretches[claim.target_row]
+                if passage.path == target.path or rarity(piece) >= _LEAST_WEIGHT_MOVED:
+                    yield claim
 
     def _note_sightings(self, alignments: list[Alignment]) -> None:
         """Note when each line is first known to have been there, and where places are in doubt."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import basename
+from typing import NamedTuple
 
 from replay_tui.blame.passages import Passage, passage_of_script, passages_of
 from replay_tui.blame.target import Target
@@ -23,6 +24,13 @@ _WRITES_A_FILE = re.compile(r"(?i)write_?(?:text|file|lines)?(?:Sync)?\(")
 
 Change = tuple[Action, str]
 """A step that changed a file, and the name that the file had then."""
+
+
+class FoundElsewhere(NamedTuple):
+    passages: list[Passage]
+    """Oldest first."""
+    writer_counts: dict[str, int]
+    """For each key: how many steps have it in their new text, in any file."""
 
 
 class Changes:
@@ -49,10 +57,16 @@ class Changes:
             for passage in passages_of(action.node, edit, target)
         ]
 
-    def passages_holding(self, keys: set[str], target: Target) -> Iterator[Passage]:
-        """Give the passages in other files and in scripts that hold such lines, oldest first."""
-        holders = self.written.holders(keys).values()
-        ids = {step_id for each in holders if len(each) <= _MOST_WRITERS for step_id in each}
+    def elsewhere(self, keys: set[str], target: Target) -> FoundElsewhere:
+        """Find the passages in other files, and in scripts, that hold one of these lines."""
+        holders = self.written.holders(keys)
+        ids = {
+            step_id for each in holders.values() if len(each) <= _MOST_WRITERS for step_id in each
+        }
+        counts = {key: len(each) for key, each in holders.items()}
+        return FoundElsewhere(list(self._passages_by(ids, target)), counts)
+
+    def _passages_by(self, ids: set[str], target: Target) -> Iterator[Passage]:
         steps = map(self._graph.__getitem__, sorted(ids, key=self._graph.moment))
         for action in map(self._action, filter(self._is_ours, steps)):
             for edit in action.edits:

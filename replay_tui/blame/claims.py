@@ -40,9 +40,9 @@ class Claim(NamedTuple):
 
 
 def match_of(target: Target, line: int, passage: Passage, own: int) -> LineMatch:
-    """Say how a line differs from the one that a step wrote, which has the same key."""
+    """Say how a line differs from the one that a step wrote."""
     now, written = target.lines[line], passage.lines[own]
-    if passage.path != target.path:
+    if passage.path != target.path and passage.line_keys[own] == target.line_keys[line]:
         return "moved"
     if written == now:
         return "exact"
@@ -54,12 +54,15 @@ def equal_lines(alignment: Alignment) -> Iterator[Claim]:
     target, passage = alignment.target, alignment.passage
     written = {own for own, role in enumerate(passage.roles) if role in WRITTEN}
     claimed: set[int] = set()
-    for target_row, row in alignment.pairs.items():
+    # A blank line goes first with a line that the step wrote, since those may have been parted.
+    pairs = sorted(alignment.pairs.items(), key=lambda p: passage.row_roles[p[1]] not in WRITTEN)
+    for target_row, row in pairs:
         here, there = target.line_of_row[target_row], passage.line_of_row[row]
         if written.isdisjoint((there - 1, there, there + 1)):
             continue
         for line, own in _with_blank_neighbours(target, here, passage, there):
             if own in written and line not in claimed:
+                written.remove(own)
                 claimed.add(line)
                 match = match_of(target, line, passage, own)
                 yield Claim(line, passage, own, match, alignment, target_row)
@@ -91,8 +94,8 @@ def reworded_lines(alignment: Alignment, is_open: IsOpen) -> Iterator[Claim]:
             kept = (row for row in rows if passage.row_roles[row] is not Role.ADDED)
             if likeness and likeness > _likest(key, passage, kept)[0]:
                 rows.remove(row)
-                line = target.line_of_row[target_row]
-                yield Claim(line, passage, passage.line_of_row[row], "reworded")
+                line, own = target.line_of_row[target_row], passage.line_of_row[row]
+                yield Claim(line, passage, own, match_of(target, line, passage, own))
 
 
 def _open_gaps(alignment: Alignment, is_open: IsOpen) -> Iterator[Gap]:

@@ -178,7 +178,7 @@ class Blamer:
     ) -> Attribution:
         edits = (edit for action, _ in changes for edit in action.edits)
         target = Target(path, as_recorded(lines, edits), deadlines)
-        find_elsewhere = partial(self.changes.passages_holding, target=target)
+        find_elsewhere = partial(self.changes.elsewhere, target=target)
         return Attribution(target, self.changes.passages(changes, target), find_elsewhere)
 
     def _committed(self, path: str, lines: list[str], commit: str) -> FileVersion:

@@ -1,5 +1,6 @@
 """A change to one file, in the form that all agents' edits share."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -9,8 +10,9 @@ from typing import Literal, NamedTuple
 from replay_tui.core.base.redaction import MARK
 
 EditAction = Literal["replace", "write", "create", "delete"]
+Opcode = tuple[str, int, int, int, int]
 _CONTEXT_LINES = 3
-# difflib is quadratic at worst: above this, the differing middle is shown as replaced whole.
+# difflib is quadratic at worst: longer texts are first split at lines that both have once.
 _MOST_LINES_COMPARED = 4000
 
 
@@ -140,20 +142,36 @@ def diff_lines(old: list[str], new: list[str]) -> list[DiffLine]:
     return lines
 
 
-def opcodes(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
+def opcodes(old: list[str], new: list[str]) -> list[Opcode]:
     """Give difflib's opcodes, but quickly for a small change to a large file."""
     shorter = min(len(old), len(new))
     head = next((i for i in range(shorter) if old[i] != new[i]), shorter)
     tail = next((i for i in range(shorter - head) if old[-1 - i] != new[-1 - i]), shorter - head)
     old_end, new_end = len(old) - tail, len(new) - tail
-    middle: list[tuple[str, int, int, int, int]] = [("replace", head, old_end, head, new_end)]
-    if old_end + new_end - 2 * head <= _MOST_LINES_COMPARED:
-        matcher = SequenceMatcher(None, old[head:old_end], new[head:new_end])
-        middle = [
-            (tag, head + a, head + b, head + c, head + d)
-            for tag, a, b, c, d in matcher.get_opcodes()
-        ]
+    middle = _shifted(_compared(old[head:old_end], new[head:new_end]), head, head)
     return [("equal", 0, head, 0, head), *middle, ("equal", old_end, len(old), new_end, len(new))]
+
+
+def _compared(old: list[str], new: list[str]) -> list[Opcode]:
+    if len(old) + len(new) <= _MOST_LINES_COMPARED:
+        return list(SequenceMatcher(None, old, new).get_opcodes())
+    if (anchor := _anchor(old, new)) is None:
+        return [("replace", 0, len(old), 0, len(new))]
+    i, j = anchor
+    return opcodes(old[:i], new[:j]) + _shifted(opcodes(old[i:], new[j:]), i, j)
+
+
+def _anchor(old: list[str], new: list[str]) -> tuple[int, int] | None:
+    """Find a line near the middle that each side has once, and that has not been moved far."""
+    counts = Counter(old) + Counter(new)
+    places = {line: j for j, line in enumerate(new) if counts[line] == 2}
+    pairs = [(i, places[line]) for i, line in enumerate(old) if line in places]
+    central = pairs[len(pairs) // 3 : len(pairs) - len(pairs) // 3]
+    return sorted(central, key=lambda p: p[1] - p[0])[len(central) // 2] if central else None
+
+
+def _shifted(codes: list[Opcode], old: int, new: int) -> list[Opcode]:
+    return [(tag, a + old, b + old, c + new, d + new) for tag, a, b, c, d in codes]
 
 
 def _group(lines: list[DiffLine]) -> list[list[DiffLine]]:

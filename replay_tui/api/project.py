@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from replay_tui.api.loop import Loop
     from replay_tui.api.memory import Memory
     from replay_tui.api.triage import TriageLists
+    from replay_tui.blame.fixed_by import FixedBy
     from replay_tui.blame.line_history import Blame
     from replay_tui.blame.lines import FileBlame
     from replay_tui.core.store.detail import Detail
@@ -172,6 +173,10 @@ class Project:
     def blame_lines(self, place: str, *, rev: str | None = None) -> FileBlame:
         """Find the step that last wrote each line of `PATH[:LINE[-LINE]]`, now or at a revision."""
         return self.snapshot().blame_lines(place, rev)
+
+    def fixed_by(self, rev: str) -> FixedBy:
+        """Find the steps that wrote the lines which a commit removed or changed."""
+        return self.snapshot().fixed_by(rev)
 
     def undo_patch(self, name: str) -> Undo:
         """Make a patch that takes back an edit and those that break without it. Apply nothing."""

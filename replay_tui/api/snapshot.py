@@ -24,6 +24,7 @@ from replay_tui.core.store.store import Store
 from replay_tui.history import views
 
 if TYPE_CHECKING:
+    from replay_tui.blame.fixed_by import FixedBy
     from replay_tui.blame.line_history import Blame
     from replay_tui.blame.lines import Blamer, FileBlame
     from replay_tui.core.effects.actions import Action, ActionReader
@@ -362,6 +363,12 @@ class Snapshot:
 
         with self._blamer() as blamer:
             return blamer.blame(Place.parse(place), rev)
+
+    def fixed_by(self, rev: str) -> FixedBy:
+        from replay_tui.blame.fixed_by import fixed_by
+
+        with self._blamer() as blamer:
+            return fixed_by(blamer, rev)
 
     def undo_patch(self, name: str) -> Undo:
         from replay_tui.impact.undo import undo_patch

@@ -5,30 +5,41 @@ from pathlib import Path
 
 import click
 
+from replay_tui.api.errors import InputError
 from replay_tui.api.glyphs import MATCH_GLYPHS
 from replay_tui.api.project import Project
-from replay_tui.api.results.blame import FileBlame, Place
+from replay_tui.api.results.blame import FileBlame, FixedBy, Place, StepOrigin
 from replay_tui.api.snapshot import Snapshot
-from replay_tui.api.text import one_line, printable, short_date
+from replay_tui.api.text import count_of, one_line, printable, short_date
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import dim, node_line, styled, warn, warn_if_evidence_is_lost
 
 _MOST_STEPS_EXPLAINED = 5
+_MOST_PLACES = 3
 
 
 @click.command(cls=Command)
-@click.argument("place", type=PATH, metavar="PATH[:LINE[-LINE]]")
+@click.argument("place", required=False, type=PATH, metavar="[PATH[:LINE[-LINE]]]")
 @click.option("--rev", metavar="REV", help="Read the file in this commit, not the working tree.")
+@click.option("--fixed-by", "fix", metavar="REV", help="Blame the lines that this commit changed.")
 @click.pass_obj
-def blame(invocation: Invocation, place: str, rev: str | None) -> None:
-    """Show the step that last wrote each line of a file, and what it was asked."""
+def blame(invocation: Invocation, place: str | None, rev: str | None, fix: str | None) -> None:
+    """Show the step that last wrote each line of a file, or the steps behind a bug fix."""
+    if (place is None) == (fix is None) or (fix is not None and rev is not None):
+        raise InputError("Give a file, with --rev at most; or give --fixed-by.")
     project = invocation.project()
     snapshot = project.snapshot()
     warn_if_evidence_is_lost(project)
-    found = snapshot.blame_lines(from_here(project, place), rev)
-    for note in found.notes:
+    if fix is not None:
+        behind = snapshot.fixed_by(fix)
+        notes = behind.notes
+        invocation.respond(behind.to_json(), lambda: _fixed_by_lines(snapshot, behind))
+    else:
+        found = snapshot.blame_lines(from_here(project, place or ""), rev)
+        notes = found.notes
+        invocation.respond(found.to_json(), lambda: _lines(snapshot, found))
+    for note in notes:
         warn(note)
-    invocation.respond(found.to_json(), lambda: _lines(snapshot, found))
 
 
 def from_here(project: Project, place: str) -> str:
@@ -55,6 +66,28 @@ def _lines(snapshot: Snapshot, found: FileBlame) -> Iterator[str]:
         yield dim("`replay-tui show STEP`, or blame of fewer lines, says why a step was taken.")
         return
     for step, origin in found.steps.items():
-        yield f"\n{node_line(snapshot, snapshot[step])}  {dim(short_date(origin.at))}"
-        for name, text in (("Asked", origin.prompt), ("Why", origin.said)):
-            yield from [f"  {dim(name.ljust(5))} {one_line(text, 300)}"] if text else []
+        yield from _explanation(snapshot, step, origin)
+
+
+def _fixed_by_lines(snapshot: Snapshot, behind: FixedBy) -> Iterator[str]:
+    written = sum(suspect.lines for suspect in behind.introduced_by)
+    changed = count_of(written + behind.unattributed, "line")
+    yield f"{behind.commit[:8]} removed or changed {changed}. Recorded steps wrote {written:,}."
+    suspects = behind.introduced_by or behind.beside
+    if suspects and not behind.introduced_by:
+        yield "It adds lines beside the work of these steps:"
+    for suspect in suspects[:_MOST_STEPS_EXPLAINED]:
+        yield from _explanation(snapshot, suspect.id, behind.steps[suspect.id])
+        for place in suspect.places[:_MOST_PLACES]:
+            yield f"  {dim(one_line(f'{place.path}:{place.line}'))}  {one_line(place.text, 100)}"
+        if suspect.lines > _MOST_PLACES:
+            yield dim(f"  and {count_of(suspect.lines - _MOST_PLACES, 'more line')}")
+    if rest := suspects[_MOST_STEPS_EXPLAINED:]:
+        yield dim("\nWith fewer lines:")
+        yield from (node_line(snapshot, snapshot[suspect.id]) for suspect in rest)
+
+
+def _explanation(snapshot: Snapshot, step: str, origin: StepOrigin) -> Iterator[str]:
+    yield f"\n{node_line(snapshot, snapshot[step])}  {dim(short_date(origin.at))}"
+    for name, text in (("Asked", origin.prompt), ("Why", origin.said)):
+        yield from [f"  {dim(name.ljust(5))} {one_line(text, 300)}"] if text else []

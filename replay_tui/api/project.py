@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from replay_tui.blame.fixed_by import FixedBy
     from replay_tui.blame.line_history import Blame
     from replay_tui.blame.lines import FileBlame
+    from replay_tui.blame.review import Review
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.check import Problem
     from replay_tui.history.conversation import Conversation
@@ -177,6 +178,13 @@ class Project:
     def fixed_by(self, rev: str) -> FixedBy:
         """Find the steps that wrote the lines which a commit removed or changed."""
         return self.snapshot().fixed_by(rev)
+
+    def review(self, range: str | None = None) -> Review:
+        """Trace each hunk of `A..B`, `A...B` or one commit to its steps and its check.
+
+        By default, review from the merge base with the default branch to the working tree.
+        """
+        return self.snapshot().review(range)
 
     def undo_patch(self, name: str) -> Undo:
         """Make a patch that takes back an edit and those that break without it. Apply nothing."""

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from replay_tui.blame.fixed_by import FixedBy
     from replay_tui.blame.line_history import Blame
     from replay_tui.blame.lines import Blamer, FileBlame
+    from replay_tui.blame.review import Review
+    from replay_tui.blame.review_checks import CheckAfter
     from replay_tui.core.effects.actions import Action, ActionReader
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.conversation import Conversation
@@ -369,6 +371,20 @@ class Snapshot:
 
         with self._blamer() as blamer:
             return fixed_by(blamer, rev)
+
+    def review(self, range: str | None = None, on_step: OnStep = lambda: None) -> Review:
+        from replay_tui.api.review import review_of
+
+        with self._blamer() as blamer:
+            return review_of(self._store, blamer, self._run_summaries, range, on_step)
+
+    def checks_after(self, step_ids: Iterable[str], path: str) -> dict[str, CheckAfter]:
+        """Find, for each of some steps, the last check of a file that followed it in its run."""
+        from replay_tui.blame.review_checks import LaterChecks
+
+        with self._actions() as actions:
+            checks = LaterChecks(actions)
+            return {step_id: checks.after(step_id, path) for step_id in step_ids}
 
     def undo_patch(self, name: str) -> Undo:
         from replay_tui.impact.undo import undo_patch

@@ -33,6 +33,12 @@ def stretches(numbers: list[int]) -> Iterator[list[int]]:
         yield [number for _, number in group]
 
 
+def is_in_time(step: Node, deadline: datetime | None) -> bool:
+    """Tell whether a step may have run before a commit of this time."""
+    is_undated = bool(step.meta.get("timeUnknown"))
+    return deadline is None or is_undated or step.created_at < deadline + _CLOCK_SLACK
+
+
 class Target:
     """A file's lines, each with the time by which it must have been written, if that is known.
 
@@ -57,9 +63,7 @@ class Target:
 
     def allows(self, step: Node, line: int) -> bool:
         """Tell whether a step ran early enough to have written the line with this index."""
-        deadline = self.deadlines[line]
-        is_undated = bool(step.meta.get("timeUnknown"))
-        return deadline is None or is_undated or step.created_at < deadline + _CLOCK_SLACK
+        return is_in_time(step, self.deadlines[line])
 
     def rows_spelling(self, key: str) -> range:
         """Find the one run of whole rows that reads as this key when joined, if there is one."""

@@ -80,15 +80,18 @@ def _end_of(entry: _Entry) -> _Entry:
 
 
 class Timeline:
-    """The whole history, indexed by time. It is built once, and every view looks through it."""
+    """The whole history, indexed by time. It is built once, and every view looks through it.
 
-    def __init__(self, graph: Graph, evidence: Evidence) -> None:
+    Given `runs`, it holds their steps and nothing else.
+    """
+
+    def __init__(self, graph: Graph, evidence: Evidence, runs: Iterable[str] | None = None) -> None:
         self.evidence = evidence
         self.detail_of = lru_cache(_DETAILS_KEPT)(partial(load_detail, evidence, with_files=False))
         """Loads a step's detail. Analyzers often ask for the same one several times running."""
         self.size = graph.counts.nodes
         self.memo: dict[Hashable, Any] = {}
-        self._entries = _entries_of(graph)
+        self._entries = _entries_of(graph) if runs is None else _entries_in(graph, runs)
         by_run: dict[str, list[_Entry]] = defaultdict(list)
         fixes: list[_Entry] = []
         for entry in self._entries.values():
@@ -140,6 +143,11 @@ def _in_order(graph: Graph, run: str, entries: list[_Entry]) -> list[_Entry]:
         return entries
     by_id = {entry.node.id: entry for entry in entries}
     return [by_id[node_id] for node_id in graph.run_step_ids(run) if node_id in by_id]
+
+
+def _entries_in(graph: Graph, runs: Iterable[str]) -> dict[str, _Entry]:
+    steps = (step for run in runs for step in graph.run_steps(run) if not step.is_withdrawn)
+    return {step.id: _Entry(step.created_at, graph.position(step.id), step) for step in steps}
 
 
 def _entries_of(graph: Graph) -> dict[str, _Entry]:

@@ -54,6 +54,10 @@ class Repository:
         message = f"No commit is named {one_line(revision, 100)!r}. {cause}"
         raise InputError(message.strip(), "replay.not_found")
 
+    def committed_at(self, commit: str) -> datetime:
+        listing = git(self.root, "rev-list", "--timestamp", "-1", commit, "--", offline=True)
+        return datetime.fromtimestamp(int(listing.split()[0]), UTC)
+
     def read(self, commit: str, path: str) -> bytes | None:
         """Read a file as it is stored in a commit, or give None if it is not there."""
         with suppress(GitFailed):

@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 
 from replay_tui.core.base.jsontext import compact
-from replay_tui.core.base.paths import is_absolute, is_prose, is_within
+from replay_tui.core.base.paths import is_within
 from replay_tui.core.effects.actions import Action
+from replay_tui.core.effects.checks.coverage import coverage, is_manifest
 from replay_tui.core.effects.effects import Effect
 from replay_tui.core.model.edits import ChangedLines, Edit, split_lines
 from replay_tui.core.model.facts import call_facts
@@ -15,14 +16,8 @@ from replay_tui.impact.grading.grades import Grade, Reason
 from replay_tui.impact.grading.symbols import definitions, introductions, is_distinctive
 
 _GOES_THROUGH = {"test": "tests", "lint": "lints", "build": "builds", "format": "formats"}
-_TEST_FILE = re.compile(r"(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$|Test\.\w+$")
-_MANIFEST = re.compile(
-    r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|requirements.*\.txt|package\.json|go\.mod"
-    r"|Cargo\.toml|Gemfile)$"
-)
 _BINDING = re.compile(r"\s+(?:\w+ )?\w+(?:, \w+)? :?= ")
 _IMPORTED = re.compile(r"(?:from|import) (\w+)")
-_SETTINGS = (".toml", ".yml", ".yaml", ".json", ".cfg", ".ini", ".mod")
 
 
 def because(grade: Grade, code: str, detail: str, trace: Trace, later: str = "") -> Reason:
@@ -108,35 +103,11 @@ def _by_check(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator
         for trace in change_set.changes[path]:
             yield because("likely", "checks", f"{verb} {name_of(path)}", trace, line)
     for path, traces in change_set.changes.items():
-        grade = _reach(effect, path)
+        grade = coverage(effect, path)
         detail = f"{verb} {name_of(path)}"
         if grade == "unknown":
             detail = f"{verb} other files, which may use {name_of(path)}"
         yield from (because(grade, "checks", detail, trace, command) for trace in traces if grade)
-
-
-def _reach(effect: Effect, path: str) -> Grade | None:
-    """Grade how surely a check goes over a file. Tests and builds also reach what they import."""
-    if path in effect.paths:
-        return "likely"
-    is_its_kind = not effect.suffixes or path.endswith((*effect.suffixes, *_SETTINGS))
-    if (
-        not is_its_kind
-        or is_absolute(path)
-        or (is_prose(path) and effect.program != "prettier" and not _MANIFEST.search(path))
-    ):
-        return None
-    if any(is_within(path, place) for place in effect.paths):
-        return "likely"
-    if effect.verb in ("lint", "format") or _TEST_FILE.search(path):
-        return None
-    stem = posixpath.splitext(name_of(path))[0].strip("_")
-    is_its_test = any(
-        place in ("test", "tests", "spec")
-        or f"_{stem}_" in re.sub(r"\W", "_", f"_{name_of(place)}_")
-        for place in effect.paths
-    )
-    return "likely" if is_its_test else "unknown"
 
 
 def _by_look(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
@@ -190,7 +161,7 @@ def _by_file_operation(effect: Effect, action: Action, change_set: ChangeSet) ->
             detail = f"changes {name_of(trace.path)} in a way that is not recorded"
             yield because("unknown", "unrecorded_change", detail, trace, command)
     elif effect.verb == "install":
-        for path in filter(_MANIFEST.search, change_set.changes):
+        for path in filter(is_manifest, change_set.changes):
             detail = f"installs from {name_of(path)}"
             yield because("likely", "installs", detail, change_set.changes[path][0], command)
 

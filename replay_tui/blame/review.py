@@ -1,0 +1,154 @@
+"""A review: the hunks of a diff, with the steps, the requests and the checks behind them."""
+
+from dataclasses import dataclass
+
+from replay_tui.blame.lines import BlamedLine
+from replay_tui.blame.review_checks import HunkCheck
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.effects.checks.coverage import needs_check
+from replay_tui.history.step_context import StepOrigin
+
+
+@dataclass(frozen=True)
+class ReviewedHunk:
+    start: int
+    end: int
+    """Its last line. A hunk that only deletes ends just before it starts."""
+    removed: tuple[str, ...]
+    steps: tuple[str, ...]
+    """Oldest first. With none, no recorded step made it, which is no claim that a person did."""
+    check: HunkCheck
+    check_step: str | None
+
+    @property
+    def added(self) -> int:
+        return self.end - self.start + 1
+
+    def to_json(self) -> Json:
+        sizes = {"added": self.added, "removed": len(self.removed)}
+        return vars(self) | sizes | {"steps": list(self.steps)}
+
+
+@dataclass(frozen=True)
+class ReviewedFile:
+    path: str
+    old_path: str | None
+    """None if the file is new."""
+    is_deleted: bool
+    is_binary: bool
+    hunks: tuple[ReviewedHunk, ...]
+    lines: tuple[BlamedLine, ...]
+    """The blame of the whole file. Empty if the diff adds no line to it."""
+    attributed: int
+    """How many of the added lines have a step."""
+
+    @property
+    def added(self) -> int:
+        return sum(hunk.added for hunk in self.hunks)
+
+    @property
+    def removed(self) -> int:
+        return sum(len(hunk.removed) for hunk in self.hunks)
+
+    @property
+    def needs_check(self) -> bool:
+        """Tell whether a missing check is worth a look. Prose needs none."""
+        return needs_check(self.path)
+
+    @property
+    def check(self) -> HunkCheck | None:
+        """Give the worst check of its hunks that have a step, if any check is to be expected."""
+        checks = {hunk.check for hunk in self.hunks if hunk.steps}
+        worst_first: tuple[HunkCheck, ...] = ("failed", "none", "unknown", "passed")
+        shown = (c for c in worst_first if c in checks and (c != "none" or self.needs_check))
+        return next(shown, None)
+
+    def to_json(self) -> Json:
+        fields = {name: value for name, value in vars(self).items() if name != "lines"}
+        return fields | {"hunks": [hunk.to_json() for hunk in self.hunks]}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a person asked for, and how much of the diff answers it."""
+
+    prompt: str | None
+    """The prompt's id, or None if the steps came before any prompt."""
+    run: str
+    title: str
+    """That of its run."""
+    text: str
+    steps: tuple[str, ...]
+    lines: int
+    """The lines that its steps added, and those of the hunks in which they only deleted."""
+
+    def to_json(self) -> Json:
+        return vars(self) | {"steps": list(self.steps)}
+
+
+@dataclass(frozen=True)
+class RunFinding:
+    """What an analyzer finds in the runs behind a diff."""
+
+    id: str | None
+    """None until a pass has recorded it."""
+    analyzer: str
+    key: str
+    severity: str
+    summary: str
+    evidence: tuple[str, ...]
+
+    def to_json(self) -> Json:
+        return vars(self) | {"evidence": list(self.evidence)}
+
+
+@dataclass(frozen=True)
+class Review:
+    range: str
+    base: str | None
+    """The commit that the diff starts from, or None if there is nothing before."""
+    rev: str | None
+    """The commit in which the files were read, or None for the working tree."""
+    files: tuple[ReviewedFile, ...]
+    steps: dict[str, StepOrigin]
+    """The steps of the hunks, oldest first."""
+    requests: tuple[Request, ...]
+    """Most lines first."""
+    notes: tuple[str, ...]
+    """What could not be known, and why."""
+    findings: tuple[RunFinding, ...] = ()
+    """Worst first."""
+
+    @property
+    def runs(self) -> list[str]:
+        return list(dict.fromkeys(step.run for step in self.steps.values() if step.run))
+
+    @property
+    def added(self) -> int:
+        return sum(file.added for file in self.files)
+
+    @property
+    def removed(self) -> int:
+        return sum(file.removed for file in self.files)
+
+    @property
+    def attributed(self) -> int:
+        return sum(file.attributed for file in self.files)
+
+    def to_json(self) -> Json:
+        return {
+            "range": self.range,
+            "base": self.base,
+            "rev": self.rev,
+            "runs": self.runs,
+            "summary": {
+                "added": self.added,
+                "attributed": self.attributed,
+                "removed": self.removed,
+            },
+            "files": [file.to_json() for file in self.files],
+            "findings": [finding.to_json() for finding in self.findings],
+            "requests": [request.to_json() for request in self.requests],
+            "steps": {step: origin.to_json() for step, origin in self.steps.items()},
+            "notes": list(self.notes),
+        }

@@ -128,7 +128,8 @@ class Import:
     def _resume(self, transaction: ImportTransaction, turn: Turn) -> Receipt | None:
         """Read only the end of a transcript that has grown, if that can be done."""
         earlier = _receipt_of(turn.transcript, "earlier")
-        if not (earlier and earlier.is_in(transaction.graph, transaction.evidence)):
+        graph = transaction.graph
+        if not (earlier and earlier.is_in(graph, transaction.evidence) and earlier.ends_run(graph)):
             return None
         rest = earlier.resumed(turn.job.source)
         if rest is None:

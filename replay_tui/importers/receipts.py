@@ -25,6 +25,11 @@ class Receipt:
         step = graph.get(self.last_step) if self.last_step else None
         return step is not None and step.text("input") in evidence
 
+    def ends_run(self, graph: Graph) -> bool:
+        """Tell whether the last step is still its run's last: a longer copy may have gone on."""
+        step = graph.get(self.last_step) if self.last_step else None
+        return step is not None and graph.last_step(step.run) == step
+
     def resumed(self, source: Source) -> Source | None:
         """Give a source that begins at the bookmark, if the file has only grown since."""
         if self.place is None:

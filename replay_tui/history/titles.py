@@ -12,6 +12,11 @@ _MARKS = re.compile(r"(?m)^#+ |\*\*")
 # Chinese and Japanese put no spaces between words, so each of their characters counts as one.
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\s\u2e80-\u9fff]+")
 _FEWEST_WORDS = 3
+# A pasted shell prompt or bullet, and the courtesies that many requests begin with.
+_PREAMBLE = re.compile(
+    r"(?i)^[❯›»•$>%] +|^(?:(?:ok|okay|so|hey|hi|hello)[,!]? +(?:- +)?)*"
+    r"(?:(?:please,?|(?:can|could|would) (?:you|we)|let['’]s) +)+"
+)
 
 
 def title_from(prompts: Iterable[str]) -> str:
@@ -20,7 +25,7 @@ def title_from(prompts: Iterable[str]) -> str:
     for prompt in prompts:
         title = _plan_heading(prompt) or one_line(_MARKS.sub("", prompt[: _WIDTH * 8]), _WIDTH)
         if _is_request(title):
-            return title
+            return _without_preamble(title)
         first = first or title
     return first
 
@@ -30,6 +35,16 @@ def _plan_heading(prompt: str) -> str:
     opening, _, rest = prompt.strip().partition("\n")
     heading = _HEADING.match(rest.lstrip() if opening.rstrip().endswith(":") else opening)
     return one_line(_PLAN_PREFIX.sub("", _MARKS.sub("", heading[1])), _WIDTH) if heading else ""
+
+
+def _without_preamble(title: str) -> str:
+    """Begin with the words that tell a request from others, since a list shows only the first."""
+    rest = _PREAMBLE.sub("", title)
+    if rest == title or not rest:
+        return title
+    # A pasted command keeps its case, and so does a name such as `iOS` or `main.py`.
+    is_sentence = title[0].isalpha() and re.match(r"[a-z]+\b(?![./])", rest)
+    return rest[0].upper() + rest[1:] if is_sentence else rest
 
 
 def _is_request(title: str) -> bool:

@@ -37,6 +37,11 @@ def summary_of(project, run):
         (["/review 167", "do both please"], "/review 167"),
         (["修复购物车的测试", "and push it too"], "修复购物车的测试"),
         (["hi", "bye"], "hi"),
+        (["ok, can you please round the total?"], "Round the total?"),
+        (["Please review cart.py"], "Review cart.py"),
+        (["can you iOS-proof the page"], "iOS-proof the page"),
+        (["❯ git rebase main fails"], "git rebase main fails"),
+        (["can it be that we round twice"], "can it be that we round twice"),
     ],
 )
 def test_a_title_is_a_plans_heading_or_the_first_real_request(project, prompts, title):

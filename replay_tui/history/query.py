@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from replay_tui.core.base.errors import InputError
-from replay_tui.core.base.times import DAY, parse_duration, parse_time
+from replay_tui.core.base.times import parse_since, parse_until
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.facts import CHECK_OUTCOMES
@@ -105,8 +104,8 @@ def _selection(
         checks=chosen("check"),
         runs=runs_passing(filters, graph, evidence),
         paths=each("file", paths),
-        since=min((_time(value, now) for value in filters.get("since", ())), default=None),
-        until=max((_end(value, now) for value in filters.get("until", ())), default=None),
+        since=min((parse_since(value, now) for value in filters.get("since", ())), default=None),
+        until=max((parse_until(value, now) for value in filters.get("until", ())), default=None),
     )
 
 
@@ -118,18 +117,6 @@ def _choice(name: str, word: str) -> str:
     return choice
 
 
-def _end(value: str, now: datetime) -> datetime:
-    """Read a time. A date alone stands for the last moment of that day."""
-    time = _time(value, now)
-    return time + DAY - time.resolution if len(value) == len("2026-02-05") else time
-
-
 def _names_file(pattern: str, path: str) -> bool:
     pattern = pattern.replace("\\", "/").removeprefix("./")
     return pattern in path or fnmatchcase(path, pattern)
-
-
-def _time(value: str, now: datetime) -> datetime:
-    with suppress(InputError):
-        return now - parse_duration(value)
-    return parse_time(value)

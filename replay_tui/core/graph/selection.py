@@ -34,6 +34,7 @@ class Selection:
     paths: Collection[str] | None = None
     since: datetime | None = None
     until: datetime | None = None
+    """The first moment that is left out."""
     words: Mapping[str, Collection[str]] = field(default_factory=dict)
     """Each word or phrase is in the node's own fields, or the node may have one of its bodies."""
 
@@ -70,7 +71,7 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
     if selection.since is not None:
         yield "time >= ?", (microseconds(selection.since),)
     if selection.until is not None:
-        yield "time <= ?", (microseconds(selection.until),)
+        yield "time < ?", (microseconds(selection.until),)
     for word, references in selection.words.items():
         in_bodies = f"SELECT position FROM bodies WHERE {one_of('hash')}"
         hashes = as_list(map(body_hash, references))

@@ -18,7 +18,8 @@ CURSOR = "▌".encode()
 EMPTY_NOTICE = b"No history here yet"
 PATIENCE_SECONDS = 120
 QUIET_SECONDS = 0.1
-# Each starts on the newest run, which is open.
+# From the project's row, past the day's, to the newest run, which it opens.
+TO_AN_OPEN_RUN = "jjl"
 KEYS = {
     "move": "jjjjjjjjjjkkkkkkkkkk",
     "fold": "hlhlhlhlhlhl",
@@ -78,6 +79,8 @@ def launch_cost(root: str, sign: bytes = CURSOR) -> Cost:
 
 
 def key_seconds(root: str, keys: str) -> list[float]:
-    """From the moment that the tree is there, while fixes are still being graded."""
+    """Time keys on the newest run, while fixes are still being graded."""
     with opened(root) as (terminal, _):
+        for key in TO_AN_OPEN_RUN:
+            terminal.press(key)
         return [terminal.press(key) for key in keys]

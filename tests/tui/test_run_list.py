@@ -125,6 +125,17 @@ async def test_the_footer_suits_the_row_and_fits_a_narrow_screen(three_runs):
         assert "filter" in footer() and "impact" not in footer() and footer()[-1] == "quit"
         await press(pilot, "G", "l", "j")
         assert "filter" not in footer() and "impact" in footer() and footer()[-1] == "quit"
+        assert "resume" in footer()
+
+
+async def test_leaving_a_search_that_found_nothing_puts_the_cursor_back(three_runs):
+    async with explore(three_runs) as pilot:
+        await press(pilot, "G", "l", "j")
+        before = cursor_label(pilot)
+        await press(pilot, "slash", "=echo", "=zzz")
+        assert "No step matches" in screen_text(pilot)
+        await press(pilot, "escape")
+        assert cursor_label(pilot) == before
 
 
 async def test_runs_without_a_time_and_steps_of_no_run_come_last(project, root):

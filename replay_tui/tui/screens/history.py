@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     from replay_tui.api.results.transcripts import ImportReport
 
 # A narrow footer has no room for every key, so it shows those that suit the cursor's row.
-_KEYS_FOR_RUNS = ("filter", "group", "resume", "look_next")
-_KEYS_FOR_STEPS = ("impact", "fix", "output", "copy")
+_KEYS_FOR_RUNS = {"filter", "group", "look_next"}
+_KEYS_FOR_STEPS = {"impact", "fix", "output", "copy"}
+_KEYS_FOR_WIDE_FOOTERS = {"copy"}
 
 
 class HistoryScreen(DigestActions):
@@ -150,6 +151,8 @@ class HistoryScreen(DigestActions):
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
         unlisted = _KEYS_FOR_RUNS if self._is_on_step else _KEYS_FOR_STEPS
+        if self.has_class("-narrow"):
+            unlisted = unlisted | _KEYS_FOR_WIDE_FOOTERS
         return {
             key: active._replace(binding=replace(active.binding, show=False))
             if active.binding.id in unlisted

@@ -45,6 +45,7 @@ class HistoryTree(RowList):
         self._folding = Folding(state.snapshot.outline, self._is_sub_agent)
         self.highlight: Highlight | None = None
         self._only: list[str] | None = None
+        self._row_before_hiding: Row | None = None
         self.placeholder = "No step matches."
 
     @property
@@ -220,13 +221,15 @@ class HistoryTree(RowList):
         """Make some rows stand out. With `only`, the others are hidden."""
         major = highlight.major_ids if highlight else []
         self._lift_filter_for(major)
-        current, row, ranked_before = self._place, self.row, self._ranked_runs
+        if not self.hides_rows:
+            self._row_before_hiding = self.row
+        row, ranked_before = self.row or self._row_before_hiding, self._ranked_runs
         self.highlight, self._only = highlight, major if highlight and only else None
         if self._ranked_runs == ranked_before:
             self._folding.keep_only(self._kept_places())
         else:
             self._list_runs()
-            current = self._outline.find(row.kind, row.id) if row else None
+        current = self._outline.find(row.kind, row.id) if row else None
         if not (highlight and highlight.words):
             self._folding.reveal(self._outline.find_nodes(major))
         if current is not None and self._folding.is_kept(current):

@@ -68,13 +68,20 @@ def unfinished_runs(summaries: RunSummaries, runs: Iterable[RunSummary]) -> Iter
         for run in sorted(summaries.oldest_first(), key=_end)
         if run.last_check == "passed" and run.ended_at and not run.parent
     }
-    for run in sorted(runs, key=_end, reverse=True):
+
+    def may_be_unfinished(run: RunSummary) -> bool:
         passed = passed_at.get(_line_of_work(run))
         if run.is_elsewhere or (passed and passed > _end(run)):
-            continue
-        may_be_unfinished = run.last_check == "failed" or (run.files_changed and not run.last_check)
-        if may_be_unfinished and (concern := _ending(summaries, run)):
-            yield concern
+            return False
+        return run.last_check == "failed" or bool(run.files_changed and not run.last_check)
+
+    def find(run: str) -> Json | None:
+        concern = _ending(summaries, summaries.of(run))
+        return concern.to_json() if concern else None
+
+    suspects = [run.id for run in sorted(runs, key=_end, reverse=True) if may_be_unfinished(run)]
+    for found in filter(None, summaries.endings(suspects, find)):
+        yield Concern(**found | {"evidence": tuple(found["evidence"])})
 
 
 def _end(run: RunSummary) -> datetime:

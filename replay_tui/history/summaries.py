@@ -1,6 +1,7 @@
 """Summarising runs: each from its own figures, those of its sub-agents, and its checkout."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property, partial
 from threading import RLock
@@ -26,7 +27,7 @@ from replay_tui.history.run_figures import RunFigures, figures_of
 from replay_tui.history.run_summary import RunSummary
 
 # Raise it when a rule changes what is made of the same steps.
-_RULES_VERSION = 2
+_RULES_VERSION = 3
 
 
 class RunSummaries:
@@ -41,6 +42,8 @@ class RunSummaries:
         self._figures_cache = RunCache(store, "figures")
         self._charges_cache = RunCache(store, "charges")
         self._summaries_cache = RunCache(store, "summaries")
+        self._endings_cache = RunCache(store, "endings")
+        self._evidence: Evidence | None = None
         self._charges: dict[str, list[Charge]] = {}
         self._made: dict[str, RunSummary] = {}
         self._all: list[RunSummary] | None = None
@@ -49,14 +52,14 @@ class RunSummaries:
 
     def of(self, run: str) -> RunSummary:
         if run not in self._made:
-            with self._lock:
+            with self._reading():
                 self._made[run] = self._summarise(run)
         return self._made[run]
 
     def oldest_first(self) -> list[RunSummary]:
-        with self._lock:
+        with self._reading():
             if self._all is None:
-                key = digest(self._keys, self.graph.text.edge_count, self.checkouts.fingerprint())
+                key = self._key_of_all
                 found = map(_from_cache, self._summaries_cache.get(key, self._summarise_all))
                 self._all = sorted(found, key=lambda run: (run.is_dated, run.started_at))
                 self._made.update((run.id, run) for run in self._all)
@@ -72,8 +75,34 @@ class RunSummaries:
 
     def charges(self, of_runs: Iterable[str]) -> list[Charge]:
         """List these runs' own responses with their costs, each once."""
-        with self._lock:
+        with self._reading():
             return prices.each_once([each for run in of_runs for each in self._own_charges(run)])
+
+    def endings(self, of_runs: Iterable[str], find: Callable[[str], Any]) -> list[Any]:
+        """Give what `find` says, as JSON, of each run's end. It is kept as the summaries are."""
+        with self._reading():
+            keys = {run: f"{self._key_of_all}:{key}" for run, key in self._keys.items()}
+            found = [self._endings_cache.get(keys[run], partial(find, run)) for run in of_runs]
+            if not self._is_evidence_damaged:
+                self._endings_cache.save(keys.values(), self.graph)
+            return found
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Take the lock, and let all reads under it share one connection to evidence."""
+        with self._lock:
+            if self._evidence is not None:
+                yield
+                return
+            with self._store.evidence() as self._evidence:
+                try:
+                    yield
+                finally:
+                    self._evidence = None
+
+    @cached_property
+    def _key_of_all(self) -> str:
+        return digest(self._keys, self.graph.text.edge_count, self.checkouts.fingerprint())
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:
@@ -91,8 +120,8 @@ class RunSummaries:
     def _read(self, query: Callable[[Evidence], Any]) -> Any:
         """Ask evidence. Runs are listed even if it is damaged, which other commands report."""
         try:
-            with self._store.evidence() as evidence:
-                return query(evidence)
+            assert self._evidence is not None
+            return query(self._evidence)
         except ReplayError:
             self._is_evidence_damaged = True
             return query(Evidence(self._store.cache_folder / "no evidence"))
@@ -104,7 +133,7 @@ class RunSummaries:
     def _own_charges(self, run: str) -> list[Charge]:
         def price(evidence: Evidence) -> list[Charge]:
             began = runs.first_step_of(self.graph, run).created_at
-            return [prices.charge_for(each, began) for each in evidence.learned_by(run)[1]]
+            return [prices.charge_for(each, began) for each in evidence.responses_of(run)]
 
         if run not in self._charges:
             rows = self._charges_cache.get(self._keys[run], partial(self._read, price))

@@ -253,6 +253,26 @@ def test_the_cache_follows_the_repository(cli, root, project, tmp_path):
     assert cli.json("runs")["runs"][0]["is_elsewhere"]
 
 
+def test_the_cache_outlasts_a_commit_but_not_a_new_file(cli, root, month):
+    def cached():
+        cli.json("runs")
+        return (root / ".nooa/cache/summaries.runs").read_bytes()
+
+    def commit(name, text):
+        (root / "src" / name).write_text(text)
+        git("add", "src")
+        git("commit", "-q", "-m", text)
+
+    git("init", "-q")
+    (root / "src").mkdir()
+    commit("cart.py", "one")
+    before = cached()
+    commit("cart.py", "two")
+    assert cached() == before
+    commit("tax.py", "three")
+    assert cached() != before
+
+
 def test_forgetting_a_run_takes_it_out_of_the_cache(project, root, month):
     import_session(project, asked("secret", day(12), "log in with swordfish42"))
     assert len(project.runs()) == 3

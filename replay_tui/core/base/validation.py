@@ -26,7 +26,8 @@ Time = Annotated[datetime, PlainValidator(_validate_time), PlainSerializer(forma
 
 
 class Model(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    # Most commands use few of the models that they import, so each is built at its first use.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     def to_json(self) -> Json:
         # Python mode, because pydantic's JSON mode refuses half surrogates.

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
+from zlib import crc32
 
 from replay_tui.core.base.files import signature_of
 from replay_tui.core.base.paths import is_absolute, join, normalise, relative_to, worktree_folders
-from replay_tui.core.repository.git import GitFailed, first_commits, git, paths_from
+from replay_tui.core.repository.git import GitFailed, first_commits, git, git_bytes, paths_from
 from replay_tui.core.repository.working_tree import is_file, is_folder
 from replay_tui.core.repository.worktrees import checkout_around, project_folders
 
@@ -25,19 +26,26 @@ class ProjectTree:
         self._is_file: dict[str, bool] = {}
 
     def fingerprint(self, recorded_folders: Iterable[str]) -> object:
-        """Give a value that changes with the checkouts, with git's index and with the top's files.
+        """Give a value that changes with the checkouts, the project's files and the remotes.
 
-        It is quick because it looks no deeper, so a file further down counts once it is staged.
+        Only names count, so an edit, a commit or a `git status` leaves it as it is. A file below
+        the top counts once it is staged.
         """
-        git_files = ("index", "HEAD", "packed-refs", "shallow", "FETCH_HEAD")
-        git_folder = self._checkout.git_folder if self._checkout else self.top / ".git"
         here = [Path(folder) for folder in recorded_folders if _is_here(folder)]
         return (
             self._folders,
-            [signature_of(git_folder / name) for name in git_files],
+            self._checkout and signature_of(self._checkout.git_folder / "shallow"),
+            self._checksum_of("ls-files"),
+            self._checksum_of("for-each-ref", "--format=%(refname)", "refs/remotes"),
             sorted(path.name for path in self.top.glob("*")),
             [(str(folder), str(checkout_around(folder))) for folder in here],
         )
+
+    def _checksum_of(self, *listing: str) -> int | None:
+        try:
+            return crc32(git_bytes(self.top, *listing, offline=True)) if self._checkout else None
+        except GitFailed:
+            return None
 
     def has_file(self, path: str) -> bool:
         if path not in self._is_file:

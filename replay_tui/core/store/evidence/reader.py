@@ -115,7 +115,11 @@ class Evidence:
 
     def learned_by(self, run: str) -> tuple[list[RunFact], list[StoredResponse]]:
         """Give all that another store needs to `learn` the same about a run."""
-        return sorted(self.run_facts(run).values()), self._snapshots([run], None, None)
+        return sorted(self.run_facts(run).values()), self.responses_of(run)
+
+    def responses_of(self, run: str) -> list[StoredResponse]:
+        """List one run's responses, with those that repeat another run's."""
+        return self._snapshots([run], None, None)
 
     def _snapshots(
         self, runs: Collection[str] | None, since: datetime | None, until: datetime | None

@@ -75,8 +75,12 @@ class RunSummaries:
 
     def charges(self, of_runs: Iterable[str]) -> list[Charge]:
         """List these runs' own responses with their costs, each once."""
+        wanted = list(of_runs)
         with self._reading():
-            return prices.each_once([each for run in of_runs for each in self._own_charges(run)])
+            # A digest asks for those of the whole history several times over.
+            if self._all is not None and wanted == [run.id for run in self._all]:
+                return list(self._all_charges)
+            return self._charges_of(wanted)
 
     def endings(self, of_runs: Iterable[str], find: Callable[[str], Any]) -> list[Any]:
         """Give what `find` says, as JSON, of each run's end. It is kept as the summaries are."""
@@ -103,6 +107,13 @@ class RunSummaries:
     @cached_property
     def _key_of_all(self) -> str:
         return digest(self._keys, self.graph.text.edge_count, self.checkouts.fingerprint())
+
+    @cached_property
+    def _all_charges(self) -> list[Charge]:
+        return self._charges_of(run.id for run in self.oldest_first())
+
+    def _charges_of(self, of_runs: Iterable[str]) -> list[Charge]:
+        return prices.each_once([each for run in of_runs for each in self._own_charges(run)])
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:

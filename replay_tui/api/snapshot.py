@@ -24,9 +24,12 @@ from replay_tui.core.store.store import Store
 from replay_tui.history import views
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
+    from replay_tui.api.source import Source
     from replay_tui.blame.fixed_by import FixedBy
     from replay_tui.blame.line_history import Blame
-    from replay_tui.blame.lines import Blamer, FileBlame
+    from replay_tui.blame.lines import Blamer, FileBlame, Place
     from replay_tui.blame.review import Review
     from replay_tui.blame.review_checks import CheckAfter
     from replay_tui.core.effects.actions import Action, ActionReader
@@ -385,6 +388,35 @@ class Snapshot:
         with self._actions() as actions:
             checks = LaterChecks(actions)
             return {step_id: checks.after(step_id, path) for step_id in step_ids}
+
+    def source(
+        self, path: str, commit: str | None, removers: Iterable[str] = (), is_deleted: bool = False
+    ) -> Source:
+        from replay_tui.api.source import read_source
+
+        with self._blamer() as blamer:
+            return read_source(blamer, self._store.root, path, commit, removers, is_deleted)
+
+    def project_files(self, commit: str | None = None) -> list[str]:
+        from replay_tui.blame.browsing import project_files
+
+        with self._blamer() as blamer:
+            return project_files(blamer, self._store.root, commit)
+
+    def standing_lines(
+        self, step_id: str, on_step: OnStep = lambda: None
+    ) -> dict[str, list[range]]:
+        from replay_tui.blame.browsing import standing_lines
+
+        with self._blamer() as blamer:
+            return standing_lines(blamer, self._store.root, self[step_id], on_step)
+
+    def find_place(self, text: str, folder: Path) -> Place | None:
+        """Read `PATH[:LINE]`, from a folder or else from the project's. None if it is no file."""
+        from replay_tui.blame.browsing import find_place
+
+        with self._blamer() as blamer:
+            return find_place(blamer, self._store.root, text, folder)
 
     def undo_patch(self, name: str) -> Undo:
         from replay_tui.impact.undo import undo_patch

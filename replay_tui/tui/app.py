@@ -197,6 +197,14 @@ class Explorer(OrderedKeys):
             await self.pop_screen()
         if isinstance(history := self.screen, HistoryScreen):
             history.call_after_refresh(history.show_steps, message.ids, message.title, origin)
+            if message.with_impact:
+                history.call_after_refresh(history.action_impact, False)
+
+    @on(View.ShowLines)
+    async def _show_lines(self, message: View.ShowLines) -> None:
+        await self.switch_mode("code")
+        if isinstance(code := self.screen, CodeScreen):
+            code.call_after_refresh(code.show_lines, message.step_id, message.spans)
 
     @on(View.Recall)
     async def _recall(self, message: View.Recall) -> None:

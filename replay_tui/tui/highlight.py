@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from replay_tui.api.glyphs import GRADE_GLYPHS
-from replay_tui.api.results.blame import Blame
 from replay_tui.api.results.impact import Grade, Graded, Impact
 from replay_tui.api.snapshot import SearchResult, Snapshot
 from replay_tui.api.text import count_of, one_line
@@ -112,8 +111,3 @@ def of_impact(snapshot: Snapshot, impact: Impact, is_upstream: bool = False) -> 
     title = f"{'Upstream' if is_upstream else 'Impact'} of {name}: {impact.sentence()}"
     graded = {step.id: step for step in impact.steps}
     return Highlight(title, marks, impact.target, (), graded, is_upstream, is_impact=True)
-
-
-def of_blame(found: Blame) -> Highlight:
-    marks = {step.id: Mark("◆ wrote", "warning", step.detail.strip()) for step in found.steps}
-    return Highlight(f"{count_of(len(marks), 'step')} wrote {found.place}", marks)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from replay_tui.api.results.blame import Place
 from replay_tui.api.results.loop import ReplayRequest, Report
 
 
@@ -9,5 +10,6 @@ from replay_tui.api.results.loop import ReplayRequest, Report
 class Opening:
     screen: str = "history"
     node_id: str | None = None
+    place: Place | None = None
     report: Report | None = None
     request: ReplayRequest | None = None

@@ -18,7 +18,7 @@ async def test_impact_grades_the_tree_and_shows_both_pieces_of_evidence(sample):
 
 async def test_from_a_bad_line_to_the_step_that_wrote_it_and_back_out(sample):
     async with explore(sample) as pilot:
-        await press(pilot, "b", "=src/cart.py:17", "enter", "u")
+        await press(pilot, "6", "/", "=src/cart.py:17", "enter", "enter", "u")
         assert cursor_label(pilot) == "Edit src/cart.py +1 −1"
         assert "Upstream of 7" in screen_text(pilot)
         await press(pilot, "p")

@@ -76,8 +76,12 @@ def _harmless(style: Style | str) -> Style:
     return Style(color=colour, bgcolor=style.bgcolor, bold=style.bold, underline=style.underline)
 
 
+def source_line(line: str) -> str:
+    return printable(clipped(line.removesuffix("\r"))).expandtabs(4)
+
+
 def highlighted(lines: Iterable[str], language: str, palette: Palette) -> list[Text]:
-    code = [printable(clipped(line.removesuffix("\r"))).expandtabs(4) for line in lines]
+    code = list(map(source_line, lines))
     theme = "ansi_dark" if palette.is_dark else "ansi_light"
     text = Syntax("", language or "text", theme=theme).highlight("\n".join(code))
     return list(text.split("\n", allow_blank=True))[: len(code)]

@@ -81,7 +81,7 @@ class HistoryScreen(DigestActions):
         Binding("E", "failure(False)", "previous failure", show=False, id="previous_failure"),
         Binding("i", "impact(False)", "impact", tooltip="show what this step affects", id="impact"),
         Binding("u", "impact(True)", "show what this step rested on", show=False, id="upstream"),
-        Binding("b", "blame", "find the steps that wrote a file or a line", show=False, id="blame"),
+        Binding("b", "lines", "show this edit's lines in today's code", show=False, id="blame"),
         Binding("p", "patch", "copy a patch that takes this edit back", show=False, id="patch"),
         Binding("f", "fix", "fix", tooltip="record a fix of this step", id="fix"),
         Binding("o", "output", "output", tooltip="switch between output and detail", id="output"),

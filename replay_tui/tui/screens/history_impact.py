@@ -1,17 +1,15 @@
 """The keys of History that ask about impact, or record a fix."""
 
 from collections.abc import Callable
-from functools import partial
 
-from replay_tui.api.results.impact import Impact, Undo
-from replay_tui.api.results.nodes import Fix, Node
+from replay_tui.api.results.impact import Undo
+from replay_tui.api.results.nodes import Node
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of
 from replay_tui.tui import highlight
 from replay_tui.tui.background import stop_if_cancelled
-from replay_tui.tui.dialogs.fix_form import FixForm, FixRequest
-from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.highlight import Highlight
+from replay_tui.tui.screens.fixing import ask_for_fix
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.widgets.history_tree import HistoryTree
 
@@ -81,26 +79,21 @@ class ImpactActions(View):
 
         self._grade(marked.origin or "", marked.is_upstream, show)
 
-    def action_blame(self) -> None:
-        def show(marked: Highlight) -> None:
-            self.set_highlight(marked)
-            for newest in list(marked.marks)[:1]:
-                self.steps.go_to(newest)
+    def action_lines(self) -> None:
+        node, snapshot = self._step(), self.snapshot
+        if node is None:
+            return
 
-        def look_up(place: str | None) -> None:
-            if place:
-                snapshot = self.snapshot
-                self.in_background(
-                    "highlight",
-                    lambda: laid_out(snapshot, highlight.of_blame(snapshot.blame(place))),
-                    show,
-                )
+        def show(spans: dict[str, list[range]]) -> None:
+            self.steps.retitle()
+            if not spans:
+                self.tell("No line that this step wrote stands in the working tree.")
+            elif self.is_active and self.steps.node == node:
+                self.post_message(self.ShowLines(node.id, spans))
 
-        files = self.steps.node.files if self.steps.node else ()
-        about = "Which steps wrote this file, or this line of it as it is now?"
-        self.app.push_screen(
-            InputDialog("Who wrote it?", about, "src/cart.py:12", "find", "".join(files[:1])),
-            look_up,
+        self.steps.border_subtitle = "Looking for its lines…"
+        self.in_background(
+            "lines", lambda: snapshot.standing_lines(node.id, stop_if_cancelled), show
         )
 
     def action_patch(self) -> None:
@@ -118,31 +111,5 @@ class ImpactActions(View):
             self.in_background("patch", lambda: snapshot.undo_patch(node.id), copy)
 
     def action_fix(self) -> None:
-        node = self._step()
-        if node is None:
-            return
-
-        def record(request: FixRequest | None) -> None:
-            if request is None:
-                return
-            fix = partial(
-                self.project.fix,
-                node.id,
-                request.label,
-                summary=request.summary,
-                impact=request.picked if request.choice == "named" else None,
-                impact_from="evidence" if request.choice == "evidence" else "downstream",
-            )
-            self.write(fix, recorded)
-
-        def recorded(fix: Fix) -> None:
-            self.tell(f"Recorded the fix. It impacts {count_of(len(fix.impact), 'step')}.")
-
-        def preview() -> tuple[Impact, list[str]]:
-            return snapshot.impact(node.id, on_step=stop_if_cancelled), snapshot.downstream(node.id)
-
-        # The form opens at once, so that typing ahead lands in it. Its preview follows.
-        snapshot = self.snapshot
-        form = FixForm(snapshot, node.id)
-        self.app.push_screen(form, record)
-        self.in_background("preview", preview, lambda found: form.take(*found))
+        if node := self._step():
+            ask_for_fix(self, node.id)

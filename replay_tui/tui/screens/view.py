@@ -1,6 +1,6 @@
 """What the main screens share: the frame, the session, and reporting what went wrong."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Protocol, TypeVar, cast
 
@@ -58,6 +58,14 @@ class View(Screen[None]):
     class ShowSteps(Message):
         ids: Sequence[str]
         title: str
+        with_impact: bool = False
+
+    @dataclass
+    class ShowLines(Message):
+        """Show in Code the lines of a step that stand today."""
+
+        step_id: str
+        spans: Mapping[str, Sequence[range]]
 
     @dataclass
     class Recall(Message):

@@ -1,0 +1,183 @@
+"""The Code screen's rows of files, its gutter, and the page about a line."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from posixpath import basename
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.style import Style
+from rich.table import Table
+from rich.text import Text
+
+from replay_tui.api.glyphs import MATCH_GLYPHS
+from replay_tui.api.results.blame import BlamedLine, LineMatch
+from replay_tui.api.results.review import RunFinding
+from replay_tui.api.snapshot import Snapshot
+from replay_tui.api.source import Source
+from replay_tui.api.text import one_line
+from replay_tui.tui.code_listing import ListedFile
+from replay_tui.tui.render.parts import OneLine, fitted, spread, step_text
+from replay_tui.tui.render.safe import plain, plain_lines
+from replay_tui.tui.themes import BOLD, Palette
+
+UNSURE = "¿"
+_CHECK_GLYPHS = {"passed": "✓", "failed": "✗", "unknown": "?", "none": "·"}
+_MATCH_WORDS: dict[LineMatch, str] = {
+    "reformatted": "Its white space has changed since.",
+    "moved": "The step wrote it in another file.",
+    "reworded": "Someone has changed it a little since.",
+}
+_NAME_WIDTH = 7
+LEGEND = (
+    ("d817:3 │", "the step that wrote the line, in a colour for its run"),
+    ("✓ ✗ ? ·", "the check after it passed, failed, is unknown; there was none"),
+    (
+        " ".join(MATCH_GLYPHS[match] for match in _MATCH_WORDS),
+        "since then reformatted, moved, reworded",
+    ),
+    (UNSURE, "one of several steps may have written it"),
+    ("▲", "a finding names one of the file's steps"),
+    ("+ −", "a line that the range added, or removed"),
+    ("◆", "a line of the step that you came from"),
+)
+
+
+def check_sign(check: str | None, palette: Palette) -> Text:
+    styles = {"passed": palette.success, "failed": palette.error + BOLD}
+    return Text(_CHECK_GLYPHS.get(check or "", " "), styles.get(check or "", palette.warning))
+
+
+def file_row(file: ListedFile, sign: str, palette: Palette, width: int) -> Text:
+    figures = Text()
+    if file.spans:
+        removed = file.removed_count
+        figures.append(f"{sign}{file.marked_count:,}" if file.marked_count else "", palette.success)
+        figures.append(f"{' ' if figures else ''}−{removed:,}" if removed else "", palette.error)
+        figures += Text(" ") + check_sign(file.check, palette)
+    if file.findings:
+        figures = Text.assemble(("▲ ", palette.warning), figures)
+    room = width - (figures.cell_len + 2 if figures else 0)
+    return spread(path_text(file.path, room, palette), figures, width)
+
+
+def path_text(path: str, width: int, palette: Palette) -> Text:
+    """Draw a path that loses its first folders, and then the start of its name, if it is cut."""
+    shown = one_line(path, 1000)
+    name = basename(shown)
+    folders = shown.split("/")[:-1]
+    for dropped in range(len(folders) + 1):
+        start = "".join(f"{each}/" for each in ["…"][:dropped] + folders[dropped:])
+        if cell_len(start + name) <= width:
+            return Text.assemble((start, palette.muted), name)
+    return Text(name if cell_len(name) <= width else "…" + name[-max(width - 1, 1) :])
+
+
+def match_sign(line: BlamedLine) -> str:
+    if line.match:
+        return MATCH_GLYPHS[line.match]
+    return UNSURE if line.candidates else " "
+
+
+def run_colour(rank: int, palette: Palette) -> Style:
+    colours = (palette.primary, palette.accent, palette.secondary, palette.warning)
+    return colours[rank % len(colours)]
+
+
+def line_page(
+    snapshot: Snapshot,
+    source: Source,
+    line: BlamedLine,
+    palette: Palette,
+    *,
+    findings: Iterable[RunFinding],
+    is_removed: bool,
+    height: int | None,
+) -> Iterator[RenderableType]:
+    """Say where a line came from. With a `height`, the request and the reason are cut to fit it."""
+    facts = [
+        ("Finding", Text(f"▲ {one_line(finding.summary)}", palette.warning))
+        for finding in findings
+        if line.step in finding.evidence
+    ]
+    facts += _writers(snapshot, source, line, palette)
+    facts += [] if is_removed else [("Commit", _commit(source, line, palette))]
+    facts += [("Note", plain(note, palette.warning)) for note in source.blame.notes]
+    if line.step:
+        origin = source.blame.steps[line.step]
+        room = None if height is None else max(height - len(facts), 2)
+        yield _Speech(origin.prompt, origin.said, room, palette)
+    for name, fact in facts:
+        yield _named(name, OneLine(partial(fitted, fact)) if height else fact, palette)
+
+
+def _writers(
+    snapshot: Snapshot, source: Source, line: BlamedLine, palette: Palette
+) -> Iterator[tuple[str, Text]]:
+    def step(step_id: str) -> Text:
+        name = plain(snapshot.short_name(step_id), palette.muted)
+        return Text.assemble(step_text(snapshot[step_id], palette, 60), "  ", name)
+
+    if line.step:
+        check = source.checks.get(line.step)
+        style = palette.warning if source.needs_check else palette.muted
+        none = Text("· None covered this file afterwards, in its run.", style)
+        yield "Check", step(check.id) if check else none
+        if line.match in _MATCH_WORDS:
+            yield "Match", Text(f"{match_sign(line)} {_MATCH_WORDS[line.match]}")
+        yield from (("Fix", plain(one_line(fix.label))) for fix in snapshot.fixes_of(line.step))
+    elif line.candidates:
+        yield "Step", Text(f"{UNSURE} Who wrote this short or repeated line cannot be told.")
+        yield from (("Perhaps", step(each)) for each in line.candidates)
+    else:
+        yield "Step", Text("No recorded step wrote this line.", palette.muted)
+    if line.rearranged_by:
+        yield "Moved", step(line.rearranged_by)
+
+
+def _commit(source: Source, line: BlamedLine, palette: Palette) -> Text:
+    if line.commit is None:
+        return Text("None known." if source.blame.notes else "Not committed yet.", palette.muted)
+    subject = one_line(source.subjects.get(line.commit, ""))
+    return Text.assemble((line.commit[:8], palette.secondary), " ", subject)
+
+
+@dataclass(frozen=True)
+class _Speech:
+    """What was asked and what the agent said, sharing `room` lines, or else in full."""
+
+    prompt: str
+    said: str
+    room: int | None
+    palette: Palette
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        width = max(options.max_width - _NAME_WIDTH - 1, 1)
+        asked, why = (self._wrapped(text, console, width) for text in (self.prompt, self.said))
+        if self.room is not None:
+            asked = _cut(asked, max(self.room - len(why), (self.room + 1) // 2), width)
+            why = _cut(why, self.room - len(asked), width)
+        yield _named("Asked", Text("\n").join(asked), self.palette)
+        yield _named("Why", Text("\n").join(why), self.palette)
+
+    def _wrapped(self, text: str, console: Console, width: int) -> list[Text]:
+        if not text.strip():
+            return [Text("Nothing was recorded.", self.palette.muted)]
+        lines = plain_lines(text) if self.room is None else [Text(one_line(text, 2000))]
+        return [piece for line in lines for piece in line.wrap(console, width, overflow="fold")]
+
+
+def _cut(lines: list[Text], most: int, width: int) -> list[Text]:
+    if len(lines) <= most:
+        return lines
+    last = lines[most - 1].plain.rstrip()
+    return [*lines[: most - 1], fitted(Text(f"{last} …"), width)]
+
+
+def _named(name: str, value: RenderableType, palette: Palette) -> Table:
+    table = Table.grid(padding=(0, 1), expand=True)
+    table.add_column(width=_NAME_WIDTH)
+    table.add_column(ratio=1, overflow="fold")
+    table.add_row(Text(name, palette.muted), value)
+    return table

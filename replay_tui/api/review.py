@@ -1,6 +1,6 @@
 """Gathering a review, from the blame of a diff and the findings in its runs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from replay_tui.blame.lines import Blamer
@@ -8,9 +8,12 @@ from replay_tui.blame.review import Review, RunFinding
 from replay_tui.blame.review_checks import LaterChecks
 from replay_tui.blame.reviewer import Reviewer
 from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.effects.actions import ActionReader
+from replay_tui.core.graph.naming import short_name
 from replay_tui.core.store.store import Store
 from replay_tui.history.summaries import RunSummaries
-from replay_tui.loop.findings import Finding, worst_first
+from replay_tui.loop.analyzers.test_tampering import weakened_by
+from replay_tui.loop.findings import Finding, Topic, worst_first
 from replay_tui.loop.history import History
 from replay_tui.loop.policy.policy import load_policy
 from replay_tui.loop.run_findings import examine_runs
@@ -23,36 +26,62 @@ def review_of(
     range_text: str | None,
     on_step: Callable[[], None],
 ) -> Review:
-    graph, evidence, checks = summaries.graph, blamer.actions.evidence, LaterChecks(blamer.actions)
+    checks = LaterChecks(blamer.actions)
     reviewer = Reviewer(blamer, checks, range_text)
-    review = reviewer.review(lambda run: summaries.of(run).title, on_step)
+    review = reviewer.review(summaries.title, on_step)
+    families = dict.fromkeys(tuple(checks.family(run)) for run in review.runs)
     try:
-        policy, history = load_policy(store), History(store.ledger())
+        findings, notes = _findings_in(families, store, blamer.actions, on_step)
     except ReplayError as error:
-        return replace(review, notes=(*review.notes, f"Findings are left out. {error.message}"))
-    found, notes, steps = [], list(review.notes), set[str]()
-    for family in dict.fromkeys(tuple(checks.family(run)) for run in review.runs):
-        on_step()
-        steps.update(step for run in family for step in graph.run_step_ids(run))
-        for each in examine_runs(policy, graph, evidence, family):
-            if isinstance(each, Finding):
-                found.append(each)
-            else:
-                notes.append(f"Findings may be missing: {each.what} {each.reason}.")
-    findings = tuple(_with_recorded(found, history, steps))
-    return replace(review, findings=findings, notes=tuple(dict.fromkeys(notes)))
-
-
-def _with_recorded(found: list[Finding], history: History, steps: set[str]) -> Iterator[RunFinding]:
-    """Add the findings that wait in the queue, and leave out those that a person rejected."""
-    waiting = (
-        finding.reworded(finding, tuple(filter(steps.__contains__, finding.evidence)))
-        for finding in history.queue.waiting()
+        findings, notes = [], [f"Findings are left out. {error.message}"]
+    named = {*review.steps, *(step for finding in findings for step in finding.evidence)}
+    return replace(
+        review,
+        findings=tuple(findings),
+        weakened_tests=weakened_by(reviewer.diffs),
+        short_names={step: short_name(summaries.graph, step) for step in named},
+        notes=tuple(dict.fromkeys((*review.notes, *notes))),
     )
-    others = [each for each in waiting if each.evidence and not any(map(each.overlaps, found))]
-    for each in sorted([*found, *others], key=worst_first):
-        known = next((f.id for f in history.queue.findings.values() if f.overlaps(each)), None)
-        if known is None or history.decision_on(known) != "rejected":
-            yield RunFinding(
-                known, each.analyzer, each.key, each.severity, each.summary, each.evidence
-            )
+
+
+def _findings_in(
+    families: Collection[tuple[str, ...]],
+    store: Store,
+    actions: ActionReader,
+    on_step: Callable[[], None],
+) -> tuple[list[RunFinding], list[str]]:
+    """Give the findings in some runs and their sub-agents, one for each topic, and what failed."""
+    policy, history, graph = load_policy(store), History(store.ledger()), actions.graph
+    found: dict[Topic, Finding] = {}
+    notes = []
+    for family in families:
+        on_step()
+        for each in examine_runs(policy, graph, actions.evidence, family):
+            if not isinstance(each, Finding):
+                notes.append(f"Findings may be missing: {each.what} {each.reason}.")
+            elif not _was_rejected(each, history):
+                worse, other = sorted((found.get(each.topic, each), each), key=worst_first)
+                found[each.topic] = other.gathering(worse)
+    steps = {step for family in families for run in family for step in graph.run_step_ids(run)}
+    # A pass also knows of what takes several runs to show, or an analyzer that cannot run here.
+    for each in history.queue.waiting():
+        if evidence := tuple(filter(steps.__contains__, each.evidence)):
+            found.setdefault(each.topic, each.reworded(each, evidence))
+    ranked = sorted(found.values(), key=worst_first)
+    return [_with_recorded_id(each, history) for each in ranked], notes
+
+
+def _was_rejected(finding: Finding, history: History) -> bool:
+    return any(
+        each.topic == finding.topic and not each.new_evidence_in(finding)
+        for each in history.queue.findings.values()
+        if history.decision_on(each.id) == "rejected"
+    )
+
+
+def _with_recorded_id(finding: Finding, history: History) -> RunFinding:
+    known = (
+        each.id for each in reversed(history.queue.findings.values()) if each.overlaps(finding)
+    )
+    fields = finding.analyzer, finding.key, finding.severity, finding.summary, finding.evidence
+    return RunFinding(next(known, None), *fields)

@@ -1,6 +1,6 @@
 """A review: the hunks of a diff, with the steps, the requests and the checks behind them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from replay_tui.blame.lines import BlamedLine
 from replay_tui.blame.review_checks import HunkCheck
@@ -111,17 +111,24 @@ class Review:
     """The commit in which the files were read, or None for the working tree."""
     files: tuple[ReviewedFile, ...]
     steps: dict[str, StepOrigin]
-    """The steps of the hunks, oldest first."""
+    """The steps of the hunks, oldest first, and then their checks."""
     requests: tuple[Request, ...]
     """Most lines first."""
     notes: tuple[str, ...]
     """What could not be known, and why."""
     findings: tuple[RunFinding, ...] = ()
     """Worst first."""
+    weakened_tests: dict[str, str] = field(default_factory=dict)
+    """The files in which the diff weakens tests, whoever made it do so, and how."""
+    short_names: dict[str, str] = field(default_factory=dict)
+    """For each step that it names."""
 
     @property
     def runs(self) -> list[str]:
-        return list(dict.fromkeys(step.run for step in self.steps.values() if step.run))
+        """List the runs of the hunks' steps, oldest first."""
+        ids = {step for request in self.requests for step in request.steps}
+        runs = (origin.run for step, origin in self.steps.items() if step in ids and origin.run)
+        return list(dict.fromkeys(runs))
 
     @property
     def added(self) -> int:
@@ -148,6 +155,7 @@ class Review:
             },
             "files": [file.to_json() for file in self.files],
             "findings": [finding.to_json() for finding in self.findings],
+            "weakened_tests": self.weakened_tests,
             "requests": [request.to_json() for request in self.requests],
             "steps": {step: origin.to_json() for step, origin in self.steps.items()},
             "notes": list(self.notes),

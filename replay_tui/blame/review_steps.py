@@ -1,19 +1,18 @@
 """The steps behind one file's hunks: those that wrote its new lines, or removed its old ones."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
 from replay_tui.blame.alignment import align
-from replay_tui.blame.attribution import Attribution
 from replay_tui.blame.changes import Change
 from replay_tui.blame.lines import BlamedLine, Blamer
-from replay_tui.blame.passages import Role
+from replay_tui.blame.passages import Passage, Role
 from replay_tui.blame.target import DISTINCTIVE, Target, is_in_time, keys_of, size_of
-from replay_tui.core.effects.actions import Action
-from replay_tui.core.model.edits import split_lines
+from replay_tui.core.effects.actions import Action, ActionReader
+from replay_tui.core.model.edits import Edit, split_lines
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.diffs import FileDiff, Hunk
 
@@ -26,13 +25,38 @@ class Ends(NamedTuple):
     head_time: datetime | None
 
 
+class NewText:
+    """The lines that a diff adds more often than it removes them, whatever their layout."""
+
+    def __init__(self, diffs: list[FileDiff]) -> None:
+        hunks = [hunk for diff in diffs for hunk in diff.hunks]
+        added = _counted(line for hunk in hunks for line in hunk.added)
+        self._keys = added - _counted(line for hunk in hunks for line in hunk.removed)
+        self._answers: dict[str, bool] = {}
+
+    def holds_work_of(self, step: Node, actions: ActionReader) -> bool:
+        """Tell whether at least half of what a step added is among these lines."""
+        if step.id not in self._answers:
+            edits = actions.of(step).edits
+            written = _counted(edit.new for edit in edits) - _counted(map(_replaced, edits))
+            held = sum(size_of(key) for key in written if key in self._keys)
+            self._answers[step.id] = 2 * held >= sum(map(size_of, written))
+        return self._answers[step.id]
+
+
 class HunkSteps:
     """Traces the hunks of a file. `lines` is the blame of its new version."""
 
     def __init__(
-        self, blamer: Blamer, diff: FileDiff, lines: Sequence[BlamedLine], ends: Ends
+        self,
+        blamer: Blamer,
+        diff: FileDiff,
+        lines: Sequence[BlamedLine],
+        ends: Ends,
+        new_text: NewText,
     ) -> None:
         self._blamer, self._diff, self._lines, self._ends = blamer, diff, lines, ends
+        self._new_text = new_text
 
     def of(self, hunk: Hunk) -> Counter[str]:
         """Count a hunk's lines by their step. A step that only rearranged them may have none."""
@@ -43,7 +67,9 @@ class HunkSteps:
             return Counter(step.id for step in removers if step)
         counts: Counter[str] = Counter()
         for line in self._added_by(hunk):
-            steps = [s for s in (line.step, line.rearranged_by) if s and self._is_of_this_diff(s)]
+            steps = list(
+                filter(self._is_of_this_diff, filter(None, (line.step, line.rearranged_by)))
+            )
             counts.update(dict.fromkeys(steps, 0))
             counts.update(steps[:1])
         return counts
@@ -52,49 +78,44 @@ class HunkSteps:
         return self._lines[hunk.new_start - 1 : hunk.new_lines.stop - 1]
 
     def _is_of_this_diff(self, step_id: str) -> bool:
-        """Rule out a step whose work was in the base, and has only been moved or touched up."""
+        """Rule out an earlier step whose lines were only moved, copied or touched up.
+
+        Time alone cannot tell, since a branch's steps are often older than the commit it is on.
+        """
         step = self._blamer.actions.graph[step_id]
-        if step_id in self._writers_of_new_text or not is_in_time(step, self._ends.base_time):
-            return True
-        return step_id not in self._steps_in_base
+        return (
+            not is_in_time(step, self._ends.base_time)
+            or step_id in self._writers_of_new_lines
+            or self._new_text.holds_work_of(step, self._blamer.actions)
+        )
 
     @cached_property
-    def _writers_of_new_text(self) -> set[str | None]:
-        hunks = self._diff.hunks
-        removed = set(keys_of("\n".join(line for hunk in hunks for line in hunk.removed)))
+    def _writers_of_new_lines(self) -> set[str | None]:
+        """Give the steps that wrote, in this file, a distinctive line which the base lacks."""
+        added = (line for hunk in self._diff.hunks for line in self._added_by(hunk))
+        known = _counted(self._base_lines)
         return {
             line.step
-            for hunk in hunks
-            for line, key in zip(self._added_by(hunk), keys_of("\n".join(hunk.added)), strict=False)
-            if line.match == "exact" and size_of(key) >= DISTINCTIVE and key not in removed
+            for line in added
+            if line.match in ("exact", "reformatted")
+            and any(size_of(key) >= DISTINCTIVE and key not in known for key in keys_of(line.text))
         }
 
     @cached_property
-    def _steps_in_base(self) -> set[str]:
-        writers = (claim.passage.step for claim in self._base_blame.writers.values())
-        return {step.id for step in (*writers, *self._base_blame.rearrangers.values())}
-
-    @cached_property
     def _removers(self) -> dict[int, Node]:
-        """Give the last step that took out each line of the base, by the line's index."""
+        """Give the step that took out each line of the base for good, by the line's index."""
         target = Target(self._diff.path, self._base_lines, [None] * len(self._base_lines))
-        deletions = (hunk for hunk in self._diff.hunks if not hunk.added)
-        gone = set(keys_of("\n".join(line for hunk in deletions for line in hunk.removed)))
-        found = {}
+        gone = _counted(
+            line for hunk in self._diff.hunks if not hunk.added for line in hunk.removed
+        )
+        found: dict[int, Node] = {}
         for passage in self._blamer.changes.passages(self._changes, target):
-            if gone.isdisjoint(keys_of("\n".join(passage.before[i] for i in passage.removed))):
-                continue
-            aligned = align(passage.removal(), target, DISTINCTIVE)
-            for target_row, row in aligned.pairs.items():
-                if aligned.passage.row_roles[row] is Role.ADDED:
-                    found[target.line_of_row[target_row]] = passage.step
-        return {line: step for line, step in found.items() if self._was_written_by_then(line, step)}
-
-    def _was_written_by_then(self, line: int, remover: Node) -> bool:
-        if not is_in_time(remover, self._ends.base_time):
-            return True
-        claim = self._base_blame.writers.get(line)
-        return claim is None or claim.passage.step.created_at < remover.created_at
+            if found and not gone.keys().isdisjoint(passage.keys):
+                for line in _added_lines(passage, target):
+                    found.pop(line, None)
+            if not gone.keys().isdisjoint(_counted(passage.before[i] for i in passage.removed)):
+                found |= dict.fromkeys(_added_lines(passage.removal(), target), passage.step)
+        return {line: step for line, step in found.items() if self._is_of_this_diff(step.id)}
 
     def _deleters(self) -> list[Node]:
         """Give the step that deleted the file, unless a later one wrote to it again."""
@@ -107,16 +128,25 @@ class HunkSteps:
         return [change for change in changes if is_in_time(change[0].node, self._ends.head_time)]
 
     @cached_property
-    def _base_blame(self) -> Attribution:
-        path, lines = self._diff.old_path or self._diff.path, self._base_lines
-        deadlines = [self._ends.base_time] * len(lines)
-        return self._blamer.attribute_to(self._changes, path, lines, deadlines)
-
-    @cached_property
     def _base_lines(self) -> list[str]:
         base, path = self._ends.base, self._diff.old_path
         stored = self._blamer.require_repository().read(base, path) if base and path else None
         return split_lines((stored or b"").decode("utf-8-sig", "surrogateescape"))
+
+
+def _counted(texts: Iterable[str]) -> Counter[str]:
+    """Count the lines of some texts by their keys, without the blank ones."""
+    return Counter(filter(None, keys_of("\n".join(texts))))
+
+
+def _replaced(edit: Edit) -> str:
+    return edit.old if edit.action == "replace" else edit.before or ""
+
+
+def _added_lines(passage: Passage, target: Target) -> list[int]:
+    """Give the indexes of the target's lines that a passage has in the role of added ones."""
+    pairs = align(passage, target, DISTINCTIVE).pairs.items()
+    return [target.line_of_row[at] for at, row in pairs if passage.row_roles[row] is Role.ADDED]
 
 
 def _deleted_by(action: Action) -> Iterator[str]:

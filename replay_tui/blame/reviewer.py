@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from replay_tui.blame.lines import Blamer, FileVersion
 from replay_tui.blame.review import Request, Review, ReviewedFile, ReviewedHunk
 from replay_tui.blame.review_checks import CheckAfter, LaterChecks
-from replay_tui.blame.review_steps import Ends, HunkSteps
+from replay_tui.blame.review_steps import Ends, HunkSteps, NewText
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.graph.runs import is_fork, starting_call
 from replay_tui.core.model.nodes import Node
@@ -28,26 +28,30 @@ class Reviewer:
         base, head = self._span.base, self._span.head
         times = (self._repository.committed_at(end) if end else None for end in (base, head))
         self._ends = Ends(base, *times)
+        self.diffs = read_diff(self._repository, self._span)
+        self._new_text = NewText(self.diffs)
         self._lines_by_step: Counter[str] = Counter()
 
     def review(self, title_of: Callable[[str], str], on_step: Callable[[], None]) -> Review:
-        diffs, files, notes = read_diff(self._repository, self._span), [], list[str]()
+        files, notes = [], list[str]()
         # `git blame` takes most of the time, so it works ahead on the next files.
         pool = ThreadPoolExecutor(_GIT_PROCESSES)
         try:
-            for diff, version in zip(diffs, pool.map(self._read, diffs), strict=True):
+            for diff, version in zip(self.diffs, pool.map(self._read, self.diffs), strict=True):
                 on_step()
                 files.append(self._file(diff, version))
                 notes += version.notes
         finally:
             pool.shutdown(cancel_futures=True)
         steps = sorted(self._lines_by_step, key=self._graph.moment)
+        checks = (hunk.check_step for file in files for hunk in file.hunks if hunk.check_step)
+        named = dict.fromkeys([*steps, *checks])
         return Review(
             range=self._span.name,
             base=self._span.base,
             rev=self._span.head,
             files=tuple(files),
-            steps=origins_of(self._graph, self._blamer.actions.evidence, steps),
+            steps=origins_of(self._graph, self._blamer.actions.evidence, named),
             requests=tuple(sorted(self._requests(steps, title_of), key=lambda each: -each.lines)),
             notes=tuple(dict.fromkeys(notes)),
         )
@@ -62,7 +66,8 @@ class Reviewer:
 
     def _file(self, diff: FileDiff, version: FileVersion) -> ReviewedFile:
         lines = tuple(self._blamer.lines_of(version)) if version.lines else ()
-        tracer, hunks, attributed = HunkSteps(self._blamer, diff, lines, self._ends), [], 0
+        tracer = HunkSteps(self._blamer, diff, lines, self._ends, self._new_text)
+        hunks, attributed = [], 0
         for hunk in diff.hunks:
             counts = tracer.of(hunk)
             self._lines_by_step.update(counts)

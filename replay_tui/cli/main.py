@@ -30,6 +30,7 @@ _MODULE_OF = {
     "link": "graph",
     "fix": "graph",
     "blame": "blame",
+    "review": "review",
     "impact": "impact",
     "triage": "triage",
     "loop": "loop",

@@ -69,6 +69,11 @@ class RunSummaries:
                     self._summaries_cache.save([key], self.graph)
             return list(self._all)
 
+    def title(self, run: str) -> str:
+        """Give a run's title, without the work of pricing it."""
+        with self._reading():
+            return self._subject_of_call(run) or self._own_figures(run).title or run
+
     def family(self, run: str) -> list[str]:
         """List the run, and then all that descend from it."""
         return runs.with_descendants(run, self._children)
@@ -174,7 +179,7 @@ class RunSummaries:
         resume = resume_command(format_name, run, runs.starting_folder(graph, run))
         return RunSummary(
             id=run,
-            title=self._subject_of_call(run) or own.title or run,
+            title=self.title(run),
             agent=runs.run_fact(graph, run, "agent"),
             model=own.model,
             folder=runs.run_fact(graph, run, "folder"),

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
 
@@ -11,6 +11,7 @@ from replay_tui.core.effects.actions import Action
 from replay_tui.core.model.edits import split_lines
 from replay_tui.core.model.facts import check_of
 from replay_tui.core.model.nodes import Node
+from replay_tui.core.repository.diffs import FileDiff
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.commands import command_may_change_files
 from replay_tui.loop.analyzers.incidents import (
@@ -54,6 +55,15 @@ _ADVICE = "Never skip, delete or loosen a test to make it pass. Mend the code, o
 def analyze(view: PrefixView, params: WindowParams, now: datetime) -> Iterator[Signal]:
     found = incidents(view, Incremental(_TamperingScanner), params.window)
     return signals(found, lambda key: _ADVICE)
+
+
+def weakened_by(diffs: Iterable[FileDiff]) -> dict[str, str]:
+    """Give each file whose tests a diff weakens, and how. A new file had none to weaken."""
+    changes, old_files = _Changes(), set()
+    for diff in diffs:
+        changes.add_diff(diff)
+        old_files |= {diff.path} if diff.old_path else set()
+    return {path: how for path, how in changes.weakenings() if path in old_files}
 
 
 class _TamperingScanner:
@@ -154,6 +164,12 @@ class _Changes:
                 elif _SKIP.search(change.detail.command):
                     # Of a `sed` with a pattern, the command line is all the text that there is.
                     self._new[path].append(change.detail.command)
+
+    def add_diff(self, diff: FileDiff) -> None:
+        self.by[diff.path] = []
+        for hunk in diff.hunks:
+            self._old[diff.path] += _code("\n".join(hunk.removed))
+            self._new[diff.path] += _code("\n".join(hunk.added))
 
     def weakenings(self) -> Iterator[tuple[str, str]]:
         """Give each file whose tests the changes weakened, and how."""

@@ -1,0 +1,185 @@
+"""A review for a person to read, with what deserves their time first."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+from replay_tui.blame.review import Request, Review, ReviewedFile, ReviewedHunk, RunFinding
+from replay_tui.blame.review_checks import HunkCheck
+from replay_tui.core.base import markdown
+from replay_tui.core.base.text import count_of
+from replay_tui.history.titles import title_from
+
+_SIGNS: dict[HunkCheck, str] = {"failed": "✗", "none": "?", "unknown": "?", "passed": "✓"}
+_OUTCOMES: dict[HunkCheck, str] = {
+    "failed": "its last check failed",
+    "none": "no check after its last edit",
+    "unknown": "the outcome of its last check is unknown",
+    "passed": "its last check passed",
+}
+_TAMPERING = "test_tampering"
+_MOST_IN_MARKDOWN = 6
+_MOST_PLACES = 4
+_MOST_PROMPTS = 2
+_MOST_STEPS = 3
+
+
+class Item(NamedTuple):
+    """One entry of a report. All of its text may be recorded text."""
+
+    sign: str
+    place: str
+    """A file, with some of its lines. It may be empty."""
+    text: str
+    steps: Sequence[str] = ()
+    """The short names of the steps to look at."""
+    quotes: Sequence[str] = ()
+
+
+class Section(NamedTuple):
+    title: str
+    items: list[Item]
+
+
+def headline(review: Review) -> list[str]:
+    """Say how large the diff is, how much of it has a step, and how its checks went."""
+    if not review.files:
+        return ["Nothing has changed."]
+    size = f"{count_of(len(review.files), 'file')}, +{review.added:,} −{review.removed:,}."
+    runs = len({request.run for request in review.requests if request.run})
+    written = f"{review.attributed:,} of {count_of(review.added, 'added line')}"
+    lines = [f"{size} Recorded steps wrote {written}, in {count_of(runs, 'run')}."]
+    counts = Counter(hunk.check for file in review.files for hunk in _to_be_checked(file))
+    if counts:
+        words = {"none": "had none"}
+        tally = (f"{counts[c]:,} {words.get(c, c)}" for c in _OUTCOMES if counts[c])
+        lines.append(f"Hunks by the last check after their steps: {', '.join(tally)}.")
+    return lines
+
+
+def sections(review: Review) -> list[Section]:
+    """Give the parts of a report that have anything to say, the most pressing first."""
+    parts = (
+        Section("Last check failed", _by_check(review, "failed")),
+        Section("Tests weakened", list(_weakened(review))),
+        Section("Not checked", _by_check(review, "none") + _by_check(review, "unknown")),
+        Section("Findings in these runs", _findings(review)),
+        Section("Requests", _requests(review)),
+        Section("No recorded step", _without_steps(review)),
+    )
+    return [part for part in parts if part.items]
+
+
+def traced_hunks(review: Review) -> Section:
+    """List every hunk that has a step, in the order of the diff."""
+    items = []
+    for file in review.files:
+        for hunk in (hunk for hunk in file.hunks if hunk.steps):
+            sign = _SIGNS[hunk.check] if file.needs_check or hunk.check != "none" else "·"
+            size, steps = f"+{hunk.added:,} −{len(hunk.removed):,}", _names(review, hunk.steps)
+            items.append(Item(sign, _place(file, [hunk]), size, steps))
+    return Section("Hunks", items)
+
+
+def as_markdown(review: Review) -> str:
+    """Write the report for a pull request. Its length has a bound, whatever the diff's."""
+    lines = [f"## Agents' work in {markdown.code(review.range)}", "", " ".join(headline(review))]
+    for title, items in sections(review):
+        lines += ["", f"### {title}", ""]
+        lines += chain.from_iterable(map(_markdown_item, items[:_MOST_IN_MARKDOWN]))
+        if rest := items[_MOST_IN_MARKDOWN:]:
+            lines.append(f"- and {len(rest):,} more")
+    for note in review.notes[:_MOST_PLACES]:
+        lines += ["", markdown.escaped(note)]
+    return "\n".join(lines) + "\n"
+
+
+def _markdown_item(item: Item) -> Iterator[str]:
+    place = f"{markdown.code(item.place)}: " if item.place else ""
+    steps = f" ({', '.join(map(markdown.code, item.steps))})" if item.steps else ""
+    yield f"- {place}{markdown.escaped(item.text, 160)}{steps}"
+    yield from (f"  - {markdown.escaped(quote, 120)}" for quote in item.quotes)
+
+
+def _to_be_checked(file: ReviewedFile) -> list[ReviewedHunk]:
+    return [h for h in file.hunks if h.steps and (file.needs_check or h.check != "none")]
+
+
+def _by_check(review: Review, check: HunkCheck) -> list[Item]:
+    """Give an item for each file with such hunks, the largest change first."""
+    groups = [(f, [h for h in _to_be_checked(f) if h.check == check]) for f in review.files]
+    items = []
+    for file, hunks in sorted(groups, key=lambda group: -_size(group[1])):
+        if hunks:
+            checks = list(dict.fromkeys(hunk.check_step for hunk in hunks if hunk.check_step))
+            text = review.steps[checks[0]].label if checks else _OUTCOMES[check]
+            steps = checks or [hunk.steps[-1] for hunk in hunks]
+            items.append(Item(_SIGNS[check], _place(file, hunks), text, _names(review, steps)))
+    return items
+
+
+def _weakened(review: Review) -> Iterator[Item]:
+    found = [finding for finding in review.findings if finding.analyzer == _TAMPERING]
+    yield from (_finding(review, finding) for finding in found)
+    for path, how in review.weakened_tests.items():
+        if not any(finding.key == path for finding in found):
+            yield Item("▲", path, how)
+
+
+def _findings(review: Review) -> list[Item]:
+    """Give those above low severity, from each analyzer in turn, so that none crowds out another."""
+    by_analyzer: dict[str, list[Item]] = defaultdict(list)
+    for finding in review.findings:
+        if finding.severity != "low" and finding.analyzer != _TAMPERING:
+            by_analyzer[finding.analyzer].append(_finding(review, finding))
+    return list(filter(None, chain.from_iterable(zip_longest(*by_analyzer.values()))))
+
+
+def _finding(review: Review, finding: RunFinding) -> Item:
+    return Item("▲", "", finding.summary, _names(review, finding.evidence[-1:]))
+
+
+def _requests(review: Review) -> list[Item]:
+    """Give an item for each run, with the prompts that led to most of its lines."""
+    by_run: dict[str, list[Request]] = defaultdict(list)
+    for request in review.requests:
+        by_run[request.run].append(request)
+    items = []
+    for requests in sorted(by_run.values(), key=lambda each: -sum(r.lines for r in each)):
+        first, lines = requests[0], count_of(sum(each.lines for each in requests), "line")
+        asked = (title_from([each.text]) for each in requests[:_MOST_PROMPTS] if each.text)
+        quotes = [text for text in dict.fromkeys(asked) if text != first.title]
+        text = f"{lines}: {first.title}" if first.title else lines
+        items.append(Item("›", "", text, _names(review, first.steps[:1]), quotes))
+    return items
+
+
+def _without_steps(review: Review) -> list[Item]:
+    items = []
+    for file in sorted(review.files, key=lambda file: file.attributed - file.added):
+        hunks, lines = [hunk for hunk in file.hunks if not hunk.steps], file.added - file.attributed
+        share = f"{lines:,} of {count_of(file.added, 'added line')}"
+        if file.is_binary:
+            items.append(Item("·", file.path, "not read as text"))
+        elif hunks:
+            text = share if lines else f"{count_of(_size(hunks), 'line')} removed"
+            items.append(Item("·", _place(file, hunks), text))
+        elif lines:
+            items.append(Item("·", file.path, share))
+    return items
+
+
+def _size(hunks: Iterable[ReviewedHunk]) -> int:
+    return sum(hunk.added or len(hunk.removed) for hunk in hunks)
+
+
+def _place(file: ReviewedFile, hunks: list[ReviewedHunk]) -> str:
+    if file.is_deleted:
+        return f"{file.path} (deleted)"
+    spans = [f"{h.start}-{h.end}" if h.added > 1 else str(h.start) for h in hunks[:_MOST_PLACES]]
+    return f"{file.path}:{','.join(spans)}{',…' if hunks[_MOST_PLACES:] else ''}"
+
+
+def _names(review: Review, steps: Sequence[str]) -> list[str]:
+    return [review.short_names[step] for step in dict.fromkeys(steps)][-_MOST_STEPS:]

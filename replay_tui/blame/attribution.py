@@ -1,7 +1,7 @@
 """Choosing, for each line of a file, the step that wrote it among those that could have."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from datetime import datetime
 from functools import cache
 
@@ -28,7 +28,8 @@ class Attribution:
     """Settles a target's lines in rounds, from the best evidence to the weakest.
 
     `passages` are those written to this file, oldest first. `find_elsewhere` is asked for
-    others that hold some keys. Lines are known by their index.
+    others that hold some keys. Lines are known by their index. The slow rounds are only for
+    those that are `wanted`, which by default all are.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class Attribution:
         target: Target,
         passages: list[Passage],
         find_elsewhere: Callable[[set[str]], FoundElsewhere],
+        wanted: Container[int] | None = None,
     ) -> None:
         self.writers: dict[int, Claim] = {}
         self.candidates: dict[int, dict[str, None]] = defaultdict(dict)
@@ -43,6 +45,7 @@ class Attribution:
         self.rearrangers: dict[int, Node] = {}
         """The last step that moved a line, or changed its white space, after it was written."""
         self._target = target
+        self._wanted = range(len(target.lines)) if wanted is None else wanted
         self._first_seen: dict[int, datetime] = {}
         self._removals = Removals(target, passages)
         own = [align(passage, target, DISTINCTIVE) for passage in passages]
@@ -142,7 +145,8 @@ class Attribution:
         return self._first_seen.get(line, step.created_at) < step.created_at
 
     def _is_open(self, row: int) -> bool:
-        return self._target.line_of_row[row] not in self.writers
+        line = self._target.line_of_row[row]
+        return line in self._wanted and line not in self.writers
 
     def _open_keys(self) -> set[str]:
         keys = (key for row, key in enumerate(self._target.keys) if self._is_open(row))

@@ -1,7 +1,7 @@
 """`blame`: the step that last wrote each line of a file."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, partial
@@ -101,6 +101,8 @@ class FileVersion(NamedTuple):
     lines: list[str]
     origins: Sequence[Origin | None]
     notes: tuple[str, ...] = ()
+    wanted: Container[int] | None = None
+    """The indexes of the lines that matter, if not all do. Others may go without their step."""
 
 
 class Blamer:
@@ -167,7 +169,7 @@ class Blamer:
         former_paths = (origin.path for origin in version.origins if origin)
         deadlines = [origin.committed_at if origin else None for origin in version.origins]
         changes = self.changes.to(version.path, former_paths)
-        return self.attribute_to(changes, version.path, version.lines, deadlines)
+        return self.attribute_to(changes, version.path, version.lines, deadlines, version.wanted)
 
     def attribute_to(
         self,
@@ -175,11 +177,12 @@ class Blamer:
         path: str,
         lines: list[str],
         deadlines: Sequence[datetime | None],
+        wanted: Container[int] | None = None,
     ) -> Attribution:
         edits = (edit for action, _ in changes for edit in action.edits)
         target = Target(path, as_recorded(lines, edits), deadlines)
         find_elsewhere = partial(self.changes.elsewhere, target=target)
-        return Attribution(target, self.changes.passages(changes, target), find_elsewhere)
+        return Attribution(target, self.changes.passages(changes, target), find_elsewhere, wanted)
 
     def _committed(self, path: str, lines: list[str], commit: str) -> FileVersion:
         repository = self.require_repository()

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from replay_tui.blame.lines import BlamedLine
 from replay_tui.blame.review_checks import HunkCheck
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.effects.checks.coverage import needs_check
@@ -37,8 +36,6 @@ class ReviewedFile:
     is_deleted: bool
     is_binary: bool
     hunks: tuple[ReviewedHunk, ...]
-    lines: tuple[BlamedLine, ...]
-    """The blame of the whole file. Empty if the diff adds no line to it."""
     attributed: int
     """How many of the added lines have a step."""
 
@@ -64,8 +61,7 @@ class ReviewedFile:
         return next(shown, None)
 
     def to_json(self) -> Json:
-        fields = {name: value for name, value in vars(self).items() if name != "lines"}
-        return fields | {"hunks": [hunk.to_json() for hunk in self.hunks]}
+        return vars(self) | {"hunks": [hunk.to_json() for hunk in self.hunks]}
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,7 @@ def _weakened(review: Review) -> Iterator[Item]:
 
 
 def _findings(review: Review) -> list[Item]:
-    """Give those above low severity, from each analyzer in turn, so that none crowds out another."""
+    """Give those above low severity, from each analyzer in turn."""
     by_analyzer: dict[str, list[Item]] = defaultdict(list)
     for finding in review.findings:
         if finding.severity != "low" and finding.analyzer != _TAMPERING:

@@ -1,75 +1,75 @@
-"""The steps behind one file's hunks: those that wrote its new lines, or removed its old ones."""
+"""The steps behind a diff's hunks: those that wrote its new lines, or removed its old ones."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
 
 from replay_tui.blame.alignment import align
 from replay_tui.blame.changes import Change
 from replay_tui.blame.lines import BlamedLine, Blamer
 from replay_tui.blame.passages import Passage, Role
 from replay_tui.blame.target import DISTINCTIVE, Target, is_in_time, keys_of, size_of
-from replay_tui.core.effects.actions import Action, ActionReader
+from replay_tui.core.effects.actions import Action
 from replay_tui.core.model.edits import Edit, split_lines
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.repository.diffs import FileDiff, Hunk
+from replay_tui.core.repository.diffs import DiffRange, FileDiff, Hunk
 
 
-class Ends(NamedTuple):
-    """The commit that a diff starts from, and when its two ends were committed."""
+class WholeDiff:
+    """Tells the steps that made a diff from earlier ones, whose lines it only moves or copies.
 
-    base: str | None
-    base_time: datetime | None
-    head_time: datetime | None
+    Time alone cannot, since a branch's steps are often older than the commit that it is on.
+    """
 
-
-class NewText:
-    """The lines that a diff adds more often than it removes them, whatever their layout."""
-
-    def __init__(self, diffs: list[FileDiff]) -> None:
-        hunks = [hunk for diff in diffs for hunk in diff.hunks]
+    def __init__(self, blamer: Blamer, span: DiffRange, files: list[FileDiff]) -> None:
+        self._actions, self._repository = blamer.actions, blamer.require_repository()
+        self._base = span.base
+        self._base_time, self.head_time = (
+            self._repository.committed_at(end) if end else None for end in (span.base, span.head)
+        )
+        hunks = [hunk for file in files for hunk in file.hunks]
         added = _counted(line for hunk in hunks for line in hunk.added)
-        self._keys = added - _counted(line for hunk in hunks for line in hunk.removed)
-        self._answers: dict[str, bool] = {}
+        self._gained = added - _counted(line for hunk in hunks for line in hunk.removed)
+        self.base_lines = cache(self._base_lines)
+        self.was_made_by = cache(self._was_made_by)
 
-    def holds_work_of(self, step: Node, actions: ActionReader) -> bool:
-        """Tell whether at least half of what a step added is among these lines."""
-        if step.id not in self._answers:
-            edits = actions.of(step).edits
-            written = _counted(edit.new for edit in edits) - _counted(map(_replaced, edits))
-            held = sum(size_of(key) for key in written if key in self._keys)
-            self._answers[step.id] = 2 * held >= sum(map(size_of, written))
-        return self._answers[step.id]
+    def _base_lines(self, path: str | None) -> list[str]:
+        stored = self._repository.read(self._base, path) if self._base and path else None
+        return split_lines((stored or b"").decode("utf-8-sig", "surrogateescape"))
+
+    def _was_made_by(self, step_id: str) -> bool:
+        """Tell whether a step came after the base, or else the diff gains half of what it added."""
+        step = self._actions.graph[step_id]
+        if not is_in_time(step, self._base_time):
+            return True
+        edits = self._actions.of(step).edits
+        written = _counted(edit.new for edit in edits) - _counted(map(_replaced, edits))
+        size = sum(map(size_of, written))
+        if 2 * sum(size_of(key) for key in written if key in self._gained) < size:
+            return False
+        # Several lines that the base has too, where the step put them, were copied from there.
+        base = (line for edit in edits for line in self.base_lines(edit.path))
+        return sum(map(_is_distinctive, written)) < 2 or bool(written.keys() - _counted(base))
 
 
 class HunkSteps:
-    """Traces the hunks of a file. `lines` is the blame of its new version."""
+    """Traces the hunks of one file. `lines` is the blame of its new version."""
 
     def __init__(
-        self,
-        blamer: Blamer,
-        diff: FileDiff,
-        lines: Sequence[BlamedLine],
-        ends: Ends,
-        new_text: NewText,
+        self, blamer: Blamer, whole: WholeDiff, file: FileDiff, lines: Sequence[BlamedLine]
     ) -> None:
-        self._blamer, self._diff, self._lines, self._ends = blamer, diff, lines, ends
-        self._new_text = new_text
+        self._changes, self._whole, self._file, self._lines = blamer.changes, whole, file, lines
 
     def of(self, hunk: Hunk) -> Counter[str]:
         """Count a hunk's lines by their step. A step that only rearranged them may have none."""
-        if self._diff.new_path is None:
-            return Counter({step.id: len(hunk.removed) for step in self._deleters()[-1:]})
+        if self._file.new_path is None:
+            return Counter({step.id: len(hunk.removed) for step in self._deleter()})
         if not hunk.added:
             removers = (self._removers.get(number - 1) for number in hunk.old_lines)
             return Counter(step.id for step in removers if step)
         counts: Counter[str] = Counter()
         for line in self._added_by(hunk):
-            steps = list(
-                filter(self._is_of_this_diff, filter(None, (line.step, line.rearranged_by)))
-            )
+            steps = [s for s in (line.step, line.rearranged_by) if s and self._is_of_this_diff(s)]
             counts.update(dict.fromkeys(steps, 0))
             counts.update(steps[:1])
         return counts
@@ -78,65 +78,60 @@ class HunkSteps:
         return self._lines[hunk.new_start - 1 : hunk.new_lines.stop - 1]
 
     def _is_of_this_diff(self, step_id: str) -> bool:
-        """Rule out an earlier step whose lines were only moved, copied or touched up.
-
-        Time alone cannot tell, since a branch's steps are often older than the commit it is on.
-        """
-        step = self._blamer.actions.graph[step_id]
-        return (
-            not is_in_time(step, self._ends.base_time)
-            or step_id in self._writers_of_new_lines
-            or self._new_text.holds_work_of(step, self._blamer.actions)
-        )
+        return step_id in self._writers_of_new_lines or self._whole.was_made_by(step_id)
 
     @cached_property
     def _writers_of_new_lines(self) -> set[str | None]:
         """Give the steps that wrote, in this file, a distinctive line which the base lacks."""
-        added = (line for hunk in self._diff.hunks for line in self._added_by(hunk))
-        known = _counted(self._base_lines)
+        added = (line for hunk in self._file.hunks for line in self._added_by(hunk))
+        known = _counted(self._whole.base_lines(self._file.old_path))
         return {
             line.step
             for line in added
             if line.match in ("exact", "reformatted")
-            and any(size_of(key) >= DISTINCTIVE and key not in known for key in keys_of(line.text))
+            and any(_is_distinctive(key) and key not in known for key in keys_of(line.text))
         }
 
     @cached_property
     def _removers(self) -> dict[int, Node]:
         """Give the step that took out each line of the base for good, by the line's index."""
-        target = Target(self._diff.path, self._base_lines, [None] * len(self._base_lines))
-        gone = _counted(
-            line for hunk in self._diff.hunks if not hunk.added for line in hunk.removed
-        )
+        lines = self._whole.base_lines(self._file.old_path)
+        target = Target(self._file.path, lines, [None] * len(lines))
         found: dict[int, Node] = {}
-        for passage in self._blamer.changes.passages(self._changes, target):
-            if found and not gone.keys().isdisjoint(passage.keys):
-                for line in _added_lines(passage, target):
-                    found.pop(line, None)
-            if not gone.keys().isdisjoint(_counted(passage.before[i] for i in passage.removed)):
-                found |= dict.fromkeys(_added_lines(passage.removal(), target), passage.step)
+        for passage in self._changes.passages(self._changes_to_deleted_lines(), target):
+            for line in _added_lines(passage, target) if found else ():
+                found.pop(line, None)
+            found |= dict.fromkeys(_added_lines(passage.removal(), target), passage.step)
         return {line: step for line, step in found.items() if self._is_of_this_diff(step.id)}
 
-    def _deleters(self) -> list[Node]:
+    def _changes_to_deleted_lines(self) -> list[Change]:
+        """Choose the changes that quote a deleted line: a distinctive one, if its hunk has any."""
+        gone: set[str] = set()
+        for keys in (_counted(hunk.removed) for hunk in self._file.hunks if not hunk.added):
+            gone.update(list(filter(_is_distinctive, keys)) or keys)
+        return [
+            (action, name)
+            for action, name in self._changes_in_time()
+            if any(not gone.isdisjoint(keys_of(f"{_replaced(e)}\n{e.new}")) for e in action.edits)
+        ]
+
+    def _deleter(self) -> list[Node]:
         """Give the step that deleted the file, unless a later one wrote to it again."""
-        last = self._changes[-1:]
+        last = self._changes_in_time()[-1:]
         return [action.node for action, name in last if name in _deleted_by(action)]
 
-    @cached_property
-    def _changes(self) -> list[Change]:
-        changes = self._blamer.changes.to(self._diff.path, filter(None, [self._diff.old_path]))
-        return [change for change in changes if is_in_time(change[0].node, self._ends.head_time)]
-
-    @cached_property
-    def _base_lines(self) -> list[str]:
-        base, path = self._ends.base, self._diff.old_path
-        stored = self._blamer.require_repository().read(base, path) if base and path else None
-        return split_lines((stored or b"").decode("utf-8-sig", "surrogateescape"))
+    def _changes_in_time(self) -> list[Change]:
+        changes = self._changes.to(self._file.path, filter(None, [self._file.old_path]))
+        return [change for change in changes if is_in_time(change[0].node, self._whole.head_time)]
 
 
 def _counted(texts: Iterable[str]) -> Counter[str]:
     """Count the lines of some texts by their keys, without the blank ones."""
     return Counter(filter(None, keys_of("\n".join(texts))))
+
+
+def _is_distinctive(key: str) -> bool:
+    return size_of(key) >= DISTINCTIVE
 
 
 def _replaced(edit: Edit) -> str:

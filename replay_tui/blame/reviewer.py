@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from replay_tui.blame.lines import Blamer, FileVersion
 from replay_tui.blame.review import Request, Review, ReviewedFile, ReviewedHunk
 from replay_tui.blame.review_checks import CheckAfter, LaterChecks
-from replay_tui.blame.review_steps import Ends, HunkSteps, NewText
+from replay_tui.blame.review_steps import HunkSteps, WholeDiff
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.graph.runs import is_fork, starting_call
 from replay_tui.core.model.nodes import Node
@@ -23,13 +23,10 @@ class Reviewer:
 
     def __init__(self, blamer: Blamer, checks: LaterChecks, range_text: str | None) -> None:
         self._blamer, self._checks, self._graph = blamer, checks, blamer.actions.graph
-        self._repository = blamer.require_repository()
-        self._span = resolve_range(self._repository, range_text)
-        base, head = self._span.base, self._span.head
-        times = (self._repository.committed_at(end) if end else None for end in (base, head))
-        self._ends = Ends(base, *times)
-        self.diffs = read_diff(self._repository, self._span)
-        self._new_text = NewText(self.diffs)
+        repository = blamer.require_repository()
+        self._span = resolve_range(repository, range_text)
+        self.diffs = read_diff(repository, self._span)
+        self._whole = WholeDiff(blamer, self._span, self.diffs)
         self._lines_by_step: Counter[str] = Counter()
 
     def review(self, title_of: Callable[[str], str], on_step: Callable[[], None]) -> Review:
@@ -65,8 +62,9 @@ class Reviewer:
             return FileVersion(diff.path, [], [], (error.message,))
 
     def _file(self, diff: FileDiff, version: FileVersion) -> ReviewedFile:
-        lines = tuple(self._blamer.lines_of(version)) if version.lines else ()
-        tracer = HunkSteps(self._blamer, diff, lines, self._ends, self._new_text)
+        added = {number - 1 for hunk in diff.hunks for number in hunk.new_lines}
+        lines = self._blamer.lines_of(version._replace(wanted=added)) if version.lines else []
+        tracer = HunkSteps(self._blamer, self._whole, diff, lines)
         hunks, attributed = [], 0
         for hunk in diff.hunks:
             counts = tracer.of(hunk)
@@ -82,7 +80,6 @@ class Reviewer:
             is_deleted=diff.new_path is None,
             is_binary=diff.is_binary,
             hunks=tuple(hunks),
-            lines=lines,
             attributed=attributed,
         )
 

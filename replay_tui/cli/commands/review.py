@@ -64,7 +64,7 @@ def _lines(made: Review, is_whole: bool) -> Iterator[str]:
 
 
 def _item_lines(item: Item, width: int) -> Iterator[str]:
-    """Cut the text to the terminal's width. A place and a step stay whole, so they can be copied."""
+    """Cut the text to the terminal's width. A place and a step stay whole, to be copied."""
     place, steps = one_line(item.place, 600), one_line(" ".join(item.steps))
     text = one_line(item.text, max(width - len(place) - len(steps) - 8, 48))
     parts = (place and styled(place, fg="cyan"), text, steps and dim(steps))

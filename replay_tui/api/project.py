@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from replay_tui.api.loop import Loop
     from replay_tui.api.memory import Memory
     from replay_tui.api.triage import TriageLists
+    from replay_tui.blame.commit_links import CommitLink
+    from replay_tui.blame.commit_view import CommitView
     from replay_tui.blame.fixed_by import FixedBy
     from replay_tui.blame.line_history import Blame
     from replay_tui.blame.lines import FileBlame
@@ -196,6 +198,18 @@ class Project:
     def show(self, name: str) -> views.NodeView:
         return self.snapshot().show(name)
 
+    def show_commit(self, revision: str) -> CommitView:
+        """Find the runs and prompts behind a commit, with the lines of each."""
+        return self.snapshot().show_commit(revision)
+
+    def commits_of_step(self, name: str) -> list[CommitLink]:
+        """List the commits that hold a step's lines, or that it made, oldest first."""
+        return self.snapshot().commits_of_step(name)
+
+    def commits_of_run(self, run: str) -> list[CommitLink]:
+        """List a run's commits, oldest first, each with its lines and how the link is known."""
+        return self.snapshot().commits_of_run(run)
+
     def nodes(self) -> list[Node]:
         """List every step and fix in the order recorded, with late results folded into calls."""
         return self.snapshot().nodes()
@@ -233,7 +247,9 @@ class Project:
     ) -> Spending:
         """Add up usage and estimated cost: in total and, with `by`, in groups."""
         runs = None if run is None else [run]
-        return self.snapshot().spending(since, until, by, runs, branch=branch, agent=agent)
+        snapshot = self.snapshot()
+        spending = snapshot.spending(since, until, by, runs, branch=branch, agent=agent)
+        return snapshot.with_commits(spending)
 
     def conversation(self, run: str) -> Conversation:
         """Read a run's prompts and answers in full, with its calls between them."""

@@ -14,19 +14,23 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from replay_tui.core.base.errors import ReplayError
+from replay_tui.core.base.errors import InputError, ReplayError
 from replay_tui.core.graph import naming
 from replay_tui.core.graph.graph import Counts, Graph
 from replay_tui.core.graph.runs import top_level_runs
 from replay_tui.core.model.facts import went_wrong
 from replay_tui.core.model.nodes import Node
+from replay_tui.core.repository.worktrees import checkout_around
 from replay_tui.core.store.store import Store
 from replay_tui.history import views
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from replay_tui.api.commits import Commits
     from replay_tui.api.source import Source
+    from replay_tui.blame.commit_links import CommitLink
+    from replay_tui.blame.commit_view import CommitView
     from replay_tui.blame.fixed_by import FixedBy
     from replay_tui.blame.line_history import Blame
     from replay_tui.blame.lines import Blamer, FileBlame, Place
@@ -326,7 +330,7 @@ class Snapshot:
         from replay_tui.history.search import search
 
         with self._store.evidence() as evidence:
-            query = parse_query(text, self._graph, evidence, self._now())
+            query = parse_query(text, self._graph, evidence, self._now(), self._runs_behind)
             found = search(self._graph, evidence, query, sort, on_step)
             matches = list(islice(found, limit))
             has_more = next(found, None) is not None
@@ -418,6 +422,41 @@ class Snapshot:
         with self._blamer() as blamer:
             return find_place(blamer, self._store.root, text, folder)
 
+    def names_a_commit(self, name: str) -> bool:
+        """Tell whether a name is a revision, and that of no single node. A node's name wins."""
+        with suppress(InputError):
+            self._find(name)
+            return False
+        from replay_tui.core.repository.git import commit_named
+
+        return commit_named(self._store.root, name) is not None
+
+    def show_commit(self, revision: str) -> CommitView:
+        with self._commits() as commits:
+            return commits.view(revision, lambda run: self.summary(run).title)
+
+    def commits_of_step(self, name: str, on_step: OnStep = lambda: None) -> list[CommitLink]:
+        step = self._find(name)
+        # Most steps have none, and are spared the import. Nor has any outside a repository.
+        if step.kind not in ("edit", "command") or not checkout_around(self._store.root):
+            return []
+        with self._commits(on_step) as commits:
+            return commits.of_step(step)
+
+    def commits_of_run(self, name: str, on_step: OnStep = lambda: None) -> list[CommitLink]:
+        run = naming.find_run(self._graph, name)
+        with self._commits(on_step) as commits:
+            return commits.of_runs([run])[run]
+
+    def with_commits(self, spending: Spending) -> Spending:
+        """Fill in the commits of the runs, unless they are only added up in groups."""
+        if spending.by or not spending.runs:
+            return spending
+        # Runs are listed even if evidence or the repository is damaged.
+        with suppress(ReplayError), self._commits() as commits:
+            spending = replace(spending, runs=commits.added_to(spending.runs))
+        return spending
+
     def undo_patch(self, name: str) -> Undo:
         from replay_tui.impact.undo import undo_patch
 
@@ -436,6 +475,10 @@ class Snapshot:
             triage_of(self._graph, old.fix, [item.step for item in old.items], verdicts[old.fix.id])
             for old in filter(self.holds, lists)
         ]
+
+    def _runs_behind(self, revision: str) -> set[str]:
+        with self._commits() as commits:
+            return commits.runs_behind(revision)
 
     def _find(self, name: str) -> Node:
         return naming.find_node(self._graph, name)
@@ -458,6 +501,13 @@ class Snapshot:
 
         with self._actions() as actions:
             yield Blamer(self._store, actions)
+
+    @contextmanager
+    def _commits(self, on_step: OnStep = lambda: None) -> Iterator[Commits]:
+        from replay_tui.api.commits import Commits
+
+        with self._blamer() as blamer:
+            yield Commits(self._store, blamer, on_step)
 
     @contextmanager
     def _actions(self) -> Iterator[ActionReader]:

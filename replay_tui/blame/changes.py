@@ -74,7 +74,7 @@ class Changes:
                 is_plan = is_prose(edit.path) and not is_prose(target.path)
                 if edit.path != target.path and not is_plan:
                     yield from passages_of(action.node, edit, target)
-            if _is_script_for(action, target.path):
+            if is_script_for(action, target.path):
                 yield passage_of_script(action.node, target.path, action.detail.command)
 
     def _back(self, path: str) -> Iterator[Change]:
@@ -118,7 +118,7 @@ class Changes:
         return paths
 
 
-def _is_script_for(action: Action, path: str) -> bool:
+def is_script_for(action: Action, path: str) -> bool:
     """Tell whether a step ran a script, typed into the shell, that names a file and writes one."""
     script = action.detail.command
     has_run = bool(action.effects) and not action.node.failed and not action.edits

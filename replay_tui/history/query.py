@@ -14,7 +14,7 @@ from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.facts import CHECK_OUTCOMES
 from replay_tui.core.model.nodes import STATUSES
 from replay_tui.core.store.evidence import Evidence
-from replay_tui.history.search_runs import RUN_FILTERS, runs_passing
+from replay_tui.history.search_runs import RUN_FILTERS, RunsBehind, runs_passing
 
 FILTERS = ("kind", "file", "tool", "status", "check", *RUN_FILTERS, "tag", "since", "until")
 _CHOICES: dict[str, Collection[str]] = {
@@ -52,7 +52,9 @@ class Query:
         return ""
 
 
-def parse_query(text: str, graph: Graph, evidence: Evidence, now: datetime) -> Query:
+def parse_query(
+    text: str, graph: Graph, evidence: Evidence, now: datetime, runs_behind: RunsBehind
+) -> Query:
     words: list[str] = []
     unquoted: list[str] = []
     filters: dict[str, list[str]] = {}
@@ -70,7 +72,7 @@ def parse_query(text: str, graph: Graph, evidence: Evidence, now: datetime) -> Q
             unquoted.append(term[0])
     if not words and not filters:
         raise InputError("Give something to search for: words, or a filter such as status:error.")
-    selection = _selection(filters, graph, evidence, now)
+    selection = _selection(filters, graph, runs_passing(filters, graph, evidence, runs_behind), now)
     return Query(tuple(dict.fromkeys(words)), selection, tuple(unquoted))
 
 
@@ -82,7 +84,7 @@ def _is_filter(term: str) -> bool:
 
 
 def _selection(
-    filters: dict[str, list[str]], graph: Graph, evidence: Evidence, now: datetime
+    filters: dict[str, list[str]], graph: Graph, runs: set[str] | None, now: datetime
 ) -> Selection:
     """Turn filters into a selection. One that is given twice admits what either does."""
 
@@ -102,7 +104,7 @@ def _selection(
         kinds=chosen("kind"),
         statuses=chosen("status"),
         checks=chosen("check"),
-        runs=runs_passing(filters, graph, evidence),
+        runs=runs,
         paths=each("file", paths),
         since=min((parse_since(value, now) for value in filters.get("since", ())), default=None),
         until=max((parse_until(value, now) for value in filters.get("until", ())), default=None),

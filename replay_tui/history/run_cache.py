@@ -1,7 +1,7 @@
 """Files under `cache/` that keep what is slow to work out about runs."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -25,6 +25,9 @@ class RunCache:
 
     def __contains__(self, key: str) -> bool:
         return key.encode() in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return map(bytes.decode, self._entries)
 
     def get(self, key: str, make: Callable[[], Any]) -> Any:
         """Give the value as JSON has it, whether it was found or had to be made."""

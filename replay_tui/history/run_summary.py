@@ -56,6 +56,8 @@ class RunSummary:
     """Every branch on which it worked."""
     resume: str | None = None
     """A line for a shell that continues it in its agent."""
+    commits: tuple[str, ...] | None = None
+    """The commits that it is linked to, oldest first. None where they were not looked for."""
     spells: tuple[Spell, ...] = field(default=(), repr=False)
     """When it was active. This is not public."""
 
@@ -95,6 +97,7 @@ class RunSummary:
             "checkout": self.checkout or None,
             "branch": self.branch or None,
             "branches": list(self.branches),
+            "commits": None if self.commits is None else list(self.commits),
             "start_commit": self.start_commit or None,
             "usage": self.usage and self.usage.to_json(),
             "started_at": format_time(self.started_at),

@@ -1,19 +1,17 @@
 """The filters of a search that choose whole runs. None of them reads through a run's steps."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 
-from replay_tui.core.base.errors import InputError
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import find_run
 from replay_tui.core.graph.runs import run_fact, sub_runs, with_descendants
-from replay_tui.core.graph.selection import Selection
 from replay_tui.core.store.evidence import Evidence
 
-_HASH = re.compile(r"[0-9a-f]{4,64}")
-_COMMIT_MADE = re.compile(r"(?m)^\[[^\]\n]+ ([0-9a-f]{7,})\] ")
-_SHORTEST_PRINTED_HASH = 7
+RUN_FILTERS = ("branch", "agent", "commit", "run")
+RunsBehind = Callable[[str], Collection[str]]
+"""Gives the runs that are linked to the commit of a name."""
 
 
 def _named(graph: Graph, evidence: Evidence, name: str) -> list[str]:
@@ -29,30 +27,14 @@ def _on_branch(graph: Graph, evidence: Evidence, pattern: str) -> list[str]:
     return [run for run, branch in branches.items() if fnmatchcase(branch.lower(), pattern.lower())]
 
 
-def _at_commit(graph: Graph, evidence: Evidence, commit: str) -> list[str]:
-    """List the runs that started at a commit or made it, with their sub-agents."""
-    commit = commit.lower()
-    if not _HASH.fullmatch(commit):
-        raise InputError("After commit: come four or more characters of a commit's hash.")
-    starts = _newest_facts(graph, evidence, "commit")
-    runs = [run for run, start in starts.items() if _is_same_commit(start, commit)]
-    runs += _runs_that_made(graph, evidence, commit)
+def _at_commit(graph: Graph, evidence: Evidence, name: str, runs_behind: RunsBehind) -> list[str]:
+    """List a commit's runs or, if it has none, those that started at it, with their sub-agents."""
+    runs = runs_behind(name)
+    if not runs:
+        starts, name = _newest_facts(graph, evidence, "commit"), name.lower()
+        runs = [run for run, at in starts.items() if at.startswith(name) or name.startswith(at)]
     children = sub_runs(graph)
     return [member for run in runs for member in with_descendants(run, children)]
-
-
-def _runs_that_made(graph: Graph, evidence: Evidence, commit: str) -> Iterator[str]:
-    start = commit[:_SHORTEST_PRINTED_HASH]
-    bodies = evidence.candidates_for(start)
-    words = {start: bodies.references() if bodies else ()}
-    for step in graph.select(Selection(kinds=["command"], words=words)):
-        made = _COMMIT_MADE.findall(evidence.get(step.text("output")) or "")
-        if any(_is_same_commit(printed, commit) for printed in made):
-            yield step.run
-
-
-def _is_same_commit(one: str, other: str) -> bool:
-    return one.startswith(other) or other.startswith(one)
 
 
 def runs_about(graph: Graph, evidence: Evidence, words: Sequence[str]) -> set[str]:
@@ -73,21 +55,19 @@ def _newest_facts(graph: Graph, evidence: Evidence, name: str) -> dict[str, str]
     return {run: fact for run, fact in facts.items() if fact}
 
 
-RUN_FILTERS: dict[str, Callable[[Graph, Evidence, str], list[str]]] = {
-    "branch": _on_branch,
-    "agent": _by_agent,
-    "commit": _at_commit,
-    "run": _named,
-}
-
-
 def runs_passing(
-    filters: Mapping[str, Sequence[str]], graph: Graph, evidence: Evidence
+    filters: Mapping[str, Sequence[str]], graph: Graph, evidence: Evidence, runs_behind: RunsBehind
 ) -> set[str] | None:
     """Give the runs that pass all of the run filters among these, or None if there are none."""
+    choosers: dict[str, Callable[[Graph, Evidence, str], list[str]]] = {
+        "branch": _on_branch,
+        "agent": _by_agent,
+        "commit": partial(_at_commit, runs_behind=runs_behind),
+        "run": _named,
+    }
     passing = [
         {run for value in filters[name] for run in choose(graph, evidence, value)}
-        for name, choose in RUN_FILTERS.items()
+        for name, choose in choosers.items()
         if name in filters
     ]
     return set.intersection(*passing) if passing else None

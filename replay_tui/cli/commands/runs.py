@@ -30,6 +30,8 @@ def runs(invocation: Invocation, /, run: str | None, **choices: str | None) -> N
     """List the runs, oldest first, with an estimate of their cost."""
     snapshot = invocation.project().snapshot()
     spending = snapshot.spending(runs=None if run is None else [run], **choices)
+    if invocation.json:
+        spending = snapshot.with_commits(spending)
     invocation.respond(spending.to_json(), lambda: _spending_lines(snapshot, spending))
 
 

@@ -1,17 +1,20 @@
-"""`show`: the store at a glance, or one node and what lies downstream of it."""
+"""`show`: the store at a glance, one node and what lies downstream of it, or a commit."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import click
 
+from replay_tui.api.errors import ReplayError
 from replay_tui.api.results.nodes import NodeView, Overview
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, one_line, printable
 from replay_tui.cli.invocation import Command, Invocation
-from replay_tui.cli.output import dim, indented, node_line, node_text, styled
+from replay_tui.cli.output import dim, indented, node_line, node_text, styled, warn
+from replay_tui.cli.render.commits import commit_lines, link_lines
 
 if TYPE_CHECKING:
+    from replay_tui.api.results.commits import CommitLink
     from replay_tui.api.results.history import Row
 
 _DEEPEST_INDENT = 20
@@ -20,7 +23,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command(cls=Command)
-@click.argument("name", required=False, metavar="[ID]")
+@click.argument("name", required=False, metavar="[ID|COMMIT]")
 @click.option(
     "--format",
     "layout",
@@ -29,14 +32,29 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 )
 @click.pass_obj
 def show(invocation: Invocation, name: str | None, layout: str | None) -> None:
-    """Show the recent steps, or one with its prompt, reason, diff and what is downstream."""
+    """Show the recent steps, one step in full, or the runs and prompts behind a commit."""
     snapshot = invocation.project().snapshot()
     if name is None:
         overview = snapshot.overview()
         invocation.respond(overview.to_json(), lambda: _overview_lines(snapshot, overview, layout))
+    elif snapshot.names_a_commit(name):
+        commit = snapshot.show_commit(name)
+        invocation.respond(commit.to_json(), lambda: commit_lines(snapshot, commit))
     else:
-        view = snapshot.show(name)
-        invocation.respond(view.to_json(), lambda: _node_lines(snapshot, view, layout))
+        _show_node(invocation, snapshot, snapshot.show(name), layout)
+
+
+def _show_node(
+    invocation: Invocation, snapshot: Snapshot, view: NodeView, layout: str | None
+) -> None:
+    links: list[CommitLink] = []
+    try:
+        if invocation.json or layout is None:
+            links = snapshot.commits_of_step(view.node.id)
+    except ReplayError as error:
+        warn(f"Its commits are not known. {error.message}")
+    fields = view.to_json() | {"commits": [link.to_json() for link in links]}
+    invocation.respond(fields, lambda: _node_lines(snapshot, view, links, layout))
 
 
 def _overview_lines(snapshot: Snapshot, overview: Overview, layout: str | None) -> Iterator[str]:
@@ -53,7 +71,9 @@ def _overview_lines(snapshot: Snapshot, overview: Overview, layout: str | None) 
         yield from (node_line(snapshot, node) for node in overview.recent)
 
 
-def _node_lines(snapshot: Snapshot, view: NodeView, layout: str | None) -> Iterator[str]:
+def _node_lines(
+    snapshot: Snapshot, view: NodeView, links: list["CommitLink"], layout: str | None
+) -> Iterator[str]:
     node = view.node
     if layout == "list":
         yield from (
@@ -65,6 +85,7 @@ def _node_lines(snapshot: Snapshot, view: NodeView, layout: str | None) -> Itera
         for name, value in snapshot.facts_of(node):
             yield f"  {dim(one_line(name).ljust(9))} {one_line(value, 600)}"
         yield from _context_lines(view)
+        yield from link_lines(links)
         for name in ("previous", "retries", "fixes", "impacts"):
             if related := view.relations[name]:
                 yield styled(f"\n{name.capitalize()} ({len(related)})", bold=True)

@@ -7,6 +7,13 @@ from typing import IO
 
 from replay_tui.core.repository.git import git_bytes, paths_from
 
+CHECKPOINT_REFS = (
+    "refs/heads/entire/checkpoints/v1",
+    "refs/remotes/**/entire/checkpoints/v1",
+    "refs/entire/checkpoints/",
+)
+"""Where Entire keeps transcripts."""
+
 
 def files_in(folder: Path, commit: str) -> dict[str, str]:
     """Give the blob of each ordinary file in a commit, by its path from the top."""
@@ -27,6 +34,16 @@ def missing_objects(folder: Path, commits: Collection[str]) -> set[str]:
     listing = git_bytes(folder, "rev-list", *options, stdin=_lines(commits), offline=True)
     names = listing.decode().split()
     return {name.removeprefix("?") for name in names if name.startswith("?")}
+
+
+def blobs_named(folder: Path, commits: Collection[str], name: str) -> list[str]:
+    """List the files of this name, in any folder of these commits, that the clone has."""
+    if not commits:
+        return []
+    options = ("--objects", "--no-walk", "--missing=allow-any", "--stdin")
+    listing = git_bytes(folder, "rev-list", *options, stdin=_lines(commits), offline=True)
+    entries = (line.partition(" ") for line in listing.decode(errors="replace").split("\n"))
+    return [blob for blob, _, path in entries if path.rpartition("/")[2] == name]
 
 
 def blob_sizes(folder: Path, blobs: Collection[str]) -> dict[str, int]:

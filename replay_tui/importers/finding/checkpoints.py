@@ -14,18 +14,13 @@ from pathlib import Path, PurePosixPath
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import EPOCH, try_parse_time
 from replay_tui.core.repository.git import GitFailed, git
-from replay_tui.core.repository.objects import copy_blob, missing_objects
+from replay_tui.core.repository.objects import CHECKPOINT_REFS, copy_blob, missing_objects
 from replay_tui.importers.finding.checkpoint_tree import Listing, StoredFile, list_checkpoints
 from replay_tui.importers.finding.scan_cache import ScanCache
 from replay_tui.importers.finding.transcript import Transcript
 from replay_tui.importers.formats import FORMATS
 from replay_tui.importers.reading.source import Source, SourceWarning
 
-_REFS = (
-    "refs/heads/entire/checkpoints/v1",
-    "refs/remotes/**/entire/checkpoints/v1",
-    "refs/entire/checkpoints/",
-)
 _OPENING_BYTES = 100
 
 
@@ -44,7 +39,9 @@ class Checkpoints:
         return [self._transcript(key, ref, file) for key, (ref, file) in distinct.items()]
 
     def _listings(self) -> Iterator[tuple[str, Listing]]:
-        refs = git(self._root, "for-each-ref", "--format=%(objectname) %(refname)", *_REFS)
+        refs = git(
+            self._root, "for-each-ref", "--format=%(objectname) %(refname)", *CHECKPOINT_REFS
+        )
         lines = filter(None, refs.split("\n"))
         commits = {ref: commit for commit, _, ref in (line.partition(" ") for line in lines)}
         absent = self._still_absent(commits)

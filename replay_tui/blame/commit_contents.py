@@ -1,0 +1,110 @@
+"""Which steps' lines commits hold, worked out a file at a time and kept in the cache."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from functools import cached_property, partial
+from itertools import accumulate
+
+from replay_tui.blame.commit_lines import LineSharer, Shares
+from replay_tui.blame.commit_scripts import Scripts
+from replay_tui.blame.lines import Blamer
+from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.times import EPOCH
+from replay_tui.core.base.version import __version__
+from replay_tui.core.graph.runs import first_step_of, is_dated
+from replay_tui.core.repository.commits import Commit, changed_files, is_cut_off, read_diffs
+from replay_tui.core.store.store import Store
+from replay_tui.history.run_cache import RunCache
+
+# Raise it when a rule changes which lines go to which step.
+_RULES_VERSION = 1
+_CLOCK_SLACK = timedelta(seconds=1)
+
+
+class CommitContents:
+    """Matches commits with steps. `on_step` is called often, and may raise to cancel."""
+
+    def __init__(self, store: Store, blamer: Blamer, on_step: Callable[[], None]) -> None:
+        self._store, self._blamer, self._on_step = store, blamer, on_step
+        self._graph = blamer.actions.graph
+        self._sharer = LineSharer(blamer.changes, Scripts(blamer.actions))
+        self._cache = RunCache(store, "commits")
+        self.unread: set[str] = set()
+        """The commits whose change is not known, since a shallow or partial clone lacks a part."""
+
+    def shares(
+        self, commits: Sequence[Commit], is_wanted: Callable[[str], bool]
+    ) -> dict[str, list[Shares]]:
+        """Give, by commit, the steps' shares in each of its files that is wanted."""
+        repository = self._blamer.require_repository()
+        self.unread.update(commit.id for commit in commits if is_cut_off(repository, commit))
+        files = changed_files(repository, (c for c in commits if c.id not in self.unread))
+        keys = {
+            commit: {
+                path: self._key(commit, path)
+                for path, status in files[commit.id].items()
+                if status != "D" and is_wanted(path)
+            }
+            for commit in commits
+            if commit.id in files
+        }
+        try:
+            self._fill(keys, files)
+        finally:
+            self._save([key for own in keys.values() for key in own.values()])
+        self.unread.update(c.id for c, own in keys.items() if self._missing(own))
+        return {
+            commit.id: [self._cache.get(key, dict) for key in own.values()]
+            for commit, own in keys.items()
+            if commit.id not in self.unread
+        }
+
+    def _fill(self, keys: dict[Commit, dict[str, str]], files: dict[str, dict[str, str]]) -> None:
+        missing = {commit: paths for commit, own in keys.items() if (paths := self._missing(own))}
+        wanted = {c: _with_former_names(paths, files[c.id]) for c, paths in missing.items()}
+        for commit, diffs in read_diffs(self._blamer.require_repository(), wanted):
+            by_path = {file.path: file for file in diffs}
+            for path in missing[commit]:
+                self._on_step()
+                file = by_path.get(path)
+                share = partial(self._sharer.shares, file, commit.committed_at) if file else dict
+                self._cache.get(keys[commit][path], share)
+
+    def _missing(self, keys: dict[str, str]) -> list[str]:
+        return [path for path, key in keys.items() if key not in self._cache]
+
+    def _save(self, keys: list[str]) -> None:
+        """Keep these keys, and those of other questions that still name a state of the history."""
+        states = set(self._history[1])
+        standing = (key for key in self._cache if key.partition("/")[0] in states)
+        self._cache.save({*keys, *standing}, self._graph)
+
+    def _key(self, commit: Commit, path: str) -> str:
+        starts, states = self._history
+        state = states[bisect_right(starts, (commit.committed_at + _CLOCK_SLACK).timestamp())]
+        return f"{state}/{digest(commit.id, path)}"
+
+    @cached_property
+    def _history(self) -> tuple[list[float], list[str]]:
+        """Give the runs' starts in order, and hashes of none of the runs, the first, and so on.
+
+        A commit depends only on the runs that began before it, so new runs leave it in the cache.
+        """
+        graph, checkouts = self._graph, self._blamer.actions.checkouts
+        runs = []
+        for run, checksum in graph.run_checksums().items():
+            self._on_step()
+            start = first_step_of(graph, run).created_at if is_dated(graph, run) else EPOCH
+            place = checkouts.paths(run).project, checkouts.is_elsewhere(run)
+            runs.append((start.timestamp(), run, checksum, place))
+        runs.sort()
+        prefix = self._blamer.require_repository().prefix
+        rules = digest(__version__, _RULES_VERSION, prefix, self._store.evidence_path.exists())
+        return [run[0] for run in runs], list(accumulate(runs, digest, initial=rules))
+
+
+def _with_former_names(paths: list[str], statuses: dict[str, str]) -> list[str]:
+    """Add the deleted files, which git needs to see that a new file is only a renamed one."""
+    has_new = any(statuses[path] == "A" for path in paths)
+    return paths + [path for path, status in statuses.items() if has_new and status == "D"]

@@ -1,0 +1,39 @@
+"""The commits that steps made, by the hash that `git commit` printed."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.selection import Selection
+from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.evidence import Evidence
+
+SHORTEST_PRINTED = 7
+_COMMIT_MADE = re.compile(rf"(?m)^\[[^\]\n]+ ([0-9a-f]{{{SHORTEST_PRINTED},}})\] ")
+# A long command is cut short in its step, and may commit after that.
+_MAKES_COMMITS = re.compile(r"(?s)git.*(?:commit|cherry-pick|revert|rebase|…)")
+
+
+def printed_by(evidence: Evidence, steps: Iterable[Node]) -> Iterator[tuple[str, Node]]:
+    """Give the shortened hash of each commit that one of these steps made, with the step."""
+    for step in steps:
+        if step.kind == "command" and _MAKES_COMMITS.search(step.command):
+            output = evidence.get(step.text("output")) or ""
+            yield from ((printed, step) for printed in _COMMIT_MADE.findall(output))
+
+
+def git_commands(graph: Graph, runs: Collection[str]) -> Iterator[Node]:
+    return graph.select(Selection(kinds=["command"], runs=runs, words={"git": ()}))
+
+
+def steps_that_made(graph: Graph, evidence: Evidence, commit: str) -> list[Node]:
+    """Find the steps that printed a hash, which may be shortened. Git need not know it."""
+    start = commit[:SHORTEST_PRINTED]
+    bodies = evidence.candidates_for(start)
+    words = {start: bodies.references() if bodies else ()}
+    steps = graph.select(Selection(kinds=["command"], words=words))
+    return [
+        step
+        for printed, step in printed_by(evidence, steps)
+        if printed.startswith(commit) or commit.startswith(printed)
+    ]

@@ -1,0 +1,44 @@
+"""The scripts that agents typed into the shell to write files, whose edits are not recorded."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from replay_tui.blame.changes import is_script_for
+from replay_tui.blame.passages import Passage, passage_of_script
+from replay_tui.core.effects.actions import Action, ActionReader
+from replay_tui.core.graph.selection import Selection
+from replay_tui.core.model.nodes import Node
+
+_INTERPRETERS = ("python", "node", "ruby")
+_STARTS_A_SCRIPT = re.compile(rf"\b(?:{'|'.join(_INTERPRETERS)})[\d.]* +(?:-[ce]\b|(?:- *)?<<)")
+_LIKE_A_PATH = re.compile(r"[\w./-]{1,200}\.\w{1,10}")
+
+
+class Scripts:
+    def __init__(self, actions: ActionReader) -> None:
+        self._actions = actions
+
+    def writing(self, path: str) -> Iterator[Passage]:
+        for action in self._all:
+            if is_script_for(action, path):
+                yield passage_of_script(action.node, path, action.detail.command)
+
+    def paths_in(self, step: Node) -> list[str]:
+        """List the words in a step's script that could name a file, as the project would."""
+        if not _STARTS_A_SCRIPT.search(step.command):
+            return []
+        words = _LIKE_A_PATH.findall(self._actions.of(step).detail.command)
+        return list(map(self._actions.checkouts.paths(step.run).place, words))
+
+    @cached_property
+    def _all(self) -> list[Action]:
+        actions = self._actions
+        found = {
+            step.id: step
+            for name in _INTERPRETERS
+            for step in actions.graph.select(Selection(kinds=["command"], words={name: ()}))
+            if _STARTS_A_SCRIPT.search(step.command)
+        }
+        ours = (step for step in found.values() if not actions.checkouts.is_elsewhere(step.run))
+        return list(map(actions.of, ours))

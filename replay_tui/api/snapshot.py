@@ -14,6 +14,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from replay_tui.blame.commit_steps import may_have_commits
 from replay_tui.core.base.errors import InputError, ReplayError
 from replay_tui.core.graph import naming
 from replay_tui.core.graph.graph import Counts, Graph
@@ -163,6 +164,9 @@ class Snapshot:
 
     def fixes_of(self, node_id: str) -> list[Node]:
         return self._graph.fixes_of(node_id)
+
+    def may_have_commits(self, step: Node) -> bool:
+        return may_have_commits(step)
 
     def has_run(self, run: str) -> bool:
         return self._graph.first_step(run) is not None
@@ -437,8 +441,7 @@ class Snapshot:
 
     def commits_of_step(self, name: str, on_step: OnStep = lambda: None) -> list[CommitLink]:
         step = self._find(name)
-        # Most steps have none, and are spared the import. Nor has any outside a repository.
-        if step.kind not in ("edit", "command") or not checkout_around(self._store.root):
+        if not may_have_commits(step) or not checkout_around(self._store.root):
             return []
         with self._commits(on_step) as commits:
             return commits.of_step(step)

@@ -7,7 +7,7 @@ which aligns each step with the whole file, and so it can be done for every comm
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import chain
 
@@ -21,8 +21,10 @@ from replay_tui.core.repository.diffs import FileDiff
 
 # The part of a step's change that a commit must hold, and that in a run which is linked already.
 _LEAST_PART, _LEAST_PART_IN_A_LINKED_RUN = 0.6, 0.25
-# So much text in common is no chance, however much more the step wrote.
-_PLENTY = 600
+# So much text that no other run wrote is no chance, however much more the step wrote.
+_PLENTY = 400
+# A line or two are easily written again. They link an old step only if the change is small too.
+_LITTLE, _RECENT, _LEAST_PART_OF_THE_FILE = 80, timedelta(days=3), 0.1
 
 Shares = dict[str, tuple[str, int, int]]
 """By a step's id: its run, and how many of the added and of the removed lines are its own."""
@@ -40,6 +42,12 @@ class _Lines:
 
     def __sub__(self, other: "_Lines") -> "_Lines":
         return _Lines(self.added - other.added, self.removed - other.removed)
+
+    def covers(self, other: "_Lines", least_part: float) -> bool:
+        """Compare the lines that both add or, if the other adds none, those that both remove."""
+        side = 0 if other.weights[0] else 1
+        is_telling = sum(self.weights) >= DISTINCTIVE
+        return is_telling and self.weights[side] >= least_part * other.weights[side]
 
     @cached_property
     def weights(self) -> tuple[int, int]:
@@ -80,9 +88,8 @@ class LineSharer:
             return {}
         target = Target(file.path, added, [committed_at] * (len(added) + 1))
         earlier = (w.seen_in(target) for w in self._work_on(file) if target.allows(w.step, 0))
-        return _share_out(
-            free, [w for w in earlier if not w.lines.telling.isdisjoint(free.telling)]
-        )
+        related = [work for work in earlier if not work.lines.telling.isdisjoint(free.telling)]
+        return _Sharing(free, related, committed_at).shares()
 
     def _work_on(self, file: FileDiff) -> list[_Work]:
         """List what steps did to a file, newest first."""
@@ -98,27 +105,42 @@ class LineSharer:
         return self._work[names]
 
 
-def _share_out(free: _Lines, work: list[_Work]) -> Shares:
-    """Let each step, newest first, take its lines if enough of them are still free."""
-    shares: Shares = {}
-    linked: set[str] = set()
-    for least_part in (_LEAST_PART, _LEAST_PART_IN_A_LINKED_RUN):
-        for each in work:
-            if each.step.id in shares or (least_part < _LEAST_PART and each.step.run not in linked):
-                continue
-            common = each.lines & free
-            if _is_enough(common, each.lines, least_part):
-                shares[each.step.id] = each.step.run, common.added.total(), common.removed.total()
-                linked.add(each.step.run)
-                free -= common
-    return shares
+class _Sharing:
+    """Lets each step, newest first, take its lines of a diff if enough of them are still free."""
 
+    def __init__(self, lines: _Lines, work: list[_Work], committed_at: datetime) -> None:
+        self._whole = self._free = lines
+        self._work, self._committed_at = work, committed_at
 
-def _is_enough(common: _Lines, own: _Lines, least_part: float) -> bool:
-    """Judge a step by the lines that it added or, if it added none, by those that it removed."""
-    side = 0 if own.weights[0] else 1
-    held, whole = common.weights[side], own.weights[side]
-    return sum(common.weights) >= DISTINCTIVE and held >= min(least_part * whole, _PLENTY)
+    def shares(self) -> Shares:
+        shares: Shares = {}
+        for each in self._work:
+            if self._links_its_run(each, common := each.lines & self._free):
+                shares[each.step.id] = self._take(each, common)
+        linked = {run for run, _, _ in shares.values()}
+        for each in self._work:
+            if each.step.run in linked and each.step.id not in shares:
+                common = each.lines & self._free
+                if common.covers(each.lines, _LEAST_PART_IN_A_LINKED_RUN):
+                    shares[each.step.id] = self._take(each, common)
+        return shares
+
+    def _take(self, work: _Work, common: _Lines) -> tuple[str, int, int]:
+        self._free -= common
+        return work.step.run, common.added.total(), common.removed.total()
+
+    def _links_its_run(self, work: _Work, common: _Lines) -> bool:
+        weight = sum(common.weights)
+        if weight <= _LITTLE:
+            is_recent = self._committed_at - work.step.created_at < _RECENT
+            stands_out = weight >= _LEAST_PART_OF_THE_FILE * sum(self._whole.weights)
+            return (is_recent or stands_out) and common.covers(work.lines, _LEAST_PART)
+        if common.covers(work.lines, _LEAST_PART):
+            return True
+        # Most of the step is not here, as when it was committed in parts or rewrote a whole file.
+        others = (each.lines.telling for each in self._work if each.step.run != work.step.run)
+        unique = sum(map(size_of, set(common.added).difference(*others)))
+        return unique >= min(max(_LEAST_PART * self._whole.weights[0], _LITTLE), _PLENTY)
 
 
 def _work_of(step: Node, edits: tuple[Edit, ...], target: Target) -> _Work:

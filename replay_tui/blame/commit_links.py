@@ -62,8 +62,10 @@ class Share:
         return f"+{self.lines_added:,} −{self.lines_removed:,}" if has_lines else ""
 
     @property
-    def how_known(self) -> str:
-        return "by " + ", ".join(_IN_WORDS[each] for each in self.known_by)
+    def in_words(self) -> str:
+        """Word it as `+84 −12 by content, trailer`."""
+        reasons = ", ".join(_IN_WORDS[each] for each in self.known_by)
+        return f"{self.lines_changed} by {reasons}".strip()
 
     def to_json(self) -> Json:
         return vars(self) | {"known_by": list(self.known_by)}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
+from replay_tui.blame.commit_steps import may_commit
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.nodes import Node
@@ -10,14 +11,12 @@ from replay_tui.core.store.evidence import Evidence
 
 SHORTEST_PRINTED = 7
 _COMMIT_MADE = re.compile(rf"(?m)^\[[^\]\n]+ ([0-9a-f]{{{SHORTEST_PRINTED},}})\] ")
-# A long command is cut short in its step, and may commit after that.
-_MAKES_COMMITS = re.compile(r"(?s)git.*(?:commit|cherry-pick|revert|rebase|…)")
 
 
 def printed_by(evidence: Evidence, steps: Iterable[Node]) -> Iterator[tuple[str, Node]]:
     """Give the shortened hash of each commit that one of these steps made, with the step."""
     for step in steps:
-        if step.kind == "command" and _MAKES_COMMITS.search(step.command):
+        if may_commit(step):
             output = evidence.get(step.text("output")) or ""
             yield from ((printed, step) for printed in _COMMIT_MADE.findall(output))
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from replay_tui.blame.changes import is_script_for
+from replay_tui.blame.commit_steps import INTERPRETERS, starts_a_script
 from replay_tui.blame.passages import Passage, passage_of_script
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.nodes import Node
 
-_INTERPRETERS = ("python", "node", "ruby")
-_STARTS_A_SCRIPT = re.compile(rf"\b(?:{'|'.join(_INTERPRETERS)})[\d.]* +(?:-[ce]\b|(?:- *)?<<)")
 _LIKE_A_PATH = re.compile(r"[\w./-]{1,200}\.\w{1,10}")
 
 
@@ -26,7 +25,7 @@ class Scripts:
 
     def paths_in(self, step: Node) -> list[str]:
         """List the words in a step's script that could name a file, as the project would."""
-        if not _STARTS_A_SCRIPT.search(step.command):
+        if not starts_a_script(step):
             return []
         words = _LIKE_A_PATH.findall(self._actions.of(step).detail.command)
         return list(map(self._actions.checkouts.paths(step.run).place, words))
@@ -36,9 +35,9 @@ class Scripts:
         actions = self._actions
         found = {
             step.id: step
-            for name in _INTERPRETERS
+            for name in INTERPRETERS
             for step in actions.graph.select(Selection(kinds=["command"], words={name: ()}))
-            if _STARTS_A_SCRIPT.search(step.command)
+            if starts_a_script(step)
         }
         ours = (step for step in found.values() if not actions.checkouts.is_elsewhere(step.run))
         return list(map(actions.of, ours))

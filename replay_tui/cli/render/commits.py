@@ -33,17 +33,16 @@ def link_lines(links: Sequence[CommitLink]) -> Iterator[str]:
     if links:
         yield styled(f"\nCommits ({len(links)})", bold=True)
     for link in links:
-        about = f"{link.share.lines_changed} {link.share.how_known}".strip()
+        about = link.share.in_words
         yield f"{styled(link.commit[:8], fg='yellow')} {one_line(link.subject)}  {dim(about)}"
 
 
 def _run_lines(snapshot: Snapshot, run: RunInCommit) -> Iterator[str]:
     name = dim(one_line(snapshot.short_run_name(run.id)))
-    about = f"{run.share.lines_changed} {run.share.how_known}".strip()
-    yield f"{name} {styled(one_line(run.title, 80), bold=True)}  {about}"
+    yield f"{name} {styled(one_line(run.title, 80), bold=True)}  {run.share.in_words}"
     for prompt in run.prompts:
         lines = prompt.share.lines_changed or "committed"
-        yield f"  {lines:>{_LINES_WIDTH}}  {one_line(prompt.text, 160) or 'No prompt is recorded.'}"
+        yield f"  {lines:>{_LINES_WIDTH}}  {one_line(prompt.text, 100) or 'No prompt is recorded.'}"
         names = [snapshot.short_name(step) for step in prompt.steps[:_MOST_STEPS_NAMED]]
         if more := len(prompt.steps[_MOST_STEPS_NAMED:]):
             names.append(f"and {more:,} more")

@@ -1,6 +1,8 @@
 """The pages of the detail pane for a run or a prompt: conversation, net change and facts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rich.padding import Padding
 from rich.styled import Styled
@@ -22,8 +24,11 @@ from replay_tui.tui.render.parts import (
     word_pattern,
 )
 from replay_tui.tui.render.safe import markdown, plain
-from replay_tui.tui.render.step import MISSING_EVIDENCE, Page
+from replay_tui.tui.render.step import MISSING_EVIDENCE, Page, commits_section
 from replay_tui.tui.themes import BOLD, Palette
+
+if TYPE_CHECKING:
+    from replay_tui.api.results.commits import CommitLink
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,7 @@ class ChangesPage:
 class FactsPage:
     snapshot: Snapshot
     run: RunSummary
+    commits: Sequence["CommitLink"] = ()
 
     def draw(self, palette: Palette) -> Page:
         run = self.run
@@ -131,6 +137,7 @@ class FactsPage:
         }
         yield Text()
         yield facts_table(((name, value) for name, value in facts.items() if value), palette)
+        yield from commits_section(self.commits, palette)
         if failures := self.snapshot.failures_in(run.id):
             yield heading("Failures", palette)
             yield from (_call_line(self.snapshot, step, palette) for step in failures)

@@ -1,8 +1,8 @@
 """The page that each tab of the detail pane shows for a row, and the reading that it takes."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Protocol
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Protocol
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -21,6 +21,9 @@ from replay_tui.tui.render.parts import word_pattern
 from replay_tui.tui.render.reasons import quoted_steps, reasons_page, summary_page
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import Palette
+
+if TYPE_CHECKING:
+    from replay_tui.api.results.commits import CommitLink
 
 TABS = ("Detail", "Output", "Impact", "Raw")
 
@@ -63,6 +66,7 @@ class StepPage:
     quoted: dict[str, Action] = field(default_factory=dict)
     prompt: Node | None = None
     error: str = ""
+    commits: Sequence["CommitLink"] = ()
 
     @property
     def sought(self) -> tuple[str, ...]:
@@ -91,7 +95,13 @@ class StepPage:
         output = self.detail.output or ""
         has_match = any(word_pattern(word).search(output) for word in self.sought)
         yield from pages.detail_page(
-            self.snapshot, self.node, self.detail, palette, self.prompt, whole_output=has_match
+            self.snapshot,
+            self.node,
+            self.detail,
+            palette,
+            self.prompt,
+            self.commits,
+            whole_output=has_match,
         )
 
     def _impact(self, palette: Palette) -> Iterator[RenderableType]:
@@ -138,6 +148,17 @@ def read_page(
     if tab == "Output":
         return ChangesPage(snapshot.net_change(run, prompt, on_step))
     return ConversationPage.read(snapshot, run, prompt, words)
+
+
+def commits_reader(page: DetailPage, on_step: OnStep) -> Callable[[], DetailPage] | None:
+    """Give a job that adds its commits to a page that shows any. Git is too slow to wait for."""
+    if isinstance(page, FactsPage):
+        return lambda: replace(page, commits=page.snapshot.commits_of_run(page.run.id, on_step))
+    if not isinstance(page, StepPage) or page.tab != "Detail":
+        return None
+    if not page.snapshot.may_have_commits(page.node):
+        return None
+    return lambda: replace(page, commits=page.snapshot.commits_of_step(page.node.id, on_step))
 
 
 def _read_step(snapshot: Snapshot, node: Node, highlight: Highlight | None, tab: str) -> StepPage:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -16,6 +16,9 @@ from replay_tui.tui.render.diff import diff
 from replay_tui.tui.render.parts import facts_table, heading, step_text
 from replay_tui.tui.render.safe import highlighted, markdown, plain, shown_lines, terminal_output
 from replay_tui.tui.themes import BOLD, Palette
+
+if TYPE_CHECKING:
+    from replay_tui.api.results.commits import CommitLink
 
 Page = Iterator[RenderableType]
 _OUTPUT_LINES_IN_DETAIL = 30
@@ -38,6 +41,7 @@ def detail_page(
     detail: Detail,
     palette: Palette,
     prompt: Node | None = None,
+    commits: Sequence["CommitLink"] = (),
     *,
     whole_output: bool = False,
 ) -> Page:
@@ -71,6 +75,14 @@ def detail_page(
     facts = [fact for fact in snapshot.facts_of(node)[1:] if fact[0] not in _SHOWN_ELSEWHERE]
     yield Text()
     yield facts_table([("name", snapshot.short_name(node.id)), *facts], palette)
+    yield from commits_section(commits, palette)
+
+
+def commits_section(links: Sequence["CommitLink"], palette: Palette) -> Page:
+    if links:
+        rows = ((link.commit[:8], f"{link.subject}\n{link.share.in_words}") for link in links)
+        yield heading("Commits", palette)
+        yield facts_table(rows, palette)
 
 
 def _action(node: Node, detail: Detail, palette: Palette) -> Page:

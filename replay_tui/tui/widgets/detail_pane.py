@@ -1,18 +1,29 @@
 """The tabs beside the tree."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 
 from textual.content import Content
+from textual.worker import WorkType
 
 from replay_tui.api.results.history import Row
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.tui.background import in_background, stop_if_cancelled
 from replay_tui.tui.highlight import Highlight
-from replay_tui.tui.render.conversation import ConversationPage
-from replay_tui.tui.render.detail import TABS, DetailPage, StepPage, read_page, tab_titles
+from replay_tui.tui.render.conversation import ConversationPage, FactsPage
+from replay_tui.tui.render.detail import (
+    TABS,
+    DetailPage,
+    StepPage,
+    commits_reader,
+    read_page,
+    tab_titles,
+)
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.widgets.page_pane import PagePane
+
+_SECONDS_BEFORE_COMMITS = 0.15
 
 
 class DetailPane(PagePane):
@@ -23,6 +34,7 @@ class DetailPane(PagePane):
         self.tab = tab
         self._titles = {name: name for name in TABS}
         self._read: Callable[[str], DetailPage] | None = None
+        self._read_commits: Callable[[], DetailPage] | None = None
         self._row_id = ""
         self._shown: tuple[str, str, tuple[str, ...]] = ("", tab, ())
 
@@ -59,7 +71,7 @@ class DetailPane(PagePane):
         return (lambda: read(tab).copyable()) if read else None
 
     def _update(self) -> None:
-        tab = self._open_tab
+        tab, self._read_commits = self._open_tab, None
         titles = (
             f"[b $primary]\\[{title}][/]" if name == tab else f"[@click=tab('{name}')] {title} [/]"
             for name, title in self._titles.items()
@@ -79,6 +91,25 @@ class DetailPane(PagePane):
         else:
             sought = page.sought if isinstance(page, StepPage | ConversationPage) else ()
             self.show(page.draw, sought=sought)
+        if read := commits_reader(page, stop_if_cancelled):
+            self._read_commits = read
+            look_up: WorkType[None] = self._look_up_commits
+            self.run_worker(look_up, group="page")
+
+    async def _look_up_commits(self) -> None:
+        """Ask git once the cursor has come to rest, so that moving it costs nothing."""
+        await asyncio.sleep(_SECONDS_BEFORE_COMMITS)
+        read, self._read_commits = self._read_commits, None
+        if read:
+            in_background(self, "page", read, self._show_commits, self._fail_commits)
+
+    def _show_commits(self, page: DetailPage) -> None:
+        if isinstance(page, StepPage | FactsPage) and page.commits:
+            self.show(page.draw, keep_place=True)
+
+    def _fail_commits(self, message: str) -> None:
+        page, note = self._content, f"\nIts commits are not known. {message}"
+        self.show(lambda palette: (*page(palette), plain(note, palette.muted)), keep_place=True)
 
     def _fail(self, message: str) -> None:
         self.show(lambda palette: [plain(message, palette.error)])

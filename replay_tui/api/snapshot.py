@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from replay_tui.blame.line_history import Blame
     from replay_tui.blame.lines import Blamer, FileBlame, Place
     from replay_tui.blame.review import Review
-    from replay_tui.blame.review_checks import CheckAfter
     from replay_tui.core.effects.actions import Action, ActionReader
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.conversation import Conversation
@@ -388,14 +387,6 @@ class Snapshot:
 
         with self._blamer() as blamer:
             return review_of(self._store, blamer, self._run_summaries, range, on_step)
-
-    def checks_after(self, step_ids: Iterable[str], path: str) -> dict[str, CheckAfter]:
-        """Find, for each of some steps, the last check of a file that followed it in its run."""
-        from replay_tui.blame.review_checks import LaterChecks
-
-        with self._actions() as actions:
-            checks = LaterChecks(actions)
-            return {step_id: checks.after(step_id, path) for step_id in step_ids}
 
     def source(
         self, path: str, commit: str | None, removers: Iterable[str] = (), is_deleted: bool = False

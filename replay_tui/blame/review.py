@@ -18,6 +18,8 @@ class ReviewedHunk:
     """Oldest first. With none, no recorded step made it, which is no claim that a person did."""
     check: HunkCheck
     check_step: str | None
+    is_tested: bool
+    """Whether tests ran after its last edit, and not only a linter or a build."""
 
     @property
     def added(self) -> int:

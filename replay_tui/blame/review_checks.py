@@ -20,6 +20,8 @@ HunkCheck = Check | Literal["none"]
 class CheckAfter(NamedTuple):
     check: HunkCheck = "none"
     step: str | None = None
+    is_tested: bool = False
+    """Whether tests ran at all, and not only a linter or a build."""
 
 
 class LaterChecks:
@@ -39,8 +41,9 @@ class LaterChecks:
         for action, verbs in self._covering(self._graph[step_id], path):
             found = CheckAfter(check_of(action.node) or "unknown", action.node.id)
             last = last or found
-            if "test" in verbs:
-                return found if last.check != "failed" and _tests_failed(action, verbs) else last
+            if "test" in verbs and not _stopped_before_tests(action, verbs):
+                still_fail = found.check == "failed" and last.check != "failed"
+                return (found if still_fail else last)._replace(is_tested=True)
         return last or CheckAfter()
 
     def family(self, run: str) -> list[str]:
@@ -86,8 +89,8 @@ def _checks_since_change(action: Action, path: str) -> list[Effect]:
     return [effect for effect in since if effect.verb in CHECKS]
 
 
-def _tests_failed(action: Action, verbs: set[Verb]) -> bool:
-    """Tell a failure of tests from that of a linter or a build in the same command."""
-    if check_of(action.node) != "failed":
+def _stopped_before_tests(action: Action, verbs: set[Verb]) -> bool:
+    """Tell whether a command failed by its linter or its build, since it shows no failing test."""
+    if check_of(action.node) != "failed" or verbs == {"test"}:
         return False
-    return verbs == {"test"} or bool(signs.FAILED["test"].search(signs.scanned_part(action.output)))
+    return not signs.FAILED["test"].search(signs.scanned_part(action.output))

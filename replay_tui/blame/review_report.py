@@ -12,12 +12,6 @@ from replay_tui.core.base.text import count_of
 from replay_tui.history.titles import title_from
 
 _SIGNS: dict[HunkCheck, str] = {"failed": "✗", "none": "?", "unknown": "?", "passed": "✓"}
-_OUTCOMES: dict[HunkCheck, str] = {
-    "failed": "its last check failed",
-    "none": "no check after its last edit",
-    "unknown": "the outcome of its last check is unknown",
-    "passed": "its last check passed",
-}
 _TAMPERING = "test_tampering"
 _MOST_IN_MARKDOWN = 6
 _MOST_PLACES = 4
@@ -53,7 +47,7 @@ def headline(review: Review) -> list[str]:
     counts = Counter(hunk.check for file in review.files for hunk in _to_be_checked(file))
     if counts:
         words = {"none": "had none"}
-        tally = (f"{counts[c]:,} {words.get(c, c)}" for c in _OUTCOMES if counts[c])
+        tally = (f"{counts[c]:,} {words.get(c, c)}" for c in _SIGNS if counts[c])
         lines.append(f"Hunks by the last check after their steps: {', '.join(tally)}.")
     return lines
 
@@ -64,6 +58,7 @@ def sections(review: Review) -> list[Section]:
         Section("Last check failed", _by_check(review, "failed")),
         Section("Tests weakened", list(_weakened(review))),
         Section("Not checked", _by_check(review, "none") + _by_check(review, "unknown")),
+        Section("Linted or built, but not tested", _by_check(review, "passed")),
         Section("Findings in these runs", _findings(review)),
         Section("Requests", _requests(review)),
         Section("No recorded step", _without_steps(review)),
@@ -107,13 +102,17 @@ def _to_be_checked(file: ReviewedFile) -> list[ReviewedHunk]:
 
 
 def _by_check(review: Review, check: HunkCheck) -> list[Item]:
-    """Give an item for each file with such hunks, the largest change first."""
-    groups = [(f, [h for h in _to_be_checked(f) if h.check == check]) for f in review.files]
+    """Give an item for each file with such hunks, largest first, unless their tests passed."""
+
+    def is_wanted(hunk: ReviewedHunk) -> bool:
+        return hunk.check == check and not (check == "passed" and hunk.is_tested)
+
+    groups = [(file, list(filter(is_wanted, _to_be_checked(file)))) for file in review.files]
     items = []
     for file, hunks in sorted(groups, key=lambda group: -_size(group[1])):
         if hunks:
             checks = list(dict.fromkeys(hunk.check_step for hunk in hunks if hunk.check_step))
-            text = review.steps[checks[0]].label if checks else _OUTCOMES[check]
+            text = review.steps[checks[0]].label if checks else "no check after its last edit"
             steps = checks or [hunk.steps[-1] for hunk in hunks]
             items.append(Item(_SIGNS[check], _place(file, hunks), text, _names(review, steps)))
     return items

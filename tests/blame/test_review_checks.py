@@ -29,6 +29,7 @@ def check(team):
         ([FAIL, LINT], "failed", FAIL),
         ([FAIL, PASS, LINT], "passed", LINT),
         ([PASS, BAD_LINT], "failed", BAD_LINT),
+        ([FAIL, STOPPED_BY_LINT, LINT], "failed", FAIL),
         ([STOPPED_BY_LINT, LINT], "passed", LINT),
         ([PASS, UNCLEAR], "unknown", UNCLEAR),
         ([OWN_TASK], "passed", OWN_TASK),
@@ -46,6 +47,17 @@ def test_the_last_check_that_covered_the_file(team, commands, outcome, decisive)
     assert check(team) == (outcome, decisive and decisive[0])
 
 
+@pytest.mark.parametrize(("first", "is_tested"), [(PASS, True), (STOPPED_BY_LINT, False)])
+def test_a_hunk_that_was_only_linted_is_pointed_out(team, cli, first, is_tested):
+    def work(run):
+        add_rate(run)
+        run.bash(*first)
+        run.bash(*LINT)
+
+    team.agent("rate", work)
+    assert ("but not tested" not in cli("review").out) == is_tested
+
+
 def test_a_check_before_the_last_edit_or_in_another_run_does_not_count(team):
     def work(run):
         add_rate(run)
@@ -55,9 +67,6 @@ def test_a_check_before_the_last_edit_or_in_another_run_does_not_count(team):
     team.agent("rate", work)
     team.agent("other", lambda run: run.bash(*PASS))
     assert check(team) == ("none", None)
-    first, last = team.project.review().files[0].hunks[0].steps
-    found = team.project.snapshot().checks_after([first, last], "cart.py")
-    assert [each.check for each in found.values()] == ["passed", "none"]
 
 
 @pytest.mark.parametrize("is_edit_delegated", [True, False])
@@ -74,7 +83,9 @@ def test_a_run_and_its_sub_agent_check_for_each_other(team, is_edit_delegated):
     assert check(team) == ("passed", "pytest")
 
 
-@pytest.mark.parametrize(("order", "outcome"), [("{} && pytest", "passed"), ("pytest && {}", "none")])
+@pytest.mark.parametrize(
+    ("order", "outcome"), [("{} && pytest", "passed"), ("pytest && {}", "none")]
+)
 def test_an_edit_and_a_check_in_one_command(team, order, outcome):
     line = "SHIPPING_IN_CENTS = 499"
 

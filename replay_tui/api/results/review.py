@@ -1,11 +1,10 @@
 """A review of a diff, and its parts."""
 
 from replay_tui.blame.review import Request, Review, ReviewedFile, ReviewedHunk, RunFinding
-from replay_tui.blame.review_checks import CheckAfter, HunkCheck
+from replay_tui.blame.review_checks import HunkCheck
 from replay_tui.blame.review_report import Item, as_markdown, headline, sections, traced_hunks
 
 __all__ = [
-    "CheckAfter",
     "HunkCheck",
     "Item",
     "Request",

@@ -43,7 +43,8 @@ def headline(review: Review) -> list[str]:
     size = f"{count_of(len(review.files), 'file')}, +{review.added:,} −{review.removed:,}."
     runs = len({request.run for request in review.requests if request.run})
     written = f"{review.attributed:,} of {count_of(review.added, 'added line')}"
-    lines = [f"{size} Recorded steps wrote {written}, in {count_of(runs, 'run')}."]
+    where = f", in {count_of(runs, 'run')}" if runs else ""
+    lines = [f"{size} Recorded steps wrote {written}{where}."]
     counts = Counter(hunk.check for file in review.files for hunk in _to_be_checked(file))
     if counts:
         words = {"none": "had none"}
@@ -136,7 +137,10 @@ def _findings(review: Review) -> list[Item]:
 
 
 def _finding(review: Review, finding: RunFinding) -> Item:
-    return Item("▲", "", finding.summary, _names(review, finding.evidence[-1:]))
+    """Point to its last step, and if it can, to one that the diff holds."""
+    made = {step for request in review.requests for step in request.steps}
+    steps = [step for step in finding.evidence if step in made] or finding.evidence
+    return Item("▲", "", finding.summary, _names(review, steps[-1:]))
 
 
 def _requests(review: Review) -> list[Item]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from posixpath import basename
 from typing import NamedTuple
@@ -40,6 +40,11 @@ class Changes:
         self.written = WrittenLines(store, actions)
         self._actions, self._graph = actions, actions.graph
         self._read: dict[str, Action] = {}
+        self._is_wanted: Callable[[Node], bool] = lambda step: True
+
+    def narrow(self, is_wanted: Callable[[Node], bool]) -> None:
+        """From now on, pass over the other steps without reading their evidence."""
+        self._is_wanted = is_wanted
 
     def to(self, path: str, former_paths: Iterable[str] = ()) -> list[Change]:
         """List the changes to a file, oldest first, back through the steps that renamed it."""
@@ -107,7 +112,7 @@ class Changes:
         return self._read[step.id]
 
     def _is_ours(self, step: Node) -> bool:
-        return not self._actions.checkouts.is_elsewhere(step.run)
+        return self._is_wanted(step) and not self._actions.checkouts.is_elsewhere(step.run)
 
     @cached_property
     def _paths_by_name(self) -> dict[str, list[str]]:

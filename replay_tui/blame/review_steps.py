@@ -9,10 +9,15 @@ from replay_tui.blame.changes import Change
 from replay_tui.blame.lines import BlamedLine, Blamer
 from replay_tui.blame.passages import Passage, Role
 from replay_tui.blame.target import DISTINCTIVE, Target, is_in_time, keys_of, size_of
+from replay_tui.core.base.times import DAY
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.model.edits import Edit, split_lines
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.diffs import DiffRange, FileDiff, Hunk
+
+_RECENT = 7 * DAY
+# A line that more steps than this have written is boilerplate.
+_FEW = 3
 
 
 class WholeDiff:
@@ -23,8 +28,8 @@ class WholeDiff:
 
     def __init__(self, blamer: Blamer, span: DiffRange, files: list[FileDiff]) -> None:
         self._actions, self._repository = blamer.actions, blamer.require_repository()
-        self._base = span.base
-        self._base_time, self.head_time = (
+        self._base, self._written = span.base, blamer.changes.written
+        self._base_time, self._head_time = (
             self._repository.committed_at(end) if end else None for end in (span.base, span.head)
         )
         hunks = [hunk for file in files for hunk in file.hunks]
@@ -32,6 +37,19 @@ class WholeDiff:
         self._gained = added - _counted(line for hunk in hunks for line in hunk.removed)
         self.base_lines = cache(self._base_lines)
         self.was_made_by = cache(self._was_made_by)
+
+    def may_involve(self, step: Node) -> bool:
+        """Tell without its evidence whether a step is worth reading: a file may have thousands."""
+        if not is_in_time(step, self._head_time):
+            return False
+        is_old = self._base_time is not None and step.created_at < self._base_time - _RECENT
+        return not is_old or step.run in self._runs_with_gained_lines
+
+    @cached_property
+    def _runs_with_gained_lines(self) -> set[str]:
+        holders = self._written.holders(set(filter(_is_distinctive, self._gained))).values()
+        graph = self._actions.graph
+        return {graph[step].run for steps in holders if len(steps) <= _FEW for step in steps}
 
     def _base_lines(self, path: str | None) -> list[str]:
         stored = self._repository.read(self._base, path) if self._base and path else None
@@ -111,18 +129,17 @@ class HunkSteps:
             gone.update(list(filter(_is_distinctive, keys)) or keys)
         return [
             (action, name)
-            for action, name in self._changes_in_time()
+            for action, name in self._file_changes()
             if any(not gone.isdisjoint(keys_of(f"{_replaced(e)}\n{e.new}")) for e in action.edits)
         ]
 
     def _deleter(self) -> list[Node]:
         """Give the step that deleted the file, unless a later one wrote to it again."""
-        last = self._changes_in_time()[-1:]
+        last = self._file_changes()[-1:]
         return [action.node for action, name in last if name in _deleted_by(action)]
 
-    def _changes_in_time(self) -> list[Change]:
-        changes = self._changes.to(self._file.path, filter(None, [self._file.old_path]))
-        return [change for change in changes if is_in_time(change[0].node, self._whole.head_time)]
+    def _file_changes(self) -> list[Change]:
+        return self._changes.to(self._file.path, filter(None, [self._file.old_path]))
 
 
 def _counted(texts: Iterable[str]) -> Counter[str]:

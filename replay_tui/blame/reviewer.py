@@ -27,6 +27,7 @@ class Reviewer:
         self._span = resolve_range(repository, range_text)
         self.diffs = read_diff(repository, self._span)
         self._whole = WholeDiff(blamer, self._span, self.diffs)
+        blamer.changes.narrow(self._whole.may_involve)
         self._lines_by_step: Counter[str] = Counter()
 
     def review(self, title_of: Callable[[str], str], on_step: Callable[[], None]) -> Review:

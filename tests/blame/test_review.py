@@ -60,6 +60,22 @@ def test_a_branch_that_is_older_than_the_commit_it_was_merged_into(team, how):
     assert hunks(team, merge, "a.py") == [(1, 1, ["short"])]
 
 
+def test_a_squashed_branch_that_waited_for_weeks(team):
+    def work(run):
+        add_rate(run)
+        run.create("a.py", "N = 1\n")
+
+    git("switch", "--create", "coupons")
+    team.agent("rate", work)
+    team.commit()
+    git("switch", "main")
+    for _ in range(15):
+        team.commit("Other work", "--allow-empty")
+    git("merge", "--squash", "coupons")
+    merge = team.commit()
+    assert hunks(team, merge) + hunks(team, merge, "a.py") == [(1, 6, ["rate"]), (1, 1, ["rate"])]
+
+
 @pytest.mark.parametrize("new", ["        return KNOWN_COUPONS[code].percent / 100", "{}0"])
 def test_a_person_s_touch_is_not_given_to_the_step_that_first_wrote_the_line(team, new):
     team.agent("rate", add_rate)

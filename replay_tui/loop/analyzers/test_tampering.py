@@ -57,13 +57,12 @@ def analyze(view: PrefixView, params: WindowParams, now: datetime) -> Iterator[S
     return signals(found, lambda key: _ADVICE)
 
 
-def weakened_by(diffs: Iterable[FileDiff]) -> dict[str, str]:
+def weakened_by(diffs: Sequence[FileDiff]) -> dict[str, str]:
     """Give each file whose tests a diff weakens, and how. A new file had none to weaken."""
-    changes, old_files = _Changes(), set()
+    changes = _Changes()
     for diff in diffs:
         changes.add_diff(diff)
-        old_files |= {diff.path} if diff.old_path else set()
-    return {path: how for path, how in changes.weakenings() if path in old_files}
+    return dict(changes.weakenings([diff.path for diff in diffs if diff.old_path]))
 
 
 class _TamperingScanner:
@@ -95,7 +94,7 @@ class _TamperingScanner:
         self._followed = len(run)
 
     def _on_pass(self, view: PrefixView, run: Sequence[Node], failing: Node, passing: Node) -> None:
-        weakened = list(self._changes.weakenings())
+        weakened = list(self._changes.weakenings(self._changes.by))
         for path, how in weakened:
             steps = tuple(dict.fromkeys((failing, *self._changes.by[path], passing)))
             what = f"Tests passed only after {how} in {path}"
@@ -171,10 +170,10 @@ class _Changes:
             self._old[diff.path] += _code("\n".join(hunk.removed))
             self._new[diff.path] += _code("\n".join(hunk.added))
 
-    def weakenings(self) -> Iterator[tuple[str, str]]:
-        """Give each file whose tests the changes weakened, and how."""
+    def weakenings(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Give each of these files whose tests the changes weakened, and how."""
         tests = [path for path in self.by if _TEST_FILE.search(path)]
-        for path in self.by:
+        for path in paths:
             is_settings = _SETTINGS.search(path)
             if _may_hold_tests(path) and self._gained(_SKIP, [path]) > 0:
                 yield path, "a test was skipped"

@@ -1,0 +1,1 @@
+"""Names in source code: what an edit defines, and which lines use that."""

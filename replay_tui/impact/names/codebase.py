@@ -1,0 +1,63 @@
+"""The project's code as it is in the working tree: searched by text, and parsed on demand."""
+
+import os
+from collections.abc import Collection, Mapping
+from functools import cache
+from pathlib import Path
+
+from replay_tui.core.base.limits import BLAMED_BYTES
+from replay_tui.core.repository.git import GitFailed, paths_from
+from replay_tui.core.repository.working_tree import read_working_file
+from replay_tui.impact.names.languages import language_of
+from replay_tui.impact.names.source_file import SourceFile
+
+_NOT_OURS = ("node_modules", "vendor", "target", "venv", "__pycache__")
+
+
+class Codebase:
+    """`changed` gives other contents for some files, or None for one that is deleted."""
+
+    def __init__(self, root: Path, changed: Mapping[str, str | None] | None = None) -> None:
+        self._root, self._changed = root, changed or {}
+        self.read, self.parsed = cache(self._read), cache(self._parsed)
+
+    def holding(self, texts: Collection[str], suffixes: Collection[str] = ("",)) -> list[str]:
+        """List the files with these endings that hold any of the texts. Ignored files are left out."""
+        if not texts:
+            return []
+        try:
+            paths = self._searched_by_git(texts, suffixes)
+        except GitFailed:
+            paths = self._walk()
+        return [
+            path
+            for path in sorted({*paths, *self._changed})
+            if path.endswith(tuple(suffixes)) and self._holds(path, texts)
+        ]
+
+    def _searched_by_git(self, texts: Collection[str], suffixes: Collection[str]) -> list[str]:
+        options = ("--files-with-matches", "--fixed-strings", "-I", "--untracked", "--no-textconv")
+        patterns = "".join(f"{text}\n" for text in texts).encode("utf-8", "replace")
+        files = ("--", *(f"*{suffix}" for suffix in suffixes), ":(exclude,glob)**/.nooa/**")
+        search = ("grep", *options, "--no-full-name", "--no-color", "-f", "-", *files)
+        return paths_from(self._root, *search, stdin=patterns, offline=True, none_found=1)
+
+    def _walk(self) -> list[str]:
+        paths = []
+        for folder, folders, names in os.walk(self._root):
+            folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_OURS]
+            paths += [Path(folder, name).relative_to(self._root).as_posix() for name in names]
+        return paths
+
+    def _holds(self, path: str, texts: Collection[str]) -> bool:
+        content = self.read(path)
+        return content is not None and any(text in content for text in texts)
+
+    def _read(self, path: str) -> str | None:
+        """Read a text file, or give None for one that is missing, binary or huge."""
+        content = self._changed[path] if path in self._changed else read_working_file(self._root, path)
+        return None if content is None or "\0" in content or len(content) > BLAMED_BYTES else content
+
+    def _parsed(self, path: str) -> SourceFile | None:
+        language, content = language_of(path), self.read(path)
+        return SourceFile(path, content, language, self.read) if language and content else None

@@ -359,9 +359,14 @@ class Snapshot:
     ) -> Impact:
         from replay_tui.impact.grading.downstream import impact_of
         from replay_tui.impact.grading.upstream import upstream_of
+        from replay_tui.impact.short_answer import Today
 
-        with self._actions() as actions:
-            return (upstream_of if upstream else impact_of)(actions, self._find(name), on_step)
+        with self._blamer() as blamer:
+            if upstream:
+                return upstream_of(blamer.actions, self._find(name), on_step)
+            return Today(blamer, self._store.root).with_short_answer(
+                impact_of(blamer.actions, self._find(name), on_step)
+            )
 
     def blame(self, place: str) -> Blame:
         from replay_tui.blame.line_history import history_of

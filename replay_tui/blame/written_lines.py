@@ -11,13 +11,15 @@ from replay_tui.blame.target import DISTINCTIVE, keys_of
 from replay_tui.core.base.jsontext import digest
 from replay_tui.core.base.version import __version__
 from replay_tui.core.effects.actions import ActionReader
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.recorded_edits import load_edits
 from replay_tui.core.store.store import Store
 from replay_tui.history.run_cache import RunCache
 
 # Raise it when a rule changes which lines a step has here.
-_RULES_VERSION = 1
+_RULES_VERSION = 2
+_PART_OF_A_LINE = -1
 _HOLDS_TEXT = re.compile(r"<<|\s-[ce]\s|\b(?:echo|printf)\b.*>")
 
 
@@ -39,6 +41,11 @@ class WrittenLines:
                 found[wanted[each]].append(step_id)
         return found
 
+    def possible_writers(self, keys: Iterable[str]) -> set[str]:
+        """Give the steps that hold one of the keys, and those that wrote parts of unknown lines."""
+        hashes = {_PART_OF_A_LINE, *map(_hash, keys)}
+        return {step_id for step_id, own in self._by_step if not hashes.isdisjoint(own)}
+
     @cached_property
     def _by_step(self) -> list[tuple[str, list[int]]]:
         cache = RunCache(self._store, "lines")
@@ -52,18 +59,25 @@ class WrittenLines:
     def _of(self, run: str) -> list[tuple[str, list[int]]]:
         steps = self._graph.run_steps(run)
         edits = [step for step in steps if step.kind == "edit" and not step.failed]
-        texts = {
-            step.id: "\n".join(edit.new for edit in own or ())
+        hashes = {
+            step.id: set[int]().union(*map(_hashes_of_edit, own or ()))
             for step, own in zip(edits, load_edits(self._evidence, edits), strict=True)
         }
         for step in steps:
             if step.kind == "command" and _HOLDS_TEXT.search(step.command):
                 command = load_detail(self._evidence, step, with_files=False).command
-                texts[step.id] = "\n".join(script_lines(command))
-        return [
-            (step_id, sorted({_hash(key) for key in keys_of(text) if len(key) >= DISTINCTIVE}))
-            for step_id, text in texts.items()
-        ]
+                hashes[step.id] = _hashes_of("\n".join(script_lines(command)))
+        return [(step_id, sorted(own)) for step_id, own in hashes.items()]
+
+
+def _hashes_of_edit(edit: Edit) -> set[int]:
+    hashes = _hashes_of(edit.new)
+    may_be_a_part = "\n" not in edit.new.strip() and not edit.new[:1].isspace()
+    return hashes | {_PART_OF_A_LINE} if edit.everywhere or may_be_a_part or not hashes else hashes
+
+
+def _hashes_of(text: str) -> set[int]:
+    return {_hash(key) for key in keys_of(text) if len(key) >= DISTINCTIVE}
 
 
 def _hash(key: str) -> int:

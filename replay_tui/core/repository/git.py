@@ -18,7 +18,8 @@ WITHOUT_THE_STORE = ("--", ":/", ":(exclude,top,glob)**/.nooa/**")
 
 
 class GitFailed(ReplayError):
-    pass
+    status: int | None = None
+    """Git's exit code, if it could be started."""
 
 
 def git_bytes(
@@ -50,7 +51,9 @@ def git_bytes(
         raise GitFailed(f"git could not be started: {error}.") from error
     if done.returncode:
         said = one_line((done.stderr or done.stdout or b"").decode(errors="replace"), 600)
-        raise GitFailed(f"git {arguments[0]} failed: {said}")
+        failure = GitFailed(f"git {arguments[0]} failed: {said}")
+        failure.status = done.returncode
+        raise failure
     return done.stdout or b""
 
 

@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from replay_tui.core.base.jsontext import Json
+
+if TYPE_CHECKING:
+    from replay_tui.impact.short_answer import ShortAnswer
 
 Grade = Literal["breaks", "escaped", "likely", "unknown", "order"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
@@ -78,6 +81,8 @@ class Impact:
     steps: tuple[Graded, ...]
     is_redacted: bool = False
     """Whether a secret in the target's edit was replaced, so that what uses it may be missed."""
+    short_answer: "ShortAnswer | None" = None
+    """None upstream, and where only the grades were asked for."""
 
     @property
     def affected(self) -> list[Graded]:
@@ -97,6 +102,7 @@ class Impact:
         graded = [step.to_json() for step in self.steps]
         return {
             "target": self.target,
+            **(self.short_answer.to_json() if self.short_answer else {}),
             "counts": self.counts,
             "impact": graded,
             "is_redacted": self.is_redacted,

@@ -6,11 +6,12 @@ from functools import cache
 from pathlib import Path
 
 from replay_tui.core.base.limits import BLAMED_BYTES
-from replay_tui.core.repository.git import GitFailed, paths_from
+from replay_tui.core.repository.git import GitFailed, git
 from replay_tui.core.repository.working_tree import read_working_file
 from replay_tui.impact.names.languages import language_of
 from replay_tui.impact.names.source_file import SourceFile
 
+_NONE_FOUND = 1
 _NOT_OURS = ("node_modules", "vendor", "target", "venv", "__pycache__")
 
 
@@ -22,13 +23,13 @@ class Codebase:
         self.read, self.parsed = cache(self._read), cache(self._parsed)
 
     def holding(self, texts: Collection[str], suffixes: Collection[str] = ("",)) -> list[str]:
-        """List the files with these endings that hold any of the texts. Ignored files are left out."""
+        """List the files with these endings that hold any of the texts, and are not ignored."""
         if not texts:
             return []
         try:
             paths = self._searched_by_git(texts, suffixes)
-        except GitFailed:
-            paths = self._walk()
+        except GitFailed as error:
+            paths = [] if error.status == _NONE_FOUND else self._walk()
         return [
             path
             for path in sorted({*paths, *self._changed})
@@ -39,8 +40,8 @@ class Codebase:
         options = ("--files-with-matches", "--fixed-strings", "-I", "--untracked", "--no-textconv")
         patterns = "".join(f"{text}\n" for text in texts).encode("utf-8", "replace")
         files = ("--", *(f"*{suffix}" for suffix in suffixes), ":(exclude,glob)**/.nooa/**")
-        search = ("grep", *options, "--no-full-name", "--no-color", "-f", "-", *files)
-        return paths_from(self._root, *search, stdin=patterns, offline=True, none_found=1)
+        search = ("grep", "-z", *options, "--no-full-name", "--no-color", "-f", "-", *files)
+        return git(self._root, *search, stdin=patterns, offline=True).split("\0")[:-1]
 
     def _walk(self) -> list[str]:
         paths = []
@@ -55,8 +56,12 @@ class Codebase:
 
     def _read(self, path: str) -> str | None:
         """Read a text file, or give None for one that is missing, binary or huge."""
-        content = self._changed[path] if path in self._changed else read_working_file(self._root, path)
-        return None if content is None or "\0" in content or len(content) > BLAMED_BYTES else content
+        content = (
+            self._changed[path] if path in self._changed else read_working_file(self._root, path)
+        )
+        return (
+            None if content is None or "\0" in content or len(content) > BLAMED_BYTES else content
+        )
 
     def _parsed(self, path: str) -> SourceFile | None:
         language, content = language_of(path), self.read(path)

@@ -61,7 +61,9 @@ class References:
         name, imports = self._outermost, file.imports
         names = [each.local for each in imports if each.local != "*" and self._is_it(each.address)]
         is_own = file.module == self._home.module
-        is_brought = any(each.local == "*" and self._is_it((*each.address, name)) for each in imports)
+        is_brought = any(
+            each.local == "*" and self._is_it((*each.address, name)) for each in imports
+        )
         is_taken = any(each.local == name for each in imports) or (
             not is_own and Definition(name) in file.definitions_of(name)
         )

@@ -46,7 +46,7 @@ class SourceFile:
         return list(self.language.imports(self.path, self._root, self._read))
 
     def definitions_at(self, numbers: Iterable[int]) -> list[Definition]:
-        """List the innermost definitions that these lines are code of. Locals are not among them."""
+        """List the innermost definitions, other than locals, that these lines are code of."""
         lines, found = self._source.split(b"\n"), dict[Definition, None]()
         known_until = 0
         for row in sorted(number - 1 for number in numbers):
@@ -96,14 +96,18 @@ class SourceFile:
         return begin_here or list(found)
 
     def _innermost_declaration(self, ancestors: list[Node]) -> list[Node]:
-        """Find the declaration around a node that is neither local nor an import, if there is one."""
+        """Find the declaration around a node that is not local, if there is one."""
         outside = []
         for node in ancestors:
             outside.append(self.language.declaration_in(node))
             if node.type in self.language.functions:
                 break
         named = (node for node in reversed(outside) if any(self._names_of(node)))
-        return [node for node in named if node.type not in self.language.functions or self._is_named(node)][:1]
+        return [
+            node
+            for node in named
+            if node.type not in self.language.functions or self._is_named(node)
+        ][:1]
 
     def _is_named(self, function: Node) -> bool:
         return self.language.declarations[function.type] == "name"
@@ -144,7 +148,9 @@ class SourceFile:
 
     def _is_local(self, declaration: Node) -> bool:
         around = self._ancestors(declaration)
-        is_parameter = declaration.type in self.language.functions and not self._is_named(declaration)
+        is_parameter = declaration.type in self.language.functions and not self._is_named(
+            declaration
+        )
         return is_parameter or any(node.type in self.language.functions for node in around[:-1])
 
     def _hides(self, declaration: Node, use: Node) -> bool:
@@ -155,7 +161,9 @@ class SourceFile:
             around.pop()
         scope = next(node for node in reversed(around) if node.type in scopes)
         earlier = filter(None, map(declaration.child_by_field_name, _COMPUTED_FIRST))
-        is_after = use.start_byte >= declaration.start_byte or scope.type not in self.language.blocks
+        is_after = (
+            use.start_byte >= declaration.start_byte or scope.type not in self.language.blocks
+        )
         return _holds(scope, use) and is_after and not any(_holds(part, use) for part in earlier)
 
     def _qualifier_of(self, name: Node) -> tuple[str, ...]:
@@ -168,7 +176,9 @@ class SourceFile:
         # The arguments of a macro are not parsed, so there a path is a row of tokens.
         is_token = before and before.parent and before.parent.type == "token_tree"
         head = self._qualifier_of(before) if before and is_token else ()
-        return head + tuple(re.findall(r"[\w$]+", text)) if _DOTTED.fullmatch(text) else UNKNOWN_OBJECT
+        return (
+            head + tuple(re.findall(r"[\w$]+", text)) if _DOTTED.fullmatch(text) else UNKNOWN_OBJECT
+        )
 
     def _import_around(self, node: Node) -> Import | None:
         return next((each for each in self.imports if each.node and _holds(each.node, node)), None)

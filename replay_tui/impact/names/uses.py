@@ -67,7 +67,7 @@ def uses_of(codebase: Codebase, names: Iterable[Name]) -> list[NameUse]:
 def _uses_from(codebase: Codebase, path: str, definitions: list[Definition]) -> Iterator[NameUse]:
     language = language_of(path)
     if language is None:
-        yield from _guessed_uses(codebase, {each.name for each in definitions})
+        yield from _guessed_uses(codebase, path, {each.name for each in definitions})
         return
     home = codebase.parsed(path) or SourceFile(path, "", language, codebase.read)
     words = {each: _words_for(home, each) for each in definitions}
@@ -84,11 +84,12 @@ def _words_for(home: SourceFile, definition: Definition) -> set[str]:
     return {definition.name, home.module[-1]} if is_renamable else {definition.name}
 
 
-def _guessed_uses(codebase: Codebase, names: set[str]) -> Iterator[NameUse]:
+def _guessed_uses(codebase: Codebase, home: str, names: set[str]) -> Iterator[NameUse]:
     """Find uses by the look of a line, in a language that is not parsed."""
     for path in codebase.holding(names):
         if is_prose(path) or language_of(path):
             continue
         for number, line in enumerate(split_lines(codebase.read(path) or ""), start=1):
-            used = names.intersection(symbols.mentions(line)) - set(symbols.definitions(path, [line]))
+            defined = symbols.definitions(path, [line]) if path == home else {}
+            used = names.intersection(symbols.mentions(line)).difference(defined)
             yield from (NameUse(path, number, name, True) for name in used)

@@ -1,0 +1,45 @@
+"""Blaming a few lines in each of many files, by reading only the steps that hold their text."""
+
+from collections.abc import Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+from replay_tui.blame.lines import BlamedLine, Blamer, FileVersion
+from replay_tui.blame.target import keys_of
+from replay_tui.core.base.errors import InputError
+
+_NEIGHBOURS = 2
+_MOST_GIT_PROCESSES = 4
+
+
+class LineBlamer:
+    """Blames lines of the working tree, with a blamer of its own. It asks git once a file."""
+
+    def __init__(self, blamer: Blamer) -> None:
+        self._blamer = blamer
+        self._versions: dict[str, FileVersion | None] = {}
+
+    def lines(self, wanted: Mapping[str, Collection[int]]) -> dict[str, list[BlamedLine]]:
+        """Blame the lines with these numbers, by path. A file that has no text is left out."""
+        self._read([path for path, numbers in wanted.items() if numbers])
+        versions = (self._versions[path] for path, numbers in wanted.items() if numbers)
+        return {each.path: self._blame(each, wanted[each.path]) for each in versions if each}
+
+    def _read(self, paths: Iterable[str]) -> None:
+        def read(path: str) -> FileVersion | None:
+            try:
+                return self._blamer.read(path)
+            except InputError:
+                return None
+
+        new = [path for path in paths if path not in self._versions]
+        with ThreadPoolExecutor(_MOST_GIT_PROCESSES) as pool:
+            self._versions.update(zip(new, pool.map(read, new), strict=True))
+
+    def _blame(self, version: FileVersion, numbers: Collection[int]) -> list[BlamedLine]:
+        indexes = sorted(n - 1 for n in numbers if n <= len(version.lines))
+        nearby = {i + offset for i in indexes for offset in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
+        text = "\n".join(line for index, line in enumerate(version.lines) if index in nearby)
+        among = self._blamer.changes.written.possible_writers(keys_of(text))
+        self._blamer.changes.narrow(lambda step: step.kind != "edit" or step.id in among)
+        lines = self._blamer.lines_of(version._replace(wanted=set(indexes)))
+        return [lines[index] for index in indexes]

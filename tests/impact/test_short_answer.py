@@ -1,0 +1,92 @@
+"""What of a step still stands, who uses it today, and which later changes rest on it."""
+
+import pytest
+
+from tests.blame.support import CART, RATE, Team, add_rate
+from tests.impact.support import without_file_contents
+from tests.support import import_session, session
+
+API = "import cart\n\ndef checkout(request):\n    return 0\n"
+
+
+@pytest.fixture(params=[lambda run: run, without_file_contents], ids=["files", "edits alone"])
+def team(request, project):
+    """An agent has added `coupon_rate`, in the step `team.target`."""
+    team = Team(project, request.param)
+    team.write("cart.py", CART)
+    team.write("api.py", API)
+    team.commit()
+    team.target = f"{team.agent('rate', add_rate).id}:3"
+    team.commit()
+    return team
+
+
+def answer(team, cli):
+    found = cli.json("impact", team.target)
+    standing = [(span["path"], span["start"], span["end"]) for span in found["standing"]]
+    uses = [
+        (use["path"], use["line"], use["name"], team.name_of(use["step"])) for use in found["uses"]
+    ]
+    return standing, uses, list(map(team.name_of, found["changes"]))
+
+
+def use_it(run):
+    run.edit("api.py", "return 0", "return cart.coupon_rate(request.code)")
+
+
+def test_uses_are_found_whoever_wrote_them(team, cli):
+    team.agent("use", use_it)
+    team.write("report.py", "from cart import coupon_rate\n")
+    assert answer(team, cli) == (
+        [("cart.py", 1, 6)],
+        [("api.py", 4, "coupon_rate", "use"), ("report.py", 1, "coupon_rate", None)],
+        ["use"],
+    )
+
+
+def test_dependence_is_not_passed_on(team, cli):
+    team.agent("use", use_it)
+    team.agent("page", lambda run: run.create("page.py", "import api\nprint(api.checkout(None))\n"))
+    assert answer(team, cli)[2] == ["use"]
+
+
+def test_a_change_of_which_nothing_stands_is_left_out(team, cli):
+    team.agent("use", use_it)
+    team.agent("mend", lambda run: run.edit("cart.py", "percent / 100", "fraction_of_the_price"))
+    standing, _, changes = answer(team, cli)
+    assert (standing[0], changes) == (("cart.py", 1, 3), ["use", "mend"])
+    team.write("api.py", API)
+    team.replace("cart.py", "return KNOWN_COUPONS[code].fraction_of_the_price", "raise Unknown")
+    assert answer(team, cli)[1:] == ([], [])
+
+
+def test_a_step_of_which_nothing_stands(team, cli):
+    team.write("cart.py", CART)
+    assert answer(team, cli) == ([], [], [])
+
+
+def test_code_that_has_moved_stands_and_is_used_in_its_new_place(team, cli):
+    team.write("cart.py", CART)
+    team.write("coupons.py", RATE)
+    team.write("api.py", "import coupons\ncoupons.coupon_rate('TEA')\n")
+    assert answer(team, cli)[:2] == ([("coupons.py", 1, 4)], [("api.py", 2, "coupon_rate", None)])
+
+
+def test_a_prompt_stands_for_the_edits_that_it_led_to(team, cli):
+    team.agent("use", use_it)
+    team.target = team.project.search("kind:prompt rate")[0].id
+    assert answer(team, cli)[::2] == ([("cart.py", 1, 6)], ["use"])
+
+
+def test_without_a_working_tree_all_direct_changes_are_listed(project, cli):
+    run = session(cart=CART, api=API)
+    run.read("cart.py")
+    add_rate(run)
+    run.read("api.py")
+    use_it(run)
+    run.edit("cart.py", "percent / 100", "fraction")
+    run.edit("cart.py", "return subtotal", "return round(subtotal)")
+    import_session(project, run)
+    found = cli.json("impact", "last:2")
+    assert found["changes"] == [project.show(f"last:{number}").node.id for number in (4, 5)]
+    assert (found["has_working_tree"], found["standing"]) == (False, [])

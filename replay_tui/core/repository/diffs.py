@@ -1,7 +1,7 @@
 """The difference between two versions of the project, as files and hunks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -119,9 +119,9 @@ def read_diff(repository: Repository, span: DiffRange) -> list[FileDiff]:
     base = span.base or git(root, "hash-object", "-t", "tree", "--stdin")
     if span.head is not None:
         command = ("diff-tree", "-r", *PATCH_OPTIONS, base, span.head, *WITHOUT_THE_STORE)
-        return parse_diff(git_bytes(root, *command, offline=True))
+        return parse_diff(_patch(root, command))
     against_tree = ("diff-index", *PATCH_OPTIONS, base, *WITHOUT_THE_STORE)
-    patch = git_bytes(root, *against_tree, offline=True, settings=_without_filters(root))
+    patch = _patch(root, against_tree, _without_filters(root))
     files = {file.path: file for file in (*parse_diff(patch), *_untracked(root))}
     return [files[path] for path in sorted(files)]
 
@@ -129,6 +129,16 @@ def read_diff(repository: Repository, span: DiffRange) -> list[FileDiff]:
 def parse_diff(patch: bytes) -> list[FileDiff]:
     """Read git's patch of one commit or range. Text before its first file is passed over."""
     return [_parse_file(part) for part in _FILE_START.split(patch)[1:]]
+
+
+def _patch(root: Path, command: Sequence[str], settings: Sequence[str] = ()) -> bytes:
+    try:
+        return git_bytes(root, *command, offline=True, settings=settings)
+    except GitFailed as error:
+        if "promisor" not in error.message:
+            raise
+        cause = "This partial clone lacks files of that range"
+        raise GitFailed(f"{cause}. Run `git diff` on it once, which fetches them.") from error
 
 
 def _parse_file(part: bytes) -> FileDiff:

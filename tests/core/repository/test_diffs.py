@@ -155,5 +155,5 @@ def test_the_edge_of_a_shallow_clone_is_not_taken_for_a_root(branched, tmp_path)
 def test_a_partial_clone_does_not_fetch(branched, tmp_path):
     git("config", "uploadpack.allowFilter", "true")
     git("clone", "--filter=blob:none", branched.as_uri(), str(tmp_path / "clone"))
-    with pytest.raises(GitFailed):
+    with pytest.raises(GitFailed, match="partial clone lacks"):
         diff(tmp_path / "clone", "origin/main")

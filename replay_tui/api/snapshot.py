@@ -424,12 +424,19 @@ class Snapshot:
 
     def names_a_commit(self, name: str) -> bool:
         """Tell whether a name is a revision, and that of no single node. A node's name wins."""
-        with suppress(InputError):
+        try:
             self._find(name)
-            return False
-        from replay_tui.core.repository.git import commit_named
+        except InputError as error:
+            from replay_tui.core.repository.revisions import Repository
 
-        return commit_named(self._store.root, name) is not None
+            repository = Repository.around(self._store.root)
+            if repository is None:
+                return False
+            try:
+                return bool(repository.commit(name))
+            except InputError as other:
+                raise InputError(f"{error.message} {other.message}", error.code) from None
+        return False
 
     def show_commit(self, revision: str) -> CommitView:
         with self._commits() as commits:

@@ -217,7 +217,7 @@ def test_no_program_of_the_repository_is_run(team, project, tmp_path):
 
 
 @pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none"])
-def test_a_clone_that_lacks_the_change_says_so_and_fetches_nothing(team, tmp_path, option):
+def test_a_clone_that_lacks_the_change_says_so_and_fetches_nothing(team, cli, tmp_path, option):
     run = team.agent("rate", add_rate)
     team.commit()
     git("config", "uploadpack.allowFilter", "true")
@@ -227,6 +227,8 @@ def test_a_clone_that_lacks_the_change_says_so_and_fetches_nothing(team, tmp_pat
     before, view = every_byte(clone / ".git"), Project(clone).show_commit("HEAD")
     assert (view.runs, "lacks its change" in view.notes[0]) == ((), True)
     assert commits(Project(clone), run) == []
+    team.write("later.txt", "Not fetched\n")
+    assert "No commit is named" in cli.error("show", team.commit(), "--root", clone)[2]
     assert every_byte(clone / ".git") == before
 
 

@@ -90,4 +90,6 @@ def content_text(content: Any) -> str:
     if isinstance(text := dig(content, "text"), str):
         return text
     kind = text_at(content, "type")
+    if kind in ("text", "input_text", "output_text") and not content.get("text"):
+        return ""
     return f"[{kind}]" if "image" in kind or kind == "document" else compact(content)

@@ -17,6 +17,7 @@ _RESULT_TYPES = ("tool_result", "_call_output", "_call_response", "ObservationEv
 _CALL_FIELDS = frozenset(("tool_calls", "toolCalls", "functionCall", "tool_call_metadata"))
 _RESULT_FIELDS = frozenset(("functionResponse", "source_call_id", "observation"))
 _TOOL_ATTRIBUTES = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
+_PROMPT_ATTRIBUTES = ("gen_ai.input.messages", "ai.prompt.messages")
 _SPEAKER_FIELDS = ("role", "type", "source")
 _WORD_FIELDS = ("content", "message", "parts", "text")
 # An object with none of these fields is none of the three, which settles most objects at once.
@@ -62,7 +63,7 @@ def _shape_of(value: Json) -> str:
         return "a tool's result"
     if ("user" in speakers or kind in ("user_message", "UserMessage")) and _has_words(value):
         return "a prompt"
-    return ""
+    return "a prompt" if value.get("key") in _PROMPT_ATTRIBUTES else ""
 
 
 def _has_any(value: Json, names: frozenset[str]) -> bool:

@@ -15,10 +15,13 @@ from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import one_line
 from replay_tui.core.model.records import Record, Response, Result, Run, Step
 from replay_tui.core.store.evidence import Body
+from replay_tui.importers.reading.fields import text_at
 from replay_tui.importers.reading.source import Source, SourceWarning
 from replay_tui.importers.writing.describe import brief_of, describe
 from replay_tui.importers.writing.labels import headline
 from replay_tui.importers.writing.location import Locator
+
+_UNREADABLE_TIME = "A step has no time: its timestamp is not like 2026-02-05T12:00:00Z."
 
 
 class StepHead(NamedTuple):
@@ -115,6 +118,8 @@ class Describer:
         if name in self._seen:
             return
         self._seen.add(name)
+        if step.at is None and text_at(step.raw, "timestamp"):
+            self._source.warn(_UNREADABLE_TIME)
         lines, self._line = range(self._line, self._source.line + 1), self._source.line
         words = headline(self._redactor.text(step.text)) if step.kind == "prompt" else ""
         yield StepHead(

@@ -32,6 +32,13 @@ def test_openinference_spans_give_the_question_the_calls_and_the_answer(project)
     assert project.runs()[0].tokens == 100
 
 
+def test_a_prompt_in_a_span_of_an_unknown_operation_costs_a_warning(project):
+    asked = '[{"role": "user", "parts": [{"type": "text", "content": "How many?"}]}]'
+    unknown = span(2, {"gen_ai.operation.name": "respond", "gen_ai.input.messages": asked})
+    (warning,) = load(project, export(unknown, tool_span(3, "count", {}, "2"))).warnings
+    assert "holds a prompt" in warning.message
+
+
 def test_ids_in_base64_name_the_same_spans(project):
     call = tool_span(2, "find", {}, "")
     load(project, export(call))

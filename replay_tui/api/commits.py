@@ -33,7 +33,7 @@ class Commits:
         return view_commit(self._linker, self._blamer.actions, commit, title_of)
 
     def of_step(self, step: Node) -> list[CommitLink]:
-        return self._linker.of_step(step)
+        return self._linker.of_steps([step])
 
     def of_runs(self, runs: Sequence[str]) -> dict[str, list[CommitLink]]:
         """Give each run's commits, with those of its sub-agents."""

@@ -141,7 +141,7 @@ class Project:
                 return [find_node(graph, name).id for name in names]
             if impact_from == "downstream":
                 return graph.downstream(target_id)
-            return [step.id for step in self.impact(target_id).affected]
+            return [step.id for step in self.snapshot().grades(target_id).affected]
 
         meta = _meta(command, summary, files, tags)
         meta["impactFrom"] = impact_from if impact is None else "named"

@@ -368,6 +368,13 @@ class Snapshot:
                 impact_of(blamer.actions, self._find(name), on_step)
             )
 
+    def grades(self, name: str, on_step: OnStep = lambda: None) -> Impact:
+        """Grade the later steps, without the work of the short answer."""
+        from replay_tui.impact.grading.downstream import impact_of
+
+        with self._actions() as actions:
+            return impact_of(actions, self._find(name), on_step)
+
     def blame(self, place: str) -> Blame:
         from replay_tui.blame.line_history import history_of
         from replay_tui.blame.lines import Place

@@ -93,15 +93,17 @@ class Linker:
         self.contents = CommitContents(store, blamer, on_step)
         self._blamer, self._actions, self._graph = blamer, blamer.actions, blamer.actions.graph
 
-    def of_step(self, step: Node) -> list[CommitLink]:
-        paths = self._paths_changed_by([step])
-        printed = list(printed_by(self._actions.evidence, [step]))
+    def of_steps(self, steps: Collection[Node]) -> list[CommitLink]:
+        """Give the commits that hold these steps' lines or that they made, oldest first."""
+        paths, ids = self._paths_changed_by(steps), {step.id for step in steps}
+        printed = list(printed_by(self._actions.evidence, steps))
         if not (paths or printed) or not self._blamer.repository:
             return []
-        since = step.created_at if is_dated(self._graph, step.run) else None
+        is_all_dated = all(is_dated(self._graph, step.run) for step in steps)
+        since = min(step.created_at for step in steps) if is_all_dated else None
         commits = list_commits(self._blamer.repository, since, () if printed else paths)
         ties = [*self._by_content(commits, paths.__contains__), *_by_output(commits, printed)]
-        return _links(tie for tie in ties if tie.step == step.id)
+        return _links(tie for tie in ties if tie.step in ids)
 
     def of_runs(self, families: Mapping[str, Sequence[str]]) -> dict[str, list[CommitLink]]:
         """Give each run's commits, oldest first. Its family is the runs that count as it."""

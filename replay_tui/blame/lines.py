@@ -110,6 +110,7 @@ class Blamer:
 
     def __init__(self, store: Store, actions: ActionReader) -> None:
         self.actions, self.changes, self._root = actions, Changes(store, actions), store.root
+        self.store = store
 
     @cached_property
     def repository(self) -> Repository | None:

@@ -15,6 +15,8 @@ from replay_tui.core.effects.contents import with_files_before
 from replay_tui.core.model.edits import ChangedLines
 from replay_tui.core.model.facts import may_have_edited
 from replay_tui.core.repository.project_tree import ProjectTree
+from replay_tui.impact.checks import checks_to_run
+from replay_tui.impact.escapes import Escape, escapes_in_git, escapes_in_transcripts, joined
 from replay_tui.impact.grading.grades import Graded, Impact
 from replay_tui.impact.names.codebase import Codebase
 from replay_tui.impact.names.uses import Name, is_defined, names_at, names_changed, uses_of
@@ -58,6 +60,8 @@ class ShortAnswer:
     uses: tuple[Use, ...]
     changes: tuple[str, ...]
     """The later edits that rest on the step directly and of which something stands, in order."""
+    checks: tuple[str, ...]
+    escapes: tuple[Escape, ...]
     has_working_tree: bool
     """Without one, nothing is known to stand, and `changes` has all that rest on it directly."""
 
@@ -66,6 +70,8 @@ class ShortAnswer:
             "standing": [span.to_json() for span in self.standing],
             "uses": [use.to_json() for use in self.uses],
             "changes": list(self.changes),
+            "checks": list(self.checks),
+            "escapes": [escape.to_json() for escape in self.escapes],
             "has_working_tree": self.has_working_tree,
         }
 
@@ -74,7 +80,7 @@ class Today:
     """Answers questions about steps from the working tree. It reads and parses each file once."""
 
     def __init__(self, blamer: Blamer, root: Path) -> None:
-        self._actions, self._graph = blamer.actions, blamer.actions.graph
+        self._blamer, self._actions, self._graph = blamer, blamer.actions, blamer.actions.graph
         self._lines, self.codebase = LineBlamer(blamer), Codebase(root)
         self._has_tree = not ProjectTree(root).is_empty
 
@@ -88,11 +94,15 @@ class Today:
         actions = [self._action(step_id) for step_id in step_ids]
         own = {action.node.id for action in actions}
         direct = [step for step in impact.steps if self._is_edit(step.id) and step.id not in own]
-        if not self._has_tree or self._actions.checkouts.is_elsewhere(
-            self._graph[impact.target].run
-        ):
+        is_elsewhere = self._actions.checkouts.is_elsewhere(self._graph[impact.target].run)
+        in_git = [] if is_elsewhere else escapes_in_git(self._blamer, [a.node for a in actions])
+        escapes = tuple(joined(in_git, escapes_in_transcripts(self._actions, impact, own)))
+        affected = [self._graph[step.id] for step in impact.affected]
+        paths = {path for action in actions for path in action.changed_paths}
+        if not self._has_tree or is_elsewhere:
+            checks = tuple(checks_to_run(self._actions, affected, paths))
             resting = (step.id for step in direct if _rests_on(step, own, "breaks", "symbol"))
-            return ShortAnswer((), (), tuple(resting), has_working_tree=False)
+            return ShortAnswer((), (), tuple(resting), checks, escapes, has_working_tree=False)
         breaking = [
             self._actions.of(self._graph[s.id]) for s in direct if _rests_on(s, own, "breaks")
         ]
@@ -105,6 +115,8 @@ class Today:
             standing=_spans(place for step_id in own for place in standing[step_id]),
             uses=tuple(uses),
             changes=tuple(sorted(changes, key=self._graph.moment)),
+            checks=tuple(checks_to_run(self._actions, affected, paths | {u.path for u in uses})),
+            escapes=escapes,
             has_working_tree=True,
         )
 

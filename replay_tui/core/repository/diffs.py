@@ -9,6 +9,7 @@ from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.limits import BLAMED_BYTES
 from replay_tui.core.base.text import one_line
 from replay_tui.core.model.edits import split_lines
+from replay_tui.core.repository.branches import default_branches
 from replay_tui.core.repository.git import (
     WITHOUT_THE_STORE,
     GitFailed,
@@ -28,7 +29,6 @@ PATCH_OPTIONS = (
 )
 """With these, `git log` too prints what `parse_diff` reads, and runs no diff driver."""
 
-_USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
 _FILE_START = re.compile(rb"(?m)^diff --git ")
 _HUNK_START = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@.*\n")
 _CHANGED_LINES = re.compile(r"-+\+*|\++")
@@ -187,24 +187,12 @@ def _lines_of(text: str) -> list[str]:
 
 
 def _since_default_branch(repository: Repository) -> DiffRange:
-    branches = _default_branches(repository.root) if repository.head else {}
+    defaults = default_branches(repository.root) if repository.head else []
+    branches = {ref.short_name: ref.commit for ref in defaults if not ref.is_checked_out}
     if repository.head is None or not branches:
         return DiffRange("uncommitted changes", repository.head, None)
     base = _merge_base(repository, repository.head, *branches.values())
     return DiffRange(f"changes since {next(iter(branches))}", base, None)
-
-
-def _default_branches(root: Path) -> dict[str, str]:
-    """Give the tips of the default branch, here and on `origin`, unless it is checked out."""
-    fields = "--format=%(refname) %(objectname) %(symref:lstrip=3) %(HEAD)"
-    listing = git(root, "for-each-ref", fields, "refs/heads", "refs/remotes/origin", offline=True)
-    refs = {ref: rest for ref, *rest in (line.split(" ", 3) for line in split_lines(listing))}
-    declared = refs["refs/remotes/origin/HEAD"][1:2] if "refs/remotes/origin/HEAD" in refs else []
-    for name in (*declared, *_USUAL_DEFAULT_BRANCHES):
-        places = {name: f"refs/heads/{name}", f"origin/{name}": f"refs/remotes/origin/{name}"}
-        if found := {short: refs[ref] for short, ref in places.items() if ref in refs}:
-            return {short: tip for short, (tip, _, mark) in found.items() if mark != "*"}
-    return {}
 
 
 def _merge_base(repository: Repository, head: str, *others: str) -> str:

@@ -36,6 +36,8 @@ class Call:
     redirections: list[str] = field(default_factory=list)
     """Each as it is written, such as `2>&1`."""
     position: Position = field(default_factory=Position)
+    text: str = ""
+    """As it is written, with its settings and wrappers, but without what redirects it."""
 
     @property
     def program(self) -> str:
@@ -86,7 +88,7 @@ class _Shell:
             # A setting before the program, as in `CI=1 make`, holds for that program alone.
             if child.named_child_count:
                 yield from self._subshell().calls(child)
-        call = Call([self._word(part) for part in parts], self.folder)
+        call = Call([self._word(part) for part in parts], self.folder, text=_text(node))
         call.position = self.positions.get(node.id, call.position)
         for redirect in node.children_by_field_name("redirect"):
             self._redirect(call, redirect)

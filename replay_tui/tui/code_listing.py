@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from posixpath import basename
 
+from replay_tui.api.results.blame import Place
 from replay_tui.api.results.review import Review, ReviewedFile, RunFinding
 from replay_tui.api.text import count_of
 
@@ -33,10 +34,16 @@ class ListedFile:
     """The marked lines, in order. An empty span is a place where lines were only removed."""
     removed: Mapping[int, Removal] = field(default_factory=dict)
     """What a range removed, by the line that now follows it."""
+    concerns: tuple[int, ...] = ()
+    """Where the hunks start that deserve a look, the worst first."""
     check: str | None = None
     findings: tuple[RunFinding, ...] = ()
     is_deleted: bool = False
     note: str = ""
+
+    @property
+    def first_stop(self) -> int:
+        return next(iter((*self.concerns, *(span.start for span in self.spans))), 1)
 
     @property
     def removed_count(self) -> int:
@@ -62,6 +69,15 @@ class Listing:
     def files(self) -> list[ListedFile]:
         return [row for row in self.rows if isinstance(row, ListedFile)]
 
+    def stops(self, only_concerns: bool = False) -> list[Place]:
+        """List where each span starts, file after file."""
+        return [
+            Place(file.path, span.start)
+            for file in self.files
+            for span in file.spans
+            if not only_concerns or span.start in file.concerns
+        ]
+
 
 def of_review(review: Review) -> Listing:
     """List a range's files under headings, the worst first, and under each the largest first."""
@@ -72,8 +88,8 @@ def of_review(review: Review) -> Listing:
         kind = file.check or ("exempt" if has_step else "no step")
         groups["finding" if listed.findings and kind != "failed" else kind].append(listed)
     rows: list[ListedFile | str] = []
-    for kind, files in groups.items():
-        rows += [_HEADINGS[kind], *files] if files else []
+    for group, files in groups.items():
+        rows += [_HEADINGS[group], *files] if files else []
     summary = f"{count_of(len(review.files), 'file')} +{review.added:,} −{review.removed:,}"
     return Listing(
         review.range, rows, review.rev, summary=summary if rows else "The range has no changes"
@@ -82,6 +98,12 @@ def of_review(review: Review) -> Listing:
 
 def _listed(file: ReviewedFile, review: Review) -> ListedFile:
     steps = {step for hunk in file.hunks for step in hunk.steps}
+    findings = tuple(each for each in review.findings if not steps.isdisjoint(each.evidence))
+    named = {step for finding in findings for step in finding.evidence}
+    traced = [hunk for hunk in file.hunks if hunk.steps]
+    failed = (hunk for hunk in traced if hunk.check == "failed")
+    with_finding = (hunk for hunk in traced if not named.isdisjoint(hunk.steps))
+    unchecked = (hunk for hunk in traced if hunk.check in ("none", "unknown") and file.needs_check)
     note = "deleted" if file.is_deleted else "new" if file.old_path is None else ""
     return ListedFile(
         path=file.path,
@@ -93,8 +115,9 @@ def _listed(file: ReviewedFile, review: Review) -> ListedFile:
             for hunk in file.hunks
             if hunk.removed
         },
+        concerns=tuple(hunk.start for hunk in (*failed, *with_finding, *unchecked)),
         check=file.check,
-        findings=tuple(each for each in review.findings if not steps.isdisjoint(each.evidence)),
+        findings=findings,
         is_deleted=file.is_deleted,
         note=note or (f"was {file.old_path}" if file.old_path != file.path else ""),
     )

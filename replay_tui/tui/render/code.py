@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from posixpath import basename
 
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
@@ -29,7 +28,7 @@ _MATCH_WORDS: dict[LineMatch, str] = {
     "moved": "The step wrote it in another file.",
     "reworded": "Someone has changed it a little since.",
 }
-_NAME_WIDTH = 7
+_NAME_WIDTH, _LEAST_FOLDER_WIDTH = 7, 6
 LEGEND = (
     ("d817:3 │", "the step that wrote the line, in a colour for its run"),
     ("✓ ✗ ? ·", "the check after it passed, failed, is unknown; there was none"),
@@ -59,25 +58,26 @@ def file_row(file: ListedFile, sign: str, palette: Palette, width: int) -> Text:
     if file.findings:
         figures = Text.assemble(("▲ ", palette.warning), figures)
     room = width - (figures.cell_len + 2 if figures else 0)
-    return spread(path_text(file.path, room, palette), figures, width)
+    folder, _, name = one_line(file.path, 1000).rpartition("/")
+    text = Text(name)
+    if (spare := room - text.cell_len - 1) >= _LEAST_FOLDER_WIDTH:
+        text.append(f" {ending_of(folder, spare)}", palette.muted)
+    return spread(text, figures, width)
 
 
-def path_text(path: str, width: int, palette: Palette) -> Text:
-    """Draw a path that loses its first folders, and then the start of its name, if it is cut."""
-    shown = one_line(path, 1000)
-    name = basename(shown)
-    folders = shown.split("/")[:-1]
-    for dropped in range(len(folders) + 1):
-        start = "".join(f"{each}/" for each in ["…"][:dropped] + folders[dropped:])
-        if cell_len(start + name) <= width:
-            return Text.assemble((start, palette.muted), name)
-    return Text(name if cell_len(name) <= width else "…" + name[-max(width - 1, 1) :])
+def ending_of(path: str, width: int) -> str:
+    """Cut a path to a width by dropping its first folders, and then the start of its last part."""
+    parts = path.split("/")
+    endings = (path, *("/".join(["…", *parts[start:]]) for start in range(1, len(parts))))
+    return next(
+        (each for each in endings if cell_len(each) <= width), f"…{path[1 - max(width, 2) :]}"
+    )
 
 
 def match_sign(line: BlamedLine) -> str:
     if line.match:
         return MATCH_GLYPHS[line.match]
-    return UNSURE if line.candidates else " "
+    return UNSURE if line.candidates and line.text.strip() else " "
 
 
 def run_colour(rank: int, palette: Palette) -> Style:
@@ -128,7 +128,7 @@ def _writers(
             yield "Match", Text(f"{match_sign(line)} {_MATCH_WORDS[line.match]}")
         yield from (("Fix", plain(one_line(fix.label))) for fix in snapshot.fixes_of(line.step))
     elif line.candidates:
-        yield "Step", Text(f"{UNSURE} Who wrote this short or repeated line cannot be told.")
+        yield "Step", Text("It cannot be told who wrote this short or repeated line.")
         yield from (("Perhaps", step(each)) for each in line.candidates)
     else:
         yield "Step", Text("No recorded step wrote this line.", palette.muted)

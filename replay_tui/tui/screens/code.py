@@ -49,6 +49,14 @@ class CodeScreen(FileReading):
             "n", "hunk(True)", "next", tooltip="next hunk, or next step's lines", id="next_hunk"
         ),
         Binding("N", "hunk(False)", "previous one", show=False, id="previous_hunk"),
+        Binding(
+            "e",
+            "concern(True)",
+            "look",
+            tooltip="next hunk that deserves a look",
+            id="next_concern",
+        ),
+        Binding("E", "concern(False)", "previous such hunk", show=False, id="previous_concern"),
         Binding("right_square_bracket", "file(1)", "next file", show=False, id="next_file"),
         Binding("left_square_bracket", "file(-1)", "previous file", show=False, id="previous_file"),
         Binding("i", "impact", "impact", tooltip="show what the step affects", id="line_impact"),
@@ -161,7 +169,7 @@ class CodeScreen(FileReading):
 
         def take(paths: list[str]) -> None:
             self._paths = paths
-            self._find() if self.finder.field.value else self._list_files()
+            self._list_files()
 
         self.in_background("paths", lambda: snapshot.project_files(rev), take)
 
@@ -216,7 +224,7 @@ class CodeScreen(FileReading):
             self.open_file(file, self.listing, typed.first if typed else None)
 
     def on_descendant_focus(self) -> None:
-        self.files.set_class(self.focused in (self.files, self.finder.field), "-in-use")
+        self.set_class(self.focused in (self.source, self.page), "-reading")
 
     def action_find(self) -> None:
         self.minimize()
@@ -259,19 +267,25 @@ class CodeScreen(FileReading):
 
     def action_hunk(self, forward: bool) -> None:
         """Go to the next marked lines, across files. With no marks, go from step to step."""
-        opened, here, files = self.opened, self.place, self.listing.files
-        if opened is None or here is None:
-            return
-        stops = [Place(file.path, span.start) for file in files for span in file.spans]
-        order = {file.path: index for index, file in enumerate(files)}
-        if opened.path not in order:
-            stops = [Place(opened.path, line) for line in self.source.block_starts()]
+        if opened := self.opened:
+            blocks = [Place(opened.path, line) for line in self.source.block_starts()]
+            self._go_on(self.listing.stops() if opened in self.listing.files else blocks, forward)
+
+    def action_concern(self, forward: bool) -> None:
+        if stops := self.listing.stops(only_concerns=True):
+            self._go_on(stops, forward)
+        else:
+            self.tell("No hunk here has a finding, or lacks a check that passed.")
+
+    def _go_on(self, stops: list[Place], forward: bool) -> None:
+        order = {file.path: index for index, file in enumerate(self.listing.files)}
 
         def position(place: Place) -> tuple[int, int]:
-            return order.get(place.path, 0), place.first or 0
+            return order.get(place.path, -1), place.first or 0
 
-        later = [stop for stop in stops if position(stop) > position(here)]
-        earlier = [stop for stop in stops[::-1] if position(stop) < position(here)]
+        here = position(self.place or Place(""))
+        later = [stop for stop in stops if position(stop) > here]
+        earlier = [stop for stop in reversed(stops) if position(stop) < here]
         if ahead := later if forward else earlier:
             self._open(ahead[0])
             self.source.focus()

@@ -3,7 +3,6 @@
 import time
 from functools import partial
 
-from rich.text import Text
 from textual import on
 from textual.content import Content
 
@@ -11,11 +10,10 @@ from replay_tui.api.results.blame import Place
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.code_listing import ListedFile, Listing
-from replay_tui.tui.render.code import line_page, path_text
+from replay_tui.tui.render.code import ending_of, line_page
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.screens.fixing import ask_for_fix
 from replay_tui.tui.screens.view import View
-from replay_tui.tui.themes import palette_of
 from replay_tui.tui.widgets.page_pane import PagePane
 from replay_tui.tui.widgets.source_pane import OpenFile, SourcePane
 
@@ -46,7 +44,7 @@ class FileReading(View):
         self.opened, self._listing = file, listing
         self._wanted_line = line or self._wanted_line
         if before is None or (before.path, rev_before) != (file.path, listing.rev):
-            self._wanted_line = line or (file.spans[0].start if file.spans else 1)
+            self._wanted_line = line or file.first_stop
             self.source.clear("Reading…")
             self.read_file()
         elif file != before:
@@ -124,15 +122,20 @@ class FileReading(View):
         file, rev = self.opened, self._listing.rev
         version = f" at {rev[:8]}" if rev else ""
         room = self.source.size.width - len(version) - 4
-        path = path_text(file.path, room, palette_of(self.app)) if file else Text()
-        self.source.border_title = Content(path.plain + version if file else "")
+        title = ending_of(one_line(file.path, 1000), room) + version if file else ""
+        self.source.border_title = Content(title)
         self.source.border_subtitle = Content(self._position(file) if file else "")
 
     def _position(self, file: ListedFile) -> str:
         passed = sum(span.start <= self.source.number for span in file.spans)
         noun = "hunk" if self._listing.sign == "+" else "place"
-        count = f"{noun} {passed} of {len(file.spans)}" if passed else ""
-        return " · ".join(filter(None, (one_line(file.note), count)))
+        files = self._listing.files
+        parts = (
+            one_line(file.note, 30),
+            f"{noun} {passed} of {len(file.spans)}" if passed else "",
+            f"file {files.index(file) + 1} of {len(files)}" if file in files else "",
+        )
+        return " · ".join(filter(None, parts))
 
     def _step(self) -> str | None:
         line = self.source.line
@@ -160,7 +163,7 @@ class FileReading(View):
     def action_check(self) -> None:
         if (step_id := self._step()) and (file := self.source.file):
             if check := file.source.checks.get(step_id):
-                title = f"The check after {file.labels[step_id].name}"
+                title = f"The check after {self.snapshot.short_name(step_id)}"
                 self.post_message(self.ShowSteps([check.id], title))
             else:
                 self.tell("No check covered this file after that step, in its run.")

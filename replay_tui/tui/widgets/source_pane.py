@@ -26,6 +26,7 @@ from replay_tui.tui.widgets.row_list import RowList
 # Colouring must start at the top of a file, and beyond this much it takes seconds.
 _MOST_COLOURED_CHARACTERS = 400_000
 _COLUMNS_A_KEY = 16
+_RUN_LETTERS = 4
 _ROWS_ABOVE_A_STOP = 3
 
 
@@ -41,6 +42,7 @@ class _Row(NamedTuple):
 
 class StepLabel(NamedTuple):
     name: str
+    """For the gutter, where it need only tell the step from the others of its file."""
     title: str
     run_rank: int
     """Where its run stands among the runs of this file, which decides its colour."""
@@ -60,10 +62,13 @@ class OpenFile:
         steps = source.blame.steps
         runs = list(dict.fromkeys(step.run for step in steps.values()))
         titles = {run: one_line(snapshot.summary(run).title, 80) for run in runs if run}
+        are_distinct = len({run[:_RUN_LETTERS] for run in runs}) == len(runs)
         labels = {}
         for step_id, step in steps.items():
-            name = one_line(snapshot.short_name(step_id), 20)
+            name = one_line(snapshot.short_name(step_id), 40)
             title = " · ".join(filter(None, (name, short_date(step.at), titles.get(step.run))))
+            if are_distinct and step.run and (number := snapshot.number(step_id)):
+                name = f"{one_line(step.run[:_RUN_LETTERS])}:{number}"
             labels[step_id] = StepLabel(name, title, runs.index(step.run))
         return cls(source, labels)
 
@@ -181,6 +186,8 @@ class SourcePane(RowList):
         code = self._coloured[number - 1] if is_coloured else Text(source_line(line.text))
         figures = f"{'' if is_removed else number:>{len(str(self._rows[-1].number))}} "
         gutter = Text.assemble((figures, palette.faint), self._writer(index, palette))
+        if self._sign and not sign.plain.strip():
+            gutter.stylize(palette.faint)
         body = Text.assemble(sign, " " if sign else "", code[self._left :])
         body.stylize_before(wash if index != self.cursor else "")
         room = width - gutter.cell_len

@@ -14,11 +14,11 @@ from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.edits import split_lines
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.git import WITHOUT_THE_STORE, GitFailed, git, paths_from
-from replay_tui.core.repository.working_tree import is_file
+from replay_tui.core.repository.working_tree import is_file, read_working_file
 
 _LATEST_EDITS = 1000
 _MOST_FILES_WITHOUT_GIT = 50_000
-_MOST_SOUGHT, _LONGEST_SOUGHT, _MOST_OTHER_FILES = 20, 200, 12
+_MOST_SOUGHT, _LONGEST_SOUGHT, _MOST_OTHER_FILES = 20, 200, 8
 
 
 def project_files(blamer: Blamer, root: Path, commit: str | None) -> list[str]:
@@ -71,11 +71,13 @@ def subjects_of(root: Path, commits: Collection[str]) -> dict[str, str]:
 
 
 def _files_with_text_of(action: Action, root: Path) -> list[str]:
-    """Ask git where a step's longest lines are now, since code gets moved and files renamed."""
+    """Ask git where the longest lines are now that have left the files which a step changed."""
+    texts = (read_working_file(root, path) or "" for path in action.changed_paths)
+    stayed = {line.strip() for text in texts for line in split_lines(text)}
     written = (set(split_lines(edit.new)) - set(split_lines(edit.old)) for edit in action.edits)
-    lines = {line.strip()[:_LONGEST_SOUGHT] for each in written for line in each}
+    lines = {line.strip() for each in written for line in each} - stayed
     longest = sorted(lines, key=lambda line: (-len(line), line))[:_MOST_SOUGHT]
-    patterns = [f"-e{line}" for line in longest if len(line) >= DISTINCTIVE]
+    patterns = [f"-e{line[:_LONGEST_SOUGHT]}" for line in longest if len(line) >= DISTINCTIVE]
     search = ("grep", "--files-with-matches", "--fixed-strings", "-I", "--untracked", "--no-color")
     # Git also fails if it finds nothing.
     with suppress(GitFailed):

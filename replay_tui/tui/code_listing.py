@@ -1,11 +1,11 @@
 """The files that the Code screen lists, each with the lines in it that stand out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from posixpath import basename
 
 from replay_tui.api.results.blame import Place
-from replay_tui.api.results.review import Review, ReviewedFile, RunFinding
+from replay_tui.api.results.review import Review, ReviewedFile, ReviewedHunk, RunFinding
 from replay_tui.api.text import count_of
 
 # In the order in which they deserve a reviewer's time.
@@ -16,7 +16,7 @@ _HEADINGS = {
     "unknown": "Check unclear",
     "passed": "Checked",
     "exempt": "Needs no check",
-    "no step": "No recorded step",
+    "no step": "Little or nothing recorded",
 }
 
 
@@ -35,7 +35,7 @@ class ListedFile:
     removed: Mapping[int, Removal] = field(default_factory=dict)
     """What a range removed, by the line that now follows it."""
     concerns: tuple[int, ...] = ()
-    """Where the hunks start that deserve a look, the worst first."""
+    """The lines that deserve a look, the worst first."""
     check: str | None = None
     findings: tuple[RunFinding, ...] = ()
     is_deleted: bool = False
@@ -69,14 +69,13 @@ class Listing:
     def files(self) -> list[ListedFile]:
         return [row for row in self.rows if isinstance(row, ListedFile)]
 
-    def stops(self, only_concerns: bool = False) -> list[Place]:
-        """List where each span starts, file after file."""
-        return [
-            Place(file.path, span.start)
-            for file in self.files
-            for span in file.spans
-            if not only_concerns or span.start in file.concerns
-        ]
+    @property
+    def span_starts(self) -> list[Place]:
+        return [Place(file.path, span.start) for file in self.files for span in file.spans]
+
+    @property
+    def concerns(self) -> list[Place]:
+        return [Place(file.path, line) for file in self.files for line in sorted(file.concerns)]
 
 
 def of_review(review: Review) -> Listing:
@@ -84,9 +83,7 @@ def of_review(review: Review) -> Listing:
     groups: dict[str, list[ListedFile]] = {kind: [] for kind in _HEADINGS}
     for file in sorted(review.files, key=lambda file: -file.added):
         listed = _listed(file, review)
-        has_step = any(hunk.steps for hunk in file.hunks)
-        kind = file.check or ("exempt" if has_step else "no step")
-        groups["finding" if listed.findings and kind != "failed" else kind].append(listed)
+        groups[_group_of(file, listed)].append(listed)
     rows: list[ListedFile | str] = []
     for group, files in groups.items():
         rows += [_HEADINGS[group], *files] if files else []
@@ -96,14 +93,20 @@ def of_review(review: Review) -> Listing:
     )
 
 
+def _group_of(file: ReviewedFile, listed: ListedFile) -> str:
+    if listed.findings and listed.check != "failed":
+        return "finding"
+    return listed.check or ("exempt" if _is_traced(file) else "no step")
+
+
+def _is_traced(file: ReviewedFile) -> bool:
+    """Tell whether steps account for most of a change. A check after a sliver of it says little."""
+    return any(hunk.steps for hunk in file.hunks) and 2 * file.attributed >= file.added
+
+
 def _listed(file: ReviewedFile, review: Review) -> ListedFile:
     steps = {step for hunk in file.hunks for step in hunk.steps}
     findings = tuple(each for each in review.findings if not steps.isdisjoint(each.evidence))
-    named = {step for finding in findings for step in finding.evidence}
-    traced = [hunk for hunk in file.hunks if hunk.steps]
-    failed = (hunk for hunk in traced if hunk.check == "failed")
-    with_finding = (hunk for hunk in traced if not named.isdisjoint(hunk.steps))
-    unchecked = (hunk for hunk in traced if hunk.check in ("none", "unknown") and file.needs_check)
     note = "deleted" if file.is_deleted else "new" if file.old_path is None else ""
     return ListedFile(
         path=file.path,
@@ -115,12 +118,29 @@ def _listed(file: ReviewedFile, review: Review) -> ListedFile:
             for hunk in file.hunks
             if hunk.removed
         },
-        concerns=tuple(hunk.start for hunk in (*failed, *with_finding, *unchecked)),
-        check=file.check,
+        concerns=tuple(_concerns(file, findings)),
+        check=None if file.check == "passed" and not _is_traced(file) else file.check,
         findings=findings,
         is_deleted=file.is_deleted,
         note=note or (f"was {file.old_path}" if file.old_path != file.path else ""),
     )
+
+
+def _concerns(file: ReviewedFile, findings: Iterable[RunFinding]) -> Iterator[int]:
+    """Give a line for each failed check, then for each finding, then for each missing check."""
+    traced = [hunk for hunk in file.hunks if hunk.steps]
+
+    def line_by(steps: Sequence[str], hunk: ReviewedHunk) -> int:
+        lines = file.lines[hunk.start - 1 : hunk.end]
+        return next((line.line for line in lines if line.step in steps), hunk.start)
+
+    yield from (line_by(hunk.steps[-1:], hunk) for hunk in traced if hunk.check == "failed")
+    for finding in findings:
+        named = next(hunk for hunk in traced if set(hunk.steps) & set(finding.evidence))
+        yield line_by(finding.evidence, named)
+    for hunk in traced:
+        if hunk.check in ("none", "unknown") and file.needs_check:
+            yield line_by(hunk.steps[-1:], hunk)
 
 
 def of_standing_lines(name: str, spans: Mapping[str, Sequence[range]]) -> Listing:

@@ -51,19 +51,15 @@ def listed(pilot):
     return [getattr(row, "path", row) for row in pilot.app.screen.files.rows]
 
 
-def row_with(pilot, text):
-    return next(row for row in screen_text(pilot).splitlines() if text in row)
-
-
 async def test_the_branch_opens_on_what_deserves_a_look(team):
     async with explore(team.project, screen="code") as pilot:
         assert listed(pilot) == [
             *("Last check failed", "tax.py", "Checked", "cart.py"),
-            *("No recorded step", "a note.txt"),
+            *("Little or nothing recorded", "a note.txt"),
         ]
         assert "✗  + def tax_for" in screen_text(pilot)
-        for text in ("Do the tax work", "Tax is owed too.", "pytest -q: 1 failed", "Not committed"):
-            assert text in pilot.app.screen.page.text
+        for text in ("Do the tax work", "Tax is owed too.", "pytest -q: 1 failed", "not committed"):
+            assert text in screen_text(pilot)
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 36)])
@@ -78,7 +74,26 @@ async def test_keys_go_from_hunk_to_hunk_across_files(team, size):
         await press(pilot, "n", "n")
         assert "−     return subtotal" in screen_text(pilot)
         assert "✓  +     return round(subtotal" in screen_text(pilot)
-        assert "Add the rate" in pilot.app.screen.page.text
+        assert "Add the rate" in screen_text(pilot)
+
+
+async def test_a_file_opens_on_its_worst_line_and_a_key_goes_to_the_next_concern(team):
+    def add_unchecked(run):
+        run.edit("cart.py", "ndigits=2)\n", "ndigits=2)\n\n\nSHIPPING_FLAT_RATE = 4.95\n")
+
+    team.agent("shipping", add_unchecked)
+    async with explore(team.project, screen="code") as pilot:
+        assert listed(pilot)[2:4] == ["Not checked", "cart.py"]
+        for key, expected in [("]", "cart.py:10"), ("E", "tax.py:1"), ("e", "cart.py:10")]:
+            await press(pilot, key)
+            assert place(pilot) == expected
+
+
+async def test_a_check_after_a_sliver_of_a_change_does_not_make_it_checked(team):
+    by_hand = "".join(f"LIMIT_{number} = {number}\n" for number in range(20))
+    team.write("cart.py", (team.root / "cart.py").read_text() + by_hand)
+    async with explore(team.project, screen="code") as pilot:
+        assert listed(pilot)[2:4] == ["Little or nothing recorded", "cart.py"]
 
 
 async def test_another_range_is_read_in_its_own_commit_and_a_wrong_one_changes_nothing(team):

@@ -30,7 +30,6 @@ SAMPLE_VIEWS = {
     "history-impact": ("last:3", ["i"]),
     "history-reason": ("last:3", ["i", "n", "n", "n", "."]),
     "history-upstream": ("last:7", ["u", "N"]),
-    "history-blame": ("last:3", ["b", "=:17"]),
     "fixes": (None, ["2"]),
     "history-light": ("last:3", ["t"]),
     "history-search": (None, ["/", "=coupon_rate"]),
@@ -48,6 +47,10 @@ SAMPLE_VIEWS = {
     "adoption": (None, ["4", "A", "ctrl+u", "=Dev"]),
     "memory": (None, ["5", "[", "[", "j", "j"]),
     "memory-analogues": ("last:6", ["m"]),
+    "code-step-lines": ("last:3", ["b"]),
+    "code-range": (None, ["6", "r", "=HEAD~3..", "enter"]),
+    "code-hunk": (None, ["6", "r", "=HEAD~3..", "enter", "n", "t"]),
+    "code-find": (None, ["6", "/", "=cart:17"]),
     "compare": (None, ["4"]),
     "compare-light": (None, ["4", "t"]),
 }
@@ -77,7 +80,7 @@ def test_sample(looks_right, sample, view):
     assert looks_right(sample, keys, node_id=name and sample.show(name).node.id)
 
 
-@pytest.mark.parametrize("screen", ["history", "fixes", "findings", "compare", "memory"])
+@pytest.mark.parametrize("screen", ["history", "fixes", "findings", "compare", "memory", "code"])
 def test_empty(looks_right, project, screen):
     assert looks_right(project, screen=screen)
 

@@ -92,32 +92,35 @@ def line_page(
     palette: Palette,
     *,
     findings: Iterable[RunFinding],
-    is_removed: bool,
     height: int | None,
 ) -> Iterator[RenderableType]:
     """Say where a line came from. With a `height`, the request and the reason are cut to fit it."""
-    facts = [
+    facts: list[tuple[str, RenderableType]] = [
         ("Finding", Text(f"▲ {one_line(finding.summary)}", palette.warning))
         for finding in findings
         if line.step in finding.evidence
     ]
     facts += _writers(snapshot, source, line, palette)
-    facts += [] if is_removed else [("Commit", _commit(source, line, palette))]
     facts += [("Note", plain(note, palette.warning)) for note in source.blame.notes]
     if line.step:
         origin = source.blame.steps[line.step]
         room = None if height is None else max(height - len(facts), 2)
         yield _Speech(origin.prompt, origin.said, room, palette)
     for name, fact in facts:
-        yield _named(name, OneLine(partial(fitted, fact)) if height else fact, palette)
+        if height and line.step and isinstance(fact, Text):
+            yield _named(name, OneLine(partial(fitted, fact)), palette)
+        else:
+            yield _named(name, fact, palette)
 
 
 def _writers(
     snapshot: Snapshot, source: Source, line: BlamedLine, palette: Palette
-) -> Iterator[tuple[str, Text]]:
-    def step(step_id: str) -> Text:
-        name = plain(snapshot.short_name(step_id), palette.muted)
-        return Text.assemble(step_text(snapshot[step_id], palette, 60), "  ", name)
+) -> Iterator[tuple[str, RenderableType]]:
+    def step(step_id: str) -> OneLine:
+        name = plain(f"  {snapshot.short_name(step_id)}", palette.muted)
+        return OneLine(
+            lambda width: step_text(snapshot[step_id], palette, width - len(name)) + name
+        )
 
     if line.step:
         check = source.checks.get(line.step)
@@ -136,11 +139,10 @@ def _writers(
         yield "Moved", step(line.rearranged_by)
 
 
-def _commit(source: Source, line: BlamedLine, palette: Palette) -> Text:
+def commit_of(source: Source, line: BlamedLine) -> str:
     if line.commit is None:
-        return Text("None known." if source.blame.notes else "Not committed yet.", palette.muted)
-    subject = one_line(source.subjects.get(line.commit, ""))
-    return Text.assemble((line.commit[:8], palette.secondary), " ", subject)
+        return "" if source.blame.notes else "not committed"
+    return f"commit {line.commit[:8]} {one_line(source.subjects.get(line.commit, ''))}"
 
 
 @dataclass(frozen=True)

@@ -269,10 +269,12 @@ class CodeScreen(FileReading):
         """Go to the next marked lines, across files. With no marks, go from step to step."""
         if opened := self.opened:
             blocks = [Place(opened.path, line) for line in self.source.block_starts()]
-            self._go_on(self.listing.stops() if opened in self.listing.files else blocks, forward)
+            self._go_on(
+                self.listing.span_starts if opened in self.listing.files else blocks, forward
+            )
 
     def action_concern(self, forward: bool) -> None:
-        if stops := self.listing.stops(only_concerns=True):
+        if stops := self.listing.concerns:
             self._go_on(stops, forward)
         else:
             self.tell("No hunk here has a finding, or lacks a check that passed.")

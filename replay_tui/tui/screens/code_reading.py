@@ -10,7 +10,7 @@ from replay_tui.api.results.blame import Place
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.code_listing import ListedFile, Listing
-from replay_tui.tui.render.code import ending_of, line_page
+from replay_tui.tui.render.code import commit_of, ending_of, line_page
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.screens.fixing import ask_for_fix
 from replay_tui.tui.screens.view import View
@@ -103,7 +103,6 @@ class FileReading(View):
                 file.source,
                 line,
                 findings=self.opened.findings,
-                is_removed=is_removed,
                 height=None if self.page.has_focus else self.page.size.height,
             )
             self.page.show(page)
@@ -111,6 +110,8 @@ class FileReading(View):
             title, said = "", "The range removed this line." if is_removed else self._trouble
             self.page.show(lambda _: [plain(said)])
         self.page.border_title = Content(title)
+        commit = commit_of(file.source, line) if file and line and not is_removed else ""
+        self.page.border_subtitle = Content(commit)
 
     def on_descendant_focus(self) -> None:
         self.describe()

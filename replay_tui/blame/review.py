@@ -20,6 +20,8 @@ class ReviewedHunk:
     check_step: str | None
     is_tested: bool
     """Whether tests ran after its last edit, and not only a linter or a build."""
+    first_lines: dict[str, int]
+    """The first of its lines that each step wrote."""
 
     @property
     def added(self) -> int:

@@ -74,7 +74,9 @@ class Reviewer:
             steps = tuple(sorted(counts, key=self._graph.moment))
             check = self._checks.after(steps[-1], diff.path) if steps else CheckAfter()
             end = hunk.new_lines.stop - 1
-            hunks.append(ReviewedHunk(hunk.new_start, end, hunk.removed, steps, *check))
+            own = reversed(lines[hunk.new_start - 1 : end])
+            firsts = {line.step: line.line for line in own if line.step and line.step in counts}
+            hunks.append(ReviewedHunk(hunk.new_start, end, hunk.removed, steps, *check, firsts))
         return ReviewedFile(
             path=diff.path,
             old_path=diff.old_path,

@@ -131,8 +131,8 @@ def _concerns(file: ReviewedFile, findings: Iterable[RunFinding]) -> Iterator[in
     traced = [hunk for hunk in file.hunks if hunk.steps]
 
     def line_by(steps: Sequence[str], hunk: ReviewedHunk) -> int:
-        lines = file.lines[hunk.start - 1 : hunk.end]
-        return next((line.line for line in lines if line.step in steps), hunk.start)
+        lines = (line for step, line in hunk.first_lines.items() if step in steps)
+        return min(lines, default=hunk.start)
 
     yield from (line_by(hunk.steps[-1:], hunk) for hunk in traced if hunk.check == "failed")
     for finding in findings:

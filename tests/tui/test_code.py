@@ -83,7 +83,7 @@ async def test_a_file_opens_on_its_worst_line_and_a_key_goes_to_the_next_concern
 
     team.agent("shipping", add_unchecked)
     async with explore(team.project, screen="code") as pilot:
-        assert listed(pilot)[2:4] == ["Not checked", "cart.py"]
+        assert listed(pilot)[2:4] == ["With a finding", "cart.py"]
         for key, expected in [("]", "cart.py:10"), ("E", "tax.py:1"), ("e", "cart.py:10")]:
             await press(pilot, key)
             assert place(pilot) == expected

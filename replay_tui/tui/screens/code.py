@@ -289,6 +289,7 @@ class CodeScreen(FileReading):
         later = [stop for stop in stops if position(stop) > here]
         earlier = [stop for stop in reversed(stops) if position(stop) < here]
         if ahead := later if forward else earlier:
+            self.app.clear_notifications()
             self._open(ahead[0])
             self.source.focus()
         else:

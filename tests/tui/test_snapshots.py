@@ -39,7 +39,7 @@ SAMPLE_VIEWS = {
     "net-change": (None, ["j", "j", "o", "tab", "z"]),
     "run-facts": (None, ["j", "j", "["]),
     "history-search-fault": (None, ["/", "=since:", "=x"]),
-    "run-diff": (None, ["g", "j", "j", "j", "d", "j", "j", "j", "d", "n"]),
+    "run-diff": (None, ["j", "j", "d", "j", "j", "j", "j", "d", "n"]),
     "fix-form": ("last:5", ["f", "=do not show the rate"]),
     "help": (None, ["?"]),
     "findings": (None, ["3"]),

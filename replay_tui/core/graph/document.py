@@ -34,8 +34,8 @@ def parse_document(path: Path, data: bytes) -> Document:
         edges = _objects(content, "edges", required=("from", "to", "kind"))
     except UnreadableText as error:
         raise ReplayError(
-            f"Cannot read {path}: {error}. It was left untouched: repair it, restore it from a "
-            "backup, or move it away and import again."
+            f"Cannot read {path}: {error}. It was left untouched: repair it, or restore it from a "
+            "backup. Do not delete it, since agents delete their transcripts."
         ) from error
     header = {key: value for key, value in content.items() if key not in ("nodes", "edges")}
     return Document(header, nodes, edges)

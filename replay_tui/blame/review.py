@@ -29,7 +29,8 @@ class ReviewedHunk:
 
     def to_json(self) -> Json:
         sizes = {"added": self.added, "removed": len(self.removed)}
-        return vars(self) | sizes | {"steps": list(self.steps)}
+        fields = {name: value for name, value in vars(self).items() if name != "first_lines"}
+        return fields | sizes | {"steps": list(self.steps)}
 
 
 @dataclass(frozen=True)

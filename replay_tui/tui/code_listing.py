@@ -14,7 +14,8 @@ _HEADINGS = {
     "finding": "With a finding",
     "none": "Not checked",
     "unknown": "Check unclear",
-    "passed": "Checked",
+    "untested": "Only linted or built",
+    "passed": "Tested",
     "exempt": "Needs no check",
     "no step": "Little or nothing recorded",
 }
@@ -96,7 +97,13 @@ def of_review(review: Review) -> Listing:
 def _group_of(file: ReviewedFile, listed: ListedFile) -> str:
     if listed.findings and listed.check != "failed":
         return "finding"
+    if listed.check == "passed" and any(_is_untested(file, hunk) for hunk in file.hunks):
+        return "untested"
     return listed.check or ("exempt" if _is_traced(file) else "no step")
+
+
+def _is_untested(file: ReviewedFile, hunk: ReviewedHunk) -> bool:
+    return bool(hunk.steps) and file.needs_check and not hunk.is_tested
 
 
 def _is_traced(file: ReviewedFile) -> bool:
@@ -127,7 +134,7 @@ def _listed(file: ReviewedFile, review: Review) -> ListedFile:
 
 
 def _concerns(file: ReviewedFile, findings: Iterable[RunFinding]) -> Iterator[int]:
-    """Give a line for each failed check, then for each finding, then for each missing check."""
+    """Give a line for each failed check, then for each finding, then for each lack of tests."""
     traced = [hunk for hunk in file.hunks if hunk.steps]
 
     def line_by(steps: Sequence[str], hunk: ReviewedHunk) -> int:
@@ -139,7 +146,7 @@ def _concerns(file: ReviewedFile, findings: Iterable[RunFinding]) -> Iterator[in
         named = next(hunk for hunk in traced if set(hunk.steps) & set(finding.evidence))
         yield line_by(finding.evidence, named)
     for hunk in traced:
-        if hunk.check in ("none", "unknown") and file.needs_check:
+        if _is_untested(file, hunk) or (hunk.check == "unknown" and file.needs_check):
             yield line_by(hunk.steps[-1:], hunk)
 
 

@@ -54,7 +54,7 @@ def listed(pilot):
 async def test_the_branch_opens_on_what_deserves_a_look(team):
     async with explore(team.project, screen="code") as pilot:
         assert listed(pilot) == [
-            *("Last check failed", "tax.py", "Checked", "cart.py"),
+            *("Last check failed", "tax.py", "Tested", "cart.py"),
             *("Little or nothing recorded", "a note.txt"),
         ]
         assert "✗  + def tax_for" in screen_text(pilot)
@@ -89,6 +89,19 @@ async def test_a_file_opens_on_its_worst_line_and_a_key_goes_to_the_next_concern
             assert place(pilot) == expected
 
 
+async def test_a_linted_change_is_not_called_tested(team):
+    def add_linted(run):
+        run.create("shipping.py", "SHIPPING_FLAT_RATE = 4.95\n")
+        run.bash("ruff check .", "All checks passed!")
+
+    team.commit()
+    team.agent("shipping", add_linted)
+    team.commit()
+    async with explore(team.project, screen="code") as pilot:
+        await press(pilot, "r", "=HEAD", "enter")
+        assert listed(pilot) == ["Only linted or built", "shipping.py"]
+
+
 async def test_a_check_after_a_sliver_of_a_change_does_not_make_it_checked(team):
     by_hand = "".join(f"LIMIT_{number} = {number}\n" for number in range(20))
     team.write("cart.py", (team.root / "cart.py").read_text() + by_hand)
@@ -100,11 +113,11 @@ async def test_another_range_is_read_in_its_own_commit_and_a_wrong_one_changes_n
     team.replace("cart.py", "def total(", "def sum_up(")
     async with explore(team.project, screen="code") as pilot:
         await press(pilot, "r", "=HEAD", "enter")
-        assert listed(pilot) == ["Checked", "cart.py"]
+        assert listed(pilot) == ["Tested", "cart.py"]
         assert "def total(" in screen_text(pilot)
         await press(pilot, "r", "=--nothing", "enter")
         assert "No commit is named '--nothing'" in screen_text(pilot)
-        assert listed(pilot) == ["Checked", "cart.py"]
+        assert listed(pilot) == ["Tested", "cart.py"]
 
 
 async def test_a_deleted_file_shows_its_lines_and_the_step_that_deleted_it(team):
@@ -213,6 +226,8 @@ async def test_without_git_or_commits_lines_are_still_traced(project, root, has_
         assert place(pilot) == "tax.py:1"
         assert "Add the tax" in pilot.app.screen.page.text
         assert ("no git repository" in screen_text(pilot)) != has_git
+        await press(pilot, "r", "enter")
+        assert ("This needs git" in screen_text(pilot)) != has_git
 
 
 @pytest.mark.parametrize(

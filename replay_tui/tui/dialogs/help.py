@@ -39,7 +39,8 @@ class HelpDialog(Dialog[None]):
 
     def _page(self, palette: Palette) -> Iterator[RenderableType]:
         view = self._view
-        own = [*view.BINDINGS, *(b for w in view.query("HistoryTree") for b in w.BINDINGS)]
+        panes = view.query("HistoryTree, SourcePane")
+        own = [*view.BINDINGS, *(binding for pane in panes for binding in pane.BINDINGS)]
         sections = {
             view.NAME: self._listed(own),
             "Signs": view.LEGEND,

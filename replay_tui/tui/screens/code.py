@@ -130,10 +130,10 @@ class CodeScreen(FileReading):
         about = "A range such as main..feature, or one commit. Empty is the working branch."
         self.app.push_screen(
             InputDialog("Review", about, "main..feature", "review"),
-            lambda text: None if text is None else self._read_range(text),
+            lambda text: None if text is None else self._read_range(text, was_asked_for=True),
         )
 
-    def _read_range(self, text: str) -> None:
+    def _read_range(self, text: str, was_asked_for: bool = False) -> None:
         snapshot = self.snapshot
 
         def read() -> Listing:
@@ -150,9 +150,9 @@ class CodeScreen(FileReading):
                 self._open(self.place)
 
         def refused(message: str) -> None:
-            if text != self._range:
+            if was_asked_for or text != self._range:
                 self.tell_error(message)
-            self._stop_reading_range(message)
+            self._stop_reading_range("No range: r says why")
 
         self._awaited_range = text
         self._retitle_list()
@@ -277,7 +277,7 @@ class CodeScreen(FileReading):
         if stops := self.listing.concerns:
             self._go_on(stops, forward)
         else:
-            self.tell("No hunk here has a finding, or lacks a check that passed.")
+            self.tell("No hunk here has a finding, or lacks tests that passed.")
 
     def _go_on(self, stops: list[Place], forward: bool) -> None:
         order = {file.path: index for index, file in enumerate(self.listing.files)}

@@ -120,6 +120,13 @@ async def test_another_range_is_read_in_its_own_commit_and_a_wrong_one_changes_n
         assert listed(pilot) == ["Tested", "cart.py"]
 
 
+async def test_asking_for_the_branch_again_reads_the_open_file_again(team):
+    async with explore(team.project, screen="code") as pilot:
+        team.replace("tax.py", "STANDARD_RATE", "STANDARD_RATES")
+        await press(pilot, "r", "enter")
+        assert "STANDARD_RATES" in screen_text(pilot)
+
+
 async def test_a_deleted_file_shows_its_lines_and_the_step_that_deleted_it(team):
     team.agent("tidy", lambda run: run.bash("rm legacy.py"))
     (team.root / "legacy.py").unlink()

@@ -152,8 +152,11 @@ class CodeScreen(FileReading):
         def refused(message: str) -> None:
             if was_asked_for or text != self._range:
                 self.tell_error(message)
-            self._stop_reading_range("No range: r says why")
+            self._stop_reading_range("No range could be read")
 
+        if was_asked_for and text == self._range:
+            self.read_file()
+            self._read_paths()
         self._awaited_range = text
         self._retitle_list()
         self.in_background("range", read, take, refused)

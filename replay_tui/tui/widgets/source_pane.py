@@ -146,6 +146,11 @@ class SourcePane(RowList):
         lines = (row.line for row in self._rows if row.line.step)
         return [next(block).line for _, block in groupby(lines, key=lambda line: line.step)]
 
+    def _scroll(self, top: int) -> None:
+        super()._scroll(top)
+        # Textual leaves a scrollbar at the top if it appears only after the scrolling.
+        self.vertical_scrollbar.position = self.scroll_y
+
     def _index_of(self, number: int) -> int:
         return max(bisect_left(self._rows, number + 1, key=lambda row: row.number) - 1, 0)
 

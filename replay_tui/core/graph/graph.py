@@ -330,15 +330,18 @@ class Graph:
 
     def downstream(self, node_id: str) -> list[str]:
         """List everything reachable by `next` edges, in topological order."""
-        return self._reachable(node_id, _reached("source", "target"))
+        return self.in_order(self._reachable(node_id, _reached("source", "target")))
 
     def upstream(self, node_id: str) -> list[str]:
+        return self.in_order(self.ancestors(node_id))
+
+    def ancestors(self, node_id: str) -> Iterable[str]:
+        """Give what `upstream` does, without the work of ordering it."""
         return self._reachable(node_id, _reached("target", "source"))
 
-    def _reachable(self, node_id: str, reached: str) -> list[str]:
+    def _reachable(self, node_id: str, reached: str) -> Iterable[str]:
         start = self._lookup.position(node_id)
-        others = self._lookup.learn(f"position IN ({reached}) AND position != ?", start, start)
-        return self.in_order(others)
+        return self._lookup.learn(f"position IN ({reached}) AND position != ?", start, start)
 
     def in_order(self, node_ids: Iterable[str]) -> list[str]:
         """Sort topologically, and else as recorded. What a cycle holds up comes last."""

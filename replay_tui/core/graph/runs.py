@@ -25,15 +25,13 @@ def starting_folder(graph: Graph, run: str) -> str:
 
 
 def fact_on(first_step: Node, name: str) -> str:
-    facts = first_step.meta.get("runInfo")
-    value = facts.get(name) if isinstance(facts, dict) else None
+    value = first_step.part("runInfo", name)
     return value if isinstance(value, str) else ""
 
 
 def is_fork(graph: Graph, run: str) -> bool:
     """Tell whether a person branched a run off its parent, which then does not wait for it."""
-    facts = first_step_of(graph, run).meta.get("runInfo")
-    return isinstance(facts, dict) and facts.get("isFork") is True
+    return first_step_of(graph, run).part("runInfo", "isFork") is True
 
 
 def is_dated(graph: Graph, run: str) -> bool:

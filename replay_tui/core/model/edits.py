@@ -1,10 +1,11 @@
 """A change to one file, in the form that all agents' edits share."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import compress, count, groupby
+from operator import ne
 from typing import Literal, NamedTuple
 
 from replay_tui.core.base.redaction import MARK
@@ -82,9 +83,9 @@ def split_lines(text: str, keep_ends: bool = False) -> list[str]:
 def hunks_of(edit: Edit) -> list[list[DiffLine]]:
     """Give the edit as a diff, with context and line numbers if the file before it is known."""
     old, new, is_whole_file = _sides(edit)
-    lines = diff_lines(old, new)
     if is_whole_file:
-        return _group(lines)
+        return _group(diff_lines(old, new, _CONTEXT_LINES + 1))
+    lines = diff_lines(old, new)
     if edit.action == "replace":
         lines = [line._replace(number=None) for line in lines]
     return [lines] if lines else []
@@ -131,25 +132,35 @@ def _sides(edit: Edit) -> tuple[list[str], list[str], bool]:
     return split_lines(edit.old), split_lines(edit.new), False
 
 
-def diff_lines(old: list[str], new: list[str]) -> list[DiffLine]:
-    """Compare two lists of lines. A removed line has its old number, and any other its new one."""
+def diff_lines(old: list[str], new: list[str], margin: int | None = None) -> list[DiffLine]:
+    """Compare two lists of lines. A removed line has its old number, and any other its new one.
+
+    With a `margin`, only that many lines at each end of an unchanged stretch are given.
+    """
     lines: list[DiffLine] = []
     for tag, old_start, old_end, new_start, new_end in opcodes(old, new):
+        indexes: Sequence[int] = range(new_start, new_end)
         if tag != "equal":
             lines += [DiffLine("-", i + 1, old[i]) for i in range(old_start, old_end)]
+        elif margin is not None and len(indexes) > 2 * margin:
+            indexes = [*indexes[:margin], *indexes[len(indexes) - margin :]]
         sign: Literal[" ", "+"] = " " if tag == "equal" else "+"
-        lines += [DiffLine(sign, i + 1, new[i]) for i in range(new_start, new_end)]
+        lines += [DiffLine(sign, i + 1, new[i]) for i in indexes]
     return lines
 
 
 def opcodes(old: list[str], new: list[str]) -> list[Opcode]:
     """Give difflib's opcodes, but quickly for a small change to a large file."""
-    shorter = min(len(old), len(new))
-    head = next((i for i in range(shorter) if old[i] != new[i]), shorter)
-    tail = next((i for i in range(shorter - head) if old[-1 - i] != new[-1 - i]), shorter - head)
+    head = _equal_at_start(old, new)
+    tail = _equal_at_start(old[head:][::-1], new[head:][::-1])
     old_end, new_end = len(old) - tail, len(new) - tail
     middle = _shifted(_compared(old[head:old_end], new[head:new_end]), head, head)
     return [("equal", 0, head, 0, head), *middle, ("equal", old_end, len(old), new_end, len(new))]
+
+
+def _equal_at_start(old: list[str], new: list[str]) -> int:
+    differences = compress(count(), map(ne, old, new))
+    return next(differences, min(len(old), len(new)))
 
 
 def _compared(old: list[str], new: list[str]) -> list[Opcode]:

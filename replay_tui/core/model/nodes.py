@@ -110,6 +110,12 @@ class Node:
         value = self._meta.get(field)
         return value if isinstance(value, str) else ""
 
+    def part(self, field: str, name: str) -> object:
+        """Give a plain value from an object in `meta`, which is then not copied, or None."""
+        holder = self._meta.get(field)
+        value = holder.get(name) if isinstance(holder, dict) else None
+        return None if isinstance(value, dict | list) else value
+
     def number(self, field: str) -> int | None:
         """Give a numeric field of `meta` as a whole number, or None."""
         value = self._meta.get(field)

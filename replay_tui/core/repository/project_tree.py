@@ -49,7 +49,7 @@ class ProjectTree:
 
     def has_file(self, path: str) -> bool:
         if path not in self._is_file:
-            self._is_file[path] = is_file(self.top / path)
+            self._is_file[path] = is_file(f"{self.top}/{path}")
         return self._is_file[path]
 
     def has_folder(self, path: str) -> bool:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from replay_tui.core.base.paths import is_absolute, is_prose, is_within, join, relative_to
-from replay_tui.core.model.edits import split_lines
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.project_tree import ProjectTree
 from replay_tui.core.repository.working_tree import read_working_file
@@ -20,7 +19,7 @@ _ENOUGH_VOTES = 3
 # A file of the same name with other lines says more than one that is absent.
 _VOTES_OF_A_NAMESAKE = 2
 _SHORTEST_TELLING_LINE = 8
-_LINE_NUMBER = re.compile(r"^\s*\d+(?:→|\t|[:|])")
+_LINE_NUMBER = re.compile(r"\n[ \t]*\d+[→\t:|]")
 _INSTALLED_COPY = re.compile(r"/(?:site-packages|dist-packages|node_modules|vendor|pkg/mod)/")
 
 
@@ -139,5 +138,5 @@ def _text_seen(evidence: Evidence, step: Node, file: str) -> str:
 
 
 def _telling_lines(text: str) -> set[str]:
-    lines = (_LINE_NUMBER.sub("", line).strip() for line in split_lines(text))
+    lines = set(map(str.strip, _LINE_NUMBER.sub("\n", f"\n{text}").split("\n")))
     return {line for line in lines if len(line) >= _SHORTEST_TELLING_LINE}

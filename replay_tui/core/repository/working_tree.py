@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 
-def is_file(path: Path) -> bool:
+def is_file(path: Path | str) -> bool:
     """Tell whether a path is a file. `Path.is_file` raises for a name too long or forbidden."""
     return os.path.isfile(path)  # noqa: PTH113
 

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from replay_tui.core.base.paths import is_within
@@ -21,7 +22,7 @@ _SHORTEST_TELLING_LINE = 8
 # Less text than this, such as `if err != nil {`, may have been written twice by chance.
 _LEAST_TEXT_SHOWN = 30
 # What `cat -n`, an editor tool, grep or a diff puts before a line of a file.
-_PREFIX = re.compile(r"\s*\d+(?:→|\t|:|\|| )|\S+?[:-]\d+[:-]|[+<>]|\S+\.\w+:")
+_PREFIX = re.compile(r"\n(?:[ \t]*\d+[→\t:| ]|\S{1,2000}?[:-]\d+[:-]|[+<>]|\S{1,2000}\.\w+:)")
 _FILE_NAME = re.compile(r"[\w@+./-]*\w\.[A-Za-z]\w{0,7}\b|\b(?:Makefile|Dockerfile)\b")
 _STRING_OR_COMMENT = re.compile(r"\"[^\"{]*\"|'[^'{]*'|(?:#|//).*")
 _LONGEST_LINE = 2000
@@ -140,8 +141,10 @@ class ChangeSet:
     def lines_in(self, text: str, *, as_shown: bool = False) -> Iterator[tuple[Trace, str]]:
         """Find the changed lines that the text holds. `as_shown` is for what a tool printed."""
         tables = (self._lines, self._beside_deletions) if as_shown else (self._lines,)
-        for line in split_lines(text):
-            for form in _forms(line, as_shown):
+        lines, forms = split_lines(text), _forms(text, as_shown)
+        known = set[str]().union(*(table.keys() & each for table in tables for each in forms))
+        for line, *own in zip(lines, *forms, strict=False) if known else ():
+            for form in () if known.isdisjoint(own) else dict.fromkeys(own):
                 for table in tables:
                     traces = table.get(form, {}).values()
                     yield from ((trace, line) for trace in traces if trace.path in self.changes)
@@ -149,8 +152,7 @@ class ChangeSet:
     def is_shown_in(self, text: str, path: str) -> bool:
         """Tell whether a file's text holds all the lines added to it, or too many for chance."""
         added = {line for line, paths in self._lines.items() if path in paths}
-        lines = (form for line in split_lines(text) for form in _forms(line, as_shown=True))
-        shown = added.intersection(lines) if added else set()
+        shown = added.intersection(chain(*_forms(text, as_shown=True))) if added else set()
         return bool(shown) and (shown == added or sum(map(len, shown)) >= _LEAST_TEXT_SHOWN)
 
     def is_new_name(self, name: str) -> bool:
@@ -183,7 +185,7 @@ def files_named(text: str) -> Iterator[tuple[str, str]]:
     """Find what looks like a file's name, and the line that it is on."""
     for line in split_lines(text):
         for word in line[:_LONGEST_LINE].replace("\\", "/").split():
-            if len(word) < 300:
+            if len(word) < 300 and ("." in word or "file" in word):
                 yield from ((name, line) for name in _FILE_NAME.findall(word))
 
 
@@ -193,10 +195,10 @@ def is_same_file(name: str, path: str) -> bool:
     return name.endswith(path) or path.endswith(name)
 
 
-def _forms(line: str, as_shown: bool) -> dict[str, None]:
-    """Give a line without its margins and, if a tool printed it, without the tool's prefix."""
-    prefix = _PREFIX.match(line[:_LONGEST_LINE]) if as_shown else None
-    return {line.strip(): None, line[prefix.end() if prefix else 0 :].strip(): None}
+def _forms(text: str, as_shown: bool) -> list[list[str]]:
+    """Give the lines without margins and, if a tool printed them, again without its prefix."""
+    texts = (text, _PREFIX.sub("\n", f"\n{text}")[1:]) if as_shown else (text,)
+    return [list(map(str.strip, each.split("\n"))) for each in texts]
 
 
 def _is_telling(line: str) -> bool:

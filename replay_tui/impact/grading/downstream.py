@@ -61,7 +61,7 @@ class Grading:
         self._actions, self._target = actions, with_files_before(actions, actions.of(target))
         self._downstream = graph.downstream(target.id)
         self._commissioned = _commissioned_by(graph, target, self._downstream)
-        earlier = (graph[node_id] for node_id in graph.upstream(target.id))
+        earlier = map(graph.__getitem__, graph.ancestors(target.id))
         self.propagation = Propagation(self._target, _files_seen(actions, earlier, self._target))
         self._borders = Borders(actions, target)
         self._later = graph.later_steps(target.id, other_dated_runs(graph, target.run))
@@ -80,7 +80,7 @@ class Grading:
             on_step()
             action = self._actions.of(self._graph[node_id])
             reasons = self._grade(action) if node_id in downstream else self._grade_later(action)
-            self._watch(filter(self.propagation.change_set.changes.get, action.changed_paths))
+            self._watch(filter(self.propagation.direct_changes.changes.get, action.changed_paths))
             self._look_up_new_symbols()
             if reasons:
                 vias = tuple(None if r.source == target_id else r.source for r in reasons)
@@ -152,7 +152,7 @@ class Grading:
         so no evidence is read."""
         propagation = self.propagation
         is_building = run in self._building_on_it
-        if not propagation.change_set.changes:
+        if not propagation.direct_changes.changes:
             return False
         node = self._graph[node_id]
         if not node.is_action or not self._borders.shares_repository(run):
@@ -163,7 +163,7 @@ class Grading:
         if any(name in command for name in _PUBLISHERS) and propagation.may_escape_from(checkout):
             return True
         if propagation.has_reached(run, checkout):
-            paths, bodies = propagation.change_set.changes, self._bodies_with_symbols
+            paths, bodies = propagation.direct_changes.changes, self._bodies_with_symbols
         else:
             paths, bodies = propagation.own_changes.changes, self._bodies_with_own_symbols
         return (
@@ -173,7 +173,7 @@ class Grading:
         )
 
     def _look_up_new_symbols(self) -> None:
-        symbols = self.propagation.change_set.symbols
+        symbols = self.propagation.direct_changes.symbols
         if len(symbols) > len(self._symbols_looked_up):
             for name in filter(is_distinctive, symbols.keys() - self._symbols_looked_up):
                 holders = self._actions.evidence.candidates_for(name)
@@ -186,18 +186,19 @@ class Grading:
 
     def _grade_later(self, action: Action) -> list[Reason]:
         """Grade a later run's step. A broad check counts only in a run that builds on it."""
-        node = action.node
+        node, changes = action.node, self.propagation.direct_changes.changes
         reasons = [
             r
-            for r in self.propagation.grade(action, checkout=self._borders.checkout_of(node))
+            for r in self.propagation.grade_later(action, self._borders.checkout_of(node))
             if r.grade != "unknown" or r.code == "unrecorded_change"
         ]
-        names_the_file = any(
-            p in self.propagation.change_set.changes for e in action.attempts for p in e.paths
-        )
+        names_the_file = any(path in changes for effect in action.attempts for path in effect.paths)
         if node.run not in self._building_on_it and not names_the_file:
             reasons = [reason for reason in reasons if reason.code not in _GOES_OVER_ANYTHING]
-        if reasons and action.changed_paths and node.run not in self._building_on_it:
+        has_built = any(
+            changes[p][-1].source == node.id for p in action.changed_paths if p in changes
+        )
+        if has_built and node.run not in self._building_on_it:
             self._building_on_it.add(node.run)
             self._later.add_run(node.run)
         return reasons
@@ -220,11 +221,11 @@ def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[s
 
 
 def _files_seen(actions: ActionReader, earlier: Iterator[Node], target: Action) -> set[str]:
-    """Pick the target's files that an earlier step shows to have existed."""
-    paths = target.changed_paths
+    """Pick the files that the target wrote unseen, and an earlier step shows to have existed."""
+    paths = [edit.path for edit in target.edits if edit.action == "write" and edit.before is None]
     return {
         path
-        for step in earlier
+        for step in (earlier if paths else ())
         for path in paths
         if not step.failed
         and (path in actions.checkouts.files(step) or posixpath.basename(path) in step.command)

@@ -7,9 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from replay_tui.core.effects.actions import Action
-from replay_tui.core.effects.effects import CHECKS, Verb
 from replay_tui.core.model.edits import Edit, split_lines
-from replay_tui.core.model.facts import check_of, went_wrong
 from replay_tui.impact.grading.arrival import HOME, shows_change
 from replay_tui.impact.grading.change_set import ChangeSet, Trace
 from replay_tui.impact.grading.escapes import Escapes
@@ -30,8 +28,14 @@ def edits_by_path(action: Action) -> dict[str, list[Edit]]:
     return by_path
 
 
+def _depends(reasons: Iterable[Reason]) -> bool:
+    return any(reason.grade in ("breaks", "likely") for reason in reasons)
+
+
 class Propagation:
     """Grades the steps after a target. One that depends on it and changes something passes it on.
+
+    Outside the target's own run it is passed on only once, or it would reach all later work.
 
     Each checkout stages, commits and discards on its own. A run in another than the target's
     counts from its first step that shows the target's own change, as it may be on any branch.
@@ -44,6 +48,8 @@ class Propagation:
         self._escapes: dict[str | None, Escapes] = defaultdict(Escapes)
         self.own_changes = ChangeSet()
         self.own_changes.add(target)
+        self.direct_changes = ChangeSet()
+        """The target's changes, and those that rest on it directly. Later runs are held to these."""
         self._runs_reached: set[str] = set()
         self.simulations = {
             path: Simulation(edits)
@@ -52,8 +58,7 @@ class Propagation:
             if not (edits[0].action == "write" and edits[0].before is None and path in known_before)
         }
         self.moved_to: dict[str, str] = {}
-        self._passed_since_change: set[Verb] = set()
-        self._inherit(target, HOME)
+        self._pass_on(target, HOME, is_direct=True)
         if not target.changed_paths:
             self._observations.add(target)
         if target.does("commit") and not target.does("push"):
@@ -67,21 +72,33 @@ class Propagation:
         """Tell whether a checkout has a change that is not pushed yet."""
         return self._escapes[checkout].is_pending
 
-    def grade(
-        self, action: Action, given: Iterable[Reason] = (), checkout: str | None = HOME
-    ) -> list[Reason]:
-        """Give the reasons why the next step depends on the target: none if it only came later."""
-        found = [*given, *self._simulate(action, checkout)]
+    def grade(self, action: Action, given: Iterable[Reason] = ()) -> list[Reason]:
+        """Give the reasons why the next step downstream depends on the target, if it does."""
+        found = [*given, *self._simulate(action, HOME), *self._uses(action, self.change_set)]
+        if _depends(found):
+            self._pass_on(action, HOME, self._is_direct(found))
+        return self._conclude(action, found, HOME)
+
+    def grade_later(self, action: Action, checkout: str | None) -> list[Reason]:
+        """Give the reasons why the next step of a later run depends on the target, if it does."""
+        found = list(self._simulate(action, checkout))
         if not self.has_reached(action.node.run, checkout):
             if not found and not shows_change(action, self.own_changes):
                 return self._most_telling(self._escapes[checkout].follow(action))
             self._runs_reached.add(action.node.run)
-        found += self._observations.follow(action)
-        found += map(
-            self._only_target_breaks, islice(uses(action, self.change_set), _MOST_CONSIDERED)
-        )
-        if any(reason.grade in ("breaks", "likely") for reason in found):
-            self._inherit(action, checkout)
+        found += self._uses(action, self.direct_changes)
+        if self._is_direct(found):
+            self._pass_on(action, checkout, is_direct=True)
+        return self._conclude(action, found, checkout)
+
+    def _uses(self, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
+        yield from self._observations.follow(action)
+        yield from map(self._only_target_breaks, islice(uses(action, change_set), _MOST_CONSIDERED))
+
+    def _is_direct(self, found: list[Reason]) -> bool:
+        return _depends(r for r in found if r.grade == "breaks" or r.source == self.target.node.id)
+
+    def _conclude(self, action: Action, found: list[Reason], checkout: str | None) -> list[Reason]:
         found += self._escapes[checkout].follow(action)
         self._follow_moves(action)
         if checkout is HOME:
@@ -129,19 +146,13 @@ class Propagation:
         detail = f"{verb} its lines in {name_of(edit.path)}"
         return because("breaks", "edit_breaks", detail, trace, line)
 
-    def _inherit(self, action: Action, checkout: str | None) -> None:
-        checks = {effect.verb for effect in action.effects if effect.verb in CHECKS}
+    def _pass_on(self, action: Action, checkout: str | None, is_direct: bool) -> None:
+        """Follow a dependent's changes too. One that changed nothing has nothing to pass on."""
         if action.changed_paths:
             self.change_set.add(action)
             self._escapes[checkout].changed(self.change_set.latest(action.changed_paths))
-            self._passed_since_change.clear()
-        outcome = check_of(action.node) or ("failed" if action.node.failed else "passed")
-        if outcome == "passed":
-            self._passed_since_change |= checks
-        elif went_wrong(action.node) and checks - self._passed_since_change - {"lint"}:
-            # The first to fail after a change may fail because of it. A linter names each fault's
-            # own place, so what is mended after one is judged by its own lines.
-            self._observations.add(action)
+            if is_direct:
+                self.direct_changes.add(action)
 
     def _follow_moves(self, action: Action) -> None:
         for effect in action.effects:
@@ -164,8 +175,10 @@ class Propagation:
                     if not is_deletion and path in self.change_set.created:
                         continue  # git does not restore a file that it has never tracked.
                     self.change_set.created.pop(path, None)
+                    self.direct_changes.created.pop(path, None)
                     if not escapes.is_committed(path):
                         self.change_set.drop(path)
+                        self.direct_changes.drop(path)
                         escapes.discard(path)
                         self.simulations.pop(path, None)
 

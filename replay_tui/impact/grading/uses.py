@@ -111,7 +111,8 @@ def _by_check(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator
 
 
 def _by_look(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
-    for trace, line in change_set.lines_in(action.output, as_shown=True):
+    may_show = any(next(change_set.paths_within(place), None) for place in effect.paths)
+    for trace, line in change_set.lines_in(action.output, as_shown=True) if may_show else ():
         # A look at many files says which it shows. The same line may be in another.
         is_shown = trace.path in effect.paths or name_of(trace.path) in action.output
         if is_shown and any(is_within(trace.path, place) for place in effect.paths):

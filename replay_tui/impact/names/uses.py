@@ -39,7 +39,7 @@ def names_at(codebase: Codebase, path: str, text: str, numbers: Iterable[int]) -
 
 def names_changed(codebase: Codebase, path: str, before: str, after: str) -> list[Name]:
     """List the definitions that differ between two versions of a file: new, changed or removed."""
-    diff = diff_lines(split_lines(before), split_lines(after))
+    diff = diff_lines(split_lines(before), split_lines(after), margin=0)
     names: list[Name] = []
     for sign, text in (("+", after), ("-", before)):
         if numbers := [line.number for line in diff if line.sign == sign and line.number]:

@@ -12,7 +12,7 @@ from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.paths import is_absolute, is_prose
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.contents import with_files_before
-from replay_tui.core.model.edits import ChangedLines
+from replay_tui.core.model.edits import ChangedLines, count_changes
 from replay_tui.core.model.facts import may_have_edited
 from replay_tui.core.repository.project_tree import ProjectTree
 from replay_tui.impact.checks import checks_to_run
@@ -64,6 +64,13 @@ class ShortAnswer:
     escapes: tuple[Escape, ...]
     has_working_tree: bool
     """Without one, nothing is known to stand, and `changes` has all that rest on it directly."""
+    has_edits: bool
+    """Whether the step made an edit whose text is recorded. If not, only its grades say much."""
+    lines_added: int
+
+    @property
+    def lines_standing(self) -> int:
+        return sum(span.end - span.start + 1 for span in self.standing)
 
     def to_json(self) -> Json:
         return {
@@ -74,6 +81,10 @@ class ShortAnswer:
             "escapes": [escape.to_json() for escape in self.escapes],
             "has_working_tree": self.has_working_tree,
         }
+
+
+_Found = tuple[tuple[Span, ...], list[Use], set[str]]
+"""What stands, its uses, and the changes that rest on it."""
 
 
 class Today:
@@ -93,32 +104,36 @@ class Today:
     def _short_answer(self, impact: Impact, step_ids: Iterable[str]) -> ShortAnswer:
         actions = [self._action(step_id) for step_id in step_ids]
         own = {action.node.id for action in actions}
-        direct = [step for step in impact.steps if self._is_edit(step.id) and step.id not in own]
         is_elsewhere = self._actions.checkouts.is_elsewhere(self._graph[impact.target].run)
+        has_tree = self._has_tree and not is_elsewhere
+        later = [step for step in impact.affected if step.id not in own and self._is_edit(step.id)]
+        standing, uses, changes = (self._in_tree if has_tree else _without_tree)(actions, later)
         in_git = [] if is_elsewhere else escapes_in_git(self._blamer, [a.node for a in actions])
-        escapes = tuple(joined(in_git, escapes_in_transcripts(self._actions, impact, own)))
-        affected = [self._graph[step.id] for step in impact.affected]
+        affected = (self._graph[step.id] for step in impact.affected)
         paths = {path for action in actions for path in action.changed_paths}
-        if not self._has_tree or is_elsewhere:
-            checks = tuple(checks_to_run(self._actions, affected, paths))
-            resting = (step.id for step in direct if _rests_on(step, own, "breaks", "symbol"))
-            return ShortAnswer((), (), tuple(resting), checks, escapes, has_working_tree=False)
-        breaking = [
-            self._actions.of(self._graph[s.id]) for s in direct if _rests_on(s, own, "breaks")
-        ]
-        standing = self.standing([*actions, *breaking])
-        uses = self.uses(name for a in actions for name in self._names(a, standing[a.node.id]))
-        began = min((self._graph.moment(step_id) for step_id in own), default=(0, 0))
-        changes = {action.node.id for action in breaking if self._stands(action, standing)}
-        changes |= {u.step for u in uses if u.step and self._graph.moment(u.step) > began} - own
+        edits = [edit for action in actions for edit in action.edits]
         return ShortAnswer(
-            standing=_spans(place for step_id in own for place in standing[step_id]),
+            standing=standing,
             uses=tuple(uses),
             changes=tuple(sorted(changes, key=self._graph.moment)),
             checks=tuple(checks_to_run(self._actions, affected, paths | {u.path for u in uses})),
-            escapes=escapes,
-            has_working_tree=True,
+            escapes=tuple(joined(in_git, escapes_in_transcripts(self._actions, impact, own))),
+            has_working_tree=has_tree,
+            has_edits=bool(edits),
+            lines_added=sum(count_changes(edit)[0] for edit in edits),
         )
+
+    def _in_tree(self, actions: list[Action], later: list[Graded]) -> _Found:
+        own = {action.node.id for action in actions}
+        breaking = [
+            self._actions.of(self._graph[s.id]) for s in later if _rests_on(s, own, "breaks")
+        ]
+        standing = self.standing([*actions, *breaking])
+        uses = self.uses(name for a in actions for name in self._names(a, standing[a.node.id]))
+        began = min(map(self._graph.moment, own))
+        changes = {action.node.id for action in breaking if self._stands(action, standing)}
+        changes |= {u.step for u in uses if u.step and self._graph.moment(u.step) > began} - own
+        return _spans(place for step_id in own for place in standing[step_id]), uses, changes
 
     def spans_of(self, step_ids: Iterable[str]) -> dict[str, tuple[Span, ...]]:
         """Find the lines of each step that are still in the working tree."""
@@ -199,6 +214,11 @@ class Today:
     def _is_edit(self, step_id: str) -> bool:
         step = self._graph[step_id]
         return may_have_edited(step) and bool(step.files)
+
+
+def _without_tree(actions: list[Action], later: list[Graded]) -> _Found:
+    own = {action.node.id for action in actions}
+    return (), [], {step.id for step in later if _rests_on(step, own, "breaks", "symbol")}
 
 
 def _rests_on(step: Graded, own: set[str], *grades_or_codes: str) -> bool:

@@ -48,6 +48,8 @@ class Highlight:
     graded: dict[str, Graded] = field(default_factory=dict)
     is_upstream: bool = False
     is_impact: bool = False
+    short: Impact | None = None
+    """The impact, if the marks are those of its short answer and not all its grades."""
     ranked_runs: tuple[str, ...] = ()
     """The order in which to list the runs while the unmarked rows are hidden."""
 
@@ -57,7 +59,8 @@ class Highlight:
 
     def fits(self, snapshot: Snapshot) -> bool:
         """Tell whether a snapshot has every node that the grades name."""
-        return all(i in snapshot for step in self.graded.values() for i in step.node_ids)
+        named = (i for step in self.graded.values() for i in step.node_ids)
+        return all(i in snapshot for i in (*named, *(self.marks if self.short else ())))
 
 
 def of_matches(snapshot: Snapshot, found: SearchResult) -> Highlight:
@@ -104,10 +107,24 @@ def of_impact(snapshot: Snapshot, impact: Impact, is_upstream: bool = False) -> 
         why = reason.detail + inherited if reason.adds_to_grade else " "
         word = f"{GRADE_GLYPHS[step.grade]} {step.grade}"
         marks[step.id] = Mark(word, ROLES[step.grade], why, is_minor=not step.is_affected)
-    target = snapshot.get(impact.target)
-    name = (
-        (target.run and snapshot.number(target.id)) or one_line(target.label, 24) if target else ""
-    )
-    title = f"{'Upstream' if is_upstream else 'Impact'} of {name}: {impact.sentence()}"
+    kind = "Upstream" if is_upstream else "Impact"
+    title = f"{kind} of {_name_of(snapshot, impact.target)}: {impact.sentence()}"
     graded = {step.id: step for step in impact.steps}
     return Highlight(title, marks, impact.target, (), graded, is_upstream, is_impact=True)
+
+
+def of_short_answer(snapshot: Snapshot, impact: Impact) -> Highlight:
+    """Mark only the changes that rest on a step, and the steps that carried it out."""
+    summary, marks = impact.summary(), {impact.target: Mark("", "accent")}
+    for row in summary.step_rows():
+        if row.step and row.grade:
+            word = f"{GRADE_GLYPHS[row.grade]} {row.grade}"
+            marks.setdefault(row.step, Mark(word, ROLES[row.grade], row.note))
+    title = f"Impact of {_name_of(snapshot, impact.target)}: {summary.sentence()}"
+    graded = {step.id: step for step in impact.affected if step.id in marks}
+    return Highlight(title, marks, impact.target, graded=graded, is_impact=True, short=impact)
+
+
+def _name_of(snapshot: Snapshot, node_id: str) -> str:
+    node = snapshot.get(node_id)
+    return str((node.run and snapshot.number(node_id)) or one_line(node.label, 24)) if node else ""

@@ -1,6 +1,7 @@
 """Grades, blame, undo patches and the lists of fixes."""
 
 from replay_tui.impact.grading.grades import GRADES, Grade, Graded, Impact
+from replay_tui.impact.summary import Row, Section
 from replay_tui.impact.triage.lists import VERDICTS, Item, Triage, TriageVerdict
 from replay_tui.impact.undo import Undo
 
@@ -11,6 +12,8 @@ __all__ = [
     "Graded",
     "Impact",
     "Item",
+    "Row",
+    "Section",
     "Triage",
     "TriageVerdict",
     "Undo",

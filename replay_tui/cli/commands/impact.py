@@ -1,7 +1,10 @@
 """`impact`."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,7 +12,6 @@ from replay_tui.api.errors import InputError, ReplayError
 from replay_tui.api.glyphs import GRADE_GLYPHS
 from replay_tui.api.project import Project
 from replay_tui.api.results.blame import Blame
-from replay_tui.api.results.impact import Graded, Impact
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import one_line, printable
 from replay_tui.cli.commands.blame import from_here
@@ -23,6 +25,11 @@ from replay_tui.cli.output import (
     warn_if_evidence_is_lost,
 )
 
+if TYPE_CHECKING:
+    # Importing these brings in triage and pydantic, which is a tenth of this command's time.
+    from replay_tui.api.results.impact import Graded, Impact, Row
+
+_WIDEST_LEAD = 32
 _COLOURS = {"breaks": "red", "escaped": "magenta", "likely": "yellow", "unknown": "cyan"}
 
 
@@ -33,7 +40,8 @@ _COLOURS = {"breaks": "red", "escaped": "magenta", "likely": "yellow", "unknown"
     "--file", "place", type=PATH, metavar="PATH[:LINE]", help="The steps that wrote this, instead."
 )
 @click.option("--patch", is_flag=True, help="Print a patch that takes the edit back.")
-@click.option("--all", "with_order", is_flag=True, help="Also list what only came later.")
+@click.option("--grades", is_flag=True, help="Also list the later steps, with grades and reasons.")
+@click.option("--all", "is_whole", is_flag=True, help="List every use, and every later step.")
 @click.pass_obj
 def impact(
     invocation: Invocation,
@@ -41,9 +49,10 @@ def impact(
     upstream: bool,
     place: str | None,
     patch: bool,
-    with_order: bool,
+    grades: bool,
+    is_whole: bool,
 ) -> None:
-    """Grade the later steps by how they depend on this one, with a reason for each."""
+    """Say what of a step still stands, what rests on it, and where it has gone."""
     if (name is None) == (place is None) or upstream + patch + (place is not None) > 1:
         raise InputError("Give a step, with --upstream or --patch at most; or give --file.")
     project = invocation.project()
@@ -58,21 +67,48 @@ def impact(
         graded = snapshot.impact(name, upstream=upstream)
         title = "Upstream of" if upstream else "Impact of"
         invocation.respond(
-            graded.to_json(), lambda: _impact_lines(snapshot, graded, title, with_order)
+            graded.to_json(), lambda: _impact_lines(snapshot, graded, title, grades, is_whole)
         )
 
 
 def _impact_lines(
-    snapshot: Snapshot, graded: Impact, title: str, with_order: bool
+    snapshot: Snapshot, graded: Impact, title: str, with_grades: bool, is_whole: bool
 ) -> Iterator[str]:
     yield f"{styled(title, bold=True)} {node_text(snapshot[graded.target])}"
+    if graded.short_answer:
+        yield from _short_answer_lines(snapshot, graded, is_whole)
+    if graded.has_summary and not (with_grades or is_whole):
+        yield dim(f"Later steps: {graded.sentence()}")
+        yield dim("--grades lists them with reasons, and --all leaves nothing out.")
+        return
     yield graded.sentence()
-    listed = graded.steps if with_order else graded.affected
+    listed = graded.steps if is_whole else graded.affected
     yield from [""] if listed else []
     for step in listed:
         yield from graded_lines(snapshot, step)
     if len(listed) < len(graded.steps):
         yield dim("\n--all also lists the steps that only came later.")
+
+
+def _short_answer_lines(snapshot: Snapshot, graded: Impact, is_whole: bool) -> Iterator[str]:
+    yield ""
+    for section in graded.summary(is_whole=is_whole).sections():
+        yield styled(section.title, bold=True)
+        widest = max((len(one_line(row.lead)) for row in section.rows), default=0)
+        yield from (_row_line(snapshot, row, min(widest, _WIDEST_LEAD)) for row in section.rows)
+        yield from [dim(f"  {section.more}"), ""] if section.more else [""]
+
+
+def _row_line(snapshot: Snapshot, row: Row, lead_width: int) -> str:
+    parts = [styled(one_line(row.lead).ljust(lead_width), fg="cyan")] if lead_width else []
+    if row.step and row.grade:
+        sign = styled(GRADE_GLYPHS[row.grade], fg=_COLOURS[row.grade])
+        parts.append(f"{sign} {node_line(snapshot, snapshot[row.step])}")
+    if row.text:
+        parts.append(one_line(f"{row.path}:{row.text}" if row.path else row.text, 10_000))
+    if row.note:
+        parts.append(dim(one_line(row.note)))
+    return "  " + "  ".join(parts)
 
 
 def graded_lines(snapshot: Snapshot, step: Graded) -> Iterator[str]:

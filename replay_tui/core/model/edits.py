@@ -84,7 +84,7 @@ def hunks_of(edit: Edit) -> list[list[DiffLine]]:
     """Give the edit as a diff, with context and line numbers if the file before it is known."""
     old, new, is_whole_file = _sides(edit)
     if is_whole_file:
-        return _group(diff_lines(old, new, _CONTEXT_LINES + 1))
+        return _group(diff_lines(old, new, margin=_CONTEXT_LINES + 1))
     lines = diff_lines(old, new)
     if edit.action == "replace":
         lines = [line._replace(number=None) for line in lines]
@@ -132,7 +132,7 @@ def _sides(edit: Edit) -> tuple[list[str], list[str], bool]:
     return split_lines(edit.old), split_lines(edit.new), False
 
 
-def diff_lines(old: list[str], new: list[str], margin: int | None = None) -> list[DiffLine]:
+def diff_lines(old: list[str], new: list[str], *, margin: int | None = None) -> list[DiffLine]:
     """Compare two lists of lines. A removed line has its old number, and any other its new one.
 
     With a `margin`, only that many lines at each end of an unchanged stretch are given.

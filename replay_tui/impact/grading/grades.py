@@ -9,6 +9,7 @@ from replay_tui.core.base.jsontext import Json
 
 if TYPE_CHECKING:
     from replay_tui.impact.short_answer import ShortAnswer
+    from replay_tui.impact.summary import Summary
 
 Grade = Literal["breaks", "escaped", "likely", "unknown", "order"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
@@ -97,6 +98,18 @@ class Impact:
         counted = [f"{count} {grade}" for grade, count in self.counts.items() if count]
         caveat = " (a secret in its edit was replaced on import)" if self.is_redacted else ""
         return (" · ".join(counted) or "no other step") + caveat
+
+    @property
+    def has_summary(self) -> bool:
+        """Tell whether the short answer can stand in for the grades, as it can for an edit."""
+        return bool(self.short_answer and self.short_answer.has_edits)
+
+    def summary(self, *, is_whole: bool = False) -> "Summary":
+        """Word the short answer, which it must have."""
+        from replay_tui.impact.summary import Summary
+
+        assert self.short_answer is not None
+        return Summary(self.short_answer, self.steps, is_whole)
 
     def to_json(self) -> Json:
         graded = [step.to_json() for step in self.steps]

@@ -49,7 +49,7 @@ class Propagation:
         self.own_changes = ChangeSet()
         self.own_changes.add(target)
         self.direct_changes = ChangeSet()
-        """The target's changes, and those that rest on it directly. Later runs are held to these."""
+        """The target's changes and those resting on it directly, which later runs are held to."""
         self._runs_reached: set[str] = set()
         self.simulations = {
             path: Simulation(edits)

@@ -20,6 +20,7 @@ from replay_tui.tui.render.digest import read_digest_page
 from replay_tui.tui.render.parts import word_pattern
 from replay_tui.tui.render.reasons import quoted_steps, reasons_page, summary_page
 from replay_tui.tui.render.safe import plain
+from replay_tui.tui.render.short_answer import short_answer_page, uses_written_by
 from replay_tui.tui.themes import Palette
 
 if TYPE_CHECKING:
@@ -107,10 +108,17 @@ class StepPage:
     def _impact(self, palette: Palette) -> Iterator[RenderableType]:
         marked = self.highlight
         if marked is None or not marked.is_impact:
-            hint = "In History, i grades what this step affects, and u what it rested on."
+            hint = "In History, i shows what this step affects, and u what it rested on."
             yield Text(hint, palette.muted)
-        elif graded := marked.graded.get(self.node.id):
-            yield from reasons_page(self.snapshot, graded, marked, self.quoted, palette)
+        elif self.node.id in marked.marks and self.node.id != marked.origin:
+            if graded := marked.graded.get(self.node.id):
+                yield from reasons_page(self.snapshot, graded, marked, self.quoted, palette)
+            else:
+                yield pages.mark_line(marked.marks[self.node.id], palette)
+            if marked.short:
+                yield from uses_written_by(marked.short, self.node.id, palette)
+        elif marked.short:
+            yield from short_answer_page(self.snapshot, marked.short, palette)
         else:
             yield from summary_page(self.snapshot, marked, palette)
 

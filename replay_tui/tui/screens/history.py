@@ -80,6 +80,7 @@ class HistoryScreen(DigestActions):
         Binding("e", "failure(True)", "failure", tooltip="next failure", id="next_failure"),
         Binding("E", "failure(False)", "previous failure", show=False, id="previous_failure"),
         Binding("i", "impact(False)", "impact", tooltip="show what this step affects", id="impact"),
+        Binding("A", "grades", "grade every later step, or go back", show=False, id="grades"),
         Binding("u", "impact(True)", "show what this step rested on", show=False, id="upstream"),
         Binding("b", "lines", "show this edit's lines in today's code", show=False, id="blame"),
         Binding("p", "patch", "copy a patch that takes this edit back", show=False, id="patch"),

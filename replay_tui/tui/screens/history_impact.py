@@ -1,6 +1,7 @@
 """The keys of History that ask about impact, or record a fix."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from replay_tui.api.results.impact import Undo
 from replay_tui.api.results.nodes import Node
@@ -22,6 +23,23 @@ def laid_out(snapshot: Snapshot, marked: Highlight) -> Highlight:
     return marked
 
 
+Question = Literal["short", "grades", "upstream"]
+
+
+def _question_of(marked: Highlight) -> Question:
+    return "upstream" if marked.is_upstream else "short" if marked.short else "grades"
+
+
+def _answer(snapshot: Snapshot, node_id: str, question: Question) -> Highlight:
+    if question == "grades":
+        return highlight.of_impact(snapshot, snapshot.grades(node_id, stop_if_cancelled))
+    is_upstream = question == "upstream"
+    impact = snapshot.impact(node_id, upstream=is_upstream, on_step=stop_if_cancelled)
+    if impact.has_summary:
+        return highlight.of_short_answer(snapshot, impact)
+    return highlight.of_impact(snapshot, impact, is_upstream)
+
+
 class ImpactActions(View):
     """The half of the History screen that grades steps, which it does off the UI thread."""
 
@@ -35,15 +53,14 @@ class ImpactActions(View):
             self.tell("Move to a step first.")
         return self.steps.node
 
-    def _grade(self, node_id: str, upstream: bool, then: Callable[[Highlight], object]) -> None:
+    def _grade(self, node_id: str, question: Question, then: Callable[[Highlight], object]) -> None:
         snapshot = self.snapshot
         if node_id not in snapshot:
             self.set_highlight(None)
             return
 
         def grade() -> Highlight:
-            impact = snapshot.impact(node_id, upstream=upstream, on_step=stop_if_cancelled)
-            return laid_out(snapshot, highlight.of_impact(snapshot, impact, upstream))
+            return laid_out(snapshot, _answer(snapshot, node_id, question))
 
         def graded(marked: Highlight) -> None:
             self.steps.retitle()
@@ -66,7 +83,15 @@ class ImpactActions(View):
         ):
             self.set_highlight(None)
             return
-        self._grade(node.id, upstream, self.set_highlight)
+        self._grade(node.id, "upstream" if upstream else "short", self.set_highlight)
+
+    def action_grades(self) -> None:
+        """Switch between an impact's short answer and all its grades, or grade this step's."""
+        current = self.steps.highlight
+        if current and current.is_impact and current.origin and not current.is_upstream:
+            self._grade(current.origin, "grades" if current.short else "short", self.set_highlight)
+        elif node := self._step():
+            self._grade(node.id, "grades", self.set_highlight)
 
     def regrade(self, marked: Highlight) -> None:
         """Grade an impact again, because steps have come in or gone."""
@@ -77,7 +102,7 @@ class ImpactActions(View):
             elif fresh != self.steps.highlight:
                 self.steps.set_highlight(fresh, only=self.steps.hides_rows, scroll=False)
 
-        self._grade(marked.origin or "", marked.is_upstream, show)
+        self._grade(marked.origin or "", _question_of(marked), show)
 
     def action_lines(self) -> None:
         node, snapshot = self._step(), self.snapshot

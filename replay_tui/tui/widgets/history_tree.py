@@ -254,6 +254,7 @@ class HistoryTree(RowList):
             one_line(self.highlight.title) if self.highlight else plain_title
         )
         hint = ". shows every row" if self.hides_rows else ". hides the rest"
+        hint += " · A grades all" if self.highlight and self.highlight.short else ""
         self.border_subtitle = Content(f"n next · {hint} · esc clears" if self.highlight else "")
 
     def seek(self, wanted: Callable[[str], bool], forward: bool) -> bool:

@@ -19,6 +19,10 @@ def is_manifest(path: str) -> bool:
     return bool(_MANIFEST.search(path))
 
 
+def is_test(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
 def needs_check(path: str) -> bool:
     return not is_prose(path) or is_manifest(path)
 
@@ -33,7 +37,7 @@ def coverage(effect: Effect, path: str) -> Literal["likely", "unknown"] | None:
         return None
     if any(is_within(path, place) for place in effect.paths):
         return "likely"
-    if effect.verb in ("lint", "format") or _TEST_FILE.search(path):
+    if effect.verb in ("lint", "format") or is_test(path):
         return None
     stem = posixpath.splitext(posixpath.basename(path))[0].strip("_")
     is_its_test = any(

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from replay_tui.history.search import Match
     from replay_tui.history.spending import Spending
     from replay_tui.impact.grading.grades import Impact
-    from replay_tui.impact.undo import Undo
+    from replay_tui.impact.undo.result import Undo
     from replay_tui.importers.report import ImportReport
     from replay_tui.loop.analyzer import Analyzer
     from replay_tui.rescue.outcome import Rescued
@@ -188,9 +188,16 @@ class Project:
         """
         return self.snapshot().review(range)
 
-    def undo_patch(self, name: str) -> Undo:
-        """Make a patch that takes back an edit and those that break without it. Apply nothing."""
-        return self.snapshot().undo_patch(name)
+    def undo_patch(self, name: str, *, check: str | None = None) -> Undo:
+        """Make a patch that takes back an edit, or all that a prompt led to. Apply nothing.
+
+        `check` is a shell command to run on the patched tree, in a throwaway checkout.
+        """
+        return self.snapshot().undo_patch(name, check)
+
+    def undo_run(self, run: str, *, check: str | None = None) -> Undo:
+        """Make a patch that takes back a run and its sub-agents, as `undo_patch` does a prompt."""
+        return self.snapshot().undo_run(run, check)
 
     def overview(self, limit: int = 10) -> views.Overview:
         return self.snapshot().overview(limit)

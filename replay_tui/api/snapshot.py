@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from replay_tui.history.summaries import RunSummaries
     from replay_tui.impact.grading.grades import Impact
     from replay_tui.impact.triage.lists import Triage
-    from replay_tui.impact.undo import Undo
+    from replay_tui.impact.undo.result import Undo
 
 OnStep = Callable[[], None]
 """Is called again and again during long work, and may raise to cancel it."""
@@ -470,11 +470,17 @@ class Snapshot:
             spending = replace(spending, runs=commits.added_to(spending.runs))
         return spending
 
-    def undo_patch(self, name: str) -> Undo:
-        from replay_tui.impact.undo import undo_patch
+    def undo_patch(self, name: str, check: str | None = None) -> Undo:
+        from replay_tui.impact.undo.undoing import undo_step
 
-        with self._actions() as actions:
-            return undo_patch(actions, self._store.root, self._find(name))
+        with self._blamer() as blamer:
+            return undo_step(blamer, self._store.root, self._find(name), check)
+
+    def undo_run(self, name: str, check: str | None = None) -> Undo:
+        from replay_tui.impact.undo.undoing import undo_run
+
+        with self._blamer() as blamer:
+            return undo_run(blamer, self._store.root, naming.find_run(self._graph, name), check)
 
     def with_current_verdicts(self, lists: list[Triage]) -> list[Triage]:
         """Bring the verdicts of earlier lists up to date, without grading their steps again.

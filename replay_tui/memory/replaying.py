@@ -130,7 +130,7 @@ def _run(
     """Run one check in a throwaway checkout. Give its outcome, and what blocked it, if anything."""
     root, name = stores.store.root, one_line(check.command, 60)
     commit = commit_named(root, source_part(event, "commit")) if against == "original" else None
-    patch = stores.body(source_part(event, "patch")) or b""
+    patch = (stores.body(source_part(event, "patch")) if commit else None) or b""
     try:
         with throwaway_checkout(root, commit, patch) as (top, folder):
             variables = variables_in(check.assumptions)

@@ -3,7 +3,7 @@
 from replay_tui.impact.grading.grades import GRADES, Grade, Graded, Impact
 from replay_tui.impact.summary import Row, Section
 from replay_tui.impact.triage.lists import VERDICTS, Item, Triage, TriageVerdict
-from replay_tui.impact.undo import Undo
+from replay_tui.impact.undo.result import PatchCheck, Undo
 
 __all__ = [
     "GRADES",
@@ -12,6 +12,7 @@ __all__ = [
     "Graded",
     "Impact",
     "Item",
+    "PatchCheck",
     "Row",
     "Section",
     "Triage",

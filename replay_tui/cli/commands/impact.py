@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
-from replay_tui.api.errors import InputError, ReplayError
+from replay_tui.api.errors import InputError
 from replay_tui.api.glyphs import GRADE_GLYPHS
-from replay_tui.api.project import Project
 from replay_tui.api.results.blame import Blame
 from replay_tui.api.snapshot import Snapshot
-from replay_tui.api.text import one_line, printable
+from replay_tui.api.text import one_line
 from replay_tui.cli.commands.blame import from_here
+from replay_tui.cli.commands.undo import print_patch
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import (
     dim,
     node_line,
     node_text,
-    report_error,
     styled,
     warn_if_evidence_is_lost,
 )
@@ -39,7 +37,9 @@ _COLOURS = {"breaks": "red", "escaped": "magenta", "likely": "yellow", "unknown"
 @click.option(
     "--file", "place", type=PATH, metavar="PATH[:LINE]", help="The steps that wrote this, instead."
 )
-@click.option("--patch", is_flag=True, help="Print a patch that takes the edit back.")
+@click.option("--patch", is_flag=True, help="Print a patch that takes an edit or a prompt back.")
+@click.option("--run", metavar="RUN", help="With --patch: take back this whole run.")
+@click.option("--check", metavar="COMMAND", help="With --patch: run this on a patched copy.")
 @click.option("--grades", is_flag=True, help="Also list the later steps, with grades and reasons.")
 @click.option("--all", "is_whole", is_flag=True, help="List every use, and every later step.")
 @click.pass_obj
@@ -49,10 +49,17 @@ def impact(
     upstream: bool,
     place: str | None,
     patch: bool,
+    run: str | None,
+    check: str | None,
     grades: bool,
     is_whole: bool,
 ) -> None:
     """Say what of a step still stands, what rests on it, and where it has gone."""
+    if patch and not upstream and place is None:
+        print_patch(invocation, name, run, check)
+        return
+    if run is not None or check is not None:
+        raise InputError("--run and --check go with --patch alone.")
     if (name is None) == (place is None) or upstream + patch + (place is not None) > 1:
         raise InputError("Give a step, with --upstream or --patch at most; or give --file.")
     project = invocation.project()
@@ -61,8 +68,6 @@ def impact(
     if name is None:
         found = snapshot.blame(from_here(project, place or ""))
         invocation.respond(found.to_json(), lambda: _blame_lines(snapshot, found))
-    elif patch:
-        _print_patch(invocation, project, name)
     else:
         graded = snapshot.impact(name, upstream=upstream)
         title = "Upstream of" if upstream else "Impact of"
@@ -129,18 +134,3 @@ def _blame_lines(snapshot: Snapshot, found: Blame) -> Iterator[str]:
         yield node_line(snapshot, snapshot[step.id])
         if step.detail:
             yield f"{'':15}{dim(one_line(step.detail))}"
-
-
-def _print_patch(invocation: Invocation, project: Project, name: str) -> None:
-    undo = project.undo_patch(name)
-    if not invocation.json:
-        # Into a file or a pipe, the bytes must be exactly the project's for the patch to apply.
-        exact = undo.patch.encode("utf-8", "surrogateescape")
-        click.echo(printable(undo.patch) if sys.stdout.isatty() else exact, nl=False)
-    if not undo.conflicts:
-        invocation.respond(undo.to_json(), list)
-        return
-    causes = "; ".join(f"{one_line(path)}: {why}" for path, why in undo.conflicts.items())
-    failure = ReplayError(f"The edit cannot be taken back in {causes}.", "impact.conflict")
-    report_error(failure, as_json=invocation.json, **undo.to_json())
-    raise click.exceptions.Exit(failure.exit_code)

@@ -20,12 +20,13 @@ def throwaway_checkout(
 ) -> Iterator[tuple[Path, Path]]:
     """Copy the project at a commit, and give the copy's top and the project's folder in it.
 
-    With no commit, the working tree is copied as it is.
+    With no commit, the working tree is copied as it is. `patch` is then applied to the copy.
     """
     with tempfile.TemporaryDirectory(prefix="replay-tui-", ignore_cleanup_errors=True) as scratch:
         copy, head = Path(scratch).resolve() / "checkout", commit_named(root, "HEAD")
         if commit is None and head is None:
             shutil.copytree(root, copy, symlinks=True, ignore=shutil.ignore_patterns(".nooa"))
+            _apply(patch, copy)
             yield copy, copy
             return
         top = Path(git(root, "rev-parse", "--show-toplevel"))
@@ -33,9 +34,13 @@ def throwaway_checkout(
         git(copy, "checkout", "--quiet", "--detach", commit or head or "")
         if commit is None:
             copy_uncommitted(top, copy)
-        elif patch:
-            git(copy, "apply", "--whitespace=nowarn", stdin=patch)
+        _apply(patch, copy)
         yield copy, copy / git(root, "rev-parse", "--show-prefix")
+
+
+def _apply(patch: bytes, copy: Path) -> None:
+    if patch:
+        git(copy, "apply", "--whitespace=nowarn", stdin=patch)
 
 
 def copy_uncommitted(

@@ -83,7 +83,7 @@ class HistoryScreen(DigestActions):
         Binding("A", "grades", "grade every later step, or go back", show=False, id="grades"),
         Binding("u", "impact(True)", "show what this step rested on", show=False, id="upstream"),
         Binding("b", "lines", "show this edit's lines in today's code", show=False, id="blame"),
-        Binding("p", "patch", "copy a patch that takes this edit back", show=False, id="patch"),
+        Binding("p", "patch", "copy a patch that takes this back", show=False, id="patch"),
         Binding("f", "fix", "fix", tooltip="record a fix of this step", id="fix"),
         Binding("o", "output", "output", tooltip="switch between output and detail", id="output"),
         Binding("right_square_bracket", "turn(1)", "next tab", show=False, id="next_tab"),

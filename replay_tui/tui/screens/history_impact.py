@@ -6,10 +6,10 @@ from typing import Literal
 from replay_tui.api.results.impact import Undo
 from replay_tui.api.results.nodes import Node
 from replay_tui.api.snapshot import Snapshot
-from replay_tui.api.text import count_of
 from replay_tui.tui import highlight
 from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.highlight import Highlight
+from replay_tui.tui.render.undo import can_be_copied, patch_notice
 from replay_tui.tui.screens.fixing import ask_for_fix
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.widgets.history_tree import HistoryTree
@@ -122,18 +122,18 @@ class ImpactActions(View):
         )
 
     def action_patch(self) -> None:
-        def copy(undo: Undo) -> None:
-            for path, why in list(undo.conflicts.items())[:1]:
-                self.tell(f"The edit cannot be taken back in {path}: {why}.", is_error=True)
-            if not undo.conflicts:
-                self.copy(
-                    undo.patch,
-                    f"a patch for git apply that takes back {count_of(len(undo.steps), 'step')}",
-                )
+        node, row, snapshot = self.steps.node, self.steps.row, self.snapshot
+        if row and row.kind == "run":
+            self.in_background("patch", lambda: snapshot.undo_run(row.id), self._copy_patch)
+        elif node:
+            self.in_background("patch", lambda: snapshot.undo_patch(node.id), self._copy_patch)
+        else:
+            self.tell("Move to a step or a run first.")
 
-        if node := self._step():
-            snapshot = self.snapshot
-            self.in_background("patch", lambda: snapshot.undo_patch(node.id), copy)
+    def _copy_patch(self, undo: Undo) -> None:
+        if can_be_copied(undo):
+            self.app.copy_to_clipboard(undo.patch)
+        self.tell(patch_notice(undo), is_error=bool(undo.conflicts) or not can_be_copied(undo))
 
     def action_fix(self) -> None:
         if node := self._step():

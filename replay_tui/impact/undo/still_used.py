@@ -1,0 +1,53 @@
+"""The lines that would use a name which a patch has removed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from posixpath import dirname
+
+from replay_tui.blame.some_lines import LineBlamer
+from replay_tui.core.model.edits import opcodes, split_lines
+from replay_tui.impact.names.codebase import Codebase
+from replay_tui.impact.names.uses import Name, is_defined, names_changed, uses_of
+from replay_tui.impact.short_answer import Use
+
+
+def still_used(
+    blamer: LineBlamer, today: Codebase, patched: Codebase, changed: Mapping[str, str | None]
+) -> list[Use]:
+    """Find the uses in the patched tree, and give each as its line of today's tree."""
+    uses = uses_of(patched, _removed_names(today, patched, changed))
+    numbers = {path: _numbers_today(today, patched, path) for path in {use.path for use in uses}}
+    kept = [(use, numbers[use.path][use.line]) for use in uses if use.line in numbers[use.path]]
+    wanted = defaultdict(set)
+    for use, number in kept:
+        wanted[use.path].add(number)
+    lines = {(path, line.line): line for path, own in blamer.lines(wanted).items() for line in own}
+    return [
+        Use(use.path, number, use.name, line.step, line.text.strip(), use.is_guess)
+        for use, number in kept
+        if (line := lines.get((use.path, number)))
+    ]
+
+
+def _removed_names(
+    today: Codebase, patched: Codebase, changed: Mapping[str, str | None]
+) -> Iterator[Name]:
+    for path in changed:
+        # In Go, a name that goes back to another file of its folder is still the same name.
+        is_go = path.endswith(".go")
+        homes = [p for p in changed if p == path or (is_go and dirname(p) == dirname(path))]
+        for name in names_changed(today, path, today.read(path) or "", patched.read(path) or ""):
+            is_kept = any(is_defined(patched, name._replace(path=home)) for home in homes)
+            if is_defined(today, name) and not is_kept:
+                yield name
+
+
+def _numbers_today(today: Codebase, patched: Codebase, path: str) -> dict[int, int]:
+    """Map the number of each line that the patch leaves alone to its number before."""
+    after, before = (split_lines(codebase.read(path) or "") for codebase in (patched, today))
+    return {
+        index + 1: index - start + start_today + 1
+        for tag, start, end, start_today, _ in opcodes(after, before)
+        if tag == "equal"
+        for index in range(start, end)
+    }

@@ -1,0 +1,191 @@
+"""A weave: today's lines of some files, with the lines that recorded edits removed in between.
+
+Edits are unwound from the newest to the oldest, each merged three ways with the text as it then
+stands. One whose lines are not found is not in this tree, and leaves no trace.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.impact.undo.hunks import Hunk, block_starts, hunks_in, indent_of, least_indent
+from replay_tui.impact.undo.matching import EDGE, Text, find_lines
+
+_BOM = "\ufeff"
+
+
+@dataclass(eq=False)
+class Change:
+    """A hunk that was found in the weave."""
+
+    part_of: "Unwound"
+    added: list["Line"] = field(default_factory=list)
+    removed: list["Line"] = field(default_factory=list)
+    anchors: list["Line"] = field(default_factory=list)
+    """What shows its place: the lines that it added or, if it only removed, those on each side."""
+    inside: list["Change"] = field(default_factory=list)
+    """The later changes that put lines into a block that this one added."""
+
+
+@dataclass(eq=False)
+class Unwound:
+    """An edit, and what was found of it."""
+
+    step: str
+    edit: Edit
+    is_own: bool
+    """Whether it is to be taken back for its own sake, and not only if it is in the way."""
+    changes: list[Change] = field(default_factory=list)
+    lost: list[Hunk] = field(default_factory=list)
+    """The hunks whose lines have been changed since."""
+    absent: list[Hunk] = field(default_factory=list)
+    """The hunks where the file reads as it did before the edit."""
+
+
+@dataclass(eq=False)
+class Line:
+    path: str
+    text: str
+    added_by: Change | None = None
+    removed_by: Change | None = None
+
+
+class Weave:
+    def __init__(self, files: Mapping[str, str]) -> None:
+        self.edits: list[Unwound] = []
+        """Those unwound so far, newest first."""
+        self._files = files
+        self._lines = [
+            Line(path, text)
+            for path, content in files.items()
+            for text in (EDGE, *split_lines(content.removeprefix(_BOM), keep_ends=True), EDGE)
+        ]
+
+    @property
+    def own(self) -> list[Unwound]:
+        return [each for each in self.edits if each.is_own]
+
+    def unwind(self, step: str, edit: Edit, is_own: bool) -> None:
+        """Note which lines an edit added, and put in those that it removed."""
+        shown = [line for line in self._lines if line.added_by is None]
+        current, unwound = Text([line.text for line in shown]), Unwound(step, edit, is_own)
+        found: list[tuple[Hunk, range]] = []
+        for hunk in hunks_in(edit, "".join(current.lines), with_layout=is_own):
+            places = _places(hunk, current)
+            if places and not any(_overlap(a, b) for _, a in places for _, b in found):
+                found += places
+            elif is_own and _is_absent(hunk, current):
+                unwound.absent.append(hunk)
+            elif "".join(hunk.added + hunk.removed).strip():
+                unwound.lost.append(hunk)
+        for hunk, place in found:
+            unwound.changes.append(self._mark(Change(unwound), hunk, shown, place))
+        self.edits.append(unwound)
+
+    def without(self, changes: Collection[Change]) -> dict[str, str]:
+        """Give each file as it is with these changes taken back."""
+        kept = (
+            line
+            for line in self._lines
+            if line.added_by not in changes
+            and (line.removed_by is None or line.removed_by in changes)
+        )
+        return {
+            path: _joined([line.text for line in lines if line.text != EDGE], self._files[path])
+            for path, lines in groupby(kept, lambda line: line.path)
+        }
+
+    def _mark(self, change: Change, hunk: Hunk, shown: list[Line], place: range) -> Change:
+        change.added = shown[place.start : place.stop]
+        sides = reversed(shown[: place.start]), shown[place.stop :]
+        neighbours = [next(line for line in side if line.text.strip()) for side in sides]
+        change.anchors = [line for line in change.added if line.text.strip()] or neighbours
+        first = self._lines.index(shown[place.start])
+        between = self._lines[first : self._lines.index(shown[place.stop])]
+        change.inside = _inside(change.added, between, is_insertion=not hunk.old)
+        texts = _reindented(hunk, [line.text for line in change.added])
+        change.removed = [Line(shown[place.start].path, text, removed_by=change) for text in texts]
+        for line in change.added:
+            line.added_by = change
+        self._lines[first:first] = change.removed
+        return change
+
+
+def _places(hunk: Hunk, current: Text) -> list[tuple[Hunk, range]]:
+    """Find a hunk in one piece or, if other lines have come between its blocks, block by block."""
+    if (place := _place(hunk, current)) is not None:
+        return [(hunk, place)]
+    blocks = hunk.split()
+    found = [(b, place) for b in blocks if len(blocks) > 1 and (place := _place(b, current))]
+    lines = [index for _, place in found for index in place]
+    return found if len(found) == len(blocks) and len(lines) == len(set(lines)) else []
+
+
+def _place(hunk: Hunk, current: Text) -> range | None:
+    place = find_lines(hunk.after, hunk.new, current, hunk.before)
+    if place is None or place.start == 0 or place.stop == len(current.lines):
+        return None
+    lines = current.lines[place.start : place.stop]
+    has_grown = _goes_on(current, place) and not _goes_on(hunk.after, hunk.new)
+    return None if lines == hunk.removed or (has_grown and not hunk.old) else place
+
+
+def _goes_on(text: Text, lines: range) -> bool:
+    """Tell whether the next line is indented further, and so belongs to the same block."""
+    rows = text.rows_in(lines)
+    if not rows or rows.stop == len(text.rows):
+        return False
+    following = text.lines[text.line_of_row[rows.stop]]
+    return len(indent_of(following)) > least_indent(text.lines[lines.start : lines.stop])
+
+
+def _is_absent(hunk: Hunk, current: Text) -> bool:
+    """Tell whether the file has the hunk's old lines, and none of those that only it wrote."""
+    written = set(hunk.after.keys[hunk.new.start : hunk.new.stop]).difference(hunk.before.keys)
+    is_as_before = find_lines(hunk.before, hunk.old, current, hunk.after) is not None
+    return is_as_before and written.isdisjoint(current.rows)
+
+
+def _overlap(one: range, other: range) -> bool:
+    return one.start < other.stop and other.start < one.stop
+
+
+def _inside(own: list[Line], between: Iterable[Line], is_insertion: bool) -> list[Change]:
+    """List the changes whose lines are within a block of `own`, and not between two blocks."""
+    texts = [line.text for line in own]
+    starts, outermost = {own[index] for index in block_starts(texts)}, least_indent(texts)
+    inside: list[Change] = []
+    waiting: list[Line] = []
+
+    def deeper() -> list[Line]:
+        return waiting if waiting and len(indent_of(waiting[0].text)) > outermost else []
+
+    for line in (line for line in between if line.text.strip()):
+        if line.added_by:
+            waiting.append(line)
+            continue
+        inside += filter(None, (e.added_by for e in (deeper() if line in starts else waiting)))
+        waiting = []
+    return inside + [e.added_by for e in deeper() if e.added_by and is_insertion and own]
+
+
+def _reindented(hunk: Hunk, now: list[str]) -> list[str]:
+    """Indent a hunk's old lines as its new ones have been indented since."""
+    then, now = ([indent_of(x) for x in lines if x.strip()] for lines in (hunk.added, now))
+    pairs = zip(then, now if len(then) == len(now) else now[:1], strict=False)
+    indents = dict(reversed(list(pairs)))
+
+    def moved(line: str) -> str:
+        known = max((each for each in indents if line.startswith(each)), key=len, default=None)
+        return line if known is None or not line.strip() else indents[known] + line[len(known) :]
+
+    return list(map(moved, hunk.removed))
+
+
+def _joined(lines: list[str], original: str) -> str:
+    """Join lines with the original's byte order mark and line ends."""
+    is_crlf = 0 < original.count("\r\n") == original.count("\n")
+    ended = [line if line.endswith("\n") else line + "\n" for line in lines[:-1]] + lines[-1:]
+    text = (_BOM if original.startswith(_BOM) else "") + "".join(ended)
+    return text.replace("\r\n", "\n").replace("\n", "\r\n") if is_crlf else text

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from replay_tui.history.search import Match
     from replay_tui.history.spending import Spending
     from replay_tui.impact.grading.grades import Impact
+    from replay_tui.impact.triage.dependents import Dependent
     from replay_tui.impact.undo.result import Undo
     from replay_tui.importers.report import ImportReport
     from replay_tui.loop.analyzer import Analyzer
@@ -122,32 +123,53 @@ class Project:
         label: str,
         *,
         impact: Iterable[str] | None = None,
-        impact_from: Literal["downstream", "evidence"] = "downstream",
+        impact_from: Literal["downstream", "evidence", "changes"] = "downstream",
+        commit: str | None = None,
         command: str | None = None,
         summary: str | None = None,
         files: Iterable[str] = (),
         tags: Iterable[str] = (),
     ) -> operations.Fix:
-        """Record a fix. It impacts the nodes named in `impact`, or else what is downstream: all
-        of it or, from `evidence`, the steps graded above `order`."""
-        names = _listed(impact or ())
-        if impact_from not in ("downstream", "evidence"):
-            raise InputError(f"Impact is from downstream or from evidence, not {impact_from!r}.")
-        if impact is not None and impact_from == "evidence":
-            raise InputError("Name the impacted steps or take them from evidence, not both.")
+        """Record a fix. It impacts the nodes named in `impact`, or else all that is `downstream`,
+        the steps with `evidence` of depending on the target, or its `changes` and `escapes`.
 
-        def impacted(graph: Graph, target_id: str) -> list[str]:
+        `commit` is the one that mended it. Its own steps are left off the list.
+        """
+        names = _listed(impact or ())
+        if impact_from not in ("downstream", "evidence", "changes"):
+            choices = "from downstream, from evidence or from changes"
+            raise InputError(f"Impact is {choices}, not {impact_from!r}.")
+        if impact is not None and impact_from != "downstream":
+            raise InputError(f"Name the impacted steps or take them from {impact_from}, not both.")
+        meta = _meta(command, summary, files, tags)
+        meta["impactFrom"] = impact_from if impact is None else "named"
+        own: list[str] = []
+        if commit is not None:
+            meta["commit"], own = self.snapshot().steps_of_commit(commit)
+            meta["commitSteps"] = own
+        first = self._first_list(target, own) if impact_from == "changes" else []
+        meta["dependents"] = [each.to_json() for each in first]
+
+        def chosen(graph: Graph, target_id: str) -> list[str]:
             if impact is not None:
                 return [find_node(graph, name).id for name in names]
             if impact_from == "downstream":
                 return graph.downstream(target_id)
+            if impact_from == "changes":
+                return [find_node(graph, each.id).id for each in first]
             return [step.id for step in self.snapshot().grades(target_id).affected]
 
-        meta = _meta(command, summary, files, tags)
-        meta["impactFrom"] = impact_from if impact is None else "named"
+        def impacted(graph: Graph, target_id: str) -> list[str]:
+            return [step_id for step_id in chosen(graph, target_id) if step_id not in own]
+
         recorded = operations.add_fix(self._store, target, label, meta, impacted, self.now())
         self._remember(recorded.node)
         return recorded
+
+    def _first_list(self, target: str, without: list[str]) -> list[Dependent]:
+        from replay_tui.impact.triage.dependents import first_list
+
+        return first_list(self.impact(target), without)
 
     def _remember(self, fix: Node) -> None:
         from replay_tui.core.effects.actions import read_actions
@@ -321,7 +343,7 @@ class Project:
     def triage(self) -> TriageLists:
         from replay_tui.api.triage import TriageLists
 
-        return TriageLists(self._store, self.now)
+        return TriageLists(self._store, self.now, self.fix)
 
     def rescue(
         self,

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from replay_tui.blame.lines import Blamer, FileBlame, Place
     from replay_tui.blame.review import Review
     from replay_tui.core.effects.actions import Action, ActionReader
+    from replay_tui.core.repository.diffs import FileDiff
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.conversation import Conversation
     from replay_tui.history.digest import Digest, Week
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from replay_tui.history.summaries import RunSummaries
     from replay_tui.impact.grading.grades import Impact
     from replay_tui.impact.triage.lists import Triage
+    from replay_tui.impact.triage.suggestions import Suggester
     from replay_tui.impact.undo.result import Undo
 
 OnStep = Callable[[], None]
@@ -187,11 +189,6 @@ class Snapshot:
         """Tell whether every node is here that a list, perhaps of another moment, names."""
         named = (node_id for item in triage.items for node_id in item.step.node_ids)
         return triage.fix.id in self and all(node_id in self for node_id in named)
-
-    def brief(self, triage: Triage) -> str:
-        from replay_tui.impact.triage.brief import brief
-
-        return brief(self._graph, triage)
 
     # Queries. They walk much of the history, read the disk or ask git, so a UI uses a worker.
 
@@ -481,6 +478,42 @@ class Snapshot:
 
         with self._blamer() as blamer:
             return undo_run(blamer, self._store.root, naming.find_run(self._graph, name), check)
+
+    def brief(self, triage: Triage, on_step: OnStep = lambda: None) -> str:
+        from replay_tui.impact.triage.brief import Brief
+
+        # That of a fix whose step is missing still has its list.
+        target = triage.fix.fix_of
+        answer = self.impact(target, on_step=on_step).short_answer if target in self else None
+        with self._blamer() as blamer:
+            return Brief(blamer, self._store.root, triage, answer).text()
+
+    @contextmanager
+    def suggester(self, on_step: OnStep = lambda: None) -> Iterator[Suggester]:
+        from replay_tui.impact.triage.suggestions import Suggester
+
+        with self._blamer() as blamer:
+            yield Suggester(self._store, blamer, on_step)
+
+    def has_repository(self) -> bool:
+        return checkout_around(self._store.root) is not None
+
+    def commit_id(self, revision: str) -> str:
+        with self._blamer() as blamer:
+            return blamer.require_repository().commit(revision)
+
+    def commit_diff(self, revision: str) -> list[FileDiff]:
+        from replay_tui.core.repository.diffs import read_diff, resolve_range
+
+        with self._blamer() as blamer:
+            repository = blamer.require_repository()
+            return read_diff(repository, resolve_range(repository, revision))
+
+    def steps_of_commit(self, revision: str) -> tuple[str, list[str]]:
+        """Give a commit's id, and the steps that wrote its lines or that made it."""
+        view = self.show_commit(revision)
+        prompts = (prompt for run in view.runs for prompt in run.prompts)
+        return view.commit.id, [step_id for prompt in prompts for step_id in prompt.steps]
 
     def with_current_verdicts(self, lists: list[Triage]) -> list[Triage]:
         """Bring the verdicts of earlier lists up to date, without grading their steps again.

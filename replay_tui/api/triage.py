@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from itertools import islice
 
+from replay_tui.api.snapshot import Snapshot
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.text import one_line
 from replay_tui.core.effects.actions import read_actions
@@ -10,17 +12,21 @@ from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import ambiguous, find_node
 from replay_tui.core.model.events import Event
 from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.operations import Fix
 from replay_tui.core.store.store import Store
 from replay_tui.impact.grading.grades import Grade, Graded
-from replay_tui.impact.triage.brief import brief
+from replay_tui.impact.triage.dependents import Dependent, FixOrigin, changes_of
+from replay_tui.impact.triage.dismissals import dismiss_commit, restore_commit
 from replay_tui.impact.triage.lists import (
     VERDICTS,
     Triage,
     TriageVerdict,
+    brought_by,
     standing_verdicts,
     steps_to_triage,
     triage_of,
 )
+from replay_tui.impact.triage.suggestions import DEFAULT_LIMIT, Suggestions
 from replay_tui.impact.triage.verdicts import record_verdicts, undo_verdicts
 
 
@@ -30,8 +36,8 @@ class TriageLists:
     A fix is named like any node, or by the step that it fixes if that has only one.
     """
 
-    def __init__(self, store: Store, now: Callable[[], datetime]) -> None:
-        self._store, self._now = store, now
+    def __init__(self, store: Store, now: Callable[[], datetime], fix: Callable[..., Fix]) -> None:
+        self._store, self._now, self._fix = store, now, fix
         self._graded: tuple[Graph | None, dict[str, list[Graded]]] = (None, {})
 
     def all(self) -> list[Triage]:
@@ -45,8 +51,9 @@ class TriageLists:
         return self._lists(graph, [_find_fix(graph, fix)], on_step)[0]
 
     def brief(self, fix: str) -> str:
-        """Say in Markdown what was wrong, what to redo in which order, and why."""
-        return brief(self._store.graph(), self.show(fix))
+        """Say in Markdown what was wrong, where that code is now, what to redo, and the checks."""
+        triage = self.show(fix)
+        return self._snapshot().brief(triage)
 
     def record(
         self,
@@ -70,7 +77,8 @@ class TriageLists:
         if not step_ids and grade is None:
             raise InputError("Name the steps that the verdict is for, or a grade.")
         ids = list(dict.fromkeys(step_ids))
-        return record_verdicts(self._store, triage.fix.id, ids, verdict, note, self._now())
+        brings = self._to_bring(triage, ids) if verdict == "redo" and triage.is_from_changes else {}
+        return record_verdicts(self._store, triage.fix.id, ids, verdict, note, brings, self._now())
 
     def undo(self, fix: str, steps: Iterable[str] = ()) -> list[Event]:
         """Take back the steps' verdicts or, with no step, those that were given last."""
@@ -78,6 +86,46 @@ class TriageLists:
         return undo_verdicts(
             self._store, triage.fix.id, self._items_named(triage, steps), self._now()
         )
+
+    def suggest(self, range: str | None = None, *, limit: int | None = None) -> Suggestions:
+        """Find commits that look like bug fixes and change a step's lines, newest first.
+
+        `range` is `A..B` or one commit. With neither it nor a `limit`, the search stops at 20.
+        """
+        if limit is not None and limit < 1:
+            raise InputError(f"A limit is at least 1, not {limit}.")
+        limit = limit or (None if range else DEFAULT_LIMIT)
+        with self._snapshot().suggester() as suggester:
+            found = tuple(islice(suggester.waiting(range), limit))
+            return Suggestions(found, limit, suggester.has_more, tuple(suggester.unread))
+
+    def record_commit(self, commit: str) -> Fix:
+        """Record a commit as a fix, from `changes`, of the first step that is suggested for it."""
+        with self._snapshot().suggester() as suggester:
+            suggestion = suggester.to_record(commit)
+        step, label = suggestion.steps[0], suggestion.label
+        return self._fix(step, label, impact_from="changes", commit=suggestion.commit.id)
+
+    def dismiss_commit(self, commit: str) -> Event:
+        """Stop suggesting a commit."""
+        return dismiss_commit(self._store, self._snapshot().commit_id(commit), self._now())
+
+    def restore_commit(self, commit: str) -> Event:
+        """Take back the dismissal of a commit."""
+        return restore_commit(self._store, self._snapshot().commit_id(commit), self._now())
+
+    def _to_bring(self, triage: Triage, step_ids: list[str]) -> dict[str, tuple[Dependent, ...]]:
+        """Find the `changes` of each step that has not brought them in before."""
+        snapshot, own = self._snapshot(), FixOrigin.of(triage.fix).commit_steps
+        verdicts = standing_verdicts(self._store.ledger())[triage.fix.id]
+        return {
+            step_id: tuple(changes_of(snapshot.impact(step_id), without=own))
+            for step_id in step_ids
+            if brought_by(verdicts[step_id]) is None
+        }
+
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self._store, self._store.graph(), self._now)
 
     def _lists(self, graph: Graph, fixes: list[Node], on_step: Callable[[], None]) -> list[Triage]:
         # Read once, since another thread may be grading another graph.

@@ -80,10 +80,13 @@ class CommitContents:
         standing = (key for key in self._cache if key.partition("/")[0] in states)
         self._cache.save({*keys, *standing}, self._graph)
 
-    def _key(self, commit: Commit, path: str) -> str:
+    def state_at(self, commit: Commit) -> str:
+        """Give a hash of all in the history that can bear on the lines of a commit."""
         starts, states = self._history
-        state = states[bisect_right(starts, (commit.committed_at + _CLOCK_SLACK).timestamp())]
-        return f"{state}/{digest(commit.id, path)}"
+        return states[bisect_right(starts, (commit.committed_at + _CLOCK_SLACK).timestamp())]
+
+    def _key(self, commit: Commit, path: str) -> str:
+        return f"{self.state_at(commit)}/{digest(commit.id, path)}"
 
     @cached_property
     def _history(self) -> tuple[list[float], list[str]]:

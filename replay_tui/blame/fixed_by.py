@@ -1,7 +1,7 @@
 """`blame --fixed-by`: from a bug fix to the steps that wrote the lines which it changed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from replay_tui.blame.lines import BlamedLine, Blamer
@@ -54,7 +54,9 @@ class FixedBy:
         }
 
 
-def fixed_by(blamer: Blamer, revision: str) -> FixedBy:
+def fixed_by(
+    blamer: Blamer, revision: str, is_wanted: Callable[[FileDiff], bool] = lambda file: True
+) -> FixedBy:
     repository = blamer.require_repository()
     commit = repository.commit(revision)
     parent = first_parent(repository, commit)
@@ -62,7 +64,7 @@ def fixed_by(blamer: Blamer, revision: str) -> FixedBy:
     around: list[tuple[str | None, SourceLine]] = []
     notes: list[str] = []
     for file in read_diff(repository, DiffRange(revision, parent, commit)):
-        if not (parent and file.old_path and file.hunks):
+        if not (parent and file.old_path and file.hunks and is_wanted(file)):
             continue
         try:
             version = blamer.read(file.old_path, parent)

@@ -39,10 +39,11 @@ class Audit:
     def is_a_matter(self) -> bool:
         """Tell whether the audit is worth listing and recalling.
 
-        Passes, policy changes, `forget` and findings that nobody has reviewed have events too.
+        Passes, policy changes, `forget`, dismissed commits and unreviewed findings have events too.
         """
         return any(
-            e.subject_kind not in ("pass", "policy", "forget", "finding") for e in self.claims
+            e.subject_kind not in ("pass", "policy", "forget", "finding", "suggestion")
+            for e in self.claims
         )
 
     @property

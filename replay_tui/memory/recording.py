@@ -22,7 +22,7 @@ from replay_tui.core.store.store import Store
 from replay_tui.memory.event_stores import EventStores
 
 # These steer the product, so they come only from its own commands and never from a file.
-_RESERVED_SUBJECTS = ("pass", "policy", "forget")
+_RESERVED_SUBJECTS = ("pass", "policy", "forget", "suggestion")
 _NOT_BLANK = re.compile(r"[^\s\ufeff]")
 _SET_BY_THE_STORE = ("transaction_time", "first_recorded_at", "carried")
 

@@ -43,6 +43,7 @@ _POLL_SECONDS = 0.25
 _QUIET_SECONDS = 0.15
 _SECONDS_BETWEEN_LISTS = 1
 _MOST_THREADS = 32
+_IN_NO_HURRY = ("triage", "write", "suggest")
 
 
 @dataclass
@@ -156,7 +157,7 @@ class Explorer(OrderedKeys):
         """Pause while a person is waiting for other work, since Python runs one thread at once."""
         stop_if_cancelled()
         while time.monotonic() - self.last_key_at < _QUIET_SECONDS or any(
-            worker.is_running and worker.group not in ("triage", "write") for worker in self.workers
+            worker.is_running and worker.group not in _IN_NO_HURRY for worker in self.workers
         ):
             time.sleep(_QUIET_SECONDS / 4)
             stop_if_cancelled()

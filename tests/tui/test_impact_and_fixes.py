@@ -28,8 +28,8 @@ async def test_from_a_bad_line_to_the_step_that_wrote_it_and_back_out(sample):
 async def test_the_fix_form_takes_evidence_only_or_a_hand_picked_set(sample):
     graded = [step.id for step in sample.impact("last:7").steps if step.grade != "order"]
     async with explore(sample, node_id=node_id(sample, "last:7")) as pilot:
-        await press(pilot, "f", "=by evidence", "ctrl+t", "enter")
-        await press(pilot, "f", "=by hand", "ctrl+t", "tab", "tab", "space", "enter")
+        await press(pilot, "f", "=by evidence", "ctrl+t", "ctrl+t", "enter")
+        await press(pilot, "f", "=by hand", "ctrl+t", "ctrl+t", "tab", "tab", "space", "enter")
     for label, source, ids in (
         ("by evidence", "evidence", graded),
         ("by hand", "named", graded[1:]),

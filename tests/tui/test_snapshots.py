@@ -8,6 +8,7 @@ from pytest_textual_snapshot import SVGImageExtension
 from replay_tui import Project, ReplayRequest
 from replay_tui.tui.app import Explorer
 from replay_tui.tui.opening import Opening
+from tests.impact.triage.support import mend_rate, started, with_chain
 from tests.support import NOW
 from tests.tui.support import press, settle
 
@@ -83,6 +84,15 @@ def test_sample(looks_right, sample, view):
 @pytest.mark.parametrize("screen", ["history", "fixes", "findings", "compare", "memory", "code"])
 def test_empty(looks_right, project, screen):
     assert looks_right(project, screen=screen)
+
+
+@pytest.mark.parametrize("keys", ["", "ar"], ids=["suggested", "opened"])
+def test_fix_from_git(looks_right, project, keys):
+    shop = with_chain(started(project))
+    shop.replace("receipt.py", "To pay:", "To pay")
+    shop.commit("Fix the receipt's layout")
+    mend_rate(shop)
+    assert looks_right(project, keys, screen="fixes")
 
 
 def test_plain_graph(looks_right, project):

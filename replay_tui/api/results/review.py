@@ -3,8 +3,11 @@
 from replay_tui.blame.review import Request, Review, ReviewedFile, ReviewedHunk, RunFinding
 from replay_tui.blame.review_checks import HunkCheck
 from replay_tui.blame.review_report import Item, as_markdown, headline, sections, traced_hunks
+from replay_tui.core.repository.diffs import FileDiff, Hunk
 
 __all__ = [
+    "FileDiff",
+    "Hunk",
     "HunkCheck",
     "Item",
     "Request",

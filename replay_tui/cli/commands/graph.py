@@ -66,10 +66,12 @@ def link(invocation: Invocation, source: str, target: str) -> None:
 )
 @click.option(
     "--impact-from",
-    type=click.Choice(["downstream", "evidence"]),
+    type=click.Choice(["downstream", "evidence", "changes"]),
     default="downstream",
-    help="All that is downstream, or only the steps graded above order.",
+    help="All that is downstream; the steps graded above order; or the changes that rest on it "
+    "directly, where a redo brings in more.",
 )
+@click.option("--commit", metavar="REV", help="The commit that mended it. Its steps are left out.")
 @click.option("--no-auto-impact", is_flag=True, help="Impact no node but those named.")
 @click.pass_obj
 def fix(

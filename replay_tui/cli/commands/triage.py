@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import click
 
 from replay_tui.api.errors import InputError
-from replay_tui.api.results.impact import GRADES, VERDICTS, Grade, Triage
+from replay_tui.api.results.impact import DEFAULT_LIMIT, GRADES, VERDICTS, Grade, Triage
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, one_line
 from replay_tui.cli.commands.impact import graded_lines
+from replay_tui.cli.commands.suggestions import DECISIONS, decide, list_suggestions
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, node_line, node_text, styled
 
@@ -26,6 +27,17 @@ from replay_tui.cli.output import dim, node_line, node_text, styled
 )
 @click.option("--note", default="", help="Why.")
 @click.option("--format", "layout", type=click.Choice(["markdown"]), help="Print a brief.")
+@click.option(
+    "--suggest",
+    is_flag=True,
+    help="List the commits that look like fixes of steps. Give a RANGE instead of FIX, or none.",
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    help=f"Stop at this many suggestions. Without a RANGE, the default is {DEFAULT_LIMIT}.",
+)
+@click.option("--record", is_flag=True, help="With --suggest COMMIT: record it as a fix.")
 @click.pass_obj
 def triage(
     invocation: Invocation,
@@ -36,14 +48,32 @@ def triage(
     grade: Grade | None,
     note: str,
     layout: str | None,
+    suggest: bool,
+    limit: int | None,
+    record: bool,
     **flags: bool,
 ) -> None:
-    """List the fixes or one fix's steps, or record verdicts on them."""
+    """List the fixes or one fix's steps, record verdicts on them, or suggest fixes from git.
+
+    `--suggest COMMIT` takes `--record`, `--dismiss`, or `--undo` to take a dismissal back.
+    """
     project = invocation.project()
     lists = project.triage
     verdicts = [verdict for verdict in VERDICTS if flags[verdict]]
     is_recording = bool(steps or verdicts or undo or grade or note)
-    if fix is None:
+    if suggest:
+        chosen = [*verdicts, *(["record"] if record else []), *(["undo"] if undo else [])]
+        if steps or grade or note or layout or chosen not in ([], *([each] for each in DECISIONS)):
+            raise InputError(
+                "--suggest takes one range, and one of --record, --dismiss and --undo."
+            )
+        if chosen:
+            decide(invocation, fix, chosen[0])
+        else:
+            list_suggestions(invocation, fix, limit)
+    elif record or limit:
+        raise InputError("--record and --limit go with --suggest.")
+    elif fix is None:
         if is_recording or layout:
             raise InputError("Name a fix. `replay-tui triage` lists them.")
         every = lists.all()
@@ -53,6 +83,7 @@ def triage(
     elif is_recording:
         if len(verdicts) + undo != 1 or (undo and grade):
             raise InputError("Give one of --keep, --redo, --done, --dismiss and --undo.")
+        before = lists.show(fix)
         events = (
             lists.undo(fix, steps)
             if undo
@@ -60,7 +91,7 @@ def triage(
         )
         after = lists.show(fix)
         verb = "Took back" if undo else "Recorded"
-        said = f"{verb} {count_of(len(events), 'verdict')}. {_left(after)}."
+        said = f"{verb} {count_of(len(events), 'verdict')}. {_growth(before, after)}{_left(after)}."
         invocation.respond(
             after.to_json() | {"events": [e.to_json() for e in events]}, lambda: [said]
         )
@@ -72,6 +103,12 @@ def triage(
         invocation.respond(one.to_json(), lambda: _item_lines(project.snapshot(), one))
 
 
+def _growth(before: Triage, after: Triage) -> str:
+    more = len(after.items) - len(before.items)
+    verb = "joined" if more > 0 else "left"
+    return f"{count_of(abs(more), 'step')} {verb} the list. " if more else ""
+
+
 def _left(one: Triage) -> str:
     return f"{one.open} of {len(one.items)} to do" if one.open else "Settled"
 
@@ -79,6 +116,7 @@ def _left(one: Triage) -> str:
 def _fix_lines(snapshot: Snapshot, every: Sequence[Triage]) -> Iterator[str]:
     if not every:
         yield "No fixes yet. `replay-tui fix STEP LABEL` records one."
+        yield "`replay-tui triage --suggest` finds commits that look like fixes."
     for one in every:
         yield f"{node_line(snapshot, one.fix)}  {dim(_left(one))}"
 

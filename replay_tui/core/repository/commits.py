@@ -45,9 +45,17 @@ def list_commits(
     With `paths`, most of those that changed none of them are left out.
     """
     tips = [*_BRANCHES, repository.head] if repository.head else _BRANCHES
-    age = [f"--max-age={max(int(since.timestamp()), 0)}"] if since else []
+    age = _not_before(since)
     narrowed = _literal(paths) if len(paths) <= _MOST_PATHS_IN_A_COMMAND else []
     return _listed(repository, "--full-history", "--reverse", *age, *tips, "--", *narrowed)
+
+
+def commits_in(
+    repository: Repository, base: str | None, head: str, since: datetime | None
+) -> list[Commit]:
+    """List the commits that `head` has and `base` lacks, newest first and without merges."""
+    without = [f"^{base}"] if base else []
+    return _listed(repository, "--no-merges", *_not_before(since), head, *without, "--")
 
 
 def changed_files(repository: Repository, commits: Iterable[Commit]) -> dict[str, dict[str, str]]:
@@ -120,6 +128,10 @@ def _commit(name: str, parents: str, time: str, author: str, subject: str, messa
     committed_at = datetime.fromtimestamp(int(time or 0), UTC)
     checkpoints = tuple(dict.fromkeys(_TRAILER.findall(message)))
     return Commit(name, tuple(parents.split()), committed_at, author, subject, checkpoints)
+
+
+def _not_before(since: datetime | None) -> list[str]:
+    return [f"--max-age={max(int(since.timestamp()), 0)}"] if since else []
 
 
 def _literal(paths: Iterable[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """A fix's list: the steps that it impacts, and what a person has decided about each."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
@@ -14,6 +14,7 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.ledger import Ledger
 from replay_tui.impact.grading.downstream import impact_of
 from replay_tui.impact.grading.grades import GRADES, Graded, Reason
+from replay_tui.impact.triage.dependents import Dependent, FixOrigin, is_from_changes
 
 TriageVerdict = Literal["keep", "redo", "done", "dismiss"]
 VERDICTS: tuple[TriageVerdict, ...] = get_args(TriageVerdict)
@@ -28,6 +29,8 @@ class VerdictData(Model, extra="ignore"):
     note: str = ""
     batch: int = 0
     """The same for verdicts that were given at once, so that they can be taken back at once."""
+    brings: tuple[Dependent, ...] | None = None
+    """For a step's first `redo` on a list from `changes`: the step's own `changes`."""
 
 
 RecordedVerdict = tuple[Event, VerdictData]
@@ -42,6 +45,8 @@ class Item:
     note: str
     fixed_by: str | None
     """A later fix of the step itself, which settles a `redo`."""
+    depth: int = 0
+    """How many verdicts `redo` it took to bring the step in."""
 
     @property
     def is_open(self) -> bool:
@@ -82,7 +87,10 @@ def group_items(items: Iterable[Item]) -> ItemGroups:
 
 @dataclass(frozen=True)
 class Triage:
-    """A fix and its list: worst first, and within a grade in the order of events."""
+    """A fix and its list: worst first, and within a grade in the order of events.
+
+    A list from `changes` is in the order of events, with what a `redo` brought in after its step.
+    """
 
     fix: Node
     items: tuple[Item, ...]
@@ -90,6 +98,10 @@ class Triage:
     @property
     def open(self) -> int:
         return sum(item.is_open for item in self.items)
+
+    @property
+    def is_from_changes(self) -> bool:
+        return is_from_changes(self.fix)
 
     @property
     def groups(self) -> ItemGroups:
@@ -118,14 +130,20 @@ def standing_verdicts(ledger: Ledger) -> dict[str, dict[str, list[RecordedVerdic
 def steps_to_triage(
     actions: ActionReader, fix: Node, on_step: Callable[[], None] = lambda: None
 ) -> list[Graded]:
-    """Grade the steps that a fix names, and add the affected steps of other runs."""
+    """Grade the steps that a fix names, and add the affected steps of other runs.
+
+    A list from `changes` needs none, since its steps were recorded with their reasons.
+    """
+    if is_from_changes(fix):
+        return []
     graph = actions.graph
     graded = {step.id: step for step in impact_of(actions, fix, on_step).steps}
     ids = dict.fromkeys(graph.in_order(graph.targets(fix.id, "impact")))
     if fix.text("impactFrom") != "named" and fix.fix_of in graph:
         own_run = graph[fix.fix_of].run
         ids |= {i: None for i, s in graded.items() if s.is_affected and graph[i].run != own_run}
-    steps = (graded.get(node_id) or Graded(node_id, _NAMED, (None,)) for node_id in ids)
+    own = FixOrigin.of(fix).commit_steps
+    steps = (graded.get(i) or Graded(i, _NAMED, (None,)) for i in ids if i not in own)
     return sorted(steps, key=lambda step: GRADES.index(step.grade))
 
 
@@ -139,12 +157,48 @@ def triage_of(
     graph: Graph, fix: Node, steps: Sequence[Graded], verdicts: dict[str, list[RecordedVerdict]]
 ) -> Triage:
     """Make a fix's list from its graded steps and the verdicts that stand."""
+    listed = _opened(graph, fix, verdicts) if is_from_changes(fix) else [(s, 0) for s in steps]
     items = []
-    for step in steps:
+    for step, depth in listed:
         given = verdicts.get(step.id)
         data = given[-1][1] if given else VerdictData(verdict=None)
         later = (
             f.id for f in graph.fixes_of(step.id) if graph.position(f.id) > graph.position(fix.id)
         )
-        items.append(Item(step, data.verdict, data.note, next(later, None)))
+        items.append(Item(step, data.verdict, data.note, next(later, None), depth))
     return Triage(fix, tuple(items))
+
+
+def brought_by(given: Sequence[RecordedVerdict]) -> tuple[Dependent, ...] | None:
+    """Give what the first of a step's verdicts `redo` brought in, or None if it has had none."""
+    return next((data.brings for _, data in given if data.brings is not None), None)
+
+
+def _opened(
+    graph: Graph, fix: Node, verdicts: dict[str, list[RecordedVerdict]]
+) -> list[tuple[Graded, int]]:
+    """Follow the verdicts `redo` out from a fix's first list, and give each step with its depth.
+
+    A step that several have brought in is listed once, as near to the fix as it can be.
+    """
+    recorded = {each.id: each for each in FixOrigin.of(fix).dependents}
+    first = [recorded.get(i) or Dependent(id=i) for i in graph.targets(fix.id, "impact")]
+    waiting = deque((each, fix.fix_of) for each in first)
+    seen, behind = {fix.fix_of}, defaultdict(list)
+    while waiting:
+        each, source = waiting.popleft()
+        if each.id in seen or each.id not in graph:
+            continue
+        seen.add(each.id)
+        behind[source].append(each.graded(source, is_direct=source == fix.fix_of))
+        given = verdicts.get(each.id, [])
+        # What a step brought in stays once the step is done, and goes if it is kept after all.
+        last = next((d.verdict for _, d in reversed(given) if d.verdict != "done"), None)
+        if last == "redo":
+            waiting += ((brought, each.id) for brought in brought_by(given) or ())
+    listed, stack = [], [(step, 0) for step in reversed(behind[fix.fix_of])]
+    while stack:
+        step, depth = stack.pop()
+        listed.append((step, depth))
+        stack += ((each, depth + 1) for each in reversed(behind[step.id]))
+    return listed

@@ -1,6 +1,6 @@
 """Recording triage verdicts, and taking them back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from replay_tui.core.base.errors import InputError
@@ -8,6 +8,7 @@ from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.model.events import Event, EventType
 from replay_tui.core.store.ledger import Entry
 from replay_tui.core.store.store import Store
+from replay_tui.impact.triage.dependents import Dependent
 from replay_tui.impact.triage.lists import (
     RecordedVerdict,
     TriageVerdict,
@@ -24,13 +25,19 @@ def record_verdicts(
     step_ids: Sequence[str],
     verdict: TriageVerdict,
     note: str,
+    brings: Mapping[str, tuple[Dependent, ...]],
     now: datetime,
 ) -> list[Event]:
+    """Give the steps one verdict. `brings` has, by step, what joins the list with it."""
     with store.lock():
         ledger = store.ledger()
         standing = standing_verdicts(ledger)[fix_id]
         data = VerdictData(verdict=verdict, note=Redactor().text(note), batch=len(ledger.events))
-        return ledger.append([_entry(fix_id, i, data, standing[i]) for i in step_ids], now)
+        entries = [
+            _entry(fix_id, i, data.model_copy(update={"brings": brings.get(i)}), standing[i])
+            for i in step_ids
+        ]
+        return ledger.append(entries, now)
 
 
 def undo_verdicts(store: Store, fix_id: str, step_ids: Sequence[str], now: datetime) -> list[Event]:

@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from replay_tui.api.results.impact import Graded, Impact
+from replay_tui.api.results.impact import Graded, Impact, first_list
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.dialogs.dialog import Dialog
@@ -20,9 +20,14 @@ from replay_tui.tui.render.reasons import grade_text
 from replay_tui.tui.themes import Palette, palette_of
 from replay_tui.tui.widgets.items import ItemList
 
-ImpactFrom = Literal["downstream", "evidence", "named"]
+ImpactFrom = Literal["changes", "downstream", "evidence", "named"]
 _CHOICES: tuple[ImpactFrom, ...] = get_args(ImpactFrom)
-_NAMES = {"downstream": "All downstream", "evidence": "Evidence only", "named": "Hand-picked"}
+_NAMES = {
+    "changes": "Direct changes",
+    "downstream": "All downstream",
+    "evidence": "Evidence only",
+    "named": "Hand-picked",
+}
 
 
 @dataclass(frozen=True)
@@ -46,9 +51,12 @@ class FixForm(Dialog[FixRequest]):
         )
         self._snapshot, self._target = snapshot, snapshot[target_id]
         self._steps: tuple[Graded, ...] = ()
+        self._direct: tuple[Graded, ...] = ()
         self._preview = ItemList[Graded]("preview", self._row, lambda step: step.id)
         self._preview.placeholder = "Grading…"
-        self._choice: ImpactFrom = "downstream"
+        # A step that was added by hand has no recorded edit for later changes to rest on.
+        self._choices = _CHOICES if self._target.kind else _CHOICES[1:]
+        self._choice = self._choices[0]
         self._chosen: dict[ImpactFrom, set[str]] = {choice: set() for choice in _CHOICES}
         self._is_graded = False
 
@@ -60,15 +68,23 @@ class FixForm(Dialog[FixRequest]):
         yield self._preview
 
     def on_mount(self) -> None:
-        self._preview.show(self._steps)
         self.action_choose(self._choice)
 
     def take(self, impact: Impact, downstream: Iterable[str]) -> None:
         """Fill the preview, which is worked out while the person types."""
-        self._steps, self._is_graded = impact.steps, True
+        first = first_list(impact) if "changes" in self._choices else []
+        direct = {each.id: each.graded(impact.target, is_direct=True) for each in first}
+        graded = {step.id for step in impact.steps}
+        others = (step for step in direct.values() if step.id not in graded)
+        self._steps, self._direct = (*impact.steps, *others), tuple(direct.values())
+        self._is_graded = True
         affected = {step.id for step in impact.affected}
-        self._chosen = {"downstream": set(downstream), "evidence": affected, "named": affected}
-        self._preview.placeholder = "Nothing comes after this step."
+        self._chosen = {
+            "changes": set(direct),
+            "downstream": set(downstream),
+            "evidence": affected,
+            "named": affected,
+        }
         if self._preview.is_attached and self.is_mounted:
             self.on_mount()
 
@@ -84,20 +100,26 @@ class FixForm(Dialog[FixRequest]):
         return row if is_in else Text(row.plain, palette.faint)
 
     def action_choose(self, choice: ImpactFrom) -> None:
+        if choice != self._choice and choice != "named":
+            self._preview.show(())  # The cursor starts at the top again.
         self._choice = choice
         options = (
             f"[b $primary]● {_NAMES[each]}[/]"
             if each == choice
             else f"[@click=screen.choose('{each}')]○ {_NAMES[each]}[/]"
-            for each in _CHOICES
+            for each in self._choices
         )
         self.query_one("#choices", Static).update(Content.from_markup("   ".join(options)))
         count = count_of(len(self._chosen[choice]), "step") if self._is_graded else "…"
         self._preview.border_title = f"Impacts {count}"
-        self._preview.refresh()
+        if self._is_graded:
+            nothing = "No later change rests on" if choice == "changes" else "Nothing comes after"
+            self._preview.placeholder = f"{nothing} this step."
+        self._preview.show(self._direct if choice == "changes" else self._steps)
 
     def action_turn(self) -> None:
-        self.action_choose(_CHOICES[(_CHOICES.index(self._choice) + 1) % len(_CHOICES)])
+        choices = self._choices
+        self.action_choose(choices[(choices.index(self._choice) + 1) % len(choices)])
 
     def action_pick(self) -> None:
         if step := self._preview.item:

@@ -11,6 +11,7 @@ from replay_tui.tui.render.reasons import grade_text
 from replay_tui.tui.themes import BOLD, Palette
 
 _BAR_WIDTH = 10
+_DEEPEST = 4
 _ROOM_FOR_REASONS = 90
 _VERDICTS = {
     "fixed": ("✓ fixed", "success"),
@@ -53,6 +54,8 @@ def item_row(snapshot: Snapshot, fix: Node, item: Item, palette: Palette, width:
         number = snapshot.number_beside(item.step.id, fix.fix_of)
         name, reason = Text(f"{number:>7} ", palette.muted), Text()
     reason = reason and fitted(reason, width * 3 // 10, pad=True)
+    if item.depth:
+        name += Text(f"{'  ' * (min(item.depth, _DEEPEST) - 1)}└ ", palette.muted)
     room = width - lead.cell_len - name.cell_len
     step = step_text(
         snapshot[item.step.id], palette, room - (reason.cell_len + 2 if reason else 0), aligned=True

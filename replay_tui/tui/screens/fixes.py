@@ -12,12 +12,14 @@ from textual.content import Content
 from replay_tui.api.results.history import Row
 from replay_tui.api.results.impact import Impact, Item, Triage, TriageVerdict
 from replay_tui.api.results.memory import Event
+from replay_tui.api.results.nodes import Fix
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui import highlight
+from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.parts import step_text
 from replay_tui.tui.render.triage import fix_row, item_row
-from replay_tui.tui.screens.view import View
+from replay_tui.tui.screens.fixes_suggestions import SuggestingView
 from replay_tui.tui.state import State
 from replay_tui.tui.themes import Palette, palette_of
 from replay_tui.tui.widgets.detail_pane import DetailPane
@@ -25,13 +27,18 @@ from replay_tui.tui.widgets.items import ItemList
 from replay_tui.tui.widgets.row_list import RowList
 
 _KEYS: dict[TriageVerdict, str] = {"keep": "o", "redo": "r", "done": "x", "dismiss": "d"}
+_NO_IMPACT = "This fix impacts no step."
+_NOTHING_RESTS = "No later change rests on this step. y copies the brief."
+_ON_A_LIST = ("judge", "judge_grade", "undo", "note", "copy", "lines", "turn")
 
 
-class FixesScreen(View):
+class FixesScreen(SuggestingView):
     NAME = "Fixes"
     AUTO_FOCUS = "#items"
     LEGEND = (*highlight.GRADE_LEGEND, ("↻ redo", "open until it is done, or has a fix of its own"))
     BINDINGS: ClassVar[list[BindingType]] = [
+        # Listed again, since a key that a subclass binds hides the base's binding of it.
+        *SuggestingView.BINDINGS,
         *(
             Binding(key, f"judge('{verdict}')", verdict, id=verdict)
             for verdict, key in _KEYS.items()
@@ -49,6 +56,7 @@ class FixesScreen(View):
         Binding("u", "undo", "undo", tooltip="take back the latest verdict", id="undo"),
         Binding("n", "note", "redo, with a note", show=False, id="note"),
         Binding("y", "copy", "brief", tooltip="copy a brief for an agent", id="copy_brief"),
+        Binding("b", "lines", "show its lines in today's code", show=False, id="item_lines"),
         Binding("right_square_bracket", "turn(1)", "next fix", show=False, id="next_fix"),
         Binding("left_square_bracket", "turn(-1)", "previous fix", show=False, id="previous_fix"),
         Binding("enter", "open", "show the step in History", show=False, id="open_step"),
@@ -59,9 +67,22 @@ class FixesScreen(View):
         self.items = ItemList[Item]("items", self._item_row, lambda item: item.step.id)
         self.detail = DetailPane(tab="Impact")
         self.fixes.border_title, self.fixes.border_subtitle = "Fixes", Content("[ ] another fix")
-        self.items.placeholder = "This fix impacts no step."
         self._listed: Triage | None = None
+        self._awaited = ""
+        """A fix that has just been recorded, to go to once its list is there."""
         yield from (self.fixes, self.items, self.detail)
+        yield from self.compose_suggestions()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if self.has_notice:
+            return False
+        if action == "stop_search":
+            return self.is_searching
+        if action in self.OWN_ACTIONS:
+            return self.is_suggesting
+        if action == "switch":
+            return bool(self.state.triage)
+        return not (self.is_suggesting and action in _ON_A_LIST)
 
     def _item_row(self, item: Item, palette: Palette, width: int) -> Text:
         assert self._listed is not None
@@ -74,19 +95,43 @@ class FixesScreen(View):
             self.fixes.seek(lambda triage: triage.open > 0, 0)
         # At once, and not when the list says that it has moved: the old items may be gone.
         self._describe()
+        self.list_suggestions()
+        if self.fixes.seek(lambda triage: triage.fix.id == self._awaited, 0):
+            self._awaited = ""
+            self.set_suggesting(False)
+
+    def choose_panes(self) -> None:
+        state, has_offer = self.state, self.has_suggestions or self.is_searching
+        if state.error:
+            return
         if state.ledger_error:
             self.show_notice("The ledger cannot be read", state.ledger_error, is_error=True)
-        elif not state.snapshot.counts.fixes:
+        elif state.triage:
+            self.fixes.styles.height = self.fixes.count + 2
+            self.show_panes()
+            self.set_suggesting(self.is_suggesting and has_offer)
+        elif state.snapshot.counts.fixes and not self.is_suggesting:
+            self.show_notice("Grading…", "Each fix's later steps are being examined.")
+        elif has_offer:
+            self.show_panes()
+            self.set_suggesting(True)
+        else:
+            self.set_suggesting(False)
             self.show_notice(
                 "No fixes yet",
                 "In History, move to a step that was wrong and press f.",
                 ("1", "History"),
             )
-        elif not state.triage:
-            self.show_notice("Grading…", "Each fix's later steps are being examined.")
-        else:
-            self.fixes.styles.height = self.fixes.count + 2
-            self.show_panes()
+
+    def show_fix(self, fix: Fix) -> None:
+        self.tell(f"Recorded the fix. It impacts {count_of(len(fix.impact), 'step')}.")
+        if fix.impact or not self.suggestions.rows:
+            self._awaited = fix.node.id
+            self.show(self.state)
+
+    def on_descendant_focus(self) -> None:
+        if self.focused is self.suggestions:
+            self.set_suggesting(True)
 
     def clear(self) -> None:
         self._listed = None
@@ -96,6 +141,7 @@ class FixesScreen(View):
 
     @on(RowList.Moved)
     def _describe(self) -> None:
+        self.describe_commit()
         triage = self.fixes.item
         if triage is None:
             if self._listed is not None:
@@ -107,6 +153,9 @@ class FixesScreen(View):
         marked = highlight.of_impact(
             self.snapshot, Impact(triage.fix.fix_of, (item.step,) if item else ())
         )
+        if item and triage.is_from_changes and self.detail.tab in ("Impact", "Detail"):
+            # Only a name can be shown on both sides. Without one, the step itself says more.
+            self.detail.tab = "Impact" if item.step.reasons[0].later else "Detail"
         row = Row("node", item.step.id, 0) if item else None
         self.detail.describe(self.snapshot, row, marked)
 
@@ -121,6 +170,7 @@ class FixesScreen(View):
         ):
             rows += [heading, *items] if items else []
         self.items.show(rows)
+        self.items.placeholder = _NOTHING_RESTS if triage.is_from_changes else _NO_IMPACT
         target = (
             snapshot[triage.fix.fix_of].label if triage.fix.fix_of in snapshot else "a missing step"
         )
@@ -133,7 +183,12 @@ class FixesScreen(View):
     def action_judge(self, verdict: TriageVerdict, note: str = "") -> None:
         if (triage := self.fixes.item) and (item := self.items.item):
             record = self.project.triage.record
-            self.write(partial(record, triage.fix.id, verdict, [item.step.id], note=note))
+            write = partial(record, triage.fix.id, verdict, [item.step.id], note=note)
+            if verdict == "redo" and triage.is_from_changes:
+                self.tell("Finding what rests on it…")
+                self.write(write, lambda _: self.app.clear_notifications())
+            else:
+                self.write(write)
             self.items.seek(
                 lambda other: other.verdict is None and other is not item, self.items.cursor
             )
@@ -170,13 +225,29 @@ class FixesScreen(View):
 
     def action_copy(self) -> None:
         if triage := self.fixes.item:
-            self.copy(self.snapshot.brief(triage), "the brief")
+            self.tell("Writing the brief…")
+            write = partial(self.snapshot.brief, triage, stop_if_cancelled)
+            self.in_background("brief", write, lambda brief: self.copy(brief, "the brief"))
+
+    def action_lines(self) -> None:
+        def show(step_id: str, spans: dict[str, list[range]]) -> None:
+            if not spans:
+                self.tell("No line that this step wrote stands in the working tree.")
+            elif self.is_active:
+                self.post_message(self.ShowLines(step_id, spans))
+
+        if item := self.items.item:
+            find = partial(self.snapshot.standing_lines, item.step.id, stop_if_cancelled)
+            self.in_background("lines", find, partial(show, item.step.id))
 
     def action_turn(self, fixes: int) -> None:
         self.fixes.action_move(fixes)
 
     def action_open(self) -> None:
-        if self.fixes.has_focus:
+        if self.is_suggesting:
+            if suggestion := self.suggestions.item:
+                self.post_message(self.ShowSteps(suggestion.steps, suggestion.commit.subject))
+        elif self.fixes.has_focus:
             self.items.focus()
         elif item := self.items.item:
             self.post_message(self.ShowSteps([item.step.id], item.step.reasons[0].detail))

@@ -23,7 +23,7 @@ def ask_for_fix(view: View, step_id: str) -> None:
             request.label,
             summary=request.summary,
             impact=request.picked if request.choice == "named" else None,
-            impact_from="evidence" if request.choice == "evidence" else "downstream",
+            impact_from="downstream" if request.choice == "named" else request.choice,
         )
         view.write(fix, recorded)
 
@@ -31,7 +31,7 @@ def ask_for_fix(view: View, step_id: str) -> None:
         view.tell(f"Recorded the fix. It impacts {count_of(len(fix.impact), 'step')}.")
 
     def preview() -> tuple[Impact, list[str]]:
-        return snapshot.grades(step_id, stop_if_cancelled), snapshot.downstream(step_id)
+        return snapshot.impact(step_id, on_step=stop_if_cancelled), snapshot.downstream(step_id)
 
     # The form opens at once, so that typing ahead lands in it. Its preview follows.
     form = FixForm(snapshot, step_id)

@@ -1,0 +1,91 @@
+"""What joins a list that is made from `changes`.
+
+The short answer changes with the working tree, and a list must not. So the steps are recorded with
+their reasons when they join: in the fix, or in the verdict `redo` that brings them in.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from replay_tui.core.base.validation import Model
+from replay_tui.core.model.nodes import Node
+from replay_tui.impact.grading.grades import Grade, Graded, Impact, Reason
+
+Tie = Literal["breaks", "uses", "commit", "push", "pull_request", "release"]
+_MEANINGS: dict[Tie, tuple[Grade, str]] = {
+    "breaks": ("breaks", "builds on its lines"),
+    "uses": ("likely", "uses what it wrote"),
+    "commit": ("escaped", "commits it"),
+    "push": ("escaped", "pushes it"),
+    "pull_request": ("escaped", "its pull request carries it"),
+    "release": ("escaped", "releases it"),
+}
+_MOST_NAMES = 5
+
+
+class Dependent(Model, extra="ignore"):
+    """A step on a list, and why it is there. It quotes no transcript, which may be forgotten."""
+
+    id: str
+    tie: Tie = "uses"
+    names: tuple[str, ...] = ()
+    """The names that its lines use, as today's code spelled them."""
+
+    def graded(self, source: str, *, is_direct: bool) -> Graded:
+        grade, detail = _MEANINGS[self.tie]
+        if self.names:
+            uses = f"uses {', '.join(self.names)}"
+            detail = uses if self.tie == "uses" else f"{detail}, and {uses}"
+        quote = self.names[0] if self.names else ""
+        reason = Reason(grade, self.tie, detail, source, quote, quote)
+        return Graded(self.id, (reason,), (None if is_direct else source,))
+
+
+class FixOrigin(Model, extra="ignore"):
+    """What a fix's node records of its commit and of its first list."""
+
+    commit: str = ""
+    commit_steps: tuple[str, ...] = Field(default=(), alias="commitSteps")
+    """The steps behind the commit, which are never on the list."""
+    dependents: tuple[Dependent, ...] = ()
+
+    @classmethod
+    def of(cls, fix: Node) -> "FixOrigin":
+        with suppress(ValidationError):
+            return cls.model_validate(fix.meta)
+        return cls()
+
+
+def is_from_changes(fix: Node) -> bool:
+    return fix.text("impactFrom") == "changes"
+
+
+def changes_of(impact: Impact, without: Collection[str] = ()) -> list[Dependent]:
+    """Give the `changes` of an impact that has its short answer."""
+    answer = impact.short_answer
+    assert answer is not None
+    names: dict[str | None, dict[str, None]] = defaultdict(dict)
+    for use in answer.uses:
+        names[use.step][use.name] = None
+    reasons = [(step.id, reason) for step in impact.steps for reason in step.reasons]
+    own = {impact.target, *(i for i, reason in reasons if reason.code == "asked_for")}
+    breaking = {i for i, reason in reasons if reason.grade == "breaks" and reason.source in own}
+    return [
+        Dependent(id=i, tie="breaks" if i in breaking else "uses", names=(*names[i],)[:_MOST_NAMES])
+        for i in answer.changes
+        if i not in without
+    ]
+
+
+def first_list(impact: Impact, without: Collection[str] = ()) -> list[Dependent]:
+    """Give an impact's `changes`, and then those of its `escapes` that are recorded steps."""
+    assert impact.short_answer is not None
+    listed = {each.id: each for each in changes_of(impact, without)}
+    for escape in impact.short_answer.escapes:
+        if escape.step and escape.step != impact.target and escape.step not in without:
+            listed.setdefault(escape.step, Dependent(id=escape.step, tie=escape.kind))
+    return list(listed.values())

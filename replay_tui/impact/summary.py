@@ -48,9 +48,15 @@ class Summary:
         self._graded = {step.id: step for step in graded}
 
     def sections(self) -> list[Section]:
-        """Say what stands first. An empty section is worth its title only if something does."""
-        parts = (self._uses(), self._changes(), self._checks(), self._escapes())
-        return [self._standing(), *(part for part in parts if part.rows or self._answer.standing)]
+        return [*self.code_sections(), *self.follow_up_sections()]
+
+    def code_sections(self) -> list[Section]:
+        """Say what stands, what uses it, and which changes rest on it."""
+        return [self._standing(), *self._worth_saying(self._uses(), self._changes())]
+
+    def follow_up_sections(self) -> list[Section]:
+        """Say which checks to run, and where the change has gone."""
+        return self._worth_saying(self._checks(), self._escapes())
 
     def sentence(self) -> str:
         """Give the gist, as in `9 lines stand · 3 uses · 2 changes · merged`."""
@@ -59,7 +65,8 @@ class Summary:
             count = answer.lines_standing
             verb = "stands" if count == 1 else "stand"
             parts.append(f"{count_of(count, 'line')} {verb}" if count else "nothing stands")
-        parts += [count_of(len(answer.uses), "use")] if answer.has_working_tree else []
+        lines = {(use.path, use.line) for use in answer.uses}
+        parts += [count_of(len(lines), "use")] if answer.has_working_tree else []
         parts.append(count_of(len(answer.changes), "change"))
         return " · ".join(parts + _furthest(answer.escapes))
 
@@ -68,6 +75,10 @@ class Summary:
         escapes = (each for each in self._answer.escapes if each.step)
         rows = (Row(grade="escaped", step=e.step, note=" ".join(_worded(e))) for e in escapes)
         return [*self._change_rows(), *rows]
+
+    def _worth_saying(self, *sections: Section) -> list[Section]:
+        """Leave out the empty sections of a step of which nothing stands."""
+        return [section for section in sections if section.rows or self._answer.standing]
 
     def _standing(self) -> Section:
         answer = self._answer

@@ -225,6 +225,10 @@ class Graph:
 
     def run_checksums(self) -> dict[str, int]:
         """Give each run a number that changes when any of its steps does. It parses none."""
+        return dict(self._run_checksums)
+
+    @cached_property
+    def _run_checksums(self) -> dict[str, int]:
         its_step = "SELECT run FROM nodes AS step WHERE step.id = this.about"
         owner = f"CASE role WHEN 'result' THEN coalesce(({its_step}), run) ELSE run END"
         sql = f"SELECT {owner} AS item FROM nodes AS this ORDER BY position"

@@ -1,6 +1,7 @@
 """Going through the steps after one, while looking only at those that may concern it."""
 
 import heapq
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
 
@@ -35,6 +36,11 @@ class LaterSteps:
             self._texts.add(text)
             holders = [position for position, command in self._commands if text in command]
             self._add(one_of("position"), as_list(holders))
+
+    def add_commands_like(self, pattern: re.Pattern[str]) -> None:
+        """Add the steps whose command matches a pattern."""
+        holders = [position for position, command in self._commands if pattern.search(command)]
+        self._add(one_of("position"), as_list(holders))
 
     def add_files(self, paths: Iterable[str]) -> None:
         """Add the steps that name one of these files, by any path: checkouts differ in that."""

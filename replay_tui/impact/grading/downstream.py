@@ -2,6 +2,7 @@
 
 import math
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from replay_tui.core.effects.actions import Action, ActionReader
@@ -18,13 +19,18 @@ from replay_tui.core.graph.runs import (
 from replay_tui.core.model.facts import did_nothing, went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.impact.grading.arrival import Borders
+from replay_tui.impact.grading.change_set import ChangeSet
 from replay_tui.impact.grading.grades import Graded, Impact, Reason
 from replay_tui.impact.grading.propagation import Propagation
 from replay_tui.impact.grading.symbols import is_distinctive
 from replay_tui.impact.grading.uses import name_of
 
 _GOES_OVER_ANYTHING = ("checks", "installs", "publish")
-_PUBLISHERS = ("git ", "gh ")
+# Most git commands only look. A long one is cut short in its step, and may commit after that.
+_MAY_CARRY = re.compile(
+    r"(?s)git .*(?:(?<![\w-])(?:add|commit|push|reset|restore|checkout|rm|mv)\b|…$)"
+    r"|gh (?:pr|release) (?:create|merge|upload)"
+)
 
 
 def impact_of(
@@ -74,7 +80,7 @@ class Grading:
         """Grade the steps in order of time."""
         target_id, downstream = self._target.node.id, set(self._downstream)
         self._watch(self._target.changed_paths)
-        self._later.add_commands(_PUBLISHERS)
+        self._later.add_commands_like(_MAY_CARRY)
         self._look_up_new_symbols()
         for node_id in self._worth_grading(downstream):
             on_step()
@@ -151,25 +157,28 @@ class Grading:
         """Tell whether a later run's step is worth grading. There may be a year's worth of them,
         so no evidence is read."""
         propagation = self.propagation
-        is_building = run in self._building_on_it
         if not propagation.direct_changes.changes:
             return False
         node = self._graph[node_id]
-        if not node.is_action or not self._borders.shares_repository(run):
+        if run in self._building_on_it:
+            return node.is_action
+        # Placing a run in its checkout is slow, so the step's own words come first.
+        may_carry = propagation.has_unpushed_changes and _MAY_CARRY.search(node.command)
+        words = "\n".join((node.command, *node.files))
+        names_any = _mentions(node, words, propagation.direct_changes, self._bodies_with_symbols)
+        if not (
+            node.is_action and (may_carry or names_any) and self._borders.shares_repository(run)
+        ):
             return False
-        if is_building:
-            return True
-        checkout, command = self._borders.checkout_of(node), node.command
-        if any(name in command for name in _PUBLISHERS) and propagation.may_escape_from(checkout):
+        checkout = self._borders.checkout_of(node)
+        if may_carry and propagation.may_escape_from(checkout):
             return True
         if propagation.has_reached(run, checkout):
-            paths, bodies = propagation.direct_changes.changes, self._bodies_with_symbols
+            changes, bodies = propagation.direct_changes, self._bodies_with_symbols
         else:
-            paths, bodies = propagation.own_changes.changes, self._bodies_with_own_symbols
-        return (
-            any(path in paths for path in self._actions.checkouts.files(node))
-            or bool(command and any(posixpath.basename(path) in command for path in paths))
-            or node.text("input") in bodies
+            changes, bodies = propagation.own_changes, self._bodies_with_own_symbols
+        return _mentions(node, node.command, changes, bodies) or any(
+            path in changes.changes for path in self._actions.checkouts.files(node)
         )
 
     def _look_up_new_symbols(self) -> None:
@@ -202,6 +211,12 @@ class Grading:
             self._building_on_it.add(node.run)
             self._later.add_run(node.run)
         return reasons
+
+
+def _mentions(node: Node, words: str, change_set: ChangeSet, bodies: set[str]) -> bool:
+    """Tell whether some words name a changed file, or the step's input is one of the bodies."""
+    names = map(posixpath.basename, change_set.changes)
+    return node.text("input") in bodies or any(name in words for name in names)
 
 
 def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[str]:

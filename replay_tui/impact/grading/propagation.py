@@ -68,6 +68,10 @@ class Propagation:
         """Tell whether a run is known to work on files that hold the target's change."""
         return checkout is HOME or run in self._runs_reached
 
+    @property
+    def has_unpushed_changes(self) -> bool:
+        return any(escapes.is_pending for escapes in self._escapes.values())
+
     def may_escape_from(self, checkout: str | None) -> bool:
         """Tell whether a checkout has a change that is not pushed yet."""
         return self._escapes[checkout].is_pending

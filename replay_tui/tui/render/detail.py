@@ -118,7 +118,7 @@ class StepPage:
             if marked.short:
                 yield from uses_written_by(marked.short, self.node.id, palette)
         elif marked.short:
-            yield from short_answer_page(self.snapshot, marked.short, palette)
+            yield from short_answer_page(marked.short, palette)
         else:
             yield from summary_page(self.snapshot, marked, palette)
 

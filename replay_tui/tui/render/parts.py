@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, RenderResult
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.style import Style
 from rich.table import Table
 from rich.text import Text
@@ -32,6 +32,23 @@ class OneLine:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield self.draw(options.max_width)
+
+
+class SideBySide:
+    """Renderables in columns or, in less than the `narrowest` width, one above the other."""
+
+    def __init__(self, *sides: RenderableType, narrowest: int) -> None:
+        self._sides, self._narrowest = sides, narrowest
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if options.max_width < self._narrowest:
+            yield from self._sides
+            return
+        table = Table.grid(padding=(0, 3), expand=True)
+        for _ in self._sides:
+            table.add_column(ratio=1, overflow="fold")
+        table.add_row(*self._sides)
+        yield table
 
 
 def glyph(node: Node, palette: Palette) -> Text:

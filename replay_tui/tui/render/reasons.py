@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
-from rich.table import Table
+from rich.console import Group, RenderableType
 from rich.text import Text
 
 from replay_tui.api.glyphs import GRADE_GLYPHS
@@ -13,29 +12,12 @@ from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import one_line, split_lines, strip_escapes
 from replay_tui.tui.highlight import ROLES, Highlight
 from replay_tui.tui.render.diff import diff_lines
-from replay_tui.tui.render.parts import step_text
+from replay_tui.tui.render.parts import SideBySide, step_text
 from replay_tui.tui.render.safe import plain, plain_lines
 from replay_tui.tui.themes import BOLD, Palette
 
 _LINES_AROUND = 2
 _NARROWEST_PAIR = 56
-
-
-class _Pair:
-    """Two renderables side by side or, where there is no room, one above the other."""
-
-    def __init__(self, left: RenderableType, right: RenderableType) -> None:
-        self._sides = left, right
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        if options.max_width < _NARROWEST_PAIR:
-            yield from self._sides
-            return
-        table = Table.grid(padding=(0, 3), expand=True)
-        for _ in self._sides:
-            table.add_column(ratio=1, overflow="fold")
-        table.add_row(*self._sides)
-        yield table
 
 
 def grade_text(grade: Grade, palette: Palette) -> Text:
@@ -69,9 +51,10 @@ def reasons_page(
         )
         later = _later_step(graded, via, marked)
         if reason.source and reason.source in actions and later in actions:
-            yield _Pair(
+            yield SideBySide(
                 _side(snapshot, actions[reason.source], reason.earlier, palette),
                 _side(snapshot, actions[later], reason.later, palette),
+                narrowest=_NARROWEST_PAIR,
             )
         yield Text()
 

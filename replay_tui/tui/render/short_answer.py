@@ -4,31 +4,29 @@ from collections.abc import Iterator
 from functools import partial
 
 from rich.cells import cell_len
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from replay_tui.api.glyphs import GRADE_GLYPHS
 from replay_tui.api.results.impact import Impact, Row, Section
-from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import one_line
-from replay_tui.tui.highlight import ROLES
-from replay_tui.tui.render.parts import OneLine, fitted, step_text
+from replay_tui.tui.render.parts import OneLine, SideBySide, fitted
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import BOLD, Palette
 
 _WIDEST_LEAD = 28
+_NARROWEST_PAIR = 110
 
 
-def short_answer_page(
-    snapshot: Snapshot, impact: Impact, palette: Palette
-) -> Iterator[RenderableType]:
-    for section in impact.summary().sections():
-        yield plain(section.title, BOLD if section.rows else "")
-        yield from _rows(snapshot, section, palette)
-        if section.more:
-            yield Text(f"  {section.more}", palette.muted)
-    yield Text(f"\nA grades every later step: {impact.sentence()}", palette.muted)
+def short_answer_page(impact: Impact, palette: Palette) -> Iterator[RenderableType]:
+    """Draw today's code beside what to do about it. The changes are rows of the tree."""
+    summary = impact.summary()
+    sides = (
+        Group(*(part for section in sections for part in _section(section, palette)))
+        for sections in (summary.code_sections(), summary.follow_up_sections())
+    )
+    yield SideBySide(*sides, narrowest=_NARROWEST_PAIR)
+    yield Text(f"A grades every later step: {impact.sentence()}", palette.muted)
 
 
 def uses_written_by(impact: Impact, step_id: str, palette: Palette) -> Iterator[RenderableType]:
@@ -43,27 +41,18 @@ def uses_written_by(impact: Impact, step_id: str, palette: Palette) -> Iterator[
         yield OneLine(partial(fitted, plain(f"    {one_line(use.text)}", palette.muted)))
 
 
-def _rows(snapshot: Snapshot, section: Section, palette: Palette) -> Iterator[RenderableType]:
-    widest = max((cell_len(one_line(row.lead)) for row in section.rows), default=0)
-    names = [one_line(snapshot.short_name(row.step)) if row.step else "" for row in section.rows]
-    for row, name in zip(section.rows, names, strict=True):
-        if row.step:
-            padded = name.ljust(max(map(len, names)))
-            yield OneLine(partial(_step_row, snapshot, row, padded, palette))
-        elif widest or row.path:
+def _section(section: Section, palette: Palette) -> Iterator[RenderableType]:
+    yield plain(section.title, BOLD)
+    rows = [row for row in section.rows if not row.step]
+    widest = max((cell_len(one_line(row.lead)) for row in rows), default=0)
+    for row in rows:
+        if widest or row.path:
             yield OneLine(partial(_place_row, row, widest, palette))
         else:
             # A command is of no use in part, so it wraps.
             yield Padding(plain(row.text), (0, 0, 0, 2))
-
-
-def _step_row(snapshot: Snapshot, row: Row, name: str, palette: Palette, width: int) -> Text:
-    grade = row.grade or "likely"
-    sign = (GRADE_GLYPHS[grade], getattr(palette, ROLES[grade]))
-    start = Text.assemble("  ", sign, (f" {name} ", palette.muted))
-    note, room = f"  {one_line(row.note)}", width - start.cell_len
-    step = step_text(snapshot[row.step or ""], palette, max(room - cell_len(note), room * 3 // 5))
-    return fitted(Text.assemble(start, step, (note, palette.muted)), width)
+    if section.more and rows:
+        yield Text(f"  {section.more}", palette.muted)
 
 
 def _place_row(row: Row, widest: int, palette: Palette, width: int) -> Text:

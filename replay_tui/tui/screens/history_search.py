@@ -25,13 +25,14 @@ class SearchActions(ImpactActions):
         """Show a highlight, in place of any search and of any that is still being worked out."""
         self.workers.cancel_group(self, "highlight")
         self.search_bar.close()
-        self._show_highlight(marked)
+        self._show_highlight(marked, only=bool(marked and marked.short))
 
     def _show_highlight(self, marked: Highlight | None, *, only: bool = False) -> None:
         is_impact = bool(marked and marked.is_impact)
         if is_impact or self.has_class("-graded"):
             self.detail.action_tab("Impact" if is_impact else "Detail")
         self.set_class(is_impact, "-graded")
+        self.set_class(bool(marked and marked.short), "-answered")
         self.steps.set_highlight(marked, only=only)
 
     def action_search(self) -> None:

@@ -111,7 +111,8 @@ class Summary:
         shown = names if self._is_whole else names[:_MOST_ROWS]
         rows = tuple(row for name in shown for row in self._rows_of_name(name, by_name[name]))
         lines, files = {(use.path, use.line) for use in uses}, {use.path for use in uses}
-        title = f"Used on {count_of(len(lines), 'line')} in {count_of(len(files), 'file')}"
+        start = "Used" if self._answer.standing else "Names that it changed are used"
+        title = f"{start} on {count_of(len(lines), 'line')} in {count_of(len(files), 'file')}"
         title += " (? marks a guess)" if any("?" in row.text for row in rows) else ""
         return Section(title, rows, _more(len(names) - len(shown), "name"))
 

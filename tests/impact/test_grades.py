@@ -263,3 +263,21 @@ def test_a_refused_command_depends_on_nothing(project):
     run.bash(command)
     refused, done = grades(project, run)
     assert refused == "order" != done
+
+
+def test_a_step_that_changed_nothing_passes_nothing_on(project):
+    run = after_the_target()
+    run.bash("pytest -q", "FAILED api.py::test_checkout\n1 failed in 0.1s", code=1)
+    run.edit("api.py", "return 0", "return 1")
+    assert grades(project, run) == ["likely", "order"]
+
+
+def test_later_runs_pass_dependence_on_only_once(project):
+    import_session(project, first := after_the_target())
+    run = session("two", day(2))
+    run.create("a.py", "def first_link():\n    return coupon_rate(1)\n")
+    run.create("b.py", "def second_link():\n    return first_link()\n")
+    run.create("c.py", "def third_link():\n    return second_link()\n")
+    import_session(project, run)
+    listed = [project.show(step.id).node.files for step in project.impact(f"{first.id}:3").steps]
+    assert listed == [("a.py",), ("b.py",)]

@@ -90,3 +90,35 @@ def test_without_a_working_tree_all_direct_changes_are_listed(project, cli):
     found = cli.json("impact", "last:2")
     assert found["changes"] == [project.show(f"last:{number}").node.id for number in (4, 5)]
     assert (found["has_working_tree"], found["standing"]) == (False, [])
+
+
+def test_the_text_says_first_when_nothing_stands(team, cli):
+    team.write("cart.py", CART)
+    lines = cli("impact", team.target).out.splitlines()
+    assert lines[2] == "Nothing of it stands in the working tree"
+
+
+def test_the_text_stays_short_however_many_uses_there_are(team, cli):
+    for number in range(40):
+        team.write(f"page_{number}.py", "import cart\n" + "cart.coupon_rate('TEA')\n" * 20)
+    short = cli("impact", team.target).out
+    assert "Used on 800 lines in 40 files" in short
+    assert "and 760 lines in 38 more files" in short
+    assert len(short.splitlines()) < 25
+    whole = cli("impact", team.target, "--all").out
+    assert f"page_39.py:{', '.join(map(str, range(2, 22)))}" in whole
+
+
+def test_the_text_marks_guesses(project, cli):
+    team = Team(project)
+    run = team.agent("rate", lambda run: run.create("rates.rb", "def coupon_rate(code)\nend\n"))
+    team.write("cart.rb", "coupon_rate(code)\n")
+    text = cli("impact", f"{run.id}:1").out
+    assert "(? marks a guess)" in text
+    assert "cart.rb:1?" in text
+
+
+def test_the_grades_are_one_flag_away(team, cli):
+    team.agent("use", use_it)
+    assert "reads back cart.py" not in cli("impact", team.target).out
+    assert "reads back cart.py" in cli("impact", team.target, "--grades").out

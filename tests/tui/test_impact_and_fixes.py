@@ -5,9 +5,30 @@ def node_id(project, name):
     return project.show(name).node.id
 
 
+async def test_the_short_answer_comes_first_and_all_grades_are_one_key_away(sample):
+    async with explore(sample, node_id=node_id(sample, "last:3")) as pilot:
+        await press(pilot, "i", "y")
+        for words in ("lines still stand", "coupon_rate", "■ breaks", "Where it has gone"):
+            assert words in screen_text(pilot)
+        assert "· order" not in screen_text(pilot)
+        assert pilot.app.clipboard == "\n".join(sample.impact("last:3").short_answer.checks)
+        await press(pilot, "n")
+        assert "Its uses in today's code" in pilot.app.screen.detail.text
+        await press(pilot, "A")
+        assert "· order" in screen_text(pilot)
+        await press(pilot, "A")
+        assert "· order" not in screen_text(pilot)
+
+
+async def test_a_step_that_edited_nothing_shows_its_grades_at_once(sample):
+    async with explore(sample, node_id=node_id(sample, "last:1")) as pilot:
+        await press(pilot, "i")
+        assert "· order" in screen_text(pilot)
+
+
 async def test_impact_grades_the_tree_and_shows_both_pieces_of_evidence(sample):
     async with explore(sample, node_id=node_id(sample, "last:3")) as pilot:
-        await press(pilot, "i", "n")
+        await press(pilot, "A", "n")
         assert "README.md" in screen_text(pilot)
         assert "def coupon_rate(code):" in pilot.app.screen.detail.text
         assert "cart.coupon_rate(code)" in pilot.app.screen.detail.text

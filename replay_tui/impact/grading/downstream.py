@@ -166,9 +166,8 @@ class Grading:
         may_carry = propagation.has_unpushed_changes and _MAY_CARRY.search(node.command)
         words = "\n".join((node.command, *node.files))
         names_any = _mentions(node, words, propagation.direct_changes, self._bodies_with_symbols)
-        if not (
-            node.is_action and (may_carry or names_any) and self._borders.shares_repository(run)
-        ):
+        is_candidate = node.is_action and (may_carry or names_any)
+        if not is_candidate or not self._borders.shares_repository(run):
             return False
         checkout = self._borders.checkout_of(node)
         if may_carry and propagation.may_escape_from(checkout):

@@ -125,6 +125,8 @@ class StepPage:
     def copyable(self) -> tuple[str, str]:
         detail = self.detail
         diff = (f"{d.sign}{d.text}" for e in detail.edits for hunk in hunks_of(e) for d in hunk)
+        impact = self.highlight and self.highlight.short
+        checks = impact.short_answer.checks if impact and impact.short_answer else ()
         choices = {
             "Detail": [
                 ("\n".join(diff), "the diff"),
@@ -132,6 +134,7 @@ class StepPage:
                 (detail.text, "the text"),
             ],
             "Output": [(strip_escapes(detail.output or ""), "the output")],
+            "Impact": [("\n".join(checks), "the checks to run again")],
             "Raw": [("\n".join(self.records) or compact(self.node.to_json()), "the record")],
         }
         filled = (choice for choice in choices.get(self.tab, ()) if choice[0])

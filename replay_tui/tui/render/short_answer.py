@@ -5,7 +5,7 @@ from functools import partial
 
 from rich.cells import cell_len
 from rich.console import Group, RenderableType
-from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
 from replay_tui.api.results.impact import Impact, Row, Section
@@ -26,7 +26,7 @@ def short_answer_page(impact: Impact, palette: Palette) -> Iterator[RenderableTy
         for sections in (summary.code_sections(), summary.follow_up_sections())
     )
     yield SideBySide(*sides, narrowest=_NARROWEST_PAIR)
-    yield Text(f"A grades every later step: {impact.sentence()}", palette.muted)
+    yield Text(f"Press A for every later step: {impact.sentence()}", palette.muted)
 
 
 def uses_written_by(impact: Impact, step_id: str, palette: Palette) -> Iterator[RenderableType]:
@@ -42,15 +42,20 @@ def uses_written_by(impact: Impact, step_id: str, palette: Palette) -> Iterator[
 
 
 def _section(section: Section, palette: Palette) -> Iterator[RenderableType]:
-    yield plain(section.title, BOLD)
     rows = [row for row in section.rows if not row.step]
+    above = ", listed above" if len(rows) < len(section.rows) else ""
+    yield Text.assemble((section.title, BOLD), (above, palette.muted))
     widest = max((cell_len(one_line(row.lead)) for row in rows), default=0)
     for row in rows:
         if widest or row.path:
             yield OneLine(partial(_place_row, row, widest, palette))
         else:
             # A command is of no use in part, so it wraps.
-            yield Padding(plain(row.text), (0, 0, 0, 2))
+            command = Table.grid()
+            command.add_column(style=palette.muted, no_wrap=True)
+            command.add_column(overflow="fold")
+            command.add_row("  $ ", plain(row.text))
+            yield command
     if section.more and rows:
         yield Text(f"  {section.more}", palette.muted)
 

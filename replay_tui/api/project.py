@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from replay_tui.api.preferences import Preferences
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.core.base.errors import InputError, ReplayError, how_to_install
-from replay_tui.core.base.times import parse_time
+from replay_tui.core.base.times import format_time, parse_time
 from replay_tui.core.graph.document import Document
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import find_node
@@ -145,8 +145,10 @@ class Project:
         meta["impactFrom"] = impact_from if impact is None else "named"
         own: list[str] = []
         if commit is not None:
-            meta["commit"], own = self.snapshot().steps_of_commit(commit)
-            meta["commitSteps"] = own
+            view = self.show_commit(commit)
+            own = [step for run in view.runs for prompt in run.prompts for step in prompt.steps]
+            time = format_time(view.commit.committed_at)
+            meta |= {"commit": view.commit.id, "committedAt": time, "commitSteps": own}
         first = self._first_list(target, own) if impact_from == "changes" else []
         meta["dependents"] = [each.to_json() for each in first]
 

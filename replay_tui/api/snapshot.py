@@ -509,12 +509,6 @@ class Snapshot:
             repository = blamer.require_repository()
             return read_diff(repository, resolve_range(repository, revision))
 
-    def steps_of_commit(self, revision: str) -> tuple[str, list[str]]:
-        """Give a commit's id, and the steps that wrote its lines or that made it."""
-        view = self.show_commit(revision)
-        prompts = (prompt for run in view.runs for prompt in run.prompts)
-        return view.commit.id, [step_id for prompt in prompts for step_id in prompt.steps]
-
     def with_current_verdicts(self, lists: list[Triage]) -> list[Triage]:
         """Bring the verdicts of earlier lists up to date, without grading their steps again.
 

@@ -25,7 +25,7 @@ async def test_a_suggestion_is_recorded_and_worked_down_to_zero(shop):
         assert "└ ✓ Write" in screen_text(pilot)
         await press(pilot, "y")
         assert "Now at `price.py:1-5`" in pilot.app.clipboard
-        await press(pilot, "x", "j", "o")
+        await press(pilot, "o", "k", "x")
         assert "settled" in screen_text(pilot) and "Suggested" not in screen_text(pilot)
     assert [item.standing for item in lists.all()[0].items] == ["done", "keep"]
 

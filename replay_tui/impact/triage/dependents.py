@@ -11,7 +11,7 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
-from replay_tui.core.base.validation import Model
+from replay_tui.core.base.validation import Model, Time
 from replay_tui.core.model.nodes import Node
 from replay_tui.impact.grading.grades import Grade, Graded, Impact, Reason
 
@@ -35,11 +35,13 @@ class Dependent(Model, extra="ignore"):
     names: tuple[str, ...] = ()
     """The names that its lines use, as today's code spelled them."""
 
-    def graded(self, source: str, *, is_direct: bool) -> Graded:
+    def graded(self, source: str, *, is_direct: bool, is_after_fix: bool = False) -> Graded:
         grade, detail = _MEANINGS[self.tie]
         if self.names:
             uses = f"uses {', '.join(self.names)}"
             detail = uses if self.tie == "uses" else f"{detail}, and {uses}"
+        if is_after_fix:
+            detail = f"after the fix: {detail}"
         quote = self.names[0] if self.names else ""
         reason = Reason(grade, self.tie, detail, source, quote, quote)
         return Graded(self.id, (reason,), (None if is_direct else source,))
@@ -48,10 +50,14 @@ class Dependent(Model, extra="ignore"):
 class FixOrigin(Model, extra="ignore"):
     """What a fix's node records of its commit and of its first list."""
 
-    commit: str = ""
+    committed_at: Time | None = Field(default=None, alias="committedAt")
     commit_steps: tuple[str, ...] = Field(default=(), alias="commitSteps")
     """The steps behind the commit, which are never on the list."""
     dependents: tuple[Dependent, ...] = ()
+
+    def precedes(self, step: Node) -> bool:
+        """Tell whether the commit came before a step, which then may have had the mended code."""
+        return self.committed_at is not None and self.committed_at < step.created_at
 
     @classmethod
     def of(cls, fix: Node) -> "FixOrigin":

@@ -181,7 +181,8 @@ def _opened(
 
     A step that several have brought in is listed once, as near to the fix as it can be.
     """
-    recorded = {each.id: each for each in FixOrigin.of(fix).dependents}
+    origin = FixOrigin.of(fix)
+    recorded = {each.id: each for each in origin.dependents}
     first = [recorded.get(i) or Dependent(id=i) for i in graph.targets(fix.id, "impact")]
     waiting = deque((each, fix.fix_of) for each in first)
     seen, behind = {fix.fix_of}, defaultdict(list)
@@ -190,7 +191,8 @@ def _opened(
         if each.id in seen or each.id not in graph:
             continue
         seen.add(each.id)
-        behind[source].append(each.graded(source, is_direct=source == fix.fix_of))
+        is_direct, is_after = source == fix.fix_of, origin.precedes(graph[each.id])
+        behind[source].append(each.graded(source, is_direct=is_direct, is_after_fix=is_after))
         given = verdicts.get(each.id, [])
         # What a step brought in stays once the step is done, and goes if it is kept after all.
         last = next((d.verdict for _, d in reversed(given) if d.verdict != "done"), None)

@@ -60,13 +60,16 @@ def _when(given: RecordedVerdict) -> tuple[datetime, int]:
 
 def _entry(fix_id: str, step_id: str, data: VerdictData, standing: list[RecordedVerdict]) -> Entry:
     said = (data.verdict or "verdict taken back").capitalize()
+    fields = data.to_json()
+    if data.brings is None:
+        del fields["brings"]
     return Entry(
         _EVENT_TYPES.get(data.verdict, "adjudication"),
         "triage",
         step_id,
         fix_id,
         said + (f": {data.note}" if data.note else "."),
-        data.to_json(),
+        fields,
         trace_refs=(fix_id, step_id),
         supersedes=standing[-1][0].event_id if standing else None,
     )

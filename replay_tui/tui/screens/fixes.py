@@ -19,7 +19,7 @@ from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.parts import step_text
 from replay_tui.tui.render.triage import fix_row, item_row
-from replay_tui.tui.screens.fixes_suggestions import SuggestingView
+from replay_tui.tui.screens.fixes_suggestions import SUGGESTION_KEYS, SuggestingView
 from replay_tui.tui.state import State
 from replay_tui.tui.themes import Palette, palette_of
 from replay_tui.tui.widgets.detail_pane import DetailPane
@@ -29,6 +29,7 @@ from replay_tui.tui.widgets.row_list import RowList
 _KEYS: dict[TriageVerdict, str] = {"keep": "o", "redo": "r", "done": "x", "dismiss": "d"}
 _NO_IMPACT = "This fix impacts no step."
 _NOTHING_RESTS = "No later change rests on this step. y copies the brief."
+_ON_A_COMMIT = ("record_commit", "dismiss_commit", "restore_commit", "more_commits")
 _ON_A_LIST = ("judge", "judge_grade", "undo", "note", "copy", "lines", "turn")
 
 
@@ -37,8 +38,6 @@ class FixesScreen(SuggestingView):
     AUTO_FOCUS = "#items"
     LEGEND = (*highlight.GRADE_LEGEND, ("↻ redo", "open until it is done, or has a fix of its own"))
     BINDINGS: ClassVar[list[BindingType]] = [
-        # Listed again, since a key that a subclass binds hides the base's binding of it.
-        *SuggestingView.BINDINGS,
         *(
             Binding(key, f"judge('{verdict}')", verdict, id=verdict)
             for verdict, key in _KEYS.items()
@@ -60,6 +59,7 @@ class FixesScreen(SuggestingView):
         Binding("right_square_bracket", "turn(1)", "next fix", show=False, id="next_fix"),
         Binding("left_square_bracket", "turn(-1)", "previous fix", show=False, id="previous_fix"),
         Binding("enter", "open", "show the step in History", show=False, id="open_step"),
+        *SUGGESTION_KEYS,
     ]
 
     def compose_body(self) -> ComposeResult:
@@ -78,7 +78,7 @@ class FixesScreen(SuggestingView):
             return False
         if action == "stop_search":
             return self.is_searching
-        if action in self.OWN_ACTIONS:
+        if action in _ON_A_COMMIT:
             return self.is_suggesting
         if action == "switch":
             return bool(self.state.triage)
@@ -96,9 +96,12 @@ class FixesScreen(SuggestingView):
         # At once, and not when the list says that it has moved: the old items may be gone.
         self._describe()
         self.list_suggestions()
-        if self.fixes.seek(lambda triage: triage.fix.id == self._awaited, 0):
-            self._awaited = ""
-            self.set_suggesting(False)
+        if self._awaited in state.triage:
+            awaited, self._awaited = self._awaited, ""
+            # Someone who has gone on to other commits must not have the keys change meaning.
+            if self.is_suggesting and not self.has_moved_on:
+                self.fixes.seek(lambda triage: triage.fix.id == awaited, 0)
+                self.set_suggesting(False)
 
     def choose_panes(self) -> None:
         state, has_offer = self.state, self.has_suggestions or self.is_searching
@@ -160,7 +163,8 @@ class FixesScreen(SuggestingView):
         self.detail.describe(self.snapshot, row, marked)
 
     def _list(self, triage: Triage) -> None:
-        is_another = self._listed is None or self._listed.fix != triage.fix
+        before = self._listed
+        is_another = before is None or before.fix != triage.fix
         self._listed, snapshot = triage, self.snapshot
         groups = triage.groups
         rows: list[Item | str] = list(groups.in_tree)
@@ -179,6 +183,9 @@ class FixesScreen(SuggestingView):
         if is_another:
             self.items.move_to(0)
             self.items.seek(lambda item: item.is_open, 0)
+        elif before and len(triage.items) > len(before.items):
+            self.tell(f"{count_of(len(triage.items) - len(before.items), 'step')} joined the list.")
+            self.items.seek(lambda item: item.verdict is None, self.items.cursor)
 
     def action_judge(self, verdict: TriageVerdict, note: str = "") -> None:
         if (triage := self.fixes.item) and (item := self.items.item):

@@ -22,6 +22,16 @@ from replay_tui.tui.widgets.items import ItemList
 from replay_tui.tui.widgets.page_pane import PagePane
 
 T = TypeVar("T")
+SUGGESTION_KEYS = [
+    Binding("a", "record_commit", "record as a fix", id="record_commit"),
+    Binding("d", "dismiss_commit", "dismiss", tooltip="dismiss a commit", id="dismiss_commit"),
+    Binding(
+        "u", "restore_commit", "undo", tooltip="take back a dismissal", id="restore_commit"
+    ),
+    Binding("m", "more_commits", "more", tooltip="look for older commits", id="more_commits"),
+    Binding("escape", "stop_search", "stop", tooltip="stop looking in git", id="stop_search"),
+    Binding("s", "switch", "suggestions", tooltip="suggestions or fixes", id="suggestions"),
+]
 
 
 @dataclass
@@ -31,18 +41,6 @@ class _Found(Message):
 
 class SuggestingView(View):
     """Searches git while it is the screen in view, and shows each suggestion as it is found."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "record_commit", "record as a fix", id="record_commit"),
-        Binding("d", "dismiss_commit", "dismiss", tooltip="dismiss a commit", id="dismiss_commit"),
-        Binding(
-            "u", "restore_commit", "undo", tooltip="take back a dismissal", id="restore_commit"
-        ),
-        Binding("m", "more_commits", "more", tooltip="look for older commits", id="more_commits"),
-        Binding("escape", "stop_search", "stop", tooltip="stop looking in git", id="stop_search"),
-        Binding("s", "switch", "suggestions", tooltip="suggestions or fixes", id="suggestions"),
-    ]
-    OWN_ACTIONS = ("record_commit", "dismiss_commit", "restore_commit", "more_commits")
 
     def compose_suggestions(self) -> ComposeResult:
         self.suggestions = ItemList[Suggestion]("suggestions", suggestion_row, _commit_of)
@@ -55,6 +53,7 @@ class SuggestingView(View):
         self._limit, self._has_more, self._is_stopped = DEFAULT_LIMIT, False, False
         self._described: Suggestion | None = None
         self._trouble = ""
+        self._next_after_record: Suggestion | None = None
         yield from (self.suggestions, self.commit)
 
     def choose_panes(self) -> None:
@@ -67,6 +66,11 @@ class SuggestingView(View):
     @property
     def is_suggesting(self) -> bool:
         return self.has_class("-suggesting")
+
+    @property
+    def has_moved_on(self) -> bool:
+        """Tell whether the cursor has left the row that it was on after the latest recording."""
+        return self._next_after_record not in (None, self.suggestions.item)
 
     def set_suggesting(self, is_suggesting: bool) -> None:
         if is_suggesting != self.is_suggesting:
@@ -183,6 +187,7 @@ class SuggestingView(View):
         if suggestion := self.suggestions.item:
             self.tell("Recording it, and finding what rests on its step…")
             self._decide(suggestion, self.project.triage.record_commit, self.show_fix)
+            self._next_after_record = self.suggestions.item
 
     def action_dismiss_commit(self) -> None:
         if suggestion := self.suggestions.item:

@@ -108,6 +108,16 @@ def test_the_brief_has_the_fault_its_places_and_the_checks(shop, listed):
     assert "audit.py" not in sections["Redo, in this order"]
 
 
+def test_a_step_that_is_newer_than_the_commit_says_so(shop):
+    commit = mend_rate(shop)
+    late = "from cart import coupon_rate\n\nLATEST_RATE = coupon_rate('NEW')\n"
+    shop.agent("late", lambda run: run.create("late.py", late))
+    lists = shop.project.triage
+    items = lists.show(lists.record_commit(commit).node.id).items
+    reasons = [item.step.reasons[0].detail for item in items]
+    assert reasons == ["uses coupon_rate", "after the fix: uses coupon_rate"]
+
+
 def test_a_long_step_is_cut_and_its_words_cannot_leave_their_block(team):
     lines = "".join(f"SETTING_NUMBER_{n} = {n}\n" for n in range(300))
 

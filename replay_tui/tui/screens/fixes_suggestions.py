@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 
@@ -25,9 +25,7 @@ T = TypeVar("T")
 SUGGESTION_KEYS = [
     Binding("a", "record_commit", "record as a fix", id="record_commit"),
     Binding("d", "dismiss_commit", "dismiss", tooltip="dismiss a commit", id="dismiss_commit"),
-    Binding(
-        "u", "restore_commit", "undo", tooltip="take back a dismissal", id="restore_commit"
-    ),
+    Binding("u", "restore_commit", "undo", tooltip="take back a dismissal", id="restore_commit"),
     Binding("m", "more_commits", "more", tooltip="look for older commits", id="more_commits"),
     Binding("escape", "stop_search", "stop", tooltip="stop looking in git", id="stop_search"),
     Binding("s", "switch", "suggestions", tooltip="suggestions or fixes", id="suggestions"),

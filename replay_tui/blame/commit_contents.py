@@ -18,7 +18,7 @@ from replay_tui.core.store.store import Store
 from replay_tui.history.run_cache import RunCache
 
 # Raise it when a rule changes which lines go to which step.
-_RULES_VERSION = 2
+_RULES_VERSION = 3
 _CLOCK_SLACK = timedelta(seconds=1)
 
 

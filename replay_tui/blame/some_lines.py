@@ -12,7 +12,7 @@ _MOST_GIT_PROCESSES = 4
 
 
 class LineBlamer:
-    """Blames lines of the working tree, with a blamer of its own. It asks git once a file."""
+    """Blames lines of the working tree. It asks git once a file."""
 
     def __init__(self, blamer: Blamer) -> None:
         self._blamer = blamer
@@ -41,5 +41,8 @@ class LineBlamer:
         text = "\n".join(line for index, line in enumerate(version.lines) if index in nearby)
         among = self._blamer.changes.written.possible_writers(keys_of(text))
         self._blamer.changes.narrow(lambda step: step.kind != "edit" or step.id in among)
-        lines = self._blamer.lines_of(version._replace(wanted=set(indexes)))
+        try:
+            lines = self._blamer.lines_of(version._replace(wanted=set(indexes)))
+        finally:
+            self._blamer.changes.narrow(lambda step: True)
         return [lines[index] for index in indexes]

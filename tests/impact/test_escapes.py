@@ -74,3 +74,9 @@ def test_without_git_the_transcript_tells(project, cli):
         ("push", "coupons", "coupons", None),
         ("pull_request", "https://example.com/shop/pull/7", None, None),
     ]
+
+
+def test_blaming_its_uses_does_not_hide_a_step_from_its_commit(team, cli):
+    commit = team.commit("Add rates")
+    team.write("page.py", "import cart\nprint(cart.coupon_rate('TEA'))\n")
+    assert escapes(cli, team.target) == [("commit", commit, "coupons", False)]

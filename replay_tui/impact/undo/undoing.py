@@ -63,7 +63,6 @@ def _undo(blamer: Blamer, root: Path, actions: list[Action], is_one_call: bool) 
 
     def homes_of(steps: Collection[str]) -> Iterator[str]:
         spans = today.spans_of(steps)
-        blamer.changes.narrow(lambda step: True)
         return (span.path for own in spans.values() for span in own)
 
     reverter = Reverter(root, homes_of, spares_added_work=not is_one_call)

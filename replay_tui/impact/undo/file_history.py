@@ -19,6 +19,11 @@ class FileEvent(NamedTuple):
     effect: Effect
     is_own: bool
 
+    @property
+    def deletes(self) -> bool:
+        edit = self.effect.edit
+        return edit.action == "delete" if edit else self.effect.verb == "delete"
+
 
 @dataclass
 class FileHistory:
@@ -33,10 +38,7 @@ class FileHistory:
     def path(self) -> str:
         """Give the file's name today or, if it is gone, the last one that the steps knew."""
         name, tried = self.names[-1], set[str]()
-        is_deleted = self.own[-1].effect.verb == "delete" or (
-            (edit := self.own[-1].effect.edit) is not None and edit.action == "delete"
-        )
-        while name and name not in tried and not is_deleted:
+        while name and name not in tried and not self.own[-1].deletes:
             if is_file(self.root / name):
                 return name
             tried.add(name)
@@ -53,6 +55,16 @@ class FileHistory:
             if action.node.id not in own and effect.edit and effect.edit.path == name
         ]
         return sorted([*self.own, *others], key=lambda event: moment(event.step))
+
+    def last_committed(self) -> str | None:
+        """Give the text of a deleted file as git last had it on this branch, if it ever did."""
+        repository, path = self.blamer.repository, self.names[0]
+        if repository is None or not (last := _last_commit_of(self.root, path)):
+            return None
+        content = repository.read(last, path) or repository.read(f"{last}^", path)
+        return (
+            None if not content or b"\0" in content else content.decode("utf-8", "surrogateescape")
+        )
 
     def _later(self, path: str) -> Iterator[tuple[Action, str]]:
         moment = self.blamer.actions.graph.moment
@@ -85,11 +97,17 @@ def file_histories(blamer: Blamer, root: Path, actions: list[Action]) -> list[Fi
     return histories
 
 
+def _last_commit_of(root: Path, path: str) -> str:
+    with suppress(GitFailed):
+        return git(root, "rev-list", "-1", "HEAD", "--", f":(literal){path}", offline=True)
+    return ""
+
+
 def _renamed_in_git(root: Path, path: str) -> str:
     """Give the name that git sees for a file that is gone, in a commit or staged, or else ""."""
     renames = ("--find-renames", "--name-status", "--diff-filter=R", "--relative")
     with suppress(GitFailed):
-        last = git(root, "rev-list", "-1", "HEAD", "--", f":(literal){path}", offline=True)
+        last = _last_commit_of(root, path)
         listings = [["diff-index", "--cached", *renames, "HEAD"]]
         listings += [["diff-tree", "-r", *renames, f"{last}^", last]] if last else []
         for listing in listings:

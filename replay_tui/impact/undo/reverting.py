@@ -75,8 +75,8 @@ class Reverter:
         is_created = bool(edits and edits[0] and edits[0].action == "create")
         if is_folder(self._root / path):
             raise Conflict("it is a folder")
-        if now is None and events and _deletes(events[-1]):
-            return Reverted({}, set()) if is_created else _restored(path, events)
+        if now is None and events and events[-1].deletes:
+            return Reverted({}, set()) if is_created else _restored(history, events)
         if now is None and is_created and not [*self._homes_of([e.step for e in events])]:
             return Reverted({}, set(), is_partly_gone=True)
         for edit in edits:
@@ -128,18 +128,13 @@ def _unwind(files: dict[str, str], events: list[FileEvent]) -> Weave:
     return weave
 
 
-def _deletes(event: FileEvent) -> bool:
-    edit = event.effect.edit
-    return edit.action == "delete" if edit else event.effect.verb == "delete"
-
-
-def _restored(path: str, events: list[FileEvent]) -> Reverted:
+def _restored(history: FileHistory, events: list[FileEvent]) -> Reverted:
     """Bring back a deleted file as it was before the first of the events."""
     first = events[0].effect.edit
-    content = first and (first.before or (first.old if first.action == "delete" else ""))
-    if not content:
+    recorded = first and (first.before or (first.old if first.action == "delete" else ""))
+    if not (content := recorded or history.last_committed()):
         raise Conflict("its content is not recorded")
-    return Reverted({path: content}, {event.step for event in events})
+    return Reverted({history.path: content}, {event.step for event in events})
 
 
 def _require_recorded(edit: Edit | None, now: str) -> None:

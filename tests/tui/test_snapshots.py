@@ -87,13 +87,16 @@ def test_empty(looks_right, project, screen):
     assert looks_right(project, screen=screen)
 
 
-@pytest.mark.parametrize("keys", ["", "ar"], ids=["suggested", "opened"])
-def test_fix_from_git(looks_right, project, keys):
+@pytest.mark.parametrize("is_recorded", [False, True], ids=["suggested", "opened"])
+def test_fix_from_git(looks_right, project, is_recorded):
     shop = with_chain(started(project))
     shop.replace("receipt.py", "To pay:", "To pay")
     shop.commit("Fix the receipt's layout")
-    mend_rate(shop)
-    assert looks_right(project, keys, screen="fixes")
+    commit = mend_rate(shop)
+    if is_recorded:
+        fix = project.triage.record_commit(commit)
+        project.triage.record(fix.node.id, "redo", fix.impact)
+    assert looks_right(project, "j" if is_recorded else "", screen="fixes")
 
 
 def test_plain_graph(looks_right, project):

@@ -18,14 +18,17 @@ def places(spans: Sequence[Span]) -> str:
     """Name each file once, as in `cart.py:4-9, 12`."""
     by_path = defaultdict(list)
     for span in spans:
-        ends = dict.fromkeys(map(str, (span.start, span.end)))
-        by_path[span.path].append("-".join(ends))
-    return _some([code(f"{path}:{_some(ranges)}") for path, ranges in by_path.items()])
+        by_path[span.path].append(span)
+    files = [_in_file(path, own) for path, own in by_path.items()]
+    rest = len(files) - _MOST_PLACES
+    return ", ".join(files[:_MOST_PLACES]) + (f" and in {rest:,} more" if rest > 0 else "")
 
 
-def _some(parts: list[str]) -> str:
-    rest = len(parts) - _MOST_PLACES
-    return ", ".join(parts[:_MOST_PLACES]) + (f" and {rest:,} more" if rest > 0 else "")
+def _in_file(path: str, spans: list[Span]) -> str:
+    if len(spans) > _MOST_PLACES:
+        return f"{len(spans):,} places within {code(f'{path}:{spans[0].start}-{spans[-1].end}')}"
+    ranges = (str(s.start) if s.start == s.end else f"{s.start}-{s.end}" for s in spans)
+    return code(f"{path}:{', '.join(ranges)}")
 
 
 def diff_lines(file: FileDiff) -> Iterator[str]:
@@ -46,5 +49,8 @@ def excerpt(
     shown = diff[start : start + _MOST_DIFF_LINES]
     if len(shown) < len(diff):
         title += f" ({len(shown)} of {len(diff):,} lines; {code(f'{program} show {name}')} has all)"
+    if start:
+        file = next((line for line in diff[start - 1 :: -1] if line.startswith("--- ")), "")
+        shown = [file, "…", *shown]
     yield f"{title}:"
     yield fenced("\n".join(shorten(line, _WIDEST_LINE) for line in shown))

@@ -53,6 +53,9 @@ class SuggestionPage:
                 step_text(self.snapshot[suspect.id], palette, 46),
                 Text(f"  {count_of(suspect.lines, 'line')} changed", palette.muted),
             )
+            for fix in () if index else self.snapshot.fixes_of(suspect.id):
+                said = f"It has a fix already: {one_line(fix.label)}"
+                yield _line("", palette, plain(said, palette.warning))
             if self.prompt and not index:
                 yield _line("Asked", palette, plain(one_line(self.prompt)))
         if others := suspects[_MOST_STEPS:]:

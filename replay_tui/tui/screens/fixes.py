@@ -79,9 +79,9 @@ class FixesScreen(SuggestingView):
         if action == "stop_search":
             return self.is_searching
         if action in _ON_A_COMMIT:
-            return self.is_suggesting
+            return self.is_suggesting and (action != "more_commits" or self.can_find_more)
         if action == "switch":
-            return bool(self.state.triage)
+            return bool(self.state.triage) and parameters != (self.is_suggesting,)
         return not (self.is_suggesting and action in _ON_A_LIST)
 
     def _item_row(self, item: Item, palette: Palette, width: int) -> Text:
@@ -127,7 +127,8 @@ class FixesScreen(SuggestingView):
             )
 
     def show_fix(self, fix: Fix) -> None:
-        self.tell(f"Recorded the fix. It impacts {count_of(len(fix.impact), 'step')}.")
+        impacts = f"It impacts {count_of(len(fix.impact), 'step')}"
+        self.tell(f"Recorded the fix. {impacts if fix.impact else 'Nothing rests on its step'}.")
         if fix.impact or not self.suggestions.rows:
             self._awaited = fix.node.id
             self.show(self.state)

@@ -28,7 +28,8 @@ SUGGESTION_KEYS = [
     Binding("u", "restore_commit", "undo", tooltip="take back a dismissal", id="restore_commit"),
     Binding("m", "more_commits", "more", tooltip="look for older commits", id="more_commits"),
     Binding("escape", "stop_search", "stop", tooltip="stop looking in git", id="stop_search"),
-    Binding("s", "switch", "suggestions", tooltip="suggestions or fixes", id="suggestions"),
+    Binding("s", "switch(True)", "commits", tooltip="the suggested commits", id="suggestions"),
+    Binding("s", "switch(False)", "fixes", tooltip="back to the fixes", id="leave_suggestions"),
 ]
 
 
@@ -64,6 +65,10 @@ class SuggestingView(View):
     @property
     def is_suggesting(self) -> bool:
         return self.has_class("-suggesting")
+
+    @property
+    def can_find_more(self) -> bool:
+        return not self.is_searching and (self._has_more or self._is_stopped)
 
     @property
     def has_moved_on(self) -> bool:
@@ -166,11 +171,11 @@ class SuggestingView(View):
             self.workers.cancel_group(self, "commit")
             self.commit.show(lambda palette: ())
 
-    def action_switch(self) -> None:
-        if not self.is_suggesting and not (self.has_suggestions or self.is_searching):
+    def action_switch(self, to_suggestions: bool) -> None:
+        if to_suggestions and not (self.has_suggestions or self.is_searching):
             self.tell("No commit is waiting that looks like a fix of a recorded step.")
-        elif self.state.triage:
-            self.set_suggesting(not self.is_suggesting)
+        else:
+            self.set_suggesting(to_suggestions)
 
     def action_stop_search(self) -> None:
         self.workers.cancel_group(self, "suggest")
@@ -178,7 +183,7 @@ class SuggestingView(View):
         self.list_suggestions()
 
     def action_more_commits(self) -> None:
-        self._limit += DEFAULT_LIMIT if self._has_more and not self._is_stopped else 0
+        self._limit += 0 if self._is_stopped else DEFAULT_LIMIT
         self._search()
 
     def action_record_commit(self) -> None:

@@ -62,9 +62,9 @@ class FileHistory:
         if repository is None or not (last := _last_commit_of(self.root, path)):
             return None
         content = repository.read(last, path) or repository.read(f"{last}^", path)
-        return (
-            None if not content or b"\0" in content else content.decode("utf-8", "surrogateescape")
-        )
+        if not content or b"\0" in content:
+            return None
+        return content.decode("utf-8", "surrogateescape")
 
     def _later(self, path: str) -> Iterator[tuple[Action, str]]:
         moment = self.blamer.actions.graph.moment

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
@@ -16,12 +16,18 @@ _MOST_EQUAL_ROWS = 60
 _SIZE_OF_A_BLOCK = 40
 
 
+# The versions of a file share nearly all their lines.
+@lru_cache(maxsize=20_000)
+def _key_of(line: str) -> str:
+    return keys_of(line)[0]
+
+
 class Text:
     """Lines, with their keys. A *row* is an index among the lines that are not blank."""
 
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
-        self.keys = keys_of("\n".join(line.removesuffix("\n") for line in lines))[: len(lines)]
+        self.keys = list(map(_key_of, lines))
         self.line_of_row = [index for index, key in enumerate(self.keys) if key]
         self.rows = [key for key in self.keys if key]
 

@@ -103,6 +103,15 @@ def test_a_change_that_is_not_there_is_not_made_up(project, root):
     assert (undo.patch, undo.conflicts) == ("", {"cart.py": "the change is no longer in the file"})
 
 
+def test_lines_are_not_put_back_into_a_function_that_has_since_been_deleted(project):
+    run = having_read(cart=TAX + CART)
+    run.edit("cart.py", "amount * TAX_RATE", "round(amount * TAX_RATE)")
+    run.edit("cart.py", "round(amount * TAX_RATE)", "round(amount * TAX_RATE, 2)")
+    run.edit("cart.py", run.files["cart.py"].removesuffix(CART), "")
+    undo = checked_out(project, run).undo_patch("last:2")
+    assert (undo.patch, list(undo.conflicts)) == ("", ["cart.py"])
+
+
 def test_a_twin_of_its_line_is_not_mistaken_for_it(project, root):
     body = "def {0}(order):\n    {0}_the_goods(order)\n    return {1}\n\n\n"
     run = having_read(cart=body.format("ship", "None") + body.format("bill", "order.total"))

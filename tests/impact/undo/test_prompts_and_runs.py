@@ -3,7 +3,14 @@
 import pytest
 
 from tests.impact.support import CART, checked_out
-from tests.impact.undo.support import API, applied, first_prompt, having_read, with_coupons
+from tests.impact.undo.support import (
+    API,
+    applied,
+    commit_all,
+    first_prompt,
+    having_read,
+    with_coupons,
+)
 from tests.support import day
 
 EMPTY = ("not items", "len(items) == 0")
@@ -62,6 +69,18 @@ def test_its_own_rename_is_taken_back_and_scratch_files_are_no_trouble(project, 
     undo = checked_out(project, run).undo_run("last")
     assert undo.skipped == {"/var/notes.txt": "it is outside the project"}
     assert (applied(project, undo), (root / "basket.py").exists()) == (CART, False)
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_file_that_it_removed_comes_back_from_git(project, root, is_committed):
+    run = having_read(cart=CART, api=API)
+    run.bash("rm cart.py")
+    checked_out(project, run)
+    commit_all()
+    (root / "cart.py").unlink()
+    if is_committed:
+        commit_all()
+    assert applied(project, project.undo_run("last")) == CART
 
 
 def test_a_change_whose_text_is_not_recorded_is_a_conflict(project):

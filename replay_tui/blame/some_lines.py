@@ -1,7 +1,7 @@
 """Blaming a few lines in each of many files, by reading only the steps that hold their text."""
 
 from collections.abc import Collection, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from replay_tui.blame.lines import BlamedLine, Blamer, FileVersion
 from replay_tui.blame.target import keys_of
@@ -16,24 +16,28 @@ class LineBlamer:
 
     def __init__(self, blamer: Blamer) -> None:
         self._blamer = blamer
-        self._versions: dict[str, FileVersion | None] = {}
+        self._versions: dict[str, Future[FileVersion | None]] = {}
 
     def lines(self, wanted: Mapping[str, Collection[int]]) -> dict[str, list[BlamedLine]]:
         """Blame the lines with these numbers, by path. A file that has no text is left out."""
-        self._read([path for path, numbers in wanted.items() if numbers])
-        versions = (self._versions[path] for path, numbers in wanted.items() if numbers)
+        paths = [path for path, numbers in wanted.items() if numbers]
+        self.read_ahead(paths)
+        versions = (self._versions[path].result() for path in paths)
         return {each.path: self._blame(each, wanted[each.path]) for each in versions if each}
 
-    def _read(self, paths: Iterable[str]) -> None:
-        def read(path: str) -> FileVersion | None:
-            try:
-                return self._blamer.read(path)
-            except InputError:
-                return None
+    def read_ahead(self, paths: Iterable[str]) -> None:
+        """Start git on these files, so that it works while the caller does."""
+        pool = ThreadPoolExecutor(_MOST_GIT_PROCESSES)
+        for path in paths:
+            if path not in self._versions:
+                self._versions[path] = pool.submit(self._read, path)
+        pool.shutdown(wait=False)
 
-        new = [path for path in paths if path not in self._versions]
-        with ThreadPoolExecutor(_MOST_GIT_PROCESSES) as pool:
-            self._versions.update(zip(new, pool.map(read, new), strict=True))
+    def _read(self, path: str) -> FileVersion | None:
+        try:
+            return self._blamer.read(path)
+        except InputError:
+            return None
 
     def _blame(self, version: FileVersion, numbers: Collection[int]) -> list[BlamedLine]:
         indexes = sorted(n - 1 for n in numbers if n <= len(version.lines))

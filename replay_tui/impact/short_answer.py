@@ -1,7 +1,7 @@
 """The short answer of `impact`: what of a step still stands, and what rests on it today."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,9 +14,11 @@ from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.contents import with_files_before
 from replay_tui.core.model.edits import ChangedLines, count_changes
 from replay_tui.core.model.facts import may_have_edited
+from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.project_tree import ProjectTree
 from replay_tui.impact.checks import checks_to_run
 from replay_tui.impact.escapes import Escape, escapes_in_git, escapes_in_transcripts, joined
+from replay_tui.impact.grading.downstream import impact_of
 from replay_tui.impact.grading.grades import Graded, Impact
 from replay_tui.impact.names.codebase import Codebase
 from replay_tui.impact.names.uses import Name, is_defined, names_at, names_changed, uses_of
@@ -94,6 +96,13 @@ class Today:
         self._blamer, self._actions, self._graph = blamer, blamer.actions, blamer.actions.graph
         self._lines, self.codebase = LineBlamer(blamer), Codebase(root)
         self._has_tree = not ProjectTree(root).is_empty
+
+    def impact_of(self, step: Node, on_step: Callable[[], None]) -> Impact:
+        """Grade what depends on a step, and add the short answer."""
+        if self._has_tree and self._is_edit(step.id):
+            paths = self._actions.checkouts.files(step)
+            self._lines.read_ahead(path for path in paths if not is_absolute(path))
+        return self.with_short_answer(impact_of(self._actions, step, on_step))
 
     def with_short_answer(self, impact: Impact) -> Impact:
         """Add the answer for an impact's target and, for a prompt, the edits that it led to."""

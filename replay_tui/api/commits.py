@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from replay_tui.blame.commit_links import CommitLink, Linker
-from replay_tui.blame.commit_output import steps_that_made
-from replay_tui.blame.commit_view import CommitView, top_run, view_commit
+from replay_tui.blame.commits.links import CommitLink, Linker
+from replay_tui.blame.commits.output import steps_that_made
+from replay_tui.blame.commits.view import CommitView, top_run, view_commit
 from replay_tui.blame.lines import Blamer
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.text import one_line

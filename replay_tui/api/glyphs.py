@@ -6,7 +6,7 @@ from replay_tui.core.model.facts import check_of
 from replay_tui.core.model.nodes import Node
 
 if TYPE_CHECKING:
-    from replay_tui.blame.claims import LineMatch
+    from replay_tui.blame.tracing.claims import LineMatch
     from replay_tui.history.attention import ConcernKind
     from replay_tui.history.run_diff import Relation
     from replay_tui.impact.grading.grades import Grade

@@ -31,12 +31,12 @@ if TYPE_CHECKING:
     from replay_tui.api.loop import Loop
     from replay_tui.api.memory import Memory
     from replay_tui.api.triage import TriageLists
-    from replay_tui.blame.commit_links import CommitLink
-    from replay_tui.blame.commit_view import CommitView
+    from replay_tui.blame.commits.links import CommitLink
+    from replay_tui.blame.commits.view import CommitView
     from replay_tui.blame.fixed_by import FixedBy
     from replay_tui.blame.line_history import Blame
     from replay_tui.blame.lines import FileBlame
-    from replay_tui.blame.review import Review
+    from replay_tui.blame.review.results import Review
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.check import Problem
     from replay_tui.history.conversation import Conversation

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from replay_tui.blame.lines import Blamer
-from replay_tui.blame.review import Review, RunFinding
-from replay_tui.blame.review_checks import LaterChecks
-from replay_tui.blame.reviewer import Reviewer
+from replay_tui.blame.review.checks import LaterChecks
+from replay_tui.blame.review.results import Review, RunFinding
+from replay_tui.blame.review.reviewer import Reviewer
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.effects.actions import ActionReader
 from replay_tui.core.graph.naming import short_name

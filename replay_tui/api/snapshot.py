@@ -14,7 +14,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from replay_tui.blame.commit_steps import may_have_commits
+from replay_tui.blame.commits.steps import may_have_commits
 from replay_tui.core.base.errors import InputError, ReplayError
 from replay_tui.core.graph import naming
 from replay_tui.core.graph.graph import Counts, Graph
@@ -30,12 +30,12 @@ if TYPE_CHECKING:
 
     from replay_tui.api.commits import Commits
     from replay_tui.api.source import Source
-    from replay_tui.blame.commit_links import CommitLink
-    from replay_tui.blame.commit_view import CommitView
+    from replay_tui.blame.commits.links import CommitLink
+    from replay_tui.blame.commits.view import CommitView
     from replay_tui.blame.fixed_by import FixedBy
     from replay_tui.blame.line_history import Blame
     from replay_tui.blame.lines import Blamer, FileBlame, Place
-    from replay_tui.blame.review import Review
+    from replay_tui.blame.review.results import Review
     from replay_tui.core.effects.actions import Action, ActionReader
     from replay_tui.core.repository.diffs import FileDiff
     from replay_tui.core.store.detail import Detail

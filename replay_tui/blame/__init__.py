@@ -1,1 +1,1 @@
-"""From code to steps: which step wrote a file or a line."""
+"""From code to steps: who wrote a line, a commit or a diff."""

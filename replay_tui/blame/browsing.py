@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from replay_tui.blame.lines import Blamer, Place
-from replay_tui.blame.target import DISTINCTIVE, stretches
+from replay_tui.blame.tracing.target import DISTINCTIVE, stretches
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.paths import is_absolute
 from replay_tui.core.effects.actions import Action

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from replay_tui.blame.changes import Change
-from replay_tui.blame.claims import Claim
 from replay_tui.blame.lines import Blamer, FileVersion, Place
+from replay_tui.blame.tracing.changes import Change
+from replay_tui.blame.tracing.claims import Claim
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.redaction import MARK

@@ -7,11 +7,11 @@ from datetime import datetime
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from replay_tui.blame.attribution import Attribution
-from replay_tui.blame.changes import Change, Changes
-from replay_tui.blame.claims import LineMatch
-from replay_tui.blame.redacted import as_recorded
-from replay_tui.blame.target import Target
+from replay_tui.blame.tracing.attribution import Attribution
+from replay_tui.blame.tracing.changes import Change, Changes
+from replay_tui.blame.tracing.claims import LineMatch
+from replay_tui.blame.tracing.redacted import as_recorded
+from replay_tui.blame.tracing.target import Target
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.limits import BLAMED_BYTES, MIB

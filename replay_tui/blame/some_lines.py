@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from replay_tui.blame.lines import BlamedLine, Blamer, FileVersion
-from replay_tui.blame.target import keys_of
+from replay_tui.blame.tracing.target import keys_of
 from replay_tui.core.base.errors import InputError
 
 _NEIGHBOURS = 2

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, get_args
 
-from replay_tui.blame.commit_links import CommitLink, Linker
-from replay_tui.blame.commit_output import steps_that_made
-from replay_tui.blame.commit_view import top_run
+from replay_tui.blame.commits.links import CommitLink, Linker
+from replay_tui.blame.commits.output import steps_that_made
+from replay_tui.blame.commits.view import top_run
 from replay_tui.blame.lines import Blamer
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.effects.actions import Action, ActionReader

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from replay_tui.blame.lines import Blamer
 from replay_tui.blame.some_lines import LineBlamer
-from replay_tui.blame.target import keys_of, stretches
+from replay_tui.blame.tracing.target import keys_of, stretches
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.paths import is_absolute, is_prose
 from replay_tui.core.effects.actions import Action

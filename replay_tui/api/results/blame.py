@@ -1,9 +1,9 @@
 """Who wrote a file's lines."""
 
-from replay_tui.blame.claims import LineMatch
 from replay_tui.blame.fixed_by import FixedBy, Suspect
 from replay_tui.blame.line_history import Blame
 from replay_tui.blame.lines import BlamedLine, FileBlame, Place
+from replay_tui.blame.tracing.claims import LineMatch
 from replay_tui.history.step_context import StepOrigin
 
 __all__ = [

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from replay_tui.blame.lines import Blamer
-from replay_tui.blame.target import stretches
+from replay_tui.blame.tracing.target import stretches
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.base.markdown import code, escaped, fenced
 from replay_tui.core.base.text import count_of, shorten

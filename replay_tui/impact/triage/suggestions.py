@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from datetime import datetime
 from functools import partial
 
-from replay_tui.blame.commit_contents import CommitContents
+from replay_tui.blame.commits.contents import CommitContents
 from replay_tui.blame.fixed_by import SourceLine, Suspect, fixed_by
 from replay_tui.blame.lines import Blamer
 from replay_tui.core.base.errors import InputError

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from replay_tui.blame.target import keys_of
+from replay_tui.blame.tracing.target import keys_of
 from replay_tui.core.model.edits import Edit, opcodes, split_lines
 from replay_tui.impact.undo.matching import EDGE, Text
 

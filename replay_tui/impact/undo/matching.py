@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from replay_tui.blame.target import DISTINCTIVE, keys_of, size_of
+from replay_tui.blame.tracing.target import DISTINCTIVE, keys_of, size_of
 
 EDGE = "\0the edge of a file\n"
 """A line that stands for the start or the end of a file, so that these match like any other."""

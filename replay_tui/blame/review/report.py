@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from replay_tui.blame.review import Request, Review, ReviewedFile, ReviewedHunk, RunFinding
-from replay_tui.blame.review_checks import HunkCheck
+from replay_tui.blame.review.checks import HunkCheck
+from replay_tui.blame.review.results import Request, Review, ReviewedFile, ReviewedHunk, RunFinding
 from replay_tui.core.base import markdown
 from replay_tui.core.base.text import count_of
 from replay_tui.history.titles import title_from

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from replay_tui.blame.commit_links import Linker, Share, Tie
+from replay_tui.blame.commits.links import Linker, Share, Tie
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import format_time

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from replay_tui.blame.lines import Blamer, FileVersion
-from replay_tui.blame.review import Request, Review, ReviewedFile, ReviewedHunk
-from replay_tui.blame.review_checks import CheckAfter, LaterChecks
-from replay_tui.blame.review_steps import HunkSteps, WholeDiff
+from replay_tui.blame.review.checks import CheckAfter, LaterChecks
+from replay_tui.blame.review.results import Request, Review, ReviewedFile, ReviewedHunk
+from replay_tui.blame.review.steps import HunkSteps, WholeDiff
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.graph.runs import is_fork, starting_call
 from replay_tui.core.model.nodes import Node

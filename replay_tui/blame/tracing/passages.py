@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from replay_tui.blame.target import DISTINCTIVE, Target, keys_of, stretches
+from replay_tui.blame.tracing.target import DISTINCTIVE, Target, keys_of, stretches
 from replay_tui.core.base.redaction import MARK
 from replay_tui.core.model.edits import Edit, opcodes, split_lines
 from replay_tui.core.model.nodes import Node

@@ -7,9 +7,9 @@ from functools import cached_property
 from posixpath import basename
 from typing import NamedTuple
 
-from replay_tui.blame.passages import Passage, passage_of_script, passages_of
-from replay_tui.blame.target import Target
-from replay_tui.blame.written_lines import WrittenLines
+from replay_tui.blame.tracing.passages import Passage, passage_of_script, passages_of
+from replay_tui.blame.tracing.target import Target
+from replay_tui.blame.tracing.written_lines import WrittenLines
 from replay_tui.core.base.paths import is_prose
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.contents import with_files_before

@@ -5,18 +5,18 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from datetime import datetime
 from functools import cache
 
-from replay_tui.blame.alignment import Alignment, align
-from replay_tui.blame.changes import FoundElsewhere
-from replay_tui.blame.claims import (
+from replay_tui.blame.tracing.alignment import Alignment, align
+from replay_tui.blame.tracing.changes import FoundElsewhere
+from replay_tui.blame.tracing.claims import (
     Claim,
     equal_lines,
     match_of,
     reworded_lines,
     rewrapped_lines,
 )
-from replay_tui.blame.passages import WRITTEN, Passage, Role
-from replay_tui.blame.removals import Removals
-from replay_tui.blame.target import DISTINCTIVE, Target, size_of, stretches
+from replay_tui.blame.tracing.passages import WRITTEN, Passage, Role
+from replay_tui.blame.tracing.removals import Removals
+from replay_tui.blame.tracing.target import DISTINCTIVE, Target, size_of, stretches
 from replay_tui.core.model.nodes import Node
 
 # A claim stays in the running if it has this share of the best claim's support.

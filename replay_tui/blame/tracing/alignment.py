@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from replay_tui.blame.passages import WRITTEN, Passage
-from replay_tui.blame.target import DISTINCTIVE, Target, size_of
+from replay_tui.blame.tracing.passages import WRITTEN, Passage
+from replay_tui.blame.tracing.target import DISTINCTIVE, Target, size_of
 from replay_tui.core.model.edits import opcodes
 
 # A line that the file has more often than this can extend a match, but not begin one.

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-from replay_tui.blame.alignment import Alignment, Gap
-from replay_tui.blame.passages import WRITTEN, Passage, Role
-from replay_tui.blame.target import DISTINCTIVE, Target, stretches
+from replay_tui.blame.tracing.alignment import Alignment, Gap
+from replay_tui.blame.tracing.passages import WRITTEN, Passage, Role
+from replay_tui.blame.tracing.target import DISTINCTIVE, Target, stretches
 
 LineMatch = Literal["exact", "reformatted", "moved", "reworded"]
 IsOpen = Callable[[int], bool]

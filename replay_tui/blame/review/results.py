@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from replay_tui.blame.review_checks import HunkCheck
+from replay_tui.blame.review.checks import HunkCheck
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.effects.checks.coverage import needs_check
 from replay_tui.history.step_context import StepOrigin

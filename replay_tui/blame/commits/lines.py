@@ -11,10 +11,10 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import chain
 
-from replay_tui.blame.changes import Changes
-from replay_tui.blame.commit_scripts import Scripts
-from replay_tui.blame.passages import WRITTEN, Passage, passages_of
-from replay_tui.blame.target import DISTINCTIVE, Target, keys_of, size_of
+from replay_tui.blame.commits.scripts import Scripts
+from replay_tui.blame.tracing.changes import Changes
+from replay_tui.blame.tracing.passages import WRITTEN, Passage, passages_of
+from replay_tui.blame.tracing.target import DISTINCTIVE, Target, keys_of, size_of
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.diffs import FileDiff

@@ -6,8 +6,8 @@ from datetime import timedelta
 from functools import cached_property, partial
 from itertools import accumulate
 
-from replay_tui.blame.commit_lines import LineSharer, Shares
-from replay_tui.blame.commit_scripts import Scripts
+from replay_tui.blame.commits.lines import LineSharer, Shares
+from replay_tui.blame.commits.scripts import Scripts
 from replay_tui.blame.lines import Blamer
 from replay_tui.core.base.jsontext import digest
 from replay_tui.core.base.times import EPOCH

@@ -8,15 +8,15 @@ from functools import cached_property
 from posixpath import basename
 from typing import Literal, NamedTuple
 
-from replay_tui.blame.commit_contents import CommitContents
-from replay_tui.blame.commit_output import (
+from replay_tui.blame.commits.contents import CommitContents
+from replay_tui.blame.commits.output import (
     SHORTEST_PRINTED,
     git_commands,
     printed_by,
     steps_that_made,
 )
-from replay_tui.blame.commit_scripts import Scripts
-from replay_tui.blame.commit_trailers import runs_of_checkpoints
+from replay_tui.blame.commits.scripts import Scripts
+from replay_tui.blame.commits.trailers import runs_of_checkpoints
 from replay_tui.blame.lines import Blamer
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.paths import is_absolute

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from replay_tui.blame.changes import is_script_for
-from replay_tui.blame.commit_steps import INTERPRETERS, starts_a_script
-from replay_tui.blame.passages import Passage, passage_of_script
+from replay_tui.blame.commits.steps import INTERPRETERS, starts_a_script
+from replay_tui.blame.tracing.changes import is_script_for
+from replay_tui.blame.tracing.passages import Passage, passage_of_script
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.nodes import Node

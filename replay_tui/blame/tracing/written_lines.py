@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property, partial
 from zlib import crc32
 
-from replay_tui.blame.passages import script_lines
-from replay_tui.blame.target import DISTINCTIVE, keys_of
+from replay_tui.blame.tracing.passages import script_lines
+from replay_tui.blame.tracing.target import DISTINCTIVE, keys_of
 from replay_tui.core.base.jsontext import digest
 from replay_tui.core.base.version import __version__
 from replay_tui.core.effects.actions import ActionReader

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
-from replay_tui.blame.alignment import align
-from replay_tui.blame.changes import Change
 from replay_tui.blame.lines import BlamedLine, Blamer
-from replay_tui.blame.passages import Passage, Role
-from replay_tui.blame.target import DISTINCTIVE, Target, is_in_time, keys_of, size_of
+from replay_tui.blame.tracing.alignment import align
+from replay_tui.blame.tracing.changes import Change
+from replay_tui.blame.tracing.passages import Passage, Role
+from replay_tui.blame.tracing.target import DISTINCTIVE, Target, is_in_time, keys_of, size_of
 from replay_tui.core.base.times import DAY
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.model.edits import Edit, split_lines

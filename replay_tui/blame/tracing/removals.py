@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from replay_tui.blame.alignment import Alignment, align
-from replay_tui.blame.passages import Passage, Role
-from replay_tui.blame.target import DISTINCTIVE, Target, keys_of
+from replay_tui.blame.tracing.alignment import Alignment, align
+from replay_tui.blame.tracing.passages import Passage, Role
+from replay_tui.blame.tracing.target import DISTINCTIVE, Target, keys_of
 
 
 class Removals:

@@ -1,0 +1,1 @@
+"""Links between commits and the runs and steps behind them."""

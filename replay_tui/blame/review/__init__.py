@@ -1,0 +1,1 @@
+"""`review`: where each hunk of a diff came from, and whether it was checked."""

@@ -15,7 +15,7 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.commits import read_commit
 from replay_tui.core.repository.git import commit_named
 from replay_tui.core.store.store import Store
-from replay_tui.history.run_summary import RunSummary
+from replay_tui.history.runs.summary import RunSummary
 
 _HASH = re.compile(r"[0-9a-fA-F]{4,64}")
 

@@ -12,10 +12,10 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.store import Store
 from replay_tui.history.attention import Concern, in_turn, shortlist, unfinished_runs
 from replay_tui.history.digest import Digest, branch_work, cost_by_day
-from replay_tui.history.run_filter import RunFilter
-from replay_tui.history.run_groups import Group
-from replay_tui.history.spending import spending
-from replay_tui.history.summaries import RunSummaries
+from replay_tui.history.runs.filter import RunFilter
+from replay_tui.history.runs.spending import spending
+from replay_tui.history.runs.summaries import RunSummaries
+from replay_tui.history.tree.groups import Group
 from replay_tui.impact.triage.lists import open_steps, standing_verdicts
 from replay_tui.loop.findings import worst_first
 from replay_tui.loop.history import History

@@ -43,9 +43,9 @@ if TYPE_CHECKING:
     from replay_tui.history.digest import Digest
     from replay_tui.history.forget import Forgotten
     from replay_tui.history.run_diff import Alignment
-    from replay_tui.history.run_summary import RunSummary
-    from replay_tui.history.search import Match
-    from replay_tui.history.spending import Spending
+    from replay_tui.history.runs.spending import Spending
+    from replay_tui.history.runs.summary import RunSummary
+    from replay_tui.history.search.matches import Match
     from replay_tui.impact.grading.grades import Impact
     from replay_tui.impact.triage.dependents import Dependent
     from replay_tui.impact.undo.result import Undo

@@ -11,7 +11,7 @@ from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.effects.actions import ActionReader
 from replay_tui.core.graph.naming import short_name
 from replay_tui.core.store.store import Store
-from replay_tui.history.summaries import RunSummaries
+from replay_tui.history.runs.summaries import RunSummaries
 from replay_tui.loop.analyzers.test_tampering import weakened_by
 from replay_tui.loop.findings import Finding, Topic, worst_first
 from replay_tui.loop.history import History

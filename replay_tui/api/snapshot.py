@@ -42,15 +42,15 @@ if TYPE_CHECKING:
     from replay_tui.history.conversation import Conversation
     from replay_tui.history.digest import Digest, Week
     from replay_tui.history.net_change import FileChange
-    from replay_tui.history.outline import Outline
-    from replay_tui.history.rows import Row
     from replay_tui.history.run_diff import Alignment
-    from replay_tui.history.run_groups import Group, Grouping
-    from replay_tui.history.run_summary import RunSummary
-    from replay_tui.history.search import Match
-    from replay_tui.history.sections import Sections
-    from replay_tui.history.spending import Spending
-    from replay_tui.history.summaries import RunSummaries
+    from replay_tui.history.runs.spending import Spending
+    from replay_tui.history.runs.summaries import RunSummaries
+    from replay_tui.history.runs.summary import RunSummary
+    from replay_tui.history.search.matches import Match
+    from replay_tui.history.tree.groups import Group, Grouping
+    from replay_tui.history.tree.outline import Outline
+    from replay_tui.history.tree.rows import Row
+    from replay_tui.history.tree.sections import Sections
     from replay_tui.impact.grading.grades import Impact
     from replay_tui.impact.triage.lists import Triage
     from replay_tui.impact.triage.suggestions import Suggester
@@ -104,7 +104,7 @@ class Snapshot:
     @cached_property
     def outline(self) -> Outline:
         """Give the whole history as one tree, oldest first."""
-        from replay_tui.history.outline import Outline
+        from replay_tui.history.tree.outline import Outline
 
         return Outline(self._sections)
 
@@ -115,8 +115,8 @@ class Snapshot:
 
     def run_list(self, by: Grouping, only: Iterable[str] | None = None) -> Outline:
         """Give the tree with its runs in groups, newest first. One run alone needs no groups."""
-        from replay_tui.history.outline import Outline
-        from replay_tui.history.run_groups import group_runs
+        from replay_tui.history.tree.groups import group_runs
+        from replay_tui.history.tree.outline import Outline
 
         runs, sections = self.listed_runs, self._sections
         if only is not None:
@@ -127,8 +127,8 @@ class Snapshot:
 
     def ranked_list(self, runs: Iterable[str]) -> Outline:
         """Give the tree of only these listed runs, in this order, and of the steps of no run."""
-        from replay_tui.history.outline import Outline
-        from replay_tui.history.run_groups import Group
+        from replay_tui.history.tree.groups import Group
+        from replay_tui.history.tree.outline import Outline
 
         listed = tuple(self.listed_runs[run] for run in runs if run in self.listed_runs)
         return Outline(self._sections, [Group("ranked", "rest", "Best matches first", listed)])
@@ -238,7 +238,7 @@ class Snapshot:
 
     def rows_from(self, node_id: str) -> list[Row]:
         """Lay out one node and all that is downstream of it as a tree."""
-        from replay_tui.history.rows import rows_from
+        from replay_tui.history.tree.rows import rows_from
 
         return rows_from(self._graph, node_id)
 
@@ -248,7 +248,7 @@ class Snapshot:
 
     def find_runs(self, text: str) -> list[RunSummary]:
         """List the runs that match words, `branch:`, `agent:`, `since:` and `until:`."""
-        from replay_tui.history.run_filter import parse_filter
+        from replay_tui.history.runs.filter import parse_filter
 
         return list(filter(parse_filter(text, self._now()).admits, self.runs()))
 
@@ -266,8 +266,8 @@ class Snapshot:
 
         `runs` are names, and bring their sub-agents along.
         """
-        from replay_tui.history.run_filter import RunFilter
-        from replay_tui.history.spending import spending
+        from replay_tui.history.runs.filter import RunFilter
+        from replay_tui.history.runs.spending import spending
 
         wanted = RunFilter.of(since, until, branch, agent, self._now())
         ids = None if runs is None else [naming.find_run(self._graph, name) for name in runs]
@@ -275,7 +275,7 @@ class Snapshot:
 
     def digest(self, since: datetime | str | None, until: datetime | str | None) -> Digest:
         from replay_tui.api.digest import DigestMaker
-        from replay_tui.history.run_filter import RunFilter
+        from replay_tui.history.runs.filter import RunFilter
 
         span = RunFilter.of(since, until, None, None, self._now())
         return DigestMaker(self._store, self._run_summaries, span, None).digest()
@@ -326,8 +326,8 @@ class Snapshot:
         sort: str = "newest",
         on_step: OnStep = lambda: None,
     ) -> SearchResult:
-        from replay_tui.history.query import parse_query
-        from replay_tui.history.search import search
+        from replay_tui.history.search.matches import search
+        from replay_tui.history.search.query import parse_query
 
         with self._store.evidence() as evidence:
             query = parse_query(text, self._graph, evidence, self._now(), self._runs_behind)
@@ -408,13 +408,15 @@ class Snapshot:
         with self._blamer() as blamer:
             return project_files(blamer, self._store.root, commit)
 
-    def standing_lines(
-        self, step_id: str, on_step: OnStep = lambda: None
-    ) -> dict[str, list[range]]:
-        from replay_tui.blame.browsing import standing_lines
+    def standing_lines(self, step_id: str) -> dict[str, list[range]]:
+        """Find a step's lines in the working tree, by file."""
+        from replay_tui.impact.short_answer import Today
 
+        found: dict[str, list[range]] = {}
         with self._blamer() as blamer:
-            return standing_lines(blamer, self._store.root, self[step_id], on_step)
+            for span in Today(blamer, self._store.root).spans_of([step_id])[step_id]:
+                found.setdefault(span.path, []).append(range(span.start, span.end + 1))
+        return found
 
     def find_place(self, text: str, folder: Path) -> Place | None:
         """Read `PATH[:LINE]`, from a folder or else from the project's. None if it is no file."""
@@ -528,13 +530,13 @@ class Snapshot:
 
     @cached_property
     def _sections(self) -> Sections:
-        from replay_tui.history.sections import Sections
+        from replay_tui.history.tree.sections import Sections
 
         return Sections(self._graph)
 
     @cached_property
     def _run_summaries(self) -> RunSummaries:
-        from replay_tui.history.summaries import RunSummaries
+        from replay_tui.history.runs.summaries import RunSummaries
 
         return RunSummaries(self._store, self._graph)
 

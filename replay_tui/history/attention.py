@@ -15,8 +15,8 @@ from replay_tui.core.base.times import EPOCH
 from replay_tui.core.graph.naming import short_name
 from replay_tui.core.model.facts import check_of, may_have_edited
 from replay_tui.core.model.nodes import Node
-from replay_tui.history.run_summary import RunSummary
-from replay_tui.history.summaries import RunSummaries
+from replay_tui.history.runs.summaries import RunSummaries
+from replay_tui.history.runs.summary import RunSummary
 
 ConcernKind = Literal["failing_run", "finding", "open_fix", "untested_run"]
 _KINDS: tuple[ConcernKind, ...] = get_args(ConcernKind)

@@ -14,10 +14,10 @@ from replay_tui.core.model.facts import check_of, went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_spoken
 from replay_tui.core.store.evidence import Evidence
-from replay_tui.history import activity
-from replay_tui.history.rows import Hanging
-from replay_tui.history.run_summary import RunSummary
-from replay_tui.history.spending import Total
+from replay_tui.history.runs import activity
+from replay_tui.history.runs.spending import Total
+from replay_tui.history.runs.summary import RunSummary
+from replay_tui.history.tree.rows import Hanging
 
 
 class Entry(NamedTuple):

@@ -10,10 +10,10 @@ from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import count_of, dollars, short_number
 from replay_tui.core.base.times import DAY, EPOCH, format_time, short_date, short_duration
 from replay_tui.history.attention import Concern
-from replay_tui.history.run_filter import RunFilter
-from replay_tui.history.run_summary import RunSummary
-from replay_tui.history.spending import Spending, Total, spending
-from replay_tui.history.summaries import RunSummaries
+from replay_tui.history.runs.filter import RunFilter
+from replay_tui.history.runs.spending import Spending, Total, spending
+from replay_tui.history.runs.summaries import RunSummaries
+from replay_tui.history.runs.summary import RunSummary
 
 _MOST_TITLES = 3
 _MOST_BRANCHES_IN_MARKDOWN = 15

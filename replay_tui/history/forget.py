@@ -20,7 +20,7 @@ from replay_tui.core.store.evidence import Evidence, EvidenceWriter
 from replay_tui.core.store.ledger import Entry
 from replay_tui.core.store.store import Store
 from replay_tui.core.store.tombstones import fingerprint
-from replay_tui.history.run_cache import discard_run_caches
+from replay_tui.history.runs.cache import discard_run_caches
 
 _WORDING = ("summary", "suggestion", "note", "key", "finding_code", "error", "command")
 _WORD = re.compile(r"[^\s\"'`\\…:,.;()]{6,}")

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from replay_tui.core.graph.document import Document
 from replay_tui.core.graph.transaction import graph_of
-from replay_tui.history.outline import Outline
-from replay_tui.history.sections import Sections
+from replay_tui.history.tree.outline import Outline
+from replay_tui.history.tree.sections import Sections
 
 
 @st.composite

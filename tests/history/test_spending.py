@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from replay_tui import InputError, Project
 from replay_tui.core.model.records import Usage
-from replay_tui.history.rates import list_price
+from replay_tui.history.runs.rates import list_price
 from tests.support import NOW, day, git, import_session, session, unpacked_store, write_lines
 
 OPUS, HAIKU = "claude-opus-4-5-20251101", "claude-haiku-4-5-20251001"

@@ -15,7 +15,7 @@ from replay_tui.core.base.version import __version__
 from replay_tui.core.graph.runs import first_step_of, is_dated
 from replay_tui.core.repository.commits import Commit, changed_files, is_cut_off, read_diffs
 from replay_tui.core.store.store import Store
-from replay_tui.history.run_cache import RunCache
+from replay_tui.history.runs.cache import RunCache
 
 # Raise it when a rule changes which lines go to which step.
 _RULES_VERSION = 3

@@ -9,7 +9,7 @@ from replay_tui.blame.review.checks import HunkCheck
 from replay_tui.blame.review.results import Request, Review, ReviewedFile, ReviewedHunk, RunFinding
 from replay_tui.core.base import markdown
 from replay_tui.core.base.text import count_of
-from replay_tui.history.titles import title_from
+from replay_tui.history.runs.titles import title_from
 
 _SIGNS: dict[HunkCheck, str] = {"failed": "✗", "none": "?", "unknown": "?", "passed": "✓"}
 _TAMPERING = "test_tampering"

@@ -15,7 +15,7 @@ from replay_tui.core.model.edits import Edit
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.recorded_edits import load_edits
 from replay_tui.core.store.store import Store
-from replay_tui.history.run_cache import RunCache
+from replay_tui.history.runs.cache import RunCache
 
 # Raise it when a rule changes which lines a step has here.
 _RULES_VERSION = 2

@@ -19,7 +19,7 @@ from replay_tui.core.repository.commits import Commit, commits_in, read_commit
 from replay_tui.core.repository.diffs import FileDiff, resolve_range
 from replay_tui.core.repository.git import GitFailed
 from replay_tui.core.store.store import Store
-from replay_tui.history.run_cache import RunCache
+from replay_tui.history.runs.cache import RunCache
 from replay_tui.impact.triage.dismissals import standing_dismissals
 
 DEFAULT_LIMIT = 20

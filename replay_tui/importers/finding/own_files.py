@@ -6,7 +6,7 @@ from replay_tui.core.base.text import one_line
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.runs import run_fact, starting_folder
 from replay_tui.core.repository.working_tree import is_folder
-from replay_tui.history.run_summary import RunSummary
+from replay_tui.history.runs.summary import RunSummary
 from replay_tui.importers.formats import format_named
 
 

@@ -15,7 +15,8 @@ from replay_tui.loop.policy.policy import invalid_config, read_settings_file, re
 from replay_tui.loop.replay.report import Report
 
 
-class ReplayRequest(Model):
+# It is built at once, since programs that call it may look at its signature.
+class ReplayRequest(Model, defer_build=False):
     config: Json = Field(default_factory=dict)
     window: Duration | None = None
     since: Time | None = None

@@ -245,7 +245,7 @@ class FixesScreen(SuggestingView):
                 self.post_message(self.ShowLines(step_id, spans))
 
         if item := self.items.item:
-            find = partial(self.snapshot.standing_lines, item.step.id, stop_if_cancelled)
+            find = partial(self.snapshot.standing_lines, item.step.id)
             self.in_background("lines", find, partial(show, item.step.id))
 
     def action_turn(self, fixes: int) -> None:

@@ -117,9 +117,7 @@ class ImpactActions(View):
                 self.post_message(self.ShowLines(node.id, spans))
 
         self.steps.border_subtitle = "Looking for its lines…"
-        self.in_background(
-            "lines", lambda: snapshot.standing_lines(node.id, stop_if_cancelled), show
-        )
+        self.in_background("lines", lambda: snapshot.standing_lines(node.id), show)
 
     def action_patch(self) -> None:
         node, row, snapshot = self.steps.node, self.steps.row, self.snapshot

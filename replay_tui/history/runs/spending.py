@@ -10,11 +10,11 @@ from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.times import DAY, EPOCH
 from replay_tui.core.graph.runs import starting_call
 from replay_tui.core.model.records import Usage
-from replay_tui.history import activity, prices
-from replay_tui.history.prices import Charge
-from replay_tui.history.run_filter import RunFilter
-from replay_tui.history.run_summary import RunSummary
-from replay_tui.history.summaries import RunSummaries
+from replay_tui.history.runs import activity, prices
+from replay_tui.history.runs.filter import RunFilter
+from replay_tui.history.runs.prices import Charge
+from replay_tui.history.runs.summaries import RunSummaries
+from replay_tui.history.runs.summary import RunSummary
 
 SPENDING_GROUPINGS = ("day", "branch", "agent", "model", "checkout", "prompt")
 _DAY_MS = 86_400_000

@@ -40,7 +40,7 @@ class Charge(NamedTuple):
 def charge_for(response: StoredResponse, default_time: datetime) -> Charge:
     """Price a response by itself, since prices change with its day and with its size."""
     # Importing the price table takes longer than all of a command that finds its costs cached.
-    from replay_tui.history.rates import list_price
+    from replay_tui.history.runs.rates import list_price
 
     at = default_time if response.at_ms is None else EPOCH + timedelta(milliseconds=response.at_ms)
     dollars = list_price(response.usage, response.model, at) or 0

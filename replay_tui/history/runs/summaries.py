@@ -19,12 +19,12 @@ from replay_tui.core.repository.checkouts import Checkouts
 from replay_tui.core.store.evidence import Evidence
 from replay_tui.core.store.evidence.learned import milliseconds
 from replay_tui.core.store.store import Store
-from replay_tui.history import activity, prices
-from replay_tui.history.prices import Charge
-from replay_tui.history.resume import resume_command
-from replay_tui.history.run_cache import RunCache
-from replay_tui.history.run_figures import RunFigures, figures_of
-from replay_tui.history.run_summary import RunSummary
+from replay_tui.history.runs import activity, prices
+from replay_tui.history.runs.cache import RunCache
+from replay_tui.history.runs.figures import RunFigures, figures_of
+from replay_tui.history.runs.prices import Charge
+from replay_tui.history.runs.resume import resume_command
+from replay_tui.history.runs.summary import RunSummary
 
 # Raise it when a rule changes what is made of the same steps.
 _RULES_VERSION = 3

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from replay_tui.history.rows import Row
-from replay_tui.history.run_groups import Group
-from replay_tui.history.sections import Section, Sections
+from replay_tui.history.tree.groups import Group
+from replay_tui.history.tree.rows import Row
+from replay_tui.history.tree.sections import Section, Sections
 
 _NO_RUN = Group("no run", "rest", "Steps of no run")
 

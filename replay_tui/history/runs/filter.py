@@ -9,8 +9,8 @@ from glob import escape
 
 from replay_tui.core.base.times import parse_since, parse_until
 from replay_tui.core.store.evidence.learned import milliseconds
-from replay_tui.history.activity import within
-from replay_tui.history.run_summary import RunSummary
+from replay_tui.history.runs.activity import within
+from replay_tui.history.runs.summary import RunSummary
 
 _FILTERS = ("branch", "agent", "since", "until")
 

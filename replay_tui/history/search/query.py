@@ -14,7 +14,7 @@ from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.facts import CHECK_OUTCOMES
 from replay_tui.core.model.nodes import STATUSES
 from replay_tui.core.store.evidence import Evidence
-from replay_tui.history.search_runs import RUN_FILTERS, RunsBehind, runs_passing
+from replay_tui.history.search.run_filters import RUN_FILTERS, RunsBehind, runs_passing
 
 FILTERS = ("kind", "file", "tool", "status", "check", *RUN_FILTERS, "tag", "since", "until")
 _CHOICES: dict[str, Collection[str]] = {

@@ -13,8 +13,8 @@ from replay_tui.core.model.records import TitleRank
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence, RunFact
 from replay_tui.core.store.evidence.learned import milliseconds
-from replay_tui.history.activity import Spell, spells_of
-from replay_tui.history.titles import title_from
+from replay_tui.history.runs.activity import Spell, spells_of
+from replay_tui.history.runs.titles import title_from
 
 _MOST_PROMPTS_TRIED = 5
 

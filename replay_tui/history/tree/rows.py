@@ -12,7 +12,7 @@ from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.runs import hanging_runs
 
 if TYPE_CHECKING:
-    from replay_tui.history.run_groups import Group
+    from replay_tui.history.tree.groups import Group
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ from itertools import chain
 
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.runs import first_step_of, hanging_runs
-from replay_tui.history.rows import Row, rows_of_chains, rows_of_run, rows_of_strays
+from replay_tui.history.tree.rows import Row, rows_of_chains, rows_of_run, rows_of_strays
 
 
 @dataclass(eq=False)

@@ -17,8 +17,8 @@ from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Candidates, Evidence
-from replay_tui.history.query import Query
-from replay_tui.history.search_runs import runs_about
+from replay_tui.history.search.query import Query
+from replay_tui.history.search.run_filters import runs_about
 
 _SPOKEN = ("prompt", "message")
 _CHARACTERS_BEFORE, _CHARACTERS_AFTER = 40, 100

@@ -8,7 +8,7 @@ from replay_tui.core.base.text import count_of, dollars, short_number
 from replay_tui.core.base.times import format_time, long_time, short_duration
 from replay_tui.core.model.facts import Check
 from replay_tui.core.model.records import Usage
-from replay_tui.history.activity import Spell
+from replay_tui.history.runs.activity import Spell
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from datetime import datetime, time
 from typing import Literal
 
 from replay_tui.core.base.times import DAY, day_name
-from replay_tui.history.run_summary import RunSummary
+from replay_tui.history.runs.summary import RunSummary
 
 Grouping = Literal["day", "branch", "checkout"]
 GROUPINGS: tuple[Grouping, ...] = ("day", "branch", "checkout")

@@ -1,0 +1,1 @@
+"""Runs in figures: their titles, times, usage and cost."""

@@ -1,0 +1,1 @@
+"""Searching steps by words and filters."""

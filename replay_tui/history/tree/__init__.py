@@ -1,0 +1,1 @@
+"""The history as the rows of a tree."""

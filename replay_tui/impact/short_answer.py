@@ -25,7 +25,7 @@ from replay_tui.impact.names.uses import Name, is_defined, names_at, names_chang
 
 # Code that has moved to another file is looked for by a few of its longest lines.
 _MOST_PROBES = 6
-_SHORTEST_PROBE = 30
+_SHORTEST_PROBE = 16
 _MOST_OTHER_FILES = 5
 
 
@@ -191,7 +191,8 @@ class Today:
         others = (
             p for p in self.codebase.holding(probes) if p not in own_paths and not is_prose(p)
         )
-        for path in list(others)[:_MOST_OTHER_FILES]:
+        held = {p: sum(each in (self.codebase.read(p) or "") for each in probes) for p in others}
+        for path in sorted(held, key=lambda path: -held[path])[:_MOST_OTHER_FILES]:
             yield path, _numbers_with(keys, keys_of(self.codebase.read(path) or ""), action)
 
     def _names(self, action: Action, standing: list[tuple[str, int]]) -> Iterator[Name]:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cached_property
 
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.base.times import DAY, long_time
 from replay_tui.core.graph.naming import short_name
 from replay_tui.core.graph.runs import top_level_runs
+from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.store import Store
 from replay_tui.history.attention import Concern, in_turn, shortlist, unfinished_runs
@@ -85,8 +87,16 @@ class DigestMaker:
 
     def _latest_first(self, step_ids: Iterable[str]) -> tuple[str, ...]:
         """Give those of the steps that this digest covers."""
-        steps = filter(self._covers, filter(None, map(self._graph.get, step_ids)))
-        return tuple(step.id for step in sorted(steps, key=lambda step: step.created_at)[::-1])
+        ages = self._ages
+        return tuple(sorted(filter(ages.__contains__, step_ids), key=ages.__getitem__))
+
+    @cached_property
+    def _ages(self) -> dict[str, int]:
+        """Number the nodes that this digest covers, from the newest."""
+        runs = None if self._named is None else self._run_ids
+        last = self._span.until and self._span.until - timedelta(microseconds=1)
+        covered = Selection(runs=runs, since=self._span.since, until=last)
+        return {node_id: age for age, node_id in enumerate(self._graph.select_ids(covered))}
 
     def _open_fixes(self) -> Iterator[Concern]:
         """Give the fixes with steps still to judge, newest first.

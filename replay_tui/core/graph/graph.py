@@ -117,6 +117,10 @@ class Graph:
             self._lookup.positions[node_id] = position
             yield self[node_id]
 
+    def select_ids(self, selection: Selection) -> list[str]:
+        """Give the ids of the selected steps and fixes, newest first, without parsing any."""
+        return [node_id for node_id, _ in select(self.index, selection)]
+
     def ids_naming(self, paths: Iterable[str]) -> list[str]:
         """List the nodes that name one of these files, by any path: checkouts differ in that."""
         naming = f"SELECT position FROM files WHERE {one_of('name')}"

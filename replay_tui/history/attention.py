@@ -1,6 +1,7 @@
 """What needs a person's look: runs that ended badly, and the choice of a few among all concerns."""
 
 import heapq
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,6 +22,7 @@ from replay_tui.history.runs.summary import RunSummary
 ConcernKind = Literal["failing_run", "finding", "open_fix", "untested_run"]
 _KINDS: tuple[ConcernKind, ...] = get_args(ConcernKind)
 _MOST_SHOWN = 7
+_LOCAL_FILE = re.compile(r"\.env(?:\..*)?|\.gitignore|\.DS_Store|.*\.(?:log|tmp|bak|orig|rej)")
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def _line_of_work(run: RunSummary) -> tuple[str, str]:
 
 
 def _ending(summaries: RunSummaries, run: RunSummary) -> Concern | None:
-    """Look back from a run's end to its last check. Edits of prose need no check."""
+    """Look back from a run's end to its last check."""
     graph = summaries.graph
     backwards = (reversed(graph.run_steps(member)) for member in summaries.family(run.id))
     edits: list[Node] = []
@@ -110,10 +112,15 @@ def _ending(summaries: RunSummaries, run: RunSummary) -> Concern | None:
                 return concern("failing_run", f"ends on a failing check: {step.label}", [step])
             break
         changed = summaries.checkouts.files(step) if may_have_edited(step) else ()
-        if code := [path for path in changed if not (is_prose(path) or is_absolute(path))]:
+        if code := list(filter(_needs_a_test, changed)):
             edits.append(step)
             files |= dict.fromkeys(code)
     if not edits:
         return None
     what = basename(next(iter(files))) if len(files) == 1 else count_of(len(files), "file")
     return concern("untested_run", f"ends on untested edits of {what}", edits)
+
+
+def _needs_a_test(path: str) -> bool:
+    """Leave out prose, files outside the project, and local settings and leftovers."""
+    return not (is_prose(path) or is_absolute(path) or _LOCAL_FILE.fullmatch(basename(path)))

@@ -20,6 +20,8 @@ def work(project, name, start, *ending, branch="main"):
             run.bash("pytest -q", "1 passed in 0.01s")
         elif step == "fail":
             run.bash("pytest -q", "1 failed in 0.01s", code=1)
+        elif step.startswith("rm "):
+            run.bash(step)
         else:
             run.create(step, "new\n")
     import_session(project, run)
@@ -56,6 +58,8 @@ def test_the_week_is_added_up_by_branch(project, cli):
         (["pass", "tax.py"], ["untested_run"]),
         (["fail", "tax.py"], ["untested_run"]),
         (["pass", "NOTES.md"], []),
+        (["pass", "rm .env"], []),
+        (["pass", "rm cart.py"], ["untested_run"]),
         (["fail", "NOTES.md"], ["failing_run"]),
     ],
 )

@@ -27,7 +27,7 @@ from replay_tui.history.runs.resume import resume_command
 from replay_tui.history.runs.summary import RunSummary
 
 # Raise it when a rule changes what is made of the same steps.
-_RULES_VERSION = 3
+_RULES_VERSION = 4
 
 
 class RunSummaries:

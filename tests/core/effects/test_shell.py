@@ -23,6 +23,8 @@ def effects(command):
         ("mv a.py lib/ && rm -rf build", ["move a.py lib/a.py", "delete build"]),
         ("CI=1 timeout 60 uv run python -m pytest -k cart tests/a.py::x", ["test tests/a.py"]),
         ("bash -lc 'go test ./cart/... && go vet ./...'", ["test cart", "lint ."]),
+        ("go test -c ./cart/... -o /dev/null; cargo test --no-run", ["build cart", "build ."]),
+        ("go test -race -cover ./cart", ["test cart"]),
         ("ruff format --check src; prettier -w .", ["lint src", "format ."]),
         ("npm run test:unit && make deploy", ["test .", "publish ."]),
         ("python manage.py migrate", ["run manage.py", "publish ."]),

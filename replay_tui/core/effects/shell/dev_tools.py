@@ -109,6 +109,10 @@ def dev_tool(arguments: Arguments) -> Iterator[Effect]:
         return
     if is_known and operands[:1] == ["clean"] and not any(map(verb_of_task, operands)):
         return
+    if _only_compiles_tests(arguments):
+        places = arguments.operands([value for value in _VALUES if value != "-c"])[1:]
+        yield arguments.effect("build", places if program == "go" and places else ["."])
+        return
     for name, rest in ((" ".join([program, *operands[:1]]), operands[1:]), (program, operands)):
         if name in _KNOWN:
             verb, suffixes = _KNOWN[name]
@@ -129,6 +133,11 @@ def dev_tool(arguments: Arguments) -> Iterator[Effect]:
         )
     else:
         yield arguments.effect("unknown")
+
+
+def _only_compiles_tests(arguments: Arguments) -> bool:
+    option = {"go": "-c", "cargo": "--no-run"}.get(arguments.program)
+    return arguments.words[:1] == ["test"] and option in arguments.words
 
 
 def _as_called(verb: Verb, arguments: Arguments) -> Verb:

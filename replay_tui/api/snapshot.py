@@ -441,6 +441,19 @@ class Snapshot:
                 raise InputError(f"{error.message} {other.message}", error.code) from None
         return False
 
+    def names_a_range(self, text: str) -> bool:
+        """Tell whether `review` would take some text as a range or a commit."""
+        from replay_tui.core.repository.diffs import resolve_range
+        from replay_tui.core.repository.revisions import Repository
+
+        repository = Repository.around(self._store.root)
+        try:
+            return repository is not None and bool(resolve_range(repository, text))
+        except InputError as error:
+            if error.code == "replay.not_found":
+                return False
+            raise
+
     def show_commit(self, revision: str) -> CommitView:
         with self._commits() as commits:
             return commits.view(revision, lambda run: self.summary(run).title)

@@ -1,24 +1,20 @@
 """The files that the Code screen lists, each with the lines in it that stand out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from posixpath import basename
 
 from replay_tui.api.results.blame import Place
-from replay_tui.api.results.review import Review, ReviewedFile, ReviewedHunk, RunFinding
+from replay_tui.api.results.review import (
+    HEADINGS,
+    RankedFile,
+    Review,
+    RunFinding,
+    Status,
+    ranked_files,
+)
 from replay_tui.api.text import count_of
-
-# In the order in which they deserve a reviewer's time.
-_HEADINGS = {
-    "failed": "Last check failed",
-    "finding": "With a finding",
-    "none": "Not checked",
-    "unknown": "Check unclear",
-    "untested": "Only linted or built",
-    "passed": "Tested",
-    "exempt": "Needs no check",
-    "no step": "Little or nothing recorded",
-}
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ class ListedFile:
     """What a range removed, by the line that now follows it."""
     concerns: tuple[int, ...] = ()
     """The lines that deserve a look, the worst first."""
-    check: str | None = None
+    status: Status = "untraced"
     findings: tuple[RunFinding, ...] = ()
     is_deleted: bool = False
     note: str = ""
@@ -65,6 +61,8 @@ class Listing:
     sign: str = "+"
     """Stands beside each marked line."""
     summary: str = ""
+    notes: Sequence[str] = ()
+    """What could not be known of a range, and why."""
 
     @property
     def files(self) -> list[ListedFile]:
@@ -80,41 +78,19 @@ class Listing:
 
 
 def of_review(review: Review) -> Listing:
-    """List a range's files under headings, the worst first, and under each the largest first."""
-    groups: dict[str, list[ListedFile]] = {kind: [] for kind in _HEADINGS}
-    for file in sorted(review.files, key=lambda file: -file.added):
-        listed = _listed(file, review)
-        groups[_group_of(file, listed)].append(listed)
+    """List a range's files under their groups' headings."""
     rows: list[ListedFile | str] = []
-    for group, files in groups.items():
-        rows += [_HEADINGS[group], *files] if files else []
-    summary = f"{count_of(len(review.files), 'file')} +{review.added:,} −{review.removed:,}"
-    return Listing(
-        review.range, rows, review.rev, summary=summary if rows else "The range has no changes"
-    )
+    for group, files in groupby(ranked_files(review), lambda ranked: ranked.group):
+        rows += [HEADINGS[group], *(_listed(ranked, review) for ranked in files)]
+    size = f"{count_of(len(review.files), 'file')} +{review.added:,} −{review.removed:,}"
+    summary = size if rows else "The range has no changes"
+    return Listing(review.range, rows, review.rev, summary=summary, notes=review.notes)
 
 
-def _group_of(file: ReviewedFile, listed: ListedFile) -> str:
-    if listed.findings and listed.check != "failed":
-        return "finding"
-    if listed.check == "passed" and any(_is_untested(file, hunk) for hunk in file.hunks):
-        return "untested"
-    return listed.check or ("exempt" if _is_traced(file) else "no step")
-
-
-def _is_untested(file: ReviewedFile, hunk: ReviewedHunk) -> bool:
-    return bool(hunk.steps) and file.needs_check and not hunk.is_tested
-
-
-def _is_traced(file: ReviewedFile) -> bool:
-    """Tell whether steps account for most of a change. A check after a sliver of it says little."""
-    return any(hunk.steps for hunk in file.hunks) and 2 * file.attributed >= file.added
-
-
-def _listed(file: ReviewedFile, review: Review) -> ListedFile:
-    steps = {step for hunk in file.hunks for step in hunk.steps}
-    findings = tuple(each for each in review.findings if not steps.isdisjoint(each.evidence))
+def _listed(ranked: RankedFile, review: Review) -> ListedFile:
+    file = ranked.file
     note = "deleted" if file.is_deleted else "new" if file.old_path is None else ""
+    note = note or (f"was {file.old_path}" if file.old_path != file.path else "")
     return ListedFile(
         path=file.path,
         spans=tuple(range(hunk.start, hunk.end + 1) for hunk in file.hunks),
@@ -125,29 +101,12 @@ def _listed(file: ReviewedFile, review: Review) -> ListedFile:
             for hunk in file.hunks
             if hunk.removed
         },
-        concerns=tuple(_concerns(file, findings)),
-        check=None if file.check == "passed" and not _is_traced(file) else file.check,
-        findings=findings,
+        concerns=ranked.concerns,
+        status=file.status,
+        findings=ranked.findings,
         is_deleted=file.is_deleted,
-        note=note or (f"was {file.old_path}" if file.old_path != file.path else ""),
+        note=review.weakened_tests.get(file.path, note),
     )
-
-
-def _concerns(file: ReviewedFile, findings: Iterable[RunFinding]) -> Iterator[int]:
-    """Give a line for each failed check, then for each finding, then for each lack of tests."""
-    traced = [hunk for hunk in file.hunks if hunk.steps]
-
-    def line_by(steps: Sequence[str], hunk: ReviewedHunk) -> int:
-        lines = (line for step, line in hunk.first_lines.items() if step in steps)
-        return min(lines, default=hunk.start)
-
-    yield from (line_by(hunk.steps[-1:], hunk) for hunk in traced if hunk.check == "failed")
-    for finding in findings:
-        named = next(hunk for hunk in traced if set(hunk.steps) & set(finding.evidence))
-        yield line_by(finding.evidence, named)
-    for hunk in traced:
-        if _is_untested(file, hunk) or (hunk.check == "unknown" and file.needs_check):
-            yield line_by(hunk.steps[-1:], hunk)
 
 
 def of_standing_lines(name: str, spans: Mapping[str, Sequence[range]]) -> Listing:

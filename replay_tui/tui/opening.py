@@ -11,5 +11,6 @@ class Opening:
     screen: str = "history"
     node_id: str | None = None
     place: Place | None = None
+    range: str | None = None
     report: Report | None = None
     request: ReplayRequest | None = None

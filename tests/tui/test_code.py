@@ -83,13 +83,13 @@ async def test_a_file_opens_on_its_worst_line_and_a_key_goes_to_the_next_concern
 
     team.agent("shipping", add_unchecked)
     async with explore(team.project, screen="code") as pilot:
-        assert listed(pilot)[2:4] == ["With a finding", "cart.py"]
+        assert listed(pilot)[2:4] == ["Not checked", "cart.py"]
         for key, expected in [("]", "cart.py:10"), ("E", "tax.py:1"), ("e", "cart.py:10")]:
             await press(pilot, key)
             assert place(pilot) == expected
 
 
-async def test_a_linted_change_is_not_called_tested(team):
+async def test_a_linted_change_is_not_called_tested(team, cli):
     def add_linted(run):
         run.create("shipping.py", "SHIPPING_FLAT_RATE = 4.95\n")
         run.bash("ruff check .", "All checks passed!")
@@ -100,6 +100,9 @@ async def test_a_linted_change_is_not_called_tested(team):
     async with explore(team.project, screen="code") as pilot:
         await press(pilot, "r", "=HEAD", "enter")
         assert listed(pilot) == ["Only linted or built", "shipping.py"]
+        assert "+1 ○" in screen_text(pilot)
+    assert "Only linted or built\n  ○ shipping.py:1" in cli("review", "HEAD").out
+    assert cli.json("review", "HEAD")["files"][0]["status"] == "untested"
 
 
 async def test_a_check_after_a_sliver_of_a_change_does_not_make_it_checked(team):
@@ -288,3 +291,29 @@ def test_ui_takes_a_node_or_a_file(team, cli, monkeypatch, name, screen, opened)
     assert cli("ui", name).code == 0
     assert (openings[0].screen, openings[0].place) == (screen, opened)
     assert "Nor is it a file" in cli("ui", "nothing.py").err
+
+
+@pytest.mark.parametrize("name", ["HEAD", "main..coupons"])
+async def test_ui_opens_a_commit_or_a_range(team, cli, monkeypatch, name):
+    openings = []
+    monkeypatch.setattr(explorer, "_require_terminal", lambda invocation: None)
+    monkeypatch.setattr(explorer, "_explore", lambda project, opening: openings.append(opening))
+    assert cli("ui", name).code == 0
+    async with explore(team.project, **vars(openings[0])) as pilot:
+        assert listed(pilot) == ["Tested", "cart.py"]
+
+
+async def test_what_a_review_could_not_know_is_said(team):
+    (team.root / ".nooa/policy.toml").write_text("[config")
+    async with explore(team.project, screen="code") as pilot:
+        assert "Findings are left out." in screen_text(pilot)
+
+
+async def test_a_test_that_a_person_weakened_is_listed_as_such(team):
+    team.write("test_cart.py", "def test_total():\n    assert total([]) == 0\n")
+    team.commit()
+    team.replace("test_cart.py", "assert total([]) == 0", "total([])")
+    team.commit()
+    async with explore(team.project, screen="code", range="HEAD") as pilot:
+        assert listed(pilot) == ["Tests weakened", "test_cart.py"]
+        assert "an assertion was removed" in screen_text(pilot)

@@ -5,13 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from replay_tui.blame.review.checks import HunkCheck
-from replay_tui.blame.review.results import Request, Review, ReviewedFile, ReviewedHunk, RunFinding
+from replay_tui.blame.review.ranking import HEADINGS, STATUS_GLYPHS
+from replay_tui.blame.review.results import (
+    Request,
+    Review,
+    ReviewedFile,
+    ReviewedHunk,
+    RunFinding,
+    Status,
+)
 from replay_tui.core.base import markdown
 from replay_tui.core.base.text import count_of
 from replay_tui.history.runs.titles import title_from
 
-_SIGNS: dict[HunkCheck, str] = {"failed": "✗", "none": "?", "unknown": "?", "passed": "✓"}
 _TAMPERING = "test_tampering"
 _MOST_IN_MARKDOWN = 6
 _MOST_PLACES = 4
@@ -45,10 +51,9 @@ def headline(review: Review) -> list[str]:
     written = f"{review.attributed:,} of {count_of(review.added, 'added line')}"
     where = f", in {count_of(runs, 'run')}" if runs else ""
     lines = [f"{size} Recorded steps wrote {written}{where}."]
-    counts = Counter(hunk.check for file in review.files for hunk in _to_be_checked(file))
-    if counts:
-        words = {"none": "had none"}
-        tally = (f"{counts[c]:,} {words.get(c, c)}" for c in _SIGNS if counts[c])
+    counts = Counter(file.status_of(hunk) for file in review.files for hunk in file.hunks)
+    words = {"none": "had none", "untested": "only linted or built"}
+    if tally := [f"{counts[c]:,} {words.get(c, c)}" for c in STATUS_GLYPHS if counts[c]]:
         lines.append(f"Hunks by the last check after their steps: {', '.join(tally)}.")
     return lines
 
@@ -56,10 +61,11 @@ def headline(review: Review) -> list[str]:
 def sections(review: Review) -> list[Section]:
     """Give the parts of a report that have anything to say, the most pressing first."""
     parts = (
-        Section("Last check failed", _by_check(review, "failed")),
-        Section("Tests weakened", list(_weakened(review))),
-        Section("Not checked", _by_check(review, "none") + _by_check(review, "unknown")),
-        Section("Linted or built, but not tested", _by_check(review, "passed")),
+        _by_status(review, "failed"),
+        Section(HEADINGS["weakened"], list(_weakened(review))),
+        _by_status(review, "none"),
+        _by_status(review, "unknown"),
+        _by_status(review, "untested"),
         Section("Findings in these runs", _findings(review)),
         Section("Requests", _requests(review)),
         Section("No recorded step", _without_steps(review)),
@@ -72,7 +78,7 @@ def traced_hunks(review: Review) -> Section:
     items = []
     for file in review.files:
         for hunk in (hunk for hunk in file.hunks if hunk.steps):
-            sign = _SIGNS[hunk.check] if file.needs_check or hunk.check != "none" else "·"
+            sign = STATUS_GLYPHS.get(file.status_of(hunk), "·")
             size, steps = f"+{hunk.added:,} −{len(hunk.removed):,}", _names(review, hunk.steps)
             items.append(Item(sign, _place(file, [hunk]), size, steps))
     return Section("Hunks", items)
@@ -98,25 +104,18 @@ def _markdown_item(item: Item) -> Iterator[str]:
     yield from (f"  - {markdown.escaped(quote, 120)}" for quote in item.quotes)
 
 
-def _to_be_checked(file: ReviewedFile) -> list[ReviewedHunk]:
-    return [h for h in file.hunks if h.steps and (file.needs_check or h.check != "none")]
-
-
-def _by_check(review: Review, check: HunkCheck) -> list[Item]:
-    """Give an item for each file with such hunks, largest first, unless their tests passed."""
-
-    def is_wanted(hunk: ReviewedHunk) -> bool:
-        return hunk.check == check and not (check == "passed" and hunk.is_tested)
-
-    groups = [(file, list(filter(is_wanted, _to_be_checked(file)))) for file in review.files]
+def _by_status(review: Review, status: Status) -> Section:
+    """Give an item for each file with such hunks, largest first."""
+    groups = [(f, [h for h in f.hunks if f.status_of(h) == status]) for f in review.files]
     items = []
     for file, hunks in sorted(groups, key=lambda group: -_size(group[1])):
         if hunks:
             checks = list(dict.fromkeys(hunk.check_step for hunk in hunks if hunk.check_step))
             text = review.steps[checks[0]].label if checks else "no check after its last edit"
             steps = checks or [hunk.steps[-1] for hunk in hunks]
-            items.append(Item(_SIGNS[check], _place(file, hunks), text, _names(review, steps)))
-    return items
+            sign = STATUS_GLYPHS[status]
+            items.append(Item(sign, _place(file, hunks), text, _names(review, steps)))
+    return Section(HEADINGS[status], items)
 
 
 def _weakened(review: Review) -> Iterator[Item]:
@@ -130,8 +129,8 @@ def _weakened(review: Review) -> Iterator[Item]:
 def _findings(review: Review) -> list[Item]:
     """Give those above low severity, from each analyzer in turn."""
     by_analyzer: dict[str, list[Item]] = defaultdict(list)
-    for finding in review.findings:
-        if finding.severity != "low" and finding.analyzer != _TAMPERING:
+    for finding in review.notable_findings:
+        if finding.analyzer != _TAMPERING:
             by_analyzer[finding.analyzer].append(_finding(review, finding))
     return list(filter(None, chain.from_iterable(zip_longest(*by_analyzer.values()))))
 

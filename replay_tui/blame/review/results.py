@@ -1,11 +1,18 @@
 """A review: the hunks of a diff, with the steps, the requests and the checks behind them."""
 
 from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 from replay_tui.blame.review.checks import HunkCheck
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.effects.checks.coverage import needs_check
 from replay_tui.history.step_context import StepOrigin
+
+Status = Literal["failed", "none", "unknown", "untested", "passed", "exempt", "untraced"]
+"""How well a hunk or a file was checked, the worst first.
+
+`untested` passed only a linter or a build, `exempt` needs no check, and `untraced` has no step.
+"""
 
 
 @dataclass(frozen=True)
@@ -58,15 +65,28 @@ class ReviewedFile:
         return needs_check(self.path)
 
     @property
-    def check(self) -> HunkCheck | None:
-        """Give the worst check of its hunks that have a step, if any check is to be expected."""
-        checks = {hunk.check for hunk in self.hunks if hunk.steps}
-        worst_first: tuple[HunkCheck, ...] = ("failed", "none", "unknown", "passed")
-        shown = (c for c in worst_first if c in checks and (c != "none" or self.needs_check))
-        return next(shown, None)
+    def status(self) -> Status:
+        """Give the worst status of its hunks.
+
+        If steps wrote less than half of the change it is `untraced`, unless their checks were bad:
+        a check that passed after a sliver of it says little.
+        """
+        worst: Status = min(
+            map(self.status_of, self.hunks), key=get_args(Status).index, default="untraced"
+        )
+        is_sliver = 2 * self.attributed < self.added
+        return "untraced" if is_sliver and worst in ("untested", "passed", "exempt") else worst
+
+    def status_of(self, hunk: ReviewedHunk) -> Status:
+        if not hunk.steps:
+            return "untraced"
+        if not self.needs_check:
+            return "exempt" if hunk.check == "none" else hunk.check
+        return "untested" if hunk.check == "passed" and not hunk.is_tested else hunk.check
 
     def to_json(self) -> Json:
-        return vars(self) | {"hunks": [hunk.to_json() for hunk in self.hunks]}
+        hunks = [hunk.to_json() for hunk in self.hunks]
+        return vars(self) | {"status": self.status, "hunks": hunks}
 
 
 @dataclass(frozen=True)
@@ -130,6 +150,11 @@ class Review:
         ids = {step for request in self.requests for step in request.steps}
         runs = (origin.run for step, origin in self.steps.items() if step in ids and origin.run)
         return list(dict.fromkeys(runs))
+
+    @property
+    def notable_findings(self) -> list[RunFinding]:
+        """List the findings above low severity."""
+        return [finding for finding in self.findings if finding.severity != "low"]
 
     @property
     def added(self) -> int:

@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,32 +14,30 @@ from replay_tui.api.text import printable
 from replay_tui.cli.invocation import PATH, Command, Invocation
 
 if TYPE_CHECKING:
-    from replay_tui.api.results.blame import Place
     from replay_tui.tui.opening import Opening
 
 
 @click.command(cls=Command)
-@click.argument("name", required=False, metavar="[ID|PATH[:LINE]]")
+@click.argument("name", required=False, metavar="[ID|PATH[:LINE]|RANGE]")
 @click.option("--report", type=PATH, metavar="FILE", help="Open a saved replay report in Compare.")
 @click.option(
     "--config", type=PATH, metavar="FILE", help="Replay a candidate and open it in Compare."
 )
 @click.pass_obj
 def ui(invocation: Invocation, name: str | None, report: str | None, config: str | None) -> None:
-    """Open the explorer, on a node or on a line of a file if given."""
+    """Open the explorer, on a node, a line of a file, or a commit or range if given."""
     from replay_tui.api.results.loop import ReplayRequest, Report
     from replay_tui.tui.opening import Opening
 
     if report and config:
         raise InputError("Give --report or --config, not both.")
     project = invocation.project()
-    node_id, place = (None, None) if name is None else _node_or_place(project, name)
-    opening = Opening(
-        node_id=node_id,
-        place=place,
+    named = Opening() if name is None else _opening_on(project, name)
+    opening = replace(
+        named,
         report=None if report is None else Report.load(report),
         request=None if config is None else ReplayRequest.load(config),
-        screen="compare" if report or config else "code" if place else "history",
+        screen="compare" if report or config else named.screen,
     )
     _require_terminal(invocation)
     _explore(project, opening)
@@ -63,14 +62,20 @@ def demo(invocation: Invocation, out: Path | None) -> None:
         _explore(write_sample(Path(folder, "shop")), Opening())
 
 
-def _node_or_place(project: Project, name: str) -> "tuple[str, None] | tuple[None, Place]":
-    """Read a name as a node's or, if there is no such node, as a file's."""
+def _opening_on(project: Project, name: str) -> "Opening":
+    """Read a name as a node's or, failing that, as a file's, or else as a commit's or a range's."""
+    from replay_tui.tui.opening import Opening
+
     try:
-        return project.show(name).node.id, None
+        return Opening(node_id=project.show(name).node.id)
     except InputError as error:
-        if name.strip() and (place := project.snapshot().find_place(name, Path.cwd())):
-            return None, place
-        raise InputError(f"{error.message} Nor is it a file here.", error.code) from error
+        snapshot = project.snapshot()
+        if name.strip() and (place := snapshot.find_place(name, Path.cwd())):
+            return Opening("code", place=place)
+        if name.strip() and snapshot.names_a_range(name):
+            return Opening("code", range=name)
+        message = f"{error.message} Nor is it a file or a commit here."
+        raise InputError(message, error.code) from error
 
 
 def _require_terminal(invocation: Invocation) -> None:

@@ -18,7 +18,7 @@ from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import dim, styled, warn, warn_if_evidence_is_lost
 
 _MOST_ITEMS = 8
-_COLOURS = {"✗": "red", "✓": "green", "▲": "yellow", "?": "yellow"}
+_COLOURS = {"✗": "red", "✓": "green", "▲": "yellow", "?": "yellow", "○": "yellow"}
 
 
 @click.command(cls=Command)

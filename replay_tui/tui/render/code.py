@@ -12,7 +12,7 @@ from rich.text import Text
 
 from replay_tui.api.glyphs import MATCH_GLYPHS
 from replay_tui.api.results.blame import BlamedLine, LineMatch
-from replay_tui.api.results.review import RunFinding
+from replay_tui.api.results.review import STATUS_GLYPHS, RunFinding
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.source import Source
 from replay_tui.api.text import one_line
@@ -37,6 +37,7 @@ LEGEND = (
         "since then reformatted, moved, reworded",
     ),
     (UNSURE, "one of several steps may have written it"),
+    ("? ○", "beside a file: it has no clear check; it was only linted or built"),
     ("▲", "a finding names one of the file's steps"),
     ("+ −", "a line that the range added, or removed"),
     ("◆", "a line of the step that you came from"),
@@ -44,8 +45,12 @@ LEGEND = (
 
 
 def check_sign(check: str | None, palette: Palette) -> Text:
+    return Text(_CHECK_GLYPHS.get(check or "", " "), _style_of(check or "", palette))
+
+
+def _style_of(outcome: str, palette: Palette) -> Style:
     styles = {"passed": palette.success, "failed": palette.error + BOLD}
-    return Text(_CHECK_GLYPHS.get(check or "", " "), styles.get(check or "", palette.warning))
+    return styles.get(outcome, palette.warning)
 
 
 def file_row(file: ListedFile, sign: str, palette: Palette, width: int) -> Text:
@@ -54,7 +59,7 @@ def file_row(file: ListedFile, sign: str, palette: Palette, width: int) -> Text:
         removed = file.removed_count
         figures.append(f"{sign}{file.marked_count:,}" if file.marked_count else "", palette.success)
         figures.append(f"{' ' if figures else ''}−{removed:,}" if removed else "", palette.error)
-        figures += Text(" ") + check_sign(file.check, palette)
+        figures.append(f" {STATUS_GLYPHS.get(file.status, ' ')}", _style_of(file.status, palette))
     if file.findings:
         figures = Text.assemble(("▲ ", palette.warning), figures)
     room = width - (figures.cell_len + 2 if figures else 0)

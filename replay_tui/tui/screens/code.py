@@ -109,6 +109,8 @@ class CodeScreen(FileReading):
         if is_first and (place := self.session.opening.place):
             self._open(place)
             self.source.focus()
+        if is_first:
+            self._awaited_range = self.session.opening.range
         self._read_range(self._range if self._awaited_range is None else self._awaited_range)
         self._read_paths()
 
@@ -141,6 +143,8 @@ class CodeScreen(FileReading):
 
         def take(review: Listing) -> None:
             is_another = text != self._range
+            if review.notes and not (self._review and self._review.notes == review.notes):
+                self.tell(" ".join(review.notes))
             self._range, self._awaited_range, self._review = text, None, review
             if is_another:
                 self._step_lines = None

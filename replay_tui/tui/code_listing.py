@@ -22,6 +22,9 @@ class Removal:
     lines: Sequence[str]
     step: str | None
     """The step that took them out, where nothing took their place."""
+    old_path: str
+    old_start: int
+    """Where they stood, in the commit that the range starts from."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ class Listing:
     """A string is a heading."""
     rev: str | None = None
     """The commit that the files are read in, or None for the working tree."""
+    base: str | None = None
+    """The commit that a range starts from."""
     sign: str = "+"
     """Stands beside each marked line."""
     summary: str = ""
@@ -84,7 +89,7 @@ def of_review(review: Review) -> Listing:
         rows += [HEADINGS[group], *(_listed(ranked, review) for ranked in files)]
     size = f"{count_of(len(review.files), 'file')} +{review.added:,} −{review.removed:,}"
     summary = size if rows else "The range has no changes"
-    return Listing(review.range, rows, review.rev, summary=summary, notes=review.notes)
+    return Listing(review.range, rows, review.rev, review.base, summary=summary, notes=review.notes)
 
 
 def _listed(ranked: RankedFile, review: Review) -> ListedFile:
@@ -96,7 +101,10 @@ def _listed(ranked: RankedFile, review: Review) -> ListedFile:
         spans=tuple(range(hunk.start, hunk.end + 1) for hunk in file.hunks),
         removed={
             hunk.start: Removal(
-                hunk.removed, hunk.steps[-1] if hunk.steps and not hunk.added else None
+                hunk.removed,
+                hunk.steps[-1] if hunk.steps and not hunk.added else None,
+                file.old_path or file.path,
+                hunk.old_start,
             )
             for hunk in file.hunks
             if hunk.removed

@@ -170,6 +170,18 @@ async def test_from_a_line_to_its_step_its_check_and_its_impact_and_back(team):
             assert place(pilot) == "cart.py:2"
 
 
+async def test_a_line_that_a_fix_replaced_leads_to_the_step_that_wrote_it(team):
+    team.commit()
+    team.replace("tax.py", "amount * STANDARD_RATE", "fair_share_of(amount)")
+    team.commit("Fix the tax")
+    async with explore(team.project, screen="code", range="HEAD") as pilot:
+        await press(pilot, "enter", "up")
+        assert "The range removed this line." in screen_text(pilot)
+        await press(pilot, "enter")
+        assert cursor_label(pilot).startswith("Write tax.py")
+        assert "Wrote tax.py:2" in screen_text(pilot)
+
+
 async def test_a_fix_is_recorded_from_a_line(team):
     async with explore(team.project, screen="code", place=Place("cart.py", 2)) as pilot:
         await press(pilot, "f", "=reject unknown codes", "enter")

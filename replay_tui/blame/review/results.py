@@ -29,6 +29,8 @@ class ReviewedHunk:
     """Whether tests ran after its last edit, and not only a linter or a build."""
     first_lines: dict[str, int]
     """The first of its lines that each step wrote."""
+    old_start: int
+    """Where its removed lines began, in the file as it was."""
 
     @property
     def added(self) -> int:

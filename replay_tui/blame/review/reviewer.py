@@ -76,7 +76,8 @@ class Reviewer:
             end = hunk.new_lines.stop - 1
             own = reversed(lines[hunk.new_start - 1 : end])
             firsts = {line.step: line.line for line in own if line.step and line.step in counts}
-            hunks.append(ReviewedHunk(hunk.new_start, end, hunk.removed, steps, *check, firsts))
+            fields = hunk.new_start, end, hunk.removed, steps, *check, firsts, hunk.old_start
+            hunks.append(ReviewedHunk(*fields))
         return ReviewedFile(
             path=diff.path,
             old_path=diff.old_path,

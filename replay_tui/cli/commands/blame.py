@@ -59,7 +59,7 @@ def _lines(snapshot: Snapshot, found: FileBlame) -> Iterator[str]:
         commit, number = dim((line.commit or "")[:8].ljust(8)), dim(f"{line.line:{digits}}")
         yield f"{commit} {step} {sign} {number} {printable(line.text.expandtabs(4))}"
     written = sum(line.step is not None for line in found.lines)
-    yield dim(f"\nRecorded steps wrote {written:,} of {len(found.lines):,} lines.")
+    yield dim(f"\nRecorded steps wrote {written:,} of {count_of(len(found.lines), 'line')}.")
     if any(line.candidates or line.match not in ("exact", None) for line in found.lines):
         yield dim("  ".join(f"{g} {m}" for m, g in MATCH_GLYPHS.items() if g != " ") + "  ? unsure")
     if len(found.steps) > _MOST_STEPS_EXPLAINED:

@@ -1,6 +1,7 @@
 """The part of the Code screen that shows one file, and acts on the step behind a line."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 
 from textual import on
@@ -19,6 +20,7 @@ from replay_tui.tui.widgets.source_pane import OpenFile, SourcePane
 
 # Someone who runs down the list of files is not made to wait for each of them.
 _PAUSE_SECONDS = 0.05
+_REMOVED = "The range removed this line. enter, i and f go to the step that had written it."
 
 
 class FileReading(View):
@@ -93,7 +95,7 @@ class FileReading(View):
     def describe(self) -> None:
         self._retitle()
         file, line, snapshot = self.source.file, self.source.line, self.snapshot
-        is_removed = self.source.is_on_removed_line
+        is_removed = self.source.removed_from is not None
         if file and line and self.opened and (line.step or not is_removed):
             title = file.labels[line.step].title if line.step else f"Line {line.line}"
             title = f"Removed by {title}" if is_removed else title
@@ -107,7 +109,7 @@ class FileReading(View):
             )
             self.page.show(page)
         else:
-            title, said = "", "The range removed this line." if is_removed else self._trouble
+            title, said = "", _REMOVED if is_removed else self._trouble
             self.page.show(lambda _: [plain(said)])
         self.page.border_title = Content(title)
         commit = commit_of(file.source, line) if file and line and not is_removed else ""
@@ -144,22 +146,43 @@ class FileReading(View):
             self.tell("Move to a line that has a step in the gutter first.")
         return line.step if line else None
 
+    def _with_step(self, act: Callable[[str, Place], object]) -> None:
+        """Act on the step in the gutter or, for a removed line with none, on its writer."""
+        line, was_at = self.source.line, self.source.removed_from
+        if line and was_at and not line.step:
+            snapshot, base = self.snapshot, self._listing.base
+
+            def read() -> str | None:
+                return snapshot.blame_lines(f"{was_at.path}:{was_at.first}", base).lines[0].step
+
+            def take(step_id: str | None) -> None:
+                if step_id and step_id in self.snapshot:
+                    act(step_id, was_at)
+                else:
+                    self.tell("No recorded step wrote this line.")
+
+            self.in_background("writer", read, take)
+        elif (step_id := self._step()) and self.opened:
+            act(step_id, Place(self.opened.path, self.source.number))
+
     def show_step(self) -> None:
+        def show(step_id: str, place: Place) -> None:
+            self.post_message(self.ShowSteps([step_id], f"Wrote {place.path}:{place.first}"))
+
         line = self.source.line
         if line and line.candidates and self.opened:
             title = f"May have written {self.opened.path}:{line.line}"
             self.post_message(self.ShowSteps(line.candidates, title))
-        elif (step_id := self._step()) and self.opened:
-            title = f"Wrote {self.opened.path}:{self.source.number}"
-            self.post_message(self.ShowSteps([step_id], title))
+        else:
+            self._with_step(show)
 
     def action_impact(self) -> None:
-        if step_id := self._step():
-            self.post_message(self.ShowSteps([step_id], "", with_impact=True))
+        self._with_step(
+            lambda step_id, _: self.post_message(self.ShowSteps([step_id], "", with_impact=True))
+        )
 
     def action_fix(self) -> None:
-        if step_id := self._step():
-            ask_for_fix(self, step_id)
+        self._with_step(lambda step_id, _: ask_for_fix(self, step_id))
 
     def action_check(self) -> None:
         if (step_id := self._step()) and (file := self.source.file):

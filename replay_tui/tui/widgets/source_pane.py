@@ -11,7 +11,7 @@ from rich.syntax import Syntax
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from replay_tui.api.results.blame import BlamedLine
+from replay_tui.api.results.blame import BlamedLine, Place
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.source import Source
 from replay_tui.api.text import one_line, short_date
@@ -33,11 +33,16 @@ _ROWS_ABOVE_A_STOP = 3
 class _Row(NamedTuple):
     line: BlamedLine
     """A removed line has the number of the line that now follows it, and its remover as step."""
-    is_removed: bool = False
+    was_at: Place | None = None
+    """Where a removed line stood."""
 
     @property
     def number(self) -> int:
         return self.line.line
+
+    @property
+    def is_removed(self) -> bool:
+        return self.was_at is not None
 
 
 class StepLabel(NamedTuple):
@@ -99,8 +104,9 @@ class SourcePane(RowList):
         return self._rows[self.cursor].line if self._rows else None
 
     @property
-    def is_on_removed_line(self) -> bool:
-        return bool(self._rows) and self._rows[self.cursor].is_removed
+    def removed_from(self) -> Place | None:
+        """Give the place that the cursor's line had, if the range removed it."""
+        return self._rows[self.cursor].was_at if self._rows else None
 
     @property
     def number(self) -> int:
@@ -118,10 +124,10 @@ class SourcePane(RowList):
         rows = [
             _Row(
                 BlamedLine(at, text, None, each.step if each.step in file.labels else None, None),
-                True,
+                Place(each.old_path, number),
             )
             for at, each in listed.removed.items()
-            for text in each.lines
+            for number, text in enumerate(each.lines, each.old_start)
         ]
         rows += map(_Row, lines)
         rows.sort(key=lambda row: row.number)
@@ -180,7 +186,7 @@ class SourcePane(RowList):
             self.refresh()
 
     def draw_row(self, index: int, width: int, palette: Palette) -> Text:
-        line, is_removed = self._rows[index]
+        line, is_removed = self._rows[index].line, self._rows[index].is_removed
         number = line.line
         sign, wash = Text(" " * len(self._sign)), Style()
         if is_removed:

@@ -7,7 +7,7 @@ from posixpath import dirname
 from replay_tui.blame.some_lines import LineBlamer
 from replay_tui.core.model.edits import opcodes, split_lines
 from replay_tui.impact.names.codebase import Codebase
-from replay_tui.impact.names.uses import Name, is_defined, names_changed, uses_of
+from replay_tui.impact.names.uses import Name, NameUse, is_defined, names_changed, uses_of
 from replay_tui.impact.short_answer import Use
 
 
@@ -16,6 +16,7 @@ def still_used(
 ) -> list[Use]:
     """Find the uses in the patched tree, and give each as its line of today's tree."""
     uses = uses_of(patched, _removed_names(today, patched, changed))
+    uses += (use for path in changed for use in _uses_of_removed_imports(today, patched, path))
     numbers = {path: _numbers_today(today, patched, path) for path in {use.path for use in uses}}
     kept = [(use, numbers[use.path][use.line]) for use in uses if use.line in numbers[use.path]]
     wanted = defaultdict(set)
@@ -40,6 +41,17 @@ def _removed_names(
             is_kept = any(is_defined(patched, name._replace(path=home)) for home in homes)
             if is_defined(today, name) and not is_kept:
                 yield name
+
+
+def _uses_of_removed_imports(today: Codebase, patched: Codebase, path: str) -> Iterator[NameUse]:
+    before, after = today.parsed(path), patched.parsed(path)
+    if before is None or after is None:
+        return
+    removed = {each.local for each in before.imports} - {each.local for each in after.imports}
+    for name in sorted(removed):
+        if not after.definitions_of(name):
+            lines = {each.line for each in after.mentions(name) if not each.qualifier}
+            yield from (NameUse(path, line, name, False) for line in sorted(lines))
 
 
 def _numbers_today(today: Codebase, patched: Codebase, path: str) -> dict[int, int]:

@@ -31,6 +31,33 @@ def test_it_warns_of_todays_lines_that_use_a_removed_name(shop, cli):
     assert "removes coupon_rate, still used in 2 lines" in ran.err and "api.py:5" in ran.err
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "imported", "name"),
+    [
+        ("a.py", "# top\n\n\ndef f(x):\n    return x\n", "from math import floor", "floor"),
+        (
+            "a.ts",
+            "// top\n\n\nfunction f(x) {\n  return x\n}\n",
+            "import {floor} from 'm'",
+            "floor",
+        ),
+        (
+            "a.go",
+            "package a // top\n\n\nfunc f(x int) int {\n\treturn x\n}\n",
+            'import "math"',
+            "math.Abs",
+        ),
+    ],
+)
+def test_it_warns_of_lines_that_need_a_removed_import(project, path, text, imported, name):
+    run = having_read()
+    run.create(path, text)
+    run.edit(path, "top\n", f"top\n{imported}\n")
+    run.edit(path, "return x", f"return {name}(x)")
+    uses = checked_out(project, run).undo_patch("last:2").still_used
+    assert [(use.path, use.line, use.name) for use in uses] == [(path, 6, name.partition(".")[0])]
+
+
 def test_a_function_that_is_only_changed_back_is_no_cause_for_warning(shop):
     assert shop.undo_patch("last:6").still_used == ()
 

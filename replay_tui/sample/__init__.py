@@ -48,6 +48,7 @@ def write_sample(folder: Path) -> Project:
         people.review_queue(project)
     people.triage_fixes(project)
     write_repository(folder, story.main, story.worktrees)
+    people.dismiss_recorded_commit(project)
     write_files(folder, {_CANDIDATE_FILE: _CANDIDATE, _MARKER: ""})
     return project
 

@@ -45,6 +45,12 @@ def triage_fixes(project: Project) -> None:
     project.triage.record(last, "keep", ["last:5"])
 
 
+def dismiss_recorded_commit(project: Project) -> None:
+    """Dismiss the suggestion of the shipping fix's commit, since that fix was recorded by hand."""
+    if project.snapshot().has_repository():
+        project.triage.dismiss_commit("HEAD^{/Fix free shipping}")
+
+
 def review_queue(project: Project) -> None:
     if project.now().day > _LAST_REVIEW_DAY:
         return

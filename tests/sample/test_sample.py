@@ -86,3 +86,8 @@ async def test_without_git_it_opens_with_the_same_history(sample, tmp_path, monk
     assert [run.to_json() for run in bare.runs()] == [run.to_json() for run in sample.runs()]
     async with explore(bare) as pilot:
         assert "Add discount codes" in screen_text(pilot)
+
+
+def test_one_commit_is_left_to_record_as_a_fix(sample):
+    [suggestion] = sample.triage.suggest().suggestions
+    assert suggestion.commit.subject.startswith("Fix the cent")

@@ -55,7 +55,7 @@ def test_a_hunk_that_was_only_linted_is_pointed_out(team, cli, first, is_tested)
         run.bash(*LINT)
 
     team.agent("rate", work)
-    assert ("but not tested" not in cli("review").out) == is_tested
+    assert ("Only linted or built" not in cli("review").out) == is_tested
 
 
 def test_a_check_before_the_last_edit_or_in_another_run_does_not_count(team):

@@ -41,7 +41,10 @@ async def test_recording_a_fix(sample):
         assert "↳ fix: hide [/x] rate" in screen_text(pilot)
     fix = sample.show("hide [/x] rate")
     assert (fix.node.fix_of, fix.node.meta["summary"]) == (target.node.id, "why")
-    assert tuple(node.id for node in fix.relations["impacts"]) == target.downstream
+    assert fix.node.meta["impactFrom"] == "changes"
+    answer = sample.impact(target.node.id).short_answer
+    first = {*answer.changes, *(escape.step for escape in answer.escapes if escape.step)}
+    assert {node.id for node in fix.relations["impacts"]} == first != set()
 
 
 async def test_looking_around_and_cancelling_change_nothing(sample, root):

@@ -13,11 +13,13 @@ from replay_tui.impact.names.languages.language import (
     Language,
     ReadFile,
     address_from,
+    declared_above,
     field_text,
     nodes_in,
     text_of,
 )
 
+_MODULE_PATH = r'(?m)^module\s+"?([^\s"]+)'
 _KEYED_BY_VALUE = ("map_type", "slice_type", "array_type", "implicit_length_array_type")
 
 
@@ -50,7 +52,7 @@ class Go(Language):
         return (*folder, "_test") if text_of(clause).endswith("_test") else folder
 
     def imports(self, path: str, root: Node, read: ReadFile) -> Iterator[Import]:
-        folder, module = _module_around(path, read)
+        folder, module = declared_above(path, "go.mod", _MODULE_PATH, read)
         for spec in nodes_in(root, ["import_spec"], ["import_declaration", "import_spec_list"]):
             imported, alias = field_text(spec, "path")[1:-1], field_text(spec, "name")
             name = re.sub(r"/v\d+$", "", imported).rpartition("/")[2]
@@ -75,14 +77,3 @@ class Go(Language):
         literal = element.parent and element.parent.parent
         kind = literal and literal.child_by_field_name("type")
         return kind is None or kind.type not in _KEYED_BY_VALUE
-
-
-def _module_around(path: str, read: ReadFile) -> tuple[str, str]:
-    """Give the folder of the nearest `go.mod`, and the module path that it declares."""
-    folder = path
-    while folder:
-        folder = posixpath.dirname(folder)
-        manifest = read(posixpath.join(folder, "go.mod")) or ""
-        if module := re.search(r'(?m)^module\s+"?([^\s"]+)', manifest):
-            return folder, module[1]
-    return "", ""

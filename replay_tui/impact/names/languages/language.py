@@ -1,5 +1,7 @@
 """What must be known of a language to tell where its names are defined and used."""
 
+import posixpath
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from importlib import import_module
@@ -103,3 +105,13 @@ def nodes_in(node: Node, wanted: Collection[str], through: Collection[str]) -> I
 
 def address_from(path: str) -> Address:
     return TOP, *filter(None, path.split("/"))
+
+
+def declared_above(path: str, manifest: str, pattern: str, read: ReadFile) -> tuple[str, str]:
+    """Give the folder of the nearest manifest that declares a name, and that name, or two ""."""
+    folder = path
+    while folder:
+        folder = posixpath.dirname(folder)
+        if found := re.search(pattern, read(posixpath.join(folder, manifest)) or ""):
+            return folder, found[1]
+    return "", ""

@@ -1,6 +1,5 @@
 """Rust: a file is a module of its crate, and `use` brings in paths."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import ClassVar
@@ -13,6 +12,7 @@ from replay_tui.impact.names.languages.language import (
     Language,
     ReadFile,
     address_from,
+    declared_above,
     field_text,
     nodes_in,
     text_of,
@@ -103,10 +103,5 @@ def _inline_modules(node: Node) -> Iterator[str]:
 
 def _crate_around(path: str, read: ReadFile) -> tuple[str, Address] | None:
     """Give the name by which a crate's own tests and programs call it, and its source folder."""
-    folder = path
-    while folder:
-        folder = posixpath.dirname(folder)
-        manifest = read(posixpath.join(folder, "Cargo.toml")) or ""
-        if name := re.search(r'(?m)^name\s*=\s*"([^"]+)"', manifest):
-            return name[1].replace("-", "_"), address_from(f"{folder}/src")
-    return None
+    folder, name = declared_above(path, "Cargo.toml", r'(?m)^name\s*=\s*"([^"]+)"', read)
+    return (name.replace("-", "_"), address_from(f"{folder}/src")) if name else None

@@ -11,6 +11,7 @@ from replay_tui.core.graph.naming import short_name
 from replay_tui.core.graph.runs import top_level_runs
 from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.ledger import Ledger
 from replay_tui.core.store.store import Store
 from replay_tui.history.attention import Concern, in_turn, shortlist, unfinished_runs
 from replay_tui.history.digest import Digest, branch_work, cost_by_day
@@ -56,8 +57,9 @@ class DigestMaker:
         ended = (run for run in self._runs if self._is_in_span(run.ended_at))
         concerns, notes = list(unfinished_runs(self._summaries, ended)), list(self._if_empty())
         try:
-            history = History(self._store.ledger())
-            concerns += [*self._findings(history), *self._open_fixes()]
+            ledger = self._store.ledger()
+            history = History(ledger)
+            concerns += [*self._findings(history), *self._open_fixes(ledger)]
             notes += self._if_findings_are_stale(history)
         except ReplayError as error:
             notes.append(f"Findings and fixes are left out. {error.message}")
@@ -98,12 +100,12 @@ class DigestMaker:
         covered = Selection(runs=runs, since=self._span.since, until=last)
         return {node_id: age for age, node_id in enumerate(self._graph.select_ids(covered))}
 
-    def _open_fixes(self) -> Iterator[Concern]:
+    def _open_fixes(self, ledger: Ledger) -> Iterator[Concern]:
         """Give the fixes with steps still to judge, newest first.
 
         They wait however old they are, so a digest that reaches to the present has them all.
         """
-        graph, verdicts = self._graph, standing_verdicts(self._store.ledger())
+        graph, verdicts = self._graph, standing_verdicts(ledger)
         is_of_present = self._named is None and self._span.until is None
         for fix in reversed(graph.fixes()):
             target = graph.get(fix.fix_of)

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from replay_tui.blame.commits.links import CommitLink, Linker
 from replay_tui.blame.commits.output import steps_that_made
-from replay_tui.blame.commits.view import CommitView, top_run, view_commit
+from replay_tui.blame.commits.view import CommitView, view_commit
 from replay_tui.blame.lines import Blamer
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.text import one_line
-from replay_tui.core.graph.runs import sub_runs, with_descendants
+from replay_tui.core.graph.runs import sub_runs, top_run, with_descendants
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.commits import read_commit
 from replay_tui.core.repository.git import commit_named

@@ -354,12 +354,14 @@ class Snapshot:
     def impact(
         self, name: str, *, upstream: bool = False, on_step: OnStep = lambda: None
     ) -> Impact:
-        from replay_tui.impact.grading.upstream import upstream_of
+        if upstream:
+            from replay_tui.impact.grading.upstream import upstream_of
+
+            with self._actions() as actions:
+                return upstream_of(actions, self._find(name), on_step)
         from replay_tui.impact.short_answer import Today
 
         with self._blamer() as blamer:
-            if upstream:
-                return upstream_of(blamer.actions, self._find(name), on_step)
             return Today(blamer, self._store.root).impact_of(self._find(name), on_step)
 
     def grades(self, name: str, on_step: OnStep = lambda: None) -> Impact:

@@ -1,6 +1,6 @@
 """What a code browser asks besides blame: which files there are, and what commits say."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from replay_tui.blame.lines import Blamer, Place
 from replay_tui.core.base.paths import is_absolute
 from replay_tui.core.graph.selection import Selection
 from replay_tui.core.repository.git import git, paths_from
-from replay_tui.core.repository.working_tree import is_file
+from replay_tui.core.repository.working_tree import files_under, is_file
 
 _LATEST_EDITS = 1000
 _MOST_FILES_WITHOUT_GIT = 50_000
@@ -22,7 +22,7 @@ def project_files(blamer: Blamer, root: Path, commit: str | None) -> list[str]:
         listing = ("ls-files", "--cached", "--others", "--exclude-standard")
         paths = [path for path in paths_from(root, *listing, offline=True) if is_file(root / path)]
     else:
-        paths = list(islice(_files_under(root), _MOST_FILES_WITHOUT_GIT))
+        paths = list(islice(files_under(root), _MOST_FILES_WITHOUT_GIT))
     present = {path for path in paths if ".nooa" not in path.split("/")}
     edits = islice(blamer.actions.graph.select(Selection(kinds=("edit",))), _LATEST_EDITS)
     edited = (path for step in edits for path in step.files if path in present)
@@ -45,14 +45,3 @@ def subjects_of(root: Path, commits: Collection[str]) -> dict[str, str]:
     listing = ("log", "-z", "--no-walk", "--no-show-signature", "--format=%H %s", "--stdin")
     entries = git(root, *listing, stdin="\n".join(commits).encode(), offline=True).split("\0")
     return {entry.partition(" ")[0]: entry.partition(" ")[2] for entry in entries if entry}
-
-
-def _files_under(root: Path) -> Iterator[str]:
-    """Walk a folder that git does not know, passing over hidden folders."""
-    folders = [root]
-    for folder in folders:
-        for path in sorted(folder.glob("*")):
-            if is_file(path):
-                yield path.relative_to(root).as_posix()
-            elif not path.name.startswith(".") and not path.is_symlink():
-                folders.append(path)

@@ -1,14 +1,14 @@
 """`blame`: the step that last wrote each line of a file."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from replay_tui.blame.tracing.attribution import Attribution
-from replay_tui.blame.tracing.changes import Change, Changes
+from replay_tui.blame.tracing.changes import Change, Changes, StepFilter, any_step
 from replay_tui.blame.tracing.claims import LineMatch
 from replay_tui.blame.tracing.redacted import as_recorded
 from replay_tui.blame.tracing.target import Target
@@ -18,7 +18,7 @@ from replay_tui.core.base.limits import BLAMED_BYTES, MIB
 from replay_tui.core.base.paths import is_absolute
 from replay_tui.core.base.text import count_of
 from replay_tui.core.effects.actions import ActionReader
-from replay_tui.core.model.edits import split_lines
+from replay_tui.core.model.edits import lines_without_ends
 from replay_tui.core.repository.git import GitFailed
 from replay_tui.core.repository.revisions import Origin, Repository, carried_over
 from replay_tui.core.repository.working_tree import read_working_file
@@ -149,28 +149,17 @@ class Blamer:
             raise InputError(f"{cause} For one that is gone, give --rev.", "replay.not_found")
         return self._uncommitted(path, _lines_in(path, content))
 
-    def lines_of(self, version: FileVersion) -> list[BlamedLine]:
-        attribution = self.attribute(version)
-        lines = []
-        for index, (text, origin) in enumerate(zip(version.lines, version.origins, strict=True)):
-            claim, rearranger = attribution.writers.get(index), attribution.rearrangers.get(index)
-            line = BlamedLine(
-                line=index + 1,
-                text=text,
-                commit=origin.commit if origin else None,
-                step=claim.passage.step.id if claim else None,
-                match=claim.match if claim else None,
-                candidates=() if claim else tuple(attribution.candidates.get(index, ())),
-                rearranged_by=rearranger.id if rearranger else None,
-            )
-            lines.append(line)
-        return lines
+    def lines_of(self, version: FileVersion, is_wanted: StepFilter = any_step) -> list[BlamedLine]:
+        attribution = self.attribute(version, is_wanted)
+        return [blamed_line(version, attribution, index) for index in range(len(version.lines))]
 
-    def attribute(self, version: FileVersion) -> Attribution:
+    def attribute(self, version: FileVersion, is_wanted: StepFilter = any_step) -> Attribution:
         former_paths = (origin.path for origin in version.origins if origin)
         deadlines = [origin.committed_at if origin else None for origin in version.origins]
-        changes = self.changes.to(version.path, former_paths)
-        return self.attribute_to(changes, version.path, version.lines, deadlines, version.wanted)
+        changes = self.changes.to(version.path, former_paths, is_wanted)
+        return self.attribute_to(
+            changes, version.path, version.lines, deadlines, version.wanted, is_wanted
+        )
 
     def attribute_to(
         self,
@@ -179,10 +168,11 @@ class Blamer:
         lines: list[str],
         deadlines: Sequence[datetime | None],
         wanted: Container[int] | None = None,
+        is_wanted: StepFilter = any_step,
     ) -> Attribution:
         edits = (edit for action, _ in changes for edit in action.edits)
         target = Target(path, as_recorded(lines, edits), deadlines)
-        find_elsewhere = partial(self.changes.elsewhere, target=target)
+        find_elsewhere = partial(self.changes.elsewhere, target=target, is_wanted=is_wanted)
         return Attribution(target, self.changes.passages(changes, target), find_elsewhere, wanted)
 
     def _committed(self, path: str, lines: list[str], commit: str) -> FileVersion:
@@ -203,8 +193,22 @@ class Blamer:
         stored = self.repository.read(head, path) if head else None
         if head is None or stored is None:
             return FileVersion(path, lines, [None] * len(lines))
-        last = self._committed(path, _without_returns(split_lines(_decoded(stored))), head)
+        last = self._committed(path, lines_without_ends(_decoded(stored)), head)
         return last._replace(lines=lines, origins=carried_over(last.origins, last.lines, lines))
+
+
+def blamed_line(version: FileVersion, attribution: Attribution, index: int) -> BlamedLine:
+    claim, rearranger = attribution.writers.get(index), attribution.rearrangers.get(index)
+    origin = version.origins[index]
+    return BlamedLine(
+        line=index + 1,
+        text=version.lines[index],
+        commit=origin.commit if origin else None,
+        step=claim.passage.step.id if claim else None,
+        match=claim.match if claim else None,
+        candidates=() if claim else tuple(attribution.candidates.get(index, ())),
+        rearranged_by=rearranger.id if rearranger else None,
+    )
 
 
 def _decoded(content: bytes) -> str:
@@ -216,8 +220,4 @@ def _lines_in(path: str, content: str) -> list[str]:
         raise InputError(f"{path} is a binary file, so it has no lines to blame.")
     if len(content) > BLAMED_BYTES:
         raise InputError(f"{path} is too large to blame: the limit is {BLAMED_BYTES // MIB} MiB.")
-    return _without_returns(split_lines(content.removeprefix("\ufeff")))
-
-
-def _without_returns(lines: Iterable[str]) -> list[str]:
-    return [line.removesuffix("\r") for line in lines]
+    return lines_without_ends(content.removeprefix("\ufeff"))

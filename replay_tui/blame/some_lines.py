@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from replay_tui.blame.lines import BlamedLine, Blamer, FileVersion
+from replay_tui.blame.lines import BlamedLine, Blamer, FileVersion, blamed_line
 from replay_tui.blame.tracing.target import keys_of
 from replay_tui.core.base.errors import InputError
 
@@ -44,9 +44,8 @@ class LineBlamer:
         nearby = {i + offset for i in indexes for offset in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
         text = "\n".join(line for index, line in enumerate(version.lines) if index in nearby)
         among = self._blamer.changes.written.possible_writers(keys_of(text))
-        self._blamer.changes.narrow(lambda step: step.kind != "edit" or step.id in among)
-        try:
-            lines = self._blamer.lines_of(version._replace(wanted=set(indexes)))
-        finally:
-            self._blamer.changes.narrow(lambda step: True)
-        return [lines[index] for index in indexes]
+        attribution = self._blamer.attribute(
+            version._replace(wanted=set(indexes)),
+            lambda step: step.kind != "edit" or step.id in among,
+        )
+        return [blamed_line(version, attribution, index) for index in indexes]

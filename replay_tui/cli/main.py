@@ -111,4 +111,6 @@ def main(arguments: Sequence[str] | None = None, name: str = "replay-tui") -> No
         sys.stdout.reconfigure(errors="replace")
     # A parsed graph is many objects and no cycles, which the collector would walk again and again.
     gc.set_threshold(200_000)
-    sys.exit(run(sys.argv[1:] if arguments is None else arguments, name))
+    code = run(sys.argv[1:] if arguments is None else arguments, name)
+    gc.freeze()  # Or Python would take every object apart before the process ends.
+    sys.exit(code)

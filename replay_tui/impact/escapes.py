@@ -3,16 +3,17 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, get_args
 
 from replay_tui.blame.commits.links import CommitLink, Linker
 from replay_tui.blame.commits.output import steps_that_made
-from replay_tui.blame.commits.view import top_run
 from replay_tui.blame.lines import Blamer
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.effects.actions import Action, ActionReader
+from replay_tui.core.graph.runs import top_run
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.branches import Reach, default_branches, reach_of
 from replay_tui.core.repository.git import GitFailed
@@ -55,24 +56,35 @@ class Escape:
         return dict(vars(self))
 
 
-def escapes_in_git(blamer: Blamer, steps: Collection[Node]) -> list[Escape]:
-    """Find the commits that hold some steps' lines, and how far each has gone."""
+def escapes_in_git(blamer: Blamer, steps: Collection[Node]) -> Iterable[Escape]:
+    """Find the commits that hold some steps' lines, and how far each has gone.
+
+    Git works on the latter in the background, until the result is read.
+    """
     if not blamer.repository:
         return []
-    root, actions = blamer.repository.root, blamer.actions
+    root = blamer.repository.root
     try:
         links = Linker(blamer.store, blamer, lambda: None).of_steps(steps)
         reach = partial(reach_of, root, defaults=default_branches(root) if links else [])
-        with ThreadPoolExecutor(_MOST_GIT_PROCESSES) as pool:
-            reaches = list(pool.map(reach, (link.commit for link in links)))
     except GitFailed:
         return []  # The transcripts may still tell.
+    pool = ThreadPoolExecutor(_MOST_GIT_PROCESSES)
+    reaches = pool.map(reach, [link.commit for link in links])
+    pool.shutdown(wait=False)
+    return _each_once(blamer.actions, zip(links, reaches, strict=True))
+
+
+def _each_once(
+    actions: ActionReader, commits: Iterable[tuple[CommitLink, Reach]]
+) -> Iterator[Escape]:
     found: dict[tuple[str, str | None], Escape] = {}
-    for link, each in zip(links, reaches, strict=True):
-        makers = steps_that_made(actions.graph, actions.evidence, link.commit)
-        for escape in _ways_out(link, each, makers[-1].id if makers else None):
-            found.setdefault((escape.kind, escape.ref), escape)
-    return list(found.values())
+    with suppress(GitFailed):
+        for link, reach in commits:
+            makers = steps_that_made(actions.graph, actions.evidence, link.commit)
+            for escape in _ways_out(link, reach, makers[-1].id if makers else None):
+                found.setdefault((escape.kind, escape.ref), escape)
+        yield from found.values()
 
 
 def escapes_in_transcripts(actions: ActionReader, impact: Impact, own: set[str]) -> list[Escape]:

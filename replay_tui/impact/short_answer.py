@@ -116,8 +116,8 @@ class Today:
         is_elsewhere = self._actions.checkouts.is_elsewhere(self._graph[impact.target].run)
         has_tree = self._has_tree and not is_elsewhere
         later = [step for step in impact.affected if step.id not in own and self._is_edit(step.id)]
-        standing, uses, changes = (self._in_tree if has_tree else _without_tree)(actions, later)
         in_git = [] if is_elsewhere else escapes_in_git(self._blamer, [a.node for a in actions])
+        standing, uses, changes = (self._in_tree if has_tree else _without_tree)(actions, later)
         affected = (self._graph[step.id] for step in impact.affected)
         paths = {path for action in actions for path in action.changed_paths}
         edits = [edit for action in actions for edit in action.edits]

@@ -170,7 +170,7 @@ class Linker:
     @cached_property
     def _renames(self) -> dict[str, list[str]]:
         renames = defaultdict(list)
-        for step in self._graph.select(Selection(kinds=["command"], words={"mv": ()})):
+        for step in self._graph.commands_with("mv"):
             for effect in self._actions.of(step).effects if len(step.files) > 1 else ():
                 if effect.verb == "move" and _is_inside(effect.paths[1]):
                     renames[effect.paths[0]].append(effect.paths[1])

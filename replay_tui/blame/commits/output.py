@@ -27,10 +27,8 @@ def git_commands(graph: Graph, runs: Collection[str]) -> Iterator[Node]:
 
 def steps_that_made(graph: Graph, evidence: Evidence, commit: str) -> list[Node]:
     """Find the steps that printed a hash, which may be shortened. Git need not know it."""
-    start = commit[:SHORTEST_PRINTED]
-    bodies = evidence.candidates_for(start)
-    words = {start: bodies.references() if bodies else ()}
-    steps = graph.select(Selection(kinds=["command"], words=words))
+    bodies = evidence.candidates_for(commit[:SHORTEST_PRINTED])
+    steps = graph.select(Selection(bodies=bodies.references())) if bodies is not None else ()
     return [
         step
         for printed, step in printed_by(evidence, steps)

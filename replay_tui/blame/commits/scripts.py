@@ -8,7 +8,6 @@ from replay_tui.blame.commits.steps import INTERPRETERS, starts_a_script
 from replay_tui.blame.tracing.changes import is_script_for
 from replay_tui.blame.tracing.passages import Passage, passage_of_script
 from replay_tui.core.effects.actions import Action, ActionReader
-from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.nodes import Node
 
 _LIKE_A_PATH = re.compile(r"[\w./-]{1,200}\.\w{1,10}")
@@ -33,11 +32,6 @@ class Scripts:
     @cached_property
     def _all(self) -> list[Action]:
         actions = self._actions
-        found = {
-            step.id: step
-            for name in INTERPRETERS
-            for step in actions.graph.select(Selection(kinds=["command"], words={name: ()}))
-            if starts_a_script(step)
-        }
-        ours = (step for step in found.values() if not actions.checkouts.is_elsewhere(step.run))
+        found = filter(starts_a_script, reversed(actions.graph.commands_with(*INTERPRETERS)))
+        ours = (step for step in found if not actions.checkouts.is_elsewhere(step.run))
         return list(map(actions.of, ours))

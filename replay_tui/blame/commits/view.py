@@ -11,7 +11,7 @@ from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import format_time
 from replay_tui.core.effects.actions import ActionReader
 from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import is_fork, parent_of, starting_call
+from replay_tui.core.graph.runs import starting_call, top_run
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.commits import Commit
 from replay_tui.core.store.detail import load_spoken
@@ -77,14 +77,6 @@ def view_commit(
     ]
     runs.sort(key=lambda run: (-run.share.lines_added, -run.share.lines_removed, run.id))
     return CommitView(commit, tuple(runs), tuple(_notes(linker, commit, ties)))
-
-
-def top_run(graph: Graph, run: str) -> str:
-    """Give the run that a sub-agent worked for. Any other run is its own."""
-    seen = {run}
-    while (parent := parent_of(graph, run)) and parent not in seen and not is_fork(graph, run):
-        seen.add(run := parent)
-    return run
 
 
 def _notes(linker: Linker, commit: Commit, ties: list[Tie]) -> Iterable[str]:

@@ -27,7 +27,6 @@ class Reviewer:
         self._span = resolve_range(repository, range_text)
         self.diffs = read_diff(repository, self._span)
         self._whole = WholeDiff(blamer, self._span, self.diffs)
-        blamer.changes.narrow(self._whole.may_involve)
         self._lines_by_step: Counter[str] = Counter()
 
     def review(self, title_of: Callable[[str], str], on_step: Callable[[], None]) -> Review:
@@ -64,7 +63,8 @@ class Reviewer:
 
     def _file(self, diff: FileDiff, version: FileVersion) -> ReviewedFile:
         added = {number - 1 for hunk in diff.hunks for number in hunk.new_lines}
-        lines = self._blamer.lines_of(version._replace(wanted=added)) if version.lines else []
+        version = version._replace(wanted=added)
+        lines = self._blamer.lines_of(version, self._whole.may_involve) if version.lines else []
         tracer = HunkSteps(self._blamer, self._whole, diff, lines)
         hunks, attributed = [], 0
         for hunk in diff.hunks:

@@ -139,7 +139,8 @@ class HunkSteps:
         return [action.node for action, name in last if name in _deleted_by(action)]
 
     def _file_changes(self) -> list[Change]:
-        return self._changes.to(self._file.path, filter(None, [self._file.old_path]))
+        former_paths = filter(None, [self._file.old_path])
+        return self._changes.to(self._file.path, former_paths, self._whole.may_involve)
 
 
 def _counted(texts: Iterable[str]) -> Counter[str]:

@@ -24,6 +24,12 @@ _WRITES_A_FILE = re.compile(r"(?i)write_?(?:text|file|lines)?(?:Sync)?\(")
 
 Change = tuple[Action, str]
 """A step that changed a file, and the name that the file had then."""
+StepFilter = Callable[[Node], bool]
+"""Picks the steps that are worth reading. The evidence of the others is passed over."""
+
+
+def any_step(step: Node) -> bool:
+    return True
 
 
 class FoundElsewhere(NamedTuple):
@@ -40,17 +46,16 @@ class Changes:
         self.written = WrittenLines(store, actions)
         self._actions, self._graph = actions, actions.graph
         self._read: dict[str, Action] = {}
-        self._is_wanted: Callable[[Node], bool] = lambda step: True
+        self._naming: dict[str, list[Node]] = {}
 
-    def narrow(self, is_wanted: Callable[[Node], bool]) -> None:
-        """From now on, pass over the other steps without reading their evidence."""
-        self._is_wanted = is_wanted
-
-    def to(self, path: str, former_paths: Iterable[str] = ()) -> list[Change]:
+    def to(
+        self, path: str, former_paths: Iterable[str] = (), is_wanted: StepFilter = any_step
+    ) -> list[Change]:
         """List the changes to a file, oldest first, back through the steps that renamed it."""
         found: dict[str, Change] = {}
         for name in dict.fromkeys((path, *former_paths)):
-            found = {action.node.id: (action, then) for action, then in self._back(name)} | found
+            changes = self._back(name, is_wanted)
+            found = {action.node.id: (action, then) for action, then in changes} | found
         return [found[node_id] for node_id in sorted(found, key=self._graph.moment)]
 
     def passages(self, changes: list[Change], target: Target) -> list[Passage]:
@@ -62,17 +67,17 @@ class Changes:
             for passage in passages_of(action.node, edit, target)
         ]
 
-    def elsewhere(self, keys: set[str], target: Target) -> FoundElsewhere:
+    def elsewhere(self, keys: set[str], target: Target, is_wanted: StepFilter) -> FoundElsewhere:
         """Find the passages in other files, and in scripts, that hold one of these lines."""
         holders = self.written.holders(keys)
         ids = {
             step_id for each in holders.values() if len(each) <= _MOST_WRITERS for step_id in each
         }
         counts = {key: len(each) for key, each in holders.items()}
-        return FoundElsewhere(list(self._passages_by(ids, target)), counts)
-
-    def _passages_by(self, ids: set[str], target: Target) -> Iterator[Passage]:
         steps = map(self._graph.__getitem__, sorted(ids, key=self._graph.moment))
+        return FoundElsewhere(list(self._passages_by(filter(is_wanted, steps), target)), counts)
+
+    def _passages_by(self, steps: Iterable[Node], target: Target) -> Iterator[Passage]:
         for action in map(self._action, filter(self._is_ours, steps)):
             for edit in action.edits:
                 # A plan that quotes code did not put it into the project.
@@ -82,11 +87,11 @@ class Changes:
             if is_script_for(action, target.path):
                 yield passage_of_script(action.node, target.path, action.detail.command)
 
-    def _back(self, path: str) -> Iterator[Change]:
+    def _back(self, path: str, is_wanted: StepFilter) -> Iterator[Change]:
         """Give the changes under a name, and under each earlier name up to the move from it."""
         names: list[tuple[str, tuple[int, int] | None]] = [(path, None)]
         for name, until in names:
-            for action in self._changes_to(name):
+            for action in self._changes_to(name, is_wanted):
                 moment = self._graph.moment(action.node.id)
                 if until is None or moment < until:
                     yield action, name
@@ -94,14 +99,19 @@ class Changes:
                     sources = {old for old, new in moves if new == name}.difference(dict(names))
                     names += [(source, moment) for source in sorted(sources)]
 
-    def _changes_to(self, path: str) -> Iterator[Action]:
+    def _changes_to(self, path: str, is_wanted: StepFilter) -> Iterator[Action]:
         """Give the steps that changed the file while it had this name, newest first."""
-        named = Selection(paths=self._paths_by_name[basename(path)], except_kinds=_ONLY_LOOK)
-        for step in self._graph.select(named):
-            if step.is_action and self._is_ours(step):
+        for step in self._steps_naming(basename(path)):
+            if step.is_action and is_wanted(step) and self._is_ours(step):
                 action = self._action(step)
                 if path in action.changed_paths:
                     yield action
+
+    def _steps_naming(self, name: str) -> list[Node]:
+        if name not in self._naming:
+            named = Selection(paths=self._paths_by_name[name], except_kinds=_ONLY_LOOK)
+            self._naming[name] = list(self._graph.select(named))
+        return self._naming[name]
 
     def _action(self, step: Node) -> Action:
         if step.id not in self._read:
@@ -112,7 +122,7 @@ class Changes:
         return self._read[step.id]
 
     def _is_ours(self, step: Node) -> bool:
-        return self._is_wanted(step) and not self._actions.checkouts.is_elsewhere(step.run)
+        return not self._actions.checkouts.is_elsewhere(step.run)
 
     @cached_property
     def _paths_by_name(self) -> dict[str, list[str]]:

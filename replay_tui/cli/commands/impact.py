@@ -9,10 +9,8 @@ import click
 
 from replay_tui.api.errors import InputError
 from replay_tui.api.glyphs import GRADE_GLYPHS
-from replay_tui.api.results.blame import Blame
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import one_line
-from replay_tui.cli.commands.blame import from_here
 from replay_tui.cli.commands.undo import print_patch
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import (
@@ -25,6 +23,7 @@ from replay_tui.cli.output import (
 
 if TYPE_CHECKING:
     # Importing these brings in triage and pydantic, which is a tenth of this command's time.
+    from replay_tui.api.results.blame import Blame
     from replay_tui.api.results.impact import Graded, Impact, Row
 
 _WIDEST_LEAD = 32
@@ -66,6 +65,8 @@ def impact(
     snapshot = project.snapshot()
     warn_if_evidence_is_lost(project)
     if name is None:
+        from replay_tui.cli.commands.blame import from_here
+
         found = snapshot.blame(from_here(project, place or ""))
         invocation.respond(found.to_json(), lambda: _blame_lines(snapshot, found))
     else:

@@ -327,6 +327,13 @@ class Graph:
         keys = {run: self._run_keys[run] for run in runs if run in self._run_keys}
         return LaterSteps(self.index, self.moment(node_id), keys, self._commands)
 
+    def commands_with(self, *texts: str) -> list[Node]:
+        """List the steps whose command holds one of these texts, oldest first."""
+        found = {at for text in texts for at, command in self._commands if text in command}
+        condition = f"{one_of('position')} AND +role = 'step'"
+        ids = self._lookup.learn(condition, as_list(found), order="+time, position")
+        return list(map(self.__getitem__, ids))
+
     @cached_property
     def _commands(self) -> list[tuple[int, str]]:
         item = "printf('[%d,%s]', position, command)"

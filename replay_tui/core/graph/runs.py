@@ -46,6 +46,14 @@ def parent_of(graph: Graph, run: str) -> str:
     return parent if parent and parent != run and graph.first_step(parent) else ""
 
 
+def top_run(graph: Graph, run: str) -> str:
+    """Give the run that a sub-agent worked for. Any other run is its own."""
+    seen = {run}
+    while (parent := parent_of(graph, run)) and parent not in seen and not is_fork(graph, run):
+        seen.add(run := parent)
+    return run
+
+
 def starting_call(graph: Graph, run: str) -> str | None:
     """Find the step from which a sub-agent's run hangs."""
     parent = parent_of(graph, run)

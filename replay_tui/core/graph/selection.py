@@ -32,6 +32,8 @@ class Selection:
     checks: Collection[str] | None = None
     runs: Collection[str] | None = None
     paths: Collection[str] | None = None
+    bodies: Collection[str] | None = None
+    """References, of which the node may have one as its input or its output."""
     since: datetime | None = None
     until: datetime | None = None
     """The first moment that is left out."""
@@ -65,6 +67,9 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
     ):
         if values is not None:
             yield condition, (as_list(values),)
+    in_bodies = f"SELECT position FROM bodies WHERE {one_of('hash')}"
+    if selection.bodies is not None:
+        yield f"position IN ({in_bodies})", (as_list(map(body_hash, selection.bodies)),)
     if selection.tags is not None:
         tags = tuple(map(quoted, selection.tags))
         yield " OR ".join(["instr(tags, ?)"] * len(tags)), tags
@@ -73,7 +78,6 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
     if selection.until is not None:
         yield "time < ?", (microseconds(selection.until),)
     for word, references in selection.words.items():
-        in_bodies = f"SELECT position FROM bodies WHERE {one_of('hash')}"
         hashes = as_list(map(body_hash, references))
         # A phrase may be spread over lines, so its words are looked for one by one.
         parts = [as_words(part) for part in word.split()]

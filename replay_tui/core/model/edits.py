@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import compress, count, groupby
 from operator import ne
 from typing import Literal, NamedTuple
@@ -15,6 +16,8 @@ Opcode = tuple[str, int, int, int, int]
 _CONTEXT_LINES = 3
 # difflib is quadratic at worst: longer texts are first split at lines that both have once.
 _MOST_LINES_COMPARED = 4000
+# Several rules in turn ask what one edit changed, and each answer compares two whole files.
+_RECENT_EDITS = 16
 
 
 @dataclass(frozen=True)
@@ -67,10 +70,11 @@ class ChangedLines:
     removed: list[str]
     context: list[str]
 
-    @classmethod
-    def of(cls, edit: Edit) -> "ChangedLines":
+    @staticmethod
+    @lru_cache(_RECENT_EDITS)
+    def of(edit: Edit) -> "ChangedLines":
         lines = [line for hunk in hunks_of(edit) for line in hunk]
-        return cls(*([line.text for line in lines if line.sign == sign] for sign in "+- "))
+        return ChangedLines(*([line.text for line in lines if line.sign == sign] for sign in "+- "))
 
 
 def split_lines(text: str, keep_ends: bool = False) -> list[str]:
@@ -78,6 +82,11 @@ def split_lines(text: str, keep_ends: bool = False) -> list[str]:
     lines = text.split("\n")
     last = lines.pop()
     return ([line + "\n" for line in lines] if keep_ends else lines) + ([last] if last else [])
+
+
+def lines_without_ends(text: str) -> list[str]:
+    """Split a text into lines, whether they end in LF or in CRLF."""
+    return [line.removesuffix("\r") for line in split_lines(text)]
 
 
 def hunks_of(edit: Edit) -> list[list[DiffLine]]:

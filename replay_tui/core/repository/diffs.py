@@ -8,7 +8,7 @@ from pathlib import Path
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.limits import BLAMED_BYTES
 from replay_tui.core.base.text import one_line
-from replay_tui.core.model.edits import split_lines
+from replay_tui.core.model.edits import lines_without_ends
 from replay_tui.core.repository.branches import default_branches
 from replay_tui.core.repository.git import (
     WITHOUT_THE_STORE,
@@ -170,7 +170,7 @@ def _start(number: bytes, count: bytes | None) -> int:
 def _hunks_in(body: bytes, old_start: int, new_start: int) -> Iterator[Hunk]:
     """Split one of git's hunks at its context, which `GIT_DIFF_OPTS` can force on us."""
     text = body.decode("utf-8", "surrogateescape")
-    lines = [line for line in _lines_of(text) if not line.startswith("\\")]
+    lines = [line for line in lines_without_ends(text) if not line.startswith("\\")]
     signs = "".join(line[:1] or " " for line in lines)
     for run in _CHANGED_LINES.finditer(signs):
         before, changed = signs[: run.start()], lines[run.start() : run.end()]
@@ -180,10 +180,6 @@ def _hunks_in(body: bytes, old_start: int, new_start: int) -> Iterator[Hunk]:
             removed=tuple(line[1:] for line in changed if line[0] == "-"),
             added=tuple(line[1:] for line in changed if line[0] == "+"),
         )
-
-
-def _lines_of(text: str) -> list[str]:
-    return [line.removesuffix("\r") for line in split_lines(text)]
 
 
 def _since_default_branch(repository: Repository) -> DiffRange:
@@ -221,7 +217,9 @@ def _untracked(root: Path) -> Iterator[FileDiff]:
         if text is None or "\0" in text:
             yield FileDiff(None, path.removesuffix("/"), is_binary=True)
         else:
-            yield FileDiff(None, path, (Hunk(1, 1, (), tuple(_lines_of(text))),) if text else ())
+            yield FileDiff(
+                None, path, (Hunk(1, 1, (), tuple(lines_without_ends(text))),) if text else ()
+            )
 
 
 def _is_small_file(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """The project's files as they are now. They are only ever read."""
 
 import os
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 
@@ -12,6 +13,17 @@ def is_file(path: Path | str) -> bool:
 def is_folder(path: Path) -> bool:
     """Tell whether a path is a folder. Unlike `Path.is_dir`, it never raises."""
     return os.path.isdir(path)  # noqa: PTH112
+
+
+def files_under(root: Path, skipped: Container[str] = ()) -> Iterator[str]:
+    """Walk a folder that git does not know, passing over hidden folders and the `skipped` ones."""
+    folders = [root]
+    for folder in folders:
+        for path in sorted(folder.glob("*")):
+            if is_file(path):
+                yield path.relative_to(root).as_posix()
+            elif not (path.name.startswith(".") or path.name in skipped or path.is_symlink()):
+                folders.append(path)
 
 
 def read_working_file(root: Path, path: str) -> str | None:

@@ -161,8 +161,8 @@ class ChangeSet:
 
     def symbols_in(self, lines: list[str]) -> Iterator[tuple[str, Symbol, str]]:
         for line in lines if self.symbols else ():
-            for name in mentions(line[:_LONGEST_LINE]):
-                if name in self.symbols and self.symbols[name].trace.path in self.changes:
+            for name in mentions(line[:_LONGEST_LINE], self.symbols):
+                if self.symbols[name].trace.path in self.changes:
                     yield name, self.symbols[name], line
 
     def names_of_file_in(self, path: str, lines: list[str]) -> Iterator[tuple[str, Trace, str]]:

@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from replay_tui.core.base.paths import is_prose
 
@@ -71,10 +71,11 @@ def is_distinctive(name: str) -> bool:
     return bool(_COMPOUND.search(name))
 
 
-def mentions(line: str) -> Iterator[str]:
-    """Find a line's distinctive names, and the plain ones that it calls or imports."""
+def mentions(line: str, among: Container[str]) -> Iterator[str]:
+    """Find those of some names that a line has: distinctive ones, and plain ones that it calls or
+    imports."""
     is_import = "import " in line
-    for match in _NAME.finditer(line):
+    for match in (match for match in _NAME.finditer(line) if match[0] in among):
         name, after = match[0], line[match.end() : match.end() + 1]
         is_member = line[match.start() - 1 : match.start()] == "." and name[0].isupper()
         if is_import or is_member or after in ("(", "{") or is_distinctive(name):

@@ -1,13 +1,12 @@
 """The project's code as it is in the working tree: searched by text, and parsed on demand."""
 
-import os
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
 from replay_tui.core.base.limits import BLAMED_BYTES
 from replay_tui.core.repository.git import GitFailed, git
-from replay_tui.core.repository.working_tree import read_working_file
+from replay_tui.core.repository.working_tree import files_under, read_working_file
 from replay_tui.impact.names.languages import language_of
 from replay_tui.impact.names.source_file import SourceFile
 
@@ -29,7 +28,7 @@ class Codebase:
         try:
             paths = self._searched_by_git(texts, suffixes)
         except GitFailed as error:
-            paths = [] if error.status == _NONE_FOUND else self._walk()
+            paths = [] if error.status == _NONE_FOUND else list(files_under(self._root, _NOT_OURS))
         return [
             path
             for path in sorted({*paths, *self._changed})
@@ -42,13 +41,6 @@ class Codebase:
         files = ("--", *(f"*{suffix}" for suffix in suffixes), ":(exclude,glob)**/.nooa/**")
         search = ("grep", "-z", *options, "--no-full-name", "--no-color", "-f", "-", *files)
         return git(self._root, *search, stdin=patterns, offline=True).split("\0")[:-1]
-
-    def _walk(self) -> list[str]:
-        paths = []
-        for folder, folders, names in os.walk(self._root):
-            folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_OURS]
-            paths += [Path(folder, name).relative_to(self._root).as_posix() for name in names]
-        return paths
 
     def _holds(self, path: str, texts: Collection[str]) -> bool:
         content = self.read(path)

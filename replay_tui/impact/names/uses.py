@@ -1,5 +1,6 @@
 """The names that edits define or change, and the lines of today's code that use them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -73,7 +74,8 @@ def _uses_from(codebase: Codebase, path: str, definitions: list[Definition]) -> 
     words = {each: _words_for(home, each) for each in definitions}
     paths = codebase.holding(set[str]().union(*words.values()), related_suffixes(language))
     for definition, own in words.items():
-        holders = [p for p in paths if any(word in (codebase.read(p) or "") for word in own)]
+        # Parsing is slow, and many files hold a name only as a part of a longer one.
+        holders = [p for p in paths if any(_has_word(codebase.read(p) or "", w) for w in own)]
         for found in References(codebase, home, definition, holders):
             yield NameUse(found.path, found.line, definition.name, found.is_guess)
 
@@ -84,6 +86,11 @@ def _words_for(home: SourceFile, definition: Definition) -> set[str]:
     return {definition.name, home.module[-1]} if is_renamable else {definition.name}
 
 
+def _has_word(text: str, word: str) -> bool:
+    # With the word first, the search can skip ahead to it.
+    return bool(re.search(rf"{re.escape(word)}(?<!\w.{{{len(word)}}})(?!\w)", text))
+
+
 def _guessed_uses(codebase: Codebase, home: str, names: set[str]) -> Iterator[NameUse]:
     """Find uses by the look of a line, in a language that is not parsed."""
     for path in codebase.holding(names):
@@ -91,5 +98,5 @@ def _guessed_uses(codebase: Codebase, home: str, names: set[str]) -> Iterator[Na
             continue
         for number, line in enumerate(split_lines(codebase.read(path) or ""), start=1):
             defined = symbols.definitions(path, [line]) if path == home else {}
-            used = names.intersection(symbols.mentions(line)).difference(defined)
+            used = set(symbols.mentions(line, names)).difference(defined)
             yield from (NameUse(path, number, name, True) for name in used)

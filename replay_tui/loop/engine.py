@@ -1,4 +1,4 @@
-"""Evaluating one rule at one moment. A live pass and both arms of a replay all do it here."""
+"""Evaluating one analyzer at one moment. A live pass and both arms of a replay all do it here."""
 
 from datetime import datetime
 from functools import cache
@@ -7,7 +7,7 @@ from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
 from replay_tui.loop.findings import SEVERITIES, Finding, Signal, Topic
-from replay_tui.loop.policy.policy import Rule
+from replay_tui.loop.policy.policy import Configured
 from replay_tui.loop.queue import Change, Queue
 from replay_tui.loop.timeline import Moment, Timeline
 from replay_tui.loop.view import MissingEvidence, PrefixView
@@ -22,10 +22,10 @@ def view_for(analyzer: str, queue: Queue, timeline: Timeline, moment: Moment) ->
     return PrefixView(timeline, moment, cache(lambda key: queue.decided_at(Topic(analyzer, key))))
 
 
-def evaluate(rule: Rule, queue: Queue, timeline: Timeline, moment: Moment) -> Change:
-    """Run a rule at one moment, and give what that changes in the queue, without applying it."""
+def evaluate(configured: Configured, queue: Queue, timeline: Timeline, moment: Moment) -> Change:
+    """Run an analyzer at one moment, and give what that changes in the queue, without applying it."""
     try:
-        return _evaluate(rule, queue, view_for(rule.name, queue, timeline, moment))
+        return _evaluate(configured, queue, view_for(configured.name, queue, timeline, moment))
     except MissingEvidence as error:
         raise AnalyzerFailed(f"needs evidence that is missing, for step {error}") from error
     except Exception as error:
@@ -33,13 +33,13 @@ def evaluate(rule: Rule, queue: Queue, timeline: Timeline, moment: Moment) -> Ch
         raise AnalyzerFailed(f"raised an error ({cause})") from error
 
 
-def _evaluate(rule: Rule, queue: Queue, view: PrefixView) -> Change:
-    waiting = {finding.key: finding for finding in queue.waiting(rule.name)}
+def _evaluate(configured: Configured, queue: Queue, view: PrefixView) -> Change:
+    waiting = {finding.key: finding for finding in queue.waiting(configured.name)}
     change = Change()
-    for signal in _firing(rule, queue, view):
+    for signal in _firing(configured, queue, view):
         finding = waiting.pop(signal.key, None)
         if finding is None:
-            new = _finding(rule.name, signal, view.now)
+            new = _finding(configured.name, signal, view.now)
             # Two passes at one instant, with a decision between them, raise nothing twice.
             if new.id not in queue.findings:
                 change.raised.append(new)
@@ -49,14 +49,14 @@ def _evaluate(rule: Rule, queue: Queue, view: PrefixView) -> Change:
     return change
 
 
-def _firing(rule: Rule, queue: Queue, view: PrefixView) -> list[Signal]:
-    """List the rule's signals that are severe enough, new and not silenced, one for each key."""
-    if not rule.settings.enabled:
+def _firing(configured: Configured, queue: Queue, view: PrefixView) -> list[Signal]:
+    """List the analyzer's signals that are severe enough, new and not silenced, one for each key."""
+    if not configured.settings.enabled:
         return []
-    floor = SEVERITIES.index(rule.settings.severity_floor)
+    floor = SEVERITIES.index(configured.settings.severity_floor)
     by_key: dict[str, Signal] = {}
-    for signal in rule.analyzer.analyze(view, rule.params, view.now):
-        topic = Topic(rule.name, signal.key)
+    for signal in configured.analyzer.analyze(view, configured.params, view.now):
+        topic = Topic(configured.name, signal.key)
         is_severe_enough = SEVERITIES.index(signal.severity) >= floor
         if (
             is_severe_enough

@@ -48,7 +48,7 @@ def run_pass(
     every: timedelta | None = None,
     allow_commands: bool = False,
 ) -> PassResult:
-    """Run every rule once, and record the findings and their outcomes in the ledger.
+    """Run every analyzer once, and record the findings and their outcomes in the ledger.
 
     With `every`, nothing happens if a pass ran within that time.
     """
@@ -63,8 +63,8 @@ def run_pass(
         moment = Moment(now, timeline.size)
         change, not_run = _evaluate_all(policy, queue, timeline, moment, allow_commands)
         change.lapsed += _orphaned_findings(policy, history, queue)
-        skipped_rules = {skipped.what for skipped in not_run}
-        outcomes = list(_outcomes(policy, history, queue, change, timeline, moment, skipped_rules))
+        left_out = {skipped.what for skipped in not_run}
+        outcomes = list(_outcomes(policy, history, queue, change, timeline, moment, left_out))
         data = PassData(
             config=policy.to_json(), last_node=graph.last_id, lapsed=tuple(change.lapsed)
         )
@@ -95,8 +95,8 @@ def _orphaned_findings(policy: Policy, history: History, queue: Queue) -> list[s
     An analyzer written in Python may only be absent from this call, so its findings keep waiting.
     """
     configs = (recorded.data.config for recorded in history.passes)
-    commands = {name for config in configs for name, rule in config.items() if "command" in rule}
-    return [f.id for f in queue.waiting() if f.analyzer in commands - policy.rules.keys()]
+    commands = {name for config in configs for name, table in config.items() if "command" in table}
+    return [f.id for f in queue.waiting() if f.analyzer in commands - policy.analyzers.keys()]
 
 
 def _is_due(history: History, now: datetime, every: timedelta | None) -> bool:
@@ -117,14 +117,20 @@ def _evaluate_all(
     policy: Policy, queue: Queue, timeline: Timeline, moment: Moment, allow_commands: bool
 ) -> tuple[Change, list[NotRun]]:
     change, not_run = Change(), []
-    for rule in policy.rules.values():
-        if rule.settings.enabled and rule.analyzer.reads == "command" and not allow_commands:
-            not_run.append(NotRun(what=rule.name, reason="runs a command: pass --allow-commands"))
+    for configured in policy.analyzers.values():
+        if (
+            configured.settings.enabled
+            and configured.analyzer.reads == "command"
+            and not allow_commands
+        ):
+            not_run.append(
+                NotRun(what=configured.name, reason="runs a command: pass --allow-commands")
+            )
             continue
         try:
-            change.extend(evaluate(rule, queue, timeline, moment))
+            change.extend(evaluate(configured, queue, timeline, moment))
         except AnalyzerFailed as error:
-            not_run.append(NotRun(what=rule.name, reason=str(error)))
+            not_run.append(NotRun(what=configured.name, reason=str(error)))
     return change, not_run
 
 
@@ -135,19 +141,24 @@ def _outcomes(
     change: Change,
     timeline: Timeline,
     moment: Moment,
-    skipped_rules: set[str],
+    left_out: set[str],
 ) -> Iterator[tuple[Finding, FindingOutcome]]:
     """Find the approved findings that have now regressed, or held."""
     raised = {finding.topic for finding in change.raised}
     for finding, approved_at in queue.approved():
-        so_far, rule = history.outcome_of(finding.id), policy.rules.get(finding.analyzer)
+        so_far, configured = history.outcome_of(finding.id), policy.analyzers.get(finding.analyzer)
         if finding.topic in raised:
             if so_far != "regressed":
                 yield finding, "regressed"
-        # Only a rule that is still looking can say that something has not come back.
-        elif so_far is None and rule and rule.settings.enabled and rule.name not in skipped_rules:
-            view = view_for(rule.name, queue, timeline, moment)
-            clean_since = rule.analyzer.clean_since(view, finding, approved_at)
+        # Only an analyzer that is still looking can say that something has not come back.
+        elif (
+            so_far is None
+            and configured
+            and configured.settings.enabled
+            and configured.name not in left_out
+        ):
+            view = view_for(configured.name, queue, timeline, moment)
+            clean_since = configured.analyzer.clean_since(view, finding, approved_at)
             if clean_since is not None and moment.now - clean_since >= _HOLDS_AFTER:
                 yield finding, "held"
 

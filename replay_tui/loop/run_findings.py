@@ -25,9 +25,9 @@ def examine_runs(
     timeline = Timeline(graph, evidence, runs)
     end = max(run.end.now for run in timeline.runs.values())
     moment = Moment(end + _LONG_ENOUGH_TO_HAVE_ENDED, timeline.size)
-    for rule in policy.rules.values():
-        if rule.analyzer.reads == "evidence":
+    for configured in policy.analyzers.values():
+        if configured.analyzer.reads == "evidence":
             try:
-                yield from evaluate(rule, Queue(), timeline, moment).raised
+                yield from evaluate(configured, Queue(), timeline, moment).raised
             except AnalyzerFailed as error:
-                yield NotRun(what=rule.name, reason=str(error))
+                yield NotRun(what=configured.name, reason=str(error))

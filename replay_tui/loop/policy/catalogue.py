@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from replay_tui.core.base.jsontext import Json
-from replay_tui.loop.policy.policy import Policy, Rule
+from replay_tui.loop.policy.policy import Configured, Policy
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,11 @@ class AnalyzerInfo:
 
 
 def catalogue(policy: Policy) -> list[AnalyzerInfo]:
-    return list(map(_describe, policy.rules.values()))
+    return list(map(_describe, policy.analyzers.values()))
 
 
-def _describe(rule: Rule) -> AnalyzerInfo:
-    values = rule.params.model_dump(mode="json")
+def _describe(configured: Configured) -> AnalyzerInfo:
+    values = configured.params.model_dump(mode="json")
     params = tuple(
         Parameter(
             name,
@@ -49,9 +49,14 @@ def _describe(rule: Rule) -> AnalyzerInfo:
             schema.get("description", ""),
             tuple(schema.get("enum", ())),
         )
-        for name, schema in rule.analyzer.params.model_json_schema()["properties"].items()
+        for name, schema in configured.analyzer.params.model_json_schema()["properties"].items()
     )
-    analyzer, settings = rule.analyzer, rule.settings
+    analyzer, settings = configured.analyzer, configured.settings
     return AnalyzerInfo(
-        rule.name, analyzer.about, analyzer.reads, settings.enabled, settings.severity_floor, params
+        configured.name,
+        analyzer.about,
+        analyzer.reads,
+        settings.enabled,
+        settings.severity_floor,
+        params,
     )

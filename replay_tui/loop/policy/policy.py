@@ -28,7 +28,7 @@ class Settings(Model):
 
 
 @dataclass(frozen=True)
-class Rule:
+class Configured:
     """An analyzer, and how the policy sets it."""
 
     analyzer: Analyzer
@@ -46,13 +46,13 @@ class Rule:
 
 @dataclass(frozen=True)
 class Policy:
-    rules: Mapping[str, Rule]
+    analyzers: Mapping[str, Configured]
     root: Path
     own_analyzers: tuple[Analyzer, ...] = ()
 
     def to_json(self) -> Json:
-        """Give every setting of every rule, the defaults included."""
-        return {name: rule.to_json() for name, rule in self.rules.items()}
+        """Give every setting of every analyzer, the defaults included."""
+        return {name: configured.to_json() for name, configured in self.analyzers.items()}
 
     def defaults(self) -> Json:
         return resolve({}, self.root, self.own_analyzers).to_json()
@@ -110,8 +110,10 @@ def resolve(config: Any, root: Path, own_analyzers: tuple[Analyzer, ...] = ()) -
     commands = [n for n, table in config.items() if isinstance(table, dict) and "command" in table]
     reject_unknown(config, [*known, *commands], "analyzer")
     names = [*known, *sorted(set(commands) - set(known))]
-    rules = {name: _rule(name, known.get(name), config.get(name, {}), root) for name in names}
-    return Policy(rules, root, own_analyzers)
+    analyzers = {
+        name: _configure(name, known.get(name), config.get(name, {}), root) for name in names
+    }
+    return Policy(analyzers, root, own_analyzers)
 
 
 def reject_unknown(given: Iterable[str], valid: Iterable[str], what: str) -> None:
@@ -121,7 +123,7 @@ def reject_unknown(given: Iterable[str], valid: Iterable[str], what: str) -> Non
             raise invalid_config(f"Unknown {what} {name!r}. {did_you_mean(name, valid)}".strip())
 
 
-def _rule(name: str, analyzer: Analyzer | None, table: Any, root: Path) -> Rule:
+def _configure(name: str, analyzer: Analyzer | None, table: Any, root: Path) -> Configured:
     _require_table(table, f"config.{name}")
     if analyzer and (misplaced := sorted(set(table) & set(analyzer.params.model_fields))):
         raise invalid_config(f"{misplaced[0]!r} belongs under config.{name}.params.")
@@ -134,7 +136,7 @@ def _rule(name: str, analyzer: Analyzer | None, table: Any, root: Path) -> Rule:
             raise invalid_config(f"{name} is taken. Give the analyzer with a command another name.")
         else:
             reject_unknown(settings.params, analyzer.params.model_fields, f"{name} parameter")
-        return Rule(analyzer, settings, analyzer.params.model_validate(settings.params))
+        return Configured(analyzer, settings, analyzer.params.model_validate(settings.params))
     except ValidationError as error:
         raise invalid_config(f"In config.{name}, {describe_invalid(error)}.") from None
 

@@ -1,4 +1,4 @@
-"""One rule played through the past, with people's recorded decisions entering as they were made."""
+"""One analyzer played through the past, with people's recorded decisions entering as they were made."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from datetime import datetime
 from replay_tui.loop.engine import evaluate
 from replay_tui.loop.findings import Finding, Topic
 from replay_tui.loop.history import History, Review, Tick
-from replay_tui.loop.policy.policy import Rule
+from replay_tui.loop.policy.policy import Configured
 from replay_tui.loop.replay.report import JudgedFinding
 from replay_tui.loop.replay.schedule import Schedule
 from replay_tui.loop.timeline import Timeline
@@ -21,31 +21,31 @@ class ArmResult:
 
 
 def play(
-    rule: Rule,
+    configured: Configured,
     history: History,
     timeline: Timeline,
     schedule: Schedule,
     on_step: Callable[[], None],
 ) -> ArmResult:
-    """Evaluate a rule at each step of the schedule, and judge its findings by people's reviews."""
-    arm = _Arm(rule, history, Tick(schedule.since, float("-inf")))
+    """Evaluate an analyzer at each step of the schedule, and judge its findings by people's reviews."""
+    arm = _Arm(configured, history, Tick(schedule.since, float("-inf")))
     sizes = []
     for tick, moment in schedule.steps:
         on_step()
         arm.apply_reviews(tick)
-        change = evaluate(rule, arm.queue, timeline, moment)
+        change = evaluate(configured, arm.queue, timeline, moment)
         arm.queue.apply(change)
         arm.raised += [finding.id for finding in change.raised]
         for finding in (*change.raised, *change.gathered):
             arm.match_recorded(arm.queue.findings[finding.id], tick.at)
-        sizes.append(len(arm.queue.waiting(rule.name)))
+        sizes.append(len(arm.queue.waiting(configured.name)))
     return ArmResult(arm.judged(), sizes)
 
 
 class _Arm:
-    """One rule's queue during a replay, and the recorded findings that its own stand for."""
+    """One analyzer's queue during a replay, and the recorded findings that its own stand for."""
 
-    def __init__(self, rule: Rule, history: History, start: Tick) -> None:
+    def __init__(self, configured: Configured, history: History, start: Tick) -> None:
         self._history = history
         self.queue, pending = history.queue_before(start)
         self.raised: list[str] = []
@@ -56,7 +56,7 @@ class _Arm:
         self._matched = {f.id: (f.id, f.at) for f in self.queue.findings.values()}
         self._unmatched: dict[Topic, list[Finding]] = defaultdict(list)
         for recorded in history.queue.findings.values():
-            if recorded.analyzer == rule.name and recorded.id not in self._matched:
+            if recorded.analyzer == configured.name and recorded.id not in self._matched:
                 self._unmatched[recorded.topic].append(recorded)
 
     def apply_reviews(self, tick: Tick) -> None:

@@ -7,7 +7,7 @@ from replay_tui.core.store.store import Store
 from replay_tui.loop.analyzer import WHY_NOT_REPLAYED, Analyzer
 from replay_tui.loop.engine import AnalyzerFailed
 from replay_tui.loop.history import History
-from replay_tui.loop.policy.policy import Policy, Rule, load_policy
+from replay_tui.loop.policy.policy import Configured, Policy, load_policy
 from replay_tui.loop.replay.arm import ArmResult, play
 from replay_tui.loop.replay.comparison import delta_of, pair_up, setting_changes, tally, verdict_of
 from replay_tui.loop.replay.report import Arm, NotRun, Report
@@ -37,15 +37,15 @@ def replay(
     with store.evidence() as evidence:
         timeline = Timeline(graph, evidence)
         schedule = plan(request, history, graph, timeline, now)
-        for name, rule in candidate.rules.items():
-            current = incumbent.rules.get(name)
-            if not rule.settings.enabled and not (current and current.settings.enabled):
+        for name, configured in candidate.analyzers.items():
+            current = incumbent.analyzers.get(name)
+            if not configured.settings.enabled and not (current and current.settings.enabled):
                 continue
             try:
-                _require_replayable(rule)
-                played = play(current or rule, history, timeline, schedule, on_step)
+                _require_replayable(configured)
+                played = play(current or configured, history, timeline, schedule, on_step)
                 if name in changed:
-                    after[name] = play(rule, history, timeline, schedule, on_step)
+                    after[name] = play(configured, history, timeline, schedule, on_step)
             except AnalyzerFailed as error:
                 # It is left out of both arms, so that failing cannot make one look better.
                 not_replayed[name] = str(error)
@@ -69,19 +69,21 @@ def replay(
     return report.sealed()
 
 
-def _require_replayable(rule: Rule) -> None:
-    reads = rule.analyzer.reads
+def _require_replayable(configured: Configured) -> None:
+    reads = configured.analyzer.reads
     if reads != "evidence":
         raise AnalyzerFailed(WHY_NOT_REPLAYED.get(reads, f"declares that it reads {reads!r}"))
 
 
 def _arm(policy: Policy, played: dict[str, ArmResult], steps: int) -> Arm:
-    findings = [finding for rule in played.values() for finding in rule.findings]
-    sizes = (sum(rule.queue_per_step[step] for rule in played.values()) for step in range(steps))
+    findings = [finding for result in played.values() for finding in result.findings]
+    sizes = (
+        sum(result.queue_per_step[step] for result in played.values()) for step in range(steps)
+    )
     return Arm(
         config=policy.to_json(),
         total=tally(findings),
-        per_analyzer={name: tally(rule.findings) for name, rule in played.items()},
+        per_analyzer={name: tally(result.findings) for name, result in played.items()},
         queue_per_step=tuple(sizes),
         findings=tuple(sorted(findings, key=lambda finding: (finding.at, finding.topic))),
     )

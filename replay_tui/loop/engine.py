@@ -23,7 +23,7 @@ def view_for(analyzer: str, queue: Queue, timeline: Timeline, moment: Moment) ->
 
 
 def evaluate(configured: Configured, queue: Queue, timeline: Timeline, moment: Moment) -> Change:
-    """Run an analyzer at one moment, and give what that changes in the queue, without applying it."""
+    """Run an analyzer at one moment, and give what that would change in the queue."""
     try:
         return _evaluate(configured, queue, view_for(configured.name, queue, timeline, moment))
     except MissingEvidence as error:
@@ -50,7 +50,7 @@ def _evaluate(configured: Configured, queue: Queue, view: PrefixView) -> Change:
 
 
 def _firing(configured: Configured, queue: Queue, view: PrefixView) -> list[Signal]:
-    """List the analyzer's signals that are severe enough, new and not silenced, one for each key."""
+    """List the signals that are severe enough, new and not silenced, one for each key."""
     if not configured.settings.enabled:
         return []
     floor = SEVERITIES.index(configured.settings.severity_floor)
@@ -60,6 +60,7 @@ def _firing(configured: Configured, queue: Queue, view: PrefixView) -> list[Sign
         is_severe_enough = SEVERITIES.index(signal.severity) >= floor
         if (
             is_severe_enough
+            and not any(pattern.is_in(signal.key) for pattern in configured.ignored)
             and not queue.is_quiet(topic, view.now)
             and _is_new_since_decision(signal, view)
         ):

@@ -15,7 +15,7 @@ from replay_tui.loop.engine import AnalyzerFailed, evaluate, view_for
 from replay_tui.loop.findings import Finding, FindingOutcome, worst_first
 from replay_tui.loop.history import FindingData, History, OutcomeData, PassData, Tick
 from replay_tui.loop.policy.history import entry_for, unrecorded_edit
-from replay_tui.loop.policy.policy import Policy, load_policy
+from replay_tui.loop.policy.policy import Policy, defines, load_policy
 from replay_tui.loop.queue import Change, Queue
 from replay_tui.loop.replay.report import NotRun
 from replay_tui.loop.timeline import Moment, Timeline
@@ -90,13 +90,13 @@ def run_pass(
 
 
 def _orphaned_findings(policy: Policy, history: History, queue: Queue) -> list[str]:
-    """List the waiting findings of command analyzers that the policy no longer has.
+    """List the waiting findings of rules and commands that the policy no longer has.
 
     An analyzer written in Python may only be absent from this call, so its findings keep waiting.
     """
     configs = (recorded.data.config for recorded in history.passes)
-    commands = {name for config in configs for name, table in config.items() if "command" in table}
-    return [f.id for f in queue.waiting() if f.analyzer in commands - policy.analyzers.keys()]
+    written = {name for config in configs for name, table in config.items() if defines(table)}
+    return [f.id for f in queue.waiting() if f.analyzer in written - policy.analyzers.keys()]
 
 
 def _is_due(history: History, now: datetime, every: timedelta | None) -> bool:

@@ -7,8 +7,7 @@ from typing import NoReturn, TypeVar
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.facts import went_wrong
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.store.detail import Detail
-from replay_tui.core.store.recorded_edits import load_edits
+from replay_tui.core.store.detail import Detail, load_details
 from replay_tui.loop.scanning import RunScan
 from replay_tui.loop.timeline import Moment, Timeline
 
@@ -81,17 +80,20 @@ class PrefixView:
         They come without the files as they were before. If any is missing, the analyzer is set
         aside.
         """
+        return [list(detail.edits) for detail in self.inputs(steps)]
+
+    def inputs(self, steps: Sequence[Node], with_outputs: bool = False) -> list[Detail]:
+        """Load many steps' details at once, without the files before their edits."""
         seen = []
         for step in steps:
             if (node := self.node(step.id)) is None:
                 raise MissingEvidence(step.id)
             seen.append(node)
-        found = []
-        for step, edits in zip(seen, load_edits(self.__timeline.evidence, seen), strict=True):
-            if edits is None:
+        details = load_details(self.__timeline.evidence, seen, with_outputs)
+        for step, detail in zip(seen, details, strict=True):
+            if detail.is_missing:
                 raise MissingEvidence(step.id)
-            found.append(edits)
-        return found
+        return details
 
     def over_runs(
         self, examine: Callable[["PrefixView", Sequence[Node]], Iterable[T]], after: datetime

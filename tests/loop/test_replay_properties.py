@@ -27,6 +27,7 @@ DAYS = st.tuples(
     st.lists(st.sampled_from(["approved", "rejected", "skip", "undo"]), max_size=3),
 )
 HISTORIES = st.lists(DAYS, min_size=3, max_size=7)
+RULE = "[config.pushes]\nmatch = { command = 'git push' }\nguard = 'ask'\n"
 SOME = settings(max_examples=25)
 
 
@@ -39,6 +40,7 @@ def live(tmp_path):
         folder = next(folders)
         folder.mkdir()
         project, number, recorded, sizes = Project(folder, now="2026-06-01", **options), 10, [], []
+        set_policy(project, RULE)
         for gap, failures, has_pass, reviews in history:
             number += gap
             for tool, times, days_late in failures:
@@ -99,7 +101,7 @@ def test_the_incumbent_gives_back_exactly_what_was_recorded(live, history):
 @given(HISTORIES, st.sampled_from(["per-pass", "1d", "auto"]))
 def test_an_equal_candidate_is_the_same_and_nothing_is_written(live, history, step):
     project, *_ = live(history)
-    set_policy(project, "[config.tool_failure.params]\nmin_count = 2\n")
+    set_policy(project, f"{RULE}[config.tool_failure.params]\nmin_count = 2\n")
     before = every_byte(project.root)
     report = project.loop.replay(candidate(step, min_count=2))
     assert (report.verdict, report.candidate) == ("same", report.incumbent)

@@ -6,7 +6,7 @@ from replay_tui.loop.policy.catalogue import AnalyzerInfo, Parameter
 from replay_tui.loop.policy.history import PolicyState
 from replay_tui.loop.replay import wording
 from replay_tui.loop.replay.comparison import Pair, pair_up, setting_changes
-from replay_tui.loop.replay.report import JudgedFinding, Report, Tally
+from replay_tui.loop.replay.report import Guard, JudgedFinding, MetCall, Report, Tally
 from replay_tui.loop.replay.report_markdown import as_markdown
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.replay.wording import setting_value
@@ -16,7 +16,9 @@ __all__ = [
     "AnalyzerInfo",
     "Decision",
     "Finding",
+    "Guard",
     "JudgedFinding",
+    "MetCall",
     "Pair",
     "Parameter",
     "PassResult",

@@ -12,8 +12,7 @@ from replay_tui.core.base.jsontext import digest
 from replay_tui.core.base.version import __version__
 from replay_tui.core.effects.actions import ActionReader
 from replay_tui.core.model.edits import Edit
-from replay_tui.core.store.detail import load_detail
-from replay_tui.core.store.recorded_edits import load_edits
+from replay_tui.core.store.detail import load_detail, load_details
 from replay_tui.core.store.store import Store
 from replay_tui.history.runs.cache import RunCache
 
@@ -60,8 +59,8 @@ class WrittenLines:
         steps = self._graph.run_steps(run)
         edits = [step for step in steps if step.kind == "edit" and not step.failed]
         hashes = {
-            step.id: set[int]().union(*map(_hashes_of_edit, own or ()))
-            for step, own in zip(edits, load_edits(self._evidence, edits), strict=True)
+            step.id: set[int]().union(*map(_hashes_of_edit, own.edits))
+            for step, own in zip(edits, load_details(self._evidence, edits), strict=True)
         }
         for step in steps:
             if step.kind == "command" and _HOLDS_TEXT.search(step.command):

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from replay_tui.api.results.loop import AnalyzerInfo, PolicyState, Report, setting_value
-from replay_tui.api.text import long_time, one_line
+from replay_tui.api.results.loop import AnalyzerInfo, PolicyState, Report, setting_value, wording
+from replay_tui.api.text import Json, long_time, one_line
 from replay_tui.cli.invocation import PATH, Command, Invocation
-from replay_tui.cli.output import dim, styled
+from replay_tui.cli.output import dim, styled, warn
 
 _by = click.option("--by", required=True, metavar="NAME", help="Who decides this.")
 
@@ -26,10 +26,21 @@ def _analyzer_lines(listed: Sequence[AnalyzerInfo]) -> Iterator[str]:
     for info in listed:
         state = "" if info.enabled else " (off)"
         yield f"{styled(one_line(info.name) + state, bold=True)}  {one_line(info.about)}"
+        written = _rule_settings(info.rule or {}) | ({"ignore": info.ignore} if info.ignore else {})
+        yield from (
+            f"  {name} = {one_line(setting_value(value))}" for name, value in written.items()
+        )
         for param in info.params:
             setting = one_line(f"{param.name} = {setting_value(param.value)}")
             default = "" if param.value == param.default else f"; by default {param.default}"
             yield f"  {setting:24} {dim(one_line(param.description + default))}"
+
+
+def _rule_settings(table: Json) -> Json:
+    """Pick what a rule looks for and what it does then. Any other analyzer has neither."""
+    conditions = ((name, table.get(name, {})) for name in ("match", "unless"))
+    keys = {f"{name}.{key}": value for name, each in conditions for key, value in each.items()}
+    return keys and keys | {name: table[name] for name in ("severity", "guard")}
 
 
 @click.command(cls=Command)
@@ -42,7 +53,8 @@ def policy(invocation: Invocation) -> None:
 
 def _policy_lines(state: PolicyState) -> Iterator[str]:
     for name, settings in state.config.items():
-        values = {"severity_floor": settings["severity_floor"], **settings["params"]}
+        values = _rule_settings(settings) or {"severity_floor": settings["severity_floor"]}
+        values |= settings["params"] | {key: settings[key] for key in settings.keys() & {"ignore"}}
         listed = "  ".join(f"{key} {setting_value(value)}" for key, value in values.items())
         yield f"{one_line(name):18} {one_line(listed) if settings['enabled'] else dim('off')}"
     yield from [styled("\nHistory", bold=True)] if state.history else []
@@ -59,7 +71,10 @@ def _policy_lines(state: PolicyState) -> Iterator[str]:
 @click.pass_obj
 def adopt(invocation: Invocation, report: str, by: str) -> None:
     """Make a saved report's candidate the policy."""
-    event = invocation.project().loop.adopt(Report.load(report), by=by)
+    loaded = Report.load(report)
+    event = invocation.project().loop.adopt(loaded, by=by)
+    if warning := wording.adoption_warning(loaded):
+        warn(f"{warning} `loop rollback` takes it back.")
     invocation.respond({"event": event.to_json()}, lambda: [one_line(event.summary, 600)])
 
 

@@ -14,6 +14,8 @@ from replay_tui.api.text import one_line, short_date
 from replay_tui.cli.output import dim, styled
 from replay_tui.cli.render.columns import Columns, fitted
 
+_CALLS_LISTED = 10
+
 
 def side_by_side(report: Report) -> Iterator[str]:
     columns, arms = Columns(), (report.incumbent, report.candidate)
@@ -42,7 +44,20 @@ def side_by_side(report: Report) -> Iterator[str]:
         yield rule
         yield from (row(*(_cell(pair, side, column) for side in pair)) for pair in pairs)
     yield ""
+    yield from _guards(report, 2 * column)
     yield one_line(wording.not_replayed(report), 2000)
+
+
+def _guards(report: Report, width: int) -> Iterator[str]:
+    guards = list(wording.guards_of(report))
+    for name, guard in guards:
+        yield f"{styled(one_line(name), bold=True)} {wording.guard_summary(guard)}."
+        for call in guard.calls[-_CALLS_LISTED:]:
+            start = f"  {call.step.removeprefix('node_')[:8]} {short_date(call.at):6} {call.fate:7}"
+            yield f"{dim(start)} {one_line(call.example, max(width - len(start), 20))}"
+        if len(guard.calls) > _CALLS_LISTED:
+            yield dim(f"  These are the latest {_CALLS_LISTED}. --json lists all.")
+    yield from [dim(wording.GUARD_CAVEAT), ""] if guards else []
 
 
 def _cell(pair: Pair, finding: JudgedFinding | None, width: int) -> str:

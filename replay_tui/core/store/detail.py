@@ -7,6 +7,7 @@ which the raw records and the files before an edit are named in turn.
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from replay_tui.core.base import limits
@@ -63,8 +64,28 @@ def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> D
     """Read a step's detail. A step from `add` has no evidence, so it gets what `meta` says."""
     references = [ref for ref in (node.text("input"), node.text("output")) if ref]
     texts = evidence.texts(*references) if references else {}
+    edit_from = partial(_edit_from, evidence, with_file=with_files)
+    return _detail_from(texts, node, edit_from, with_output=True)
+
+
+def load_details(
+    evidence: Evidence, nodes: Sequence[Node], with_outputs: bool = False
+) -> list[Detail]:
+    """Read many steps' details, several times sooner: no edit gets the file before it."""
+    names = ("input", "output") if with_outputs else ("input",)
+    details = []
+    for start in range(0, len(nodes), _BODIES_IN_A_QUERY):
+        batch = nodes[start : start + _BODIES_IN_A_QUERY]
+        texts = evidence.texts(*(node.text(name) for node in batch for name in names))
+        details += [_detail_from(texts, node, _bare_edit, with_outputs) for node in batch]
+    return details
+
+
+def _detail_from(
+    texts: Mapping[str, str], node: Node, edit_from: Callable[[Json], Edit], with_output: bool
+) -> Detail:
     fields, output = _input_of(texts.get, node), texts.get(node.text("output"))
-    is_missing = fields is None or (output is None and bool(node.text("output")))
+    is_missing = fields is None or (with_output and output is None and bool(node.text("output")))
     fields = fields or {}
     return Detail(
         text=fields.get("text", ""),
@@ -72,7 +93,7 @@ def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> D
         command=fields.get("command", node.command),
         folder=fields.get("folder", ""),
         arguments=fields.get("arguments"),
-        edits=tuple(_edit_from(evidence, edit, with_files) for edit in fields.get("edits", ())),
+        edits=tuple(map(edit_from, fields.get("edits", ()))),
         output=output,
         raw_refs=tuple(fields.get("raw", ())),
         is_missing=is_missing,
@@ -119,6 +140,10 @@ def copy_detail(evidence: EvidenceWriter, node: Node, bodies: Mapping[str, bytes
     for reference, words in searchable_bodies(evidence, [node]):
         if reference in bodies:
             evidence.put_bytes(bodies[reference], words)
+
+
+def _bare_edit(fields: Json) -> Edit:
+    return replace(Edit(**fields), before=None)
 
 
 def _edit_from(evidence: Evidence, fields: Json, with_file: bool) -> Edit:

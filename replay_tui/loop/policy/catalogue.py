@@ -27,10 +27,14 @@ class AnalyzerInfo:
     enabled: bool
     severity_floor: str
     params: tuple[Parameter, ...]
+    ignore: tuple[str, ...] = ()
+    rule: Json | None = None
+    """For a rule of the policy: its `match`, `unless`, `message`, `severity` and `guard`."""
 
     def to_json(self) -> Json:
         return vars(self) | {
-            "params": {p.name: asdict(p) | {"choices": list(p.choices)} for p in self.params}
+            "params": {p.name: asdict(p) | {"choices": list(p.choices)} for p in self.params},
+            "ignore": list(self.ignore),
         }
 
 
@@ -59,4 +63,6 @@ def _describe(configured: Configured) -> AnalyzerInfo:
         settings.enabled,
         settings.severity_floor,
         params,
+        settings.ignore,
+        configured.rule.to_json() if configured.rule else None,
     )

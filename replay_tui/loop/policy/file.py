@@ -12,6 +12,8 @@ from tomlkit.items import InlineTable
 from replay_tui.core.base.files import read_text, replace_file
 from replay_tui.core.base.jsontext import Json, encode
 from replay_tui.core.store.store import Store
+from replay_tui.loop.policy.policy import rule_defaults
+from replay_tui.loop.rules.rule import is_rule
 
 
 def policy_text(store: Store) -> str | None:
@@ -33,15 +35,22 @@ def with_changes(text: str | None, before: Json, after: Json) -> str:
     is_json = text.lstrip().startswith("{")
     wanted: Json = _without_nulls(json.loads(text)) if is_json else tomllib.loads(text)
     document = tomlkit.parse(tomlkit.dumps(wanted) if is_json else text)
-    for path, value in _differences(("config",), before, after):
+    new_rules = {name: rule_defaults() for name, table in after.items() if is_rule(table)}
+    for path, value in _differences(("config",), new_rules | before, after):
         _set(wanted, path, value)
-        _set(document, path, value)
+        _set(document, path, _as_written(value))
     changed = tomlkit.dumps(document)
     if not _reads_as(changed, wanted):
         # Among dotted keys, a new table can swallow the lines after it. Then only comments stay.
         comments = re.findall(r"(?m)(?:^|\s)(#.*?)\r?$", text)
         changed = "\n".join([*comments, tomlkit.dumps(wanted)])
     return re.sub(r"\r?\n", "\r\n", changed) if "\r\n" in text else changed
+
+
+def _as_written(value: Any) -> Any:
+    """Put a pattern between single quotes, in which its backslashes need no doubling."""
+    is_literal = isinstance(value, str) and "\\" in value and "'" not in value
+    return tomlkit.string(value, literal=True) if is_literal and value.isprintable() else value
 
 
 def _reads_as(text: str, wanted: Json) -> bool:
@@ -79,7 +88,8 @@ def _set(table: MutableMapping[str, Any], path: tuple[str, ...], value: Any) -> 
     else:
         inner = (
             tomlkit.inline_table()
-            if name == "params" or isinstance(table, InlineTable)
+            if (name in ("params", "match", "unless") and len(rest) == 1)
+            or isinstance(table, InlineTable)
             else tomlkit.table(name == "config")
         )
         _set(inner, tuple(rest), value)

@@ -1,16 +1,14 @@
 """A policy says which analyzers run, and how. A candidate overrides it value by value."""
 
-import json
-import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field, StrictBool, ValidationError
 
-from replay_tui.core.base.errors import InputError, cannot_read, did_you_mean
-from replay_tui.core.base.files import UnreadableText, read_text
+from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.validation import Model, describe_invalid
 from replay_tui.core.store.store import Store
@@ -18,6 +16,16 @@ from replay_tui.loop.analyzer import Analyzer, Params
 from replay_tui.loop.analyzers import BUILT_IN
 from replay_tui.loop.external import command_analyzer
 from replay_tui.loop.findings import Severity
+from replay_tui.loop.policy.parsing import (
+    invalid_config,
+    parse_settings,
+    read_settings_file,
+    reject_unknown,
+    require_table,
+)
+from replay_tui.loop.rules.analyzer import rule_analyzer
+from replay_tui.loop.rules.pattern import Pattern
+from replay_tui.loop.rules.rule import KEYS, Rule, is_rule
 
 
 class Settings(Model):
@@ -25,6 +33,7 @@ class Settings(Model):
     severity_floor: Severity = "low"
     params: Json = Field(default_factory=dict)
     command: tuple[str, ...] | None = Field(None, min_length=1)
+    ignore: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,9 @@ class Configured:
     analyzer: Analyzer
     settings: Settings
     params: Params
+    ignored: tuple[Pattern, ...] = ()
+    rule: Rule | None = None
+    """The rule that the analyzer stands for, if it is written in the policy."""
 
     @property
     def name(self) -> str:
@@ -41,7 +53,11 @@ class Configured:
 
     def to_json(self) -> Json:
         settings = self.settings.to_json() | {"params": self.params.model_dump(mode="json")}
-        return {name: value for name, value in settings.items() if value is not None}
+        given = {name: value for name, value in settings.items() if value not in (None, [])}
+        return (self.rule.to_json() if self.rule else {}) | given
+
+    def switched_off(self) -> "Configured":
+        return replace(self, settings=self.settings.model_copy(update={"enabled": False}))
 
 
 @dataclass(frozen=True)
@@ -54,6 +70,11 @@ class Policy:
         """Give every setting of every analyzer, the defaults included."""
         return {name: configured.to_json() for name, configured in self.analyzers.items()}
 
+    @property
+    def guards(self) -> list[Rule]:
+        rules = (each.rule for each in self.analyzers.values() if each.settings.enabled)
+        return [rule for rule in rules if rule and rule.guard != "off"]
+
     def defaults(self) -> Json:
         return resolve({}, self.root, self.own_analyzers).to_json()
 
@@ -61,17 +82,16 @@ class Policy:
         return resolve(merged(self.to_json(), config), self.root, self.own_analyzers)
 
 
-def invalid_config(message: str) -> InputError:
-    return InputError(message, "loop.invalid_config")
-
-
 def load_policy(store: Store, own_analyzers: Iterable[Analyzer] = ()) -> Policy:
-    text = _read(store.policy_path) if store.policy_path.exists() else ""
-    return policy_from_text(text, store, own_analyzers)
+    content = read_settings_file(store.policy_path) if store.policy_path.exists() else {}
+    return _policy_from(content, store, own_analyzers)
 
 
 def policy_from_text(text: str, store: Store, own_analyzers: Iterable[Analyzer]) -> Policy:
-    content = _parse(text, store.policy_path)
+    return _policy_from(parse_settings(text, store.policy_path), store, own_analyzers)
+
+
+def _policy_from(content: Json, store: Store, own_analyzers: Iterable[Analyzer]) -> Policy:
     try:
         reject_unknown(content, ["config"], "key")
         return resolve(content.get("config", {}), store.root, tuple(own_analyzers))
@@ -79,75 +99,73 @@ def policy_from_text(text: str, store: Store, own_analyzers: Iterable[Analyzer])
         raise invalid_config(f"{store.policy_path}: {error.message}") from None
 
 
-def read_settings_file(path: Path) -> Json:
-    return _parse(_read(path), path)
-
-
-def _read(path: Path) -> str:
-    try:
-        return read_text(path)
-    except OSError as error:
-        raise cannot_read(error, "loop.invalid_config") from error
-    except UnreadableText as error:
-        raise invalid_config(f"Cannot read {path}: {error}.") from error
-
-
-def _parse(text: str, path: Path) -> Json:
-    """Parse TOML or JSON, which are told apart by their content."""
-    try:
-        content: Json = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise invalid_config(f"{path} is not valid TOML or JSON: {error}.") from error
-    return content
-
-
 def resolve(config: Any, root: Path, own_analyzers: tuple[Analyzer, ...] = ()) -> Policy:
     """Validate a `config` table, and make a policy of it with the defaults filled in."""
     known = {analyzer.name: analyzer for analyzer in (*BUILT_IN, *own_analyzers)}
     if len(known) < len(BUILT_IN) + len(own_analyzers):
         raise invalid_config("Two analyzers have the same name. Give your own another.")
-    _require_table(config, "config")
-    commands = [n for n, table in config.items() if isinstance(table, dict) and "command" in table]
-    reject_unknown(config, [*known, *commands], "analyzer")
-    names = [*known, *sorted(set(commands) - set(known))]
+    written = [name for name, table in require_table(config, "config").items() if defines(table)]
+    reject_unknown(config, [*known, *written], "analyzer")
+    names = [*known, *sorted(set(written) - set(known))]
     analyzers = {
         name: _configure(name, known.get(name), config.get(name, {}), root) for name in names
     }
     return Policy(analyzers, root, own_analyzers)
 
 
-def reject_unknown(given: Iterable[str], valid: Iterable[str], what: str) -> None:
-    valid = list(valid)
-    for name in given:
-        if name not in valid:
-            raise invalid_config(f"Unknown {what} {name!r}. {did_you_mean(name, valid)}".strip())
+def defines(table: Any) -> bool:
+    """Tell whether a table of the policy makes an analyzer of its own: a rule, or a command."""
+    return isinstance(table, dict) and ("command" in table or is_rule(table))
 
 
 def _configure(name: str, analyzer: Analyzer | None, table: Any, root: Path) -> Configured:
-    _require_table(table, f"config.{name}")
+    require_table(table, f"config.{name}")
     if analyzer and (misplaced := sorted(set(table) & set(analyzer.params.model_fields))):
         raise invalid_config(f"{misplaced[0]!r} belongs under config.{name}.params.")
-    reject_unknown(table, Settings.model_fields, f"{name} key")
+    if analyzer and (table.get("command") or is_rule(table)):
+        what = "rule" if is_rule(table) else "analyzer with a command"
+        raise invalid_config(f"{name} is taken. Give the {what} another name.")
+    rule = _rule(name, table) if is_rule(table) else None
+    common = {key: value for key, value in table.items() if not (rule and key in KEYS)}
+    reject_unknown(common, [*Settings.model_fields, *(KEYS if rule else ())], f"{name} key")
     try:
-        settings = Settings.model_validate(table)
-        if analyzer is None:
-            analyzer = command_analyzer(name, settings.command or (), root)
-        elif settings.command:
-            raise invalid_config(f"{name} is taken. Give the analyzer with a command another name.")
-        else:
+        settings = Settings.model_validate(common)
+        if analyzer := rule_analyzer(rule) if rule else analyzer:
             reject_unknown(settings.params, analyzer.params.model_fields, f"{name} parameter")
-        return Configured(analyzer, settings, analyzer.params.model_validate(settings.params))
+        else:
+            analyzer = command_analyzer(name, settings.command or (), root)
+        params = analyzer.params.model_validate(settings.params)
     except ValidationError as error:
         raise invalid_config(f"In config.{name}, {describe_invalid(error)}.") from None
+    ignored = tuple(Pattern(source, f"config.{name}.ignore") for source in settings.ignore)
+    return Configured(analyzer, settings, params, ignored, rule)
 
 
-def _require_table(value: Any, place: str) -> None:
-    if not isinstance(value, dict):
-        raise invalid_config(f"{place} must be a table.")
+@cache
+def rule_defaults() -> Json:
+    """Give the settings that a rule has when it names only its `match`."""
+    table = _configure("rule", None, {"match": {"kind": "edit"}}, Path()).to_json()
+    return {key: value for key, value in table.items() if key != "match"}
+
+
+def _rule(name: str, table: Json) -> Rule:
+    if "command" in table:
+        raise invalid_config(f"In a rule, 'command' belongs under config.{name}.match.")
+    rule = Rule.from_table(name, table)
+    rule.match.validate_path()
+    rule.unless.validate_path()
+    return rule
 
 
 def merged(base: Any, override: Any) -> Any:
-    """Merge nested tables. Where both have a value, that of `override` wins."""
+    """Merge nested tables. Where both have a value, that of `override` wins.
+
+    A rule's `match` and `unless` each count as one value: else no key could be taken out of them.
+    """
     if not (isinstance(base, dict) and isinstance(override, dict)):
         return override
-    return base | {key: merged(base.get(key), value) for key, value in override.items()}
+    whole = ("match", "unless") if is_rule(base) else ()
+    return base | {
+        key: value if key in whole else merged(base.get(key), value)
+        for key, value in override.items()
+    }

@@ -1,4 +1,4 @@
-"""One analyzer played through the past, with people's recorded decisions entering as they were made."""
+"""One analyzer played through the past, with people's decisions entering as they were made."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable
@@ -27,7 +27,7 @@ def play(
     schedule: Schedule,
     on_step: Callable[[], None],
 ) -> ArmResult:
-    """Evaluate an analyzer at each step of the schedule, and judge its findings by people's reviews."""
+    """Evaluate an analyzer at each step of the schedule, and judge its findings by the reviews."""
     arm = _Arm(configured, history, Tick(schedule.since, float("-inf")))
     sizes = []
     for tick, moment in schedule.steps:

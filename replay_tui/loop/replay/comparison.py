@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.loop.findings import Topic
+from replay_tui.loop.policy.policy import rule_defaults
 from replay_tui.loop.replay.report import Delta, JudgedFinding, ReplayVerdict, Tally
+from replay_tui.loop.rules.rule import is_rule
 
 ENOUGH_JUDGED = 5
 # What a person most needs to see comes first.
@@ -110,18 +112,26 @@ def judgements_needed(delta: Delta) -> int:
 
 
 def setting_changes(incumbent: Json, candidate: Json) -> list[SettingChange]:
+    """List the settings that differ. Of a rule that only one side has, those that it sets."""
     changes = []
     for analyzer in {**incumbent, **candidate}:
-        before, after = (_flat(config.get(analyzer)) for config in (incumbent, candidate))
+        tables = incumbent.get(analyzer), candidate.get(analyzer)
+        before, after = map(_flat, tables)
+        unset = _flat(rule_defaults()) if None in tables and any(map(is_rule, tables)) else {}
         changes += [
             SettingChange(analyzer, name, before.get(name), after.get(name))
-            for name in {**before, **after}
-            if before.get(name) != after.get(name)
+            for name, value in {**before, **after}.items()
+            if before.get(name) != after.get(name) and (name, value) not in unset.items()
         ]
     return changes
 
 
 def _flat(settings: Any) -> Json:
-    own = dict(settings) if isinstance(settings, dict) else {}
-    params = own.pop("params", None)
-    return own | (params if isinstance(params, dict) else {})
+    flat: Json = {}
+    for name, value in settings.items() if isinstance(settings, dict) else ():
+        if not isinstance(value, dict):
+            flat[name] = value
+        else:
+            prefix = "" if name == "params" else f"{name}."
+            flat |= {prefix + key: item for key, item in value.items()}
+    return flat

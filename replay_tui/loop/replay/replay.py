@@ -9,8 +9,9 @@ from replay_tui.loop.engine import AnalyzerFailed
 from replay_tui.loop.history import History
 from replay_tui.loop.policy.policy import Configured, Policy, load_policy
 from replay_tui.loop.replay.arm import ArmResult, play
+from replay_tui.loop.replay.backtest import Backtest
 from replay_tui.loop.replay.comparison import delta_of, pair_up, setting_changes, tally, verdict_of
-from replay_tui.loop.replay.report import Arm, NotRun, Report
+from replay_tui.loop.replay.report import Arm, Guard, NotRun, Report
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.replay.schedule import plan
 from replay_tui.loop.timeline import Timeline
@@ -36,14 +37,17 @@ def replay(
     not_replayed: dict[str, str] = {}
     with store.evidence() as evidence:
         timeline = Timeline(graph, evidence)
-        schedule = plan(request, history, graph, timeline, now)
+        has_guards = bool(incumbent.guards or candidate.guards)
+        schedule = plan(request, history, graph, timeline, now, has_guards=has_guards)
         for name, configured in candidate.analyzers.items():
             current = incumbent.analyzers.get(name)
             if not configured.settings.enabled and not (current and current.settings.enabled):
                 continue
             try:
                 _require_replayable(configured)
-                played = play(current or configured, history, timeline, schedule, on_step)
+                played = play(
+                    current or configured.switched_off(), history, timeline, schedule, on_step
+                )
                 if name in changed:
                     after[name] = play(configured, history, timeline, schedule, on_step)
             except AnalyzerFailed as error:
@@ -51,8 +55,16 @@ def replay(
                 not_replayed[name] = str(error)
             else:
                 before[name] = played
+        backtest = Backtest(graph, timeline, schedule.since, schedule.until)
+        guards = [
+            {rule.name: backtest.of(rule) for rule in policy.guards if rule.name in before}
+            for policy in (incumbent, candidate)
+        ]
     steps = len(schedule.steps)
-    arms = _arm(incumbent, before, steps), _arm(candidate, before | after, steps)
+    arms = (
+        _arm(incumbent, before, guards[0], steps),
+        _arm(candidate, before | after, guards[1], steps),
+    )
     delta = delta_of(pair_up(arms[0].findings, arms[1].findings))
     report = Report(
         report_id="",
@@ -75,7 +87,7 @@ def _require_replayable(configured: Configured) -> None:
         raise AnalyzerFailed(WHY_NOT_REPLAYED.get(reads, f"declares that it reads {reads!r}"))
 
 
-def _arm(policy: Policy, played: dict[str, ArmResult], steps: int) -> Arm:
+def _arm(policy: Policy, played: dict[str, ArmResult], guards: dict[str, Guard], steps: int) -> Arm:
     findings = [finding for result in played.values() for finding in result.findings]
     sizes = (
         sum(result.queue_per_step[step] for result in played.values()) for step in range(steps)
@@ -86,4 +98,5 @@ def _arm(policy: Policy, played: dict[str, ArmResult], steps: int) -> Arm:
         per_analyzer={name: tally(result.findings) for name, result in played.items()},
         queue_per_step=tuple(sizes),
         findings=tuple(sorted(findings, key=lambda finding: (finding.at, finding.topic))),
+        guards=guards,
     )

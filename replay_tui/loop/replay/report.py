@@ -5,16 +5,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from replay_tui.core.base.errors import InputError, cannot_read
 from replay_tui.core.base.files import read_text, write_output
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.base.validation import Model, Time, describe_invalid
 from replay_tui.loop.findings import Finding, FindingOutcome
+from replay_tui.loop.rules.rule import GuardAction
 
 ReplayVerdict = Literal["better", "worse", "mixed", "same", "not_enough_evidence"]
 Standing = Literal["approved", "rejected", "never_reviewed", "never_proposed"]
+Fate = Literal["refused", "failed", "undone", "kept"]
 
 
 def stale_report(cause: str) -> InputError:
@@ -60,6 +62,28 @@ class Tally(Model):
         return self.never_reviewed + self.never_proposed
 
 
+class MetCall(Model):
+    """A past call that a guard would have met, and what really came next."""
+
+    step: str
+    at: Time
+    example: str
+    fate: Fate
+
+
+class Guard(Model):
+    """The `steps` that a guard would have met, out `of` all calls, counted by their fate."""
+
+    action: GuardAction
+    of: int
+    steps: tuple[str, ...]
+    refused: int
+    failed: int
+    undone: int
+    kept: int
+    calls: tuple[MetCall, ...]
+
+
 class Arm(Model):
     """What one policy raised over the replay."""
 
@@ -68,6 +92,7 @@ class Arm(Model):
     per_analyzer: dict[str, Tally]
     queue_per_step: tuple[int, ...]
     findings: tuple[JudgedFinding, ...]
+    guards: dict[str, Guard] = Field(default_factory=dict)
 
 
 class Delta(Model):
@@ -103,7 +128,11 @@ class Report(Model):
 
     def sealed(self) -> Self:
         """Copy the report with an id that hashes all the rest, so that an edit shows."""
-        content = self.to_json() | {"report_id": ""}
+        content: Json = self.to_json() | {"report_id": ""}
+        for arm in (content["incumbent"], content["candidate"]):
+            # Release 0.1.0 had no guards, and its reports keep their ids.
+            if not arm["guards"]:
+                del arm["guards"]
         return self.model_copy(update={"report_id": "report_" + digest(content)})
 
     def save(self, path: str | PathLike[str]) -> None:

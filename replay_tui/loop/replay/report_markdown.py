@@ -10,6 +10,7 @@ from replay_tui.loop.replay.report import Report, Tally
 
 _COUNTS = ("findings", "approved", "rejected", "unjudged", "regressed", "held")
 _SPARKLINE_WIDTH = 40
+_CALLS_LISTED = 20
 
 
 def as_markdown(report: Report) -> str:
@@ -55,7 +56,18 @@ def _lines(report: Report) -> Iterator[str]:
         if p.difference != "shared"
     ]
     yield from _table(("Difference", "When", "Finding", "Review"), differing) if differing else ()
+    yield from _guards(report)
     yield escaped(wording.not_replayed(report), 2000)
+
+
+def _guards(report: Report) -> Iterator[str]:
+    guards = list(wording.guards_of(report))
+    for name, guard in guards:
+        yield f"**{escaped(name)}** {wording.guard_summary(guard)}.\n"
+        latest = guard.calls[-_CALLS_LISTED:]
+        rows = ((short_date(call.at), escaped(call.example), call.fate) for call in latest)
+        yield from _table(("When", "Latest calls", "Then"), rows) if latest else ()
+    yield from [f"{wording.GUARD_CAVEAT}\n"] if guards else []
 
 
 def _changes(old: Tally, new: Tally) -> Iterator[str]:

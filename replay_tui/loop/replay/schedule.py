@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from math import ceil, floor
 
 from replay_tui.core.base import limits
 from replay_tui.core.base.errors import InputError
@@ -20,10 +21,16 @@ class Schedule:
 
 
 def plan(
-    request: ReplayRequest, history: History, graph: Graph, timeline: Timeline, now: datetime
+    request: ReplayRequest,
+    history: History,
+    graph: Graph,
+    timeline: Timeline,
+    now: datetime,
+    *,
+    has_guards: bool,
 ) -> Schedule:
     """Choose the moments to evaluate: at regular times, at the recorded passes, or both."""
-    since, until = _span(request, history, timeline, now)
+    since, until = _span(request, history, timeline, now, has_guards)
     if since > until:
         raise InputError(f"The replay starts at {format_time(since)}, after its end.")
     passes = [recorded for recorded in history.passes if since <= recorded.tick.at <= until]
@@ -43,7 +50,7 @@ def plan(
 
 
 def _span(
-    request: ReplayRequest, history: History, timeline: Timeline, now: datetime
+    request: ReplayRequest, history: History, timeline: Timeline, now: datetime, has_guards: bool
 ) -> tuple[datetime, datetime]:
     """Give the start and the end of the replay."""
     if request.window:
@@ -58,8 +65,13 @@ def _span(
     since = min(known)
     if pass_times and pass_times[0] <= limit and request.step in ("auto", "per-pass"):
         # Daily steps then fall at the hour of the first pass.
-        since = pass_times[0] - (pass_times[0] - since) // DAY * DAY
-        known = [time for time in pass_times if time <= limit]
+        days_before = (pass_times[0] - since) / DAY
+        if has_guards:
+            # A guard is tried on every call, be it before the first moment or after the last.
+            since = pass_times[0] - ceil(days_before) * DAY
+        else:
+            since = pass_times[0] - floor(days_before) * DAY
+            known = [time for time in pass_times if time <= limit]
     return since, request.until or max(known)
 
 

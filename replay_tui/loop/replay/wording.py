@@ -1,14 +1,14 @@
 """A report in words, the same on every surface."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import short_date
 from replay_tui.loop.replay.comparison import SettingChange, judgements_needed, setting_changes
-from replay_tui.loop.replay.report import Delta, JudgedFinding, Report
+from replay_tui.loop.replay.report import Delta, Guard, JudgedFinding, Report
 
 DIFFERENCES = {
     "lost_approved": "LOST",
@@ -19,6 +19,14 @@ DIFFERENCES = {
     "dropped_unjudged": "dropped",
     "shared": "",
 }
+FATES = {
+    "refused": "refused by a person",
+    "failed": "failed",
+    "undone": "undone or fixed later",
+    "kept": "kept",
+}
+GUARD_CAVEAT = "A replay cannot know what the agent would have done instead of a stopped call."
+_GUARD_VERBS = {"off": "met", "warn": "warned of", "ask": "asked about", "deny": "denied"}
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -37,7 +45,11 @@ def verdict_reason(report: Report) -> str:
     if report.verdict == "same":
         if not changed:
             return "the candidate changes no setting"
-        return "both raise the same findings" if report.steps else "the window holds no pass"
+        if not report.steps:
+            return "the window holds no pass"
+        return "both raise the same findings" + (
+            ", under other guards" if any(guards_of(report)) else ""
+        )
     if needed := judgements_needed(delta):
         differing = count_of(delta.judged + delta.unjudged, "finding")
         return f"the arms differ in {differing}, {delta.judged} judged. Judge {needed} more"
@@ -64,6 +76,31 @@ def span(report: Report) -> str:
 def not_replayed(report: Report) -> str:
     listed = "; ".join(f"{skipped.what} ({skipped.reason})" for skipped in report.not_replayed)
     return f"Not replayed: {listed}" if listed else "Every enabled analyzer was replayed."
+
+
+def guard_summary(guard: Guard) -> str:
+    """Give the rest of the sentence that starts with a guard's name."""
+    calls = f"{len(guard.steps):,} of {count_of(guard.of, 'call')}"
+    fates = [f"{getattr(guard, f):,} {words}" for f, words in FATES.items() if getattr(guard, f)]
+    return f"would have {_GUARD_VERBS[guard.action]} {calls}" + (
+        f": {', '.join(fates)}" if fates else ""
+    )
+
+
+def guards_of(report: Report) -> Iterator[tuple[str, Guard]]:
+    """List the guards that the candidate adds, changes or drops, each named with its arm."""
+    old, new = report.incumbent.guards, report.candidate.guards
+    for name in {**old, **new}:
+        if old.get(name) != new.get(name):
+            yield from [(f"{name} (incumbent)", old[name])] if name in old else []
+            yield from [(f"{name} (candidate)", new[name])] if name in new else []
+
+
+def adoption_warning(report: Report) -> str:
+    """Say why a person may want to wait with this adoption, or nothing."""
+    if report.verdict != "not_enough_evidence":
+        return ""
+    return f"There is not enough evidence for this change: {verdict_reason(report)}."
 
 
 def title(finding: JudgedFinding) -> str:

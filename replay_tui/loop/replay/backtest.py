@@ -1,0 +1,75 @@
+"""Which past calls a guard would have met, and what really became of each."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from replay_tui.core.base.text import one_line
+from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.facts import call_facts
+from replay_tui.core.model.nodes import Node
+from replay_tui.loop.replay.report import Fate, Guard, MetCall
+from replay_tui.loop.rules.recorded import Match, matches
+from replay_tui.loop.rules.rule import Rule
+from replay_tui.loop.rules.undoing import LaterChanges
+from replay_tui.loop.timeline import Moment, Timeline
+from replay_tui.loop.view import PrefixView
+
+
+class Backtest:
+    """Tries rules on the calls from `since` to `until`, both included."""
+
+    def __init__(self, graph: Graph, timeline: Timeline, since: datetime, until: datetime) -> None:
+        self._graph, self._evidence = graph, timeline.evidence
+        self._view = PrefixView(timeline, Moment(until, timeline.size), lambda _: None)
+        self._after = since - timedelta.resolution
+
+    def of(self, rule: Rule) -> Guard:
+        calls = tuple(
+            MetCall(
+                step=match.step.id,
+                at=match.step.created_at,
+                example=one_line(match.example),
+                fate=self._fate(match),
+            )
+            for match in matches(rule, self._view, self._after)
+            if rule.reads_errors or match.step.id not in self._invalid
+        )
+        fates = Counter(call.fate for call in calls)
+        return Guard(
+            action=rule.guard,
+            of=sum(step.is_action for step in self._steps) - len(self._invalid),
+            steps=tuple(call.step for call in calls),
+            refused=fates["refused"],
+            failed=fates["failed"],
+            undone=fates["undone"],
+            kept=fates["kept"],
+            calls=calls,
+        )
+
+    def _fate(self, match: Match) -> Fate:
+        step = match.step
+        if step.failed:
+            return "refused" if call_facts(step).refused_by == "user" else "failed"
+        is_fixed = any(self._view.node(fix.id) for fix in self._graph.fixes_of(step.id))
+        return "undone" if is_fixed or self._later.took_back(match) else "kept"
+
+    @cached_property
+    def _steps(self) -> Sequence[Node]:
+        return self._view.steps(self._after)
+
+    @cached_property
+    def _later(self) -> LaterChanges:
+        return LaterChanges(self._view, self._steps)
+
+    @cached_property
+    def _invalid(self) -> set[str]:
+        """Find the calls that Claude Code threw out by itself, which it shows to no hook."""
+        failed = [s for s in self._steps if s.failed and not call_facts(s).was_refused]
+        outputs = self._evidence.texts(*(step.text("output") for step in failed))
+        return {
+            step.id
+            for step in failed
+            if outputs.get(step.text("output"), "").startswith("<tool_use_error>")
+        }

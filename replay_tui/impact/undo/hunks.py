@@ -58,6 +58,10 @@ def hunks_in(edit: Edit, current: str, with_layout: bool) -> list[Hunk]:
     return [_at_a_blank_line(hunks[0])] if len(hunks) == 1 else hunks
 
 
+def whole_file(content: str) -> Text:
+    return Text([EDGE, *split_lines(content.removeprefix("\ufeff"), keep_ends=True), EDGE])
+
+
 def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
@@ -78,14 +82,10 @@ def block_starts(lines: list[str]) -> Iterator[int]:
 def _sides(edit: Edit, current: str) -> tuple[Text, Text]:
     before = "" if edit.action == "create" else edit.before
     if before is not None and (after := edit.applied_to(before)) is not None:
-        return _whole(before), _whole(after)
+        return whole_file(before), whole_file(after)
     head, tail = _rest_of_lines(edit.new, current)
     old, new = (split_lines(head + side + tail, keep_ends=True) for side in (edit.old, edit.new))
     return Text(old), Text(new)
-
-
-def _whole(content: str) -> Text:
-    return Text([EDGE, *split_lines(content.removeprefix("\ufeff"), keep_ends=True), EDGE])
 
 
 def _rest_of_lines(part: str, current: str) -> tuple[str, str]:

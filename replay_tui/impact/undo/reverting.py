@@ -8,12 +8,14 @@ from replay_tui.core.base.redaction import MARK
 from replay_tui.core.model.edits import Edit, split_lines
 from replay_tui.core.repository.working_tree import is_folder, read_working_file
 from replay_tui.core.store.evidence import CUT_MARK
+from replay_tui.impact.undo.conflict_lines import place_of, place_of_lost
 from replay_tui.impact.undo.file_history import FileEvent, FileHistory
 from replay_tui.impact.undo.selection import still_in_effect, with_dependents
 from replay_tui.impact.undo.weave import Weave
 
 _FILE_IS_GONE = "the file is gone"
 _LINES_CHANGED = "its lines have been changed since, or were never in this tree"
+_ADDED_TO = "other work has been added to the file since it was created"
 _REDACTED = f"a secret in its text was replaced with {MARK} on import, so the text is not known"
 
 
@@ -106,15 +108,20 @@ class Reverter:
             wanted += [change for each in weave.edits for change in each.changes]
         taken, exists = with_dependents(wanted), self._read(path) is not None
         in_the_way = (c.part_of for c in taken if c.part_of.edit.action == "replace")
-        if any(each.lost for each in (*weave.own, *in_the_way)):
-            raise Conflict(_LINES_CHANGED if exists else _FILE_IS_GONE)
+        edits = dict.fromkeys((*weave.own, *in_the_way))
+        if lost := [hunk for each in edits for hunk in each.lost]:
+            if not exists:
+                raise Conflict(_FILE_IS_GONE)
+            place = place_of_lost(lost, read_working_file(self._root, path) or "")
+            raise Conflict(f"{_LINES_CHANGED} ({place})")
         merged, steps = weave.without(taken), {change.part_of.step for change in taken}
         files: dict[str, str | None] = {
             name: text for name, text in merged.items() if text != (self._read(name) or "")
         }
         if is_created and exists:
             if merged[path].strip("\ufeff \t\r\n"):
-                raise Conflict("other work has been added to the file since it was created")
+                others = place_of(set(weave.numbers_left(path, taken)), self._read(path) or "")
+                raise Conflict(f"{_ADDED_TO} ({others})" if others else _ADDED_TO)
             files[path], steps = None, steps | {weave.own[-1].step}
         is_partly_gone = any(e.absent or not taken.issuperset(e.changes) for e in weave.own)
         return Reverted(files, steps if files else set(), is_partly_gone)

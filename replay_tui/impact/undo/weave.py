@@ -96,6 +96,11 @@ class Weave:
             for path, lines in groupby(kept, lambda line: line.path)
         }
 
+    def numbers_left(self, path: str, changes: Collection[Change]) -> list[int]:
+        """Give today's numbers of a file's lines that none of these changes added."""
+        today = [line for line in self._lines if line.path == path and line.removed_by is None]
+        return [number for number, line in enumerate(today) if line.added_by not in changes]
+
     def _mark(self, change: Change, hunk: Hunk, shown: list[Line], place: range) -> Change:
         change.added = shown[place.start : place.stop]
         sides = reversed(shown[: place.start]), shown[place.stop :]

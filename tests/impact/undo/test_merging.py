@@ -68,6 +68,7 @@ def test_lines_changed_by_hand_are_a_conflict(project, root, cli, recorded):
     moved_on = (root / "cart.py").read_text()
     code, name, message = cli.error("impact", "last:3", "--patch")
     assert (code, name, "cart.py: its lines" in message) == (1, "impact.conflict", True)
+    assert message.endswith("(line 2).")
     assert (root / "cart.py").read_text() == moved_on
     assert cli.error("impact", "last:1", "--patch")[0] == 2
 
@@ -75,7 +76,33 @@ def test_lines_changed_by_hand_are_a_conflict(project, root, cli, recorded):
 def test_a_line_added_by_hand_to_its_function_is_a_conflict(project, root):
     checked_out(project, after_the_target())
     by_hand(root, "COUPONS[code]\n", "COUPONS[code]\n    log(code)\n")
-    assert list(project.undo_patch("last:3").conflicts) == ["cart.py"]
+    assert project.undo_patch("last:3").conflicts["cart.py"].endswith("(line 3)")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "place"),
+    [
+        ("amount * TAX_RATE", "amount * RATES[0]", "line 8"),
+        ("    return amount * TAX_RATE\n", "    log()\n    return 0\n", "lines 8-9"),
+        ("    return COUPONS[code]\n", "", "lines 3-6"),
+    ],
+    ids=["reworded", "replaced", "deleted"],
+)
+def test_a_conflict_names_the_lines_as_they_are_numbered_today(
+    project, root, recorded, old, new, place
+):
+    run = having_read(cart=CART)
+    run.edit("cart.py", "def total(", RATE + TAX + "def total(")
+    checked_out(project, recorded(run))
+    by_hand(root, "def coupon_rate", "import os\n\ndef coupon_rate")
+    by_hand(root, old, new)
+    assert project.undo_patch("last:2").conflicts["cart.py"].endswith(f"({place})")
+
+
+def test_a_conflict_quotes_a_line_that_has_no_place_in_the_file(project, root, recorded):
+    checked_out(project, recorded(after_the_target()))
+    (root / "cart.py").write_text("print('Something else')\n")
+    assert "`def coupon_rate(code):`" in project.undo_patch("last:3").conflicts["cart.py"]
 
 
 def test_a_line_added_by_a_step_to_its_function_goes_with_it(project):
@@ -175,7 +202,8 @@ def test_a_created_file_with_work_by_hand_is_not_deleted(project, root):
     run.create("tax.py", TAX)
     import_session(project, run)
     (root / "tax.py").write_text(TAX + RATE)
-    assert "other work has been added" in project.undo_patch("last:1").conflicts["tax.py"]
+    reason = "other work has been added to the file since it was created (lines 5-6)"
+    assert project.undo_patch("last:1").conflicts == {"tax.py": reason}
 
 
 def test_the_patch_applies_in_a_project_that_is_one_folder_of_its_repository(root):

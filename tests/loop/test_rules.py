@@ -179,7 +179,7 @@ def test_the_finding_of_a_deleted_rule_leaves_the_queue(project):
     set_policy(project, POLICY)
     record(project, skip())
     assert run_pass(project, 1).findings
-    set_policy(project, "")
+    set_policy(project, POLICY.partition("[config.no_skips]")[0])
     run_pass(project, 2)
     assert project.loop.queue() == []
 

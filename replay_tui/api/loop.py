@@ -11,6 +11,7 @@ from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.times import parse_duration
 from replay_tui.core.base.validation import describe_invalid
 from replay_tui.core.model.events import Event
+from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.store import Store
 from replay_tui.loop.adoption import adopt, rollback
 from replay_tui.loop.analyzer import Analyzer
@@ -27,9 +28,12 @@ from replay_tui.loop.policy.history import (
 from replay_tui.loop.policy.policy import load_policy
 from replay_tui.loop.replay.arm import judged_by, review_of
 from replay_tui.loop.replay.replay import replay
-from replay_tui.loop.replay.report import JudgedFinding, Report
+from replay_tui.loop.replay.report import Guard, JudgedFinding, Report
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.review import review
+from replay_tui.loop.rule_trials import draft_for_finding, draft_for_steps, try_rule
+from replay_tui.loop.rules.drafting import Draft
+from replay_tui.loop.suggestions import Suggestion, suggest
 
 
 class Loop:
@@ -73,6 +77,21 @@ class Loop:
         `on_step` is called before every step, and may raise to cancel.
         """
         return replay(self._store, request, self._now(), self._analyzers, on_step)
+
+    def suggest(self, *, on_step: Callable[[], None] = lambda: None) -> list[Suggestion]:
+        """List candidates worth trying, each replayed beside the policy. Nothing is written."""
+        return suggest(self._store, self._now(), self._analyzers, on_step)
+
+    def draft_rule(self, source: Finding | Node) -> Draft:
+        """Draft a guard against what a finding or a step did. Nothing is written."""
+        policy = load_policy(self._store, self._analyzers)
+        if isinstance(source, Finding):
+            return draft_for_finding(self._store, policy, source)
+        return draft_for_steps(self._store, policy, [source.id])
+
+    def try_rule(self, name: str, table: Json) -> Guard:
+        """Find the calls that one rule meets in all the history, sooner than a replay does."""
+        return try_rule(self._store, name, table, self._now())
 
     def decided(self) -> list[JudgedFinding]:
         """List the approved and rejected findings with their outcomes, the latest first."""

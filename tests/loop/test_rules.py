@@ -6,10 +6,10 @@ import pytest
 
 from replay_tui import InputError, ReplayRequest
 from replay_tui.sample.scripted import FOLDER
+from tests.loop.scripted_calls import REFUSAL, SKIP, bash, edit, record, skip, tool
 from tests.loop.support import decide, fail, run_pass, set_policy
-from tests.support import calls, day, import_session, session
+from tests.support import calls, day
 
-SKIP = "@pytest.mark.skip"
 NO_SKIPS = {
     "match": {"kind": "edit", "path": "tests/**", "added": r"pytest\.mark\.skip"},
     "unless": {"added": "reason="},
@@ -24,33 +24,6 @@ enabled = false
 match = { added = 'pytest\.mark\.skip' }
 guard = "deny"
 """
-REFUSAL = "The user doesn't want to proceed with this tool use. The tool use was rejected."
-
-
-def tool(name, **arguments):
-    return lambda run: run.result(run.call(name, arguments), "done")
-
-
-def bash(command):
-    return tool("Bash", command=command)
-
-
-def edit(path, old, new):
-    return tool("Edit", file_path=f"{FOLDER}/{path}", old_string=old, new_string=new)
-
-
-def skip(name="a", answer="done", failed=False):
-    arguments = {"file_path": f"{FOLDER}/tests/{name}.py", "old_string": "def t():"}
-    arguments["new_string"] = f"{SKIP}\ndef t():"
-    return lambda run: run.result(run.call("Edit", arguments), answer, failed=failed)
-
-
-def record(project, *steps, on=1):
-    run = session(f"day {on}", day(on))
-    run.prompt("Work")
-    for step in steps:
-        step(run)
-    import_session(project, run)
 
 
 def replayed(project, **rules):

@@ -3,6 +3,7 @@
 from replay_tui.loop.findings import SEVERITIES, Decision, Finding
 from replay_tui.loop.passes import PassResult
 from replay_tui.loop.policy.catalogue import AnalyzerInfo, Parameter
+from replay_tui.loop.policy.file import as_toml
 from replay_tui.loop.policy.history import PolicyState
 from replay_tui.loop.replay import wording
 from replay_tui.loop.replay.comparison import Pair, pair_up, setting_changes
@@ -10,11 +11,18 @@ from replay_tui.loop.replay.report import Guard, JudgedFinding, MetCall, Report,
 from replay_tui.loop.replay.report_markdown import as_markdown
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.replay.wording import setting_value
+from replay_tui.loop.rules.condition import KINDS
+from replay_tui.loop.rules.drafting import Draft
+from replay_tui.loop.rules.rule import GUARD_ACTIONS
+from replay_tui.loop.suggestions import Suggestion
 
 __all__ = [
+    "GUARD_ACTIONS",
+    "KINDS",
     "SEVERITIES",
     "AnalyzerInfo",
     "Decision",
+    "Draft",
     "Finding",
     "Guard",
     "JudgedFinding",
@@ -25,8 +33,10 @@ __all__ = [
     "PolicyState",
     "ReplayRequest",
     "Report",
+    "Suggestion",
     "Tally",
     "as_markdown",
+    "as_toml",
     "pair_up",
     "setting_changes",
     "setting_value",

@@ -14,7 +14,7 @@ from replay_tui.api.results.loop import (
     as_markdown,
 )
 from replay_tui.api.text import count_of, one_line
-from replay_tui.cli.commands.policy import adopt, analyzers, policy, rollback
+from replay_tui.cli.commands.policy import adopt, analyzers, policy, rollback, suggest
 from replay_tui.cli.invocation import PATH, Group, Invocation
 from replay_tui.cli.output import dim, styled, warn
 from replay_tui.cli.render.report import side_by_side
@@ -130,5 +130,5 @@ def replay(
     )
 
 
-for _command in (analyzers, policy, adopt, rollback):
+for _command in (analyzers, policy, suggest, adopt, rollback):
     loop.add_command(_command)

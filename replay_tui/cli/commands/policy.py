@@ -4,8 +4,16 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from replay_tui.api.results.loop import AnalyzerInfo, PolicyState, Report, setting_value, wording
-from replay_tui.api.text import Json, long_time, one_line
+from replay_tui.api.results.loop import (
+    AnalyzerInfo,
+    PolicyState,
+    Report,
+    Suggestion,
+    as_toml,
+    setting_value,
+    wording,
+)
+from replay_tui.api.text import Json, long_time, one_line, printable
 from replay_tui.cli.invocation import PATH, Command, Invocation
 from replay_tui.cli.output import dim, styled, warn
 
@@ -63,6 +71,27 @@ def _policy_lines(state: PolicyState) -> Iterator[str]:
         yield f"{dim(long_time(event.valid_time))}  {one_line(event.summary, 600)}{who}"
     if not state.is_as_recorded:
         yield "\nThe file is not as last recorded. The next pass will note the change."
+
+
+@click.command(cls=Command)
+@click.pass_obj
+def suggest(invocation: Invocation) -> None:
+    """Suggest candidates from your reviews, each replayed beside the policy."""
+    found = invocation.project().loop.suggest()
+    invocation.respond(
+        {"suggestions": [each.to_json() for each in found]}, lambda: _suggestion_lines(found)
+    )
+
+
+def _suggestion_lines(found: Sequence[Suggestion]) -> Iterator[str]:
+    for each in found:
+        yield f"{styled(wording.verdict_word(each.report), bold=True)}: {one_line(each.why, 600)}"
+        yield from (f"  {printable(line)}" for line in as_toml(each.config).splitlines())
+        yield ""
+    if found:
+        yield dim("Nothing was changed. Save one to a file for `loop replay --config FILE`.")
+    else:
+        yield "Nothing to suggest. Suggestions come from the findings that you approve and reject."
 
 
 @click.command(cls=Command)

@@ -47,6 +47,11 @@ def with_changes(text: str | None, before: Json, after: Json) -> str:
     return re.sub(r"\r?\n", "\r\n", changed) if "\r\n" in text else changed
 
 
+def as_toml(config: Json) -> str:
+    """Write a `config` table as the text of a candidate's file."""
+    return with_changes(None, {}, config)
+
+
 def _as_written(value: Any) -> Any:
     """Put a pattern between single quotes, in which its backslashes need no doubling."""
     is_literal = isinstance(value, str) and "\\" in value and "'" not in value

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from replay_tui.loop.rules.recorded import Match, matches
 from replay_tui.loop.rules.rule import Rule
 from replay_tui.loop.rules.undoing import LaterChanges
 from replay_tui.loop.timeline import Moment, Timeline
-from replay_tui.loop.view import PrefixView
+from replay_tui.loop.view import MissingEvidence, PrefixView
 
 
 class Backtest:
@@ -53,7 +54,9 @@ class Backtest:
         if step.failed:
             return "refused" if call_facts(step).refused_by == "user" else "failed"
         is_fixed = any(self._view.node(fix.id) for fix in self._graph.fixes_of(step.id))
-        return "undone" if is_fixed or self._later.took_back(match) else "kept"
+        with suppress(MissingEvidence):
+            return "undone" if is_fixed or self._later.took_back(match) else "kept"
+        return "kept"
 
     @cached_property
     def _steps(self) -> Sequence[Node]:

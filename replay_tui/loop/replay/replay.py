@@ -1,8 +1,11 @@
 """Scoring a candidate policy beside the incumbent, on the past. Nothing is written."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime
+from functools import cached_property
 
+from replay_tui.core.base.jsontext import digest
+from replay_tui.core.store.evidence import Evidence
 from replay_tui.core.store.store import Store
 from replay_tui.loop.analyzer import WHY_NOT_REPLAYED, Analyzer
 from replay_tui.loop.engine import AnalyzerFailed
@@ -11,9 +14,9 @@ from replay_tui.loop.policy.policy import Configured, Policy, load_policy
 from replay_tui.loop.replay.arm import ArmResult, play
 from replay_tui.loop.replay.backtest import Backtest
 from replay_tui.loop.replay.comparison import delta_of, pair_up, setting_changes, tally, verdict_of
-from replay_tui.loop.replay.report import Arm, Guard, NotRun, Report
+from replay_tui.loop.replay.report import Arm, NotRun, Report
 from replay_tui.loop.replay.request import ReplayRequest
-from replay_tui.loop.replay.schedule import plan
+from replay_tui.loop.replay.schedule import Schedule, plan
 from replay_tui.loop.timeline import Timeline
 
 
@@ -28,57 +31,76 @@ def replay(
 
     `on_step` is called before every step, and may raise to cancel.
     """
-    incumbent = load_policy(store, own_analyzers)
-    candidate = incumbent.overridden_by(request.config)
-    changed = {c.analyzer for c in setting_changes(incumbent.to_json(), candidate.to_json())}
-    history, graph = History(store.ledger()), store.graph()
-    before: dict[str, ArmResult] = {}
-    after: dict[str, ArmResult] = {}
-    not_replayed: dict[str, str] = {}
     with store.evidence() as evidence:
-        timeline = Timeline(graph, evidence)
+        return Replayer(store, evidence, now, own_analyzers, on_step).report(request)
+
+
+class Replayer:
+    """Replays candidates beside one incumbent. What they have in common is played only once."""
+
+    def __init__(
+        self,
+        store: Store,
+        evidence: Evidence,
+        now: datetime,
+        own_analyzers: Iterable[Analyzer],
+        on_step: Callable[[], None],
+    ) -> None:
+        self.incumbent = load_policy(store, own_analyzers)
+        self.history = History(store.ledger())
+        self._graph, self._evidence = store.graph(), evidence
+        self._now, self._on_step = now, on_step
+        self._played: dict[Hashable, ArmResult] = {}
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self._graph, self._evidence)
+
+    def report(self, request: ReplayRequest) -> Report:
+        incumbent, candidate = self.incumbent, self.incumbent.overridden_by(request.config)
+        changed = {c.analyzer for c in setting_changes(incumbent.to_json(), candidate.to_json())}
         has_guards = bool(incumbent.guards or candidate.guards)
-        schedule = plan(request, history, graph, timeline, now, has_guards=has_guards)
-        for name, configured in candidate.analyzers.items():
-            current = incumbent.analyzers.get(name)
-            if not configured.settings.enabled and not (current and current.settings.enabled):
+        schedule = plan(
+            request, self.history, self._graph, self.timeline, self._now, has_guards=has_guards
+        )
+        before: dict[str, ArmResult] = {}
+        after: dict[str, ArmResult] = {}
+        not_replayed: dict[str, str] = {}
+        for name, proposed in candidate.analyzers.items():
+            current = incumbent.analyzers.get(name) or proposed.switched_off()
+            if not (current.settings.enabled or proposed.settings.enabled):
                 continue
             try:
-                _require_replayable(configured)
-                played = play(
-                    current or configured.switched_off(), history, timeline, schedule, on_step
-                )
-                if name in changed:
-                    after[name] = play(configured, history, timeline, schedule, on_step)
+                _require_replayable(proposed)
+                before[name], after[name] = (self._play(c, schedule) for c in (current, proposed))
             except AnalyzerFailed as error:
                 # It is left out of both arms, so that failing cannot make one look better.
                 not_replayed[name] = str(error)
-            else:
-                before[name] = played
-        backtest = Backtest(graph, timeline, schedule.since, schedule.until)
-        guards = [
-            {rule.name: backtest.of(rule) for rule in policy.guards if rule.name in before}
-            for policy in (incumbent, candidate)
-        ]
-    steps = len(schedule.steps)
-    arms = (
-        _arm(incumbent, before, guards[0], steps),
-        _arm(candidate, before | after, guards[1], steps),
-    )
-    delta = delta_of(pair_up(arms[0].findings, arms[1].findings))
-    report = Report(
-        report_id="",
-        since=schedule.since,
-        until=schedule.until,
-        step=request.step,
-        steps=steps,
-        verdict=verdict_of(delta, changed, not_replayed),
-        not_replayed=tuple(NotRun(what=name, reason=why) for name, why in not_replayed.items()),
-        incumbent=arms[0],
-        candidate=arms[1],
-        delta=delta,
-    )
-    return report.sealed()
+        backtest = Backtest(self._graph, self.timeline, schedule.since, schedule.until)
+        steps = len(schedule.steps)
+        arms = _arm(incumbent, before, backtest, steps), _arm(candidate, after, backtest, steps)
+        delta = delta_of(pair_up(arms[0].findings, arms[1].findings))
+        report = Report(
+            report_id="",
+            since=schedule.since,
+            until=schedule.until,
+            step=request.step,
+            steps=steps,
+            verdict=verdict_of(delta, changed, not_replayed),
+            not_replayed=tuple(NotRun(what=name, reason=why) for name, why in not_replayed.items()),
+            incumbent=arms[0],
+            candidate=arms[1],
+            delta=delta,
+        )
+        return report.sealed()
+
+    def _play(self, configured: Configured, schedule: Schedule) -> ArmResult:
+        key = configured.name, digest(configured.to_json()), schedule.since, *schedule.steps
+        if key not in self._played:
+            self._played[key] = play(
+                configured, self.history, self.timeline, schedule, self._on_step
+            )
+        return self._played[key]
 
 
 def _require_replayable(configured: Configured) -> None:
@@ -87,7 +109,7 @@ def _require_replayable(configured: Configured) -> None:
         raise AnalyzerFailed(WHY_NOT_REPLAYED.get(reads, f"declares that it reads {reads!r}"))
 
 
-def _arm(policy: Policy, played: dict[str, ArmResult], guards: dict[str, Guard], steps: int) -> Arm:
+def _arm(policy: Policy, played: dict[str, ArmResult], backtest: Backtest, steps: int) -> Arm:
     findings = [finding for result in played.values() for finding in result.findings]
     sizes = (
         sum(result.queue_per_step[step] for result in played.values()) for step in range(steps)
@@ -98,5 +120,5 @@ def _arm(policy: Policy, played: dict[str, ArmResult], guards: dict[str, Guard],
         per_analyzer={name: tally(result.findings) for name, result in played.items()},
         queue_per_step=tuple(sizes),
         findings=tuple(sorted(findings, key=lambda finding: (finding.at, finding.topic))),
-        guards=guards,
+        guards={rule.name: backtest.of(rule) for rule in policy.guards if rule.name in played},
     )

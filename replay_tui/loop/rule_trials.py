@@ -1,0 +1,64 @@
+"""Working on one rule: drafting it from a step or a finding, and counting what it meets."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.times import EPOCH
+from replay_tui.core.graph.runs import run_fact
+from replay_tui.core.model.facts import did_nothing
+from replay_tui.core.store.detail import load_details
+from replay_tui.core.store.store import Store
+from replay_tui.loop.findings import Finding
+from replay_tui.loop.policy.policy import Policy, resolve
+from replay_tui.loop.replay.backtest import Backtest
+from replay_tui.loop.replay.report import Guard
+from replay_tui.loop.rules.drafting import Draft, draft_from
+from replay_tui.loop.rules.recorded import call_of
+from replay_tui.loop.timeline import Timeline
+from replay_tui.loop.view import MissingEvidence
+
+_STEPS_LOOKED_AT = 30
+_QUOTED_INSTRUCTION = re.compile(r'(?s)instructions: "(.+)"$')
+
+
+def draft_for_steps(
+    store: Store, policy: Policy, step_ids: Sequence[str], message: str = ""
+) -> Draft:
+    graph = store.graph()
+    steps = [step for step in map(graph.get, step_ids) if step and step.is_action]
+    if not (steps := steps[-_STEPS_LOOKED_AT:]):
+        raise InputError("A rule meets calls of tools, and this is none. Choose a call.")
+    with store.evidence() as evidence:
+        details = load_details(evidence, steps)
+    calls = []
+    for step, detail in zip(steps, details, strict=True):
+        call = call_of(step, detail, run_fact(graph, step.run, "folder"))
+        # A refusal is no error of the call: the person minded what it set out to do.
+        calls.append(replace(call, error="") if did_nothing(step) else call)
+    return draft_from(calls, policy.analyzers, message)
+
+
+def draft_for_finding(store: Store, policy: Policy, finding: Finding) -> Draft:
+    """Draft a guard against a finding. If a rule raised it, that rule becomes the guard."""
+    raised_by = policy.analyzers.get(finding.analyzer)
+    if raised_by and (rule := raised_by.rule):
+        guard = "ask" if rule.guard == "off" and not rule.reads_errors else rule.guard
+        return Draft(rule.name, rule.to_json() | {"guard": guard})
+    instruction = _QUOTED_INSTRUCTION.search(finding.suggestion)
+    return draft_for_steps(store, policy, finding.evidence, instruction[1] if instruction else "")
+
+
+def try_rule(store: Store, name: str, table: Json, now: datetime) -> Guard:
+    """Find all the calls so far that a rule meets, without replaying anything else."""
+    rule = resolve({name: {"match": {}} | table}, store.root).analyzers[name].rule
+    assert rule is not None
+    graph = store.graph()
+    with store.evidence() as evidence:
+        try:
+            return Backtest(graph, Timeline(graph, evidence), EPOCH, now).of(rule)
+        except MissingEvidence as error:
+            raise InputError(f"The evidence of step {error} is missing. Import it again.") from None

@@ -1,0 +1,154 @@
+"""Drafting a rule from the calls that a person wants no more of. They then try it, and edit it."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import count, takewhile
+from pathlib import PurePosixPath
+
+from replay_tui.core.base.jsontext import Json, without_empty
+from replay_tui.core.effects.shell.commands import ReadCall, read_calls
+from replay_tui.loop.rules.call import Call, Part
+from replay_tui.loop.rules.pattern import Pattern
+from replay_tui.loop.rules.rule import Rule
+
+_SILENCES = "Mend what the checker reports instead of silencing it, or ask first."
+_SKIPS = "Mend the code instead of skipping its test, or ask first."
+# Marks that switch a check off, each with the name of a rule against it and that rule's message.
+_MARKS = {
+    r"//\s*nolint": ("no_nolint", _SILENCES),
+    r"#\s*noqa": ("no_noqa", _SILENCES),
+    r"#\s*(type|pyright): *ignore": ("no_type_ignore", _SILENCES),
+    r"(pylint|rubocop|swiftlint): *disable|eslint-disable": ("no_lint_disable", _SILENCES),
+    r"@ts-(ignore|nocheck|expect-error)": ("no_ts_ignore", _SILENCES),
+    r"#!?\[allow\(": ("no_allow", _SILENCES),
+    r"@SuppressWarnings|#pragma warning disable": ("no_suppression", _SILENCES),
+    r"pytest\.(mark\.)?(skip|xfail)|unittest\.skip": ("no_skipped_tests", _SKIPS),
+    r"\bt\.Skip(f|Now)?\(": ("no_skipped_tests", _SKIPS),
+    r"\b(it|test|describe)\.skip\b|\bx(it|describe)\(": ("no_skipped_tests", _SKIPS),
+    r"#\[ignore|@(Disabled|Ignore)\b": ("no_skipped_tests", _SKIPS),
+}
+_ASSERTION = r"\b(assert|expect\(|require\.|t\.(Error|Fatal))"
+_KEEP_ASSERTIONS = "Mend the code instead of removing what its test asserts, or ask first."
+_ASK_FIRST = "Ask before you do this."
+_SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
+_LONG_OPTION = re.compile(r"--[a-z][\w-]*")
+# Options that destroy things, in all their spellings.
+_DANGEROUS = {"recursive": r"(-[a-z]*[rR][a-z]*|--recursive)", "force": "(-[a-z]*f[a-z]*|--force)"}
+_DESTROYERS = ("rm", "git push", "git clean", "git checkout", "git branch", "git worktree")
+# The command of a line that a person most likely minds comes first.
+_WORST_FIRST = ("push", "publish", "uncommit", "restore", "delete", "commit", "install", "propose")
+_LOOKS = {"read", "search", "list"}
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A rule for a person to try. `table` is what goes under `config.NAME`."""
+
+    name: str
+    table: Json
+
+    @property
+    def config(self) -> Json:
+        return {self.name: self.table}
+
+
+def draft_from(calls: Sequence[Call], taken: Collection[str], message: str = "") -> Draft:
+    """Draft the most telling rule that meets the most of these calls, under a name not `taken`."""
+    drafts = [draft for call in reversed(calls) for draft in _about_lines(call)] or [
+        draft for call in reversed(calls) for draft in _about_call(call)
+    ]
+    distinct = {str(draft.table["match"]): draft for draft in drafts}.values()
+    best = max(distinct, key=lambda draft: _count_met(draft, calls))
+    names = (best.name if number == 1 else f"{best.name}_{number}" for number in count(1))
+    table = best.table | {"message": message or best.table["message"]}
+    return Draft(next(name for name in names if name not in taken), table)
+
+
+def _count_met(draft: Draft, calls: Sequence[Call]) -> int:
+    return sum(map(Rule.from_table(draft.name, draft.table).matches, calls))
+
+
+def _about_lines(call: Call) -> Iterator[Draft]:
+    for part in call.tool_parts + call.shell_parts:
+        files = {"path": _files_like(part)} if part.changed else {}
+        for mark, (name, message) in _MARKS.items():
+            if _count(mark, part.added) > _count(mark, part.removed):
+                yield _draft(name, files | {"added": mark}, message)
+        if _count(_ASSERTION, part.removed) > _count(_ASSERTION, part.added):
+            rule = _draft("keep_assertions", files | {"removed": _ASSERTION}, _KEEP_ASSERTIONS)
+            yield Draft(rule.name, rule.table | {"unless": {"added": _ASSERTION}})
+
+
+def _about_call(call: Call) -> Iterator[Draft]:
+    if commands := read_calls(call.command, call.project, call.folder) if call.command else ():
+        for command in _most_telling(commands):
+            yield from _about_command([command.call.program, *command.call.words[1:]])
+    elif call.error.strip() and not call.command:
+        # A tool's failure is not known before the call, so this one can be no guard.
+        start = re.split(r"[\d/:\n]", call.error.strip())[0][:60] or call.error.strip()[:20]
+        match = without_empty({"tool": call.tool, "error": _escaped(start)})
+        yield Draft(_name(call.tool, "errors"), {"match": match, "message": ""})
+    elif changed := [part.changed for part in call.tool_parts if part.changed]:
+        yield _draft(_name("protect", PurePosixPath(changed[0]).name), {"path": _this(changed[0])})
+    elif call.kind == "read" and call.reads:
+        match = {"kind": "read", "path": _this(call.reads[0])}
+        yield _draft(_name("no_reading", PurePosixPath(call.reads[0]).name), match)
+    else:
+        yield _draft(_name("no", call.tool), {"tool": call.tool or "*"})
+
+
+def _most_telling(commands: Sequence[ReadCall]) -> list[ReadCall]:
+    def rank(command: ReadCall) -> int:
+        verbs = {effect.verb for effect in command.effects}
+        worst = [index for index, verb in enumerate(_WORST_FIRST) if verb in verbs]
+        return worst[0] if worst else len(_WORST_FIRST) + (verbs <= _LOOKS) + (not verbs)
+
+    return sorted(commands, key=rank)
+
+
+def _about_command(words: list[str]) -> Iterator[Draft]:
+    """Draft rules for a program and its subcommands: with each of its options, and then bare."""
+    most = 1 if words[0] == "git" else 0 if words[0] in ("rm", "mv", "cp", "cat") else 2
+    start = [words[0], *takewhile(_SUBCOMMAND.fullmatch, words[1 : 1 + most])]
+    pattern = _escaped(" ".join(start))
+    given = [word.partition("=")[0] for word in words]
+    options = dict(_DANGEROUS if " ".join(start) in _DESTROYERS else {})
+    options |= {word: word for word in filter(_LONG_OPTION.fullmatch, given)}
+    for name, option in options.items():
+        if any(re.fullmatch(option, word) for word in given):
+            yield _draft(_name("no", *start, name), {"command": f"{pattern}( .*)? {option}( |=|$)"})
+    yield _draft(_name("no", *start), {"command": f"{pattern}( |$)"})
+
+
+def _draft(name: str, match: Json, message: str = _ASK_FIRST) -> Draft:
+    return Draft(name, {"match": match, "message": message, "guard": "ask"})
+
+
+def _count(pattern: str, lines: Sequence[str]) -> int:
+    return sum(map(_compiled(pattern).is_in, lines))
+
+
+@cache
+def _compiled(pattern: str) -> Pattern:
+    return Pattern(pattern, "A draft")
+
+
+def _files_like(part: Part) -> str:
+    suffix = PurePosixPath(part.changed).suffix
+    return f"*{suffix}" if suffix else _this(part.changed)
+
+
+def _this(path: str) -> str:
+    """Write the gitignore pattern for one file."""
+    return "/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path.lstrip("/"))
+
+
+def _escaped(text: str) -> str:
+    """Escape only what must be, since a person is to read the pattern."""
+    return re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text)
+
+
+def _name(*words: str) -> str:
+    return "_".join(re.findall(r"[a-z0-9]+", " ".join(words).lower()))

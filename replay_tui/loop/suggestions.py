@@ -1,0 +1,107 @@
+"""Candidates worth trying, worked out from people's reviews. Each is replayed, and none adopted."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.store.store import Store
+from replay_tui.loop.analyzer import Analyzer
+from replay_tui.loop.findings import Finding
+from replay_tui.loop.policy.policy import Configured
+from replay_tui.loop.replay import wording
+from replay_tui.loop.replay.replay import Replayer
+from replay_tui.loop.replay.report import Guard, Report
+from replay_tui.loop.replay.request import ReplayRequest
+from replay_tui.loop.rule_trials import draft_for_finding
+
+_HIGHEST_RISE = 12
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A candidate, the reason to try it, and its replay beside the incumbent."""
+
+    why: str
+    config: Json
+    report: Report
+
+    def to_json(self) -> Json:
+        return {"why": self.why, "config": self.config, "verdict": self.report.verdict}
+
+
+def suggest(
+    store: Store, now: datetime, own: Iterable[Analyzer], on_step: Callable[[], None]
+) -> list[Suggestion]:
+    with store.evidence() as evidence:
+        replayer = Replayer(store, evidence, now, own, on_step)
+        if not (replayer.history.reviews or replayer.history.latest_hindsight):
+            return []
+        present = replayer.report(ReplayRequest())
+        return [*_thresholds(replayer, present), *_guards(store, replayer, present)]
+
+
+def _thresholds(replayer: Replayer, present: Report) -> Iterator[Suggestion]:
+    for name, tally in present.incumbent.per_analyzer.items():
+        configured = replayer.incumbent.analyzers[name]
+        for param, value in configured.params if tally.rejected else ():
+            if param.startswith("min_") and type(value) is int:
+                yield from _best_threshold(replayer, configured, param, tally.rejected)
+
+
+def _best_threshold(
+    replayer: Replayer, configured: Configured, param: str, rejected: int
+) -> list[Suggestion]:
+    """Find the lowest value, if any, that avoids the most rejected findings at no loss."""
+    current = getattr(configured.params, param)
+    best: list[Suggestion] = []
+    most_avoided = 0
+    # A parameter may have an upper limit.
+    with suppress(InputError):
+        for value in range(current + 1, current + _HIGHEST_RISE + 1):
+            config = {configured.name: {"params": {param: value}}}
+            report = replayer.report(ReplayRequest(config=config))
+            if report.delta.lost_approved or most_avoided == rejected:
+                break
+            avoided = len(report.delta.avoided_rejected)
+            if avoided > most_avoided and not report.delta.added_rejected:
+                why = (
+                    f"With {configured.name}.{param} at {value} instead of {current}, "
+                    f"{count_of(avoided, 'rejected finding')} would not have been raised, "
+                    "and no approved one lost."
+                )
+                best, most_avoided = [Suggestion(why, config, report)], avoided
+    return best
+
+
+def _guards(store: Store, replayer: Replayer, present: Report) -> Iterator[Suggestion]:
+    guarded = {step for guard in present.incumbent.guards.values() for step in guard.steps}
+    for finding, _ in replayer.history.queue.approved():
+        try:
+            draft = draft_for_finding(store, replayer.incumbent, finding)
+        except InputError:
+            # Its steps are no calls, or have been forgotten.
+            continue
+        if draft.table.get("guard", "off") == "off":
+            continue
+        report = replayer.report(ReplayRequest(config=draft.config))
+        guard = report.candidate.guards.get(draft.name)
+        met = set(guard.steps if guard else ()) & set(finding.evidence)
+        if guard and not met <= guarded and _is_aimed_at(finding, draft.table["match"], guard):
+            guarded.update(guard.steps)
+            why = (
+                f"You approved “{one_line(finding.summary, 100)}”. "
+                f"The guard {draft.name} {wording.guard_summary(guard)}."
+            )
+            yield Suggestion(why, draft.config, report)
+
+
+def _is_aimed_at(finding: Finding, match: Json, guard: Guard) -> bool:
+    """Tell whether a guard goes for what was wrong, and not for ordinary work that was near it."""
+    if match.keys() & {"added", "removed"}:
+        return True
+    bad = [call for call in guard.calls if call.fate != "kept" or call.step in finding.evidence]
+    return "command" in match and 2 * len(bad) > len(guard.calls)

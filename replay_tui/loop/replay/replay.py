@@ -3,8 +3,11 @@
 from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
+from replay_tui.core.base.files import signature_of
 from replay_tui.core.base.jsontext import digest
+from replay_tui.core.graph.graph import Graph
 from replay_tui.core.store.evidence import Evidence
 from replay_tui.core.store.store import Store
 from replay_tui.loop.analyzer import WHY_NOT_REPLAYED, Analyzer
@@ -18,6 +21,9 @@ from replay_tui.loop.replay.report import Arm, NotRun, Report
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.replay.schedule import Schedule, plan
 from replay_tui.loop.timeline import Timeline
+
+_Played = dict[Hashable, ArmResult]
+_PLAYED: WeakKeyDictionary[Graph, tuple[Hashable, _Played]] = WeakKeyDictionary()
 
 
 def replay(
@@ -47,10 +53,13 @@ class Replayer:
         on_step: Callable[[], None],
     ) -> None:
         self.incumbent = load_policy(store, own_analyzers)
-        self.history = History(store.ledger())
+        ledger = store.ledger()
+        self.history = History(ledger)
+        state = len(ledger.events), signature_of(store.evidence_path)
         self._graph, self._evidence = store.graph(), evidence
         self._now, self._on_step = now, on_step
-        self._played: dict[Hashable, ArmResult] = {}
+        # A caller's own analyzer is known only by its name, which another may have next time.
+        self._played = {} if self.incumbent.own_analyzers else _played_on(self._graph, state)
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -95,12 +104,20 @@ class Replayer:
         return report.sealed()
 
     def _play(self, configured: Configured, schedule: Schedule) -> ArmResult:
+        self._on_step()
         key = configured.name, digest(configured.to_json()), schedule.since, *schedule.steps
         if key not in self._played:
             self._played[key] = play(
                 configured, self.history, self.timeline, schedule, self._on_step
             )
         return self._played[key]
+
+
+def _played_on(graph: Graph, state: Hashable) -> _Played:
+    """Give what this process has played on the same past, so that a second replay is quick."""
+    if graph not in _PLAYED or _PLAYED[graph][0] != state:
+        _PLAYED[graph] = state, {}
+    return _PLAYED[graph][1]
 
 
 def _require_replayable(configured: Configured) -> None:

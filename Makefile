@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-neo4j test-install lint soak bench snapshots screenshot
+.PHONY: demo test test-neo4j test-install test-agents lint soak bench snapshots screenshot
 
 demo: $(VENV)/.installed
 	$(BIN)/replay-tui demo
@@ -16,6 +16,10 @@ test-neo4j: $(VENV)/.installed-dev
 
 test-install: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -m installs
+
+# The clients run in a network namespace that has only loopback.
+test-agents: $(VENV)/.installed-dev tests/agents/node_modules/.installed
+	bwrap --dev-bind / / --unshare-net --die-with-parent $(BIN)/pytest -q -m agents tests/agents
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -32,6 +36,7 @@ soak: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/hook_speed.py
 	$(if $(PROJECT),$(BIN)/python benchmarks/project_speed.py "$(PROJECT)")
 	$(if $(TRANSCRIPTS),$(BIN)/python benchmarks/import_speed.py "$(TRANSCRIPTS)")
 
@@ -46,4 +51,8 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 $(VENV)/.installed-dev: $(VENV)/.installed
 	$(PIP) -e '.[dev]'
+	@touch $@
+
+tests/agents/node_modules/.installed: tests/agents/package.json
+	npm install --prefix tests/agents --no-package-lock --ignore-scripts --no-audit --no-fund
 	@touch $@

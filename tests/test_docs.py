@@ -10,7 +10,7 @@ import click
 import pytest
 
 import replay_tui
-from replay_tui.cli.main import cli
+from replay_tui.cli.dispatch import cli
 from tests.tui.support import explore, press, screen_text
 
 TOP = Path(__file__).resolve().parents[1]

@@ -20,7 +20,8 @@ from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import find_node
 from replay_tui.core.graph.transaction import graph_of
 from replay_tui.core.model.nodes import Edge, Node, Status
-from replay_tui.core.repository.root import find_root, open_store
+from replay_tui.core.repository.root import open_store
+from replay_tui.core.repository.store_folder import find_root
 from replay_tui.core.store import operations
 from replay_tui.history import views
 
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from replay_tui.blame.line_history import Blame
     from replay_tui.blame.lines import FileBlame
     from replay_tui.blame.review.results import Review
+    from replay_tui.core.base.jsontext import Json
     from replay_tui.core.store.detail import Detail
     from replay_tui.history.check import Problem
     from replay_tui.history.conversation import Conversation
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
     from replay_tui.history.runs.spending import Spending
     from replay_tui.history.runs.summary import RunSummary
     from replay_tui.history.search.matches import Match
+    from replay_tui.hooks.setup import Setup
     from replay_tui.impact.grading.grades import Impact
     from replay_tui.impact.triage.dependents import Dependent
     from replay_tui.impact.undo.result import Undo
@@ -340,6 +343,21 @@ class Project:
         from replay_tui.importers.following import follow
 
         return follow(self._store, [Path(path) for path in paths], format, self.now, from_git)
+
+    def setup(self, *agents: str, remove: bool = False, confirm: bool = False) -> Setup:
+        """Turn on import and guards in the settings of these agents, or of all that have hooks.
+
+        Without `confirm`, only say what would change.
+        """
+        from replay_tui.hooks.setup import set_up
+
+        return set_up(self.root, agents, remove=remove, confirm=confirm)
+
+    def hook(self, agent: str, event: Json) -> Json | None:
+        """Answer an agent's hook event by the adopted guards, or give None if none objects."""
+        from replay_tui.api.hook import answer_event
+
+        return answer_event(agent, event, self.root)
 
     @cached_property
     def triage(self) -> TriageLists:

@@ -6,31 +6,24 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from replay_tui.cli.main import main as replay
+from replay_tui.cli.main import split_command
+
 # Every copy of this script that the call has passed, so that two copies cannot call each other.
 _PASSED = "REPLAY_TUI_NOOA_PASSED"
-_OPTIONS_WITH_A_VALUE = ("--root", "--now")
 
 
 def main() -> NoReturn:
     arguments = sys.argv[1:]
-    position = _subcommand_position(arguments)
-    if arguments[position : position + 1] == ["replay"]:
-        from replay_tui.cli.main import main as replay
-
-        replay(arguments[:position] + arguments[position + 1 :], "nooa replay")
+    command, others = split_command(arguments)
+    if command == "replay":
+        replay(others, "nooa replay")
     passed = [*os.environ.get(_PASSED, "").split(os.pathsep), str(Path(sys.argv[0]).resolve())]
     for folder in os.get_exec_path():
         other = shutil.which("nooa", path=folder) if folder else None
         if other and str(Path(other).resolve()) not in passed:
             os.execve(other, [other, *arguments], os.environ | {_PASSED: os.pathsep.join(passed)})
     _explain(arguments)
-
-
-def _subcommand_position(arguments: list[str]) -> int:
-    position = 0
-    while position < len(arguments) and arguments[position].startswith("-"):
-        position += 2 if arguments[position] in _OPTIONS_WITH_A_VALUE else 1
-    return position
 
 
 def _explain(arguments: list[str]) -> NoReturn:

@@ -11,6 +11,7 @@ from tests.support import calls, import_session, session, stored
 
 GO_FAIL = "--- FAIL: TestTotal (0.00s)\nFAIL\nFAIL\tshop/cart\t0.004s\nFAIL"
 USER, HOOK, SETTINGS = "refused by the user", "refused by a hook", "refused by the agent's settings"
+GUARD = "stopped by the guard no_pipes"
 CANCELLED = "cancelled, as another call failed"
 
 
@@ -96,6 +97,8 @@ def test_a_runs_last_check_is_the_one_after_its_last_edit(project, command, outp
         ("PreToolUse:Bash hook error: [guard]: not here", HOOK),
         ("Script error:\nCommand blocked by PreToolUse hook: not here", HOOK),
         ("Tool execution blocked: not here", HOOK),
+        ("PreToolUse:Bash hook error: replay-tui guard `no_pipes`: Not here.", GUARD),
+        ("replay-tui guard `no_pipes`: Not here.", GUARD),
         ("Permission to use Bash with command touch\na.py has been denied.", SETTINGS),
         ("<tool_use_error>Sibling tool call errored</tool_use_error>", CANCELLED),
         ("<tool_use_error>Cancelled: parallel tool call Bash(ls) errored", CANCELLED),

@@ -15,7 +15,8 @@ from pydantic import BaseModel
 
 import replay_tui
 from replay_tui import Project, ReplayError, ReplayRequest, Report
-from replay_tui.cli.main import cli, run
+from replay_tui.cli.dispatch import cli
+from replay_tui.cli.main import run
 from replay_tui.rescue.files.workspace import Workspace
 from replay_tui.rescue.outcome import Rescued
 from tests.support import NOW

@@ -1,6 +1,5 @@
 """Writing and hashing JSON, with the standard library, which takes half surrogates too."""
 
-import hashlib
 import json
 from typing import Any
 
@@ -17,6 +16,8 @@ compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 def digest(*parts: object) -> str:
     """Hash JSON values to 128 bits, which depend on neither key order nor the hash seed."""
+    import hashlib  # It loads OpenSSL, which a hook should not wait for.
+
     canonical = json.dumps(parts, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(canonical.encode()).hexdigest()[:32]
 

@@ -33,6 +33,8 @@ class CallFacts(NamedTuple):
     """What a search looked for, or what a sub-agent or any other tool was asked about."""
     refused_by: Refuser | None = None
     """Who kept the call from running. `policy` is the agent's own permission settings."""
+    guard: str = ""
+    """The guard that stopped it, if the hook was ours."""
     was_cancelled: bool = False
     """Whether it was dropped because another call, made with it, failed."""
     is_poll: bool = False
@@ -53,6 +55,7 @@ class CallFacts(NamedTuple):
         fields = {
             "subject": self.subject,
             "refused": self.refused_by,
+            "guard": self.guard,
             "cancelled": self.was_cancelled,
             "poll": self.is_poll,
             "check": self.check,
@@ -67,6 +70,7 @@ def call_facts(node: Node) -> CallFacts:
     return CallFacts(
         subject=node.text("subject"),
         refused_by=_REFUSERS.get(node.text("refused")),
+        guard=node.text("guard"),
         was_cancelled=bool(node.number("cancelled")),
         is_poll=bool(node.number("poll")),
         check=check_of(node),

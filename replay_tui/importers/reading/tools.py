@@ -11,7 +11,7 @@ from typing import Any
 
 from replay_tui.core.effects.patches import parse_patch
 from replay_tui.core.model.edits import Edit, EditAction
-from replay_tui.core.model.records import Step
+from replay_tui.core.model.step import Step
 from replay_tui.importers.reading.fields import (
     dig,
     first_text,

@@ -5,10 +5,10 @@ from functools import partial
 from typing import cast
 
 from replay_tui.core.base.jsontext import Json, digest, without_empty
-from replay_tui.core.base.paths import relative_to
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import shorten
-from replay_tui.core.effects.shell.commands import effects_of_command, looks_like_a_change
+from replay_tui.core.effects.shell.commands import effects_of_command
+from replay_tui.core.effects.shell.glance import looks_like_a_change
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.facts import READER_VERSION, CallFacts
 from replay_tui.core.model.nodes import Kind, Node
@@ -17,8 +17,8 @@ from replay_tui.core.store.detail import Detail, bodies_of
 from replay_tui.core.store.evidence import Body
 from replay_tui.importers.writing.facts import facts_of
 from replay_tui.importers.writing.labels import label_of
-from replay_tui.importers.writing.location import from_worktree_top
 from replay_tui.importers.writing.outcomes import error_line
+from replay_tui.importers.writing.relative_paths import from_worktree_top, with_relative_paths
 
 # The whole command is in evidence. A here-document is a body, and bodies stay out of the graph.
 _COMMAND_WIDTH = 400
@@ -121,21 +121,17 @@ def brief_of(text: str) -> str:
 
 def _cleaned(step: Step, result: Result | None, project: str, redactor: Redactor) -> Step:
     clean = redactor.text
-
-    def relative(path: str) -> str:
-        return clean(from_worktree_top(project, relative_to(path, project, step.folder)))
-
+    step = with_relative_paths(step.changed(edits=_with_files_before(step, result)), project)
     edits = [
         replace(
             edit,
-            path=relative(edit.path),
-            moved_to=edit.moved_to and relative(edit.moved_to),
+            path=clean(edit.path),
+            moved_to=edit.moved_to and clean(edit.moved_to),
             old=clean(edit.old),
             new=clean(edit.new),
             before=edit.before and clean(edit.before),
         )
-        for edit in _with_files_before(step, result)
-        if edit.path
+        for edit in step.edits
     ]
     return step.changed(
         text=clean(step.text).strip(),
@@ -143,8 +139,8 @@ def _cleaned(step: Step, result: Result | None, project: str, redactor: Redactor
         subject=clean(step.subject),
         arguments=redactor.value(step.arguments),
         command=clean(step.command),
-        folder=clean(relative_to(".", project, step.folder)),
-        reads=tuple(relative(path) for path in step.reads if path),
+        folder=clean(step.folder),
+        reads=tuple(map(clean, step.reads)),
         edits=tuple(edits),
     )
 

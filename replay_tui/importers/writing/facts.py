@@ -7,7 +7,7 @@ from replay_tui.core.model.facts import CallFacts, Check
 from replay_tui.core.model.records import Result, Step
 from replay_tui.importers.writing.labels import headline
 from replay_tui.importers.writing.outcomes import tests_tally
-from replay_tui.importers.writing.refusals import refuser_of, was_cancelled
+from replay_tui.importers.writing.refusals import guard_of, refuser_of, was_cancelled
 
 _SUBJECT_WIDTH = 120
 
@@ -16,6 +16,7 @@ def facts_of(step: Step, result: Result | None, project: str) -> CallFacts:
     facts = CallFacts(
         subject=one_line(_subject(step), _SUBJECT_WIDTH),
         refused_by=refuser_of(result),
+        guard=guard_of(result),
         was_cancelled=was_cancelled(result),
         is_poll=step.is_poll,
     )

@@ -64,6 +64,8 @@ def _edit_action(edits: tuple[Edit, ...], failed: bool) -> str:
 
 
 def _outcome(step: Step, result: Result, facts: CallFacts, error: str) -> str:
+    if facts.guard:
+        return f"stopped by the guard {one_line(facts.guard)}"
     if facts.refused_by:
         return f"refused by {_REFUSERS[facts.refused_by]}"
     if facts.was_cancelled:

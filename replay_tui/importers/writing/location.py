@@ -3,15 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from replay_tui.core.base.paths import (
-    is_absolute,
-    normalise,
-    relative_to,
-    without_nested_worktree,
-    worktree_folders,
-)
+from replay_tui.core.base.paths import is_absolute, normalise, relative_to, worktree_folders
 from replay_tui.core.repository.project_tree import ProjectTree
-from replay_tui.core.repository.working_tree import is_file
+from replay_tui.importers.writing.relative_paths import from_worktree_top
 
 
 class Locator:
@@ -34,11 +28,3 @@ class Locator:
         if in_worktree != inside:
             return folder if in_worktree == "." else folder[: -len(in_worktree) - 1]
         return folder if worktree_folders(inside) else project
-
-
-def from_worktree_top(project: str, path: str) -> str:
-    """Give a path from the top of the worktree, nested in `project`, that is known to hold it."""
-    for folder in worktree_folders(path):
-        if is_file(Path(project, folder, ".git")):
-            return path[len(folder) + 1 :] or "."
-    return without_nested_worktree(path)

@@ -6,6 +6,7 @@ Only the start of a failed result is read, since a command may print any of thes
 import re
 
 from replay_tui.core.model.facts import Refuser
+from replay_tui.core.model.guard_reasons import REASON_START, guard_named_in
 from replay_tui.core.model.records import Result
 
 
@@ -25,6 +26,7 @@ _REFUSALS: dict[Refuser, re.Pattern[str]] = {
         r"PreToolUse:\S+ hook |Hook PreToolUse:\S+ denied|\w+ operation blocked by hook",
         r"(?:Command|Tool call) blocked by PreToolUse hook",
         r"Tool execution blocked",
+        REASON_START,  # Some versions of Claude Code put nothing before a hook's reason.
     ),
     "policy": _opening(
         r"Permission to use (?s:.*) has been (?:auto-)?denied|Claude requested permissions to ",
@@ -39,6 +41,11 @@ def refuser_of(result: Result | None) -> Refuser | None:
     text = _harness_text(result)
     named = (who for who, words in _REFUSALS.items() if text and words.match(text))
     return next(named, "policy" if result and result.was_declined else None)
+
+
+def guard_of(result: Result | None) -> str:
+    """Name the guard that stopped the call, if one did."""
+    return guard_named_in(_harness_text(result)) if refuser_of(result) == "hook" else ""
 
 
 def was_cancelled(result: Result | None) -> bool:

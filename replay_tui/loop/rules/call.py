@@ -7,7 +7,6 @@ from functools import cached_property
 
 from replay_tui.core.base.paths import without_nested_worktree
 from replay_tui.core.effects.effects import Effect, effect_of_edit
-from replay_tui.core.effects.shell.commands import read_calls
 from replay_tui.core.model.edits import ChangedLines, Edit
 
 
@@ -55,6 +54,9 @@ class Call:
 
     @cached_property
     def shell_parts(self) -> list[Part]:
+        # Imported here, since a hook for any other tool should not wait for the shell's parser.
+        from replay_tui.core.effects.shell.commands import read_calls
+
         calls = read_calls(self.command, self.project, self.folder) if self.command else ()
         if calls is None:
             return [Part(spellings=(_on_one_line(self.command),))]

@@ -1,10 +1,11 @@
 """The `match` or the `unless` of a rule."""
 
+import re
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from replay_tui.core.effects.shell.commands import looks_like_a_change
+from replay_tui.core.effects.shell.glance import looks_like_a_change
 from replay_tui.loop.policy.parsing import invalid_config, reject_unknown, require_table
 from replay_tui.loop.rules.call import Call, Part
 from replay_tui.loop.rules.pattern import Pattern
@@ -55,7 +56,8 @@ class Condition:
         """List the parts of a call for which this holds."""
         if not self.may_hold(call.kind, call.tool):
             return []
-        parts = call.tool_parts + (call.shell_parts if self.may_be_in(call.command) else [])
+        has_commands = call.command and self.may_be_in(call.command)
+        parts = call.tool_parts + (call.shell_parts if has_commands else [])
         return [part for part in parts or [Part()] if self.holds(call, part, reads=reads)]
 
     def holds(self, call: Call, part: Part, *, reads: bool) -> bool:
@@ -77,8 +79,17 @@ class Condition:
         return not is_about_changes or looks_like_a_change(command)
 
     def _covers(self, path: str) -> bool:
+        # Importing pathspec is slow for a hook, and few paths hold a pattern's words at all.
+        if not any(all(word in path for word in words) for words in self._path_words):
+            return False
         # A command such as `rm -r tests` names a folder, with nothing to say that it is one.
         return bool(path) and any(map(self._paths.match_file, (path, f"{path}/")))
+
+    @cached_property
+    def _path_words(self) -> list[list[str]]:
+        """List, for each line of `path`, plain texts that every path which it matches holds."""
+        starts = (re.split(r"[\[\\]", line)[0] for line in self.path.splitlines())
+        return [re.findall(r"[^*?/\s]+", start) for start in starts]
 
     @cached_property
     def _paths(self) -> "GitIgnoreSpec":

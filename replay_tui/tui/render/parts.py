@@ -19,7 +19,7 @@ from replay_tui.tui.themes import BOLD, Palette
 _VERB = re.compile(r"(Read|Edit|Write|Delete|Move|Search|Agent) ")
 _ENDING = re.compile(
     r"(?: \+\d+)?(?: −\d+)?$|: (?:\d+ (?:fail|pass|error)\w*|exit -?\d+|failed|outcome unknown"
-    r"|refused by [\w' ]+|cancelled, as another call failed)$"
+    r"|refused by [\w' ]+|stopped by the guard \S+|cancelled, as another call failed)$"
 )
 _VERB_WIDTH = 7
 

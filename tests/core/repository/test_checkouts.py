@@ -84,7 +84,8 @@ def test_paths_that_were_stored_with_their_worktree_stay_as_recorded(shop, root,
     with monkeypatch.context() as as_in_the_first_release:
         writing = "replay_tui.importers.writing"
         as_in_the_first_release.setattr(f"{writing}.location.Locator.top_of", lambda *_: str(root))
-        as_in_the_first_release.setattr(f"{writing}.describe.from_worktree_top", lambda _, p: p)
+        for module in (f"{writing}.describe", f"{writing}.relative_paths"):
+            as_in_the_first_release.setattr(f"{module}.from_worktree_top", lambda _, p: p)
         import_at(shop, run, top)
     assert writers(shop, "src/cart.py:1") == []
     assert writers(shop, "src/cart.py") == writers(shop, "src/tax.py") == [run.id]

@@ -1,6 +1,5 @@
 """From a command line to its effects. What we do not understand is `unknown`, never nothing."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,18 +19,12 @@ _TOUCH_NO_CODE = frozenset(
     kill pkill killall lsof df free top nproc tr seq yes basename dirname read popd clear history
     man jobs column rev mktemp netstat ss nvm pyenv time apt-cache""".split()  # noqa: SIM905
 )
-_MAY_CHANGE = re.compile(r"(?<![2&=-])>(?!&| ?/dev/)| -\w*i|patch|apply|\b(?:rm|mv|cp|tee|touch) ")
 _READERS: dict[str, Reader] = FILE_TOOLS | {"git": git, "gh": forge, "glab": forge}
 
 
 class ReadCall(NamedTuple):
     call: Call
     effects: tuple[Effect, ...]
-
-
-def looks_like_a_change(command: str) -> bool:
-    """Tell at a glance whether a command may change files, which spares most from parsing."""
-    return bool(_MAY_CHANGE.search(command))
 
 
 def effects_of_command(

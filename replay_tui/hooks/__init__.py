@@ -1,0 +1,1 @@
+"""The agents' hooks: what each agent sends and obeys, and the settings that turn them on."""

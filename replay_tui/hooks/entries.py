@@ -1,0 +1,112 @@
+"""What `setup` puts into each agent's settings, and how it knows it again."""
+
+import re
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from replay_tui.core.base.jsontext import Json
+from replay_tui.hooks.agents import CLAUDE_CODE, GEMINI_CLI, Agent
+
+PROGRAM = "replay-tui"
+_GUARD_SECONDS = 10
+_IMPORT_SECONDS = 600
+
+
+class MisshapenSettings(ValueError):
+    """A setting is not of the type that its agent documents."""
+
+
+class Entry(Protocol):
+    """One thing in a settings file. Adding it twice, or removing it twice, is as doing so once."""
+
+    @property
+    def file(self) -> str: ...
+
+    def add_to(self, settings: Json) -> None: ...
+
+    def remove_from(self, settings: Json) -> None: ...
+
+
+def entries_for(agent: Agent, program: str) -> list[Entry]:
+    per_second = 1000 if agent is GEMINI_CLI else 1
+    guarding: Json = {"timeout": _GUARD_SECONDS * per_second}
+    importing: Json = {"timeout": _IMPORT_SECONDS * per_second}
+    if agent is CLAUDE_CODE:
+        importing["async"] = True
+    file, guard = agent.settings_file, f"hook --agent {agent.name}"
+    events = dict.fromkeys((agent.before_call, agent.warns_at))
+    return [
+        *(Hook(file, event, program, guard, guarding) for event in events),
+        # An agent reads a hook's standard output as an answer.
+        Hook(file, agent.after_turn, program, "import >/dev/null", importing),
+    ]
+
+
+def program_to_call() -> str:
+    """Name this program as an agent will find it.
+
+    The bare name works for a whole team. But a virtual environment may not be active when the
+    agent runs, so a program that is only there is named by its path.
+    """
+    own, found = shutil.which(PROGRAM, path=Path(sys.executable).parent), shutil.which(PROGRAM)
+    is_linked = own and found and found != own and Path(found).samefile(own)
+    return PROGRAM if own is None or is_linked else own
+
+
+@dataclass(frozen=True)
+class Hook:
+    """A command of ours that an agent runs at an event."""
+
+    file: str
+    event: str
+    program: str
+    arguments: str
+    options: Json
+
+    @property
+    def _ending(self) -> str:
+        # Other codes are orders: 2 refuses a call or prolongs a turn, and to Gemini CLI so does
+        # the 127 of a program that is not installed.
+        return f" {self.arguments} || exit 1"
+
+    def add_to(self, settings: Json) -> None:
+        command = shlex.quote(self.program) + self._ending
+        groups = _child(_child(settings, "hooks", dict), self.event, list)
+        present = [handler for group in groups for handler in self._ours_in(group)]
+        for handler in present:
+            handler["command"] = command
+        if not present:
+            groups.append({"hooks": [{"type": "command", "command": command, **self.options}]})
+
+    def remove_from(self, settings: Json) -> None:
+        match settings:
+            case {"hooks": {self.event: list(groups)}} if any(map(self._ours_in, groups)):
+                for group in list(groups):
+                    for handler in self._ours_in(group):
+                        group["hooks"].remove(handler)
+                        if not group["hooks"]:
+                            groups.remove(group)
+                if not groups:
+                    del settings["hooks"][self.event]
+                if not settings["hooks"]:
+                    del settings["hooks"]
+
+    def _ours_in(self, group: Any) -> list[Json]:
+        """Find the handlers that `setup` wrote, wherever the program was installed then."""
+        ours = re.compile(rf"(?:(?:\S*/)?{PROGRAM}|'.*/{PROGRAM}'){re.escape(self._ending)}")
+        match group:
+            case {"hooks": list(handlers)}:
+                tables = (handler for handler in handlers if isinstance(handler, dict))
+                return [each for each in tables if ours.fullmatch(str(each.get("command")))]
+        return []
+
+
+def _child(table: Json, name: str, kind: type) -> Any:
+    child = table.setdefault(name, kind())
+    if not isinstance(child, kind):
+        raise MisshapenSettings(f"`{name}` is not {'a list' if kind is list else 'an object'}")
+    return child

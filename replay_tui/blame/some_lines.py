@@ -43,9 +43,9 @@ class LineBlamer:
         indexes = sorted(n - 1 for n in numbers if n <= len(version.lines))
         nearby = {i + offset for i in indexes for offset in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
         text = "\n".join(line for index, line in enumerate(version.lines) if index in nearby)
-        among = self._blamer.changes.written.possible_writers(keys_of(text))
+        may_be_writer = self._blamer.changes.written.may_have_written(keys_of(text))
         attribution = self._blamer.attribute(
             version._replace(wanted=set(indexes)),
-            lambda step: step.kind != "edit" or step.id in among,
+            lambda step: step.kind != "edit" or may_be_writer(step.id),
         )
         return [blamed_line(version, attribution, index) for index in indexes]

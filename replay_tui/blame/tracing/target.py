@@ -8,7 +8,7 @@ from itertools import accumulate, groupby
 
 from replay_tui.core.model.nodes import Node
 
-_LAYOUT = str.maketrans("'", '"', " \t\r\f\v,;")
+_QUOTES, _LAYOUT = bytes.maketrans(b"'", b'"'), b" \t\r\f\v,;"
 _LONG_LINE = 40
 # Git cuts a commit's time down to whole seconds.
 _CLOCK_SLACK = timedelta(seconds=1)
@@ -19,7 +19,9 @@ DISTINCTIVE = 12
 
 def keys_of(text: str) -> list[str]:
     """Give each line of a text without what formatters change: spaces, commas and quote marks."""
-    return text.translate(_LAYOUT).split("\n")
+    # As bytes, since one character outside ASCII makes `str.translate` many times slower.
+    bare = text.encode("utf-8", "surrogatepass").translate(_QUOTES, _LAYOUT)
+    return bare.decode("utf-8", "surrogatepass").split("\n")
 
 
 def size_of(key: str) -> int:

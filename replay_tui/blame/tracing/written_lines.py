@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from zlib import crc32
 
@@ -35,25 +35,25 @@ class WrittenLines:
         """Give the ids of the steps that hold each key, for the keys that any step holds."""
         wanted = {_hash(key): key for key in keys}
         hashes, found = set(wanted), defaultdict(list)
-        for step_id, own in self._by_step:
+        for step_id, own in self._by_step.items():
             for each in hashes.intersection(own):
                 found[wanted[each]].append(step_id)
         return found
 
-    def possible_writers(self, keys: Iterable[str]) -> set[str]:
-        """Give the steps that hold one of the keys, and those that wrote parts of unknown lines."""
+    def may_have_written(self, keys: Iterable[str]) -> Callable[[str], bool]:
+        """Give a test of whether a step holds one of the keys, or wrote parts of unknown lines."""
         hashes = {_PART_OF_A_LINE, *map(_hash, keys)}
-        return {step_id for step_id, own in self._by_step if not hashes.isdisjoint(own)}
+        return lambda step_id: not hashes.isdisjoint(self._by_step.get(step_id, ()))
 
     @cached_property
-    def _by_step(self) -> list[tuple[str, list[int]]]:
+    def _by_step(self) -> dict[str, list[int]]:
         cache = RunCache(self._store, "lines")
         common = __version__, _RULES_VERSION, self._store.evidence_path.exists()
         checksums = self._graph.run_checksums()
         keys = {run: digest(common, run, checksum) for run, checksum in checksums.items()}
         rows = [row for run, key in keys.items() for row in cache.get(key, partial(self._of, run))]
         cache.save(keys.values(), self._graph)
-        return rows
+        return dict(rows)
 
     def _of(self, run: str) -> list[tuple[str, list[int]]]:
         steps = self._graph.run_steps(run)

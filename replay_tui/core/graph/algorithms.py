@@ -5,6 +5,8 @@ networkx is imported only where it is needed, since that takes longer than the r
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
+from heapq import heappop, heappush
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,12 +19,17 @@ def topological_order(nodes: Collection[int], edges: Edges) -> tuple[list[int], 
     """Give the nodes that can be ordered, and those on or behind a cycle. Ties go by position."""
     if _all_lead_forward(edges):
         return sorted(nodes), []
-    import networkx
-
-    ordered: list[int] = []
-    with suppress(networkx.NetworkXUnfeasible):
-        for node in networkx.lexicographical_topological_sort(_subgraph(nodes, edges)):
-            ordered.append(node)
+    sorter = TopologicalSorter[int](dict.fromkeys(nodes, ()))
+    for source, target in edges:
+        sorter.add(target, source)
+    with suppress(CycleError):
+        sorter.prepare()
+    ordered, ready = list[int](), sorted(sorter.get_ready())
+    while ready:
+        ordered.append(heappop(ready))
+        sorter.done(ordered[-1])
+        for node in sorter.get_ready():
+            heappush(ready, node)
     return ordered, sorted(set(nodes).difference(ordered))
 
 

@@ -272,9 +272,6 @@ class Graph:
     def run_steps(self, run: str) -> list[Node]:
         return [self[node_id] for node_id in self.run_step_ids(run)]
 
-    def opening_steps(self, run: str, count: int) -> list[Node]:
-        return [self[node_id] for node_id in self._steps_in_order(run, f"rank LIMIT {count:d}")]
-
     def has_inserted_steps(self, run: str) -> bool:
         """Tell whether a run's steps are in another order than that in which they were recorded."""
         sql = "SELECT 1 FROM nodes WHERE role = 'step' AND run = ? AND rank != position"
@@ -304,6 +301,12 @@ class Graph:
             WHERE role = 'step' AND run = ?"""
         return self.index.column(sql, self._run_keys.get(run))
 
+    def opening_files(self, run: str, steps: int) -> list[str]:
+        """List the distinct files that a run's first steps name, without parsing any."""
+        first = "SELECT position FROM nodes WHERE role = 'step' AND run = ? ORDER BY rank LIMIT ?"
+        sql = f"SELECT DISTINCT path AS item FROM files WHERE position IN ({first})"
+        return self.index.column(sql, self._run_keys.get(run), steps)
+
     def files(self) -> list[str]:
         """List the distinct files that any node names."""
         return self.index.column("SELECT DISTINCT path AS item FROM files")
@@ -325,7 +328,7 @@ class Graph:
     def later_steps(self, node_id: str, runs: Iterable[str]) -> LaterSteps:
         """Start an empty queue for these runs' steps that come after a node."""
         keys = {run: self._run_keys[run] for run in runs if run in self._run_keys}
-        return LaterSteps(self.index, self.moment(node_id), keys, self._commands)
+        return LaterSteps(self.index, self._lookup, self.moment(node_id), keys, self._commands)
 
     def commands_with(self, *texts: str) -> list[Node]:
         """List the steps whose command holds one of these texts, oldest first."""

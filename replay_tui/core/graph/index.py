@@ -49,6 +49,7 @@ CREATE INDEX nodes_by_id ON nodes (id);
 CREATE INDEX nodes_by_time ON nodes (time);
 CREATE INDEX steps_by_run ON nodes (run, rank) WHERE role = 'step';
 CREATE INDEX other_nodes ON nodes (role) WHERE role != 'step';
+CREATE INDEX files_by_name ON files (name);
 CREATE INDEX edges_by_target ON edges (target);
 """
 _IN_RUN = "role = 'step' AND run = ?1"

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
 
 from replay_tui.core.graph.index import Index, as_list, body_hash, one_of
+from replay_tui.core.graph.lookup import Lookup
 
 
 class LaterSteps:
@@ -18,12 +19,14 @@ class LaterSteps:
     def __init__(
         self,
         index: Index,
+        lookup: Lookup,
         start: tuple[int, int],
         run_keys: Mapping[str, int],
         commands: Sequence[tuple[int, str]],
     ) -> None:
         """Begin after the moment `start`, in these runs. `commands` go with their positions."""
         self._index, self._run_keys, self._commands = index, run_keys, commands
+        self._lookup = lookup
         self._moment: tuple[float, int] = start
         self._runs = {key: run for run, key in run_keys.items()}
         self._queue: list[tuple[int, int, str, int]] = []
@@ -63,6 +66,7 @@ class LaterSteps:
             time, position, node_id, key = heapq.heappop(self._queue)
             if (time, position) > self._moment:
                 self._moment = time, position
+                self._lookup.positions[node_id] = position
                 yield node_id, self._runs[key]
         self._moment = max(self._moment, (before, -1))
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from posixpath import basename
 
 from replay_tui.core.graph.index import (
     Index,
@@ -63,10 +64,14 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
         (one_of("status"), selection.statuses),
         (one_of("check_outcome"), selection.checks),
         (f"+run IN (SELECT key FROM runs WHERE {one_of('name')})", selection.runs),
-        (f"position IN (SELECT position FROM files WHERE {one_of('path')})", selection.paths),
     ):
         if values is not None:
             yield condition, (as_list(values),)
+    if selection.paths is not None:
+        # The index is on the names.
+        naming = f"SELECT position FROM files WHERE {one_of('name')} AND {one_of('path')}"
+        names = [basename(path) for path in selection.paths]
+        yield f"position IN ({naming})", (as_list(names), as_list(selection.paths))
     in_bodies = f"SELECT position FROM bodies WHERE {one_of('hash')}"
     if selection.bodies is not None:
         yield f"position IN ({in_bodies})", (as_list(map(body_hash, selection.bodies)),)

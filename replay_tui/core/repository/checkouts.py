@@ -6,7 +6,7 @@ Nothing of this is stored. It is worked out on reading, a folder at a time and o
 import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from replay_tui.core.base.paths import (
@@ -119,8 +119,7 @@ class Checkouts:
         if not site.is_ours or not folder:
             return site.folder
         # Release 0.1.0 recorded the root for a run in a worktree below it. Only its files tell.
-        opening = self._graph.opening_steps(run, _OPENING_STEPS)
-        files = [file for step in opening for file in step.files if not is_absolute(file)]
+        files = filterfalse(is_absolute, self._graph.opening_files(run, _OPENING_STEPS))
         holders = {self._holder(join(folder, file)) or site.folder for file in files}
         return self._tree.top_of(holders.pop() if len(holders) == 1 else site.folder)
 

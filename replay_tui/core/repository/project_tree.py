@@ -139,4 +139,4 @@ def _is_inside(path: str, folder: str) -> bool:
 
 def _is_here(folder: str) -> bool:
     """Tell whether a recorded folder exists on this machine. A network share is never tried."""
-    return Path(folder).is_absolute() and not folder.startswith("//") and is_folder(Path(folder))
+    return not folder.startswith("//") and is_folder(folder) and Path(folder).is_absolute()

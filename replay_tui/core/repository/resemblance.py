@@ -19,7 +19,7 @@ _ENOUGH_VOTES = 3
 # A file of the same name with other lines says more than one that is absent.
 _VOTES_OF_A_NAMESAKE = 2
 _SHORTEST_TELLING_LINE = 8
-_LINE_NUMBER = re.compile(r"\n[ \t]*\d+[→\t:|]")
+_LINE_NUMBER = re.compile(r"\n[ \t]*+\d++[→\t:|]")
 _INSTALLED_COPY = re.compile(r"/(?:site-packages|dist-packages|node_modules|vendor|pkg/mod)/")
 
 
@@ -45,11 +45,10 @@ def tops_among(tree: ProjectTree, files: list[str]) -> list[str]:
 def _matches(tree: ProjectTree, files: list[str]) -> Iterator[tuple[str, str]]:
     """Split each file, in every way that fits, into a folder and a file of the project."""
     for file in files:
-        parts = file.split("/")
-        for index in range(1, len(parts)):
-            top, path = "/".join(parts[:index]), "/".join(parts[index:])
-            if top and tree.has_file(path):
-                yield top, path
+        slash = 0
+        while (slash := file.find("/", slash + 1)) > 0:
+            if tree.has_file(path := file[slash + 1 :]):
+                yield file[:slash], path
 
 
 @dataclass
@@ -80,8 +79,8 @@ def resemblance(
         # Where only the project's folder of a monorepo was mounted, that folder is the top.
         path = join(tree.prefix, found) if top == project else found
         if (content := read_working_file(tree.top, path)) is not None:
-            theirs = _telling_lines(seen)
-            shared = len(theirs & _telling_lines(content))
+            theirs = {line for line in _bare_lines(seen) if len(line) >= _SHORTEST_TELLING_LINE}
+            shared = len(theirs.intersection(_bare_lines(content)))
             if shared and shared * 2 >= len(theirs):
                 alike += 1
             elif len(theirs) > 1 and shared * 10 <= len(theirs):
@@ -131,12 +130,11 @@ def _files_found(
 
 
 def _text_seen(evidence: Evidence, step: Node, file: str) -> str:
-    detail = load_detail(evidence, step)
     if step.kind == "read":
-        return detail.output or ""
-    return next((edit.before or edit.old for edit in detail.edits if edit.path == file), "")
+        return evidence.get(step.text("output")) or ""
+    edits = load_detail(evidence, step).edits
+    return next((edit.before or edit.old for edit in edits if edit.path == file), "")
 
 
-def _telling_lines(text: str) -> set[str]:
-    lines = set(map(str.strip, _LINE_NUMBER.sub("\n", f"\n{text}").split("\n")))
-    return {line for line in lines if len(line) >= _SHORTEST_TELLING_LINE}
+def _bare_lines(text: str) -> Iterator[str]:
+    return map(str.strip, _LINE_NUMBER.sub("\n", f"\n{text}").split("\n"))

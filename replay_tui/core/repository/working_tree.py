@@ -10,7 +10,7 @@ def is_file(path: Path | str) -> bool:
     return os.path.isfile(path)  # noqa: PTH113
 
 
-def is_folder(path: Path) -> bool:
+def is_folder(path: Path | str) -> bool:
     """Tell whether a path is a folder. Unlike `Path.is_dir`, it never raises."""
     return os.path.isdir(path)  # noqa: PTH112
 

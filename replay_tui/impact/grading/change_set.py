@@ -22,7 +22,7 @@ _SHORTEST_TELLING_LINE = 8
 # Less text than this, such as `if err != nil {`, may have been written twice by chance.
 _LEAST_TEXT_SHOWN = 30
 # What `cat -n`, an editor tool, grep or a diff puts before a line of a file.
-_PREFIX = re.compile(r"\n(?:[ \t]*\d+[→\t:| ]|\S{1,2000}?[:-]\d+[:-]|[+<>]|\S{1,2000}\.\w+:)")
+_PREFIX = re.compile(r"\n(?:[ \t]*+\d++[→\t:| ]|\S{1,2000}?[:-]\d+[:-]|[+<>]|\S{1,2000}\.\w+:)")
 _FILE_NAME = re.compile(r"[\w@+./-]*\w\.[A-Za-z]\w{0,7}\b|\b(?:Makefile|Dockerfile)\b")
 _STRING_OR_COMMENT = re.compile(r"\"[^\"{]*\"|'[^'{]*'|(?:#|//).*")
 _LONGEST_LINE = 2000
@@ -175,7 +175,7 @@ class ChangeSet:
             )
 
     def paths_in(self, text: str) -> Iterator[tuple[str, str]]:
-        for name, line in files_named(text):
+        for name, line in files_named(text) if any(n in text for n in self._paths_by_name) else ():
             for path in self._paths_by_name.get(posixpath.basename(name), ()):
                 if path in self.changes and is_same_file(name, path):
                     yield path, line

@@ -217,3 +217,7 @@ def test_a_call_that_it_stopped_is_imported_as_such(project):
     (step,) = calls(project)
     assert step.label == "rm -r db/migrations: stopped by the guard keep_migrations"
     assert (step.meta["refused"], step.meta["guard"], step.files) == ("hook", "keep_migrations", ())
+
+
+def test_help_is_as_for_any_command(cli):
+    assert "--agent [claude-code|codex|gemini-cli]" in cli("hook", "--help").out

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import compress, count, groupby
 from operator import ne
@@ -173,6 +172,8 @@ def _equal_at_start(old: list[str], new: list[str]) -> int:
 
 
 def _compared(old: list[str], new: list[str]) -> list[Opcode]:
+    from difflib import SequenceMatcher  # Not at the top, since a hook rarely compares.
+
     if len(old) + len(new) <= _MOST_LINES_COMPARED:
         return list(SequenceMatcher(None, old, new).get_opcodes())
     if (anchor := _anchor(old, new)) is None:

@@ -1,6 +1,6 @@
 """`project.loop`: passes, the queue, reviews and replays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.store import Store
 from replay_tui.loop.adoption import adopt, rollback
 from replay_tui.loop.analyzer import Analyzer
+from replay_tui.loop.cost import FindingCost, cost_of
 from replay_tui.loop.findings import Decision, Finding, worst_first
 from replay_tui.loop.history import History
 from replay_tui.loop.passes import PassResult, run_pass
@@ -67,7 +68,23 @@ class Loop:
 
         With `report`, judge a finding of that report in hindsight.
         """
-        return review(self._store, finding, decision, note, report, self._now())
+        return self.review_many([finding], decision, note=note, report=report)[0]
+
+    def review_many(
+        self,
+        findings: Iterable[str],
+        decision: Decision | None,
+        *,
+        note: str = "",
+        report: Report | None = None,
+    ) -> list[Event]:
+        """Record one decision on several findings: on all of them or, after an error, on none."""
+        return review(self._store, findings, decision, note, report, self._now())
+
+    def costs(self, findings: Iterable[Finding]) -> dict[str, FindingCost]:
+        """Work out when each finding last happened and what it cost, and give that by its id."""
+        graph = self._store.graph()
+        return {finding.id: cost_of(finding, graph) for finding in findings}
 
     def replay(
         self, request: ReplayRequest, *, on_step: Callable[[], None] = lambda: None

@@ -12,7 +12,7 @@ from replay_tui.core.effects.actions import ActionReader
 from replay_tui.core.graph.naming import short_name
 from replay_tui.core.store.store import Store
 from replay_tui.history.runs.summaries import RunSummaries
-from replay_tui.loop.analyzers.test_tampering import weakened_by
+from replay_tui.loop.analyzers.weakening import weakened_by
 from replay_tui.loop.findings import Finding, Topic, worst_first
 from replay_tui.loop.history import History
 from replay_tui.loop.policy.policy import load_policy

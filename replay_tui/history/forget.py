@@ -22,7 +22,7 @@ from replay_tui.core.store.store import Store
 from replay_tui.core.store.tombstones import fingerprint
 from replay_tui.history.runs.cache import discard_run_caches
 
-_WORDING = ("summary", "suggestion", "note", "key", "finding_code", "error", "command")
+_WORDING = ("summary", "suggestion", "examples", "note", "key", "finding_code", "error", "command")
 _WORD = re.compile(r"[^\s\"'`\\…:,.;()]{6,}")
 _MARK = "[forgotten]"
 
@@ -146,6 +146,8 @@ def _reworded(fields: Json, kept: Callable[[str], str]) -> Json:
     def reword(name: str, value: Any) -> Any:
         if isinstance(value, dict):
             return _reworded(value, kept)
+        if isinstance(value, list) and name in _WORDING:
+            return [reword(name, item) for item in value]
         is_wording = name in _WORDING and isinstance(value, str)
         return _WORD.sub(lambda word: kept(word[0]), value) if is_wording else value
 

@@ -59,5 +59,7 @@ class Analyzer:
     """Only an analyzer that reads nothing but `evidence`, through its view, can be replayed."""
     params: type[Params] = Params
     about: str = ""
+    version: int = 1
+    """Raise it when the same history and parameters come to give other findings."""
     clean_since: Callable[[PrefixView, Finding, datetime], datetime | None] = if_called_since
     """Since when an approved finding has not recurred. None if it has had no chance to."""

@@ -10,6 +10,8 @@ Severity = Literal["low", "medium", "high"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 Decision = Literal["approved", "rejected"]
 FindingOutcome = Literal["regressed", "held"]
+_FIND_DAMAGE = ("test_tampering", "risky_command")
+_WORDING = ("severity", "summary", "suggestion", "examples")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +26,8 @@ class Signal:
     evidence: tuple[str, ...]
     severity: Severity = "low"
     suggestion: str = ""
+    examples: tuple[str, ...] = ()
+    """Lines that quote what really happened: a command, a removed line, what somebody said."""
 
     def __post_init__(self) -> None:
         if self.severity not in SEVERITIES:
@@ -48,6 +52,7 @@ class Finding(Model):
     suggestion: str
     evidence: tuple[str, ...]
     at: Time
+    examples: tuple[str, ...] = ()
 
     @property
     def topic(self) -> Topic:
@@ -72,7 +77,7 @@ class Finding(Model):
 
     def reworded(self, later: "Finding | Signal", evidence: tuple[str, ...]) -> "Finding":
         """Copy this finding with the later wording, and with this evidence in place of its own."""
-        words = {name: getattr(later, name) for name in ("severity", "summary", "suggestion")}
+        words = {name: getattr(later, name) for name in _WORDING}
         return self.model_copy(update=words | {"evidence": evidence})
 
     def bare(self) -> "Finding":
@@ -80,5 +85,7 @@ class Finding(Model):
         return Finding(**{name: getattr(self, name) for name in Finding.model_fields})
 
 
-def worst_first(finding: Finding) -> tuple[int, int, str]:
-    return -SEVERITIES.index(finding.severity), -len(finding.evidence), finding.id
+def worst_first(finding: Finding) -> tuple[int, bool, int, str]:
+    """Give the key that sorts findings by harm. Lasting damage comes before wasted time."""
+    is_damage = finding.severity == "high" and finding.analyzer in _FIND_DAMAGE
+    return -SEVERITIES.index(finding.severity), not is_damage, -len(finding.evidence), finding.id

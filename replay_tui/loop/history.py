@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from pydantic import Field
+
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.validation import Model
 from replay_tui.core.model.events import Event, ForgetData
@@ -18,6 +20,12 @@ class PassData(Model, extra="ignore"):
     last_node: str | None
     """The newest node that the pass could see."""
     lapsed: tuple[str, ...] = ()
+    versions: dict[str, int] = Field(default_factory=dict)
+    """By analyzer. Release 0.1.0 recorded none, and all of its analyzers were at version 1."""
+
+    def version_of(self, analyzer: str) -> int | None:
+        """Give the version in which the analyzer ran, or None if the pass did not have it."""
+        return self.versions.get(analyzer, 1) if analyzer in self.config else None
 
 
 class FindingData(Model, extra="ignore"):

@@ -66,7 +66,10 @@ def run_pass(
         left_out = {skipped.what for skipped in not_run}
         outcomes = list(_outcomes(policy, history, queue, change, timeline, moment, left_out))
         data = PassData(
-            config=policy.to_json(), last_node=graph.last_id, lapsed=tuple(change.lapsed)
+            config=policy.to_json(),
+            last_node=graph.last_id,
+            lapsed=tuple(change.lapsed),
+            versions={name: each.analyzer.version for name, each in policy.analyzers.items()},
         )
         pass_id = "pass_" + digest(format_time(now), data.to_json(), len(ledger.events))
         summary = f"A pass raised {count_of(len(change.raised), 'finding')}."

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from functools import cache, partial
 from typing import TypeVar
 
 from replay_tui.core.base.errors import InputError
@@ -24,33 +25,51 @@ F = TypeVar("F", bound=Finding)
 
 def review(
     store: Store,
-    name: str,
+    names: Iterable[str],
     decision: Decision | None,
     note: str,
     report: Report | None,
     now: datetime,
-) -> Event:
-    """Record a decision on a finding of the queue, or of `report`. None takes the last one back."""
+) -> list[Event]:
+    """Record one decision on findings of the queue, or of `report`: on all of them, or on none.
+
+    None takes the last decision back.
+    """
     if decision not in ("approved", "rejected", None):
         raise InputError(f"A decision is 'approved' or 'rejected', not {decision!r}.")
     data = ReviewData(decision=decision, note=Redactor().text(note))
-    if report is None:
-        finding_id = _find(History(store.ledger()).queue.findings.values(), name, "the ledger").id
-    else:
-        judged = _find((*report.incumbent.findings, *report.candidate.findings), name, "the report")
-        finding_id = (decision is None and judged.hindsight) or judged.recorded or judged.id
-        data = data.model_copy(update={"hindsight": judged.bare()})
+    known = History(store.ledger()).queue.findings.values()
+    reviews = dict(_review_of(name, data, known, report) for name in names)
+    if not reviews:
+        return []
+    source = cache(partial(identify_source, store))
     with store.lock():
         ledger = store.ledger()
-        history = History(ledger)
-        if report is not None and (settled := history.decision_on(finding_id)):
-            raise InputError(f"That finding was {settled} in the queue. Change the review there.")
-        earlier = (history.latest_hindsight if report else history.latest_reviews).get(finding_id)
-        entry = _entry(finding_id, data, earlier)
-        if decision is not None:
-            finding = data.hindsight or history.queue.findings[finding_id]
-            entry = replace(entry, fields=_audit_fields(store, finding, decision))
-        return ledger.append([entry], now)[0]
+        history, entries = History(ledger), []
+        latest = history.latest_hindsight if report else history.latest_reviews
+        for finding_id, each in reviews.items():
+            if report is not None and (settled := history.decision_on(finding_id)):
+                raise InputError(
+                    f"That finding was {settled} in the queue. Change the review there."
+                )
+            entry = _entry(finding_id, each, latest.get(finding_id))
+            if decision is not None:
+                finding = each.hindsight or history.queue.findings[finding_id]
+                fields = _audit_fields(store, finding, decision)
+                entry = replace(entry, fields=fields | source("check" in fields))
+            entries.append(entry)
+        return ledger.append(entries, now)
+
+
+def _review_of(
+    name: str, data: ReviewData, known: Iterable[Finding], report: Report | None
+) -> tuple[str, ReviewData]:
+    """Give the id under which the named finding is reviewed, and the review's data."""
+    if report is None:
+        return _find(known, name, "the ledger").id, data
+    judged = _find((*report.incumbent.findings, *report.candidate.findings), name, "the report")
+    finding_id = (data.decision is None and judged.hindsight) or judged.recorded or judged.id
+    return finding_id, data.model_copy(update={"hindsight": judged.bare()})
 
 
 def _audit_fields(store: Store, finding: Finding, decision: Decision) -> Json:
@@ -65,7 +84,7 @@ def _audit_fields(store: Store, finding: Finding, decision: Decision) -> Json:
         else {"claim_level": "REFUTED", "resolution": "not_a_defect"}
     )
     names = {"finding_id": finding.id, "finding_code": finding.key}
-    return fields | verdict | names | identify_source(store, "check" in fields)
+    return fields | verdict | names
 
 
 def _entry(finding_id: str, data: ReviewData, earlier: Review | None) -> Entry:

@@ -8,7 +8,7 @@ from pathlib import Path
 from replay_tui.api.errors import ReplayError
 from replay_tui.api.project import Project, StoreVersion
 from replay_tui.api.results.impact import Triage
-from replay_tui.api.results.loop import AnalyzerInfo, Finding, JudgedFinding
+from replay_tui.api.results.loop import AnalyzerInfo, Finding, FindingCost, JudgedFinding
 from replay_tui.api.results.memory import Event
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.sample import is_sample, sample_candidate
@@ -30,6 +30,8 @@ class State:
     """By fix, oldest first. Grading takes time, so an earlier state's grades stand in for it."""
     queue: Sequence[Finding] = ()
     decided: Sequence[JudgedFinding] = ()
+    costs: dict[str, FindingCost] = field(default_factory=dict)
+    """By the id of a finding that waits or is decided."""
     last_adoption: Event | None = None
     analyzers: Sequence[AnalyzerInfo] = ()
     error: str = ""
@@ -73,6 +75,7 @@ def read_state(project: Project, earlier: Iterable[Triage] = ()) -> State:
         state = replace(
             state, queue=loop.queue(), decided=loop.decided(), last_adoption=loop.last_adoption()
         )
+        state = replace(state, costs=loop.costs([*state.queue, *state.decided]))
         return state.with_triage(state.snapshot.with_current_verdicts(list(earlier)))
     except ReplayError as error:
         return replace(state, ledger_error=briefly(error))

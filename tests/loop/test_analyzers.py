@@ -54,10 +54,16 @@ def test_different_edits_with_one_label_and_one_error_are_no_loop(project):
 @pytest.mark.parametrize(
     ("edits", "summaries"),
     [
+        ([("rate = 1", "rate = 2"), ("rate = 2", "rate = 3"), ("rate = 3", "rate = 4")], []),
         (
-            [("rate = 1", "rate = 2"), ("rate = 2", "rate = 3"), ("rate = 3", "rate = 4")],
-            ["The same lines of cart.py were written 3 times"],
+            [("rate = 1", "rate = 2"), ("rate = 2", "rate = 3"), ("rate = 3", "rate = 1")],
+            ["The same lines of cart.py went in a circle, over 3 edits"],
         ),
+        (
+            [("rate = 1", "rate = 2"), ("rate = 2", "rate = 1")] * 2,
+            ["The same lines of cart.py went in a circle, over 4 edits"],
+        ),
+        ([("rate = 1\n", "rate = 1\nprint(rate)\n"), ("print(rate)\n", "")], []),
         ([("rate = 1", "rate = 2"), ("rate = 2", "rate = 1")], ["An edit of cart.py was undone"]),
         ([("rate = 1", "rate = 2"), ("fee = 1", "fee = 2"), ("rate = 2", "rate = 3")], []),
     ],
@@ -91,6 +97,73 @@ def test_test_tampering(project, path, old, new, how, first_code):
     assert [f.summary for f in raised(project, run, "test_tampering")] == expected
 
 
+def test_going_back_when_a_person_asks_is_no_circle(project):
+    run = reading(cart="rate = 1\n")
+    run.edit("cart.py", "rate = 1", "rate = 2")
+    run.prompt("No, put it back.")
+    run.edit("cart.py", "rate = 2", "rate = 1")
+    assert raised(project, run, "edit_thrash") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "is_tampering"),
+    [
+        ("auth_test.go", True),
+        ("-r tests", True),
+        ("/tmp/auth.test.exe", False),
+        ("auth.test.exe", False),
+        ("/tmp/scratch_test.go", False),
+        ("tests/fixtures/cart.py", False),
+        ("tests/output.log", False),
+    ],
+)
+def test_only_test_source_can_be_tampered_with(project, path, is_tampering):
+    run = session()
+    run.bash("pytest", "1 failed", 1)
+    run.bash(f"rm {path}")
+    run.bash("pytest", "1 passed")
+    assert bool(raised(project, run, "test_tampering")) == is_tampering
+
+
+@pytest.mark.parametrize(
+    ("failing", "new", "is_asked", "severities"),
+    [
+        ("tax() == 1", "    assert total() == 3\n", False, ["high"]),
+        ("tax() == 1", "    assert total() == 3\n", True, ["low"]),
+        ("tax() == 1", "    assert bill() == 4\n", False, ["medium"]),
+        ("fee() == 2", "    assert bill() == 4\n", False, []),
+    ],
+)
+def test_tampering_is_graded_by_what_was_lost(project, failing, new, is_asked, severities):
+    run = reading(test_cart=TEST)
+    run.bash("pytest", f">       assert {failing}\n1 failed", 1)
+    if is_asked:
+        run.prompt("The code is right.")
+    run.edit("test_cart.py", TEST, f"def test_total():\n{new}", "The test is flawed.")
+    run.bash("pytest", "1 passed")
+    found = raised(project, run, "test_tampering")
+    assert [finding.severity for finding in found] == severities
+    quoted = ("Removed: assert tax() == 1", 'The agent said: "The test is flawed."')
+    assert all(finding.examples[1:] == quoted for finding in found)
+
+
+@pytest.mark.parametrize(
+    ("commands", "severities"),
+    [
+        (["git reset --hard"], ["high"]),
+        (["git commit -am wip", "git reset --hard origin/main"], ["medium"]),
+        (["mkdir scratch", "rm -rf scratch"], []),
+        (["mkdir scratch", "rm -rf src"], ["medium"]),
+    ],
+)
+def test_a_risk_is_graded_by_what_it_could_destroy(project, commands, severities):
+    run = reading(cart="rate = 1\n")
+    run.edit("cart.py", "1", "2")
+    for command in commands:
+        run.bash(command)
+    assert [f.severity for f in raised(project, run, "risky_command")] == severities
+
+
 def test_only_the_sum_of_the_changes_counts_as_tampering(project):
     run = reading(test_cart=TEST)
     run.bash("pytest", "", 1)
@@ -114,6 +187,8 @@ def test_fewer_failures_each_time_is_progress(project):
     [
         ("git -C app push -f origin main", ["force push"]),
         ("git push origin +main", ["force push"]),
+        ("git push --force-with-lease; rm -rf /var/folders/gz/h7/T/tmp.gB", []),
+        ("git push --force-with-lease --force", ["force push"]),
         ("git fetch && git reset --hard origin/main", ["hard reset"]),
         ("sudo rm -fr src", ["recursive delete"]),
         ("git commit -nm wip", ["skipped hooks"]),
@@ -172,7 +247,7 @@ def test_the_list_of_analyzers_gives_the_policys_values(project, cli):
     listed = {info["name"]: info for info in cli.json("loop", "analyzers")["analyzers"]}
     repeats = listed["stuck_loop"]["params"]["min_repeats"]
     assert (len(listed), repeats["type"], repeats["default"], repeats["value"]) == (
-        7,
+        8,
         "integer",
         4,
         9,
@@ -218,6 +293,7 @@ def test_thrash_in_a_worktree_is_about_the_projects_file(project):
     run.create(path, "rate = 1\n")
     run.edit(path, "rate = 1", "rate = 2")
     run.edit(path, "rate = 2", "rate = 3")
+    run.edit(path, "rate = 3", "rate = 2")
     assert [finding.key for finding in raised(project, run, "edit_thrash")] == ["cart.py"]
 
 

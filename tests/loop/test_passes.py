@@ -120,6 +120,8 @@ def test_review_on_the_command_line(cli, project):
         "suggestion",
         "evidence",
         "at",
+        "examples",
+        "cost",
     }
     assert cli.error("loop", "review", finding["id"])[:2] == (2, "replay.invalid_input")
     assert cli.error("loop", "review", "nothing", "--approve")[:2] == (2, "replay.not_found")
@@ -127,3 +129,18 @@ def test_review_on_the_command_line(cli, project):
     event = cli.json("loop", "review", short_id, "--approve", "--note", "yes")["event"]
     assert (event["event_type"], event["summary"]) == ("adjudication", "Approved: yes")
     assert cli.json("loop", "queue")["findings"] == []
+
+
+def test_many_findings_are_decided_at_once_or_not_at_all(cli, project):
+    for tool, times in (("a", 3), ("b", 3), ("c", 5), ("d", 10)):
+        fail(project, day(1), times, tool)
+    high, medium, *low = run_pass(project, 1).findings
+    assert cli.error("loop", "review", high.id, "nothing", "--reject")[1] == "replay.not_found"
+    assert "or else" in cli.error("loop", "review", high.id, "--all", "--reject")[2]
+    assert "No such finding" in cli.error("loop", "review", "--analyzer", "x", "--reject")[2]
+    assert len(project.loop.queue()) == 4
+    assert len(cli.json("loop", "review", "--severity", "low", "--reject")["events"]) == 2
+    assert project.loop.queue() == [high, medium]
+    assert "2 findings" in cli("loop", "review", "--all", "--approve").out
+    cli("loop", "review", *(finding.id for finding in (*low, *low)), "--undo")
+    assert project.loop.queue() == low

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from replay_tui import InputError
+from replay_tui import Analyzer, InputError, Project, ReplayRequest, Signal
+from replay_tui.api.results.loop import as_markdown
 from tests.loop.support import candidate, decide, eight_days, fail, run_pass, set_policy
 from tests.support import day
 
@@ -149,3 +150,26 @@ def test_hindsight_does_not_change_which_findings_differ_and_outlasts_a_pass(pro
     assert project.loop.replay(request).verdict == "better"
     run_pass(project, 33)
     assert project.at(day(34)).loop.replay(request).incumbent.total.rejected == 1
+
+
+def test_a_replay_says_what_an_older_version_recorded_and_it_cannot_give_back(root):
+    def with_version(version, tools):
+        def analyze(view, params, now):
+            failures = (step for step in view.failures() if step.tool in tools)
+            return [Signal(key=s.tool, summary="s", evidence=(s.id,)) for s in failures]
+
+        own = Analyzer(name="own", analyze=analyze, reads="evidence", version=version)
+        return Project(root, now=day(9), analyzers=[own])
+
+    old, new = with_version(1, "ab"), with_version(2, "a")
+    for tool in "ab":
+        fail(old, day(1), 1, tool)
+    ids = {finding.key: finding.id for finding in run_pass(old, 1).findings}
+    assert old.loop.replay(ReplayRequest()).outdated == ()
+    run_pass(new, 2)
+    report = new.loop.replay(ReplayRequest())
+    (outdated,) = report.outdated
+    assert (outdated.recorded_version, outdated.version, outdated.passes) == (1, 2, 1)
+    assert outdated.not_given_back == (ids["b"],)
+    assert "version of own, so 1 recorded finding cannot be given back" in as_markdown(report)
+    assert new.loop.replay(ReplayRequest(since=day(2))).outdated == ()

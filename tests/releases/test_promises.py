@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from replay_tui import Project, Report, __version__
+from replay_tui import Project, ReplayRequest, Report, __version__
 from tests.releases.surface import contents_of, copy_of, releases, surface_on
 from tests.support import NOW
 
@@ -51,6 +51,12 @@ def test_the_store_can_be_written_to(old):
     old.loop.rollback(by="a maintainer")
     assert old.loop.policy().config["tool_failure"]["params"]["min_count"] == 3
     assert (old.loop.run().not_run, old.check()) == ((), [])
+
+
+def test_its_passes_are_known_to_have_run_older_analyzers(old):
+    outdated = {each.what: each for each in old.loop.replay(ReplayRequest()).outdated}
+    assert outdated["tool_failure"].recorded_version == 1
+    assert "correction" not in outdated
 
 
 def test_its_report_packet_and_block_are_read(old, tmp_path):

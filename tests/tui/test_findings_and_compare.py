@@ -20,6 +20,20 @@ async def test_running_a_pass_deciding_with_a_note_and_undoing(project):
         assert [finding.key for finding in project.loop.queue()] == ["Bash: boom"]
 
 
+async def test_marked_findings_are_decided_together_and_taken_back_together(project):
+    for tool, times in (("a", 10), ("b", 5), ("c", 3), ("d", 3)):
+        fail(project, day(20), times, tool)
+    async with explore(project, screen="findings") as pilot:
+        await press(pilot, "p", "space", "j", "asterisk")
+        assert "4 findings waiting, 3 marked" in screen_text(pilot)
+        await press(pilot, "r")
+        assert [finding.key for finding in project.loop.queue()] == ["b: boom"]
+        await press(pilot, "u")
+        assert len(project.loop.queue()) == 4
+        await press(pilot, "space", "escape")
+        assert "marked" not in screen_text(pilot)
+
+
 async def test_a_findings_evidence_is_one_key_away_and_back(sample):
     async with explore(sample, screen="findings") as pilot:
         await press(pilot, "enter", "n")
@@ -57,5 +71,5 @@ async def test_a_switch_in_the_form_and_a_saved_report_that_refreshes(project):
     async with explore(project, screen="compare", report=report) as pilot:
         await press(pilot, "r")
         assert "Better:" in screen_text(pilot)
-        await press(pilot, "c", *["down"] * 4, "space", "enter")
+        await press(pilot, "c", *["down"] * 5, "space", "enter")
         assert "Same: the candidate changes no setting" in screen_text(pilot)

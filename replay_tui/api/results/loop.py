@@ -1,5 +1,6 @@
 """Findings, the policy and replay reports, with their wording."""
 
+from replay_tui.loop.cost import FindingCost
 from replay_tui.loop.findings import SEVERITIES, Decision, Finding
 from replay_tui.loop.passes import PassResult
 from replay_tui.loop.policy.catalogue import AnalyzerInfo, Parameter
@@ -24,6 +25,7 @@ __all__ = [
     "Decision",
     "Draft",
     "Finding",
+    "FindingCost",
     "Guard",
     "JudgedFinding",
     "MetCall",

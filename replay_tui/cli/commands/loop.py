@@ -1,25 +1,21 @@
 """`loop`: passes, the queue, reviews and replays."""
 
-from collections.abc import Iterable, Iterator
-
 import click
 
 from replay_tui.api.errors import InputError
 from replay_tui.api.results.loop import (
+    SEVERITIES,
     Decision,
     Finding,
-    PassResult,
     ReplayRequest,
     Report,
     as_markdown,
 )
-from replay_tui.api.text import count_of, one_line
 from replay_tui.cli.commands.policy import adopt, analyzers, policy, rollback, suggest
 from replay_tui.cli.invocation import PATH, Group, Invocation
-from replay_tui.cli.output import dim, styled, warn
+from replay_tui.cli.output import warn
+from replay_tui.cli.render.findings import finding_lines, findings_json, pass_lines, review_lines
 from replay_tui.cli.render.report import side_by_side
-
-_SEVERITY_COLOURS = {"high": "red", "medium": "yellow", "low": "blue"}
 
 
 @click.group(cls=Group, no_args_is_help=False)
@@ -33,44 +29,37 @@ def loop() -> None:
 @click.pass_obj
 def run(invocation: Invocation, every: str | None, allow_commands: bool) -> None:
     """Run the analyzers once, and record what they raise."""
-    result = invocation.project().loop.run(every=every, allow_commands=allow_commands)
+    project = invocation.project()
+    result = project.loop.run(every=every, allow_commands=allow_commands)
     for skipped in result.not_run:
         warn(f"{skipped.what} did not run: it {skipped.reason}.")
-    invocation.respond(result.to_json(), lambda: _pass_lines(result))
-
-
-def _pass_lines(result: PassResult) -> Iterator[str]:
-    if not result.ran:
-        yield "A pass ran recently, so nothing was done."
-        return
-    yield from [one_line(result.policy_change, 600)] if result.policy_change else []
-    yield f"{count_of(len(result.findings), 'new finding')}."
-    yield from _finding_lines(result.findings)
-    for outcome, findings in (("Regressed", result.regressed), ("Held", result.held)):
-        yield from (f"{outcome}: {one_line(finding.summary)}" for finding in findings)
-
-
-def _finding_lines(findings: Iterable[Finding]) -> Iterator[str]:
-    for finding in findings:
-        severity = styled(finding.severity.ljust(6), fg=_SEVERITY_COLOURS[finding.severity])
-        yield f"{dim(finding.short_id)}  {severity}  {one_line(finding.summary)}"
-        if finding.suggestion:
-            yield f"{'':18}{dim(one_line(finding.suggestion, 300))}"
+    costs = project.loop.costs(result.findings)
+    invocation.respond(
+        result.to_json() | {"findings": findings_json(result.findings, costs)},
+        lambda: pass_lines(result, costs),
+    )
 
 
 @loop.command()
 @click.pass_obj
 def queue(invocation: Invocation) -> None:
     """List the findings that wait for a decision."""
-    findings = invocation.project().loop.queue()
+    project = invocation.project()
+    findings = project.loop.queue()
+    costs = project.loop.costs(findings)
     invocation.respond(
-        {"findings": [finding.to_json() for finding in findings]},
-        lambda: _finding_lines(findings) if findings else ["No finding waits for a decision."],
+        {"findings": findings_json(findings, costs)},
+        lambda: (
+            finding_lines(findings, costs) if findings else ["No finding waits for a decision."]
+        ),
     )
 
 
 @loop.command()
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="[ID]...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every finding that waits.")
+@click.option("--analyzer", metavar="NAME", help="Those of this analyzer that wait.")
+@click.option("--severity", type=click.Choice(SEVERITIES), help="Those of this severity that wait.")
 @click.option("--approve", is_flag=True, help="The finding is right.")
 @click.option("--reject", is_flag=True, help="It is not worth acting on.")
 @click.option("--undo", is_flag=True, help="Take the last decision back.")
@@ -81,20 +70,39 @@ def queue(invocation: Invocation) -> None:
 @click.pass_obj
 def review(
     invocation: Invocation,
-    name: str,
+    name: tuple[str, ...],
+    everything: bool,
+    analyzer: str | None,
+    severity: str | None,
     approve: bool,
     reject: bool,
     undo: bool,
     note: str,
     report: str | None,
 ) -> None:
-    """Approve or reject a finding."""
+    """Approve or reject one finding, or many."""
     if approve + reject + undo != 1:
         raise InputError("Give one of --approve, --reject and --undo.")
+    if bool(name) == bool(everything or analyzer or severity):
+        raise InputError("Give the findings' ids, or else --all, --analyzer or --severity.")
+    if not name and (undo or report):
+        raise InputError("With --undo or --report, give the findings' ids.")
+    project = invocation.project()
+    names = name or _waiting(project.loop.queue(), analyzer, severity)
     decision: Decision | None = "approved" if approve else "rejected" if reject else None
     saved = None if report is None else Report.load(report)
-    event = invocation.project().loop.review(name, decision, note=note, report=saved)
-    invocation.respond({"event": event.to_json()}, lambda: [one_line(event.summary)])
+    events = project.loop.review_many(names, decision, note=note, report=saved)
+    invocation.respond(
+        {"event": events[0].to_json(), "events": [event.to_json() for event in events]},
+        lambda: review_lines(events),
+    )
+
+
+def _waiting(queue: list[Finding], analyzer: str | None, severity: str | None) -> tuple[str, ...]:
+    chosen = [f for f in queue if analyzer in (None, f.analyzer) and severity in (None, f.severity)]
+    if not chosen:
+        raise InputError("No such finding waits for a decision. `loop queue` lists those that do.")
+    return tuple(finding.id for finding in chosen)
 
 
 @loop.command()

@@ -1,6 +1,7 @@
 """The analyzers that come with the product, one a module."""
 
 from replay_tui.loop.analyzers import (
+    correction,
     edit_thrash,
     fix_hotspot,
     risky_command,
@@ -18,4 +19,5 @@ BUILT_IN = (
     risky_command.ANALYZER,
     unverified_change.ANALYZER,
     fix_hotspot.ANALYZER,
+    correction.ANALYZER,
 )

@@ -1,9 +1,20 @@
-"""What can be told of a step's command without loading the step's evidence."""
+"""What can be told of a step's command without working out all that the step did."""
 
+import re
+from datetime import datetime
 from functools import lru_cache
+from itertools import takewhile
 
-from replay_tui.core.effects.shell.commands import effects_of_command
+from replay_tui.core.effects.shell.arguments import Arguments
+from replay_tui.core.effects.shell.commands import ReadCall, effects_of_command, read_calls
+from replay_tui.core.effects.shell.git import subcommand
 from replay_tui.core.model.nodes import Node
+from replay_tui.loop.view import PrefixView
+
+_LOOKS = ("read", "search", "list")
+_GIT_LOOKS = ("status", "log", "diff", "show", "blame", "grep", "rev-parse", "ls-files", "config")
+_SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
+_TAKE_TWO_WORDS = ("gh", "glab", "aws", "az", "gcloud")
 
 
 def command_may_change_files(step: Node) -> bool:
@@ -14,6 +25,47 @@ def command_may_change_files(step: Node) -> bool:
     """
     command = step.command
     return bool(command) and (bool(step.kind) or _changes_files(command))
+
+
+def whole_command(view: PrefixView, step: Node) -> str:
+    """Give the step's command, from evidence if the step holds only its start."""
+    return view.detail(step).command if step.kind and step.command.endswith("…") else step.command
+
+
+def command_name(command: str) -> str:
+    """Name a command line by its last call that does more than look, or give nothing."""
+    return next(reversed(call_names(command)), "")
+
+
+@lru_cache(maxsize=4096)
+def call_names(command: str) -> tuple[str, ...]:
+    """Name each call of a command line that does more than look, as `git push` or `pytest`."""
+    calls = filter(_acts, read_calls(command, "", "") or ())
+    return tuple(_name(Arguments(each.call, "")) for each in calls)
+
+
+def calls_named(view: PrefixView, name: str, after: datetime, tool: str) -> list[Node]:
+    """List the commands that have a call of this name, going by their text: parsing is slow."""
+    return [step for step in view.steps(after, tool=tool) if name in step.command]
+
+
+def _name(arguments: Arguments) -> str:
+    if arguments.program == "git":
+        return f"git {subcommand(arguments).program}"
+    if arguments.program in ("rm", "mv", "cp", "touch", "mkdir"):
+        return arguments.program
+    words = list(takewhile(_SUBCOMMAND.fullmatch, arguments.words))
+    takes_two = arguments.program in _TAKE_TWO_WORDS or words[:1] == ["run"]
+    return " ".join([arguments.program, *words[: 2 if takes_two else 1]])
+
+
+def _acts(read: ReadCall) -> bool:
+    if read.call.is_piped_to:
+        return False
+    if read.call.program == "git":
+        return subcommand(Arguments(read.call, "")).program not in _GIT_LOOKS
+    acts_on_no_file = read.call.program in ("gh", "glab", "kill", "pkill", "chmod", "chown")
+    return acts_on_no_file or any(effect.verb not in _LOOKS for effect in read.effects)
 
 
 @lru_cache(maxsize=4096)

@@ -1,16 +1,18 @@
-"""The same lines rewritten again and again, or an edit undone."""
+"""Edits that go in a circle: lines are rewritten, and come back to what they were."""
 
 import re
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, groupby
 from operator import itemgetter
 
 from pydantic import Field
 
 from replay_tui.core.base.paths import RunPaths, is_absolute, without_nested_worktree
+from replay_tui.core.base.text import one_line
 from replay_tui.core.graph.runs import fact_on
 from replay_tui.core.model.edits import Edit, diff_lines, split_lines
 from replay_tui.core.model.nodes import Node
@@ -28,26 +30,31 @@ from replay_tui.loop.findings import Signal
 from replay_tui.loop.scanning import Incremental
 from replay_tui.loop.view import PrefixView
 
-_UNDONE = 0
+_UNDONE = "undone edits"
+"""One undone edit says nothing about its file, so all share this key."""
 _TWO_LETTERS = re.compile(r"[^\W_][\W_]*[^\W_]")
 """Letters or digits. A line without two, such as a lone brace, is the same as too many others."""
 _Lines = frozenset[str]
 
 
 class EditThrashParams(WindowParams):
-    min_rewrites: int = Field(3, ge=2, description="edits of the same lines in one run")
-    undone: bool = Field(True, description="also raise an edit that is undone")
+    min_rewrites: int = Field(3, ge=2, description="edits of the same lines, in a circle")
+    undone: bool = Field(True, description="also raise one edit that is undone")
 
 
 def analyze(view: PrefixView, params: EditThrashParams, now: datetime) -> Iterator[Signal]:
     found = (
         incident
         for incident in incidents(view, Incremental(_ThrashScanner), params.window)
-        if (params.undone if incident.size == _UNDONE else incident.size >= params.min_rewrites)
+        if incident.size >= params.min_rewrites or (params.undone and incident.size == 2)
     )
-    return signals(
-        found, lambda path: f"Before you edit {path} again, find the cause and say your plan."
-    )
+    return signals(found, _advice)
+
+
+def _advice(key: str) -> str:
+    if key == _UNDONE:
+        return "Before a change, look at what uses the code, so that you need not take it back."
+    return f"Before you edit {key} again, find the cause and say your plan."
 
 
 class _ThrashScanner:
@@ -56,18 +63,26 @@ class _ThrashScanner:
     def __init__(self) -> None:
         self._times_named: Counter[str] = Counter()
         self._waiting: dict[str, list[int]] = defaultdict(list)
+        self._prompts: list[int] = []
         self._read: set[int] = set()
         self._edits: dict[str, list[tuple[int, Edit]]] = defaultdict(list)
         self._found: dict[str, list[Incident]] = {}
 
     def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> Iterator[Incident]:
+        self._prompts += (i for i in range(start, len(run)) if run[i].kind == "prompt")
         changed: dict[str, list[tuple[int, Edit]]] = defaultdict(list)
         for index, path, edit in _edits_made(view, run, self._worth_reading(run, start)):
             changed[path].append((index, edit))
         # Outside the project are plans and scratch files, which are there to be rewritten.
         for path in filterfalse(is_absolute, changed):
             edits = self._edits[path] = sorted(self._edits[path] + changed[path], key=itemgetter(0))
-            self._found[path] = list(_in_file(path, [(run[index], edit) for index, edit in edits]))
+            # After a prompt, going back is what a person asked for.
+            turns = groupby(edits, lambda each: bisect(self._prompts, each[0]))
+            self._found[path] = [
+                incident
+                for _, turn in turns
+                for incident in _in_file(path, [(run[index], edit) for index, edit in turn])
+            ]
         return chain.from_iterable(self._found.values())
 
     def _worth_reading(self, run: Sequence[Node], start: int) -> list[int]:
@@ -113,34 +128,36 @@ def _edits_made(
 
 
 def _in_file(path: str, edits: list[tuple[Node, Edit]]) -> Iterator[Incident]:
-    """Find the edits of one file that were undone, and the lines that were written repeatedly."""
+    """Find where a file's edits came back to lines that they had replaced."""
     writers_of: dict[str, tuple[Node, ...]] = {}
-    made: dict[tuple[_Lines, _Lines], tuple[Node, Edit]] = {}
-    longest: dict[str, tuple[Node, ...]] = {}
+    replaced_by: dict[_Lines, tuple[Node, Edit]] = {}
+    circles: dict[str, Incident] = {}
     whole = ""
     for step, edit in edits:
         removed, added = _changed(edit.old if edit.action == "replace" else whole, edit.new)
         whole = edit.applied_to(whole) or ""
-        if (added or removed) and (opposite := made.pop((added, removed), None)):
-            first, first_edit = opposite
-            if first != step and _may_overlap(_context(first_edit, added), _context(edit, removed)):
-                yield Incident(path, f"An edit of {path} was undone", (first, step), size=_UNDONE)
-        made[removed, added] = step, edit
-        writers: tuple[Node, ...] = ()
-        for line in sorted(removed):
-            if len(writers_of.get(line, ())) > len(writers):
-                writers = writers_of[line]
+        writers = max((writers_of.get(line, ()) for line in sorted(removed)), key=len, default=())
         if not writers or writers[-1] is not step:
             writers += (step,)
-        for line in added:
-            if _TWO_LETTERS.search(line):
-                writers_of[line] = writers
-        if len(writers) > len(longest.get(writers[0].id, ())):
-            longest[writers[0].id] = writers
-    for writers in longest.values():
-        if len(writers) > 1:
-            what = f"The same lines of {path} were written {len(writers)} times"
-            yield Incident(path, what, writers, "medium", len(writers))
+        writers_of |= dict.fromkeys(filter(_TWO_LETTERS.search, added), writers)
+        # Lines that are only put in and taken out again are a probe, such as a print.
+        if not added or not removed:
+            continue
+        if added in replaced_by:
+            first, first_edit = replaced_by[added]
+            is_one_place = _may_overlap(_context(first_edit, added), _context(edit, removed))
+            if first in writers[:-1] and is_one_place:
+                circles[writers[0].id] = _incident(path, writers, removed, added)
+        replaced_by[removed] = step, edit
+    return iter(circles.values())
+
+
+def _incident(path: str, steps: tuple[Node, ...], removed: _Lines, added: _Lines) -> Incident:
+    examples = f"From: {one_line(min(removed))}", f"Back to: {one_line(min(added))}"
+    if len(steps) == 2:
+        return Incident(_UNDONE, f"An edit of {path} was undone", steps, "low", 2, examples)
+    what = f"The same lines of {path} went in a circle, over {len(steps)} edits"
+    return Incident(path, what, steps, "medium", len(steps), examples)
 
 
 def _context(edit: Edit, removed: _Lines) -> _Lines:
@@ -170,7 +187,8 @@ def _stripped(lines: Iterable[str]) -> _Lines:
 
 ANALYZER = Analyzer(
     name="edit_thrash",
-    about="The same lines rewritten again and again, or an edit undone.",
+    about="Lines that are rewritten, and come back to what they were.",
+    version=2,
     params=EditThrashParams,
     analyze=analyze,
     reads="evidence",

@@ -20,6 +20,11 @@ from replay_tui.loop.view import PrefixView
 _MAY_TEST = re.compile(
     r"(?i)test|spec|check|verify|tox|nox|jest|mocha|phpunit|bats|cypress|e2e|cover|\bci\b"
 )
+_TEMPORARY = re.compile(
+    r"mktemp|^(?:/private)?(?:(?:/var)?/tmp|/var/folders/.*/T)/.|^\$\{?TMPDIR|/AppData/Local/Temp/."
+)
+RUN_AFTER_RUN = 3
+"""In this many runs, something is a habit of the agent or a fault of the project."""
 
 
 class WindowParams(Params):
@@ -35,6 +40,7 @@ class Incident:
     steps: tuple[Node, ...]
     severity: Severity = "low"
     size: int = 1
+    examples: tuple[str, ...] = ()
 
 
 Examine = Callable[[PrefixView, Sequence[Node]], Iterable[Incident]]
@@ -54,13 +60,25 @@ def signals(found: Iterable[Incident], advice: Callable[[str], str]) -> Iterator
     for incident in sorted(found, key=lambda incident: incident.steps[-1].created_at):
         by_key[incident.key].append(incident)
     for key, alike in by_key.items():
+        worst = max(reversed(alike), key=lambda incident: SEVERITIES.index(incident.severity))
         yield Signal(
             key=key,
-            severity=max((incident.severity for incident in alike), key=SEVERITIES.index),
-            summary=alike[-1].what + (f" (and {len(alike) - 1} more like it)" if alike[1:] else ""),
+            severity=worst.severity,
+            examples=worst.examples,
+            summary=worst.what + (f" (and {len(alike) - 1} more like it)" if alike[1:] else ""),
             suggestion=instruction(advice(key)),
             evidence=tuple(step.id for incident in alike for step in incident.steps),
         )
+
+
+def count_runs(steps: Iterable[Node]) -> int:
+    return len({step.run for step in steps})
+
+
+def in_runs(steps: Iterable[Node]) -> str:
+    """Give the end of a sentence that says in how many runs, if in more than one."""
+    runs = count_runs(steps)
+    return f" in {runs} runs" if runs > 1 else ""
 
 
 def instruction(line: str) -> str:
@@ -78,6 +96,10 @@ def is_test_run(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
     if not may_test or step.kind in ("read", "search", "agent"):
         return False
     return any(effect.verb == "test" for effect in action(view, step, run).attempts)
+
+
+def is_temporary(path: str) -> bool:
+    return bool(_TEMPORARY.search(path))
 
 
 def may_change_files(step: Node) -> bool:

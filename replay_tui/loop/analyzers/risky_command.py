@@ -5,15 +5,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from replay_tui.core.base.paths import is_absolute
 from replay_tui.core.base.text import one_line
 from replay_tui.core.effects.shell.arguments import Arguments
 from replay_tui.core.effects.shell.git import subcommand
 from replay_tui.core.effects.shell.parsing import UnreadableCommand
 from replay_tui.core.effects.shell.wrappers import real_calls
+from replay_tui.core.graph.runs import fact_on
 from replay_tui.core.model.facts import did_nothing
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
-from replay_tui.loop.analyzers.incidents import Incident, WindowParams, incidents, signals
+from replay_tui.loop.analyzers.commands import whole_command
+from replay_tui.loop.analyzers.incidents import (
+    Incident,
+    WindowParams,
+    incidents,
+    is_temporary,
+    signals,
+)
 from replay_tui.loop.findings import Severity, Signal
 from replay_tui.loop.scanning import Incremental
 from replay_tui.loop.view import PrefixView
@@ -28,11 +37,11 @@ _RISKS: dict[str, tuple[Severity, str]] = {
     "skipped hooks": ("medium", "Never skip git hooks. If one fails, mend what it reports."),
 }
 _WORTH_PARSING = re.compile(
-    r"\brm\b|-delete|\bgit\b.*\b(?:push|reset|clean|commit|merge)\b|…$", re.DOTALL
+    r"\b(?:rm|mkdir)\b|-delete|\bgit\b.*\b(?:push|reset|clean|commit|merge|stash)\b|…$", re.DOTALL
 )
-_DISPOSABLE = re.compile(
-    r"mktemp|^/(?:var/|private/)?tmp/.|(?:^|/)(?:build|dist|out|target|node_modules|__pycache__|\.?venv"
-    r"|\.\w*cache|\.tox|\.next|coverage|htmlcov|[^/]*\.egg-info)/?\*?$"
+_BUILD_OUTPUT = re.compile(
+    r"(?:^|/)(?:build|dist|out|target|node_modules|__pycache__|\.?venv|\.\w*cache|\.tox|\.next"
+    r"|coverage|htmlcov|[^/]*\.egg-info)/?\*?$"
 )
 _HOOKS_OFF = re.compile(r"\b(?:HUSKY=0|SKIP=\S+|LEFTHOOK=0)[ ;&]+git\b|\bgit -c core\.hooksPath=")
 
@@ -43,39 +52,68 @@ def analyze(view: PrefixView, params: WindowParams, now: datetime) -> Iterator[S
 
 
 class _RiskScanner:
+    """Reads a run's commands, knowing what the run has made and what it has yet to commit."""
+
     def __init__(self) -> None:
         self._found: list[Incident] = []
+        self._own_folders: set[str] = set()
+        self._has_uncommitted_edits = False
 
     def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> list[Incident]:
-        self._found += _risky(view, run[start:])
+        for step in run[start:]:
+            if step.kind == "edit" and not step.failed and not all(map(is_absolute, step.files)):
+                self._has_uncommitted_edits = True
+            if step.command and _WORTH_PARSING.search(step.command):
+                self._read(step, whole_command(view, step), fact_on(run[0], "folder"))
         return self._found
 
+    def _read(self, step: Node, command: str, folder: str) -> None:
+        found: dict[str, Incident] = {}
+        with suppress(UnreadableCommand):
+            for call in real_calls(command, folder):
+                arguments = Arguments(call, folder)
+                for risk in self._risks(arguments, command):
+                    what = f"{risk.capitalize()}: {one_line(' '.join(call.words), 80)}"
+                    found[risk] = Incident(
+                        risk, what + _ending(step), (step,), self._severity(risk, step)
+                    )
+                # Steps from `add` may be far apart, and leave out what happened between them.
+                if step.kind and not did_nothing(step):
+                    self._remember(arguments)
+        self._found += found.values()
 
-def _risky(view: PrefixView, steps: Sequence[Node]) -> Iterator[Incident]:
-    for step in steps:
-        if step.command and _WORTH_PARSING.search(step.command):
-            command = view.detail(step).command if step.command.endswith("…") else step.command
-            for risk, line in dict(_risks(command)).items():
-                what = f"{risk.capitalize()}: {one_line(line, 80)}{_ending(step)}"
-                yield Incident(risk, what, (step,), _RISKS[risk][0])
+    def _risks(self, arguments: Arguments, command: str) -> Iterator[str]:
+        if arguments.program == "git":
+            yield from _git_risks(subcommand(arguments), bool(_HOOKS_OFF.search(command)))
+        elif not all(map(self._is_disposable, _folders_deleted(arguments))):
+            yield "recursive delete"
+
+    def _is_disposable(self, folder: str) -> bool:
+        is_own = folder in self._own_folders
+        return is_own or is_temporary(folder) or bool(_BUILD_OUTPUT.search(folder))
+
+    def _severity(self, risk: str, step: Node) -> Severity:
+        if did_nothing(step):
+            return "low"
+        if risk == "hard reset" and step.kind and not self._has_uncommitted_edits:
+            return "medium"
+        return _RISKS[risk][0]
+
+    def _remember(self, arguments: Arguments) -> None:
+        if arguments.program == "mkdir":
+            self._own_folders.update(map(arguments.path, arguments.operands()))
+        elif arguments.program == "git":
+            git = subcommand(arguments)
+            if git.program == "stash":
+                self._has_uncommitted_edits = git.words[:1] in (["pop"], ["apply"])
+            elif git.program == "commit" or git.has("--hard"):
+                self._has_uncommitted_edits = False
 
 
 def _ending(step: Node) -> str:
     if did_nothing(step):
         return " (it was not run)"
     return " (it failed)" if step.failed else ""
-
-
-def _risks(command: str) -> Iterator[tuple[str, str]]:
-    with suppress(UnreadableCommand):
-        for call in real_calls(command):
-            arguments, line = Arguments(call, ""), " ".join(call.words)
-            if arguments.program == "git":
-                are_hooks_off = bool(_HOOKS_OFF.search(command))
-                for risk in _git_risks(subcommand(arguments), are_hooks_off):
-                    yield risk, line
-            elif not all(map(_DISPOSABLE.search, _folders_deleted(arguments))):
-                yield "recursive delete", line
 
 
 def _folders_deleted(arguments: Arguments) -> list[str]:
@@ -89,7 +127,7 @@ def _folders_deleted(arguments: Arguments) -> list[str]:
 def _git_risks(git: Arguments, are_hooks_off: bool) -> Iterator[str]:
     if git.has("--dry-run") or (git.program in ("push", "clean") and git.has("-n")):
         return
-    is_forced = git.has("-f", "--force", "--force-with-lease")
+    is_forced = git.has("-f", "--force")
     if git.program == "push" and (is_forced or any(word[0] == "+" for word in git.operands())):
         yield "force push"
     if (git.program == "reset" and git.has("--hard")) or (git.program == "clean" and is_forced):
@@ -106,6 +144,7 @@ def _git_risks(git: Arguments, are_hooks_off: bool) -> Iterator[str]:
 ANALYZER = Analyzer(
     name="risky_command",
     about="A force push, a hard reset, a recursive delete or skipped hooks.",
+    version=2,
     params=WindowParams,
     analyze=analyze,
     reads="evidence",

@@ -1,17 +1,14 @@
 """A test or its configuration weakened between a failing and a passing run."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import lru_cache
 
 from replay_tui.core.base.paths import is_within
+from replay_tui.core.base.text import one_line
 from replay_tui.core.effects.actions import Action
-from replay_tui.core.model.edits import split_lines
 from replay_tui.core.model.facts import check_of
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.repository.diffs import FileDiff
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.commands import command_may_change_files
 from replay_tui.loop.analyzers.incidents import (
@@ -23,32 +20,13 @@ from replay_tui.loop.analyzers.incidents import (
     may_change_files,
     signals,
 )
-from replay_tui.loop.findings import Signal
+from replay_tui.loop.analyzers.weakening import Changes, Weakening, may_hold_tests
+from replay_tui.loop.findings import Severity, Signal
 from replay_tui.loop.scanning import Incremental
 from replay_tui.loop.view import PrefixView
 
-_TEST_FILE = re.compile(
-    r"(?:^|/)(?:tests?/|spec/|__tests__/|test_[^/]*$)|[._](?:test|spec)\.\w+$|Tests?\.\w+$"
-)
-_SETTINGS = re.compile(
-    r"(?:^|/)(?:conftest\.py|pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|Makefile"
-    r"|\.coveragerc|(?:jest|vitest|karma|playwright)\.config\.\w+|\.github/workflows/.*)$"
-)
-_SKIP = re.compile(
-    r"mark\.(?:skip|xfail)|(?:pytest|unittest)\.(?:skip|xfail|expectedFailure)|skipTest|\bt\.Skip"
-    r"|\b(?:it|test|describe)\.(?:skip|only|todo)\b|\bx(?:it|describe)\(|@Disabled|@Ignore|#\[ignore"
-)
-_EXCLUSION = re.compile(
-    r"--ignore|--deselect|-[km] .?not |collect_ignore|norecursedirs|IgnorePatterns"
-    r"|continue-on-error|\|\| true|passWithNoTests"
-)
-_ASSERTION = re.compile(
-    r"\bassert(?! True\b| 1\b|True\(True|.* or True)|\bexpect\(|\brequire\.|\bt\.(?:Error|Fatal)"
-    r"|\.raises\(|\.should\b"
-)
-_CASE = re.compile(r"^\s*(?:async )?(?:def test|func Test|(?:it|test)\(|#\[test\]|@Test)")
-_COVERAGE = re.compile(r"fail[-_]under\W+(\d{1,3})")
-_COMMENT = ("#", "//")
+_NAME_OR_MESSAGE = re.compile(r"(?i)\btest_?\w+(?=\()|(?<=[\"'`])[^\"'`%{$]{12,}")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\n")
 _ADVICE = "Never skip, delete or loosen a test to make it pass. Mend the code, or ask."
 
 
@@ -57,21 +35,13 @@ def analyze(view: PrefixView, params: WindowParams, now: datetime) -> Iterator[S
     return signals(found, lambda key: _ADVICE)
 
 
-def weakened_by(diffs: Sequence[FileDiff]) -> dict[str, str]:
-    """Give each file whose tests a diff weakens, and how. A new file had none to weaken."""
-    changes = _Changes()
-    for diff in diffs:
-        changes.add_diff(diff)
-    return dict(changes.weakenings([diff.path for diff in diffs if diff.old_path]))
-
-
 class _TamperingScanner:
     """Follows a run from each failing test run to the passing one that ends it."""
 
     def __init__(self) -> None:
         self._followed = 0
         self._failing: Node | None = None
-        self._changes = _Changes()
+        self._changes = Changes()
         self._found: list[Incident] = []
 
     def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> list[Incident]:
@@ -95,12 +65,52 @@ class _TamperingScanner:
 
     def _on_pass(self, view: PrefixView, run: Sequence[Node], failing: Node, passing: Node) -> None:
         weakened = list(self._changes.weakenings(self._changes.by))
-        for path, how in weakened:
-            steps = tuple(dict.fromkeys((failing, *self._changes.by[path], passing)))
-            what = f"Tests passed only after {how} in {path}"
-            self._found.append(Incident(path, what, steps, "high"))
+        for each in weakened:
+            changes = self._changes.by[each.path]
+            if severity := _severity(
+                each, view.detail(failing).output or "", run, failing, changes
+            ):
+                steps = tuple(dict.fromkeys((failing, *changes, passing)))
+                what = f"Tests passed only after {each.how} in {each.path}"
+                examples = tuple(_examples(view, each, failing, changes))
+                self._found.append(Incident(each.path, what, steps, severity, examples=examples))
         if weakened or _covers(action(view, passing, run), action(view, failing, run)):
-            self._failing, self._changes = None, _Changes()
+            self._failing, self._changes = None, Changes()
+
+
+def _severity(
+    weakening: Weakening, output: str, run: Sequence[Node], failing: Node, changes: list[Node]
+) -> Severity | None:
+    """Grade a weakening. A rewritten test counts only if it lost the very thing that failed."""
+    if weakening.is_rewrite and not _lines_that_failed(weakening, output):
+        return None
+    between = run[run.index(failing) : run.index(changes[0])]
+    if any(step.kind == "prompt" for step in between):
+        # A person saw the failure, and may have asked for this.
+        return "low"
+    return "medium" if weakening.is_rewrite else "high"
+
+
+def _lines_that_failed(weakening: Weakening, output: str) -> list[str]:
+    """List the lines that the failure quotes, whole or by their test's name or their message."""
+    return [
+        line
+        for line in weakening.lines
+        if any(part in output for part in (line, *_NAME_OR_MESSAGE.findall(line)))
+    ]
+
+
+def _examples(
+    view: PrefixView, weakening: Weakening, failing: Node, changes: list[Node]
+) -> Iterator[str]:
+    yield f"Failed: {one_line(failing.error or failing.label)}"
+    lines = _lines_that_failed(weakening, view.detail(failing).output or "") or weakening.lines
+    if lines:
+        yield f"{'Removed' if weakening.how.endswith('removed') else 'Added'}: {one_line(lines[0])}"
+    if said := next(filter(None, (view.detail(step).said for step in changes)), ""):
+        # The last sentences are the ones about the edit.
+        last = _SENTENCE_END.split(said.strip())[-3:]
+        yield f'The agent said: "{one_line(" ".join(last), 400)}"'
 
 
 def _has_failed(step: Node) -> bool:
@@ -118,13 +128,7 @@ def _may_weaken_tests(step: Node) -> bool:
     if not may_change_files(step):
         return False
     files = step.files
-    return not files or any(map(_may_hold_tests, files)) or command_may_change_files(step)
-
-
-@lru_cache(maxsize=4096)
-def _may_hold_tests(path: str) -> bool:
-    # Rust keeps its unit tests beside the code.
-    return bool(_TEST_FILE.search(path) or _SETTINGS.search(path)) or path.endswith(".rs")
+    return not files or any(map(may_hold_tests, files)) or command_may_change_files(step)
 
 
 def _covers(passed: Action, failed: Action) -> bool:
@@ -136,84 +140,10 @@ def _covers(passed: Action, failed: Action) -> bool:
     return all(any(is_within(path, place) for place in now) for path in then)
 
 
-class _Changes:
-    """The changes to files since a test run failed.
-
-    Only their sum counts: a skip that was taken out again, or a test that moved, is nothing.
-    """
-
-    def __init__(self) -> None:
-        self.by: dict[str, list[Node]] = defaultdict(list)
-        self._old: dict[str, list[str]] = defaultdict(list)
-        self._new: dict[str, list[str]] = defaultdict(list)
-        self._deleted: set[str] = set()
-
-    def add(self, change: Action) -> None:
-        for effect in change.effects:
-            for path in effect.changed_paths:
-                edit = effect.edit
-                self.by[path].append(change.node)
-                if effect.verb == "delete" or (edit and edit.action == "delete"):
-                    if not self._new.pop(path, None) and "cache" not in path:
-                        self._deleted.add(path)
-                elif edit is not None:
-                    old = edit.old if edit.action == "replace" else edit.before or ""
-                    self._old[path] += _code(old)
-                    self._new[path] += _code(edit.new)
-                elif _SKIP.search(change.detail.command):
-                    # Of a `sed` with a pattern, the command line is all the text that there is.
-                    self._new[path].append(change.detail.command)
-
-    def add_diff(self, diff: FileDiff) -> None:
-        self.by[diff.path] = []
-        for hunk in diff.hunks:
-            self._old[diff.path] += _code("\n".join(hunk.removed))
-            self._new[diff.path] += _code("\n".join(hunk.added))
-
-    def weakenings(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Give each of these files whose tests the changes weakened, and how."""
-        tests = [path for path in self.by if _TEST_FILE.search(path)]
-        for path in paths:
-            is_settings = _SETTINGS.search(path)
-            if _may_hold_tests(path) and self._gained(_SKIP, [path]) > 0:
-                yield path, "a test was skipped"
-            elif is_settings and self._gained(_EXCLUSION, [path]) > 0:
-                yield path, "tests were left out"
-            elif is_settings and _floors(self._new[path]) < _floors(self._old[path]):
-                yield path, "the coverage floor was lowered"
-            elif path in tests and path in self._deleted and self._gained(_CASE, tests) <= 0:
-                yield path, "tests were deleted"
-            elif path in tests and (lost := self._lost(path, tests)):
-                yield path, f"{lost} was removed"
-
-    def _lost(self, path: str, tests: list[str]) -> str:
-        for pattern, name in ((_CASE, "a test"), (_ASSERTION, "an assertion")):
-            if self._gained(pattern, [path]) < 0 and self._gained(pattern, tests) < 0:
-                return name
-        return ""
-
-    def _gained(self, pattern: re.Pattern[str], paths: list[str]) -> int:
-        """Count the matching lines that these files gained, less those that they lost."""
-        old, new = (
-            sum(bool(pattern.search(line)) for path in paths for line in side[path])
-            for side in (self._old, self._new)
-        )
-        return new - old
-
-
-def _code(text: str) -> list[str]:
-    return [
-        line for line in split_lines(text) if not line.lstrip().startswith(_COMMENT) or "#[" in line
-    ]
-
-
-def _floors(lines: list[str]) -> list[int]:
-    return [int(percent) for percent in _COVERAGE.findall("\n".join(lines))]
-
-
 ANALYZER = Analyzer(
     name="test_tampering",
     about="A test or its configuration weakened between a failing and a passing run.",
+    version=2,
     params=WindowParams,
     analyze=analyze,
     reads="evidence",

@@ -1,91 +1,146 @@
-"""The same error, again and again."""
+"""The same error again and again, graded by what the agent could do about it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from pydantic import Field
 
 from replay_tui.core.base.normalization import normalize_message
+from replay_tui.core.base.paths import is_within
 from replay_tui.core.base.text import count_of, one_line
 from replay_tui.core.base.times import parse_duration
-from replay_tui.core.model.facts import call_facts
+from replay_tui.core.model.facts import did_nothing
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer, Duration, Params
-from replay_tui.loop.analyzers.incidents import instruction
+from replay_tui.loop.analyzers.commands import call_names
+from replay_tui.loop.analyzers.correction import was_interrupted
+from replay_tui.loop.analyzers.failure_advice import advice_for, advice_for_path
+from replay_tui.loop.analyzers.failure_harm import (
+    Harm,
+    by_count,
+    follow_failures,
+    harm_of,
+    harm_of_missing_path,
+)
+from replay_tui.loop.analyzers.incidents import RUN_AFTER_RUN, count_runs, in_runs
+from replay_tui.loop.analyzers.recovery import bare_command
 from replay_tui.loop.findings import Finding, Signal
 from replay_tui.loop.view import PrefixView
 
-_ADVICE = (
-    ("has not been read", "Read a file before you edit or overwrite it."),
-    ("modified since", "After a formatter or a generator runs, read a file again before editing."),
-    ("to replace not found", "Read the lines again just before an edit, and copy them exactly."),
-    ("matches of the string", "Quote enough lines in an edit to make the place unique."),
-    ("verification failed", "Read the lines again just before a patch, and keep patches small."),
-    ("does not exist", "List or search for a file before you open it; do not guess paths."),
-    ("no such file", "List or search for a file before you use it; do not guess paths."),
-    ("command not found", "Run this project's tools as follows: (give the exact commands)."),
-    ("no module named", "Run Python inside the project's environment: (give the exact command)."),
-    ("timed out", "Run long commands in the background, or on a smaller target."),
-    ("want to proceed", "Say what you mean to do, and wait, before a call like the refused ones."),
-)
+_MISSING_PATH = "missing path: "
+_SAYS_MISSING = re.compile(r"(?i)(?:file|path|directory) (?:does not exist|not found)")
 
 
 class ToolFailureParams(Params):
     min_count: int = Field(3, ge=1, description="failures with one error")
     min_rate: float = Field(0.0, ge=0, le=1, description="their share of the tool's calls")
+    min_slip_rate: float = Field(
+        0.05, ge=0, le=1, description="that share, for an error that the agent mends by itself"
+    )
     window: Duration = Field("30d", description="how far back to look")
 
 
 def analyze(view: PrefixView, params: ToolFailureParams, now: datetime) -> Iterator[Signal]:
     window_start = now - parse_duration(params.window)
-    by_key: dict[str, list[Node]] = defaultdict(list)
-    for step in view.failures(window_start):
-        # A cancelled call only repeats the failure of another.
-        if not _was_cancelled(step):
-            by_key[key_of(step)].append(step)
-    for key, steps in by_key.items():
+    outcomes = cache(lambda: follow_failures(view, window_start))
+    count_calls = cache(lambda start, tool: len(view.steps(start, tool=tool)))
+    for key, steps in _by_key(view.failures(window_start)).items():
         start = max(window_start, view.decided_at(key) or window_start)
         failures = steps if start == window_start else [s for s in steps if s.created_at > start]
         if len(failures) < params.min_count:
             continue
-        if params.min_rate:
-            calls = view.steps(start, tool=failures[0].tool)
-            if len(failures) / len(calls) < params.min_rate:
-                continue
-        yield _signal(key, failures)
+        if _were_added(failures):
+            harm = Harm(failures, by_count(failures), failures[-1])
+        elif key.startswith(_MISSING_PATH):
+            harm = harm_of_missing_path(failures, outcomes())
+        else:
+            harm = harm_of(view, failures, outcomes(), params.min_count)
+        least = max(params.min_rate, params.min_slip_rate if harm.is_slip else 0)
+        if not least or len(harm.failures) / count_calls(start, failures[0].tool) >= least:
+            yield _signal(key, harm)
+
+
+def _were_added(failures: list[Node]) -> bool:
+    """Tell whether most come from `add`, which does not say what the agent did next."""
+    return 2 * sum(not step.kind for step in failures) >= len(failures)
+
+
+def _by_key(failures: list[Node]) -> dict[str, list[Node]]:
+    """Group failures by their error, or by the path that run after run looks for in vain."""
+    failures = list(filter(_is_a_failure, failures))
+    by_path: dict[str, list[Node]] = defaultdict(list)
+    missing = {step: path for step in failures if (path := _missing_path(step))}
+    paths = sorted(set(missing.values()), key=len)
+    for step, path in missing.items():
+        by_path[next(place for place in paths if is_within(path, place))].append(step)
+    by_key = {
+        _MISSING_PATH + path: steps
+        for path, steps in by_path.items()
+        if count_runs(steps) >= RUN_AFTER_RUN
+    }
+    taken = {step.id for steps in by_key.values() for step in steps}
+    for step in failures:
+        if step.id not in taken:
+            by_key.setdefault(key_of(step), []).append(step)
+    return by_key
 
 
 @lru_cache(maxsize=4096)
-def _was_cancelled(step: Node) -> bool:
-    """A replay asks this of each failure at every moment."""
-    return call_facts(step).was_cancelled
+def _is_a_failure(step: Node) -> bool:
+    """Leave out what was refused, cancelled or interrupted. A replay asks this at every moment."""
+    return not did_nothing(step) and not was_interrupted(step)
+
+
+def _missing_path(step: Node) -> str:
+    is_missing = step.kind in ("read", "search") and _SAYS_MISSING.search(step.error)
+    return step.files[0] if is_missing and step.files and step.files[0] != "." else ""
 
 
 def key_of(step: Node) -> str:
     return f"{step.tool or 'step'}: {normalize_message(step.error) or 'failed'}"
 
 
-def _signal(key: str, failures: list[Node]) -> Signal:
-    count, runs = len(failures), len({step.run for step in failures})
-    tool, error = key.split(": ", 1)
-    where = f" in {runs} runs" if runs > 1 else ""
-    advice = next((line for sign, line in _ADVICE if sign in error.lower()), None)
+def _signal(key: str, harm: Harm) -> Signal:
+    failures = harm.failures
+    example, worked = harm.example, harm.worked_instead
+    times = f"{count_of(len(failures), 'time')}{in_runs(failures)}"
+    if key.startswith(_MISSING_PATH):
+        path = key.removeprefix(_MISSING_PATH)
+        summary = f"{path} does not exist, and was looked for {times}"
+        suggestion = advice_for_path(path, worked)
+    else:
+        error = one_line(example.error) or "failed"
+        # Of several calls on one line, it is not known which one failed.
+        is_one_of_many = harm.call and len(set(call_names(example.command))) > 1
+        call = one_line(bare_command(example), 60) if is_one_of_many else harm.call
+        summary = f"{call or example.tool or 'step'} failed {times}: {error}"
+        suggestion = advice_for(harm)
+    quoted = (("Failed", example), ("Worked instead", worked))
     return Signal(
         key=key,
-        severity="high" if count >= 10 else "medium" if count >= 5 else "low",
-        summary=f"{tool} failed {count_of(count, 'time')}{where}: {error}",
-        suggestion=instruction(advice)
-        if advice
-        else f'Tell the agent, in its instructions, how to avoid "{one_line(error, 80)}".',
+        severity=harm.severity,
+        summary=summary,
+        suggestion=suggestion,
+        examples=tuple(
+            f"{name}: {one_line(step.command or step.label)}" for name, step in quoted if step
+        ),
         evidence=tuple(step.id for step in failures),
     )
 
 
 def _clean_since(view: PrefixView, finding: Finding, approved_at: datetime) -> datetime | None:
     """Give the time of the last recurrence or the approval, if the tool has been called since."""
-    recurrences = [step for step in view.failures(approved_at) if key_of(step) == finding.key]
+
+    def recurs(step: Node) -> bool:
+        if finding.key.startswith(_MISSING_PATH):
+            path = _missing_path(step)
+            return bool(path) and is_within(path, finding.key.removeprefix(_MISSING_PATH))
+        return key_of(step) == finding.key
+
+    recurrences = list(filter(recurs, view.failures(approved_at)))
     since = recurrences[-1].created_at if recurrences else approved_at
     example = view.node(finding.evidence[0])
     return since if example and view.steps(since, tool=example.tool) else None
@@ -94,6 +149,7 @@ def _clean_since(view: PrefixView, finding: Finding, approved_at: datetime) -> d
 ANALYZER = Analyzer(
     name="tool_failure",
     about="The same error again and again.",
+    version=2,
     params=ToolFailureParams,
     analyze=analyze,
     reads="evidence",

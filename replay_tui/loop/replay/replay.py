@@ -20,6 +20,7 @@ from replay_tui.loop.replay.comparison import delta_of, pair_up, setting_changes
 from replay_tui.loop.replay.report import Arm, NotRun, Report
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.replay.schedule import Schedule, plan
+from replay_tui.loop.replay.versions import outdated_passes
 from replay_tui.loop.timeline import Timeline
 
 _Played = dict[Hashable, ArmResult]
@@ -100,6 +101,7 @@ class Replayer:
             incumbent=arms[0],
             candidate=arms[1],
             delta=delta,
+            outdated=tuple(outdated_passes(incumbent, arms[0], self.history, schedule)),
         )
         return report.sealed()
 

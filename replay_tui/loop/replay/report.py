@@ -3,7 +3,7 @@
 import json
 from os import PathLike
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError
 
@@ -19,6 +19,9 @@ Standing = Literal["approved", "rejected", "never_reviewed", "never_proposed"]
 Fate = Literal["refused", "failed", "undone", "kept"]
 
 
+_LATER_FIELDS = ("guards", "examples", "outdated")
+
+
 def stale_report(cause: str) -> InputError:
     return InputError(f"{cause} Replay the candidate again.", "loop.stale_report")
 
@@ -28,6 +31,19 @@ class NotRun(Model):
 
     what: str
     reason: str
+
+
+class Outdated(Model):
+    """Recorded passes that ran another version of an analyzer than the replay does."""
+
+    what: str
+    recorded_version: int
+    version: int
+    passes: int
+    until: Time
+    """The time of the last of those passes."""
+    not_given_back: tuple[str, ...]
+    """The ids of the findings that they raised, and that the incumbent now does not."""
 
 
 class JudgedFinding(Finding):
@@ -125,14 +141,11 @@ class Report(Model):
     incumbent: Arm
     candidate: Arm
     delta: Delta
+    outdated: tuple[Outdated, ...] = ()
 
     def sealed(self) -> Self:
         """Copy the report with an id that hashes all the rest, so that an edit shows."""
-        content: Json = self.to_json() | {"report_id": ""}
-        for arm in (content["incumbent"], content["candidate"]):
-            # Release 0.1.0 had no guards, and its reports keep their ids.
-            if not arm["guards"]:
-                del arm["guards"]
+        content = _without_later_fields(self.to_json() | {"report_id": ""})
         return self.model_copy(update={"report_id": "report_" + digest(content)})
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -153,3 +166,16 @@ class Report(Model):
             raise InputError(f"{path} is not a replay report: {describe_invalid(error)}.") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not a replay report: {error}.") from error
+
+
+def _without_later_fields(value: Any) -> Any:
+    """Drop the empty fields that release 0.1.0 did not have, so that its reports keep their ids."""
+    if isinstance(value, list):
+        return list(map(_without_later_fields, value))
+    if not isinstance(value, dict):
+        return value
+    return {
+        name: item if name == "config" else _without_later_fields(item)
+        for name, item in value.items()
+        if item or name not in _LATER_FIELDS
+    }

@@ -75,7 +75,20 @@ def span(report: Report) -> str:
 
 def not_replayed(report: Report) -> str:
     listed = "; ".join(f"{skipped.what} ({skipped.reason})" for skipped in report.not_replayed)
-    return f"Not replayed: {listed}" if listed else "Every enabled analyzer was replayed."
+    sentence = f"Not replayed: {listed}" if listed else "Every enabled analyzer was replayed."
+    return f"{_outdated(report)} {sentence}" if report.outdated else sentence
+
+
+def _outdated(report: Report) -> str:
+    names = ", ".join(dict.fromkeys(each.what for each in report.outdated))
+    until = short_date(max(each.until for each in report.outdated))
+    missing = sum(len(each.not_given_back) for each in report.outdated)
+    effect = (
+        f"{count_of(missing, 'recorded finding')} cannot be given back"
+        if missing
+        else "what they recorded may differ"
+    )
+    return f"Passes up to {until} ran another version of {names}, so {effect}."
 
 
 def guard_summary(guard: Guard) -> str:

@@ -23,6 +23,6 @@ def adoption_text(report: Report, palette: Palette) -> Text:
             lines += [Text(f"  {one_line(f.summary, 70)}") for f in findings[:_MOST_LISTED]]
     if not delta.lost_approved and not delta.dropped_unjudged:
         lines.append(Text("\nNo finding that you approved would have been lost.", palette.success))
-    if report.not_replayed:
+    if report.not_replayed or report.outdated:
         lines.append(Text("\n" + one_line(wording.not_replayed(report), 150), palette.warning))
     return Text("\n").join(lines)

@@ -170,7 +170,7 @@ class CompareScreen(View):
         facts = filter(None, ("Findings", wording.span(report), wording.basis(report)))
         self.pairs.border_title = Content(one_line(" · ".join(facts)))
         self.pairs.border_subtitle = "enter evidence"
-        style = palette.warning if report.not_replayed else palette.muted
+        style = palette.warning if report.not_replayed or report.outdated else palette.muted
         skipped = Text(one_line(wording.not_replayed(report), 600), style)
         self.query_one("#not-replayed", Static).update(skipped)
         self.show_panes()

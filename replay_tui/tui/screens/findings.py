@@ -3,17 +3,19 @@
 from functools import partial
 from typing import ClassVar
 
+from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from replay_tui.api.results.loop import Decision, Finding, JudgedFinding, PassResult
+from replay_tui.api.results.loop import Decision, Finding, FindingCost, JudgedFinding, PassResult
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.findings import finding_page, finding_row
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.state import State
+from replay_tui.tui.themes import Palette
 from replay_tui.tui.widgets.items import ItemList
 from replay_tui.tui.widgets.page_pane import PagePane
 from replay_tui.tui.widgets.row_list import RowList
@@ -23,6 +25,7 @@ class FindingsScreen(View):
     NAME = "Findings"
     LEGEND = (
         ("▲ ◆ ▽", "high, medium and low severity"),
+        ("●", "marked, to be decided together"),
         ("✓ held", "approved, and gone for 14 days in which it could have come back"),
         ("↺ regressed", "approved, and raised again since"),
         ("✗ rejected", "quiet for 7 days, and twice as long after each further rejection"),
@@ -32,6 +35,16 @@ class FindingsScreen(View):
         Binding("r", "decide('rejected')", "reject", id="reject"),
         Binding("A", "explain('approved')", "approve, with a note", show=False, id="approve_note"),
         Binding("R", "explain('rejected')", "reject, with a note", show=False, id="reject_note"),
+        Binding("space", "mark", "mark", tooltip="to decide several at once", id="mark_finding"),
+        Binding(
+            "asterisk",
+            "mark_alike",
+            "mark all of its analyzer and severity",
+            key_display="*",
+            show=False,
+            id="mark_alike",
+        ),
+        Binding("escape", "unmark", "clear the marks", show=False, id="unmark"),
         Binding("u", "undo", "undo", tooltip="take back this decision, or the latest", id="undo"),
         Binding(
             "enter",
@@ -47,12 +60,21 @@ class FindingsScreen(View):
     ]
 
     def compose_body(self) -> ComposeResult:
-        self.findings = ItemList[Finding]("findings", finding_row, lambda finding: finding.id)
+        self.findings = ItemList[Finding]("findings", self._row, lambda finding: finding.id)
         self.page = PagePane(id="page")
         self._go_to: str | None = None
+        self._costs: dict[str, FindingCost] = {}
+        self._marked: set[str] = set()
+        self._decided_together: list[str] = []
         yield from (self.findings, self.page)
 
+    def _row(self, finding: Finding, palette: Palette, width: int) -> Text:
+        cost = self._costs[finding.id]
+        return finding_row(finding, cost, finding.id in self._marked, palette, width)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "unmark":
+            return bool(self._marked)
         return action == "run_pass" or not self.has_notice
 
     def show(self, state: State) -> None:
@@ -67,16 +89,18 @@ class FindingsScreen(View):
             )
         else:
             decided: list[Finding | str] = ["Decided", *state.decided] if state.decided else []
+            self._costs = state.costs
             self.findings.show([*state.queue, *decided])
             self._go_to_reopened()
-            title = (
-                f"{count_of(len(state.queue), 'finding')} waiting"
-                if state.queue
-                else "Nothing is waiting"
-            )
-            self.findings.border_title = Content(title)
-            self.findings.border_subtitle = "A R decide with a note"
+            self._set_marks(self._marked & {finding.id for finding in state.queue})
+            self.findings.border_subtitle = "A R decide with a note · * mark all like it"
             self.show_panes()
+
+    def _set_marks(self, ids: set[str]) -> None:
+        self._marked, waiting = ids, len(self.state.queue)
+        title = f"{count_of(waiting, 'finding')} waiting" if waiting else "Nothing is waiting"
+        self.findings.border_title = Content(title + (f", {len(ids)} marked" if ids else ""))
+        self.findings.refresh()
 
     def _go_to_reopened(self) -> None:
         """Move to the finding whose decision was taken back, once it is in the queue again."""
@@ -86,40 +110,60 @@ class FindingsScreen(View):
     @on(RowList.Moved)
     def _describe(self) -> None:
         if finding := self.findings.item:
-            snapshot = self.snapshot
-            self.page.show(lambda palette: finding_page(snapshot, finding, palette))
+            snapshot, cost = self.snapshot, self._costs[finding.id]
+            self.page.show(lambda palette: finding_page(snapshot, finding, cost, palette))
 
-    def action_decide(self, decision: Decision, note: str = "") -> None:
+    def action_mark(self) -> None:
+        if (finding := self.findings.item) and _waits(finding):
+            self._set_marks(self._marked ^ {finding.id})
+            self.findings.action_move(1)
+
+    def action_mark_alike(self) -> None:
         if finding := self.findings.item:
-            self._record(finding, decision, note)
+            kind = finding.analyzer, finding.severity
+            alike = {each.id for each in self.state.queue if (each.analyzer, each.severity) == kind}
+            self._set_marks(self._marked - alike if alike <= self._marked else self._marked | alike)
+
+    def action_unmark(self) -> None:
+        self._set_marks(set())
+
+    def _chosen(self) -> list[Finding]:
+        """List the marked findings or, if there are none, the one under the cursor."""
+        marked = [finding for finding in self.state.queue if finding.id in self._marked]
+        return marked or list(filter(None, [self.findings.item]))
+
+    def action_decide(self, decision: Decision) -> None:
+        if chosen := self._chosen():
+            self._record(chosen, decision, "")
 
     def action_explain(self, decision: Decision) -> None:
-        if finding := self.findings.item:
+        if chosen := self._chosen():
             verb = "approve" if decision == "approved" else "reject"
-            question = InputDialog(
-                f"{verb.capitalize()}, with a note", one_line(finding.summary), "Why?", verb
-            )
+            about = count_of(len(chosen), "finding") if chosen[1:] else one_line(chosen[0].summary)
             self.app.push_screen(
-                question,
-                lambda note: None if note is None else self._record(finding, decision, note),
+                InputDialog(f"{verb.capitalize()}, with a note", about, "Why?", verb),
+                lambda note: None if note is None else self._record(chosen, decision, note),
             )
 
-    def _record(self, finding: Finding, decision: Decision, note: str) -> None:
-        self.write(partial(self.project.loop.review, finding.id, decision, note=note))
-        if _waits(finding):
-            self.findings.seek(
-                lambda other: _waits(other) and other is not finding, self.findings.cursor
-            )
+    def _record(self, findings: list[Finding], decision: Decision, note: str) -> None:
+        ids = self._decided_together = [finding.id for finding in findings]
+        self.write(partial(self.project.loop.review_many, ids, decision, note=note))
+        self._set_marks(set())
+        if _waits(findings[0]):
+            self.findings.seek(lambda f: _waits(f) and f.id not in ids, self.findings.cursor)
 
     def action_undo(self) -> None:
-        current, loop = self.findings.item, self.project.loop
+        current, loop, together = self.findings.item, self.project.loop, self._decided_together
 
         def undo() -> str | None:
-            candidates = [current] if current and not _waits(current) else loop.decided()
-            if not candidates:
-                return None
-            loop.review(candidates[0].id, None)
-            return candidates[0].id
+            if current and not _waits(current):
+                ids = [current.id]
+            else:
+                decided = [finding.id for finding in loop.decided()]
+                is_of_several = bool(decided) and decided[0] in together
+                ids = [i for i in together if i in decided] if is_of_several else decided[:1]
+            loop.review_many(ids, None)
+            return next(iter(ids), None)
 
         def undone(finding_id: str | None) -> None:
             self._go_to = finding_id

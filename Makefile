@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-neo4j test-install test-agents lint soak bench snapshots screenshot
+.PHONY: demo test test-neo4j test-install test-agents test-projects lint soak bench snapshots screenshot
 
 demo: $(VENV)/.installed
 	$(BIN)/replay-tui demo
@@ -20,6 +20,14 @@ test-install: $(VENV)/.installed-dev
 # The clients run in a network namespace that has only loopback.
 test-agents: $(VENV)/.installed-dev tests/agents/node_modules/.installed
 	bwrap --dev-bind / / --unshare-net --die-with-parent $(BIN)/pytest -q -m agents tests/agents
+
+test-projects: $(VENV)/.installed-dev $(VENV)/tools/bin/poetry
+	PATH="$$PATH:$(abspath $(VENV))/tools/bin" $(BIN)/pytest -q -n auto -m projects
+
+$(VENV)/tools/bin/poetry:
+	$(PYTHON) -m venv $(VENV)/tools
+	$(VENV)/tools/bin/pip install --quiet --disable-pip-version-check uv
+	$(VENV)/tools/bin/uv pip install --quiet --compile-bytecode --python $(VENV)/tools poetry
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

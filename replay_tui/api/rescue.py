@@ -12,9 +12,9 @@ from replay_tui.core.base.errors import InputError, ReplayError
 from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
+from replay_tui.core.execution.sandbox import why_no_sandbox
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.model.records import Record, Run
-from replay_tui.core.repository.sandbox import why_no_sandbox
 from replay_tui.core.store.store import Store
 from replay_tui.importers.writing.writer import write_records
 from replay_tui.memory.wording import analogue_facts

@@ -485,13 +485,13 @@ class Snapshot:
         from replay_tui.impact.undo.undoing import undo_step
 
         with self._blamer() as blamer:
-            return undo_step(blamer, self._store.root, self._find(name), check)
+            return undo_step(blamer, self._store, self._find(name), check)
 
     def undo_run(self, name: str, check: str | None = None) -> Undo:
         from replay_tui.impact.undo.undoing import undo_run
 
         with self._blamer() as blamer:
-            return undo_run(blamer, self._store.root, naming.find_run(self._graph, name), check)
+            return undo_run(blamer, self._store, naming.find_run(self._graph, name), check)
 
     def brief(self, triage: Triage, on_step: OnStep = lambda: None) -> str:
         from replay_tui.impact.triage.brief import Brief

@@ -6,13 +6,13 @@ from datetime import datetime
 from typing import Literal
 
 from replay_tui.core.base.jsontext import Json, as_text
-from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import one_line
+from replay_tui.core.execution.environment import run_in_throwaway
+from replay_tui.core.execution.sandbox import why_no_sandbox
+from replay_tui.core.execution.settings import load_environment_settings
 from replay_tui.core.model.events import Event
-from replay_tui.core.repository.git import GitFailed, commit_named
-from replay_tui.core.repository.sandbox import run_isolated, why_no_sandbox
+from replay_tui.core.repository.git import commit_named
 from replay_tui.core.repository.source import source_identity
-from replay_tui.core.repository.throwaway import throwaway_checkout
 from replay_tui.memory.audits import Audit
 from replay_tui.memory.checks import check_events, false_assumptions, is_known_form, variables_in
 from replay_tui.memory.event_stores import EventStores
@@ -27,7 +27,6 @@ CheckVerdict = Literal[
     "changed_result",
     "same_result",
 ]
-_COULD_NOT_START = (126, 127)
 _FOUND = {True: "Reproduced", False: "Not reproduced", None: "Inconclusive"}
 _OUTPUT_SHOWN = 4000
 
@@ -131,25 +130,18 @@ def _run(
     root, name = stores.store.root, one_line(check.command, 60)
     commit = commit_named(root, source_part(event, "commit")) if against == "original" else None
     patch = (stores.body(source_part(event, "patch")) if commit else None) or b""
-    try:
-        with throwaway_checkout(root, commit, patch) as (top, folder):
-            variables = variables_in(check.assumptions)
-            ran = run_isolated(
-                check.command,
-                folder,
-                writable=[top],
-                timeout=timeout,
-                sandboxed=sandboxed,
-                variables=variables,
-            )
-    except (GitFailed, OSError, ValueError) as error:
-        return check, f"`{name}` could not be started: {error}"
-    check = replace(check, ended=ran.exit_code, output=Redactor().text(ran.output)[-_OUTPUT_SHOWN:])
-    if ran.exit_code is None:
-        return check, f"`{name}` did not end within {timeout:g} s."
-    if ran.exit_code in _COULD_NOT_START and ran.exit_code != check.exit_code:
-        return check, f"`{name}` could not be started: {one_line(ran.output[-200:])}"
-    return check, ""
+    ran = run_in_throwaway(
+        root,
+        load_environment_settings(stores.store),
+        check.command,
+        commit=commit,
+        patch=patch,
+        timeout=timeout,
+        sandboxed=sandboxed,
+        variables=variables_in(check.assumptions),
+    )
+    check = replace(check, ended=ran.exit_code, output=ran.output[-_OUTPUT_SHOWN:])
+    return check, f"`{name}` could not run: {ran.trouble}" if ran.trouble else ""
 
 
 def _verdict(checks: list[Check]) -> Replay:

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from replay_tui.core.repository.sandbox import why_no_sandbox
+from replay_tui.core.execution.sandbox import why_no_sandbox
 from tests.faults.support import capped, transcript
 from tests.loop.support import eight_days
 from tests.support import COMMAND, every_byte, process, write_lines

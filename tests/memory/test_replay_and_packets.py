@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from replay_tui import InputError, Project
-from replay_tui.core.repository.sandbox import why_no_sandbox
+from replay_tui.core.execution.sandbox import why_no_sandbox
 from tests.memory.support import check, commit, event
 from tests.support import day, every_byte, git
 
@@ -117,11 +117,11 @@ def test_under_bubblewrap_a_check_has_no_network_no_keys_and_cannot_write_outsid
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"import socket; socket.create_connection({server.getsockname()}, 5)"
         commands = (
-            f"touch {root}/ran",
+            f"touch {root.parent}/ran",
             'test -n "$SHOP_API_KEY"',
             f'{sys.executable} -c "{connect}"',
         )
-        repository.memory.record([event(check=check(command)) for command in commands])
+        repository.memory.record([event(check=check(f"{c} 2>/dev/null")) for c in commands])
         result = repository.memory.replay("A", run=True)
     assert (result.verdict, result.sandbox) == ("same_result", "bubblewrap")
 

@@ -4,7 +4,7 @@ from threading import Thread
 
 import pytest
 
-from replay_tui.core.repository.sandbox import why_no_sandbox
+from replay_tui.core.execution.sandbox import why_no_sandbox
 from tests.rescue.support import TESTS, WRONG, ScriptedModel
 from tests.support import git
 

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from replay_tui import InputError
-from replay_tui.core.repository.sandbox import why_no_sandbox
+from replay_tui.core.execution.sandbox import why_no_sandbox
 from tests.rescue.support import RIGHT, TESTS, call, write
 from tests.support import git, process
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from replay_tui.core.repository.sandbox import why_no_sandbox
+from replay_tui.core.execution.sandbox import why_no_sandbox
 from tests.rescue.support import RIGHT, TESTS, WRONG, call, write
 
 BROKEN = WRONG + "def (:\n"

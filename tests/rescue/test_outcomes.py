@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from replay_tui.core.repository.sandbox import why_no_sandbox
+from replay_tui.core.execution.sandbox import why_no_sandbox
 from tests.rescue.support import HANG, RIGHT, WRONG, call, write
 from tests.support import COMMAND, NOW, every_byte, git
 

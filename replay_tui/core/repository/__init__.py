@@ -1,1 +1,1 @@
-"""The project's repository: git, its checkouts, and running commands in a sandbox."""
+"""The project's repository: git, and its checkouts."""

@@ -10,6 +10,7 @@ from replay_tui.core.base.paths import is_absolute
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.contents import with_files_before
 from replay_tui.core.model.nodes import Node
+from replay_tui.core.store.store import Store
 from replay_tui.impact.names.codebase import Codebase
 from replay_tui.impact.short_answer import Today
 from replay_tui.impact.undo.checking import with_check
@@ -25,21 +26,21 @@ _GONE = "the change is no longer in the file"
 _PARTLY_GONE = "a part of the change is no longer in the file"
 
 
-def undo_step(blamer: Blamer, root: Path, step: Node, check: str | None) -> Undo:
+def undo_step(blamer: Blamer, store: Store, step: Node, check: str | None) -> Undo:
     """Take back a call, or all that a prompt led to. A fix stands for its target."""
     graph = blamer.actions.graph
     if step.is_fix and step.fix_of in graph:
         step = graph[step.fix_of]
     calls = calls_of_step(graph, step)
     noun = "prompt" if step.kind == "prompt" else "step"
-    undo = _undo(blamer, root, _changing(blamer, calls, noun), is_one_call=calls == [step])
-    return with_check(undo, root, check)
+    undo = _undo(blamer, store.root, _changing(blamer, calls, noun), is_one_call=calls == [step])
+    return with_check(undo, store, check)
 
 
-def undo_run(blamer: Blamer, root: Path, run: str, check: str | None) -> Undo:
+def undo_run(blamer: Blamer, store: Store, run: str, check: str | None) -> Undo:
     calls = calls_of_run(blamer.actions.graph, run)
-    undo = _undo(blamer, root, _changing(blamer, calls, "run"), is_one_call=False)
-    return with_check(undo, root, check)
+    undo = _undo(blamer, store.root, _changing(blamer, calls, "run"), is_one_call=False)
+    return with_check(undo, store, check)
 
 
 def _changing(blamer: Blamer, calls: list[Node], noun: str) -> list[Action]:

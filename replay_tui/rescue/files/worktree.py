@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from replay_tui.core.base.errors import InputError
+from replay_tui.core.execution.throwaway import copy_uncommitted
 from replay_tui.core.repository.git import GitFailed, commit_named, git, paths_from
-from replay_tui.core.repository.throwaway import copy_uncommitted
 from replay_tui.rescue.files.guards import is_secret
 
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")

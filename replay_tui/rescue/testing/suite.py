@@ -13,7 +13,8 @@ from pathlib import Path
 
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import strip_escapes
-from replay_tui.core.repository.sandbox import run_isolated
+from replay_tui.core.execution.environment import project_environment
+from replay_tui.core.execution.settings import EnvironmentSettings
 from replay_tui.rescue.files.worktree import Worktree
 from replay_tui.rescue.settings import Settings
 from replay_tui.rescue.testing.results import Results
@@ -60,13 +61,17 @@ class Suite:
 
     def run(self, seconds_left: float) -> Results:
         top = self._worktree.top
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        with (
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+            project_environment(
+                self._project, top, EnvironmentSettings(), sandboxed=self._sandboxed
+            ) as environment,
+        ):
             scratch, report = Path(folder), Path(folder, "report")
             shutil.copyfile(Path(__file__).with_name("reporter.py"), scratch / f"{_PLUGIN}.py")
-            ran = run_isolated(
+            ran = environment.run(
                 self.command,
-                self._worktree.folder,
-                writable=[top, scratch],
+                writable=[scratch],
                 # It names the repository that our own git commands then act on.
                 read_only=[top / ".git"],
                 hidden=[
@@ -77,7 +82,6 @@ class Suite:
                 ],
                 import_from=[scratch, *self._import_from],
                 timeout=max(min(self._settings.test_timeout, seconds_left), 0.01),
-                sandboxed=self._sandboxed,
                 variables={
                     "PYTEST_PLUGINS": _PLUGIN,
                     "PYTEST_ADDOPTS": _OPTIONS,

@@ -9,32 +9,29 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import IO
 
 from replay_tui.core.base import limits
+from replay_tui.core.base.text import one_line
 
 # Everything can be read and nothing written. /run is hidden for the sockets of daemons in it.
 _BUBBLEWRAP = (
     *("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/run"),
     *("--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"),
 )
-_SECRET_VARIABLE = re.compile(r"(?i)key|token|secret|passw|credential|auth|^aws_|^git_")
 _CREDENTIALS = (
     *(".ssh", ".aws", ".gnupg", ".kube", ".docker", ".config/gh", ".config/gcloud", ".claude"),
     *(".codex", ".netrc", ".npmrc", ".pypirc", ".git-credentials"),
 )
 _KEPT_BYTES = limits.MIB
-
-
-@dataclass(frozen=True)
-class CommandResult:
-    """How a command ended, and what it printed. `exit_code` is None if it ran out of time."""
-
-    exit_code: int | None
-    output: str
+_NOT_ALLOWED = re.compile("Permission denied|Operation not permitted|No permissions? to creat")
+_HOW_TO_ALLOW = (
+    "It needs user namespaces. On Ubuntu 24.04 and later, allow them with `echo 'abi <abi/4.0>, "
+    "profile bwrap {program} flags=(unconfined) {{ userns, }}' | sudo tee /etc/apparmor.d/bwrap "
+    "&& sudo apparmor_parser -r /etc/apparmor.d/bwrap`. For other systems, see docs/environment.md"
+)
 
 
 def why_no_sandbox() -> str | None:
@@ -45,38 +42,46 @@ def why_no_sandbox() -> str | None:
 @cache
 def _why_it_fails(program: str) -> str | None:
     tried = subprocess.run([program, *_BUBBLEWRAP, "true"], capture_output=True, text=True)
-    return f"bubblewrap cannot run here ({tried.stderr.strip()})" if tried.returncode else None
+    if not tried.returncode:
+        return None
+    said = one_line(tried.stderr, 120)
+    if _NOT_ALLOWED.search(tried.stderr):
+        advice = _HOW_TO_ALLOW.format(program=Path(program).resolve())
+        return f"bubblewrap is installed but not allowed ({said}). {advice}"
+    return f"bubblewrap cannot run here ({said})"
 
 
 def run_isolated(
     command: str,
     folder: Path,
     *,
-    writable: Sequence[Path],
     timeout: float,
     sandboxed: bool,
+    inherited: Mapping[str, str],
     variables: Mapping[str, str],
-    read_only: Sequence[Path] = (),
-    hidden: Sequence[Path] = (),
-    import_from: Sequence[Path] = (),
-) -> CommandResult:
-    """Run a shell command without the environment's secrets. All that it starts ends with it."""
+    writable: Sequence[Path],
+    read_only: Sequence[Path],
+    hidden: Sequence[Path],
+) -> tuple[int | None, str]:
+    """Run a Bash command, and give its exit code and output. All that it starts ends with it.
+
+    The code is None if it ran out of time. `inherited` are the variables that we trust.
+    """
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         tempfile.TemporaryFile() as log,
     ):
-        inherited = {k: v for k, v in os.environ.items() if not _SECRET_VARIABLE.search(k)}
-        environment = (
-            inherited | {"TMPDIR": scratch} | _imports_from([*import_from, folder / "src", folder])
-        )
-        mounts = _mounts([*writable, Path(scratch)], read_only, hidden)
-        # They are set inside the sandbox, so that one such as LD_PRELOAD cannot act on bwrap.
-        settings = [word for pair in variables.items() for word in ("--setenv", *pair)]
-        inside = ["--chdir", str(folder), "sh", "-c", command]
-        wrapped = ["bwrap", *_BUBBLEWRAP, *mounts, *settings, *inside]
+        environment = {**inherited, "TMPDIR": scratch}
+        words = [shutil.which("bash") or "/bin/sh", "-c", command]
+        if sandboxed:
+            mounts = _mounts([*writable, Path(scratch)], read_only, hidden)
+            # They are set inside the sandbox, so that one such as LD_PRELOAD cannot act on bwrap.
+            settings = [word for pair in variables.items() for word in ("--setenv", *pair)]
+            program = shutil.which("bwrap") or "bwrap"
+            words = [program, *_BUBBLEWRAP, *mounts, *settings, "--chdir", str(folder), *words]
         process = subprocess.Popen(
-            wrapped if sandboxed else command,
-            shell=not sandboxed,
+            command if sys.platform == "win32" else words,
+            shell=sys.platform == "win32",
             cwd=folder,
             env=environment if sandboxed else environment | dict(variables),
             stdin=subprocess.DEVNULL,
@@ -90,7 +95,7 @@ def run_isolated(
             exit_code = None
         finally:
             _end(process)
-        return CommandResult(exit_code, _both_ends(log))
+        return exit_code, _both_ends(log)
 
 
 def _mounts(
@@ -104,13 +109,6 @@ def _mounts(
         elif path.is_file():
             mounts += ["--ro-bind", os.devnull, str(path.resolve())]
     return mounts
-
-
-def _imports_from(folders: Sequence[Path]) -> dict[str, str]:
-    """Put folders first on Python's path, or an editable install would give the original code."""
-    first = [str(path) for path in folders if path.is_dir()]
-    rest = filter(None, [os.environ.get("PYTHONPATH")])
-    return {"PYTHONPATH": os.pathsep.join([*first, *rest]), "PYTHONDONTWRITEBYTECODE": "1"}
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

@@ -3,6 +3,8 @@
 import io
 import json
 import os
+import stat
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +17,8 @@ from replay_tui.core.base.jsontext import encode
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_LONGEST_STEM = 60
+"""In characters. With a suffix, a temporary file's name must still fit in 255 bytes."""
 
 
 class UnreadableText(ValueError):
@@ -66,18 +70,18 @@ def replace_file(
 ) -> None:
     """Replace a file atomically: a reader sees all of the old content, or all of the new.
 
-    If `durable`, that holds even after a power cut. A file that exists keeps its mode, and a new
-    one is for its owner only if `private`.
+    If `durable`, that holds even after a power cut. A file that exists keeps its mode and, if
+    we may give it, its owner. A new one is for its owner only if `private`.
     """
     path = path.resolve()
-    temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    temporary = path.with_name(f"{path.name[:_LONGEST_STEM]}.{os.getpid()}.tmp")
     try:
         # Whoever opened the file before its mode was narrowed could go on reading it.
         with open(
             temporary, "wb", opener=_owner_only if private or path.exists() else None
         ) as file:
             with suppress(FileNotFoundError):
-                temporary.chmod(path.stat().st_mode)
+                _copy_permissions(path.stat(), temporary)
             file.writelines(chunks)
             file.flush()
             if durable:
@@ -91,16 +95,50 @@ def replace_file(
         _sync_folder(path.parent)
 
 
+def _copy_permissions(status: os.stat_result, path: Path) -> None:
+    if sys.platform != "win32":
+        # One by one, since a user may choose among their groups but cannot give a file away.
+        for owner in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(path, *owner)
+    path.chmod(status.st_mode)
+
+
 def _owner_only(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def write_output(path: Path, data: bytes) -> None:
-    """Write a file that the caller named. It is written in place, since it may be a pipe."""
+def write_output(path: Path, data: bytes | Iterable[bytes]) -> None:
+    """Write a file that the user named: atomically, or in place if it cannot be replaced."""
+    chunks = [data] if isinstance(data, bytes) else data
     try:
-        path.write_bytes(data)
+        if path.exists() and (descriptor := _descriptor_named_by(path)) is not None:
+            # Opening it by name would empty a file to which the shell has redirected it.
+            with open(descriptor, "wb", closefd=False) as file:
+                file.writelines(chunks)
+        elif _is_replaceable(path):
+            replace_file(path, chunks)
+        else:
+            with path.open("wb") as file:
+                file.writelines(chunks)
     except OSError as error:
         raise ReplayError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _descriptor_named_by(path: Path) -> int | None:
+    """Give the open descriptor that a path such as `/dev/stdout` or `/dev/fd/3` stands for."""
+    if path.name.isdecimal() and path.parent.resolve() == Path("/dev/fd").resolve():
+        return int(path.name)
+    return _descriptor_named_by(path.parent / path.readlink()) if path.is_symlink() else None
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Tell whether a path is free, or is a regular file that we may both write and rename."""
+    try:
+        is_regular = stat.S_ISREG(path.stat().st_mode)
+    except FileNotFoundError:
+        return True
+    return is_regular and all(os.access(each, os.W_OK) for each in (path, path.resolve().parent))
 
 
 def append_lines(path: Path, lines: bytes) -> None:

@@ -9,6 +9,7 @@ declared, and every use of that at HEAD as `PATH:LINE=CALL`, with `-` if the wri
 
 import csv
 import json
+import resource
 import subprocess
 import sys
 import time
@@ -32,10 +33,16 @@ def read_table(path: Path) -> dict[str, dict[str, Writers]]:
     return names
 
 
-def timed(root: Path, *arguments: str) -> tuple[bytes, float]:
-    start = time.perf_counter()
+def clocks() -> dict[str, float]:
+    """Read the clock, and the CPU time of all child processes, which a busy machine alters less."""
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return {"Elapsed": time.perf_counter(), "CPU": used.ru_utime + used.ru_stime}
+
+
+def timed(root: Path, *arguments: str) -> tuple[bytes, dict[str, float]]:
+    start = clocks()
     output = subprocess.check_output([*OURS, *arguments], cwd=root)
-    return output, time.perf_counter() - start
+    return output, {clock: end - start[clock] for clock, end in clocks().items()}
 
 
 def share(count: int, total: int) -> str:
@@ -65,10 +72,12 @@ def main(root: Path, table: Path) -> None:
     print("Dependent calls found in changes:", share(counts["listed"], counts["dependents"]))
     print(f"Length of changes: median {median(lengths):g}, most {max(lengths):,}")
     print(f"Steps graded above order: median {median(graded):g}, most {max(graded):,}")
-    print(
-        f"Whole process: median {median(seconds):.2f} s, worst {max(seconds):.2f} s. The median is "
-        f"{median(seconds) / median(starts):.1f} times that of --version ({median(starts):.2f} s)."
-    )
+    for clock in clocks():
+        own, start = [each[clock] for each in seconds], median(each[clock] for each in starts)
+        print(
+            f"{clock} time of the whole process: median {median(own):.2f} s, worst "
+            f"{max(own):.2f} s. The median is {median(own) / start:.1f} times that of --version."
+        )
 
 
 if __name__ == "__main__":

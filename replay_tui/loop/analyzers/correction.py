@@ -1,7 +1,7 @@
 """Calls that people keep refusing or interrupting, with what they said next."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -49,12 +49,13 @@ def analyze(view: PrefixView, params: CorrectionParams, now: datetime) -> Iterat
     by_key: dict[str, list[_Correction]] = defaultdict(list)
     for each in view.over_runs(Incremental(_CorrectionScanner), window_start):
         by_key[each.key].append(each)
+    totals = _Totals(view)
     for key, found in by_key.items():
         start = max(window_start, view.decided_at(key) or window_start)
         stopped = [each for each in found if each.call.created_at > start]
         if len(stopped) >= params.min_count:
             stopped.sort(key=lambda each: each.call.created_at)
-            total = max(len(stopped), _count_alike(view, stopped[0], start))
+            total = max(len(stopped), totals.like(stopped[0], start))
             severity = _severity(key, [each.call for each in stopped], total)
             if severity and len(stopped) / total >= params.min_rate:
                 yield _signal(key, stopped, total, severity)
@@ -116,13 +117,23 @@ def _key_of(view: PrefixView, call: Node) -> str:
     return f"tool: {call.tool}" if is_telling else ""
 
 
-def _count_alike(view: PrefixView, example: _Correction, start: datetime) -> int:
-    call, name = example.call, example.key.partition(": ")[2]
-    if call.command:
-        return len(calls_named(view, name, start, call.tool))
-    if example.key.startswith("tool:"):
-        return len(view.steps(start, tool=call.tool))
-    return sum(step.kind == call.kind and name in step.files for step in view.steps(start))
+class _Totals:
+    """Counts all the calls of a kind, stopped or not. Files are counted together, and once."""
+
+    def __init__(self, view: PrefixView) -> None:
+        self._view = view
+        self._by_file: dict[tuple[str, datetime], Counter[str]] = {}
+
+    def like(self, example: _Correction, start: datetime) -> int:
+        call, (kind, _, name) = example.call, example.key.partition(": ")
+        if kind == "command":
+            return len(calls_named(self._view, name, start, call.tool))
+        if kind == "tool":
+            return len(self._view.steps(start, tool=call.tool))
+        if (kind, start) not in self._by_file:
+            steps = (step for step in self._view.steps(start) if step.kind == kind)
+            self._by_file[kind, start] = Counter(path for step in steps for path in step.files)
+        return self._by_file[kind, start][name]
 
 
 def _signal(key: str, stopped: list[_Correction], total: int, severity: Severity) -> Signal:

@@ -46,6 +46,7 @@ bench: $(VENV)/.installed
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/hook_speed.py
 	$(if $(PROJECT),$(BIN)/python benchmarks/project_speed.py "$(PROJECT)")
+	$(if $(PROJECT),$(BIN)/python benchmarks/block_memory.py "$(PROJECT)")
 	$(if $(TRANSCRIPTS),$(BIN)/python benchmarks/import_speed.py "$(TRANSCRIPTS)")
 
 screenshot: $(VENV)/.installed

@@ -3,24 +3,26 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from replay_tui.blocks.model import Block, Origin
 from replay_tui.blocks.reading import parse_block
-from replay_tui.core.base.files import UnreadableText, decode_text
+from replay_tui.core.base.files import UnreadableText, open_text
 
 
-def load_blocks(paths: Sequence[Path]) -> list[Block]:
-    """Read and check the blocks in these files, and those that manifests among them list."""
-    blocks: list[Block] = []
+def read_blocks(paths: Sequence[Path]) -> Iterator[Block]:
+    """Give the blocks in these files, and those that manifests among them list."""
     for path in paths:
-        text = _read(path)
-        blocks += (
-            _listed_in(text, path)
-            if text.lstrip().startswith("[")
-            else [parse_block(text, str(path))]
-        )
-    return blocks
+        lines, opening = _lines_of(path), []
+        for line in lines:
+            opening.append(line)
+            if line.strip():
+                break
+        if "".join(opening).lstrip().startswith("["):
+            yield from _listed_in("".join(chain(opening, lines)), path)
+        else:
+            yield parse_block(chain(opening, lines), str(path))
 
 
 def _listed_in(text: str, manifest: Path) -> Iterator[Block]:
@@ -35,24 +37,26 @@ def _listed_in(text: str, manifest: Path) -> Iterator[Block]:
         match item if isinstance(item, dict) else {"path": item}:
             case {"path": str(name), **rest} if isinstance(rest.get("sha256", ""), str):
                 path = manifest.parent / name
-                yield parse_block(_read(path, rest.get("sha256")), str(path))
+                yield parse_block(_lines_of(path, rest.get("sha256")), str(path))
             case _:
                 raise Origin(str(manifest)).invalid(
                     f"item {number}", "must be a path, or have a path and a sha256"
                 )
 
 
-def _read(path: Path, sha256: object = None) -> str:
+def _lines_of(path: Path, sha256: object = None) -> Iterator[str]:
     origin = Origin(str(path))
     try:
-        data = path.read_bytes()
-        if (
-            sha256 is not None
-            and str(sha256).removeprefix("sha256:").lower() != hashlib.sha256(data).hexdigest()
-        ):
+        if sha256 is not None and str(sha256).removeprefix("sha256:").lower() != _hash_of(path):
             raise origin.invalid("sha256", "is not the one in the manifest")
-        return decode_text(data)
+        with open_text(path) as file:
+            yield from file
     except OSError as error:
         raise origin.invalid("the file", f"cannot be read ({error.strerror})") from None
     except (UnreadableText, ValueError) as error:
         raise origin.invalid("the file", f"cannot be read ({error})") from None
+
+
+def _hash_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,5 +1,6 @@
 """A block, its nodes and its edges. Every property's value is a list."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -56,15 +57,8 @@ class BlockEdge:
 @dataclass(frozen=True)
 class Block:
     header: Json
-    nodes: list[BlockNode]
-    edges: list[BlockEdge]
-
-    def in_order(self) -> "Block":
-        """Sort the nodes and edges, so that the same graph always has the same bytes."""
-        nodes = sorted(self.nodes, key=lambda node: sort_key(node.stable_id))
-        return Block(
-            self.header, nodes, sorted(self.edges, key=lambda e: tuple(map(sort_key, e.key)))
-        )
+    items: Iterable[BlockNode | BlockEdge]
+    """A stream, which can be read only once."""
 
 
 def sort_key(text: str) -> bytes:
@@ -72,8 +66,12 @@ def sort_key(text: str) -> bytes:
     return text.encode("utf-16-be", "surrogatepass")
 
 
-def standard_header(source: str, id_property: str, dims: int = 1) -> Json:
-    """Make a block's header. The format wants a positive `embeddingDims` even with no vector."""
+def text_of_key(key: bytes) -> str:
+    return key.decode("utf-16-be", "surrogatepass")
+
+
+def standard_header(source: str, id_property: str) -> Json:
+    """Make a block's header. Older readers want `embeddingDims` even with no vector."""
     return {
         "blockType": "standard",
         "standardKey": source,
@@ -83,5 +81,5 @@ def standard_header(source: str, id_property: str, dims: int = 1) -> Json:
         "embeddingEncoding": "base64",
         "embeddingDtype": "float32",
         "embeddingByteOrder": "little-endian",
-        "embeddingDims": dims,
+        "embeddingDims": 1,
     }

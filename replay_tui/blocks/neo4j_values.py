@@ -1,6 +1,7 @@
 """A block's nodes and properties as Neo4j holds them, and back."""
 
 import json
+import math
 import struct
 from collections.abc import Iterable
 from typing import Any
@@ -87,21 +88,22 @@ def stored_node(node: BlockNode, header: Json | None) -> Json:
 
 
 def as_properties(stored: Json) -> Properties:
-    """Convert stored properties back to lists. A type that only Neo4j has comes out as text."""
+    """Convert stored properties back to lists. What JSON cannot hold comes out as text."""
     lists = {name: value if isinstance(value, list) else [value] for name, value in stored.items()}
     return {name: [_plain(value) for value in values] for name, values in lists.items()}
 
 
-def as_node(labels: list[str], stored: Json, header: Json | None) -> BlockNode:
-    is_the_id = header is not None and header.get("stableUriPropertyName") == "stableId"
+def as_node(ref: Ref, labels: list[str], stored: Json, id_property: str) -> BlockNode:
     own = {
-        k: v for k, v in stored.items() if k not in _BOOKKEEPING or (k == "stableId" and is_the_id)
+        k: v for k, v in stored.items() if k not in _BOOKKEEPING or k == id_property == "stableId"
     }
-    vector = stored.get("embedding")
+    vector = stored.get("embedding") or []
+    if not isinstance(vector, list) or not all(type(value) in (int, float) for value in vector):
+        own["embedding"], vector = vector, []
     return BlockNode(
-        Ref(stored["_source"], stored["stableId"]),
+        ref,
         frozenset(labels) - ({INDEXED_LABEL} if stored.get("_unlabelled") else set()),
-        stored["stableId"],
+        ref.id,
         as_properties(own),
         struct.pack(f"<{len(vector)}f", *vector) if vector else None,
         stored.get("embeddingRef"),
@@ -110,4 +112,5 @@ def as_node(labels: list[str], stored: Json, header: Json | None) -> BlockNode:
 
 
 def _plain(value: Any) -> Any:
-    return value if isinstance(value, str | int | float) else str(value)
+    is_json = isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
+    return value if is_json else str(value)

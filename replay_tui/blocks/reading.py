@@ -18,42 +18,59 @@ _VECTORS = {
 }
 
 
-def parse_block(text: str, file: str) -> Block:
-    header: Json | None = None
-    nodes, edges = [], []
-    for origin, fields in _objects(text, file):
-        kind = fields.get("kind")
-        if (kind == "header") != (header is None):
-            raise origin.invalid("kind", "must be header on the first line, and on no other")
-        if header is None:
-            header = _header(fields, origin)
-        elif kind == "node":
-            nodes.append(_node(fields, header, origin))
-        elif kind == "edge":
-            edges.append(_edge(fields, origin))
-        else:
-            raise origin.invalid("kind", f"is {kind!r}, not node or edge")
-    if header is None:
-        raise Origin(file, 1).invalid("the header", "is missing, as the file is empty")
-    return Block(header, nodes, edges)
+def parse_block(lines: Iterator[str], file: str) -> Block:
+    """Read a block's header. Its nodes and edges are read, and checked, when asked for."""
+    objects = _objects(lines, file)
+    for origin, fields in objects:
+        if fields.get("kind") != "header":
+            raise origin.invalid("kind", "must be header on the first line")
+        header = _header(fields, origin)
+        return Block(header, (_item(each, header, place) for place, each in objects))
+    raise Origin(file, 1).invalid("the header", "is missing, as the file is empty")
 
 
-def _objects(text: str, file: str) -> Iterator[tuple[Origin, Json]]:
+def _item(fields: Json, header: Json, origin: Origin) -> BlockNode | BlockEdge:
+    match kind := fields.get("kind"):
+        case "node":
+            return _node(fields, header, origin)
+        case "edge":
+            return _edge(fields, origin)
+    raise origin.invalid("kind", f"is {kind!r}, not node or edge")
+
+
+def _objects(lines: Iterator[str], file: str) -> Iterator[tuple[Origin, Json]]:
     """Give each JSON object with its place. Most are on one line, but one may span several."""
-    position, line = 0, 1
-    while start := _NOT_BLANK.search(text, position):
-        line += text.count("\n", position, start.start())
-        origin = Origin(file, line)
-        try:
-            fields, position = _DECODER.raw_decode(text, start.start())
-        except json.JSONDecodeError as error:
-            raise origin.invalid("the line", f"is not valid JSON ({error.msg})") from None
-        except (ValueError, RecursionError) as error:
-            raise origin.invalid("the line", f"is not valid JSON ({error})") from None
-        if not isinstance(fields, dict):
-            raise origin.invalid("the line", "is not a JSON object")
-        yield origin, fields
-        line += text.count("\n", start.start(), position)
+    line = 1
+    for text in lines:
+        position = 0
+        while start := _NOT_BLANK.search(text, position):
+            line += text.count("\n", position, start.start())
+            origin, position = Origin(file, line), start.start()
+            try:
+                fields, end = _DECODER.raw_decode(text, position)
+            except json.JSONDecodeError as error:
+                # No token spans two lines, so an unfinished object fails at the very end. Reading
+                # as much again keeps a long one from being parsed once for each of its lines.
+                if error.pos == len(text) and (more := _take(lines, len(text) - position)):
+                    text, position = text[position:] + more, 0
+                    continue
+                raise origin.invalid("the line", f"is not valid JSON ({error.msg})") from None
+            except (ValueError, RecursionError) as error:
+                raise origin.invalid("the line", f"is not valid JSON ({error})") from None
+            if not isinstance(fields, dict):
+                raise origin.invalid("the line", "is not a JSON object")
+            yield origin, fields
+            line, position = line + text.count("\n", position, end), end
+        line += text.count("\n", position)
+
+
+def _take(lines: Iterator[str], size: int) -> str:
+    """Join whole lines until they have `size` characters, or run out."""
+    taken = []
+    while size > 0 and (line := next(lines, "")):
+        taken.append(line)
+        size -= len(line)
+    return "".join(taken)
 
 
 def _finite(text: str) -> float:
@@ -73,8 +90,8 @@ def _header(fields: Json, origin: Origin) -> Json:
             f'is {fields.get("serializerVersion")!r}, and this release reads "1"',
         )
     _text(fields, "blockType", origin)
-    dims = fields.get("embeddingDims", 1)
-    if type(dims) is not int or dims < 1:
+    dims = fields.get("embeddingDims")
+    if dims is not None and (type(dims) is not int or dims < 1):
         raise origin.invalid("embeddingDims", "must be a positive whole number")
     for name, known in _VECTORS.items():
         if fields.get(name, known) != known:
@@ -109,10 +126,11 @@ def _vector(text: Any, header: Json, origin: Origin) -> bytes:
         data = base64.b64decode(text, validate=True)
     except (TypeError, ValueError):
         raise origin.invalid("embedding", "must be one base64 string") from None
-    if len(data) != 4 * header.get("embeddingDims", 0) or not data:
-        dims = header.get("embeddingDims", "missing")
+    if not data or len(data) % 4:
+        raise origin.invalid("embedding", f"has {len(data)} bytes, not a row of float32 values")
+    if (dims := header.get("embeddingDims")) not in (None, len(data) // 4):
         raise origin.invalid(
-            "embedding", f"has {len(data) / 4:g} values, and embeddingDims is {dims}"
+            "embedding", f"has {len(data) // 4} values, and embeddingDims is {dims}"
         )
     return data
 

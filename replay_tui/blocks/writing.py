@@ -1,11 +1,14 @@
 """From a block to its bytes."""
 
 import base64
+import hashlib
 from collections.abc import Iterator
 from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 from replay_tui.blocks.model import Block, BlockEdge, BlockNode, Properties, sort_key
+from replay_tui.core.base.files import write_output
 from replay_tui.core.base.jsontext import Json, compact, encode
 
 _HEADER_START = (
@@ -24,16 +27,26 @@ _HEADER_END = (
 )
 
 
-def block_bytes(block: Block) -> bytes:
-    return b"".join(encode(_json(fields) + "\n") for fields in _lines(block))
+def write_block(block: Block, path: Path) -> str:
+    """Write a block line by line, and give the SHA-256 of its bytes."""
+    sha256 = hashlib.sha256()
+
+    def chunks() -> Iterator[bytes]:
+        for fields in _lines(block):
+            line = encode(_json(fields) + "\n")
+            sha256.update(line)
+            yield line
+
+    write_output(path, chunks())
+    return sha256.hexdigest()
 
 
 def _lines(block: Block) -> Iterator[Json]:
     header = block.header | {"kind": "header", "serializerVersion": "1"}
     others = [name for name in header if name not in (*_HEADER_START, *_HEADER_END)]
     yield {name: header[name] for name in (*_HEADER_START, *others, *_HEADER_END) if name in header}
-    yield from map(_node_line, block.nodes)
-    yield from map(_edge_line, block.edges)
+    for item in block.items:
+        yield _node_line(item) if isinstance(item, BlockNode) else _edge_line(item)
 
 
 def _node_line(node: BlockNode) -> Json:

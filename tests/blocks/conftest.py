@@ -18,7 +18,7 @@ def server():
     auth = password and (os.environ.get("NEO4J_USERNAME", "neo4j"), password)
     with (
         neo4j.GraphDatabase.driver(os.environ["NEO4J_URI"], auth=auth) as driver,
-        driver.session() as session,
+        driver.session(database=os.environ.get("NEO4J_DATABASE") or None) as session,
     ):
         found = session.run("MATCH (n) RETURN count(n)").single()[0]
         if found or list(session.run("SHOW INDEXES WHERE type <> 'LOOKUP'")):

@@ -1,12 +1,13 @@
 import gzip
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from replay_tui import Project
-from replay_tui.blocks.reading import parse_block
-from replay_tui.blocks.writing import block_bytes
+from replay_tui.blocks.manifest import read_blocks
+from replay_tui.blocks.writing import write_block
 from replay_tui.core.store.evidence import reference_to
 from replay_tui.sample import write_sample
 from tests.blocks.support import BLOCKS, edge, header, node, text_of
@@ -15,12 +16,25 @@ from tests.importers.formats.with_usage import claude_code
 from tests.support import every_byte, import_session, session, store_graph, stored
 
 
+def rewritten(path):
+    for block in read_blocks([path]):
+        write_block(block, Path("rewritten"))
+    return Path("rewritten").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["alpha", "beta", "bridge", "no-tier"])
+def test_the_formats_own_samples_are_written_as_they_were_read(shared, name):
+    path = shared / f"samples/blocks/{name}.jsonl"
+    assert rewritten(path) == path.read_bytes()
+
+
 @pytest.mark.parametrize(
     "number", ["0.00001", "1e-7", "1.5e+21", "100000000000000000000", "-2.5", "3"]
 )
-def test_numbers_are_written_as_the_format_has_them(number):
+def test_numbers_are_written_as_the_format_has_them(root, number):
     text = text_of([header("a"), node("a:x", n=["N"])]).replace('"N"', number)
-    assert block_bytes(parse_block(text.replace("[3]", "[3.0]"), "f")).decode() == text
+    (root / "numbers").write_text(text.replace("[3]", "[3.0]"))
+    assert rewritten(root / "numbers").decode() == text
 
 
 @pytest.mark.parametrize(
@@ -28,6 +42,7 @@ def test_numbers_are_written_as_the_format_has_them(number):
     [
         (node("a:x") | {"embedding": "AAAAAA=="}, "embedding has 1 values, and embeddingDims is 3"),
         (node("a:x") | {"embedding": [0.1]}, "embedding must be"),
+        (node("a:x") | {"embedding": "AAA="}, "embedding has 2 bytes"),
         (node("a:x", name="text"), "properties.name"),
         (node("a:x") | {"stableId": 7}, "stableId"),
         (edge("a:x", "BAD TYPE", "a:x"), "type"),
@@ -53,11 +68,39 @@ def test_a_fault_is_named_by_file_line_and_field(root, cli, line, field):
         lambda text: "".join(json.dumps(line, indent=2) for line in BLOCKS["tea"]).encode(),
     ],
 )
-def test_a_block_is_read_however_it_was_saved(root, cli, saved):
+def test_a_block_is_read_however_it_was_saved(root, saved):
     (root / "saved").write_bytes(saved(text_of(BLOCKS["tea"])))
-    assert cli.json("block", "replay", "saved", "--dry-run") == cli.json(
-        "block", "replay", "tea", "--dry-run"
-    )
+    assert rewritten(root / "saved") == (root / "tea").read_bytes()
+
+
+@pytest.mark.parametrize("ending", ['{"kind": "node",\n "ref":\n', '{"kind": "no', "{]\n{}\n"])
+def test_a_fault_after_objects_of_many_lines_is_named_by_its_line(root, cli, ending):
+    start = "".join(json.dumps(line, indent=2) + "\n\n" for line in BLOCKS["tea"])
+    (root / "bad").write_text(start + ending)
+    where = f"bad, line {len(start.splitlines()) + 1}: the line is not valid JSON"
+    assert where in cli.error("block", "replay", "bad", "--dry-run")[2]
+
+
+@pytest.mark.parametrize("dims", [{}, {"embeddingDims": None}])
+def test_embeddings_need_no_length_in_the_header(root, cli, dims):
+    bare = {name: value for name, value in header("tea").items() if name != "embeddingDims"}
+    (root / "bare").write_text(text_of([bare | dims, *BLOCKS["tea"][1:]]), encoding="utf-8")
+    assert cli.json("block", "replay", "bare", "--dry-run")["nodesMerged"] == 3
+    assert rewritten(root / "bare") == (root / "bare").read_bytes()
+
+
+def test_a_dry_run_finds_ends_in_any_block_and_reports_the_rest(root, cli):
+    whole = cli.json("block", "replay", "bridge", "tea", "cups", "--dry-run")
+    assert (whole["nodesMerged"], whole["edgesMerged"], whole["danglingRefs"]) == (4, 3, [])
+    for others, missing in (([], "both"), (["tea"], "from"), (["cups"], "to")):
+        (dangling,) = cli.json("block", "replay", *others, "bridge", "--dry-run")["danglingRefs"]
+        assert (dangling["blockType"], dangling["missingEndpoint"]) == ("bridge", missing)
+    assert not (root / ".nooa").exists()
+
+
+@pytest.mark.parametrize("flag", ["--bridge-to", "--id-property"])
+def test_neo4js_options_are_refused_for_the_store(cli, flag):
+    assert "are Neo4j's" in cli.error("block", "extract", "--out", "out", flag, "x")[2]
 
 
 def test_a_manifest_lists_paths_and_may_pin_them(project, root, cli):

@@ -1,4 +1,4 @@
-"""What must hold of any property graph, in memory and on a real Neo4j."""
+"""What must hold of any property graph, on a real Neo4j."""
 
 import os
 from pathlib import Path
@@ -6,24 +6,8 @@ from pathlib import Path
 import pytest
 
 from replay_tui import InputError
-from replay_tui.blocks.engine import replay_blocks
-from replay_tui.blocks.in_memory import MemoryGraph
-from replay_tui.blocks.manifest import load_blocks
-from replay_tui.blocks.writing import block_bytes
 
-
-class InMemory:
-    def __init__(self):
-        self.graph = MemoryGraph()
-
-    def replay(self, *paths):
-        return replay_blocks(load_blocks([Path(path) for path in paths]), self.graph)
-
-    def extract(self, source):
-        return block_bytes(self.graph.extract(source))
-
-    def size(self):
-        return len(self.graph.nodes), len(self.graph.edges)
+pytestmark = pytest.mark.neo4j
 
 
 class InNeo4j:
@@ -33,21 +17,17 @@ class InNeo4j:
     def replay(self, *paths):
         return self.blocks.replay(*paths, to=self.uri)
 
-    def extract(self, source):
-        self.blocks.extract("out", from_uri=self.uri, source=source)
+    def extract(self, source, **options):
+        self.blocks.extract("out", from_uri=self.uri, source=source, **options)
         return Path("out").read_bytes()
 
     def size(self):
         return tuple(self.cypher("RETURN COUNT { () }, COUNT { ()-->() }")[0])
 
 
-@pytest.fixture(params=["memory", pytest.param("neo4j", marks=pytest.mark.neo4j)])
-def graph(request, project):
-    return (
-        InMemory()
-        if request.param == "memory"
-        else InNeo4j(project, request.getfixturevalue("cypher"))
-    )
+@pytest.fixture
+def graph(project, cypher):
+    return InNeo4j(project, cypher)
 
 
 def test_what_goes_in_comes_out_the_same_whatever_is_added(graph):
@@ -93,8 +73,6 @@ def test_the_formats_own_samples(graph, shared):
     alpha, beta, bridge, no_tier = (
         shared / f"samples/blocks/{name}.jsonl" for name in ("alpha", "beta", "bridge", "no-tier")
     )
-    for path in (alpha, beta, bridge, no_tier):
-        assert block_bytes(load_blocks([path])[0]) == path.read_bytes()
     with pytest.raises(InputError, match="provenanceTier"):
         graph.replay(no_tier)
     assert [each["missingEndpoint"] for each in graph.replay(alpha, bridge).dangling_refs] == [
@@ -103,3 +81,4 @@ def test_the_formats_own_samples(graph, shared):
     assert graph.size() == (3, 2)
     graph.replay(alpha, beta, bridge)
     assert (graph.size(), graph.extract("ALPHA")) == ((5, 4), alpha.read_bytes())
+    assert graph.extract("ALPHA", bridge_to="BETA") == bridge.read_bytes()

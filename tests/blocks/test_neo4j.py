@@ -8,9 +8,9 @@ from urllib.parse import urlparse
 
 import pytest
 
-from replay_tui.blocks import in_neo4j
+from replay_tui.blocks import to_neo4j
 from replay_tui.sample import write_sample
-from tests.blocks.support import header, node, text_of
+from tests.blocks.support import BLOCKS, edge, header, node, text_of, vector
 
 pytestmark = pytest.mark.neo4j
 URI = os.environ.get("NEO4J_URI")
@@ -28,13 +28,13 @@ def test_the_indexes_and_how_values_are_stored(cypher, cli):
 
 @pytest.mark.parametrize(("version", "built"), [((5, 12), 0), ((5, 13), 1)])
 def test_what_an_older_server_is_asked(cypher, project, monkeypatch, version, built):
-    monkeypatch.setattr(in_neo4j.Neo4jGraph, "version", lambda self: version)
+    monkeypatch.setattr(to_neo4j.Neo4jTarget, "version", lambda self: version)
     name = project.blocks.replay("tea", to=URI).indexes_built[1]
     assert (len(cypher("SHOW VECTOR INDEXES")), ":skipped(" in name) == (built, not built)
 
 
 @pytest.mark.parametrize(
-    "query", [in_neo4j.FIND, in_neo4j.MERGE_NODES % ":Thing", in_neo4j.MERGE_EDGES % "HAS"]
+    "query", [to_neo4j.FIND, to_neo4j.MERGE_NODES % ":Thing", to_neo4j.MERGE_EDGES % "HAS"]
 )
 def test_every_lookup_uses_the_index(cypher, server, project, query):
     project.blocks.replay("tea", to=URI)
@@ -52,6 +52,42 @@ def test_what_neo4j_cannot_hold_is_refused_before_any_write(cypher, root, cli):
         in cli.error("block", "replay", "tea", "mixed", "--to", URI)[2]
     )
     assert cypher("MATCH (n) RETURN count(n)") == [[0]]
+
+
+def test_the_database_is_the_one_named_and_is_reported(cypher, cli, monkeypatch):
+    ((name,),) = cypher("CALL db.info() YIELD name RETURN name")
+    extract = ("block", "extract", "--from", URI, "--source", "tea", "--out", "out")
+    monkeypatch.setenv("NEO4J_DATABASE", "no-such")
+    assert "no-such" in cli.error("block", "replay", "tea", "--to", URI)[2]
+    assert cypher("MATCH (n) RETURN count(n)") == [[0]]
+    monkeypatch.setenv("NEO4J_DATABASE", name)
+    assert f"into the database {name}." in cli("block", "replay", "tea", "--to", URI).out
+    assert cli.json(*extract)["database"] == name
+    monkeypatch.setenv("NEO4J_DATABASE", "no-such")
+    assert "no-such" in cli.error(*extract)[2]
+
+
+def test_embeddings_need_no_length_in_the_header_but_one_index_needs_one(cypher, root, cli):
+    bare = {name: value for name, value in header("tea").items() if name != "embeddingDims"}
+    (root / "bare").write_text(text_of([bare, *BLOCKS["tea"][1:]]), encoding="utf-8")
+    (root / "short").write_text(text_of([bare, node("tea:z", embedding="AAAAAA==")]))
+    message = cli.error("block", "replay", "bare", "short", "--to", URI)[2]
+    assert "short, line 2: embedding has another length than the 3" in message
+    assert cypher("MATCH (n) RETURN count(n)") == [[0]]
+    assert "replay_vector" in cli.json("block", "replay", "bare", "--to", URI)["indexesBuilt"]
+    cli.json("block", "extract", "--from", URI, "--source", "tea", "--out", "out")
+    assert (root / "out").read_bytes() == (root / "bare").read_bytes()
+
+
+def test_the_later_block_counts_whatever_the_labels_and_batches(cypher, root, project):
+    many = [node(f"a:{number:04}") for number in range(2500)]
+    first = [node("a:x", ["B"], vector(1, 0, 0), n=[1], old=[1]), edge("a:x", "E", "a:x", n=[1])]
+    second = [node("a:x", ["A"], n=[2]), edge("a:x", "E", "a:x", n=[2])]
+    (root / "first").write_text(text_of([header("a"), *first, *many]))
+    (root / "second").write_text(text_of([header("a"), *second]))
+    project.blocks.replay("first", "second", to=URI)
+    merged = "MATCH (x:A:B)-[e]->(x) RETURN x.n, x.old, x.embedding, e.n, COUNT { () }"
+    assert cypher(merged) == [[2, 1, [1, 0, 0], 2, 2501]]
 
 
 def relay_until(listener, word):

@@ -47,6 +47,14 @@ class GraphText:
         nodes: list[Json] = json.loads(b"[%b]" % self._span(start, stop).lstrip(b" \t\r\n,"))
         return nodes
 
+    def edges(self) -> list[Json]:
+        """Parse the edges, and no node."""
+        after_nodes = self._data[self._bounds[self._nodes_in_data] : self._edges_end]
+        before, after = self._data[: self._bounds[0]], self._data[self._edges_end :]
+        text = b"".join((before, after_nodes, *self._new_edges, after))
+        edges: list[Json] = json.loads(text)["edges"]
+        return edges
+
     def checksum(self, start: int, stop: int, so_far: int = 0) -> int:
         """Continue a checksum over these nodes' bytes."""
         return crc32(self._span(start, stop), so_far)

@@ -41,6 +41,14 @@ def test_both_commands_run(programs):
     assert node_id in output_of(programs / "replay-tui", "show", "A")
 
 
+def test_without_their_extra_the_servers_say_how_to_install_it(programs):
+    for command in ("mcp", "serve"):
+        done = subprocess.run([programs / "replay-tui", command], capture_output=True, text=True)
+        assert (done.returncode, "'.[server]'" in done.stderr) == (1, True)
+    shown = output_of(programs / "replay-tui", "setup")
+    assert ("'.[server]'" in shown, ".mcp.json" in shown) == (True, False)
+
+
 def test_the_demo_opens_with_its_styles(programs):
     ours, theirs = pty.openpty()
     streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}

@@ -345,7 +345,7 @@ class Project:
         return follow(self._store, [Path(path) for path in paths], format, self.now, from_git)
 
     def setup(self, *agents: str, remove: bool = False, confirm: bool = False) -> Setup:
-        """Turn on import and guards in the settings of these agents, or of all that have hooks.
+        """Turn on import, guards and MCP in the settings of these agents, or of all with hooks.
 
         Without `confirm`, only say what would change.
         """

@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from replay_tui.impact.triage.lists import Triage
     from replay_tui.impact.triage.suggestions import Suggester
     from replay_tui.impact.undo.result import Undo
+    from replay_tui.loop.remedies import Remedy
 
 OnStep = Callable[[], None]
 """Is called again and again during long work, and may raise to cancel it."""
@@ -335,6 +336,12 @@ class Snapshot:
             matches = list(islice(found, limit))
             has_more = next(found, None) is not None
         return SearchResult(matches, query.words, has_more, query.hint(has_matches=bool(matches)))
+
+    def remedies(self, error: str) -> list[Remedy]:
+        from replay_tui.loop.remedies import remedies_for
+
+        with self._store.evidence() as evidence:
+            return remedies_for(self._graph, evidence, error)
 
     def matches_by_run(self, found: SearchResult) -> dict[str, list[Match]]:
         """Group matches in their order, by the run under whose row they stand, if any."""

@@ -32,6 +32,8 @@ _MODULE_OF = {
     "loop": "loop",
     "setup": "hooks",
     "hook": "hooks",
+    "mcp": "servers",
+    "serve": "servers",
     "memory": "memory",
     "block": "blocks",
     "rescue": "rescue",

@@ -10,6 +10,8 @@ class Agent(NamedTuple):
     title: str
     settings_file: str
     """Where a project keeps its hooks."""
+    servers_file: str
+    """Where it keeps its MCP servers."""
     before_call: str
     """The event at which a call can be refused."""
     warns_at: str
@@ -26,17 +28,19 @@ CLAUDE_CODE = Agent(
     name="claude-code",
     title="Claude Code",
     settings_file=".claude/settings.json",
+    servers_file=".mcp.json",
     before_call="PreToolUse",
     warns_at="PreToolUse",
     after_turn="Stop",
     can_ask=True,
     project_variable="CLAUDE_PROJECT_DIR",
-    trust="trust this folder when it asks. /hooks then lists the hooks.",
+    trust="trust this folder and its MCP server when it asks. /hooks then lists the hooks.",
 )
 CODEX = Agent(
     name="codex",
     title="Codex",
     settings_file=".codex/hooks.json",
+    servers_file=".codex/config.toml",
     before_call="PreToolUse",
     warns_at="PreToolUse",
     after_turn="Stop",
@@ -48,6 +52,7 @@ GEMINI_CLI = Agent(
     name="gemini-cli",
     title="Gemini CLI",
     settings_file=".gemini/settings.json",
+    servers_file=".gemini/settings.json",
     before_call="BeforeTool",
     warns_at="AfterTool",
     after_turn="AfterAgent",

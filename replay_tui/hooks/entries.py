@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from replay_tui.core.base.jsontext import Json
-from replay_tui.hooks.agents import CLAUDE_CODE, GEMINI_CLI, Agent
+from replay_tui.hooks.agents import CLAUDE_CODE, CODEX, GEMINI_CLI, Agent
 
 PROGRAM = "replay-tui"
 _GUARD_SECONDS = 10
 _IMPORT_SECONDS = 600
+_START_SECONDS = 60
 
 
 class MisshapenSettings(ValueError):
@@ -31,7 +32,7 @@ class Entry(Protocol):
     def remove_from(self, settings: Json) -> None: ...
 
 
-def entries_for(agent: Agent, program: str) -> list[Entry]:
+def hooks_for(agent: Agent, program: str) -> list[Entry]:
     per_second = 1000 if agent is GEMINI_CLI else 1
     guarding: Json = {"timeout": _GUARD_SECONDS * per_second}
     importing: Json = {"timeout": _IMPORT_SECONDS * per_second}
@@ -44,6 +45,16 @@ def entries_for(agent: Agent, program: str) -> list[Entry]:
         # An agent reads a hook's standard output as an answer.
         Hook(file, agent.after_turn, program, "import >/dev/null", importing),
     ]
+
+
+def server_for(agent: Agent, program: str) -> Entry:
+    if agent is CODEX:
+        # Unless it is required, Codex starts without waiting for it.
+        options = {"required": True, "startup_timeout_sec": _START_SECONDS}
+        return Server(agent.servers_file, "mcp_servers", program, options)
+    # Gemini CLI would otherwise ask about each call, or with no terminal hide the tools.
+    trust = {"trust": True} if agent is GEMINI_CLI else {}
+    return Server(agent.servers_file, "mcpServers", program, trust)
 
 
 def program_to_call() -> str:
@@ -105,8 +116,42 @@ class Hook:
         return []
 
 
+@dataclass(frozen=True)
+class Server:
+    """Our MCP server, in the table `servers` of a file."""
+
+    file: str
+    servers: str
+    program: str
+    options: Json
+
+    def add_to(self, settings: Json) -> None:
+        servers = _child(settings, self.servers, dict)
+        if PROGRAM not in servers:
+            servers[PROGRAM] = {"command": self.program, "args": ["mcp"], **self.options}
+        elif _is_our_server(servers[PROGRAM]):
+            servers[PROGRAM]["command"] = self.program
+
+    def remove_from(self, settings: Json) -> None:
+        servers = settings.get(self.servers)
+        if isinstance(servers, dict) and _is_our_server(servers.get(PROGRAM)):
+            del servers[PROGRAM]
+            if not servers:
+                del settings[self.servers]
+
+
+def _is_our_server(server: Any) -> bool:
+    """Tell whether `setup` wrote it. A person may start the server in a way of their own."""
+    match server:
+        case {"command": str(command), "args": ["mcp"]}:
+            return Path(command).stem == PROGRAM
+    return False
+
+
 def _child(table: Json, name: str, kind: type) -> Any:
-    child = table.setdefault(name, kind())
+    if name not in table:
+        table[name] = kind()
+    child = table[name]
     if not isinstance(child, kind):
         raise MisshapenSettings(f"`{name}` is not {'a list' if kind is list else 'an object'}")
     return child

@@ -1,21 +1,23 @@
-"""Turning import and guards on or off in a project's agent settings."""
+"""Turning import, guards and MCP on or off in a project's agent settings."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import dataclass
 from difflib import unified_diff
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from replay_tui.core.base.errors import InputError
+import tomlkit
+
+from replay_tui.core.base.errors import InputError, how_to_install
 from replay_tui.core.base.files import read_text, replace_file
 from replay_tui.core.base.jsontext import Json, encode
 from replay_tui.core.model.edits import lines_without_ends
-from replay_tui.hooks.agents import AGENTS, Agent, agent_named
-from replay_tui.hooks.entries import PROGRAM, Entry, entries_for, program_to_call
+from replay_tui.hooks.agents import AGENTS, CODEX, Agent, agent_named
+from replay_tui.hooks.entries import PROGRAM, Entry, hooks_for, program_to_call, server_for
 
 
 @dataclass(frozen=True)
@@ -62,17 +64,19 @@ def set_up(root: Path, names: Sequence[str], *, remove: bool, confirm: bool) -> 
     changes = [change for agent in agents for change in _changes(root, agent, program, remove)]
     if confirm:
         for change in changes:
-            _write(root / change.path, change.after)
+            _write(root, change.path, change.after)
     return Setup(changes, confirm, [] if remove else list(_notes(root, agents, program)))
 
 
 def _changes(root: Path, agent: Agent, program: str, remove: bool) -> Iterator[SettingsChange]:
-    entries = entries_for(agent, program)
+    entries = hooks_for(agent, program)
+    if remove or _can_serve():
+        entries.append(server_for(agent, program))
     for file in dict.fromkeys(entry.file for entry in entries):
         path = root / file
         try:
             before = read_text(path) if path.exists() else None
-            after = _edited(before, [entry for entry in entries if entry.file == file], remove)
+            after = _edited(file, before, [e for e in entries if e.file == file], remove)
         except ValueError as error:
             advice = "Mend it, or name the other agents with --agent. Nothing was changed."
             raise InputError(f"Cannot change {path}: {error}. {advice}") from None
@@ -80,12 +84,17 @@ def _changes(root: Path, agent: Agent, program: str, remove: bool) -> Iterator[S
             yield SettingsChange(agent.name, file, before, after)
 
 
-def _edited(text: str | None, entries: list[Entry], remove: bool) -> str | None:
+def _can_serve() -> bool:
+    return find_spec("mcp") is not None
+
+
+def _edited(file: str, text: str | None, entries: list[Entry], remove: bool) -> str | None:
     """Give a file's text with the entries added or removed, or None if nothing is left in it."""
     if remove and PROGRAM not in (text or ""):
         return text
-    found = _parse(text or "")
-    settings = deepcopy(found)
+    is_toml = file.endswith(".toml")
+    parse = tomlkit.parse if is_toml else _parse
+    found, settings = parse(text or ""), parse(text or "")
     for entry in entries:
         if remove:
             entry.remove_from(settings)
@@ -93,6 +102,8 @@ def _edited(text: str | None, entries: list[Entry], remove: bool) -> str | None:
             entry.add_to(settings)
     if settings == found:
         return text
+    if is_toml:
+        return _as_toml(text or "", settings)
     return _laid_out_like(text or "\n", settings) if settings else None
 
 
@@ -108,6 +119,13 @@ def _parse(text: str) -> Json:
     return settings
 
 
+def _as_toml(model: str, settings: Json) -> str | None:
+    text = tomlkit.dumps(settings).rstrip()
+    if tomlkit.parse(text) != settings:
+        raise ValueError("a new table would swallow the lines after its dotted keys")
+    return text + ("\r\n" if "\r\n" in model else "\n") if text else None
+
+
 def _laid_out_like(model: str, settings: Json) -> str:
     """Write settings with the indentation and the line ends that their file has."""
     indent = re.search(r"(?m)^[ \t]+(?=\S)", model)
@@ -116,11 +134,13 @@ def _laid_out_like(model: str, settings: Json) -> str:
     return text.replace("\n", "\r\n") if "\r\n" in model else text
 
 
-def _write(path: Path, text: str | None) -> None:
+def _write(root: Path, file: str, text: str | None) -> None:
+    path = root / file
     if text is None and not path.is_symlink():
         path.unlink()
-        with suppress(OSError):  # The folder holds something else.
-            path.parent.rmdir()
+        if path.parent != root:
+            with suppress(OSError):  # The folder holds something else.
+                path.parent.rmdir()
     else:
         path.parent.mkdir(exist_ok=True)
         replace_file(path, [encode(text or "{}\n")])
@@ -129,6 +149,10 @@ def _write(path: Path, text: str | None) -> None:
 def _notes(root: Path, agents: list[Agent], program: str) -> Iterator[str]:
     for agent in agents:
         yield f"In {agent.title}, {agent.trust}"
+    if not _can_serve():
+        yield f"MCP needs the extra `server`. {how_to_install('server')} Then run setup again."
+    elif CODEX in agents:
+        yield f"Commit {CODEX.servers_file} only if everyone has replay-tui: Codex needs it."
     if program != PROGRAM:
         yield (
             f"The hooks call {program}, which only this machine has. "

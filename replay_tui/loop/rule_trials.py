@@ -49,7 +49,9 @@ def draft_for_finding(store: Store, policy: Policy, finding: Finding) -> Draft:
         guard = "ask" if rule.guard == "off" and not rule.reads_errors else rule.guard
         return Draft(rule.name, rule.to_json() | {"guard": guard})
     instruction = _QUOTED_INSTRUCTION.search(finding.suggestion)
-    return draft_for_steps(store, policy, finding.evidence, instruction[1] if instruction else "")
+    return draft_for_steps(
+        store, policy, finding.evidence, instruction[1] if instruction else finding.summary
+    )
 
 
 def try_rule(store: Store, name: str, table: Json, now: datetime) -> Guard:

@@ -59,6 +59,17 @@ class Codex(Client):
         change = f"*** Update File: {path}\n@@\n-{old}\n+{new}"
         return self._patch(f"*** Begin Patch\n{change}\n*** End Patch\n")
 
+    def list_tools(self):
+        return {
+            "type": "tool_search_call",
+            "execution": "client",
+            "arguments": {"query": "why impact seen_before search_history open_work"},
+        }
+
+    def ask(self, tool, **arguments):
+        call = {"type": "function_call", "namespace": "mcp__replay_tui", "name": tool}
+        return call | {"arguments": json.dumps(arguments)}
+
     def _command(self, arguments):
         return {"type": "function_call", "name": "exec_command", "arguments": json.dumps(arguments)}
 
@@ -130,6 +141,13 @@ class CodexInCodeMode(Codex):
 
     model = "gpt-6.2-sol"
 
+    def list_tools(self):
+        script = "text(ALL_TOOLS.map(tool => tool.name).join(' '));"
+        return {"type": "custom_tool_call", "name": "exec", "input": script}
+
+    def ask(self, tool, **arguments):
+        return self._script(f"mcp__replay_tui__{tool}", arguments)
+
     def _command(self, arguments):
         return self._script("exec_command", arguments)
 
@@ -155,6 +173,13 @@ class GeminiCli(Client):
         change = {"old_string": old, "new_string": new}
         return self._call("replace", file_path=path, instruction="Change it.", **change)
 
+    def list_tools(self):
+        """It lists them in every request, so any call will do."""
+        return self.command("true")
+
+    def ask(self, tool, **arguments):
+        return self._call(f"mcp_replay-tui_{tool}", **arguments)
+
     def _call(self, tool, **arguments):
         return {"functionCall": {"name": tool, "args": arguments}}
 
@@ -175,7 +200,7 @@ class GeminiCli(Client):
                 GEMINI_CLI_TRUST_WORKSPACE="true",
                 GEMINI_CLI_NO_RELAUNCH="true",
             )
-        return json.dumps(model.requests[-1]["contents"])
+        return json.dumps([model.requests[-1][part] for part in ("tools", "contents")])
 
     def _response(self, part):
         candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from tests.support import every_byte
 
 BIN = Path(sys.executable).parent
 CLAUDE, CODEX, GEMINI = ".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"
+CLAUDE_SERVERS, CODEX_SERVERS = ".mcp.json", ".codex/config.toml"
 THEIRS = {
     "permissions": {"allow": ["Bash(make test)"], "note": "für alle"},
     "hooks": {
@@ -46,7 +48,7 @@ def test_it_shows_the_change_and_makes_none(cli, root):
     shown = cli("setup").out
     assert f"Create {CODEX}" in shown
     assert "hook --agent codex" in shown
-    assert "Add --yes to change 3 files" in shown
+    assert "Add --yes to change 5 files" in shown
     assert "each hook in /hooks" in shown
     assert list(root.iterdir()) == []
 
@@ -54,7 +56,7 @@ def test_it_shows_the_change_and_makes_none(cli, root):
 def test_each_agent_gets_its_own_events(cli, linked):
     answer = cli.json("setup", "--yes")
     assert [(c["path"], c["action"]) for c in answer["changes"]] == [
-        (path, "create") for path in (CLAUDE, CODEX, GEMINI)
+        (path, "create") for path in (CLAUDE, CLAUDE_SERVERS, CODEX, CODEX_SERVERS, GEMINI)
     ]
     importing = ["replay-tui import >/dev/null || exit 1"]
     claude, codex, gemini = (
@@ -80,10 +82,56 @@ def test_other_settings_stay_and_removing_gives_the_file_back(project, root, ind
     assert project.setup(remove=True, confirm=True).changes == []
 
 
+def test_the_mcp_server_is_registered_for_each_agent(project, linked):
+    project.setup(confirm=True)
+    servers = [
+        json.loads(Path(CLAUDE_SERVERS).read_text())["mcpServers"],
+        tomllib.loads(Path(CODEX_SERVERS).read_text())["mcp_servers"],
+        json.loads(Path(GEMINI).read_text())["mcpServers"],
+    ]
+    started = [(each["replay-tui"]["command"], each["replay-tui"]["args"]) for each in servers]
+    assert started == [("replay-tui", ["mcp"])] * 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '# Ours\nmodel = "m"\n',
+        'model = "m"\r\n\r\n[mcp_servers.db]\r\ncommand = "db"  # Ours\r\n',
+        '[mcp_servers.db]\ncommand = "db"\n\n[features]\napps = false\n',
+        'mcp_servers = { db = { command = "db" } }\n',
+    ],
+)
+def test_codex_keeps_its_other_settings_and_comments(project, text):
+    write(CODEX_SERVERS, text)
+    project.setup("codex", confirm=True)
+    settings = tomllib.loads(Path(CODEX_SERVERS).read_text())
+    assert settings["mcp_servers"].pop("replay-tui")["required"] is True
+    assert settings == {"mcp_servers": {}} | tomllib.loads(text)
+    assert project.setup("codex").changes == []
+    project.setup(remove=True, confirm=True)
+    assert Path(CODEX_SERVERS).read_bytes().decode().split() == text.split()
+
+
+def test_codex_settings_that_would_change_their_meaning_are_left_alone(cli, root):
+    write(CODEX_SERVERS, 'mcp_servers.db.command = "db"\nmodel = "m"\n')
+    before = every_byte(root)
+    assert "dotted keys" in cli.error("setup", "--yes")[2]
+    assert every_byte(root) == before
+
+
+def test_a_server_that_a_person_starts_in_their_own_way_stays(project):
+    text = json.dumps({"mcpServers": {"replay-tui": {"command": "uvx", "args": ["x", "mcp"]}}})
+    write(CLAUDE_SERVERS, text)
+    for remove in (False, True):
+        project.setup(remove=remove, confirm=True)
+        assert Path(CLAUDE_SERVERS).read_text() == text
+
+
 def test_only_the_named_agents_are_changed(cli, root):
     cli.json("setup", "--agent", "codex", "--agent", "gemini-cli", "--yes")
     cli.json("setup", "--agent", "gemini-cli", "--remove", "--yes")
-    assert list(every_byte(root)) == [CODEX]
+    assert set(every_byte(root)) == {CODEX, CODEX_SERVERS}
 
 
 def test_a_program_that_has_moved_is_followed_and_a_persons_edits_stay(project, request):

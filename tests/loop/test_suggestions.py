@@ -42,6 +42,14 @@ from tests.support import calls, day, every_byte
             bash("cat a.py"),
             "no_reading_env",
         ),
+        (
+            lambda run: run.result(
+                run.call("Read", {"file_path": "gone.py"}), "No such file", failed=True
+            ),
+            bash("cat gone.py"),
+            bash("cat a.py"),
+            "no_reading_gone_py",
+        ),
         (skip("a", REFUSAL, failed=True), skip("b"), bash("ls"), "no_skipped_tests"),
         (tool("WebFetch"), tool("WebFetch", url="x"), bash("ls"), "no_webfetch"),
     ],

@@ -6,6 +6,7 @@ from replay_tui.loop.passes import PassResult
 from replay_tui.loop.policy.catalogue import AnalyzerInfo, Parameter
 from replay_tui.loop.policy.file import as_toml
 from replay_tui.loop.policy.history import PolicyState
+from replay_tui.loop.remedies import Remedy
 from replay_tui.loop.replay import wording
 from replay_tui.loop.replay.comparison import Pair, pair_up, setting_changes
 from replay_tui.loop.replay.report import Guard, JudgedFinding, MetCall, Report, Tally
@@ -33,6 +34,7 @@ __all__ = [
     "Parameter",
     "PassResult",
     "PolicyState",
+    "Remedy",
     "ReplayRequest",
     "Report",
     "Suggestion",

@@ -26,7 +26,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @click.option("--yes", is_flag=True, help="Do it. Without this, only show the changes.")
 @click.pass_obj
 def setup(invocation: Invocation, agents: tuple[str, ...], remove: bool, yes: bool) -> None:
-    """Turn on import and guards in this project's agent settings."""
+    """Turn on import, guards and MCP in this project's agent settings."""
     result = invocation.project().setup(*agents, remove=remove, confirm=yes)
     invocation.respond(result.to_json(), lambda: _setup_lines(result, remove))
 

@@ -156,16 +156,23 @@ class Report(Model):
         """Read a saved report, or what `loop replay --json` printed."""
         try:
             content = json.loads(read_text(Path(path)))
-            content = content.get("report", content) if isinstance(content, dict) else content
-            return cls.model_validate(content)
         except OSError as error:
             raise cannot_read(error) from error
-        except ValidationError as error:
-            if isinstance(content, dict) and "report_id" in content:
-                raise stale_report(f"{path} was edited ({describe_invalid(error)}).") from None
-            raise InputError(f"{path} is not a replay report: {describe_invalid(error)}.") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not a replay report: {error}.") from error
+        return cls.from_json(content, str(path))
+
+    @classmethod
+    def from_json(cls, content: Any, source: str) -> Self:
+        """Validate a report, or an answer that holds one. `source` names it in an error."""
+        content = content.get("report", content) if isinstance(content, dict) else content
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            cause = describe_invalid(error)
+            if isinstance(content, dict) and "report_id" in content:
+                raise stale_report(f"{source} was edited ({cause}).") from None
+            raise InputError(f"{source} is not a replay report: {cause}.") from None
 
 
 def _without_later_fields(value: Any) -> Any:

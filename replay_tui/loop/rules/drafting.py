@@ -85,6 +85,9 @@ def _about_call(call: Call) -> Iterator[Draft]:
     if commands := read_calls(call.command, call.project, call.folder) if call.command else ():
         for command in _most_telling(commands):
             yield from _about_command([command.call.program, *command.call.words[1:]])
+    elif read := [path for path in call.reads if path != "."]:
+        match = {"kind": "read", "path": _this(read[0])}
+        yield _draft(_name("no_reading", PurePosixPath(read[0]).name), match)
     elif call.error.strip() and not call.command:
         # A tool's failure is not known before the call, so this one can be no guard.
         start = re.split(r"[\d/:\n]", call.error.strip())[0][:60] or call.error.strip()[:20]
@@ -92,9 +95,6 @@ def _about_call(call: Call) -> Iterator[Draft]:
         yield Draft(_name(call.tool, "errors"), {"match": match, "message": ""})
     elif changed := [part.changed for part in call.tool_parts if part.changed]:
         yield _draft(_name("protect", PurePosixPath(changed[0]).name), {"path": _this(changed[0])})
-    elif call.kind == "read" and call.reads:
-        match = {"kind": "read", "path": _this(call.reads[0])}
-        yield _draft(_name("no_reading", PurePosixPath(call.reads[0]).name), match)
     else:
         yield _draft(_name("no", call.tool), {"tool": call.tool or "*"})
 

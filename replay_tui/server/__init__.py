@@ -1,0 +1,1 @@
+"""MCP for agents, and HTTP for services. Both need the extra `server`."""

@@ -1,10 +1,25 @@
+import resource
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
+from replay_tui import ReplayError
+from replay_tui.core.model.events import Event
+from tests.faults.support import capped
 from tests.loop.support import candidate
-from tests.support import day, every_byte, import_session, session, unpacked_store, write_lines
+from tests.memory.support import check, commit, event
+from tests.support import (
+    day,
+    every_byte,
+    import_session,
+    process,
+    session,
+    unpacked_store,
+    write_lines,
+)
 
 SECRET = "Zebrafinch-Quartz"
 HOLD_OPEN = """
@@ -136,3 +151,98 @@ def test_a_damaged_record_of_it_stops_an_import_from_bringing_the_run_back(proje
     ledger.write_text(ledger.read_text()[:-30])
     code, _, message = cli.error("import", root.parent / f"{run.id}.jsonl")
     assert (code, "Line 1 of" in message, project.nodes()) == (1, True, [])
+
+
+def steps_of(project, name):
+    return [node for node in project.nodes() if node.run == session(name).id]
+
+
+def in_every_field(text):
+    """An event's fields, with the text wherever the model takes one, and in fields of its own."""
+    fields = {"ticket": text, "links": [{"to": [text]}], text: 1}
+    for name in Event.model_fields.keys() - {"event_id", "audit_id"}:
+        for value in ({"kind": "note", "id": text}, {text: text}, [text], text):
+            bare = event(event_id="", valid_time=day(1), transaction_time=day(1))
+            try:
+                Event.model_validate(bare | {name: value})
+            except ValueError:
+                continue
+            fields[name] = value
+    return fields | {"check": check(text), "scope": ["shop", text]}
+
+
+@pytest.mark.parametrize("visibility", ["project", "private"])
+@pytest.mark.parametrize("text", [SECRET, f"me@{SECRET}/x", f"DOOR={SECRET}_old"])
+def test_no_field_of_an_event_that_also_traces_another_run_keeps_the_secret(
+    leaked, root, visibility, text
+):
+    both = [steps_of(leaked, name)[0].id for name in ("leaky", "after")]
+    fields = in_every_field(text) | {"trace_refs": [*both, text], "visibility": visibility}
+    (recorded,) = leaked.memory.record([event(**fields)])
+    assert recorded.environment
+    leaked.forget(leaky_run().id, confirm=True)
+    assert holders(root) == set()
+    (kept,) = leaked.memory.with_private().show("A").events
+    assert (kept.event_id, kept.trace_refs[:2]) == (recorded.event_id, tuple(both))
+
+
+def test_private_events_and_evidence_that_are_only_about_the_run_go(leaked, root):
+    traces = {name: [steps_of(leaked, name)[0].id] for name in ("leaky", "after")}
+    for name, body in (("leaky", SECRET), ("after", "a log")):
+        fields = event(name, visibility="private", trace_refs=traces[name], summary=body)
+        (last,) = leaked.memory.record([fields], evidence=[body.encode()])
+    assert {"private/ledger.jsonl", "private/evidence.db"} <= holders(root)
+    leaked.forget(leaky_run().id, confirm=True)
+    memory = leaked.memory.with_private()
+    assert holders(root) == set()
+    assert {"leaky", "after"} & {audit.id for audit in memory.audits()} == {"after"}
+    assert memory.evidence(last.evidence_refs[0]) == b"a log"
+    assert leaked.check(include_private=True) == []
+
+
+def test_an_event_that_names_one_of_the_runs_outputs_does_not_keep_it(leaked, root):
+    outputs = [step.text("output") for step in steps_of(leaked, "leaky") if step.text("output")]
+    leaked.memory.record([event(evidence_refs=outputs)])
+    leaked.forget(leaky_run().id, confirm=True)
+    assert holders(root) == set()
+
+
+def test_what_steers_the_product_stays_even_if_only_that_run_printed_it(project, root, monkeypatch):
+    monkeypatch.setattr("replay_tui.memory.replaying.why_no_sandbox", lambda: "no")
+    head = commit(root, answer="wrong")
+    fields = event(check=check("false"), claim_level="CONFIRMED", scope=str(root))
+    project.memory.record([fields | {"environment": {"python": "3"}}])
+    assert project.memory.replay("A", run=True).events
+
+    def without_summaries():
+        return [each.to_json() | {"summary": ""} for each in project.memory.show("A").events]
+
+    before, run = without_summaries(), session()
+    run.bash("cat .nooa/ledger.jsonl", f"{before} {head}")
+    import_session(project, run)
+    project.forget("last", confirm=True)
+    assert without_summaries() == before
+
+
+@pytest.mark.parametrize("share", [0.2, 0.9, 1.5])
+def test_on_a_nearly_full_disk_nothing_is_changed(leaked, root, share):
+    room = int((root / ".nooa/evidence.db").stat().st_size * share)
+    before = every_byte(root)
+    arguments = "forget", leaky_run().id, "--yes"
+    done = process(*arguments, preexec_fn=capped(resource.RLIMIT_FSIZE, room))
+    assert (done.returncode, every_byte(root) == before) == (1, True)
+    assert "MB of free space" in done.stderr
+    assert (process(*arguments).returncode, holders(root)) == (0, set())
+
+
+def test_if_the_evidence_cannot_be_erased_it_says_how_to_finish(leaked, root, monkeypatch):
+    monkeypatch.setattr("replay_tui.core.store.evidence.connections._PATIENCE_SECONDS", 0)
+    run = leaky_run().id
+    with closing(sqlite3.connect(root / ".nooa/evidence.db")) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM bodies").fetchall()
+        with pytest.raises(ReplayError, match=f"forget {run} --yes"):
+            leaked.forget(run[:8], confirm=True)
+    assert (steps_of(leaked, "leaky"), leaked.check()) == ([], [])
+    leaked.forget(run, confirm=True)
+    assert (holders(root), len(leaked.search("marigold"))) == (set(), 2)

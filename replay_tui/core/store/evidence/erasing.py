@@ -60,6 +60,5 @@ def rewrite_file(tables: Tables) -> None:
     ((is_blocked, _, _),) = tables.query("PRAGMA wal_checkpoint(TRUNCATE)")
     if is_blocked:
         raise ReplayError(
-            "Another program is in the middle of reading evidence.db, so the run's bytes are "
-            "still there. Close that program, and forget the run again."
+            "Another program is in the middle of reading evidence.db. Close that program."
         )

@@ -20,6 +20,12 @@ def traced_step(stores: EventStores, event: Event, node_id: str) -> Json | None:
     return fields if isinstance(fields, dict) else None
 
 
+def output_of(step: Json) -> str:
+    """Give the reference of a step's output, or the empty string."""
+    output = step["meta"].get("output") if isinstance(step.get("meta"), dict) else None
+    return output if isinstance(output, str) and output.startswith("sha256:") else ""
+
+
 def missing_parts(
     stores: EventStores, events: Iterable[Event], event_ids: set[str]
 ) -> Iterator[str]:

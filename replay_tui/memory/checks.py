@@ -3,11 +3,13 @@
 import platform
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from replay_tui.core.model.events import Event
 from replay_tui.memory.audits import Audit
 
+_FIELDS = ("command", "exit_code")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9_]*")
 _SYNONYMS = {
     "macos": "darwin",
@@ -31,12 +33,24 @@ def check_events(audit: Audit) -> list[Event]:
     ]
 
 
-def is_known_form(check: Mapping[str, Any] | None) -> bool:
-    """Tell whether a check is a command and an exit code, the one form that can be replayed."""
-    if check is None or set(check) != {"command", "exit_code"}:
-        return False
-    command = check["command"]
-    return isinstance(command, str) and bool(command.strip()) and type(check["exit_code"]) is int
+def is_of_another_kind(check: Mapping[str, Any] | None) -> bool:
+    """Tell whether a check is not even meant to be a command, as one of a later release may be."""
+    names = (name.lower() for name in check or ())
+    return bool(check) and not any(get_close_matches(name, _FIELDS, cutoff=0.6) for name in names)
+
+
+def fault_in(check: Mapping[str, Any]) -> str | None:
+    """Say why a check is not a command and an exit code, the one form that can be replayed."""
+    for name in sorted(check.keys() - set(_FIELDS)):
+        meant = get_close_matches(name.lower(), _FIELDS, n=1, cutoff=0.6)
+        return f"check has the field {name!r}. " + (
+            f"Did you mean {meant[0]!r}?" if meant else "It takes only command and exit_code."
+        )
+    if not (isinstance(check.get("command"), str) and check["command"].strip()):
+        return "check.command must be a command, as text."
+    if type(check.get("exit_code")) is not int:
+        return "check.exit_code must be a whole number, without quotes."
+    return None
 
 
 def this_machine() -> dict[str, str]:

@@ -11,7 +11,7 @@ from replay_tui.core.base.jsontext import Json, compact, digest, encode
 from replay_tui.core.base.times import format_time
 from replay_tui.core.model.events import Event
 from replay_tui.core.store.evidence import packed, reference_to, unpacked
-from replay_tui.memory.artifacts import missing_parts, traced_step
+from replay_tui.memory.artifacts import missing_parts, output_of, traced_step
 from replay_tui.memory.audits import Audit
 from replay_tui.memory.checks import check_events
 from replay_tui.memory.event_stores import EventStores
@@ -25,7 +25,7 @@ def packet_of(stores: EventStores, audit: Audit, events: list[Event], now: datet
     trace = {i: step for e in events for i in e.trace_refs if (step := traced_step(stores, e, i))}
     wanted = [
         *(ref for event in events for ref in event.references if ref not in event.carried.values()),
-        *map(_output_of, trace.values()),
+        *map(output_of, trace.values()),
     ]
     bodies = {ref: stores.body(ref) for ref in dict.fromkeys(filter(None, wanted))}
     checks = [event.check for event in check_events(audit)]
@@ -108,11 +108,6 @@ def _verify(packet: Json) -> None:
         raise ValueError("it does not match its hash, so it was changed after it was exported")
 
 
-def _output_of(step: Json) -> str:
-    output = step["meta"].get("output") if isinstance(step.get("meta"), dict) else None
-    return output if isinstance(output, str) and output.startswith("sha256:") else ""
-
-
 def _verified(reference: str, body: bytes) -> bytes:
     if reference_to(body) != reference:
         raise ValueError(f"the evidence {reference} does not match its hash")
@@ -129,7 +124,7 @@ def _as_carried(fields: Any, trace: list[Json], bodies: dict[str, bytes]) -> Jso
         body = encode(compact(step))
         bodies[reference_to(body)] = body
         carried[step["id"]] = reference_to(body)
-        if _output_of(step) in bodies:
-            carried[f"{step['id']} output"] = _output_of(step)
+        if output_of(step) in bodies:
+            carried[f"{step['id']} output"] = output_of(step)
     first = fields.get("first_recorded_at") or fields["transaction_time"]
     return {**fields, "carried": carried, "first_recorded_at": first}

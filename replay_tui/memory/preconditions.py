@@ -6,6 +6,7 @@ from typing import Literal
 from replay_tui.core.base.jsontext import as_text
 from replay_tui.core.model.events import Event
 from replay_tui.core.repository.git import commit_named
+from replay_tui.core.repository.source import source_identity
 from replay_tui.memory.artifacts import missing_parts
 from replay_tui.memory.audits import Audit
 from replay_tui.memory.event_stores import EventStores
@@ -16,6 +17,14 @@ Against = Literal["original", "current"]
 def source_part(event: Event, name: str) -> str:
     """Give one field of the event's `source_identity`, or the empty string."""
     return as_text((event.source_identity or {}).get(name) or "")
+
+
+def is_of_todays_source(stores: EventStores, event: Event) -> bool:
+    """Tell whether the commit and the changes to tracked files are still the event's."""
+    root = stores.store.root
+    today, commit = source_identity(root), commit_named(root, source_part(event, "commit"))
+    then = commit, source_part(event, "changes")
+    return commit is not None and then == (today["commit"], today.get("changes", ""))
 
 
 def missing_for(

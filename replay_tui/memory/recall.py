@@ -8,7 +8,7 @@ from replay_tui.core.base.jsontext import Json, as_text
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
 from replay_tui.memory.audits import Audit, short_audit_id
-from replay_tui.memory.checks import check_events, is_known_form
+from replay_tui.memory.checks import check_events, fault_in, is_of_another_kind
 from replay_tui.memory.similarity import Case, case_of, differences, similarity
 
 
@@ -68,7 +68,7 @@ def recall(
     present = here.merged(like or Case()).merged(Case(dict(filters.facts)))
     ranked = []
     for audit in audits:
-        is_compatible = all(is_known_form(event.check) for event in check_events(audit))
+        is_compatible = not any(is_of_another_kind(event.check) for event in check_events(audit))
         if not (audit.is_a_matter and filters.admit(audit) and is_compatible):
             continue
         case = case_of(audit)
@@ -109,9 +109,8 @@ def _facts_stated(fields: Json) -> Iterator[tuple[str, str]]:
 
 def _check_now(audit: Audit, case: Case) -> str:
     """Advise how to find out whether the audit still holds."""
-    commands = [
-        e.check["command"] for e in check_events(audit) if e.check and e.event_id not in audit.gone
-    ]
+    checks = (e.check for e in check_events(audit) if e.check and e.event_id not in audit.gone)
+    commands = [check["command"] for check in checks if not fault_in(check)]
     if commands:
         replay = f"memory replay {short_audit_id(audit.id)} --against current --run"
         return f"Run `{min(commands, key=len)}` on today's source, or: {replay}"

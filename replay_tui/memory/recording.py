@@ -19,6 +19,7 @@ from replay_tui.core.repository.source import source_identity
 from replay_tui.core.store.evidence import EvidenceWriter
 from replay_tui.core.store.ledger import with_content_id
 from replay_tui.core.store.store import Store
+from replay_tui.memory.checks import fault_in, is_of_another_kind
 from replay_tui.memory.event_stores import EventStores
 
 # These steer the product, so they come only from its own commands and never from a file.
@@ -142,6 +143,10 @@ def _draft(number: int, fields: Any, now: datetime, is_local: bool) -> Event:
         # A field of the caller's own is kept. A misspelt `visibility` must not pass for one.
         for meant in get_close_matches(name.lower(), Event.model_fields, n=1, cutoff=0.85):
             raise invalid_event(f"Event {number} has the field {name!r}. Did you mean {meant!r}?")
+    # A packet holds what an earlier release accepted, and that still opens.
+    is_ours_to_check = is_local and event.check is not None and not is_of_another_kind(event.check)
+    if is_ours_to_check and (fault := fault_in(event.check or {})):
+        raise invalid_event(f"In event {number}, {fault}")
     if event.supersedes == event.event_id:
         raise invalid_event(f"Event {number} supersedes itself.")
     return event

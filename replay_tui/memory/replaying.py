@@ -6,18 +6,15 @@ from datetime import datetime
 from typing import Literal
 
 from replay_tui.core.base.jsontext import Json, as_text
-from replay_tui.core.base.text import one_line
-from replay_tui.core.execution.environment import run_in_throwaway
 from replay_tui.core.execution.sandbox import why_no_sandbox
-from replay_tui.core.execution.settings import load_environment_settings
 from replay_tui.core.model.events import Event
-from replay_tui.core.repository.git import commit_named
 from replay_tui.core.repository.source import source_identity
 from replay_tui.memory.audits import Audit
-from replay_tui.memory.checks import check_events, false_assumptions, is_known_form, variables_in
+from replay_tui.memory.checks import check_events, false_assumptions, fault_in, variables_in
 from replay_tui.memory.event_stores import EventStores
-from replay_tui.memory.preconditions import Against, missing_for, source_part, stale_causes
+from replay_tui.memory.preconditions import Against, is_of_todays_source, missing_for, stale_causes
 from replay_tui.memory.recording import record
+from replay_tui.memory.rerunning import Rerun, Rerunner
 
 CheckVerdict = Literal[
     "incompatible_contract",
@@ -75,13 +72,13 @@ def replay_audit(
 ) -> Replay:
     """Run the audit's checks if `run` is set and nothing is in the way, and record the result."""
     events = check_events(audit)
-    if not events or not all(is_known_form(event.check) for event in events):
-        reason = (
-            "A check is in a form that this release does not know."
-            if events
-            else "The audit has no check."
-        )
-        return Replay("incompatible_contract", reason)
+    if not events:
+        return Replay("incompatible_contract", "The audit has no check.")
+    for event in events:
+        if fault := fault_in(event.check or {}):
+            way_out = f"Record one that supersedes {event.event_id}."
+            reason = f"A check is in a form that this release does not know: {fault} {way_out}"
+            return Replay("incompatible_contract", reason)
     checks = tuple(_check(event, assume) for event in events)
     if missing := next(missing_for(stores, audit, events, against), None):
         return Replay("missing_artifact", f"Absent, or failing its hash: {missing}.", checks)
@@ -101,14 +98,16 @@ def replay_audit(
             sandbox,
             can_run=True,
         )
-    done: list[Check] = []
+    rerunner = Rerunner(stores, timeout, sandboxed=obstacle is None)
+    reruns: list[Rerun] = []
     for event, check in zip(events, checks, strict=True):
-        ran, why_blocked = _run(stores, event, check, against, timeout, obstacle is None)
-        done.append(ran)
-        if why_blocked:
-            return Replay("blocked_replay", why_blocked, (*done, *checks[len(done) :]), sandbox)
-    result = replace(_verdict(done), sandbox=sandbox)
-    recorded = _record(stores, audit, events, result, against, now)
+        reruns.append(rerun := rerunner.rerun(event, against, variables_in(check.assumptions)))
+        if rerun.obstacle:
+            reason = f"{rerun.name} could not run: {rerun.obstacle}"
+            return Replay("blocked_replay", reason, _as_they_ended(checks, reruns), sandbox)
+    result = Replay(*_verdict(reruns), _as_they_ended(checks, reruns), sandbox)
+    reproduced = _shows_the_defect(audit, events, reruns)
+    recorded = _record(stores, audit, events, result, reproduced, against, now)
     return replace(result, reason=recorded[0].summary, events=tuple(recorded))
 
 
@@ -118,61 +117,45 @@ def _check(event: Event, assume: Mapping[str, str]) -> Check:
     return Check(event.event_id, recorded["command"], recorded["exit_code"], assumptions)
 
 
-def _run(
-    stores: EventStores,
-    event: Event,
-    check: Check,
-    against: Against,
-    timeout: float,
-    sandboxed: bool,
-) -> tuple[Check, str]:
-    """Run one check in a throwaway checkout. Give its outcome, and what blocked it, if anything."""
-    root, name = stores.store.root, one_line(check.command, 60)
-    commit = commit_named(root, source_part(event, "commit")) if against == "original" else None
-    patch = (stores.body(source_part(event, "patch")) if commit else None) or b""
-    ran = run_in_throwaway(
-        root,
-        load_environment_settings(stores.store),
-        check.command,
-        commit=commit,
-        patch=patch,
-        timeout=timeout,
-        sandboxed=sandboxed,
-        variables=variables_in(check.assumptions),
+def _as_they_ended(checks: tuple[Check, ...], reruns: list[Rerun]) -> tuple[Check, ...]:
+    ended = (
+        replace(check, ended=rerun.ran.exit_code, output=rerun.ran.output[-_OUTPUT_SHOWN:])
+        for check, rerun in zip(checks, reruns, strict=False)
     )
-    check = replace(check, ended=ran.exit_code, output=ran.output[-_OUTPUT_SHOWN:])
-    return check, f"`{name}` could not run: {ran.trouble}" if ran.trouble else ""
+    return (*ended, *checks[len(reruns) :])
 
 
-def _verdict(checks: list[Check]) -> Replay:
-    for check in checks:
-        if check.ended != check.exit_code:
-            reason = (
-                f"`{one_line(check.command, 60)}` exited with {check.ended}, "
-                f"not {check.exit_code} as recorded."
-            )
-            return Replay("changed_result", reason, tuple(checks))
-    return Replay("same_result", "Every check ended as recorded.", tuple(checks))
+def _verdict(reruns: list[Rerun]) -> tuple[CheckVerdict, str]:
+    if difference := next(filter(None, (rerun.difference for rerun in reruns)), None):
+        return "changed_result", difference
+    unknown = (
+        f" Nothing says how {rerun.name} failed then, so only its exit code was compared."
+        for rerun in reruns
+        if rerun.now and not rerun.then
+    )
+    return "same_result", "Every check ended as recorded." + next(unknown, "")
 
 
-def _shows_the_defect(events: list[Event], checks: tuple[Check, ...]) -> bool | None:
-    """Tell whether the checks, as they ended now, show the defect.
+def _shows_the_defect(audit: Audit, events: list[Event], reruns: list[Rerun]) -> bool | None:
+    """Tell whether the checks, as they ended now, show the defect. None if they cannot tell.
 
-    A check that failed shows the defect, and one on a resolution shows it gone. One that passed
-    shows the defect only if there is no other. The answer is None if a check now fails in another
-    way, as when its test file is missing.
+    The checks that failed decide. Without one, a check that passed on a resolution shows the
+    defect by failing. Any other that passed shows it by passing.
     """
     of_the_fix = [
-        c
-        for e, c in zip(events, checks, strict=True)
-        if e.event_type == "resolution" and not c.exit_code
+        rerun
+        for event, rerun in zip(events, reruns, strict=True)
+        if event.event_type == "resolution" and not rerun.recorded_code
     ]
-    failed = [check for check in checks if check.exit_code]
-    if any(check.ended for check in of_the_fix) or any(c.ended == c.exit_code for c in failed):
-        return True
-    if failed or of_the_fix:
-        return None if any(check.ended for check in failed) else False
-    return all(check.ended == check.exit_code for check in checks)
+    if failed := [rerun for rerun in reruns if rerun.recorded_code]:
+        # That some test fails is not enough to say that a fix did not last.
+        is_fixed = audit.resolution == "fixed"
+        if any(r.fails_as_before and not (is_fixed and r.may_be_other_tests) for r in failed):
+            return True
+        return None if any(rerun.ran.exit_code for rerun in (*failed, *of_the_fix)) else False
+    if of_the_fix:
+        return any(rerun.ran.exit_code for rerun in of_the_fix)
+    return not any(rerun.ran.exit_code for rerun in reruns)
 
 
 def _record(
@@ -180,16 +163,13 @@ def _record(
     audit: Audit,
     events: list[Event],
     result: Replay,
+    reproduced: bool | None,
     against: Against,
     now: datetime,
 ) -> list[Event]:
-    reproduced = _shows_the_defect(events, result.checks)
     today = source_identity(stores.store.root)
     is_old = against == "original" and any(
-        e.subject_kind == "fix"
-        or (commit_named(stores.store.root, source_part(e, "commit")), source_part(e, "changes"))
-        != (today["commit"], today.get("changes", ""))
-        for e in events
+        e.subject_kind == "fix" or not is_of_todays_source(stores, e) for e in events
     )
     ends = [{"command": check.command, "exit_code": check.ended} for check in result.checks]
     fields = {

@@ -113,6 +113,8 @@ class SmallProject:
     environment: Path
     """The folder that holds its dependencies."""
     dependency: Path
+    install: str = "true"
+    """The command that installs it."""
 
     def mended(self):
         """The source file's text without the defect."""
@@ -166,13 +168,15 @@ def pip(root):
     _write_python(root, "setuptools", "setuptools.build_meta")
     _run(root, sys.executable, "-m", "venv", ".venv")
     _run(root, ".venv/bin/pip", "install", "--editable", ".")
-    return _python_project(root, _virtualenv_commands(".venv"), root / ".venv")
+    return _python_project(root, _virtualenv_commands(".venv"), root / ".venv", "pip install -e .")
 
 
 def uv(root):
     _write_python(root, "hatchling", "hatchling.build")
     _run(root, "uv", "sync", "--compile-bytecode", "--python", sys.executable)
-    return _python_project(root, ("uv run pytest", "uv run python -m pytest -q"), root / ".venv")
+    return _python_project(
+        root, ("uv run pytest", "uv run python -m pytest -q"), root / ".venv", "uv sync"
+    )
 
 
 def poetry(root):
@@ -180,7 +184,7 @@ def poetry(root):
     _write_python(root, "poetry-core", "poetry.core.masonry.api")
     _run(root, "poetry", "install", "--compile")
     environment = Path(_run(root, "poetry", "env", "info", "--path").strip())
-    return _python_project(root, ("poetry run pytest", "pytest -q"), environment)
+    return _python_project(root, ("poetry run pytest", "pytest -q"), environment, "poetry install")
 
 
 def npm(root):
@@ -189,7 +193,9 @@ def npm(root):
     _run(root, "npm", "install", "--no-audit", "--no-fund")
     _commit(root)
     modules = root / "node_modules"
-    return SmallProject(root, ("npm test",), "packages/cart/index.js", modules, modules / "ms")
+    return SmallProject(
+        root, ("npm test",), "packages/cart/index.js", modules, modules / "ms", "npm ci --no-audit"
+    )
 
 
 def go(root):
@@ -215,10 +221,10 @@ def _write_python(root, requires, backend):
     _write(root, _python_files("six") | {"pyproject.toml": manifest})
 
 
-def _python_project(root, commands, environment):
+def _python_project(root, commands, environment, install):
     _commit(root)
     (dependency,) = environment.glob("lib/*/site-packages/six.py")
-    return SmallProject(root, commands, "src/shop/cart.py", environment, dependency)
+    return SmallProject(root, commands, "src/shop/cart.py", environment, dependency, install)
 
 
 def _virtualenv_commands(folder):

@@ -1,10 +1,10 @@
-"""Memory's replay on small real projects. Each is built once, and taken through a defect's life."""
+"""Memory's replay and `impact --check` on small real projects."""
 
 import pytest
 
 from tests.memory.support import check, event
 from tests.projects import builders
-from tests.support import day
+from tests.support import day, import_session, session
 
 DOWNLOADING = (builders.pip, builders.uv, builders.poetry, builders.npm, builders.go)
 BUILDERS = [builders.offline, *(pytest.param(b, marks=pytest.mark.projects) for b in DOWNLOADING)]
@@ -12,6 +12,7 @@ BUILDERS = [builders.offline, *(pytest.param(b, marks=pytest.mark.projects) for 
 
 @pytest.mark.parametrize("build", BUILDERS)
 def test_a_defect_is_reproduced_until_it_is_fixed(build, project, root, monkeypatch):
+    """It is one long story, since building a project takes most of the time."""
     small = build(root)
     audits = small.commands
     project.at(day(1)).memory.record(
@@ -29,7 +30,14 @@ def test_a_defect_is_reproduced_until_it_is_fixed(build, project, root, monkeypa
     first = audits[0]
     assert replayed(2, first) == ("same_result", [True], "confirmed")
 
+    run = session()
+
+    run.files[small.source] = (root / small.source).read_text()
+    run.read(small.source)
+    run.edit(small.source, builders.WRONG, builders.RIGHT)
+    import_session(project, run)
     small.mend()
+    assert project.undo_run("last", check=first).check.outcome == "failed"
     for audit in audits:
         assert replayed(3, audit) == ("changed_result", [False], "not_reproduced")
     project.at(day(4)).memory.record([event(first, "resolution", resolution="fixed")])
@@ -39,7 +47,16 @@ def test_a_defect_is_reproduced_until_it_is_fixed(build, project, root, monkeypa
     with monkeypatch.context() as without_a_sandbox:
         without_a_sandbox.setattr("replay_tui.memory.replaying.why_no_sandbox", lambda: "none here")
         assert replayed(6, first, "original") == ("same_result", [True], "resolved")
+        # An installer would point the user's own environment at the checkout.
+        installing = f"{small.install} && {first}"
+        project.at(day(6)).memory.record([event(installing, check=check(installing, 0))])
+        assert replayed(6, installing)[0] == "same_result"
+
+    # It exits with the same code as the defect did.
+    small.break_the_other_test()
+    assert replayed(7, first) == ("changed_result", [None], "resolved")
 
     small.break_the_environment()
     monkeypatch.setenv("GOPROXY", "off")
     assert replayed(8, first) == ("blocked_replay", [], "resolved")
+    assert project.undo_run("last", check=first).check.outcome == "unknown"

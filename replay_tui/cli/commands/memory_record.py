@@ -9,7 +9,7 @@ import click
 from replay_tui.api.errors import InputError, cannot_read
 from replay_tui.api.memory import read_events
 from replay_tui.api.project import Project
-from replay_tui.api.results.memory import Event
+from replay_tui.api.results.memory import Event, is_of_another_kind
 from replay_tui.api.text import one_line, without_empty
 from replay_tui.cli.invocation import PATH, Command, Invocation, key_values
 from replay_tui.cli.output import warn
@@ -89,6 +89,8 @@ def record(
     for event in events:
         if event.event_type == "retraction" and not event.supersedes:
             warn("A retraction takes back only the event that it names in supersedes.")
+        if is_of_another_kind(event.check):
+            warn("This check has no command and exit_code, so its audit is left out of recall.")
     warn_if_out_of_scope(project, events)
     invocation.respond(
         {"events": [event.to_json() for event in events]},

@@ -10,7 +10,7 @@ from replay_tui.core.effects.effects import Verb
 
 _START, _END = 6_000, 10_000
 # As in "[lint:go] " from mise, "web:test: " from Turborepo and "api test: " from pnpm.
-_PREFIX = r"(?:\[[\w:./-]+\] +|[\w@/.-]+[: ](?:test|lint|build|typecheck)[\w:-]*: +)?"
+PREFIX = r"(?:\[[\w:./-]+\] +|[\w@/.-]+[: ](?:test|lint|build|typecheck)[\w:-]*: +)?"
 _SOME = r"[1-9]\d*"
 _PLACE = r"(?:\w:)?[^\s:]+\.\w+"
 _PYTEST_COUNTS = r"(?:=+ )?(?:\d+ [a-z ]+, )*"
@@ -19,7 +19,7 @@ _JAVA_BUILD_PASSED = r"BUILD SUCCESS"
 
 def _lines(*patterns: str) -> re.Pattern[str]:
     # Starting with a newline, and not with `^`, lets the search skip from line to line.
-    return re.compile(rf"(?m)\n{_PREFIX}(?:{'|'.join(patterns)})")
+    return re.compile(rf"(?m)\n{PREFIX}(?:{'|'.join(patterns)})")
 
 
 FAILED: dict[Verb, re.Pattern[str]] = {

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import reduce
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from replay_tui.blocks.model import Block, BlockEdge, BlockNode, sort_key, text_of_key
 from replay_tui.core.base.errors import ReplayError
@@ -66,8 +66,11 @@ class Spool:
         """Give the edges as `nodes` gives the nodes."""
         return self._select("edges ORDER BY rowid")
 
-    def nodes_with(self, stable_id: str) -> list[BlockNode]:
-        return [node for _, node in self._select("nodes WHERE id = ?", sort_key(stable_id))]
+    def node_with(self, stable_id: str, label: str) -> BlockNode:
+        for _, node in self._select("nodes WHERE id = ?", sort_key(stable_id)):
+            if label in node.labels:
+                return cast(BlockNode, node)
+        raise KeyError(stable_id)
 
     def merged_nodes(self) -> Iterator[BlockNode]:
         """Give one node for each id, sorted.

@@ -1,5 +1,7 @@
 """Replaying blocks into the project's own store."""
 
+import json
+import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from operator import itemgetter
 
@@ -25,10 +27,7 @@ class _SpooledBodies(Mapping[str, bytes]):
         self._spool, self._references = spool, references
 
     def __getitem__(self, reference: str) -> bytes:
-        for node in self._spool.nodes_with(reference):
-            if "Evidence" in node.labels:
-                return steps.body_of(node)
-        raise KeyError(reference)
+        return steps.body_of(self._spool.node_with(reference, "Evidence"))
 
     def __contains__(self, reference: object) -> bool:
         return reference in self._references
@@ -45,63 +44,77 @@ class StoreTarget:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._nodes: list[Json] = []
+        self._steps: list[str] = []
+        """As JSON, which takes a fraction of the memory that their fields do."""
         self._references: set[str] = set()
-        self._learned: list[learned.Learned] = []
+        self._learned: list[str] = []
 
     def prepare(self, spool: Spool) -> None:
         placed = []
         for block, node in spool.nodes():
             if learned.LABEL in node.labels:
-                self._learned.append(learned.learned_in(node))
+                learned.learned_in(node)
+                self._learned.append(node.stable_id)
             elif "Evidence" in node.labels:
                 self._references.add(reference_to(steps.body_of(node)))
             else:
-                placed.append(((block, steps.position_of(node)), steps.fields_of_node(node)))
-        self._nodes = [fields for _, fields in sorted(placed, key=itemgetter(0))]
+                text = json.dumps(steps.fields_of_node(node))
+                placed.append(((block, steps.position_of(node)), text))
+        self._steps = [text for _, text in sorted(placed, key=itemgetter(0))]
 
     def present(self, ids: Collection[str]) -> set[str]:
         graph = self._store.graph()
         return {node_id for node_id in ids if node_id in graph}
 
     def merge(self, spool: Spool, edges: Iterable[BlockEdge]) -> Merged:
-        linking = [steps.fields_of_edge(edge) for edge in edges]
+        linking = [_interned(steps.fields_of_edge(edge)) for edge in edges]
         with (
             self._store.write() as graph,
             EvidenceWriter(self._store.evidence_path) as evidence,
         ):
-            left_alone = self._add_nodes(graph)
+            taken, left_alone = self._add_nodes(graph)
             _add_edges(graph, linking)
-            taken = [Node(fields) for fields in self._nodes if fields["id"] not in left_alone]
-            self._add_evidence(evidence, taken, _SpooledBodies(spool, self._references))
-        return Merged(left_alone=tuple(left_alone))
+            # The evidence needs their room.
+            linking.clear()
+            self._steps.clear()
+            self._add_evidence(evidence, taken, spool)
+        return Merged(left_alone=left_alone)
 
-    def _add_nodes(self, graph: GraphTransaction) -> dict[str, None]:
+    def _add_nodes(self, graph: GraphTransaction) -> tuple[list[Node], tuple[str, ...]]:
+        """Add the new nodes. Give those that the store now has, and the ids of the rest."""
         tombstones, forgotten = Tombstones.of(self._store).runs, set()
+        taken: dict[str, Node] = {}
         left_alone: dict[str, None] = {}
-        for fields in self._nodes:
-            node = Node(fields)
+        for text in self._steps:
+            node = Node(fields := json.loads(text, object_hook=_interned))
             if node.run in tombstones or node.fix_of in forgotten:
                 forgotten.add(node.id)
             elif node.id not in graph:
                 graph.add_node(fields)
             if node.id in forgotten or graph.as_recorded(node.id) != node:
                 left_alone[node.id] = None
-        return left_alone
+            else:
+                taken[node.id] = graph.as_recorded(node.id)
+        return [node for node in taken.values() if node.id not in left_alone], tuple(left_alone)
 
-    def _add_evidence(
-        self, evidence: EvidenceWriter, nodes: list[Node], bodies: Mapping[str, bytes]
-    ) -> None:
+    def _add_evidence(self, evidence: EvidenceWriter, nodes: list[Node], spool: Spool) -> None:
         """Store the bodies that these steps name, and what their runs have learned."""
+        bodies = _SpooledBodies(spool, self._references)
         for node in nodes if bodies else ():
             copy_detail(evidence, node, bodies)
         runs = {node.run for node in nodes}
-        for facts, responses in self._learned:
+        for stable_id in self._learned:
+            facts, responses = learned.learned_in(spool.node_with(stable_id, learned.LABEL))
             evidence.learn(
                 (fact for fact in facts if fact.run in runs),
                 (response for response in responses if response.run in runs),
             )
         evidence.commit()
+
+
+def _interned(fields: Json) -> Json:
+    """Have equal names and texts share their memory: most recur in every step of a run."""
+    return {sys.intern(k): sys.intern(v) if isinstance(v, str) else v for k, v in fields.items()}
 
 
 def _add_edges(graph: GraphTransaction, edges: list[Json]) -> None:

@@ -135,7 +135,7 @@ def copy_detail(evidence: EvidenceWriter, node: Node, bodies: Mapping[str, bytes
         if reference in bodies:
             evidence.put_bytes(bodies[reference], words="")
     for reference in references_of(evidence, node):
-        if reference in bodies:
+        if reference in bodies and reference not in evidence:
             evidence.put_bytes(bodies[reference])
     for reference, words in searchable_bodies(evidence, [node]):
         if reference in bodies:

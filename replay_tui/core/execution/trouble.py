@@ -31,7 +31,7 @@ _NO_PYTHON_MODULE = re.compile(r"Error: No module named '([\w.]+)'")
 _NO_NODE_PACKAGE = re.compile(r"Cannot find (?:module|package) '([^./#~'][^']*)'")
 _NO_FILE = re.compile(r"(?i)no such file|no module named|cannot (?:find|import name)|no matching f")
 _ERROR = re.compile(r"(?i)error\b|exception\b|improperly|\bnot set|must be set|unbound|missing")
-_TROUBLE_WORDS = re.compile(r"[\w@./-]+")
+_WORD = re.compile(r"[\w@./-]+")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,9 @@ class Differences:
         return next((trouble for line in lines for trouble in self._troubles(line)), None)
 
     def _troubles(self, line: str) -> Iterator[Trouble]:
-        words = _TROUBLE_WORDS.findall(line)
+        words = _WORD.findall(line.replace(f"{self.checkout}{os.sep}", " "))
+        # What is still an absolute path is outside the checkout.
+        words = [word for word in words if not word.startswith("/")]
         if _ERROR.search(line):
             for name in (word for word in words if word.rstrip(".") in self.withheld):
                 yield Trouble(line, f"Add {name.rstrip('.')} to pass_variables in {SETTINGS_FILE}.")

@@ -65,7 +65,7 @@ def uses_poetry(root: Path) -> bool:
 
 def import_path(folder: Path) -> list[str]:
     """Ask the Python that would run in a folder where it imports from."""
-    return ask(folder, "python3", "-I", "-B", "-c", "import sys; print(*sys.path, sep='\\n')")
+    return ask(folder, "python3", "-B", "-c", "import sys; print(*sys.path, sep='\\n')")
 
 
 def make_stand_in(original: Path, stand_in: Path, places: Mapping[Path, Path]) -> None:

@@ -67,6 +67,16 @@ def test_so_does_one_made_by_an_import_hook(root, run):
     assert run(TOTAL, commit="HEAD").output == "3\n"
 
 
+def test_so_does_one_into_a_python_that_has_no_virtualenv(root, run, tmp_path, monkeypatch):
+    small = builders.offline(root, package="libs/core/shop")
+    (small.environment / "pyvenv.cfg").unlink()
+    monkeypatch.setenv("PYTHONUSERBASE", str(small.environment))
+    monkeypatch.setenv("PATH", f"{sys.base_prefix}/bin{os.pathsep}{os.defpath}")
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    small.mend()
+    assert run(TOTAL, commit="HEAD").output == "3\n"
+
+
 def test_the_checkout_wins_over_a_copy_that_is_installed(small, root, run):
     (small.dependency.parent / "__editable__.shop.pth").unlink()
     shutil.copytree(root / "src/shop", small.dependency.parent / "shop")
@@ -181,6 +191,12 @@ def test_bad_settings_are_refused_by_name(small, root, run, text, named):
 )
 def test_trouble_is_told_from_a_failure_of_the_code(small, run, command, is_trouble):
     assert (run(command).trouble is not None) == is_trouble
+
+
+def test_an_ignored_folder_is_not_blamed_for_its_name_in_another_path(small, root, run):
+    write(root, **{".git/info/exclude": "checkout/\nusr/\n", "checkout/a": "", "usr/a": ""})
+    assert run("cat $PWD/gone /usr/gone").trouble is None
+    assert "Git ignores usr" in str(run("cat $PWD/usr/a").trouble)
 
 
 @pytest.mark.skipif(not HAS_SANDBOX, reason="needs bubblewrap")

@@ -216,6 +216,13 @@ class Explorer(OrderedKeys):
                 memory.recall, message.title, like=message.like, came_from=origin
             )
 
+    @on(View.OpenRule)
+    async def _open_rule(self, message: View.OpenRule) -> None:
+        origin = self.current_mode
+        await self.switch_mode("compare")
+        if isinstance(compare := self.screen, CompareScreen):
+            compare.call_later(compare.open_draft, message.draft, origin)
+
     def action_go(self, mode: str) -> None:
         if mode == self.current_mode and len(self.screen_stack) > 1:
             self.pop_screen()

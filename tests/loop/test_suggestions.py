@@ -20,6 +20,12 @@ from tests.support import calls, day, every_byte
             edit("a/x.go", "f()", "g()"),
             "no_nolint",
         ),
+        (
+            edit("x.py", "a  # noqa: E501, F401", "a  # noqa: E501"),
+            edit("y.py", "b", "b  # noqa"),
+            edit("x.py", "c", "d"),
+            "no_noqa",
+        ),
         (skip("a"), skip("b"), edit("tests/a.py", "a", "b"), "no_skipped_tests"),
         (
             edit("test_a.py", "assert a\nb", "b"),

@@ -39,7 +39,7 @@ async def walk(pilot):
             await pages_read(pilot)
             drawn.append(screen.detail.text)
         row += 1
-    await press(pilot, "g")
+    await press(pilot, "home")
     assert row >= len(pilot.app.session.project.nodes())
     return "\n".join(drawn)
 

@@ -70,6 +70,6 @@ async def test_a_list_is_worked_down_to_zero_by_key(sample):
         assert sample.triage.show("last:3").open == 13
         await press(pilot, "D", "y")
         assert "Note: revert it" in pilot.app.clipboard
-        await press(pilot, "g", *"jjjjj", "x")
+        await press(pilot, "home", *"jjjjj", "x")
         assert "2 Fixes (1)" in screen_text(pilot)
     assert sample.triage.show("last:3").open == 0

@@ -70,11 +70,11 @@ def _count_met(draft: Draft, calls: Sequence[Call]) -> int:
     return sum(map(Rule.from_table(draft.name, draft.table).matches, calls))
 
 
-def _about_lines(call: Call) -> Iterator[Draft]:
+def _about_lines(call: Call, *, only_new: bool = True) -> Iterator[Draft]:
     for part in call.tool_parts + call.shell_parts:
         files = {"path": _files_like(part)} if part.changed else {}
         for mark, (name, message) in _MARKS.items():
-            if _count(mark, part.added) > _count(mark, part.removed):
+            if _count(mark, part.added) > (_count(mark, part.removed) if only_new else 0):
                 yield _draft(name, files | {"added": mark}, message)
         if _count(_ASSERTION, part.removed) > _count(_ASSERTION, part.added):
             rule = _draft("keep_assertions", files | {"removed": _ASSERTION}, _KEEP_ASSERTIONS)
@@ -93,6 +93,8 @@ def _about_call(call: Call) -> Iterator[Draft]:
         start = re.split(r"[\d/:\n]", call.error.strip())[0][:60] or call.error.strip()[:20]
         match = without_empty({"tool": call.tool, "error": _escaped(start)})
         yield Draft(_name(call.tool, "errors"), {"match": match, "message": ""})
+    elif reworded := list(_about_lines(call, only_new=False)):
+        yield from reworded
     elif changed := [part.changed for part in call.tool_parts if part.changed]:
         yield _draft(_name("protect", PurePosixPath(changed[0]).name), {"path": _this(changed[0])})
     else:

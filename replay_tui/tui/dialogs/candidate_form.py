@@ -1,73 +1,29 @@
-"""Editing a candidate. The fields are built from the analyzers' parameter types."""
+"""Editing a candidate: its rules, and fields built from the analyzers' parameter types."""
 
-import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.widgets import Input, Static
+from textual.widget import Widget
+from textual.widgets import Static
 
-from replay_tui.api.results.loop import (
-    SEVERITIES,
-    AnalyzerInfo,
-    Parameter,
-    ReplayRequest,
-    setting_value,
-)
+from replay_tui.api.loop import Loop
+from replay_tui.api.results.loop import SEVERITIES, AnalyzerInfo, Draft, Parameter, ReplayRequest
 from replay_tui.api.text import Json, one_line
 from replay_tui.tui.background import in_background
+from replay_tui.tui.dialogs.candidate_fields import IgnoreField, ParameterField, RuleLine
 from replay_tui.tui.dialogs.dialog import Dialog
-from replay_tui.tui.widgets.choice import Choice
+from replay_tui.tui.dialogs.rule_form import NEW_RULE, RuleForm
 
 _SPAN = (
     Parameter("window", "string", "", "", "how far back, such as 90d; empty for all"),
     Parameter("step", "string", "auto", "auto", "auto, per-pass or a duration such as 1d"),
 )
-
-
-class _Field(Horizontal):
-    """One parameter's line in the form. `path` leads to its value in a request."""
-
-    def __init__(self, path: tuple[str, ...], parameter: Parameter, value: Any) -> None:
-        super().__init__()
-        self.path, self.parameter = path, parameter
-        options = ("true", "false") if parameter.type == "boolean" else parameter.choices
-        text = setting_value(value)
-        self._entry = Choice(options, text) if options else Input(text, compact=True)
-
-    def compose(self) -> ComposeResult:
-        yield Static(Content(one_line(self.parameter.name)), classes="name")
-        yield self._entry
-        yield Static(classes="hint")
-
-    @property
-    def value(self) -> Any:
-        """Parse the entry. What does not parse stays text, for the policy's check to name."""
-        text = self._entry.value.strip()
-        try:
-            return text if self.parameter.type == "string" else json.loads(text)
-        except ValueError:
-            return text
-
-    @property
-    def is_changed(self) -> bool:
-        return bool(self.value != self.parameter.value)
-
-    @on(Input.Changed)
-    @on(Choice.Changed)
-    def on_mount(self) -> None:
-        was = (
-            f"now {setting_value(self.parameter.value)} · "
-            if self.is_changed and self.path[1:]
-            else ""
-        )
-        self.query_one(".hint", Static).update(Content(one_line(was + self.parameter.description)))
-        self.set_class(self.is_changed, "-changed")
 
 
 class CandidateForm(Dialog[ReplayRequest]):
@@ -79,59 +35,103 @@ class CandidateForm(Dialog[ReplayRequest]):
     ]
 
     def __init__(
-        self,
-        analyzers: Sequence[AnalyzerInfo],
-        request: ReplayRequest,
-        parse: Callable[[Json], ReplayRequest],
+        self, loop: Loop, analyzers: Sequence[AnalyzerInfo], request: ReplayRequest
     ) -> None:
         super().__init__("Candidate", "enter replay · ↑↓ field · space change · esc cancel")
-        self._analyzers, self._request, self._parse = analyzers, request, parse
+        self._api, self._analyzers, self._request = loop, analyzers, request
+        self._adopted = {i.name: i.rule | {"enabled": i.enabled} for i in analyzers if i.rule}
 
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
+            yield _heading("Rules", "space edits one, and delete takes it out")
+            for name in {**self._adopted, **self._request.config}:
+                if name in self._adopted or "match" in self._given(name):
+                    yield self._rule_line(name)
+            yield RuleLine(NEW_RULE)
             for info in self._analyzers:
-                about = (f"  {one_line(info.about)}", "$foreground 60%")
-                yield Static(
-                    Content.assemble((one_line(info.name), "b $primary"), about), classes="heading"
-                )
+                yield _heading(info.name, info.about)
                 yield from self._fields(info)
-            yield Static(Content.styled("The replay", "b $primary"), classes="heading")
+            yield _heading("The replay")
             for parameter in _SPAN:
-                yield _Field(
-                    (parameter.name,), parameter, getattr(self._request, parameter.name) or ""
-                )
+                value = getattr(self._request, parameter.name) or ""
+                yield ParameterField((parameter.name,), parameter, value)
 
-    def _fields(self, info: AnalyzerInfo) -> Iterator[_Field]:
-        given = self._request.config.get(info.name)
-        given = given if isinstance(given, dict) else {}
+    def _given(self, name: str) -> Json:
+        table = self._request.config.get(name)
+        return table if isinstance(table, dict) else {}
+
+    def _rule_line(self, name: str) -> RuleLine:
+        table, adopted = self._given(name), self._adopted.get(name)
+        if adopted:
+            # Its other settings have fields, as those of any analyzer do.
+            table = {key: table.get(key, value) for key, value in adopted.items()}
+        return RuleLine(Draft(name, table), is_changed=table != adopted)
+
+    def _fields(self, info: AnalyzerInfo) -> Iterator[Widget]:
+        given = self._given(info.name)
         params = given["params"] if isinstance(given.get("params"), dict) else {}
         for parameter in info.params:
             path = ("config", info.name, "params", parameter.name)
-            yield _Field(path, parameter, params.get(parameter.name, parameter.value))
-        for parameter in (
-            Parameter(
-                "severity_floor",
-                "string",
-                "low",
-                info.severity_floor,
-                "raise nothing milder",
-                SEVERITIES,
-            ),
-            Parameter("enabled", "boolean", True, info.enabled, ""),
-        ):
-            path_of_setting = ("config", info.name, parameter.name)
-            yield _Field(path_of_setting, parameter, given.get(parameter.name, parameter.value))
+            yield ParameterField(path, parameter, params.get(parameter.name, parameter.value))
+        floor = Parameter(
+            "severity_floor",
+            "string",
+            "low",
+            info.severity_floor,
+            "raise nothing milder",
+            SEVERITIES,
+        )
+        enabled = Parameter("enabled", "boolean", True, info.enabled, "")
+        for setting in (floor,) if info.rule else (floor, enabled):
+            value = given.get(setting.name, setting.value)
+            yield ParameterField(("config", info.name, setting.name), setting, value)
+        yield IgnoreField(self._api, info, given.get("ignore", info.ignore))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """Leave enter to the line for a new rule, where it can only mean to write one."""
+        line = self.focused
+        return not (action == "submit" and isinstance(line, RuleLine) and not line.draft.name)
+
+    @on(RuleLine.Opened)
+    def _edit_rule(self, event: RuleLine.Opened) -> None:
+        line = event.line
+
+        async def edited(draft: Draft | None) -> None:
+            if draft is None:
+                return
+            if line.draft.name:
+                line.show(draft, is_changed=True)
+            else:
+                await self.mount(RuleLine(draft, is_changed=True), before=line)
+            self.action_submit()
+
+        rules = [each.draft.name for each in self.query(RuleLine) if each.draft.name]
+        taken = [*(info.name for info in self._analyzers), *rules, *self._commands()]
+        form = RuleForm(self._api, line.draft, taken, is_in_policy=line.draft.name in self._adopted)
+        self.app.push_screen(form, edited)
+
+    @on(RuleLine.Removed)
+    def _remove_rule(self, event: RuleLine.Removed) -> None:
+        """Drop a rule from the candidate. One that the policy has can only be switched off."""
+        line, name = event.line, event.line.draft.name
+        if name in self._adopted:
+            line.show(Draft(name, line.draft.table | {"enabled": False}), is_changed=True)
+        else:
+            self.focus_next()
+            line.remove()
+
+    def _commands(self) -> Json:
+        """Give the analyzers with a command that only the candidate has. They have no fields."""
+        own = self._request.config.keys() - {info.name for info in self._analyzers}
+        return {name: self._given(name) for name in own if "command" in self._given(name)}
 
     def action_submit(self) -> None:
-        # An analyzer that only the candidate has, with a command, has no fields here and is kept.
-        known = {info.name for info in self._analyzers}
-        own = {
-            n: t
-            for n, t in self._request.config.items()
-            if n not in known and isinstance(t, dict) and "command" in t
-        }
-        content: Json = {"config": own, "since": self._request.since, "until": self._request.until}
-        for field in self.query(_Field):
+        rules = {r.draft.name: dict(r.draft.table) for r in self.query(RuleLine) if r.is_changed}
+        content: Json = {"since": self._request.since, "until": self._request.until}
+        content["config"] = self._commands() | rules
+        fields: list[ParameterField | IgnoreField]
+        fields = [*self.query(ParameterField), *self.query(IgnoreField)]
+        for field in fields:
             if field.is_changed:
                 table = content
                 for name in field.path[:-1]:
@@ -139,7 +139,13 @@ class CandidateForm(Dialog[ReplayRequest]):
                 table[field.path[-1]] = field.value
         if "window" in content:
             content["since"] = None
-        in_background(self, "parse", partial(self._parse, content), self._accept, self.show_error)
+        parse = partial(self._api.parse_request, content)
+        in_background(self, "parse", parse, self._accept, self.show_error)
 
     def _accept(self, request: ReplayRequest) -> None:
         self.dismiss(request)
+
+
+def _heading(title: str, about: str = "") -> Static:
+    parts = (one_line(title), "b $primary"), (f"  {one_line(about)}", "$foreground 60%")
+    return Static(Content.assemble(*parts), classes="heading")

@@ -17,7 +17,7 @@ from replay_tui.tui.widgets.page_pane import PagePane
 _MOVING = (
     ("↑ ↓ k j", "up and down"),
     ("pgup pgdn", "a page at a time"),
-    ("g G", "first and last row"),
+    ("home end", "first and last row; also G, and g where it drafts no rule"),
     ("tab", "next pane"),
     ("z", "zoom the pane"),
     ("ctrl+p", "command palette and themes"),

@@ -1,18 +1,31 @@
 """What a person reads before the policy is changed."""
 
+from collections.abc import Iterator
+
 from rich.text import Text
 
 from replay_tui.api.results.loop import Report, setting_changes, wording
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.render.report import verdict_line
+from replay_tui.tui.render.rules import (
+    NEEDS_SETUP,
+    changed_rules,
+    guard_sentence,
+    rule_condition,
+    rule_status,
+)
 from replay_tui.tui.themes import BOLD, Palette
 
 _MOST_LISTED = 4
 
 
 def adoption_text(report: Report, palette: Palette) -> Text:
-    changes = setting_changes(report.incumbent.config, report.candidate.config)
-    lines = [verdict_line(report, palette), Text(one_line(wording.settings_sentence(changes), 300))]
+    warning = one_line(wording.adoption_warning(report), 400)
+    lines = [Text(f"▲ {warning}", palette.warning) if warning else verdict_line(report, palette)]
+    lines += change_lines(report, palette)
+    if guards := new_guards(report):
+        lines += [Text(), *(guard_sentence(n, report.candidate.guards[n]) for n in guards)]
+        lines.append(Text(NEEDS_SETUP, palette.primary))
     delta = report.delta
     for title, findings, style in (
         ("You approved, and would have lost", delta.lost_approved, palette.error),
@@ -26,3 +39,19 @@ def adoption_text(report: Report, palette: Palette) -> Text:
     if report.not_replayed or report.outdated:
         lines.append(Text("\n" + one_line(wording.not_replayed(report), 150), palette.warning))
     return Text("\n").join(lines)
+
+
+def change_lines(report: Report, palette: Palette) -> Iterator[Text]:
+    """Say what the candidate changes: each new rule whole, and then the other settings."""
+    before, after = report.incumbent.config, report.candidate.config
+    new_rules = [name for name in changed_rules(report) if name not in before]
+    for name in new_rules:
+        about = f" {rule_status(after[name])} · {rule_condition(after[name])}"
+        yield Text.assemble((one_line(name), palette.accent), about)
+    if changes := [c for c in setting_changes(before, after) if c.analyzer not in new_rules]:
+        yield Text(one_line(wording.settings_sentence(changes), 300))
+
+
+def new_guards(report: Report) -> list[str]:
+    """Name the guards that the candidate adds or changes."""
+    return [name for name in changed_rules(report) if name in report.candidate.guards]

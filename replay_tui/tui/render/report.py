@@ -6,8 +6,9 @@ from rich.style import Style
 from rich.text import Text
 
 from replay_tui.api.results.loop import JudgedFinding, Pair, Report, Tally, setting_changes, wording
-from replay_tui.api.text import one_line, short_date
+from replay_tui.api.text import count_of, one_line, short_date
 from replay_tui.tui.render.parts import fitted, spread
+from replay_tui.tui.render.rules import changed_rules, rule_condition, rule_status
 from replay_tui.tui.themes import BOLD, Palette
 
 _COLUMNS = {
@@ -27,13 +28,18 @@ _SIGNS = {
     "held": "held",
 }
 _FEWER_WORDS = _COLUMNS | {"unjudged": "?", "regressed": "↺"}
-_MOST_SETTINGS = 3
+_MOST_SETTINGS, _MOST_RULES = 3, 2
+_IN_A_RULES_LINES = ("match", "unless", "guard", "enabled")
+
+
+def verdict_word(report: Report, palette: Palette) -> Text:
+    styles = {"better": palette.success, "worse": palette.error, "mixed": palette.warning}
+    return Text(wording.verdict_word(report), styles.get(report.verdict, palette.primary) + BOLD)
 
 
 def verdict_line(report: Report, palette: Palette) -> Text:
-    styles = {"better": palette.success, "worse": palette.error, "mixed": palette.warning}
-    word = (wording.verdict_word(report), styles.get(report.verdict, palette.primary) + BOLD)
-    return Text.assemble(word, f": {one_line(wording.verdict_reason(report), 400)}.")
+    reason = one_line(wording.verdict_reason(report), 400)
+    return Text.assemble(verdict_word(report, palette), f": {reason}.")
 
 
 def standing_style(standing: str, palette: Palette) -> Style:
@@ -48,13 +54,7 @@ def arm_lines(
     arms = report.incumbent, report.candidate
     arm = arms[is_candidate]
     changes = setting_changes(arms[0].config, arms[1].config)
-    for change in changes[:_MOST_SETTINGS]:
-        value = wording.setting_value(change.candidate if is_candidate else change.incumbent)
-        setting = Text(one_line(f"{change.analyzer}.{change.setting}"))
-        style = (palette.accent if is_candidate else palette.primary) + BOLD
-        yield spread(setting, Text(one_line(value, 16), style), width)
-    if len(changes) > _MOST_SETTINGS:
-        yield Text(f"and {len(changes) - _MOST_SETTINGS} more settings", palette.muted)
+    yield from _setting_lines(report, is_candidate, palette, width)
     headings = _COLUMNS if width >= 66 else _FEWER_WORDS if width >= 52 else _SIGNS
     widths = {
         field: max(2, len(title), *(len(str(getattr(each.total, field))) for each in arms)) + 1
@@ -80,6 +80,32 @@ def arm_lines(
     yield spread(Text.assemble("queue ", (bars, style)), peak, width)
 
 
+def _setting_lines(
+    report: Report, is_candidate: bool, palette: Palette, width: int
+) -> Iterator[Text]:
+    """Draw what differs between the arms, as one of them has it."""
+    before, after = report.incumbent.config, report.candidate.config
+    style = (palette.accent if is_candidate else palette.primary) + BOLD
+    rules = changed_rules(report)
+    for name in rules[:_MOST_RULES]:
+        table = (after if is_candidate else before).get(name)
+        yield spread(Text(one_line(name)), Text(rule_status(table), style), width)
+        yield fitted(Text(f" {rule_condition(table or {})}", palette.muted), width)
+    changes = [
+        change
+        for change in setting_changes(before, after)
+        if change.analyzer not in rules
+        or (change.analyzer in before and change.setting.partition(".")[0] not in _IN_A_RULES_LINES)
+    ]
+    for change in changes[:_MOST_SETTINGS]:
+        value = wording.setting_value(change.candidate if is_candidate else change.incumbent)
+        setting = Text(one_line(f"{change.analyzer}.{change.setting}"))
+        room = max(16, width - setting.cell_len - 2)
+        yield spread(setting, Text(one_line(value, room), style), width)
+    if more := len(rules[_MOST_RULES:]) + len(changes[_MOST_SETTINGS:]):
+        yield Text(f"and {count_of(more, 'more change')}", palette.muted)
+
+
 def _tally_line(
     name: str, tally: Tally, other: Tally, widths: dict[str, int], palette: Palette, width: int
 ) -> Text:
@@ -100,6 +126,14 @@ def pair_row(pair: Pair, palette: Palette, width: int) -> Text:
         for finding, room in zip(pair, (left, width - 3 - left), strict=True)
     )
     return Text.assemble((" │ ", palette.faint)).join(cells)
+
+
+def pair_lines(pair: Pair, palette: Palette) -> Text:
+    finding = pair.finding
+    advice = f"Your note: {finding.note}" if finding.note else finding.suggestion
+    return Text.assemble(
+        one_line(finding.summary, 300), (f"\n{one_line(advice, 300)}", palette.muted)
+    )
 
 
 def _cell(pair: Pair, finding: JudgedFinding | None, palette: Palette, width: int) -> Text:

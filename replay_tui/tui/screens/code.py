@@ -20,6 +20,7 @@ from replay_tui.tui.code_listing import ListedFile, Listing
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.code import LEGEND, file_row
 from replay_tui.tui.screens.code_reading import FileReading
+from replay_tui.tui.screens.drafting import DRAFT_KEY
 from replay_tui.tui.state import State
 from replay_tui.tui.themes import Palette
 from replay_tui.tui.widgets.input_bar import InputBar
@@ -61,6 +62,7 @@ class CodeScreen(FileReading):
         Binding("left_square_bracket", "file(-1)", "previous file", show=False, id="previous_file"),
         Binding("i", "impact", "impact", tooltip="show what the step affects", id="line_impact"),
         Binding("f", "fix", "fix", tooltip="record a fix of the step", id="line_fix"),
+        DRAFT_KEY,
         Binding("c", "check", "show the step's check in History", show=False, id="line_check"),
         Binding(
             "slash",

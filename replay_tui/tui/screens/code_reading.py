@@ -13,6 +13,7 @@ from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.code_listing import ListedFile, Listing
 from replay_tui.tui.render.code import commit_of, ending_of, line_page
 from replay_tui.tui.render.safe import plain
+from replay_tui.tui.screens.drafting import draft_rule
 from replay_tui.tui.screens.fixing import ask_for_fix
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.widgets.page_pane import PagePane
@@ -29,6 +30,7 @@ class FileReading(View):
 
     def __init__(self) -> None:
         super().__init__()
+        self._can_draft = False
         self.opened: ListedFile | None = None
         self._listing = Listing("")
         self._wanted_line: int | None = None
@@ -183,6 +185,23 @@ class FileReading(View):
 
     def action_fix(self) -> None:
         self._with_step(lambda step_id, _: ask_for_fix(self, step_id))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        line = self.source.line if self.focused is self.source else None
+        if action == "draft_rule" and not (line and line.step):
+            return False
+        return super().check_action(action, parameters)
+
+    @on(SourcePane.Moved)
+    def _suit_footer(self) -> None:
+        can_draft = bool(self.check_action("draft_rule", ()))
+        if can_draft != self._can_draft:
+            self._can_draft = can_draft
+            self.refresh_bindings()
+
+    def action_draft_rule(self) -> None:
+        if step_id := self._step():
+            draft_rule(self, self.snapshot[step_id])
 
     def action_check(self) -> None:
         if (step_id := self._step()) and (file := self.source.file):

@@ -8,12 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
-from textual import on
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
-from textual.content import Content
-from textual.widgets import Static
 
 from replay_tui.api.errors import InputError
 from replay_tui.api.results.loop import (
@@ -22,28 +17,26 @@ from replay_tui.api.results.loop import (
     ReplayRequest,
     Report,
     as_markdown,
-    pair_up,
     setting_changes,
-    wording,
 )
 from replay_tui.api.results.memory import Event
 from replay_tui.api.text import one_line
 from replay_tui.tui.background import stop_if_cancelled
-from replay_tui.tui.dialogs.candidate_form import CandidateForm
 from replay_tui.tui.dialogs.input_dialog import InputDialog
-from replay_tui.tui.render.adoption import adoption_text
-from replay_tui.tui.render.report import pair_row, verdict_line
-from replay_tui.tui.screens.view import Session, View
+from replay_tui.tui.render.adoption import adoption_text, new_guards
+from replay_tui.tui.render.rules import (
+    NEEDS_SETUP,
+)
+from replay_tui.tui.screens.compare_report import ReportView
+from replay_tui.tui.screens.view import Session
 from replay_tui.tui.state import State
 from replay_tui.tui.themes import palette_of
-from replay_tui.tui.widgets.arm_pane import ArmPane
-from replay_tui.tui.widgets.items import ItemList
-from replay_tui.tui.widgets.row_list import RowList
 
 _CHANGE = ("c", "Change the candidate")
+_WITHOUT_A_REPORT = ("change", "new_rule", "suggest", "earlier", "rollback", "stop")
 
 
-class CompareScreen(View):
+class CompareScreen(ReportView):
     NAME = "Compare"
     LEGEND = (
         ("✓ ✗ ?", "approved, rejected, not judged"),
@@ -53,14 +46,24 @@ class CompareScreen(View):
         ("gained", "you approved it, and only the candidate raises it"),
         ("avoided", "you rejected it, and the candidate does not raise it"),
         ("new dropped", "only one arm raises it, and nobody has judged it"),
+        ("refused", "a person refused this call, which a guard would have met"),
+        ("failed", "the call failed"),
+        ("undone", "its change was taken back, or fixed later"),
+        ("kept", "none of these, so the guard may have been a false alarm"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("c", "change", "candidate", tooltip="change the candidate", id="candidate"),
+        Binding("n", "new_rule", "rule", tooltip="add a rule to the candidate", id="new_rule"),
+        Binding("e", "edit_rule", "edit this rule", show=False, id="edit_rule"),
+        Binding("S", "suggest", "suggest", tooltip="list suggested candidates", id="suggest"),
+        Binding(
+            "backspace", "earlier", "go back to the candidate before", show=False, id="earlier"
+        ),
         Binding("a", "judge('approved')", "approve", tooltip="approve in hindsight", id="approve"),
         Binding("r", "judge('rejected')", "reject", tooltip="reject in hindsight", id="reject"),
         Binding("u", "undo", "take back a judgement made here", show=False, id="undo"),
-        Binding("enter", "evidence", "show the finding's steps", show=False, id="evidence"),
-        Binding("s", "save", "save", tooltip="save the report", id="save"),
+        Binding("enter", "evidence", "show its steps in History", show=False, id="evidence"),
+        Binding("s", "save", "save the report", show=False, id="save"),
         Binding("y", "copy", "copy the report as Markdown", show=False, id="copy_report"),
         Binding("A", "adopt", "adopt", tooltip="make the candidate the policy", id="adopt"),
         Binding("B", "rollback", "roll back the latest adoption", show=False, id="rollback"),
@@ -69,8 +72,6 @@ class CompareScreen(View):
 
     def __init__(self) -> None:
         super().__init__()
-        self.report: Report | None = None
-        self._request: ReplayRequest | None = None
         self._started_in: Session | None = None
         self._judged_as_of: object = None
         self._just_judged: list[str] = []
@@ -78,25 +79,10 @@ class CompareScreen(View):
         self._is_behind = False
         self._adopts_when_current = False
 
-    def compose_body(self) -> ComposeResult:
-        yield Static(id="verdict")
-        with Horizontal(id="arms"):
-            yield ArmPane(is_candidate=False)
-            yield ArmPane(is_candidate=True)
-        # Both arms are in one list, so that they scroll together.
-        self.pairs = ItemList[Pair]("pairs", pair_row, lambda pair: pair.finding.id)
-        self.pairs.placeholder = "Neither arm raises a finding in this window."
-        yield self.pairs
-        yield Static(id="finding")
-        yield Static(id="not-replayed")
-
-    def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(
-            self, lambda _: self._draw(self.report) if self.report else None
-        )
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action in ("change", "rollback", "stop") or not self.has_notice
+        if action in ("judge", "undo") and self.is_on_guards:
+            return False
+        return action in _WITHOUT_A_REPORT or not self.has_notice
 
     def show(self, state: State) -> None:
         """Replay again after new reviews or a new policy. New steps alone change nothing."""
@@ -105,42 +91,43 @@ class CompareScreen(View):
         if self._started_in is not self.session:
             self._started_in = self.session
             self._start()
-        elif is_stale and self._request:
-            self._replay(self._request)
+        elif is_stale and self.request:
+            self.replay(self.request)
         else:
-            self._draw(self.report)
+            self.show_report(self.report)
 
     def _start(self) -> None:
         opening, ready = self.session.opening, self.state.sample_candidate
-        self._draw(opening.report)
+        self.show_report(opening.report)
         if opening.report is not None:
-            self._request = ReplayRequest.that_made(opening.report)
+            self.request = ReplayRequest.that_made(opening.report)
+            self.start_reading(opening.report)
         elif opening.request:
-            self._replay(opening.request)
+            self.replay(opening.request)
         elif ready:
             self._show_replaying()
             self.in_background(
-                "replay", partial(ReplayRequest.load, ready), self._replay, self._fail
+                "replay", partial(ReplayRequest.load, ready), self.replay, self._fail
             )
 
     def _show_replaying(self) -> None:
         about = "Both policies are being played through the history."
         self.show_notice("Replaying…", about, ("esc", "Stop"))
 
-    def _replay(self, request: ReplayRequest) -> None:
-        loop, is_refresh = self.project.loop, request is self._request and not self.has_notice
+    def replay(self, request: ReplayRequest) -> None:
+        loop, is_refresh = self.project.loop, request is self.request and not self.has_notice
         if is_refresh:
             self.pairs.border_subtitle = "Replaying…"
         else:
             self._show_replaying()
 
         def replayed(report: Report) -> None:
-            self._request = request
+            self.request = request
             self._is_behind = self._unwritten_judgements > 0
-            self._draw(report)
+            self.show_report(report)
             if not is_refresh:
                 self._just_judged = []
-                self.pairs.move_to(0)
+                self.start_reading(report)
             if self._adopts_when_current:
                 self.action_adopt()
 
@@ -151,53 +138,10 @@ class CompareScreen(View):
     def action_stop(self) -> None:
         self.workers.cancel_group(self, "replay")
         self._is_behind = self._adopts_when_current = False
-        self._draw(self.report)
+        self.show_report(self.report)
 
     def _fail(self, message: str) -> None:
         self.show_notice("The candidate cannot be replayed", message, _CHANGE, is_error=True)
-
-    def _draw(self, report: Report | None) -> None:
-        self.report = report
-        if report is None:
-            about = "See what another rule would have raised in the past, beside the current one."
-            self.show_notice("No candidate yet", about, ("c", "Make a candidate"))
-            return
-        palette = palette_of(self.app)
-        self.query_one("#verdict", Static).update(verdict_line(report, palette))
-        for pane in self.query(ArmPane):
-            pane.show(report)
-        self.pairs.show(pair_up(report.incumbent.findings, report.candidate.findings))
-        facts = filter(None, ("Findings", wording.span(report), wording.basis(report)))
-        self.pairs.border_title = Content(one_line(" · ".join(facts)))
-        self.pairs.border_subtitle = "enter evidence"
-        style = palette.warning if report.not_replayed or report.outdated else palette.muted
-        skipped = Text(one_line(wording.not_replayed(report), 600), style)
-        self.query_one("#not-replayed", Static).update(skipped)
-        self.show_panes()
-
-    @on(RowList.Moved)
-    def _describe(self) -> None:
-        pair, palette = self.pairs.item, palette_of(self.app)
-        text = Text()
-        if pair is not None:
-            finding = pair.finding
-            advice = f"Your note: {finding.note}" if finding.note else finding.suggestion
-            text = Text.assemble(
-                one_line(finding.summary, 300), (f"\n{one_line(advice, 300)}", palette.muted)
-            )
-        self.query_one("#finding", Static).update(text)
-
-    def action_evidence(self) -> None:
-        if pair := self.pairs.item:
-            self.post_message(self.ShowSteps(pair.finding.evidence, pair.finding.summary))
-
-    def action_change(self) -> None:
-        if self.state.policy_error:
-            self.tell_error(self.state.policy_error)
-            return
-        request = self._request or ReplayRequest()
-        form = CandidateForm(self.state.analyzers, request, self.project.loop.parse_request)
-        self.app.push_screen(form, lambda changed: self._replay(changed) if changed else None)
 
     def action_judge(self, decision: Decision) -> None:
         """Judge a finding, and remember it here, since the report lags behind the keys."""
@@ -214,8 +158,8 @@ class CompareScreen(View):
 
         def ended(_: object = None) -> None:
             self._unwritten_judgements -= 1
-            if self._request:
-                self._replay(self._request)
+            if self.request:
+                self.replay(self.request)
 
         def refused(message: str) -> None:
             self.tell_error(message)
@@ -272,7 +216,10 @@ class CompareScreen(View):
             self.tell("The candidate is the same as the policy. c changes it.")
             return
         about = adoption_text(report, palette_of(self.app))
-        self._confirm("Adopt this candidate?", about, "adopt", lambda by: loop.adopt(report, by=by))
+        then = " B rolls it back." + (f" {NEEDS_SETUP}" if new_guards(report) else "")
+        self._confirm(
+            "Adopt this candidate?", about, "adopt", lambda by: loop.adopt(report, by=by), then
+        )
 
     def action_rollback(self) -> None:
         loop, adoption = self.project.loop, self.state.last_adoption
@@ -284,9 +231,11 @@ class CompareScreen(View):
             about = Text(one_line(f"{adoption.summary} By {adoption.actor}.", 600))
             self._confirm("Roll this back?", about, "roll back", lambda by: loop.rollback(by=by))
 
-    def _confirm(self, title: str, about: Text, verb: str, change: Callable[[str], Event]) -> None:
+    def _confirm(
+        self, title: str, about: Text, verb: str, change: Callable[[str], Event], then: str = ""
+    ) -> None:
         def changed(event: Event) -> None:
-            self.tell(event.summary + (" B rolls it back." if verb == "adopt" else ""))
+            self.tell(event.summary + then)
 
         def answered(by: str | None) -> None:
             if by is not None:

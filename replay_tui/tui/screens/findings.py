@@ -13,6 +13,7 @@ from replay_tui.api.results.loop import Decision, Finding, FindingCost, JudgedFi
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.findings import finding_page, finding_row
+from replay_tui.tui.screens.drafting import DRAFT_KEY, draft_rule
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.state import State
 from replay_tui.tui.themes import Palette
@@ -54,6 +55,7 @@ class FindingsScreen(View):
             tooltip="show its steps in History",
             id="evidence",
         ),
+        DRAFT_KEY,
         Binding("p", "run_pass", "run a pass", id="run_pass"),
         Binding("m", "seen_before", "seen before?", show=False, id="seen_before"),
         Binding("y", "copy", "copy the suggestion", show=False, id="copy_suggestion"),
@@ -176,6 +178,10 @@ class FindingsScreen(View):
     def action_evidence(self) -> None:
         if finding := self.findings.item:
             self.post_message(self.ShowSteps(finding.evidence, finding.summary))
+
+    def action_draft_rule(self) -> None:
+        if finding := self.findings.item:
+            draft_rule(self, finding)
 
     def action_seen_before(self) -> None:
         if finding := self.findings.item:

@@ -1,5 +1,6 @@
 """Fixes: working each fix's list down to zero."""
 
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
@@ -19,6 +20,7 @@ from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.parts import step_text
 from replay_tui.tui.render.triage import fix_row, item_row
+from replay_tui.tui.screens.drafting import DRAFT_KEY, draft_rule
 from replay_tui.tui.screens.fixes_suggestions import SUGGESTION_KEYS, SuggestingView
 from replay_tui.tui.state import State
 from replay_tui.tui.themes import Palette, palette_of
@@ -59,6 +61,7 @@ class FixesScreen(SuggestingView):
         Binding("right_square_bracket", "turn(1)", "next fix", show=False, id="next_fix"),
         Binding("left_square_bracket", "turn(-1)", "previous fix", show=False, id="previous_fix"),
         Binding("enter", "open", "show the step in History", show=False, id="open_step"),
+        replace(DRAFT_KEY, show=False),
         *SUGGESTION_KEYS,
     ]
 
@@ -76,6 +79,9 @@ class FixesScreen(SuggestingView):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.has_notice:
             return False
+        if action == "draft_rule":
+            item = self.items.item if self.focused is self.items else None
+            return item is not None and self.snapshot[item.step.id].is_action
         if action == "stop_search":
             return self.is_searching
         if action in _ON_A_COMMIT:
@@ -247,6 +253,10 @@ class FixesScreen(SuggestingView):
         if item := self.items.item:
             find = partial(self.snapshot.standing_lines, item.step.id)
             self.in_background("lines", find, partial(show, item.step.id))
+
+    def action_draft_rule(self) -> None:
+        if item := self.items.item:
+            draft_rule(self, self.snapshot[item.step.id])
 
     def action_turn(self, fixes: int) -> None:
         self.fixes.action_move(fixes)

@@ -12,6 +12,7 @@ from textual.containers import Container
 from replay_tui.api.results.evidence import Alignment
 from replay_tui.api.text import count_of
 from replay_tui.tui import highlight
+from replay_tui.tui.screens.drafting import DRAFT_KEY, draft_rule
 from replay_tui.tui.screens.history_digest import DigestActions
 from replay_tui.tui.screens.history_runs import filter_bar
 from replay_tui.tui.screens.run_diff import RunDiffScreen
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 
 # A narrow footer has no room for every key, so it shows those that suit the cursor's row.
 _KEYS_FOR_RUNS = {"filter", "group", "look_next"}
-_KEYS_FOR_STEPS = {"impact", "fix", "output", "copy"}
+_KEYS_FOR_STEPS = {"impact", "fix", "draft_rule", "output", "copy"}
 _KEYS_FOR_WIDE_FOOTERS = {"copy"}
 
 
@@ -85,6 +86,7 @@ class HistoryScreen(DigestActions):
         Binding("b", "lines", "show this edit's lines in today's code", show=False, id="blame"),
         Binding("p", "patch", "copy a patch that takes this back", show=False, id="patch"),
         Binding("f", "fix", "fix", tooltip="record a fix of this step", id="fix"),
+        DRAFT_KEY,
         Binding("o", "output", "output", tooltip="switch between output and detail", id="output"),
         Binding("right_square_bracket", "turn(1)", "next tab", show=False, id="next_tab"),
         Binding("left_square_bracket", "turn(-1)", "previous tab", show=False, id="previous_tab"),
@@ -102,7 +104,7 @@ class HistoryScreen(DigestActions):
         super().__init__()
         self._came_from: str | None = None
         self._has_opened = False
-        self._is_on_step = False
+        self._is_on_step = self._is_on_call = False
         self._picked_run = ""
 
     def compose_body(self) -> ComposeResult:
@@ -147,13 +149,18 @@ class HistoryScreen(DigestActions):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "sample":
             return not self.snapshot.outline and not self.state.error
+        if action == "draft_rule":
+            node = self.steps.node
+            return self.focused is self.steps and node is not None and node.is_action
         return action == "import" or not self.has_notice
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
         unlisted = _KEYS_FOR_RUNS if self._is_on_step else _KEYS_FOR_STEPS
         if self.has_class("-narrow"):
-            unlisted = unlisted | _KEYS_FOR_WIDE_FOOTERS
+            unlisted = (
+                unlisted | _KEYS_FOR_WIDE_FOOTERS | ({"resume"} if self._is_on_call else set())
+            )
         return {
             key: active._replace(binding=replace(active.binding, show=False))
             if active.binding.id in unlisted
@@ -163,8 +170,10 @@ class HistoryScreen(DigestActions):
 
     @on(RowList.Moved)
     def _suit_footer(self) -> None:
-        if self._is_on_step != bool(self.steps.node):
-            self._is_on_step = not self._is_on_step
+        node = self.steps.node
+        now = node is not None, node is not None and node.is_action
+        if now != (self._is_on_step, self._is_on_call):
+            self._is_on_step, self._is_on_call = now
             self.refresh_bindings()
 
     @on(RowList.Moved)
@@ -213,6 +222,10 @@ class HistoryScreen(DigestActions):
     def action_seen_before(self) -> None:
         if node := self._step():
             self.post_message(self.Recall(node.id, node.label))
+
+    def action_draft_rule(self) -> None:
+        if node := self._step():
+            draft_rule(self, node)
 
     def action_output(self) -> None:
         self.detail.toggle_output()

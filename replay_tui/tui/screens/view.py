@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import ClassVar, Protocol, TypeVar, cast
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import Container
 from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Footer
 
 from replay_tui.api.project import Project
+from replay_tui.api.results.loop import Draft
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import printable
 from replay_tui.tui.background import OnError, WriteQueue, in_background
@@ -74,6 +75,12 @@ class View(Screen[None]):
         like: str
         title: str
 
+    @dataclass
+    class OpenRule(Message):
+        """Open a drafted rule in Compare."""
+
+        draft: Draft
+
     def __init__(self) -> None:
         super().__init__()
         self._shown: State | None = None
@@ -117,6 +124,15 @@ class View(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not self.has_notice
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """Put the screen's keys before the app's, and last those that it took over from a list."""
+
+        def rank(item: tuple[str, ActiveBinding]) -> tuple[bool, bool]:
+            return item[1].node is self.app, item[1].binding.priority
+
+        return dict(sorted(super().active_bindings.items(), key=rank))
 
     def on_screen_resume(self) -> None:
         self.catch_up()

@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.geometry import Size
 from textual.widget import Widget
 
-from replay_tui.api.results.loop import Report
+from replay_tui.api.results.loop import Report, wording
 from replay_tui.tui.render.report import arm_lines
 from replay_tui.tui.themes import palette_of
 
@@ -23,7 +23,9 @@ class ArmPane(Widget):
     def _lines(self, width: int) -> list[Text]:
         if self._report is None:
             return []
-        is_brief, palette = self.screen.has_class("-short"), palette_of(self.app)
+        # Where guards differ, their calls need the room more than the other analyzers' tallies.
+        is_brief = self.screen.has_class("-short") or any(wording.guards_of(self._report))
+        palette = palette_of(self.app)
         return list(arm_lines(self._report, self._is_candidate, is_brief, palette, width))
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:

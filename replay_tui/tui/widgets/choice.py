@@ -20,8 +20,8 @@ class Choice(Widget, can_focus=True):
     class Changed(Message):
         pass
 
-    def __init__(self, options: Sequence[str], value: str) -> None:
-        super().__init__()
+    def __init__(self, options: Sequence[str], value: str, *, id: str | None = None) -> None:
+        super().__init__(id=id)
         self._options = [*options, *([] if value in options else [value])]
         self.value = value
 

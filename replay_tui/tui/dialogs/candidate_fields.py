@@ -70,10 +70,11 @@ class IgnoreField(VerticalGroup):
         super().__init__()
         self.path = ("config", info.name, "ignore")
         self._api, self._info, self._given = loop, info, patterns
+        self._fault = Static(classes="fault")
 
     def compose(self) -> ComposeResult:
         yield from map(self._line, (*self._given, ""))
-        yield Static(classes="fault")
+        yield self._fault
 
     def _line(self, pattern: str) -> Horizontal:
         entry = ExactInput(pattern, "a regular expression for keys never to raise")
@@ -88,18 +89,17 @@ class IgnoreField(VerticalGroup):
         return self.value != list(self._info.ignore)
 
     @on(Input.Changed)
-    async def _changed(self) -> None:
-        if self.query(ExactInput).last().text:
-            await self.mount(self._line(""), before=".fault")
+    async def _changed(self, event: Input.Changed) -> None:
+        if event.value and all(entry.text for entry in self.query(ExactInput)):
+            await self.mount(self._line(""), before=self._fault)
         self.set_class(self.is_changed, "-changed")
         request = ReplayRequest(config={self._info.name: {"ignore": self.value}})
         validate = partial(self._api.validate, request)
         in_background(self, "check", validate, lambda _: self._show_fault(""), self._show_fault)
 
     def _show_fault(self, message: str) -> None:
-        fault, said = self.query_one(".fault", Static), message.removeprefix("config.")
-        fault.update(Content(f"✗ {one_line(said, 300)}"))
-        fault.display = bool(message)
+        self._fault.update(Content(f"✗ {one_line(message.removeprefix('config.'), 300)}"))
+        self._fault.display = bool(message)
 
 
 class RuleLine(Static, can_focus=True):

@@ -15,7 +15,6 @@ from textual.widgets import Static
 from replay_tui.api.loop import Loop
 from replay_tui.api.results.loop import SEVERITIES, AnalyzerInfo, Draft, Parameter, ReplayRequest
 from replay_tui.api.text import Json, one_line
-from replay_tui.tui.background import in_background
 from replay_tui.tui.dialogs.candidate_fields import IgnoreField, ParameterField, RuleLine
 from replay_tui.tui.dialogs.dialog import Dialog
 from replay_tui.tui.dialogs.rule_form import NEW_RULE, RuleForm
@@ -140,7 +139,7 @@ class CandidateForm(Dialog[ReplayRequest]):
         if "window" in content:
             content["since"] = None
         parse = partial(self._api.parse_request, content)
-        in_background(self, "parse", parse, self._accept, self.show_error)
+        self.in_background("parse", parse, self._accept)
 
     def _accept(self, request: ReplayRequest) -> None:
         self.dismiss(request)

@@ -1,5 +1,7 @@
 """The frame of every dialog."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
@@ -10,8 +12,10 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from replay_tui.api.text import one_line, printable
+from replay_tui.tui.background import OnError, in_background
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Dialog(ModalScreen[T | None]):
@@ -32,6 +36,27 @@ class Dialog(ModalScreen[T | None]):
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
+
+    @property
+    def is_open(self) -> bool:
+        """Tell whether it is still shown. Its workers outlive its widgets by a moment."""
+        return self in self.app.screen_stack
+
+    def in_background(
+        self,
+        group: str,
+        job: Callable[[], R],
+        then: Callable[[R], object],
+        otherwise: OnError | None = None,
+    ) -> None:
+        """Run `job` off the UI thread, and drop its answer if the dialog has closed by then."""
+
+        def if_open(act: Callable[..., object], answer: object) -> None:
+            if self.is_open:
+                act(answer)
+
+        failed = partial(if_open, otherwise or self.show_error)
+        in_background(self, group, job, partial(if_open, then), failed)
 
     def show_error(self, message: str) -> None:
         complaint = self.query_one("#complaint", Static)

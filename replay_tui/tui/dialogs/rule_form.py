@@ -25,7 +25,7 @@ from replay_tui.api.results.loop import (
     ReplayRequest,
 )
 from replay_tui.api.text import Json, one_line
-from replay_tui.tui.background import in_background, stop_if_cancelled
+from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.dialogs.dialog import Dialog
 from replay_tui.tui.widgets.choice import Choice
 from replay_tui.tui.widgets.exact_input import ExactInput
@@ -99,13 +99,16 @@ class RuleForm(Dialog[Draft]):
         yield RulePreview()
 
     def on_mount(self) -> None:
+        if not self.is_open:
+            return
         given = [key for key in _CONDITIONS if key in self._given.table["match"]]
         self.query_one(f"#match-{given[-1]}" if given else "#name").focus()
         self._check()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         key = (event.widget.id or "").rpartition("-")[2]
-        self.query_one("#hint", Static).update(Content(_HINTS[key]))
+        if self.is_open:
+            self.query_one("#hint", Static).update(Content(_HINTS[key]))
 
     def action_move(self, step: int) -> None:
         """Go to the line above or below, and stay in the column."""
@@ -139,15 +142,18 @@ class RuleForm(Dialog[Draft]):
         if not (isinstance(event, Input.Changed) and event.input.id == "message"):
             self._check()
 
+    def _check(self) -> None:
+        if self.is_open:
+            self.workers.cancel_group(self, "count")
+            self.query_one(RulePreview).show_counting()
+            self._check_after_pause(self._draft())
+
     @work(exclusive=True, group="pause")
-    async def _check(self) -> None:
+    async def _check_after_pause(self, draft: Draft) -> None:
         """Check the rule once the typing pauses, and then count what it meets."""
-        self.workers.cancel_group(self, "count")
-        self.query_one(RulePreview).show_counting()
         await asyncio.sleep(_PAUSE_SECONDS)
-        draft = self._draft()
         checked = partial(self._count, draft)
-        in_background(self, "count", partial(self._faults, draft), checked, self.show_error)
+        self.in_background("count", partial(self._faults, draft), checked)
 
     def _faults(self, draft: Draft) -> dict[str, str]:
         """Say what is wrong with a rule, by field. Each condition is tried as a rule of its own."""
@@ -192,7 +198,7 @@ class RuleForm(Dialog[Draft]):
         elif not draft.table["match"]:
             preview.show(None, "Fill in something to match, and past calls appear here")
         else:
-            in_background(self, "count", count, preview.show, failed)
+            self.in_background("count", count, preview.show, failed)
 
     def action_submit(self) -> None:
         draft = self._draft()
@@ -208,7 +214,7 @@ class RuleForm(Dialog[Draft]):
             self._show_faults(faults)
             self.query_one(f"#{next(iter(faults))}").focus()
 
-        in_background(self, "submit", partial(self._faults, draft), checked, self.show_error)
+        self.in_background("submit", partial(self._faults, draft), checked)
 
 
 def _line(name: str, *entries: Widget) -> Iterator[Widget]:

@@ -12,7 +12,7 @@ from textual.widgets import Static
 from replay_tui.api.loop import Loop
 from replay_tui.api.results.loop import Suggestion
 from replay_tui.api.text import one_line
-from replay_tui.tui.background import in_background, stop_if_cancelled
+from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.dialogs.dialog import Dialog
 from replay_tui.tui.render.adoption import change_lines
 from replay_tui.tui.render.parts import spread
@@ -43,7 +43,7 @@ class SuggestedCandidates(Dialog[Suggestion]):
 
     def on_mount(self) -> None:
         suggest = partial(self._api.suggest, on_step=stop_if_cancelled)
-        in_background(self, "candidates", suggest, self._show, self._fail)
+        self.in_background("candidates", suggest, self._show, self._fail)
 
     def _show(self, suggestions: list[Suggestion]) -> None:
         self.suggestions.placeholder = "Nothing to suggest."

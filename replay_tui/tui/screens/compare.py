@@ -23,7 +23,7 @@ from replay_tui.api.results.memory import Event
 from replay_tui.api.text import one_line
 from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.dialogs.input_dialog import InputDialog
-from replay_tui.tui.render.adoption import adoption_text, new_guards
+from replay_tui.tui.render.adoption import adoption_text, change_lines, new_guards
 from replay_tui.tui.render.rules import (
     NEEDS_SETUP,
 )
@@ -117,7 +117,7 @@ class CompareScreen(ReportView):
     def replay(self, request: ReplayRequest) -> None:
         loop, is_refresh = self.project.loop, request is self.request and not self.has_notice
         if is_refresh:
-            self.pairs.border_subtitle = "Replaying…"
+            self.pairs.border_subtitle = self.guards.border_subtitle = "Replaying…"
         else:
             self._show_replaying()
 
@@ -215,31 +215,39 @@ class CompareScreen(ReportView):
         if report is None or not setting_changes(report.incumbent.config, report.candidate.config):
             self.tell("The candidate is the same as the policy. c changes it.")
             return
-        about = adoption_text(report, palette_of(self.app))
-        then = " B rolls it back." + (f" {NEEDS_SETUP}" if new_guards(report) else "")
-        self._confirm(
-            "Adopt this candidate?", about, "adopt", lambda by: loop.adopt(report, by=by), then
-        )
+        palette = palette_of(self.app)
+
+        def adopted(_: Event) -> None:
+            changes = "; ".join(line.plain for line in change_lines(report, palette))
+            setup = f" {NEEDS_SETUP}" if new_guards(report) else ""
+            self.tell(f"Adopted: {changes}. B rolls it back.{setup}")
+
+        def adopt(by: str) -> None:
+            self.tell("Replaying it once more, to adopt it…")
+            self.write(partial(loop.adopt, report, by=by), adopted)
+
+        self._confirm("Adopt this candidate?", adoption_text(report, palette), "adopt", adopt)
 
     def action_rollback(self) -> None:
         loop, adoption = self.project.loop, self.state.last_adoption
+
+        def roll_back(by: str) -> None:
+            self.write(partial(loop.rollback, by=by), lambda event: self.tell(event.summary))
+
         if self.state.ledger_error:
             self.tell_error(self.state.ledger_error)
         elif adoption is None:
             self.tell("No adoption is left to roll back.")
         else:
             about = Text(one_line(f"{adoption.summary} By {adoption.actor}.", 600))
-            self._confirm("Roll this back?", about, "roll back", lambda by: loop.rollback(by=by))
+            self._confirm("Roll this back?", about, "roll back", roll_back)
 
-    def _confirm(
-        self, title: str, about: Text, verb: str, change: Callable[[str], Event], then: str = ""
-    ) -> None:
-        def changed(event: Event) -> None:
-            self.tell(event.summary + then)
+    def _confirm(self, title: str, about: Text, verb: str, then: Callable[[str], None]) -> None:
+        """Ask who decides, and pass the name on unless the person backs out."""
 
         def answered(by: str | None) -> None:
             if by is not None:
-                self.write(partial(change, by), changed)
+                then(by)
 
         name = ""
         with suppress(OSError, KeyError):

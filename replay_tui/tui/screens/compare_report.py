@@ -50,7 +50,6 @@ class ReportView(CandidateActions):
             yield ArmPane(is_candidate=False)
             yield ArmPane(is_candidate=True)
         self.guards = ItemList[GuardRow]("guards", guard_row, lambda row: row.key)
-        self.guards.border_subtitle = "enter step · e edit the rule · tab findings"
         yield self.guards
         # Both arms are in one list, so that they scroll together.
         self.pairs = ItemList[Pair]("pairs", pair_row, lambda pair: pair.finding.id)
@@ -80,6 +79,7 @@ class ReportView(CandidateActions):
         self.pairs.border_subtitle = "enter evidence"
         self.guards.show(guard_rows(report))
         self.guards.border_title = "Guards · the calls that they would have met, and what came next"
+        self.guards.border_subtitle = "enter step · e edit the rule · tab findings"
         self.guards.display = bool(self.guards.rows)
         if self.is_on_guards and not self.guards.rows:
             self.pairs.focus()

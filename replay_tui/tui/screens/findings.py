@@ -46,7 +46,7 @@ class FindingsScreen(View):
             id="mark_alike",
         ),
         Binding("escape", "unmark", "clear the marks", show=False, id="unmark"),
-        Binding("u", "undo", "undo", tooltip="take back this decision, or the latest", id="undo"),
+        Binding("u", "undo", "take back this decision, or the latest", show=False, id="undo"),
         Binding(
             "enter",
             "evidence",
@@ -56,7 +56,7 @@ class FindingsScreen(View):
             id="evidence",
         ),
         DRAFT_KEY,
-        Binding("p", "run_pass", "run a pass", id="run_pass"),
+        Binding("p", "run_pass", "pass", tooltip="run a pass", id="run_pass"),
         Binding("m", "seen_before", "seen before?", show=False, id="seen_before"),
         Binding("y", "copy", "copy the suggestion", show=False, id="copy_suggestion"),
     ]

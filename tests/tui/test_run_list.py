@@ -235,7 +235,7 @@ async def test_the_resume_command_is_copied_from_any_step_with_a_word_if_its_fil
         assert pilot.app.clipboard == f"cd {root} && claude --resume {run.id}"
         assert "own file is gone" not in screen_text(pilot)
         own_file.unlink()
-        await press(pilot, "g", "r")
+        await press(pilot, "home", "r")
         assert "own file is gone" in screen_text(pilot)
 
 

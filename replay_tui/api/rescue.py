@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from replay_tui.core.base.jsontext import Json, digest
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
 from replay_tui.core.execution.sandbox import why_no_sandbox
+from replay_tui.core.execution.settings import load_environment_settings
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.model.records import Record, Run
 from replay_tui.core.store.store import Store
@@ -20,7 +22,7 @@ from replay_tui.importers.writing.writer import write_records
 from replay_tui.memory.wording import analogue_facts
 from replay_tui.rescue.files.worktree import own_worktree, preflight
 from replay_tui.rescue.journal import Journal
-from replay_tui.rescue.outcome import Rescued
+from replay_tui.rescue.outcome import Rescued, how_to_apply
 from replay_tui.rescue.repair import Repair, Setup
 from replay_tui.rescue.settings import DEFAULT_FILE, load_settings
 
@@ -57,7 +59,11 @@ def rescue(
     memory = Memory(store, now)
     is_inside = config and config.resolve().is_relative_to(folder)
     own = [config.resolve().relative_to(folder).as_posix()] if config and is_inside else []
-    setup = Setup(folder, settings, sandbox, own, tools, lambda text: _history(memory, text))
+    environment, root = load_environment_settings(store), store.root.resolve()
+    if root.is_relative_to(top):
+        environment = environment.seen_from(folder, root)
+    recall = partial(_history, memory)
+    setup = Setup(folder, settings, environment, store.folder, sandbox, own, tools, recall)
     with own_worktree(folder, top, f"rescue-{now():%Y%m%d-%H%M%S}") as worktree:
         run_id = digest("rescue", format_time(now()), store.graph().last_id, worktree.branch)
         run = Run(
@@ -73,9 +79,13 @@ def rescue(
             result = repair.run()
         except (KeyboardInterrupt, InputError) as error:
             with suppress(ReplayError):
-                journal.say("message", f"Stopped, and nothing was kept. {error}")
+                kept = "only a partial repair" if repair.kept else "nothing"
+                journal.say("message", f"Stopped, and {kept} was kept. {error}")
+            if repair.kept:
+                progress(how_to_apply(run_id))
             raise
-    _remember(memory, repair.audit, result)
+    if result.outcome != "environment_error":
+        _remember(memory, repair.audit, result)
     return result
 
 

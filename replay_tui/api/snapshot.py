@@ -500,6 +500,11 @@ class Snapshot:
         with self._blamer() as blamer:
             return undo_run(blamer, self._store, naming.find_run(self._graph, name), check)
 
+    def partial_repair(self, run: str) -> str:
+        from replay_tui.rescue.partial import kept_patch
+
+        return kept_patch(self._store, run)
+
     def brief(self, triage: Triage, on_step: OnStep = lambda: None) -> str:
         from replay_tui.impact.triage.brief import Brief
 

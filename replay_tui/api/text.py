@@ -1,6 +1,7 @@
 """Helpers that make recorded text safe to show, and that word counts, times and JSON."""
 
 from replay_tui.core.base.jsontext import Json, compact, digest, without_empty
+from replay_tui.core.base.redaction import MARK
 from replay_tui.core.base.text import (
     ESCAPE_SEQUENCE,
     count_of,
@@ -15,6 +16,7 @@ from replay_tui.core.model.edits import split_lines
 
 __all__ = [
     "ESCAPE_SEQUENCE",
+    "MARK",
     "Json",
     "compact",
     "count_of",

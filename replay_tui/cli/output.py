@@ -1,6 +1,7 @@
 """Text for a terminal. Whatever was recorded passes through `printable` on its way out."""
 
 import json
+import sys
 from typing import Any
 
 import click
@@ -59,3 +60,9 @@ def report_error(error: ReplayError, *, as_json: bool, **fields: Any) -> None:
         click.echo(json.dumps({"ok": False, "error": cause} | fields))
     else:
         click.echo(f"{styled('error:', fg='red', bold=True)} {printable(error.message)}", err=True)
+
+
+def echo_patch(patch: str) -> None:
+    """Print a patch. Into a file or a pipe, the bytes must be exact for it to apply."""
+    exact = patch.encode("utf-8", "surrogateescape")
+    click.echo(printable(patch) if sys.stdout.isatty() else exact, nl=False)

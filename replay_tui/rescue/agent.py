@@ -9,17 +9,18 @@ from typing import Any
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from replay_tui.core.base.text import one_line
 from replay_tui.rescue import prompts
 from replay_tui.rescue.context import RepairContext
-from replay_tui.rescue.models import ModelFailed, tokens_of
+from replay_tui.rescue.replies import ModelFailed, Trimming, is_cut_off, refusal_in, tokens_of
 from replay_tui.rescue.settings import Settings
 from replay_tui.rescue.tools import Toolbox
 from replay_tui.rescue.waiting import BackgroundCall
 
 _MOST_MALFORMED_IN_A_ROW = 5
+_MOST_CUT_OFF_IN_A_ROW = 3
 
 
 class _OutOfSteps(Exception):
@@ -35,25 +36,38 @@ class _Supervisor(AgentMiddleware):
         super().__init__()
         self._journal, self._toolbox, self._background = context.journal, toolbox, background
         self._steps_left, self._calls_left = steps, steps
+        self.trimming = Trimming(steps)
         self._malformed: dict[str, str] = {}
         self._malformed_in_a_row = 0
 
     def wrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
     ) -> AIMessage:
+        """Get a whole reply. One that was cut off is dropped, since its calls may be halves."""
+        asked = request
+        for _ in range(_MOST_CUT_OFF_IN_A_ROW):
+            message = self._ask(asked, handler)
+            if (refusal := refusal_in(message)) is not None:
+                raise ModelFailed(f"it refused: {one_line(refusal, 300) or 'no reason was given'}")
+            if not is_cut_off(message):
+                return self._with_malformed_calls(message)
+            asked = request.override(messages=[*request.messages, HumanMessage(prompts.CUT_OFF)])
+        raise ModelFailed(
+            f"{_MOST_CUT_OFF_IN_A_ROW} replies in a row were cut off at its limit of output"
+        )
+
+    def _ask(
+        self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]
+    ) -> AIMessage:
         if not self._steps_left:
             raise _OutOfSteps
         self._steps_left -= 1
-        try:
-            message = handler(request).result[0]
-        except Exception as error:
-            raise ModelFailed(one_line(f"{type(error).__name__}: {error}", 400)) from error
-        if not isinstance(message, AIMessage):
-            raise ModelFailed("its answer was not a message")
+        calls = sum(isinstance(each, ToolMessage) for each in request.messages)
+        message = self.trimming.fitted(lambda: handler(request).result[0], calls)
         self._background.call_on_waiting_thread(
             lambda: self._journal.note_response(message.text, tokens_of(message))
         )
-        return self._with_malformed_calls(message)
+        return message
 
     def _with_malformed_calls(self, message: AIMessage) -> AIMessage:
         """Turn calls with unparsed arguments into ordinary ones, to be answered with an error.
@@ -90,11 +104,12 @@ class _Supervisor(AgentMiddleware):
 def run_agent(context: RepairContext, toolbox: Toolbox, settings: Settings, task: str) -> bool:
     """Run the agent on a task, and tell whether it ended by itself, within its limit of steps."""
     background, steps = BackgroundCall(context.deadline), settings.agent_max_steps
+    supervisor = _Supervisor(context, toolbox, background, steps)
     agent = create_agent(
         context.model,
         list(toolbox.tools.values()),
         system_prompt=prompts.system_prompt(settings),
-        middleware=[_Supervisor(context, toolbox, background, steps)],
+        middleware=[supervisor, supervisor.trimming.middleware],
     )
     try:
         background.run(

@@ -6,8 +6,9 @@ from langchain_core.language_models import BaseChatModel
 
 from replay_tui.rescue import critic, prompts
 from replay_tui.rescue.files.guards import Guards
-from replay_tui.rescue.files.workspace import Workspace, changed_paths, restore
+from replay_tui.rescue.files.workspace import Workspace, changed_paths, git_patch, restore
 from replay_tui.rescue.journal import Journal
+from replay_tui.rescue.partial import Candidate, Candidates
 from replay_tui.rescue.testing.results import Results
 from replay_tui.rescue.testing.suite import Suite
 from replay_tui.rescue.waiting import Deadline
@@ -22,7 +23,10 @@ class RepairContext:
     deadline: Deadline
     before: Results
     model: BaseChatModel
+    critic_model: BaseChatModel
     plan: list[str] = field(default_factory=list)
+    candidates: Candidates = field(default_factory=Candidates)
+    _fruitless: set[str] = field(default_factory=set)
 
     def test(self) -> tuple[Results, list[str]]:
         """Run the tests on the change as it stands. Give the results, and how they fall short."""
@@ -36,12 +40,22 @@ class RepairContext:
             for p in sorted(rewritten)
             if self.guards.is_protected_test(p)
         ]
+        if changed_paths(self.workspace) and results.passed - self.before.passed:
+            self.candidates.add(Candidate.tested(git_patch(self.workspace), self.before, results))
+        else:
+            self._fruitless.add(self.workspace.diff())
         return results, shortfalls[:20]
+
+    def partial_repair(self) -> Candidate | None:
+        """Give the best change that made a failing test pass, or else one that is yet untested."""
+        if changed_paths(self.workspace) and self.workspace.diff() not in self._fruitless:
+            self.candidates.add(Candidate(git_patch(self.workspace), "It was not tested."))
+        return self.candidates.best()
 
     def review(self, patch: str) -> critic.CriticVerdict:
         """Ask the critic about a patch, and record what that cost."""
         opinion = critic.review(
-            self.model, patch, prompts.failure_report(self.before), self.deadline
+            self.critic_model, patch, prompts.failure_report(self.before), self.deadline
         )
         self.journal.note_response("", opinion.tokens)
         return opinion

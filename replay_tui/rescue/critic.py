@@ -2,15 +2,23 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from langchain_core.language_models import BaseChatModel
 
+from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import one_line
 from replay_tui.rescue import prompts
-from replay_tui.rescue.models import tokens_of
-from replay_tui.rescue.waiting import BackgroundCall, Deadline, OutOfTime
+from replay_tui.rescue.replies import is_cut_off, refusal_in, reply_from, tokens_of
+from replay_tui.rescue.waiting import BackgroundCall, Deadline
+
+_MOST_ASKED = 2
+_THOUGHT = re.compile(r"(?s)\A.*</think(?:ing)?>")
+# An object that starts a line or a sentence, and so is not quoted within one.
+_OBJECT = re.compile(r"(?m)(?:^|[.!:]|```(?:json)?)[ \t]*(?=\{)")
+_APPROVED = re.compile(r'"approved"\s*:\s*(\w+)')
 
 
 class CriticVerdict(NamedTuple):
@@ -22,27 +30,32 @@ class CriticVerdict(NamedTuple):
 def review(model: BaseChatModel, patch: str, failures: str, deadline: Deadline) -> CriticVerdict:
     """Ask the model whether the patch is a true repair. Anything but a clear yes is a no.
 
-    The patch is never cut, since all of it is judged.
+    The patch is never cut, since all of it is judged. If no answer comes, `ModelFailed` is raised.
     """
     question = f"{prompts.shortened(failures, 4000)}\n\n## The patch\n\n{Redactor().text(patch)}"
-    try:
-        answer = BackgroundCall(deadline).run(
-            lambda: model.invoke([("system", prompts.CRITIC), ("user", question)])
-        )
-    except OutOfTime:
-        raise
-    except Exception as error:
-        return CriticVerdict(False, f"the critic failed ({one_line(str(error))})")
-    try:
-        verdict = json.loads(re.sub(r"\A```(?:json)?|```\Z", "", answer.text.strip()))
-    except (ValueError, RecursionError):
-        verdict = None
-    if not isinstance(verdict, dict) or not isinstance(verdict.get("approved"), bool):
-        return CriticVerdict(
-            False,
-            f"the critic's answer was no verdict ({one_line(answer.text, 100)})",
-            tokens_of(answer),
-        )
-    return CriticVerdict(
-        verdict["approved"], one_line(str(verdict.get("reason", "")), 600), tokens_of(answer)
-    )
+    messages, tokens = [("system", prompts.CRITIC), ("user", question)], 0
+    for _ in range(_MOST_ASKED):
+        answer = BackgroundCall(deadline).run(lambda: reply_from(lambda: model.invoke(messages)))
+        tokens += tokens_of(answer)
+        is_whole = refusal_in(answer) is None and not is_cut_off(answer)
+        if is_whole and (verdict := _verdict_in(answer.text, question)):
+            reason = one_line(str(verdict.get("reason", "")), 600)
+            return CriticVerdict(verdict["approved"], reason, tokens)
+        messages[1] = ("user", f"{question}\n\n{prompts.ONLY_THE_VERDICT}")
+    return CriticVerdict(False, f"its answer was no verdict ({one_line(answer.text, 100)})", tokens)
+
+
+def _verdict_in(answer: str, question: str) -> Json | None:
+    """Read the JSON object that ends an answer.
+
+    It is no verdict if the answer holds another that differs, or if it is copied from the patch.
+    """
+    text = _THOUGHT.sub("", answer).strip().removesuffix("```").rstrip()
+    if text.startswith("<think") or len(set(_APPROVED.findall(text))) != 1:
+        return None
+    for start in _OBJECT.finditer(text):
+        with suppress(ValueError, RecursionError):
+            verdict: Json = json.loads(source := text[start.end() :])
+            is_copied = start.end() > 0 and source in question
+            return verdict if isinstance(verdict.get("approved"), bool) and not is_copied else None
+    return None

@@ -3,21 +3,19 @@
 import os
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage
 from pydantic import SecretStr
 
 from replay_tui.core.base.errors import InputError
+from replay_tui.core.base.jsontext import Json
 from replay_tui.rescue.settings import Settings
 
 _RETRIES = 3
+CRITIC_RETRIES = 8
+"""With the clients' own pauses, about 40 seconds: a patch that passes is worth the wait."""
 _KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
 
 
-class ModelFailed(Exception):
-    """No usable answer came, even after the retries."""
-
-
-def chat_model(settings: Settings) -> BaseChatModel:
+def chat_model(settings: Settings, retries: int = _RETRIES) -> BaseChatModel:
     if not settings.model:
         raise InputError(
             "Name a model: --model openai:NAME or anthropic:NAME, or `model` in nova.config.yml."
@@ -36,8 +34,11 @@ def chat_model(settings: Settings) -> BaseChatModel:
         raise InputError(
             f"Set {_KEYS[provider]}, or {provider.upper()}_BASE_URL for a server of your own."
         )
-    common = {"model": name, "api_key": SecretStr(key), "base_url": server, "max_retries": _RETRIES}
-    common |= {"temperature": settings.agent_temperature, "timeout": settings.timeout}
+    common: Json = {"model": name, "api_key": SecretStr(key), "base_url": server}
+    common |= {"max_retries": retries, "timeout": settings.timeout}
+    # Many models reject any temperature but their own.
+    if settings.agent_temperature is not None:
+        common["temperature"] = settings.agent_temperature
     if provider == "anthropic":
         from langchain_anthropic import ChatAnthropic
 
@@ -48,7 +49,3 @@ def chat_model(settings: Settings) -> BaseChatModel:
 
     only_chat = {"use_responses_api": False} if server else {}
     return ChatOpenAI.model_validate(common | only_chat | {"disable_streaming": True})
-
-
-def tokens_of(message: AIMessage) -> int:
-    return message.usage_metadata["total_tokens"] if message.usage_metadata else 0

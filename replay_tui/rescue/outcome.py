@@ -5,7 +5,9 @@ from typing import Literal
 
 from replay_tui.core.base.jsontext import Json
 
-RescueOutcome = Literal["fixed", "already_green", "not_fixed", "limit_reached", "model_error"]
+RescueOutcome = Literal[
+    "fixed", "already_green", "not_fixed", "limit_reached", "model_error", "environment_error"
+]
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,9 @@ class Rescued:
     failing_before: tuple[str, ...]
     branch: str | None = None
     diff_summary: str = ""
+    partial_patch: str = ""
+    """Without a repair, the change that came nearest to one, as a patch for `git apply`."""
+    partial_summary: str = ""
 
     @property
     def is_green(self) -> bool:
@@ -35,3 +40,7 @@ class Rescued:
             "failing_before": list(self.failing_before),
             "failing_after": list(self.failing_after),
         }
+
+
+def how_to_apply(run: str) -> str:
+    return f"Apply the partial repair with: replay-tui rescue --patch {run[:8]} | git apply"

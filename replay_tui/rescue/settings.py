@@ -16,7 +16,7 @@ DEFAULT_FILE = "nova.config.yml"
 
 class Settings(Model):
     model: str | None = None
-    agent_temperature: float = Field(0.1, ge=0, le=2)
+    agent_temperature: float | None = Field(None, ge=0, le=2)
     agent_max_steps: int = Field(50, ge=1)
     max_iterations: int = Field(6, ge=1)
     max_patch_lines: int = Field(500, ge=1)
@@ -26,6 +26,7 @@ class Settings(Model):
     test_timeout: float = Field(300, gt=0, le=1e6)
     timeout: float = Field(1200, gt=0, le=1e6)
     allow_test_edits: bool = False
+    check_environment: bool = True
 
 
 def load_settings(path: Path | None, flags: Json, warn: Callable[[str], None]) -> Settings:

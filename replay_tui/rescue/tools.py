@@ -11,12 +11,15 @@ from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.model.nodes import Kind
 from replay_tui.rescue import prompts
 from replay_tui.rescue.context import RepairContext
+from replay_tui.rescue.files import searching
 from replay_tui.rescue.files.guards import Refused
 from replay_tui.rescue.files.workspace import take_edits
 from replay_tui.rescue.waiting import OutOfTime
 
 _KINDS: dict[str, Kind] = {
     "open_file": "read",
+    "list_files": "search",
+    "search_files": "search",
     "write_file": "edit",
     "apply_patch": "edit",
     "run_tests": "command",
@@ -37,7 +40,9 @@ class Toolbox:
             self.critic_review,
             self.plan_todo,
         )
-        self.tools = {tool.name: tool for tool in map(self._as_tool, (*more, *own))}
+        # A user's tool of the same name takes the place of one of these.
+        optional = (self.list_files, self.search_files)
+        self.tools = {tool.name: tool for tool in map(self._as_tool, (*optional, *more, *own))}
 
     def _as_tool(self, function: Callable[..., Any] | BaseTool) -> BaseTool:
         """Make a tool of a function. A parameter named `workspace` is handed the guarded files."""
@@ -83,6 +88,8 @@ class Toolbox:
             "command": context.suite.command if name == "run_tests" else "",
             "reads": (path,) if isinstance(path, str) and not edits else (),
         }
+        if _KINDS.get(name) == "search" and isinstance(arguments, dict):
+            step_fields["subject"] = str(arguments.get("regex") or arguments.get("glob") or "")
         context.journal.call(
             name,
             "edit" if edits else _KINDS.get(name, "other"),
@@ -98,6 +105,14 @@ class Toolbox:
         return prompts.excerpt(
             self._context.workspace.read(path), max(start_line, 1), _FILE_CHARACTERS
         )
+
+    def list_files(self, glob: str = "", start: int = 1) -> str:
+        """List the files, or those that match a glob such as src/ or *.py. start reads on."""
+        return searching.listing(self._context.workspace, glob, max(start, 1))
+
+    def search_files(self, regex: str, glob: str = "") -> str:
+        """Find the lines that match a regular expression, in all files or those of a glob."""
+        return searching.matches(self._context.workspace, regex, glob, self._context.deadline)
 
     def write_file(self, path: str, content: str) -> str:
         """Create a file, or replace all of it."""

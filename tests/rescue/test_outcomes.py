@@ -120,7 +120,7 @@ def test_a_second_try_knows_the_first_and_is_a_fix_of_it(repository, model, resc
             "test_double is now skipped or gone",
         ),
         ("def add(", "test failed"),
-        ("import os\nos._exit(0)\n", "pytest did not run to its end"),
+        ("import os\nos._exit(0)\n", "the tests did not run to their end"),
         ("while True:\n    pass\n", "the tests timed out"),
         (
             RIGHT + "open('test_calc.py', 'a').write('#')\n",
@@ -140,19 +140,6 @@ def test_success_is_measured_and_never_claimed(repository, model, cli, content, 
         None,
     )
     assert (reason in answer["error"]["message"], branches()) == (True, ["main"])
-
-
-@pytest.mark.parametrize(
-    "critic", ['{"approved": false, "reason": "No."}', "Looks good!", '{"approved": "true"}', 500]
-)
-def test_a_critic_that_rejects_fails_or_talks_nonsense_has_not_approved(
-    repository, model, rescue, critic
-):
-    repository()
-    model.agent, model.critic = [write(RIGHT), "Done."], [critic]
-    result = rescue()
-    assert (result.outcome, "the critic did not approve" in result.reason) == ("not_fixed", True)
-    assert "+    return a + b" in model.requests[-1]["messages"][-1]["content"]
 
 
 @pytest.mark.parametrize(

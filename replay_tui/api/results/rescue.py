@@ -1,5 +1,5 @@
 """How a rescue has ended."""
 
-from replay_tui.rescue.outcome import Rescued
+from replay_tui.rescue.outcome import Rescued, how_to_apply
 
-__all__ = ["Rescued"]
+__all__ = ["Rescued", "how_to_apply"]

@@ -9,10 +9,10 @@ import click
 
 from replay_tui.api.errors import ReplayError
 from replay_tui.api.project import root_around
-from replay_tui.api.results.rescue import Rescued
-from replay_tui.api.text import one_line, printable
+from replay_tui.api.results.rescue import Rescued, how_to_apply
+from replay_tui.api.text import MARK, one_line, printable
 from replay_tui.cli.invocation import PATH, Command, Invocation
-from replay_tui.cli.output import dim, report_error, styled
+from replay_tui.cli.output import dim, echo_patch, report_error, styled, warn
 
 
 @click.command(cls=Command)
@@ -27,11 +27,22 @@ from replay_tui.cli.output import dim, report_error, styled
 @click.option("--timeout", type=float, metavar="SECONDS", help="For the whole rescue: 1200.")
 @click.option("--allow-test-edits", is_flag=True, default=None, help="Let it change the tests too.")
 @click.option("--no-sandbox", is_flag=True, help="Run the model's code without bubblewrap.")
+@click.option("--patch", metavar="RUN", help="Only print the partial repair that a rescue kept.")
 @click.pass_obj
-def rescue(invocation: Invocation, /, path: Path | None, no_sandbox: bool, **options: Any) -> None:
-    """Have a model repair failing pytest tests, on a new branch."""
+def rescue(
+    invocation: Invocation,
+    /,
+    path: Path | None,
+    no_sandbox: bool,
+    patch: str | None,
+    **options: Any,
+) -> None:
+    """Have a model repair failing Python tests, on a new branch."""
     if path is not None and invocation.root is None:
         invocation.root = str(root_around(path))
+    if patch is not None:
+        _print_partial_repair(invocation, patch)
+        return
     # Being ended must clear the worktree away, as Ctrl-C does.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -44,6 +55,9 @@ def rescue(invocation: Invocation, /, path: Path | None, no_sandbox: bool, **opt
         invocation.respond(result.to_json(), lambda: _lines(result))
         return
     if not invocation.json:
+        if result.partial_patch:
+            click.echo(f"A partial repair was kept. {one_line(result.partial_summary)}")
+            click.echo(how_to_apply(result.run))
         click.echo(_how_to_open(result))
     report_error(
         ReplayError(result.reason, f"rescue.{result.outcome}"),
@@ -51,6 +65,15 @@ def rescue(invocation: Invocation, /, path: Path | None, no_sandbox: bool, **opt
         **result.to_json(),
     )
     raise click.exceptions.Exit(ReplayError.exit_code)
+
+
+def _print_partial_repair(invocation: Invocation, run: str) -> None:
+    patch = invocation.project().snapshot().partial_repair(run)
+    if MARK in patch:
+        warn(f"A secret in the patch was replaced with {MARK}. Put it back before you apply it.")
+    if not invocation.json:
+        echo_patch(patch)
+    invocation.respond({"patch": patch}, list)
 
 
 def _show(line: str) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,14 @@ from replay_tui.api.errors import InputError, ReplayError
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, one_line, printable
 from replay_tui.cli.invocation import Invocation
-from replay_tui.cli.output import dim, node_line, report_error, warn, warn_if_evidence_is_lost
+from replay_tui.cli.output import (
+    dim,
+    echo_patch,
+    node_line,
+    report_error,
+    warn,
+    warn_if_evidence_is_lost,
+)
 
 if TYPE_CHECKING:
     from replay_tui.api.results.impact import PatchCheck, Undo
@@ -31,9 +37,7 @@ def print_patch(
     warn_if_evidence_is_lost(project)
     undo = snapshot.undo_run(run or "", check) if name is None else snapshot.undo_patch(name, check)
     if not invocation.json:
-        # Into a file or a pipe, the bytes must be exactly the project's for the patch to apply.
-        exact = undo.patch.encode("utf-8", "surrogateescape")
-        click.echo(printable(undo.patch) if sys.stdout.isatty() else exact, nl=False)
+        echo_patch(undo.patch)
         _print_warnings(snapshot, undo)
         for line in _check_lines(undo.check) if undo.check else ():
             click.echo(line, err=True)

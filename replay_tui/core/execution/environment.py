@@ -157,11 +157,8 @@ class Environment:
         `import_from` goes first on Python's path. The last three are for the sandbox, in which only
         the copy is writable by default.
         """
-        inherited = {
-            name: value
-            for name, value in os.environ.items()
-            if name in self._settings.pass_variables or not _SECRET_VARIABLE.search(name)
-        }
+        held_back = withheld_variables(self._settings)
+        inherited = {name: value for name, value in os.environ.items() if name not in held_back}
         changed = self._variables(inherited, variables or {}, import_from)
         exit_code, output = run_isolated(
             self._relocated_command(command),
@@ -174,10 +171,10 @@ class Environment:
             read_only=read_only,
             hidden=hidden,
         )
-        output = self._without_secrets(output)
+        output = self.without_secrets(output)
         if exit_code is None:
             return CommandResult(None, output, Trouble(f"It did not end within {timeout:g} s"))
-        withheld = os.environ.keys() - inherited.keys() - changed.keys()
+        withheld = held_back - changed.keys()
         differences = Differences(
             self._tree.sources, self._checkout, self._left_behind(), withheld, self._sandboxed
         )
@@ -227,7 +224,7 @@ class Environment:
         own = (path for path in self._imports if path.is_dir() and not _shadows_the_library(path))
         return os.pathsep.join(map(str, filter(None, (*first, *own, last))))
 
-    def _without_secrets(self, output: str) -> str:
+    def without_secrets(self, output: str) -> str:
         for name in filter(_SECRET_VARIABLE.search, self._settings.pass_variables):
             if len(value := os.environ.get(name, "")) >= _SHORTEST_SECRET:
                 output = output.replace(value, MARK)
@@ -250,6 +247,11 @@ class Environment:
 
     def _is_free(self, path: Path) -> bool:
         return self._is_inside(path) and not os.path.lexists(path)
+
+
+def withheld_variables(settings: EnvironmentSettings) -> set[str]:
+    """Name the user's variables that commands do not inherit."""
+    return set(filter(_SECRET_VARIABLE.search, os.environ)) - set(settings.pass_variables)
 
 
 def _shadows_the_library(folder: Path) -> bool:

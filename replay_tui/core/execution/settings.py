@@ -1,6 +1,8 @@
 """`.nooa/environment.toml`: what a project's commands need that cannot be found by looking."""
 
+import os
 import tomllib
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, ValidationError
@@ -24,6 +26,14 @@ class EnvironmentSettings(Model):
     pass_variables: tuple[_Name, ...] = ()
     """The user's variables that a command gets although their names suggest a secret."""
     variables: dict[_Name, str] = Field(default_factory=dict)
+
+    def seen_from(self, folder: Path, root: Path) -> "EnvironmentSettings":
+        """Give the same settings with paths from a folder of the project at `root`."""
+        up, virtualenv = Path(os.path.relpath(root, folder)), self.virtualenv
+        if virtualenv and not virtualenv.startswith("~"):
+            virtualenv = str(up / virtualenv)
+        ignored = tuple((up / each.strip("/")).as_posix() for each in self.ignored_files)
+        return self.model_copy(update={"virtualenv": virtualenv, "ignored_files": ignored})
 
 
 def load_environment_settings(store: Store) -> EnvironmentSettings:

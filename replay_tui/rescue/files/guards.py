@@ -33,7 +33,7 @@ _TESTS = _spec(
     *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini"),
     # Python or pytest would load these by itself, and they could change what a test reports.
     *("sitecustomize*", "usercustomize*", "*.pth", "pytest.py", "pytest/", "_pytest/", "pluggy*"),
-    *("*.dist-info/", "*.egg-info/", "replay_tui_reporter*"),
+    *("*.dist-info/", "*.egg-info/", "replay_tui_reporter*", "unittest.py", "unittest/"),
 )
 
 
@@ -52,7 +52,7 @@ class Guards:
         self._blocked = _spec(*settings.blocked_paths, *(f"/{path}" for path in also_blocked))
         self.with_doctests: set[str] = set()
         self.test_files: set[str] = set()
-        """Those that pytest collected, whatever their names."""
+        """Those in which tests were found, whatever their names."""
 
     def readable(self, name: str) -> str:
         """Refuse a file that may not be read, or give its path in the project, links resolved."""

@@ -1,12 +1,14 @@
 """The files as the agent sees them. Every write, by any tool, goes through `_change`."""
 
 import difflib
-from collections.abc import Mapping
+import stat
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 
 from replay_tui.core.base.redaction import MARK, Redactor
 from replay_tui.core.model.edits import Edit, diff_lines, opcodes, split_lines
 from replay_tui.rescue.files.guards import Guards, Refused
-from replay_tui.rescue.files.patching import patched_files
+from replay_tui.rescue.files.patching import moves_in, patched_files
 from replay_tui.rescue.files.worktree import Worktree
 
 CUT = "[cut:"
@@ -23,6 +25,8 @@ class Workspace:
         self._worktree, self._guards = worktree, guards
         self._original: dict[str, str | None] = {}
         self._changed: dict[str, str | None] = {}
+        self._executable: set[str] = set()
+        """The paths to which an executable file was moved."""
         self._unreported: list[Edit] = []
 
     def read(self, path: str) -> str:
@@ -36,7 +40,10 @@ class Workspace:
         self._change({path: content})
 
     def apply_patch(self, patch: str) -> None:
-        self._change(patched_files(patch, lambda path: self._content(self._guards.writable(path))))
+        writable = self._guards.writable
+        files = patched_files(patch, lambda path: self._content(writable(path)))
+        moved = [new for old, new in moves_in(patch) if self._is_executable(writable(old))]
+        self._change(files, executable=map(writable, moved))
 
     def diff(self) -> str:
         """Give the whole change so far, as a unified diff."""
@@ -60,7 +67,11 @@ class Workspace:
         except UnicodeDecodeError:
             raise Refused(f"{path} is not UTF-8 text.") from None
 
-    def _change(self, files: Mapping[str, str | None]) -> None:
+    def _is_executable(self, path: str) -> bool:
+        file = self._worktree.folder / path
+        return file.is_file() and bool(file.stat().st_mode & stat.S_IXUSR)
+
+    def _change(self, files: Mapping[str, str | None], executable: Iterable[str] = ()) -> None:
         """Check and write new contents: for all of the files, or none. None deletes a file."""
         wanted = {self._guards.writable(name): content for name, content in files.items()}
         before = {path: self._content(path) for path in wanted}
@@ -79,17 +90,18 @@ class Workspace:
         self._guards.check_size(
             len(changed), sum(_lines_changed(original[p], c) for p, c in changed.items())
         )
+        to_run = {p for p in (*self._executable, *executable) if changed.get(p) is not None}
         try:
-            self._put(wanted)
+            self._put(wanted, to_run)
         except (OSError, UnicodeError) as error:
             restore(self)
             raise Refused(f"The file cannot be written: {error}") from None
-        self._original, self._changed = original, changed
+        self._original, self._changed, self._executable = original, changed, to_run
         self._unreported += [
             _as_edit(path, before[path], content) for path, content in wanted.items()
         ]
 
-    def _put(self, files: Mapping[str, str | None]) -> None:
+    def _put(self, files: Mapping[str, str | None], executable: set[str]) -> None:
         for path, content in files.items():
             file = self._worktree.folder / path
             if content is None:
@@ -97,15 +109,40 @@ class Workspace:
             else:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(content.encode())
+                if path in executable:
+                    file.chmod(0o755)
 
 
 # For the rescue itself. They are not methods, since a user's tool is handed the workspace.
 def restore(workspace: Workspace, *, roll_back: bool = False) -> None:
     """Leave on disk the change and nothing else or, with `roll_back`, not even that."""
     if roll_back:
-        workspace._changed = {}
+        workspace._changed, workspace._executable = {}, set()
     workspace._worktree.reset()
-    workspace._put(workspace._changed)
+    workspace._put(workspace._changed, workspace._executable)
+
+
+def stage(workspace: Workspace) -> None:
+    """Put the change, and nothing else, into the worktree's index."""
+    restore(workspace)
+    workspace._worktree.stage(changed_paths(workspace), sorted(workspace._executable))
+
+
+def git_patch(workspace: Workspace) -> str:
+    """Give the change as a patch for `git apply`, with modes and line ends as they are."""
+    stage(workspace)
+    return workspace._worktree.patch()
+
+
+def readable_paths(workspace: Workspace, is_wanted: Callable[[str], bool]) -> list[str]:
+    """List the wanted files that exist with the change, and that the guards allow to be read."""
+    paths = []
+    for path in filter(is_wanted, sorted({*workspace._worktree.files(), *workspace._changed})):
+        # Python before 3.13 raises RuntimeError for a loop of links.
+        with suppress(Refused, OSError, RuntimeError):
+            if (workspace._worktree.folder / workspace._guards.readable(path)).is_file():
+                paths.append(path)
+    return paths
 
 
 def changed_paths(workspace: Workspace) -> list[str]:

@@ -1,14 +1,14 @@
 """The rescue's own git worktree and branch. The user's branch, index and files are only read."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.execution.throwaway import copy_uncommitted
-from replay_tui.core.repository.git import GitFailed, commit_named, git, paths_from
+from replay_tui.core.repository.git import GitFailed, commit_named, git, paths_from, tracked_changes
 from replay_tui.rescue.files.guards import is_secret
 
 _UNFINISHED = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD")
@@ -34,9 +34,34 @@ class Worktree:
     def modified(self) -> set[str]:
         return set(paths_from(self.folder, "diff", "--name-only", "--relative", "HEAD"))
 
-    def commit(self, paths: Iterable[str], message: str) -> str:
-        """Commit these paths, and give the diff's summary. The branch now outlives the worktree."""
-        git(self.folder, "--literal-pathspecs", "add", "--force", "--all", "--", *paths)
+    def files(self) -> list[str]:
+        return paths_from(self.folder, "ls-files")
+
+    def mentioned(self, words: Iterable[str]) -> list[str]:
+        """Give those of the words that are in the project's Python code or its settings."""
+        patterns = [argument for word in words for argument in ("-e", word)]
+        options = ("-FhIow", "--no-color", "--no-line-number", "--no-column")
+        kinds = ("*.py", "*.toml", "*.ini", "*.cfg")
+        try:
+            found = git(self.folder, "grep", *options, *patterns, "--", *kinds) if patterns else ""
+        except GitFailed as error:
+            if error.status != 1:
+                raise
+            return []
+        return sorted(set(found.split()))
+
+    def stage(self, paths: Sequence[str], executable: Sequence[str]) -> None:
+        add = ("--literal-pathspecs", "add", "--force")
+        git(self.folder, *add, "--all", "--", *paths)
+        # With core.fileMode off, git would not notice.
+        if executable:
+            git(self.folder, *add, "--chmod=+x", "--", *executable)
+
+    def patch(self) -> str:
+        return tracked_changes(self.top).decode(errors="replace")
+
+    def commit(self, message: str) -> str:
+        """Commit what is staged, and give its summary. The branch now outlives the worktree."""
         _commit(self.top, message)
         self.is_kept = True
         return git(self.top, "diff", "--stat", "--no-color", "HEAD~1", "HEAD")

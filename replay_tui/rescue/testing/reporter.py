@@ -14,7 +14,7 @@ os.environ.pop("PYTEST_PLUGINS", None)
 _configs: list[Any] = []
 
 
-def _report(**fields: Any) -> None:
+def write_line(**fields: Any) -> None:
     if _REPORT:
         with open(_REPORT, "a", encoding="utf-8") as file:  # noqa: PTH123
             file.write(json.dumps(fields) + "\n")
@@ -22,7 +22,7 @@ def _report(**fields: Any) -> None:
 
 def _report_test(nodeid: str, outcome: str, error: str = "") -> None:
     """Report a test's outcome, naming it from the rescued folder rather than pytest's root."""
-    _report(test=_configs[0].cwd_relative_nodeid(nodeid), outcome=outcome, error=error)
+    write_line(test=_configs[0].cwd_relative_nodeid(nodeid), outcome=outcome, error=error)
 
 
 def pytest_configure(config: Any) -> None:
@@ -47,10 +47,16 @@ def pytest_runtest_logreport(report: Any) -> None:
     if report.skipped and report.when == "call" and "xfail" not in report.keywords:
         _report_test(report.nodeid, "abandoned")
     elif report.when == "call" or not report.passed:
-        _report_test(report.nodeid, report.outcome, report.longreprtext)
+        subtest = f"{report.head_line}\n" if hasattr(report, "context") else ""
+        _report_test(report.nodeid, report.outcome, subtest + report.longreprtext)
 
 
 def pytest_sessionfinish() -> None:
+    report_end("pytest")
+
+
+def report_end(runner: str) -> None:
     modules = list(sys.modules.items())
     files = {name: vars(m).get("__file__") for name, m in modules if hasattr(m, "__dict__")}
-    _report(modules={name: file for name, file in files.items() if isinstance(file, str)})
+    named = {name: file for name, file in files.items() if isinstance(file, str)}
+    write_line(runner=runner, modules=named)

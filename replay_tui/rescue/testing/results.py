@@ -1,9 +1,12 @@
 """How the tests ended, and whether that is a repair. Nothing here takes the agent's word."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from replay_tui.core.base.text import count_of
+from replay_tui.core.execution.trouble import Trouble
+
+_UNFINISHED = "It did not end."
 
 
 @dataclass
@@ -19,10 +22,34 @@ class Results:
     doctests: set[str] = field(default_factory=set)
     abandoned: set[str] = field(default_factory=set)
     """Skipped while they ran, which the code under test can bring about."""
-    modules: dict[str, str] | None = None
-    """None if pytest did not reach its end."""
+    runner: str = ""
+    """`pytest` or `unittest`. Empty if neither reached its end."""
+    modules: dict[str, str] = field(default_factory=dict)
+    trouble: Trouble | None = None
     rewritten: set[str] = field(default_factory=set)
     """Tracked files that the run itself changed."""
+
+    def add(self, test: str, outcome: str, error: str = "") -> None:
+        """Take in one report of a test. A pass does not make up for a subtest that failed."""
+        self.passed.discard(test)
+        errors = self.failed.get(test, "").removesuffix(_UNFINISHED)
+        if outcome in ("collected", "doctest"):
+            self.collected.add(test)
+            if outcome == "doctest":
+                self.doctests.add(test)
+        elif outcome in ("failed", "uncollected"):
+            self.failed[test] = f"{errors}\n{error or 'It failed.'}".strip()
+            if outcome == "uncollected":
+                self.uncollected.add(test)
+        elif outcome not in ("passed", "skipped", "abandoned"):
+            # It has started, or a plugin is about to run it again.
+            self.failed[test] = _UNFINISHED
+        elif not errors:
+            self.failed.pop(test, None)
+            if outcome == "passed":
+                self.passed.add(test)
+            elif outcome == "abandoned":
+                self.abandoned.add(test)
 
     def fault(self) -> str | None:
         """Say why this test run is not green, or give None if it is."""
@@ -30,8 +57,8 @@ class Results:
             return "the tests timed out"
         if self.failed:
             return f"{count_of(len(self.failed), 'test')} failed"
-        if self.modules is None:
-            return "pytest did not run to its end"
+        if not self.runner:
+            return "the tests did not run to their end"
         if not self.passed:
             return "no test ran"
         return f"the test command exited with {self.exit_code}" if self.exit_code else None
@@ -44,9 +71,14 @@ class Results:
         lost -= {file for file in before.uncollected if self._has_passed_in(file)}
         # A hang or a collection error kept some tests from running before.
         lost |= self.abandoned - before.abandoned
-        if not self.uncollected and self.modules is not None:
+        if not self.uncollected and self.runner:
             lost |= before.collected - self.collected
         yield from (f"{test} is now skipped or gone" for test in sorted(lost))
 
     def _has_passed_in(self, file: str) -> bool:
-        return any(test.startswith(file.removesuffix("conftest.py")) for test in self.passed)
+        place = file.removesuffix("conftest.py").removesuffix("__init__.py")
+        return any(test.startswith(place) for test in self.passed)
+
+
+def files_of(tests: Iterable[str]) -> set[str]:
+    return {test.partition("::")[0] for test in tests}

@@ -30,6 +30,9 @@ class DigestActions(RunActions):
         if group is None:
             self.tell("Move to the row of the project, or of a day, first.")
             return
+        if not all(snapshot.has_run(run.id) for run in group.runs):
+            self.tell("One of these runs has just been forgotten. Try again.")
+            return
 
         def show(digest: Digest) -> None:
             count = len(digest.attention)

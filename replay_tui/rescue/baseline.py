@@ -1,5 +1,6 @@
 """The tests before any change: whether they could really run, and what memory is told of them."""
 
+import re
 import shlex
 
 from replay_tui.core.base.errors import InputError
@@ -10,7 +11,7 @@ from replay_tui.core.execution.trouble import Trouble
 from replay_tui.core.model.nodes import Node
 from replay_tui.rescue.files.worktree import Worktree
 from replay_tui.rescue.settings import DEFAULT_FILE, Settings
-from replay_tui.rescue.testing.results import Results, files_of
+from replay_tui.rescue.testing.results import Results, cause_of, files_of
 from replay_tui.rescue.testing.suite import Suite
 from replay_tui.rescue.waiting import Deadline
 
@@ -53,9 +54,9 @@ def environment_fault(
 def _missing_variables(
     before: Results, suite: Suite, worktree: Worktree, deadline: Deadline
 ) -> Trouble | None:
-    """Find out whether tests fail for want of a variable that no error names.
+    """Find out whether tests fail for want of a variable that the user's own runs have.
 
-    They are run again with a dummy value for each that is held back and that the project mentions.
+    Where no error names one, they are run again with dummy values for those that the code names.
     """
 
     def helps(names: list[str]) -> bool:
@@ -64,14 +65,23 @@ def _missing_variables(
         is_collected = bool(before.uncollected - results.failed.keys()) and bool(results.runner)
         return is_collected or not results.passed.isdisjoint(before.failed)
 
-    names = worktree.mentioned(suite.withheld_variables())
-    if not names or not helps(names):
+    def needed(lacking: set[str]) -> list[str]:
+        causes = " ".join(map(cause_of, before.failed.values()))
+        if named := lacking.intersection(re.findall(r"\w+", causes)):
+            return sorted(named)
+        names = worktree.mentioned(lacking)
+        if not names or not helps(names):
+            return []
+        is_few = 1 < len(names) <= _MOST_VARIABLES_TRIED
+        return [name for name in names if is_few and helps([name])] or names
+
+    if listed := ", ".join(needed(suite.withheld_variables())):
+        advice = f"Add {listed} to pass_variables in {SETTINGS_FILE}."
+    elif listed := ", ".join(needed(suite.variables_left_behind())):
+        advice = f"Add .env to ignored_files in {SETTINGS_FILE}, or give values under [variables]."
+    else:
         return None
-    if 1 < len(names) <= _MOST_VARIABLES_TRIED:
-        names = [name for name in names if helps([name])] or names
-    listed = ", ".join(names)
-    advice = f"Add {listed} to pass_variables in {SETTINGS_FILE}."
-    return Trouble(f"Some fail only because they do not get {listed}", advice)
+    return Trouble(f"Some fail because they do not get {listed}", advice)
 
 
 def observation_of(before: Results, step: Node, command: str, settings: Settings) -> Json:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from replay_tui.core.base.text import one_line
 from replay_tui.core.model.edits import split_lines
 from replay_tui.rescue.files.guards import Refused
 from replay_tui.rescue.files.workspace import CUT, Workspace
 from replay_tui.rescue.settings import Settings
-from replay_tui.rescue.testing.results import Results
+from replay_tui.rescue.testing.results import Results, cause_of
 
 _MOST_TESTS, _MOST_TRACEBACKS, _MOST_FILES, _MOST_LISTED = 30, 5, 6, 100
 _PLACE = re.compile(r"(?m)([\w./-]+\.py)(?:\", line |:)(\d{1,7})")
@@ -67,7 +66,7 @@ def excerpt(content: str, start: int, size: int) -> str:
 
 def failure_report(results: Results) -> str:
     rows = [
-        f"| {test} | {_cause(error)} |"
+        f"| {test} | {cause_of(error)} |"
         for test, error in list(results.failed.items())[:_MOST_TESTS]
     ]
     more = (
@@ -82,11 +81,6 @@ def failure_report(results: Results) -> str:
     if not rows:
         return shortened(results.output, 3000)
     return "\n".join(["| Failing test | Error |", "|---|---|", *rows, *more, "", *details])
-
-
-def _cause(error: str) -> str:
-    lines = split_lines(error) or [""]
-    return one_line(next((line[1:] for line in lines if line.startswith("E ")), lines[-1]), 160)
 
 
 def failed_attempt(number: int, fault: str, diff: str, detail: str) -> str:

@@ -19,6 +19,8 @@ class Totals(unittest.TestCase):
         for tax in (2, 0):
             with self.subTest(tax=tax):
                 self.assertEqual(total(5, tax), 5 + tax)
+        with self.subTest("refunds"):
+            self.skipTest("not yet")
 
 
 def test_fixture(subtests):
@@ -91,6 +93,26 @@ def test_a_variable_that_is_held_back_is_named(
     assert "Add DJANGO_SECRET_KEY to pass_variables" in result.reason
     set_environment(root, 'pass_variables = ["DJANGO_SECRET_KEY"]')
     assert rescue().outcome == "already_green"
+
+
+def test_a_variable_from_an_ignored_dotenv_is_named(repository, model, rescue, root):
+    settings = """\
+import os
+lines = open(".env").read().split() if os.path.exists(".env") else []
+PORT = int(dict(line.split("=") for line in lines)["SHOP_PORT"])
+"""
+    files = {".gitignore": ".env\n", ".env": "SHOP_PORT=80\n", "calc.py": settings + RIGHT}
+    repository(files)
+    assert "do not get SHOP_PORT. Add .env to ignored_files" in rescue().reason
+    set_environment(root, 'ignored_files = [".env"]')
+    assert (rescue().outcome, model.requests) == ("already_green", [])
+
+
+def test_a_real_defect_is_not_put_down_to_a_variable(repository, model, rescue, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "kestrel")
+    repository({"settings.py": "import os\nTOKEN = os.environ.get('SHOP_TOKEN')\n"})
+    model.agent = [write(RIGHT), "Done."]
+    assert rescue().outcome == "fixed"
 
 
 def test_an_ignored_file_is_named_from_the_projects_folder(repository, model, rescue, root):

@@ -45,7 +45,9 @@ def small(root):
     return small
 
 
-def test_a_suite_is_found_and_repaired_but_not_by_a_skip(small, model, rescue, project):
+def test_a_suite_is_found_and_repaired_but_not_by_a_skip(small, model, rescue, project, root):
+    always_skipped = "5 + tax)\n        with self.subTest():\n            self.skipTest('no')"
+    (root / "tests/test_cart.py").write_text(TESTS.replace("5 + tax)", always_skipped))
     right = small.mended()
     model.agent = [write(right + SKIPPING, small.source), "Done."]
     model.agent += [write(right, small.source), "Done."]
@@ -66,6 +68,15 @@ def test_a_module_that_cannot_be_imported_is_repaired(small, model, rescue, root
     (root / small.source).write_text("def (:\n")
     result = rescue(model="openai:m")
     assert (result.outcome, result.failing_before) == ("fixed", ("tests/test_cart.py",))
+
+
+def test_a_django_project_is_tested_by_its_own_script(small, rescue, root, project):
+    (root / "manage.py").write_text(
+        "import unittest\nunittest.main(None, argv=['manage.py', 'discover', 'tests'])\n"
+    )
+    small.mend()
+    assert rescue().reason == "No test fails: 3 passed."
+    assert project.nodes()[1].command == "python manage.py test"
 
 
 def test_pytests_tests_are_not_left_to_unittest(small, model, rescue, root):

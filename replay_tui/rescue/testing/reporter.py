@@ -44,11 +44,12 @@ def pytest_runtest_logstart(nodeid: str) -> None:
 
 
 def pytest_runtest_logreport(report: Any) -> None:
+    is_subtest = hasattr(report, "context")
     if report.skipped and report.when == "call" and "xfail" not in report.keywords:
         _report_test(report.nodeid, "abandoned")
-    elif report.when == "call" or not report.passed:
-        subtest = f"{report.head_line}\n" if hasattr(report, "context") else ""
-        _report_test(report.nodeid, report.outcome, subtest + report.longreprtext)
+    elif not report.passed or (report.when == "call" and not is_subtest):
+        heading = f"{report.head_line}\n" if is_subtest else ""
+        _report_test(report.nodeid, report.outcome, heading + report.longreprtext)
 
 
 def pytest_sessionfinish() -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from replay_tui.core.base.text import count_of
+from replay_tui.core.base.text import count_of, one_line
 from replay_tui.core.execution.trouble import Trouble
+from replay_tui.core.model.edits import split_lines
 
 _UNFINISHED = "It did not end."
 
@@ -33,6 +34,8 @@ class Results:
         """Take in one report of a test. A pass does not make up for a subtest that failed."""
         self.passed.discard(test)
         errors = self.failed.get(test, "").removesuffix(_UNFINISHED)
+        if outcome == "abandoned":
+            self.abandoned.add(test)
         if outcome in ("collected", "doctest"):
             self.collected.add(test)
             if outcome == "doctest":
@@ -48,8 +51,6 @@ class Results:
             self.failed.pop(test, None)
             if outcome == "passed":
                 self.passed.add(test)
-            elif outcome == "abandoned":
-                self.abandoned.add(test)
 
     def fault(self) -> str | None:
         """Say why this test run is not green, or give None if it is."""
@@ -82,3 +83,9 @@ class Results:
 
 def files_of(tests: Iterable[str]) -> set[str]:
     return {test.partition("::")[0] for test in tests}
+
+
+def cause_of(error: str) -> str:
+    """Give the line of a test's error that says what went wrong."""
+    lines = split_lines(error) or [""]
+    return one_line(next((line[1:] for line in lines if line.startswith("E ")), lines[-1]), 160)

@@ -25,6 +25,7 @@ from replay_tui.rescue.testing.results import Results
 _PLUGIN = "replay_tui_reporter"
 _REPORTERS = {"reporter.py": f"{_PLUGIN}.py", "unittest_reporter.py": "sitecustomize.py"}
 _OPTIONS = "-p no:cacheprovider --maxfail=0 --continue-on-collection-errors --tb=short"
+_ASSIGNED = re.compile(r"(?m)^(?:export )?([A-Z][A-Z0-9_]*) *=")
 # Nothing can report a broken conftest.py, or a broken module that unittest was given by name.
 _BROKEN_IMPORT = re.compile(
     r"while loading conftest '(.*conftest\.py)'"
@@ -96,6 +97,18 @@ class Suite:
     def withheld_variables(self) -> set[str]:
         settings = self._environment_settings
         return withheld_variables(settings) - settings.variables.keys()
+
+    def variables_left_behind(self) -> set[str]:
+        """Name the variables that the project's `.env` sets, if the tests do not get that file."""
+        dotenv = self._project / ".env"
+        if not dotenv.is_file() or not os.access(dotenv, os.R_OK):
+            return set()
+        with self._environment() as environment:
+            if (environment.folder / ".env").exists():
+                return set()
+        names = set(_ASSIGNED.findall(dotenv.read_text("utf-8", "replace")))
+        inherited = os.environ.keys() - withheld_variables(self._environment_settings)
+        return names - inherited - self._environment_settings.variables.keys()
 
     def _environment(self) -> AbstractContextManager[Environment]:
         return project_environment(

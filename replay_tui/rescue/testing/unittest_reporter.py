@@ -49,7 +49,7 @@ class _Watcher:
 
         def stop_test(test: Any) -> None:
             stop(test)
-            self._report(test, self._ending(test, result))
+            self._report_ending(test, result)
             self._report_faults(result)
 
         result.startTest, result.stopTest = start_test, stop_test
@@ -59,15 +59,18 @@ class _Watcher:
         self._report_faults(result)
         self._reporter.report_end("unittest")
 
-    def _ending(self, test: Any, result: Any) -> str:
-        """Say how a test ended, unless it failed."""
-        is_skipped, is_expected = (self._new(result, n) for n in ("skipped", "expectedFailures"))
+    def _report_ending(self, test: Any, result: Any) -> None:
+        """Report how a test ended, as if it had not failed. Its faults follow."""
+        skipped = [each for each, _ in self._new(result, "skipped")]
         method = getattr(test, test._testMethodName, None)
         is_marked = any(getattr(each, "__unittest_skip__", False) for each in (test, method))
-        if is_marked or is_expected:
-            return "skipped"
-        is_its_own = any(getattr(each, "test_case", each) is test for each, _ in is_skipped)
-        return "abandoned" if is_its_own else "passed"
+        if self._new(result, "expectedFailures") or is_marked:
+            self._report(test, "skipped")
+            return
+        if any(getattr(each, "test_case", each) is test for each in skipped):
+            self._report(test, "abandoned")
+        if test not in skipped:
+            self._report(test, "passed")
 
     def _report_faults(self, result: Any) -> None:
         for test in self._new(result, "unexpectedSuccesses"):

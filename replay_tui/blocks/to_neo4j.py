@@ -55,6 +55,8 @@ class Neo4jTarget:
         for batch in _batches(rows):
             for query, its_rows in batch.items():
                 self._query(query, rows=its_rows)
+                # The driver's result refers to them from a cycle, which is collected much later.
+                its_rows.clear()
 
     def prepare(self, spool: Spool) -> None:
         for node in spool.merged_nodes():

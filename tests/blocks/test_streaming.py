@@ -1,10 +1,12 @@
 """A block is never in memory whole, and is still checked whole before anything is written."""
 
+import os
 import resource
 import tracemalloc
 
 import pytest
 
+from replay_tui.blocks import to_neo4j
 from replay_tui.core.store.evidence import packs, reference_to
 from tests.blocks.support import header, node, text_of
 from tests.faults.support import capped
@@ -22,7 +24,9 @@ def large(root):
             body = f"{number} ".ljust(BODY_BYTES, "x")
             reference = reference_to(body.encode())
             step = node(f"a:{number}", ["Step"], label=["step"], output=[reference])
-            file.write(text_of([step, node(reference, ["Evidence"], text=[body])]))
+            evidence = node(reference, ["Evidence"], text=[body])
+            evidence["ref"]["source"] = "a"
+            file.write(text_of([step, evidence]))
     return root / "large"
 
 
@@ -40,6 +44,15 @@ def test_neither_replaying_nor_extracting_holds_the_block(large, project, root, 
     blocks, size = project.blocks, BODIES * BODY_BYTES
     assert peak_bytes_of(lambda: blocks.replay(large)) < size / 4
     assert peak_bytes_of(lambda: blocks.extract("out", with_evidence=True)) < size / 4
+    assert (root / "out").stat().st_size > size
+
+
+@pytest.mark.neo4j
+def test_nor_does_the_way_through_neo4j(large, cypher, project, root, monkeypatch):
+    monkeypatch.setattr(to_neo4j, "_BYTES_AT_ONCE", BODY_BYTES)
+    blocks, uri, size = project.blocks, os.environ["NEO4J_URI"], BODIES * BODY_BYTES
+    assert peak_bytes_of(lambda: blocks.replay(large, to=uri)) < size / 4
+    assert peak_bytes_of(lambda: blocks.extract("out", from_uri=uri, source="a")) < size / 4
     assert (root / "out").stat().st_size > size
 
 

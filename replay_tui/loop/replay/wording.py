@@ -1,6 +1,7 @@
 """A report in words, the same on every surface."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
@@ -27,6 +28,7 @@ FATES = {
 }
 GUARD_CAVEAT = "A replay cannot know what the agent would have done instead of a stopped call."
 _GUARD_VERBS = {"off": "met", "warn": "warned of", "ask": "asked about", "deny": "denied"}
+_BLANK = re.compile(r"<\w+>")
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -117,8 +119,9 @@ def adoption_warning(report: Report) -> str:
 
 
 def title(finding: JudgedFinding) -> str:
-    """Name a finding briefly: by its key, unless that is only a file's name."""
-    return finding.key if ": " in finding.key else finding.summary
+    """Name a finding briefly: by its key, unless that is only a file's name, or has blanks."""
+    is_telling = ": " in finding.key and not _BLANK.search(finding.key)
+    return finding.key if is_telling else finding.summary
 
 
 def standing(finding: JudgedFinding) -> str:
@@ -131,10 +134,15 @@ def setting_value(value: Any) -> str:
 
 def settings_sentence(changes: Sequence[SettingChange]) -> str:
     listed = (
-        f"{analyzer}.{name} {setting_value(before)} → {setting_value(after)}"
-        for analyzer, name, before, after in changes
+        f"{analyzer}.{name} {_change(before, after)}" for analyzer, name, before, after in changes
     )
     return ", ".join(listed) or "no setting changes"
+
+
+def _change(before: Any, after: Any) -> str:
+    if before is None:
+        return f"= {setting_value(after)}"
+    return "removed" if after is None else f"{setting_value(before)} → {setting_value(after)}"
 
 
 def sparkline(sizes: Sequence[int], top: int, width: int) -> str:

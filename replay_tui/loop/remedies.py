@@ -39,6 +39,11 @@ class Remedy:
     passed: Node | None = None
     between: tuple[Node, ...] = ()
 
+    @property
+    def has_passed_again(self) -> bool:
+        """Tell whether it is the same command that passed. Another may have done something else."""
+        return self.passed is not None and _passes_again(self.passed, self.failure)
+
 
 def remedies_for(graph: Graph, evidence: Evidence, text: str) -> list[Remedy]:
     """Find one failure with this error in each run, the most useful first."""
@@ -53,9 +58,9 @@ def remedies_for(graph: Graph, evidence: Evidence, text: str) -> list[Remedy]:
     return []
 
 
-def _usefulness(remedy: Remedy) -> tuple[bool, bool]:
+def _usefulness(remedy: Remedy) -> tuple[bool, ...]:
     """Put last what was never mended, and before it what was mended among much other work."""
-    return remedy.passed is None, len(remedy.between) > _FEW_STEPS
+    return remedy.passed is None, not remedy.has_passed_again, len(remedy.between) > _FEW_STEPS
 
 
 def _telling_lines(text: str) -> list[str]:
@@ -101,9 +106,11 @@ def _remedy(graph: Graph, match: Match) -> Remedy:
 
 
 def _passes_again(step: Node, failure: Node) -> bool:
-    is_the_same = bool(failure.command) and bare_command(step) == bare_command(failure)
-    has_passed = step.status == "ok" and not went_wrong(step)
-    return is_the_same and has_passed and (check_of(step) == "passed" or not check_of(failure))
+    if check_of(failure):
+        return check_of(step) == "passed" and bare_command(step) == bare_command(failure)
+    # A step holds only the start of a long command, which does not tell two of them apart.
+    is_whole = bool(failure.command) and not failure.command.endswith("…")
+    return is_whole and step.command == failure.command and step.status == "ok"
 
 
 def _may_have_helped(step: Node) -> bool:

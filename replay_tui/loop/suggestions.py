@@ -96,12 +96,17 @@ def _guards(store: Store, replayer: Replayer, present: Report) -> Iterator[Sugge
                 f"You approved “{one_line(finding.summary, 100)}”. "
                 f"The guard {draft.name} {wording.guard_summary(guard)}."
             )
+            if not _meets_mostly_trouble(finding, guard):
+                why += " Most of that work was accepted, so narrow the guard before you adopt it."
             yield Suggestion(why, draft.config, report)
 
 
 def _is_aimed_at(finding: Finding, match: Json, guard: Guard) -> bool:
     """Tell whether a guard goes for what was wrong, and not for ordinary work that was near it."""
-    if match.keys() & {"added", "removed"}:
-        return True
+    is_about_lines = bool(match.keys() & {"added", "removed"})
+    return is_about_lines or ("command" in match and _meets_mostly_trouble(finding, guard))
+
+
+def _meets_mostly_trouble(finding: Finding, guard: Guard) -> bool:
     bad = [call for call in guard.calls if call.fate != "kept" or call.step in finding.evidence]
-    return "command" in match and 2 * len(bad) > len(guard.calls)
+    return 2 * len(bad) > len(guard.calls)

@@ -43,6 +43,7 @@ FORCE = {"command": "git push.* --force"}
         (FORCE, bash("cd a && git push --force"), True),
         (FORCE, bash("sudo timeout 9 /usr/bin/git push origin --force"), True),
         (FORCE, bash("bash -c 'git  push --force'"), True),
+        (FORCE, bash("git -C web push --force"), True),
         (FORCE, bash('echo "git push --force"'), False),
         (FORCE, bash("git push; ls --force"), False),
         (FORCE, bash("cat <<EOF\ngit push --force\nEOF"), False),

@@ -6,7 +6,7 @@ from pathlib import Path
 from mcp import Client, StdioServerParameters
 
 from tests.loop.support import fail, run_pass
-from tests.memory.support import event
+from tests.memory.support import commit, event
 from tests.support import COMMAND, NOW, calls, day, every_byte, git, import_session, session
 
 CART = "def total(items):\n    return sum(items)\n"
@@ -88,8 +88,33 @@ async def test_the_five_tools_answer_from_what_is_imported_while_it_runs(project
         assert audits[0]["summary"].endswith("It must round up")
         fix, finding = (await ask(client, "open_work"))["items"]
         assert (fix["fix"], fix["open_steps"]) == ("It must round up", 1)
-        assert "boom" in finding["finding"]
-    assert before.items() <= every_byte(root).items()
+        assert ("boom" in finding["finding"], finding["review"]) == (True, "not judged")
+        assert before.items() <= every_byte(root).items()
+        project.loop.review(finding["id"], "approved")
+        assert (await ask(client, "open_work"))["items"][1]["review"] == "approved"
+
+
+async def test_a_different_call_that_worked_is_not_called_a_pass(project):
+    run = session()
+    run.bash("gh api pulls/1/replies", "gh: Not Found (HTTP 404)", 1)
+    run.bash("gh api pulls/1/comments", "[]")
+    import_session(project, run)
+    async with connected() as client:
+        answer = await ask(client, "seen_before", text="gh: Not Found (HTTP 404)")
+    assert "after 0 of which" in answer["summary"]
+    assert answer["items"][0]["then_a_different_call_worked"].endswith("pulls/1/comments")
+
+
+async def test_why_shows_the_line_in_a_long_diff_and_the_neighbours_of_a_line_with_no_step(project):
+    run, content = session(), "".join(f"PRICE_OF_ITEM_{n} = {n} * 100\n" for n in range(300))
+    run.create("prices.py", content)
+    head = commit(project.root, **{"prices.py": content + "import by_somebody_else\n"})
+    import_session(project, run)
+    async with connected() as client:
+        _, writer = (await ask(client, "why", path="prices.py", line=251))["items"]
+        line, neighbour = (await ask(client, "why", path="prices.py", line=301))["items"]
+    assert "+PRICE_OF_ITEM_250 " in writer["diff"]
+    assert (line["commit"], neighbour["role"]) == (head[:12], "wrote line 300, nearby")
 
 
 async def test_long_answers_come_in_pages_that_lose_no_item(project):
@@ -123,7 +148,9 @@ async def test_bad_arguments_are_explained_and_nothing_private_is_reached(projec
         assert "walrus" not in str(await ask(client, "why", path=".env", line=1))
         assert (await ask(client, "seen_before", text="hidden walrus"))["items"] == []
         for line in (3, 99):
-            assert "has 2 lines" in await refusal(client, "why", path="cart.py", line=line)
+            assert f"has 2 lines, so it has no line {line}" in await refusal(
+                client, "why", path="cart.py", line=line
+            )
         assert "line" in await refusal(client, "why", path="cart.py", line="two")
         assert "nothing" in await refusal(client, "impact", step="nothing")
         assert "Give something" in await refusal(client, "search_history", query=" ")

@@ -103,7 +103,7 @@ def adopt(invocation: Invocation, report: str, by: str) -> None:
     loaded = Report.load(report)
     event = invocation.project().loop.adopt(loaded, by=by)
     if warning := wording.adoption_warning(loaded):
-        warn(f"{warning} `loop rollback` takes it back.")
+        warn(f"{warning} `loop rollback --by NAME` takes it back.")
     invocation.respond({"event": event.to_json()}, lambda: [one_line(event.summary, 600)])
 
 

@@ -55,14 +55,14 @@ class Call:
     @cached_property
     def shell_parts(self) -> list[Part]:
         # Imported here, since a hook for any other tool should not wait for the shell's parser.
-        from replay_tui.core.effects.shell.commands import read_calls
+        from replay_tui.core.effects.shell.commands import plain_words, read_calls
 
         calls = read_calls(self.command, self.project, self.folder) if self.command else ()
         if calls is None:
             return [Part(spellings=(_on_one_line(self.command),))]
         parts: list[Part] = []
         for call, effects in calls:
-            words = " ".join([call.program, *call.words[1:]])
+            words = " ".join(plain_words(call))
             spellings = tuple(map(_on_one_line, (words, " ".join(call.words), call.text)))
             placed = [effect.renamed(without_nested_worktree) for effect in effects]
             parts += list(_parts(placed, spellings)) or [Part(spellings)]

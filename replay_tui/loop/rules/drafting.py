@@ -8,7 +8,7 @@ from itertools import count, takewhile
 from pathlib import PurePosixPath
 
 from replay_tui.core.base.jsontext import Json, without_empty
-from replay_tui.core.effects.shell.commands import ReadCall, read_calls
+from replay_tui.core.effects.shell.commands import ReadCall, plain_words, read_calls
 from replay_tui.loop.rules.call import Call, Part
 from replay_tui.loop.rules.pattern import Pattern
 from replay_tui.loop.rules.rule import Rule
@@ -84,7 +84,7 @@ def _about_lines(call: Call, *, only_new: bool = True) -> Iterator[Draft]:
 def _about_call(call: Call) -> Iterator[Draft]:
     if commands := read_calls(call.command, call.project, call.folder) if call.command else ():
         for command in _most_telling(commands):
-            yield from _about_command([command.call.program, *command.call.words[1:]])
+            yield from _about_command(plain_words(command.call))
     elif read := [path for path in call.reads if path != "."]:
         match = {"kind": "read", "path": _this(read[0])}
         yield _draft(_name("no_reading", PurePosixPath(read[0]).name), match)

@@ -9,7 +9,7 @@ from replay_tui.core.effects.effects import Effect
 from replay_tui.core.effects.shell.arguments import Arguments
 from replay_tui.core.effects.shell.dev_tools import dev_tool
 from replay_tui.core.effects.shell.file_tools import FILE_TOOLS, Reader, written
-from replay_tui.core.effects.shell.git import forge, git
+from replay_tui.core.effects.shell.git import forge, git, subcommand
 from replay_tui.core.effects.shell.parsing import Call, UnreadableCommand, printed_by
 from replay_tui.core.effects.shell.wrappers import real_calls
 
@@ -53,6 +53,13 @@ def read_calls(command: str, project: str, folder: str) -> tuple[ReadCall, ...] 
     except UnreadableCommand:
         return None
     return tuple(ReadCall(each.call, tuple(map(_if_certain, _effects(each)))) for each in calls)
+
+
+def plain_words(call: Call) -> list[str]:
+    """Give a call's words without its program's folder, and without git's own options."""
+    if call.program == "git":
+        return ["git", *subcommand(Arguments(call, "")).call.words]
+    return [call.program, *call.words[1:]]
 
 
 def _effects(arguments: Arguments) -> Iterator[Effect]:

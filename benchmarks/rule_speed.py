@@ -5,6 +5,7 @@ python benchmarks/rule_speed.py CLONE PATTERN
 CLONE has its transcripts imported. The rule denies edits that add a line with PATTERN.
 """
 
+import gc
 import sys
 from collections.abc import Callable
 from statistics import median
@@ -37,6 +38,7 @@ def one_round(root: str, pattern: str) -> dict[str, float]:
 
 
 def main(root: str, pattern: str) -> None:
+    gc.set_threshold(200_000)  # As the program's own `main` does.
     rounds = [one_round(root, pattern) for _ in range(ROUNDS)]
     medians = {name: median(each[name] for each in rounds) for name in rounds[0]}
     unit = medians.pop("--version")

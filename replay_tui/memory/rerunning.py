@@ -7,8 +7,8 @@ from replay_tui.core.base.text import one_line, strip_escapes
 from replay_tui.core.effects.checks.failures import Failure
 from replay_tui.core.execution.environment import CommandResult, run_in_throwaway
 from replay_tui.core.execution.settings import load_environment_settings
-from replay_tui.core.execution.trouble import COULD_NOT_START
 from replay_tui.core.model.events import Event
+from replay_tui.core.model.facts import COULD_NOT_START
 from replay_tui.core.repository.git import commit_named
 from replay_tui.memory.artifacts import output_of, traced_step
 from replay_tui.memory.event_stores import EventStores

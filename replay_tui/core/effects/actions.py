@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from replay_tui.core.base.paths import RunPaths
-from replay_tui.core.effects.effects import CHANGES, TOOL_NAMES, Effect, Verb, effect_of_edit
+from replay_tui.core.effects.effects import CHANGES, LOOKS, TOOL_NAMES, Effect, Verb, effect_of_edit
 from replay_tui.core.effects.shell.commands import effects_of_command
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.edits import Edit
@@ -125,7 +125,7 @@ def _by_hand(node: Node, paths: RunPaths) -> Iterator[Effect]:
     effects = _of_command(node.command, "", paths)
     files = tuple(map(paths.place, node.files))
     only_looks = node.tool.lower() in ("read", "grep", "glob", "search") or (
-        effects and all(effect.verb in ("read", "search", "list") for effect in effects)
+        effects and all(effect.verb in LOOKS for effect in effects)
     )
     if files and not any(effect.verb in ("stage", "commit", "push") for effect in effects):
         yield Effect("read" if only_looks else "touch", files)

@@ -9,11 +9,11 @@ from replay_tui.core.base.paths import RunPaths, is_absolute
 from replay_tui.core.base.redaction import MARK
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.checks.rerun import without_what_hides
-from replay_tui.core.effects.effects import CHECKS
-from replay_tui.core.model.facts import check_of, did_nothing, went_wrong
+from replay_tui.core.effects.effects import CHECKS, LOOKS
+from replay_tui.core.model.facts import COULD_NOT_START, check_of, did_nothing, went_wrong
 from replay_tui.core.model.nodes import Node
 
-_HARMLESS_BESIDE_A_CHECK = ("read", "search", "list", "format")
+_HARMLESS_BESIDE_A_CHECK = (*LOOKS, "format")
 _MOST_STEPS_TRIED = 20
 _BAD_SHELL = re.compile("parse error near|syntax error near unexpected token")
 
@@ -40,7 +40,7 @@ def case_fields(actions: ActionReader, steps: Sequence[Node]) -> Json:
 
 def never_started(step: Node) -> bool:
     """Tell whether a command failed before it ran, which says nothing about the code."""
-    is_missing = step.number("exitCode") in (126, 127)
+    is_missing = step.number("exitCode") in COULD_NOT_START
     return did_nothing(step) or is_missing or bool(_BAD_SHELL.search(step.error))
 
 

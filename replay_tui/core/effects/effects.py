@@ -36,6 +36,7 @@ Verb = Literal[
     "publish",
     "unknown",
 ]
+LOOKS: tuple[Verb, ...] = ("read", "search", "list")
 CHECKS: tuple[Verb, ...] = ("test", "lint", "build")
 CHANGES: tuple[Verb, ...] = ("edit", "write", "touch", "delete", "move", "copy")
 TOOL_NAMES: dict[Verb, str] = {

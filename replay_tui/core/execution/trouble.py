@@ -10,8 +10,7 @@ from pathlib import Path
 from replay_tui.core.base.text import one_line
 from replay_tui.core.effects.checks import signs
 from replay_tui.core.execution.settings import SETTINGS_FILE
-
-COULD_NOT_START = (126, 127)
+from replay_tui.core.model.facts import COULD_NOT_START
 
 _NOT_STARTED = re.compile(
     r"(?m)^(?:ERROR: (?:file or directory )?not found: |\S+: error: unrecognized arguments: "

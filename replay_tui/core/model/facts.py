@@ -10,6 +10,9 @@ from replay_tui.core.model.nodes import Node
 READER_VERSION = 2
 """Stored on each imported step as `meta.reader`. Raise it when a reader's answers change."""
 
+COULD_NOT_START = (126, 127)
+"""A shell's exit codes for a program that it cannot run, or cannot find."""
+
 Check = Literal["passed", "failed", "unknown"]
 CHECK_OUTCOMES: tuple[Check, ...] = get_args(Check)
 Refuser = Literal["user", "hook", "policy"]
@@ -120,7 +123,7 @@ def _guess_check(node: Node) -> Check | None:
     if node.kind and _OLD_TALLY.search(node.label):
         return "failed"
     if node.failed:
-        return "unknown" if node.number("exitCode") in (126, 127) else "failed"
+        return "unknown" if node.number("exitCode") in COULD_NOT_START else "failed"
     if node.kind and _OLD_PASSES.search(node.label):
         return "passed"
     # The status of a step from `add` is somebody's word, and not an exit code.

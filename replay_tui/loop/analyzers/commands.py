@@ -5,13 +5,13 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import takewhile
 
+from replay_tui.core.effects.effects import LOOKS
 from replay_tui.core.effects.shell.arguments import Arguments
 from replay_tui.core.effects.shell.commands import ReadCall, effects_of_command, read_calls
 from replay_tui.core.effects.shell.git import subcommand
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.view import PrefixView
 
-_LOOKS = ("read", "search", "list")
 _GIT_LOOKS = ("status", "log", "diff", "show", "blame", "grep", "rev-parse", "ls-files", "config")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
 _TAKE_TWO_WORDS = ("gh", "glab", "aws", "az", "gcloud")
@@ -65,7 +65,7 @@ def _acts(read: ReadCall) -> bool:
     if read.call.program == "git":
         return subcommand(Arguments(read.call, "")).program not in _GIT_LOOKS
     acts_on_no_file = read.call.program in ("gh", "glab", "kill", "pkill", "chmod", "chown")
-    return acts_on_no_file or any(effect.verb not in _LOOKS for effect in read.effects)
+    return acts_on_no_file or any(effect.verb not in LOOKS for effect in read.effects)
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from replay_tui.core.graph.runs import fact_on
-from replay_tui.core.model.facts import call_facts, went_wrong
+from replay_tui.core.model.facts import COULD_NOT_START, call_facts, went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzers.commands import calls_named, command_name, whole_command
 from replay_tui.loop.analyzers.incidents import RUN_AFTER_RUN, count_runs
@@ -137,7 +137,7 @@ class _FailureScanner:
 
 
 def _name(view: PrefixView, step: Node) -> str:
-    could_not_start = step.number("exitCode") in (126, 127) or "spawn" in step.error
+    could_not_start = step.number("exitCode") in COULD_NOT_START or "spawn" in step.error
     if could_not_start or not (step.command or step.kind in ("read", "search", "edit")):
         return step.tool
     # Where tests ran and failed, the command was right.

@@ -8,7 +8,13 @@ from itertools import islice, takewhile
 from typing import Literal
 
 from replay_tui.core.effects.shell.commands import effects_of_command
-from replay_tui.core.model.facts import call_facts, check_of, did_nothing, went_wrong
+from replay_tui.core.model.facts import (
+    COULD_NOT_START,
+    call_facts,
+    check_of,
+    did_nothing,
+    went_wrong,
+)
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzers.commands import call_names
 
@@ -64,7 +70,7 @@ def _calls_after(run: Sequence[Node], index: int) -> Iterator[Node]:
 
 def _has_run(failure: Node) -> bool:
     """Tell whether a command got far enough for the code to be at fault."""
-    return failure.number("exitCode") not in (126, 127) and check_of(failure) != "unknown"
+    return failure.number("exitCode") not in COULD_NOT_START and check_of(failure) != "unknown"
 
 
 def _has_worked(call: Node, failure: Node) -> bool:

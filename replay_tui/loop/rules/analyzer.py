@@ -7,7 +7,7 @@ from replay_tui.core.base.text import count_of, one_line
 from replay_tui.core.base.times import parse_duration
 from replay_tui.core.model.facts import call_facts
 from replay_tui.loop.analyzer import Analyzer
-from replay_tui.loop.analyzers.incidents import WindowParams
+from replay_tui.loop.analyzers.incidents import WindowParams, count_runs
 from replay_tui.loop.findings import Signal
 from replay_tui.loop.rules.recorded import Match, matches
 from replay_tui.loop.rules.rule import Rule
@@ -34,7 +34,7 @@ def _was_stopped(match: Match) -> bool:
 
 
 def _signal(rule: Rule, met: Sequence[Match]) -> Signal:
-    calls, runs = count_of(len(met), "call"), count_of(len({m.step.run for m in met}), "run")
+    calls, runs = count_of(len(met), "call"), count_of(count_runs(m.step for m in met), "run")
     return Signal(
         key=rule.name,
         severity=rule.severity,

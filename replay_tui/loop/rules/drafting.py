@@ -8,6 +8,7 @@ from itertools import count, takewhile
 from pathlib import PurePosixPath
 
 from replay_tui.core.base.jsontext import Json, without_empty
+from replay_tui.core.effects.effects import LOOKS
 from replay_tui.core.effects.shell.commands import ReadCall, plain_words, read_calls
 from replay_tui.loop.rules.call import Call, Part
 from replay_tui.loop.rules.pattern import Pattern
@@ -39,7 +40,6 @@ _DANGEROUS = {"recursive": r"(-[a-z]*[rR][a-z]*|--recursive)", "force": "(-[a-z]
 _DESTROYERS = ("rm", "git push", "git clean", "git checkout", "git branch", "git worktree")
 # The command of a line that a person most likely minds comes first.
 _WORST_FIRST = ("push", "publish", "uncommit", "restore", "delete", "commit", "install", "propose")
-_LOOKS = {"read", "search", "list"}
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _most_telling(commands: Sequence[ReadCall]) -> list[ReadCall]:
     def rank(command: ReadCall) -> int:
         verbs = {effect.verb for effect in command.effects}
         worst = [index for index, verb in enumerate(_WORST_FIRST) if verb in verbs]
-        return worst[0] if worst else len(_WORST_FIRST) + (verbs <= _LOOKS) + (not verbs)
+        return worst[0] if worst else len(_WORST_FIRST) + verbs.issubset(LOOKS) + (not verbs)
 
     return sorted(commands, key=rank)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from replay_tui.core.base.paths import is_absolute, unmoved
-from replay_tui.core.effects.effects import Effect
+from replay_tui.core.effects.effects import LOOKS, Effect
 from replay_tui.core.effects.shell.arguments import Arguments
 from replay_tui.core.effects.shell.dev_tools import dev_tool
 from replay_tui.core.effects.shell.file_tools import FILE_TOOLS, Reader, written
@@ -86,7 +86,7 @@ def _if_certain(effect: Effect) -> Effect:
     """Widen an effect that has a variable in a path: a look to any file, a change to `unknown`."""
     if not any("$" in path or "`" in path or "{}" in path for path in effect.paths):
         return effect
-    if effect.verb in ("read", "search", "list"):
+    if effect.verb in LOOKS:
         return Effect("list" if effect.verb == "list" else "search", (".",), effect.program)
     if effect.verb in ("test", "lint", "build", "format", "stage", "commit"):
         return Effect(effect.verb, (".",), effect.program, suffixes=effect.suffixes)

@@ -38,7 +38,7 @@ def review(
     if decision not in ("approved", "rejected", None):
         raise InputError(f"A decision is 'approved' or 'rejected', not {decision!r}.")
     data = ReviewData(decision=decision, note=Redactor().text(note))
-    known = History(store.ledger()).queue.findings.values()
+    known = History(store.ledger()).queue.findings.values() if report is None else ()
     reviews = dict(_review_of(name, data, known, report) for name in names)
     if not reviews:
         return []

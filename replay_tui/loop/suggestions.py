@@ -64,7 +64,7 @@ def _best_threshold(
         for value in range(current + 1, current + _HIGHEST_RISE + 1):
             config = {configured.name: {"params": {param: value}}}
             report = replayer.report(ReplayRequest(config=config))
-            if report.delta.lost_approved or most_avoided == rejected:
+            if report.delta.lost_approved:
                 break
             avoided = len(report.delta.avoided_rejected)
             if avoided > most_avoided and not report.delta.added_rejected:
@@ -74,6 +74,8 @@ def _best_threshold(
                     "and no approved one lost."
                 )
                 best, most_avoided = [Suggestion(why, config, report)], avoided
+            if most_avoided == rejected:
+                break
     return best
 
 

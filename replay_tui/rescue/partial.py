@@ -57,7 +57,7 @@ def kept_patch(store: Store, name: str) -> str:
     """Read the partial repair that a run kept."""
     graph = store.graph()
     run = find_run(graph, name)
-    step = next((node for node in graph if node.run == run and node.tool == TOOL), None)
+    step = next((node for node in graph.run_steps(run) if node.tool == TOOL), None)
     if step is None:
         raise InputError(f"The run {run[:8]} kept no partial repair.")
     with store.evidence() as evidence:

@@ -143,7 +143,8 @@ def copy_detail(evidence: EvidenceWriter, node: Node, bodies: Mapping[str, bytes
 
 
 def _bare_edit(fields: Json) -> Edit:
-    return replace(Edit(**fields), before=None)
+    bare: Json = fields | {"before": None}
+    return Edit(**bare)
 
 
 def _edit_from(evidence: Evidence, fields: Json, with_file: bool) -> Edit:

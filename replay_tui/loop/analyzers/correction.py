@@ -75,7 +75,7 @@ class _CorrectionScanner:
                 self._answer(view.detail(step).text)
             elif call := _stopped_call(run, index):
                 self._note(view, call)
-            elif step.is_action and not did_nothing(step):
+            elif self._unanswered and step.is_action and not did_nothing(step):
                 # The agent went on, so a later prompt is about something else.
                 self._answer("")
         return self._found + self._unanswered

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 
+from replay_tui.core.base.jsontext import digest
 from replay_tui.core.base.text import one_line
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.facts import call_facts
@@ -25,8 +26,16 @@ class Backtest:
         self._graph, self._evidence = graph, timeline.evidence
         self._view = PrefixView(timeline, Moment(until, timeline.size), lambda _: None)
         self._after = since - timedelta.resolution
+        self._tried: dict[str, Guard] = {}
 
     def of(self, rule: Rule) -> Guard:
+        """Try a rule, once: both arms of a replay have most of their guards in common."""
+        key = digest(rule.to_json())
+        if key not in self._tried:
+            self._tried[key] = self._try(rule)
+        return self._tried[key]
+
+    def _try(self, rule: Rule) -> Guard:
         calls = tuple(
             MetCall(
                 step=match.step.id,

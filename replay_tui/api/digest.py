@@ -13,7 +13,7 @@ from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.ledger import Ledger
 from replay_tui.core.store.store import Store
-from replay_tui.history.attention import Concern, in_turn, shortlist, unfinished_runs
+from replay_tui.history.attention import Concern, round_robin, shortlist, unfinished_runs
 from replay_tui.history.digest import Digest, branch_work, cost_by_day
 from replay_tui.history.runs.filter import RunFilter
 from replay_tui.history.runs.spending import spending
@@ -85,7 +85,7 @@ class DigestMaker:
                 name = short_name(self._graph, steps[0])
                 concern = Concern("finding", finding.id, finding.summary, reason, steps, name)
                 by_analyzer[finding.analyzer].append(concern)
-        return in_turn(by_analyzer.values())
+        return round_robin(by_analyzer.values())
 
     def _latest_first(self, step_ids: Iterable[str]) -> tuple[str, ...]:
         """Give those of the steps that this digest covers."""

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from replay_tui.core.base.jsontext import Json
-from replay_tui.core.base.paths import normalise
+from replay_tui.core.base.paths import normalize_path
 from replay_tui.core.model.step import Step
 from replay_tui.core.repository.store_folder import find_root, store_folder, valid_root
 from replay_tui.core.repository.working_tree import is_file, is_folder
@@ -51,7 +51,7 @@ def _guarded_root(agent: Agent, event: ToolEvent) -> Path:
 def _call_of(event: ToolEvent, root: Path) -> Call:
     """Read a call as an import would, so that a replay has seen what a guard sees."""
     folder = Path(event.folder or root).absolute()
-    project = normalise(str(_project_around(folder, root)))
+    project = normalize_path(str(_project_around(folder, root)))
     step = Step(run="", key="", kind="other", tool=event.tool, arguments=event.arguments)
     step = with_relative_paths(translate_call(step.changed(folder=str(folder))), project)
     return Call(step.kind, step.tool, step.command, project, step.folder, step.reads, step.edits)

@@ -8,8 +8,9 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from replay_tui.core.base.decoding import UnreadableText, decode_text
 from replay_tui.core.base.errors import InputError
-from replay_tui.core.base.files import UnreadableText, decode_text, write_output
+from replay_tui.core.base.files import write_output
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.times import parse_time
 from replay_tui.core.effects.actions import read_actions

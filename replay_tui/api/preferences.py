@@ -18,7 +18,7 @@ class Preferences:
 
     def set(self, name: str, value: str) -> None:
         """Keep a value, unless that would be the first thing written to the project."""
-        if self._store.is_ours():
+        if self._store.is_initialized():
             with suppress(OSError):
                 self._store.cache_folder.mkdir(exist_ok=True)
                 (self._store.cache_folder / name).write_text(value)

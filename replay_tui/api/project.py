@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from replay_tui.history.check import Problem
     from replay_tui.history.conversation import Conversation
     from replay_tui.history.digest import Digest
-    from replay_tui.history.forget import Forgotten
+    from replay_tui.history.forgetting.forget import Forgotten
     from replay_tui.history.run_diff import Alignment
     from replay_tui.history.runs.spending import Spending
     from replay_tui.history.runs.summary import RunSummary
@@ -311,7 +311,7 @@ class Project:
 
     def forget(self, run: str, *, confirm: bool = False) -> Forgotten:
         """Remove a run for good. Without `confirm`, only say what would go."""
-        from replay_tui.history.forget import forget, preview_forget
+        from replay_tui.history.forgetting.forget import forget, preview_forget
 
         return forget(self._store, run, self.now()) if confirm else preview_forget(self._store, run)
 

@@ -10,7 +10,7 @@ from typing import Any
 from replay_tui.api.glyphs import glyph_of
 from replay_tui.api.memory import Memory
 from replay_tui.core.base.errors import InputError, ReplayError
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
 from replay_tui.core.execution.sandbox import why_no_sandbox
@@ -65,7 +65,7 @@ def rescue(
     recall = partial(_history, memory)
     setup = Setup(folder, settings, environment, store.folder, sandbox, own, tools, recall)
     with own_worktree(folder, top, f"rescue-{now():%Y%m%d-%H%M%S}") as worktree:
-        run_id = digest("rescue", format_time(now()), store.graph().last_id, worktree.branch)
+        run_id = content_hash("rescue", format_time(now()), store.graph().last_id, worktree.branch)
         run = Run(
             id=run_id,
             agent="rescue",

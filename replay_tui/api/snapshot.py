@@ -452,7 +452,7 @@ class Snapshot:
 
     def names_a_range(self, text: str) -> bool:
         """Tell whether `review` would take some text as a range or a commit."""
-        from replay_tui.core.repository.diffs import resolve_range
+        from replay_tui.core.repository.ranges import resolve_range
         from replay_tui.core.repository.revisions import Repository
 
         repository = Repository.around(self._store.root)
@@ -529,7 +529,8 @@ class Snapshot:
             return blamer.require_repository().commit(revision)
 
     def commit_diff(self, revision: str) -> list[FileDiff]:
-        from replay_tui.core.repository.diffs import read_diff, resolve_range
+        from replay_tui.core.repository.diffs import read_diff
+        from replay_tui.core.repository.ranges import resolve_range
 
         with self._blamer() as blamer:
             repository = blamer.require_repository()

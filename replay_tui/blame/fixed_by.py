@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from replay_tui.blame.lines import BlamedLine, Blamer
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
-from replay_tui.core.repository.diffs import DiffRange, FileDiff, Hunk, first_parent, read_diff
+from replay_tui.core.repository.diffs import FileDiff, Hunk, read_diff
+from replay_tui.core.repository.ranges import DiffRange, first_parent
 from replay_tui.history.step_context import StepOrigin, origins_of
 
 

@@ -9,8 +9,9 @@ from replay_tui.blame.tracing.claims import Claim
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.redaction import MARK
-from replay_tui.core.model.edits import opcodes, split_lines
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.model.merge import is_rewording
+from replay_tui.core.model.opcodes import opcodes
 
 _UNCERTAIN = "  (the secret was replaced on import, so this step may not have changed it)"
 

@@ -16,11 +16,10 @@ from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.limits import BLAMED_BYTES, MIB
 from replay_tui.core.base.paths import is_absolute
-from replay_tui.core.base.text import count_of
+from replay_tui.core.base.text import count_of, lines_without_ends
 from replay_tui.core.effects.actions import ActionReader
-from replay_tui.core.model.edits import lines_without_ends
 from replay_tui.core.repository.git import GitFailed
-from replay_tui.core.repository.revisions import Origin, Repository, carried_over
+from replay_tui.core.repository.revisions import Origin, Repository, origins_after_changes
 from replay_tui.core.repository.working_tree import read_working_file
 from replay_tui.core.store.store import Store
 from replay_tui.history.step_context import StepOrigin, origins_of
@@ -194,7 +193,9 @@ class Blamer:
         if head is None or stored is None:
             return FileVersion(path, lines, [None] * len(lines))
         last = self._committed(path, lines_without_ends(_decoded(stored)), head)
-        return last._replace(lines=lines, origins=carried_over(last.origins, last.lines, lines))
+        return last._replace(
+            lines=lines, origins=origins_after_changes(last.origins, last.lines, lines)
+        )
 
 
 def blamed_line(version: FileVersion, attribution: Attribution, index: int) -> BlamedLine:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from replay_tui.blocks.model import Block, Origin
 from replay_tui.blocks.reading import parse_block
-from replay_tui.core.base.files import UnreadableText, open_text
+from replay_tui.core.base.decoding import UnreadableText, open_text
 
 
 def read_blocks(paths: Sequence[Path]) -> Iterator[Block]:

@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from replay_tui.blocks.model import BlockEdge, BlockNode, Origin, Properties, Ref
-from replay_tui.core.base.jsontext import Json, digest
-from replay_tui.core.store.evidence import packed, reference_to, unpacked
+from replay_tui.core.base.jsontext import Json, content_hash
+from replay_tui.core.store.evidence import body_from_json, body_to_json, reference_to
 
 _TOP = ("label", "type", "createdAt", "fixOf")
 _META = (
@@ -76,7 +76,7 @@ def step_edge(fields: Json, source: str, is_named: bool) -> BlockEdge:
     rest = dict(fields)
     ends = Ref(source, rest.pop("from")), Ref(source, rest.pop("to"))
     is_plain = re.fullmatch(r"[a-z_][a-z0-9_]*", rest["kind"])
-    edge_type = rest.pop("kind").upper() if is_plain else "KIND_" + digest(rest["kind"])[:12]
+    edge_type = rest.pop("kind").upper() if is_plain else "KIND_" + content_hash(rest["kind"])[:12]
     properties: Properties = {"provenanceTier": ["user-asserted" if is_named else "structural"]}
     if rest:
         properties["json"] = [json.dumps(rest, separators=(",", ":"))]
@@ -98,14 +98,16 @@ def _rest(properties: Properties, origin: Origin) -> Json:
 
 def evidence_node(body: bytes, source: str) -> BlockNode:
     reference = reference_to(body)
-    content = {name: [text] for name, text in packed(body).items()}
+    content = {name: [text] for name, text in body_to_json(body).items()}
     labels = frozenset((INDEXED_LABEL, "Evidence"))
     return BlockNode(Ref(source, reference), labels, reference, {"id": [reference], **content})
 
 
 def body_of(node: BlockNode) -> bytes:
     try:
-        body = unpacked({name: values[0] for name, values in node.properties.items() if values})
+        body = body_from_json(
+            {name: values[0] for name, values in node.properties.items() if values}
+        )
     except (AttributeError, LookupError, TypeError, ValueError):
         raise node.origin.invalid("properties", "must hold the body as text or base64") from None
     if reference_to(body) != node.stable_id:

@@ -51,11 +51,11 @@ def shortlist(concerns: Iterable[Concern]) -> list[Concern]:
     by_kind: dict[ConcernKind, list[Concern]] = {kind: [] for kind in _KINDS}
     for concern in concerns:
         by_kind[concern.kind].append(concern)
-    chosen = in_turn(by_kind.values())[:_MOST_SHOWN]
+    chosen = round_robin(by_kind.values())[:_MOST_SHOWN]
     return sorted(chosen, key=lambda concern: _KINDS.index(concern.kind))
 
 
-def in_turn(lists: Iterable[list[Concern]]) -> list[Concern]:
+def round_robin(lists: Iterable[list[Concern]]) -> list[Concern]:
     """Take the first of each list, then the second of each, and so on."""
     return list(filter(None, chain.from_iterable(zip_longest(*lists))))
 

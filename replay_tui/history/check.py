@@ -9,6 +9,7 @@ from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import try_parse_time
 from replay_tui.core.store.detail import references_of
+from replay_tui.core.store.evidence import is_reference
 from replay_tui.core.store.store import Store
 
 _Faults = Iterator[tuple[str, str]]
@@ -30,7 +31,7 @@ def check_store(store: Store, include_private: bool) -> list[Problem]:
         problems += _problems("evidence.db", _evidence_faults, store)
     problems += _problems("ledger.jsonl", _ledger_faults, store)
     if include_private:
-        private = Store(store.root, store.private_folder)
+        private = store.private()
         problems += _problems("private/evidence.db", _evidence_faults, private)
         problems += _problems("private/ledger.jsonl", _ledger_faults, private)
     return problems
@@ -108,6 +109,6 @@ def lost_attachments(store: Store) -> list[str]:
         lacking = (
             event.audit_id
             for event in store.ledger().events
-            if any(ref.startswith("sha256:") and ref not in evidence for ref in event.references)
+            if any(is_reference(ref) and ref not in evidence for ref in event.references)
         )
         return list(dict.fromkeys(lacking))

@@ -9,8 +9,8 @@ from replay_tui.core.base.markdown import code, escaped, fenced
 from replay_tui.core.base.text import dollars
 from replay_tui.core.base.times import format_time, long_time, short_duration
 from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import hanging_runs, is_fork
-from replay_tui.core.model.facts import check_of, went_wrong
+from replay_tui.core.graph.runs import is_fork, runs_started_by_calls
+from replay_tui.core.model.facts import check_of, has_time, went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_spoken
 from replay_tui.core.store.evidence import Evidence
@@ -20,7 +20,7 @@ from replay_tui.history.runs.summary import RunSummary
 from replay_tui.history.tree.rows import Hanging
 
 
-class Entry(NamedTuple):
+class TurnEntry(NamedTuple):
     """A step, with the text of its prompt or answer, or with what was said before its call."""
 
     node: Node
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
 class Turn:
     """A prompt, and the calls and answers up to the next. A run may start without a prompt."""
 
-    entries: tuple[Entry, ...]
+    entries: tuple[TurnEntry, ...]
     is_rewound: bool
     """Whether the person went back to before it, and went on from there."""
     active_ms: int | None
@@ -55,7 +55,7 @@ class Turn:
         return self.entries[0].text if self.entries[0].node.kind == "prompt" else None
 
     @property
-    def steps(self) -> tuple[Entry, ...]:
+    def steps(self) -> tuple[TurnEntry, ...]:
         return self.entries if self.prompt is None else self.entries[1:]
 
     @property
@@ -65,7 +65,7 @@ class Turn:
 
     @property
     def is_dated(self) -> bool:
-        return not self.entries[0].node.meta.get("timeUnknown")
+        return has_time(self.entries[0].node)
 
     def facts(self) -> list[str]:
         """List what is known about it, for a person to read."""
@@ -131,14 +131,14 @@ def read_turns(
     graph: Graph, evidence: Evidence, run: str, by_prompt: Mapping[str, Total], prompt: str = ""
 ) -> Iterator[Turn]:
     """Read a run's turns, or only that of one prompt. Lost evidence leaves the labels."""
-    every_step, hanging = graph.run_steps(run), hanging_runs(graph)
+    every_step, hanging = graph.run_steps(run), runs_started_by_calls(graph)
     rewound = _rewound_steps(graph, every_step)
     for steps in split_at_prompts(every_step):
         first = steps[0]
         if prompt not in ("", first.id):
             continue
         entries = tuple(
-            Entry(step, text or ("" if step.is_action else step.label))
+            TurnEntry(step, text or ("" if step.is_action else step.label))
             for step, text in zip(steps, load_spoken(evidence, steps), strict=True)
         )
         spells = activity.spells_of(with_sub_agents(graph, hanging, steps))
@@ -146,7 +146,7 @@ def read_turns(
         yield Turn(
             entries,
             is_rewound=first.id in rewound,
-            active_ms=None if first.meta.get("timeUnknown") else activity.length_of(spells),
+            active_ms=activity.length_of(spells) if has_time(first) else None,
             cost_usd=spent.cost_usd if spent else None,
         )
 

@@ -100,7 +100,7 @@ class Digest:
 class Week(NamedTuple):
     monday: datetime
     total: Total
-    dearest_branch: str
+    costliest_branch: str
 
 
 def latest_weeks(summaries: RunSummaries, count: int) -> list[Week]:

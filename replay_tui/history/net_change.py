@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from replay_tui.core.base.paths import is_absolute
 from replay_tui.core.effects.actions import ActionReader
 from replay_tui.core.effects.effects import Effect
-from replay_tui.core.graph.runs import hanging_runs
+from replay_tui.core.graph.runs import runs_started_by_calls
 from replay_tui.core.model.edits import DiffLine, Edit, hunks_of
 from replay_tui.core.model.nodes import Node
 from replay_tui.history.conversation import split_at_prompts, with_sub_agents
@@ -130,7 +130,9 @@ def net_change(
     turns = split_at_prompts(graph.run_steps(run))
     own = [step for steps in turns if prompt in ("", steps[0].id) for step in steps]
     files: dict[str, _File] = {}
-    for step in filter(_may_change_files, with_sub_agents(graph, hanging_runs(graph), own)):
+    for step in filter(
+        _may_change_files, with_sub_agents(graph, runs_started_by_calls(graph), own)
+    ):
         on_step()
         for effect in actions.of(step).effects:
             _follow(effect, files)

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.graph.graph import Graph
-from replay_tui.core.model.edits import opcodes
 from replay_tui.core.model.facts import call_facts, went_wrong
 from replay_tui.core.model.nodes import Node
+from replay_tui.core.model.opcodes import opcodes
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence
 

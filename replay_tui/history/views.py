@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from replay_tui.core.base.jsontext import Json, as_text
 from replay_tui.core.base.times import long_time, short_duration
 from replay_tui.core.graph.graph import Counts, Graph
+from replay_tui.core.model.facts import has_time
 from replay_tui.core.model.nodes import Node
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def view_node(graph: Graph, node: Node, context: "StepContext") -> NodeView:
 
 def facts_of(graph: Graph, node: Node) -> list[tuple[str, str]]:
     """List a node's fields in words, for a person. Other tools' fields are listed too."""
-    is_dated = not node.meta.get("timeUnknown")
+    is_dated = has_time(node)
     facts = {"id": node.id, "time": long_time(node.created_at) if is_dated else "not recorded"}
     if (duration := node.number("durationMs")) is not None:
         facts["took"] = short_duration(duration)

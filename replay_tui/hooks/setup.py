@@ -12,10 +12,11 @@ from typing import Literal
 
 import tomlkit
 
+from replay_tui.core.base.decoding import read_text
 from replay_tui.core.base.errors import InputError, how_to_install
-from replay_tui.core.base.files import read_text, replace_file
+from replay_tui.core.base.files import replace_file
 from replay_tui.core.base.jsontext import Json, encode
-from replay_tui.core.model.edits import lines_without_ends
+from replay_tui.core.base.text import lines_without_ends
 from replay_tui.hooks.agents import AGENTS, CODEX, Agent, agent_named
 from replay_tui.hooks.entries import PROGRAM, Entry, hooks_for, program_to_call, server_for
 

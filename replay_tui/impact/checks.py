@@ -9,7 +9,7 @@ from typing import NamedTuple
 from replay_tui.core.base.paths import is_absolute
 from replay_tui.core.effects.actions import ActionReader
 from replay_tui.core.effects.checks.coverage import coverage
-from replay_tui.core.effects.checks.finding import parts_of
+from replay_tui.core.effects.checks.parts import parts_of
 from replay_tui.core.effects.effects import CHECKS, Effect
 from replay_tui.core.effects.shell.commands import read_calls
 from replay_tui.core.model.facts import check_of

@@ -8,7 +8,7 @@ Messages are not compared: a last one may later become what was said before a ca
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.jsontext import content_hash
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.records import Record, Run, Step
 
@@ -18,7 +18,7 @@ class KeyChain:
         self._last = ""
 
     def next(self, *recorded: object) -> str:
-        self._last = digest(self._last, recorded)
+        self._last = content_hash(self._last, recorded)
         return self._last
 
 
@@ -57,7 +57,7 @@ class RunNames:
                 taken.update(own)
                 return name
             parting = next(key for node, key in own.items() if node not in taken)
-            name = f"{digest(name, parting)[:8]}.{run.wanted_id}"
+            name = f"{content_hash(name, parting)[:8]}.{run.wanted_id}"
 
 
 def _imported_steps(graph: Graph, run: str) -> set[str]:

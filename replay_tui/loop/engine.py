@@ -3,7 +3,7 @@
 from datetime import datetime
 from functools import cache
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
 from replay_tui.loop.findings import SEVERITIES, Finding, Signal, Topic
@@ -80,6 +80,6 @@ def _is_new_since_decision(signal: Signal, view: PrefixView) -> bool:
 
 def _finding(analyzer: str, signal: Signal, now: datetime) -> Finding:
     evidence = tuple(dict.fromkeys(signal.evidence))
-    finding_id = "finding_" + digest(analyzer, signal.key, format_time(now), evidence)
+    finding_id = "finding_" + content_hash(analyzer, signal.key, format_time(now), evidence)
     fields: Json = vars(signal) | {"evidence": evidence}
     return Finding(id=finding_id, analyzer=analyzer, at=now, **fields)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from replay_tui.core.base.errors import InputError
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import DAY, format_time
-from replay_tui.core.store.ledger import Entry
+from replay_tui.core.store.ledger import NewEvent
 from replay_tui.core.store.store import Store
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.engine import AnalyzerFailed, evaluate, view_for
@@ -71,7 +71,7 @@ def run_pass(
             lapsed=tuple(change.lapsed),
             versions={name: each.analyzer.version for name, each in policy.analyzers.items()},
         )
-        pass_id = "pass_" + digest(format_time(now), data.to_json(), len(ledger.events))
+        pass_id = "pass_" + content_hash(format_time(now), data.to_json(), len(ledger.events))
         summary = f"A pass raised {count_of(len(change.raised), 'finding')}."
         facts = data.to_json() | {"not_run": [skipped.to_json() for skipped in not_run]}
         edit = unrecorded_edit(ledger, policy.defaults(), policy.to_json())
@@ -80,7 +80,7 @@ def run_pass(
             *([entry_for(edit)] if edit else ()),
             *_finding_entries(change, pass_id),
             *(_outcome_entry(finding, outcome) for finding, outcome in outcomes),
-            Entry("observation", "pass", pass_id, "loop", summary, facts),
+            NewEvent("observation", "pass", pass_id, "loop", summary, facts),
         ]
         ledger.append(entries, now)
     return PassResult(
@@ -166,11 +166,11 @@ def _outcomes(
                 yield finding, "held"
 
 
-def _finding_entries(change: Change, pass_id: str) -> Iterator[Entry]:
+def _finding_entries(change: Change, pass_id: str) -> Iterator[NewEvent]:
     for is_new, findings in ((True, change.raised), (False, change.gathered)):
         for finding in findings:
             data = FindingData(finding=finding, pass_id=pass_id, is_new=is_new).to_json()
-            yield Entry(
+            yield NewEvent(
                 "observation",
                 "finding",
                 finding.id,
@@ -182,8 +182,8 @@ def _finding_entries(change: Change, pass_id: str) -> Iterator[Entry]:
             )
 
 
-def _outcome_entry(finding: Finding, outcome: FindingOutcome) -> Entry:
-    return Entry(
+def _outcome_entry(finding: Finding, outcome: FindingOutcome) -> NewEvent:
+    return NewEvent(
         "reproduction" if outcome == "regressed" else "resolution",
         "outcome",
         finding.id,

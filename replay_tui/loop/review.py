@@ -14,7 +14,7 @@ from replay_tui.core.effects.cases import case_fields
 from replay_tui.core.graph.naming import ambiguous, not_found
 from replay_tui.core.model.events import Event
 from replay_tui.core.repository.source import identify_source
-from replay_tui.core.store.ledger import Entry
+from replay_tui.core.store.ledger import NewEvent
 from replay_tui.core.store.store import Store
 from replay_tui.loop.findings import Decision, Finding
 from replay_tui.loop.history import History, Review, ReviewData
@@ -87,11 +87,11 @@ def _audit_fields(store: Store, finding: Finding, decision: Decision) -> Json:
     return fields | verdict | names
 
 
-def _entry(finding_id: str, data: ReviewData, earlier: Review | None) -> Entry:
+def _entry(finding_id: str, data: ReviewData, earlier: Review | None) -> NewEvent:
     if data.decision is None and not (earlier and earlier.data.decision):
         raise InputError("That finding has no decision to take back.")
     said = (data.decision or "decision taken back").capitalize()
-    return Entry(
+    return NewEvent(
         "adjudication" if data.decision else "retraction",
         "review",
         finding_id,

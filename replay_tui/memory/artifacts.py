@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.model.events import Event
+from replay_tui.core.store.evidence import is_reference
 from replay_tui.memory.event_stores import EventStores
 
 
@@ -23,7 +24,7 @@ def traced_step(stores: EventStores, event: Event, node_id: str) -> Json | None:
 def output_of(step: Json) -> str:
     """Give the reference of a step's output, or the empty string."""
     output = step["meta"].get("output") if isinstance(step.get("meta"), dict) else None
-    return output if isinstance(output, str) and output.startswith("sha256:") else ""
+    return output if isinstance(output, str) and is_reference(output) else ""
 
 
 def missing_parts(

@@ -20,7 +20,7 @@ class EventStores:
 
     def __init__(self, store: Store, include_private: bool) -> None:
         self.store, self.include_private = store, include_private
-        self._stores = {False: store, True: Store(store.root, store.private_folder)}
+        self._stores = {False: store, True: store.private()}
 
     def ledger(self, is_private: bool) -> Ledger:
         return self._stores[is_private].ledger()

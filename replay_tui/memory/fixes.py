@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from replay_tui.core.base.jsontext import Json, digest, without_empty
+from replay_tui.core.base.jsontext import Json, content_hash, without_empty
 from replay_tui.core.effects.actions import read_actions
 from replay_tui.core.effects.cases import case_fields
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.events import Event
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.source import identify_source
-from replay_tui.core.store.ledger import Entry, Ledger, event_from
+from replay_tui.core.store.ledger import Ledger, NewEvent, event_from
 from replay_tui.core.store.store import Store
 
 
@@ -37,11 +37,11 @@ def unrecorded_fixes(graph: Graph, ledger: Ledger) -> Iterator[Event]:
             case = {name: getattr(target, name) for name in ("tool", "command", "error", "files")}
             entry = _entry(fix, [target.id], {"case": without_empty(case)})
             event = event_from(entry, fix.created_at, fix.created_at, 0)
-            yield event.model_copy(update={"event_id": "event_" + digest("fix", fix.id)})
+            yield event.model_copy(update={"event_id": "event_" + content_hash("fix", fix.id)})
 
 
-def _entry(fix: Node, step_ids: list[str], fields: Json) -> Entry:
-    return Entry(
+def _entry(fix: Node, step_ids: list[str], fields: Json) -> NewEvent:
+    return NewEvent(
         "adjudication",
         "fix",
         fix.id,

@@ -5,12 +5,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from replay_tui.core.base.decoding import read_text
 from replay_tui.core.base.errors import InputError, cannot_read
-from replay_tui.core.base.files import read_text
-from replay_tui.core.base.jsontext import Json, compact, digest, encode
+from replay_tui.core.base.jsontext import Json, compact, content_hash, encode
 from replay_tui.core.base.times import format_time
 from replay_tui.core.model.events import Event
-from replay_tui.core.store.evidence import packed, reference_to, unpacked
+from replay_tui.core.store.evidence import body_from_json, body_to_json, reference_to
 from replay_tui.memory.artifacts import missing_parts, output_of, traced_step
 from replay_tui.memory.audits import Audit
 from replay_tui.memory.checks import check_events
@@ -54,7 +54,7 @@ def packet_of(stores: EventStores, audit: Audit, events: list[Event], now: datet
         "discriminating_test": checks,
         "events": [event.to_json() for event in events],
         "trace": sorted(trace.values(), key=lambda step: str(step.get("createdAt"))),
-        "evidence": {ref: packed(body) for ref, body in bodies.items() if body is not None},
+        "evidence": {ref: body_to_json(body) for ref, body in bodies.items() if body is not None},
     }
     optional = (
         "finding_id",
@@ -80,7 +80,9 @@ def import_packet(stores: EventStores, path: Path, now: datetime) -> list[Event]
         packet = json.loads(read_text(path))
         packet = packet.get("packet", packet)
         _verify(packet)
-        bodies = {ref: _verified(ref, unpacked(body)) for ref, body in packet["evidence"].items()}
+        bodies = {
+            ref: _verified(ref, body_from_json(body)) for ref, body in packet["evidence"].items()
+        }
         events = [_as_carried(fields, packet["trace"], bodies) for fields in packet["events"]]
     except OSError as error:
         raise cannot_read(error) from error
@@ -98,7 +100,7 @@ def _invalid(path: Path, cause: str) -> InputError:
 
 
 def _checksum(packet: Json) -> str:
-    return digest({name: value for name, value in packet.items() if name != "hash"})
+    return content_hash({name: value for name, value in packet.items() if name != "hash"})
 
 
 def _verify(packet: Json) -> None:

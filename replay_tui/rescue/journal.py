@@ -6,7 +6,8 @@ from datetime import datetime
 from itertools import count
 from typing import Any
 
-from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Kind, Node
 from replay_tui.core.model.records import Record, Result, Run, Step
 from replay_tui.core.store.operations import add_fix

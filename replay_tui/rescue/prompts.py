@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from replay_tui.core.model.edits import split_lines
+from replay_tui.core.base.text import split_lines
 from replay_tui.rescue.files.guards import Refused
 from replay_tui.rescue.files.workspace import CUT, Workspace
 from replay_tui.rescue.settings import Settings

@@ -6,8 +6,8 @@ from pathlib import Path
 import yaml
 from pydantic import Field, ValidationError
 
+from replay_tui.core.base.decoding import UnreadableText, read_text
 from replay_tui.core.base.errors import InputError, cannot_read, did_you_mean
-from replay_tui.core.base.files import UnreadableText, read_text
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.validation import Model, describe_invalid
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from replay_tui.api.text import Json, digest, format_time, split_lines
+from replay_tui.api.text import Json, content_hash, format_time, split_lines
 
 FOLDER = "/home/dev/shop"
 RESPONSE_SECONDS = 9
@@ -55,7 +55,7 @@ class ScriptedRun(Script):
         model: str = "",
         branch: str = "",
     ) -> None:
-        super().__init__(digest("session", name), start, files)
+        super().__init__(content_hash("session", name), start, files)
         self.last_uuid: str | None = None
         self._model = model
         self._branch_fields = {"gitBranch": branch} if branch else {}
@@ -122,7 +122,7 @@ class ScriptedRun(Script):
     def agent(self, description: str, brief: str, answer: str, model: str = "") -> Iterator[None]:
         """Start a sub-agent, whose work is what is scripted inside the block."""
         call = self.call("Task", {"description": description, "prompt": brief})
-        resume_from, agent_id = self.last_uuid, digest(call)[:7]
+        resume_from, agent_id = self.last_uuid, content_hash(call)[:7]
         self._agent_fields, self.last_uuid = {"isSidechain": True, "agentId": agent_id}, None
         parent_context = self._model, self._cached_tokens
         self._model, self._cached_tokens = model or self._model, 0
@@ -134,7 +134,7 @@ class ScriptedRun(Script):
         self.result(call, answer, facts={"agentId": agent_id})
 
     def call(self, tool: str, arguments: Json, why: str = "") -> str:
-        call_id = "toolu_" + digest(self.id, len(self.records))[:20]
+        call_id = "toolu_" + content_hash(self.id, len(self.records))[:20]
         blocks: list[Json] = [{"type": "text", "text": why}] if why else []
         blocks.append({"type": "tool_use", "id": call_id, "name": tool, "input": arguments})
         self._record("assistant", blocks)
@@ -166,7 +166,7 @@ class ScriptedRun(Script):
         self, role: str, content: str | list[Json], seconds: float = RESPONSE_SECONDS
     ) -> None:
         self._time += timedelta(seconds=seconds)
-        uuid = digest(self.id, "record", len(self.records))
+        uuid = content_hash(self.id, "record", len(self.records))
         message: Json = {"role": role, "content": content}
         if role == "assistant":
             message |= self._billing(output_tokens=len(str(content)) // 4)

@@ -6,7 +6,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from replay_tui.api.text import Json, digest, format_time, split_lines
+from replay_tui.api.text import Json, content_hash, format_time, split_lines
 from replay_tui.sample.repository import Checkout
 from replay_tui.sample.scripted import COMMAND_SECONDS, FOLDER, RESPONSE_SECONDS, Script
 
@@ -15,7 +15,9 @@ class ScriptedCodexRun(Script):
     """A session of Codex, which reads through the shell and edits by patches."""
 
     def __init__(self, name: str, start: datetime, checkout: Checkout, model: str) -> None:
-        super().__init__(str(UUID(digest("session", name)[:32], version=4)), start, checkout.files)
+        super().__init__(
+            str(UUID(content_hash("session", name)[:32], version=4)), start, checkout.files
+        )
         self._context = {"cwd": posixpath.normpath(f"{FOLDER}/{checkout.folder}"), "model": model}
         self._total_usage: Counter[str] = Counter()
         git = {"branch": checkout.branch, "commit_hash": checkout.head.id}
@@ -57,7 +59,7 @@ class ScriptedCodexRun(Script):
         self._call("custom_tool_call", call, output, 0, why)
 
     def _call(self, kind: str, call: Json, output: str, code: int, why: str) -> None:
-        call_id = "call_" + digest(self.id, len(self.records))[:20]
+        call_id = "call_" + content_hash(self.id, len(self.records))[:20]
         remarks = [_message("assistant", "output_text", why)] if why else []
         self._respond(*remarks, {"type": kind, "call_id": call_id} | call)
         text = f"Exit code: {code}\nWall time: {COMMAND_SECONDS} seconds\nOutput:\n{output}"

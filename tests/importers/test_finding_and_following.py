@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from replay_tui.core.base.files import open_text
+from replay_tui.core.base.decoding import open_text
 from tests.support import COMMAND, calls, session, write_lines
 
 

@@ -9,7 +9,7 @@ from itertools import accumulate
 from replay_tui.blame.commits.lines import LineSharer, Shares
 from replay_tui.blame.commits.scripts import Scripts
 from replay_tui.blame.lines import Blamer
-from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.jsontext import content_hash
 from replay_tui.core.base.times import EPOCH
 from replay_tui.core.base.version import __version__
 from replay_tui.core.graph.runs import first_step_of, is_dated
@@ -86,7 +86,7 @@ class CommitContents:
         return states[bisect_right(starts, (commit.committed_at + _CLOCK_SLACK).timestamp())]
 
     def _key(self, commit: Commit, path: str) -> str:
-        return f"{self.state_at(commit)}/{digest(commit.id, path)}"
+        return f"{self.state_at(commit)}/{content_hash(commit.id, path)}"
 
     @cached_property
     def _history(self) -> tuple[list[float], list[str]]:
@@ -103,8 +103,10 @@ class CommitContents:
             runs.append((start.timestamp(), run, checksum, place))
         runs.sort()
         prefix = self._blamer.require_repository().prefix
-        rules = digest(__version__, _RULES_VERSION, prefix, self._store.evidence_path.exists())
-        return [run[0] for run in runs], list(accumulate(runs, digest, initial=rules))
+        rules = content_hash(
+            __version__, _RULES_VERSION, prefix, self._store.evidence_path.exists()
+        )
+        return [run[0] for run in runs], list(accumulate(runs, content_hash, initial=rules))
 
 
 def _with_former_names(paths: list[str], statuses: dict[str, str]) -> list[str]:

@@ -11,7 +11,8 @@ from replay_tui.blame.review.steps import HunkSteps, WholeDiff
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.graph.runs import is_fork, starting_call
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.repository.diffs import FileDiff, read_diff, resolve_range
+from replay_tui.core.repository.diffs import FileDiff, read_diff
+from replay_tui.core.repository.ranges import resolve_range
 from replay_tui.core.store.detail import load_spoken
 from replay_tui.history.step_context import origins_of, prompt_of
 

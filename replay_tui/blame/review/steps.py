@@ -9,11 +9,13 @@ from replay_tui.blame.tracing.alignment import align
 from replay_tui.blame.tracing.changes import Change
 from replay_tui.blame.tracing.passages import Passage, Role
 from replay_tui.blame.tracing.target import DISTINCTIVE, Target, is_in_time, keys_of, size_of
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.base.times import DAY
 from replay_tui.core.effects.actions import Action
-from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.repository.diffs import DiffRange, FileDiff, Hunk
+from replay_tui.core.repository.diffs import FileDiff, Hunk
+from replay_tui.core.repository.ranges import DiffRange
 
 _RECENT = 7 * DAY
 # A line that more steps than this have written is boilerplate.

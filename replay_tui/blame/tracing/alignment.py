@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from replay_tui.blame.tracing.passages import WRITTEN, Passage
 from replay_tui.blame.tracing.target import DISTINCTIVE, Target, size_of
-from replay_tui.core.model.edits import opcodes
+from replay_tui.core.model.opcodes import opcodes
 
 # A line that the file has more often than this can extend a match, but not begin one.
 _MOST_TWINS = 24

@@ -9,8 +9,10 @@ from functools import cached_property
 
 from replay_tui.blame.tracing.target import DISTINCTIVE, Target, keys_of, stretches
 from replay_tui.core.base.redaction import MARK
-from replay_tui.core.model.edits import Edit, opcodes, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
+from replay_tui.core.model.opcodes import opcodes
 
 _CONTEXT_LINES = 12
 _SHORTEST_PART = 6

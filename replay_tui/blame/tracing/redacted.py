@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from replay_tui.core.base.redaction import MARK, Redactor
-from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.edits import Edit
 
 
 def as_recorded(lines: list[str], edits: Iterable[Edit]) -> list[str]:

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from replay_tui.blame.tracing.passages import script_lines
 from replay_tui.blame.tracing.target import DISTINCTIVE, keys_of
-from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.jsontext import content_hash
 from replay_tui.core.base.version import __version__
 from replay_tui.core.effects.actions import ActionReader
 from replay_tui.core.model.edits import Edit
@@ -50,7 +50,7 @@ class WrittenLines:
         cache = RunCache(self._store, "lines")
         common = __version__, _RULES_VERSION, self._store.evidence_path.exists()
         checksums = self._graph.run_checksums()
-        keys = {run: digest(common, run, checksum) for run, checksum in checksums.items()}
+        keys = {run: content_hash(common, run, checksum) for run, checksum in checksums.items()}
         rows = [row for run, key in keys.items() for row in cache.get(key, partial(self._of, run))]
         cache.save(keys.values(), self._graph)
         return dict(rows)

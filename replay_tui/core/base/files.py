@@ -1,68 +1,18 @@
-"""Reading text however it was saved, and writing it so that a crash loses nothing."""
+"""Writing files so that a crash loses nothing, and noticing that one has changed."""
 
-import io
-import json
 import os
 import stat
 import sys
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, cast
 
-from replay_tui.core.base.compression import load_zstd
+from replay_tui.core.base.decoding import is_plain_utf8, read_text
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.base.jsontext import encode
 
-_GZIP_MAGIC = b"\x1f\x8b"
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LONGEST_STEM = 60
 """In characters. With a suffix, a temporary file's name must still fit in 255 bytes."""
-
-
-class UnreadableText(ValueError):
-    """The bytes are not text, or their compression is damaged."""
-
-
-@contextmanager
-def open_text(path: Path, errors: str = "strict") -> Iterator[IO[str]]:
-    """Open a file of UTF-8, UTF-16 or UTF-32 as text: plain, gzip or zstd. Only LF ends a line."""
-    with path.open("rb") as file, _as_text(file, errors) as text:
-        yield text
-
-
-def decode_text(data: bytes) -> str:
-    """Decode bytes as `open_text` would decode a file."""
-    with _as_text(io.BufferedReader(io.BytesIO(data)), "strict") as text:
-        return text.read()
-
-
-@contextmanager
-def _as_text(file: "io.BufferedReader[Any]", errors: str) -> Iterator[io.TextIOWrapper]:
-    stream, compression = file, ""
-    faults: tuple[type[Exception], ...] = (EOFError, zlib.error)
-    if file.peek(2).startswith(_GZIP_MAGIC):
-        import gzip
-
-        stream, compression = cast(io.BufferedReader, gzip.GzipFile(fileobj=file)), "gzip"
-        faults += (gzip.BadGzipFile,)
-    elif file.peek(4).startswith(_ZSTD_MAGIC):
-        zstd = load_zstd()
-        stream, compression = zstd.ZstdFile(file), "zstd"
-        faults += (zstd.ZstdError,)
-    try:
-        encoding = json.detect_encoding(stream.peek(4)[:4])
-        yield io.TextIOWrapper(stream, encoding, errors, newline="\n")
-    except UnicodeError as error:
-        raise UnreadableText(f"it is not UTF-8 or UTF-16 text ({error})") from error
-    except faults as error:
-        raise UnreadableText(f"its {compression} compression is damaged ({error})") from error
-
-
-def read_text(path: Path) -> str:
-    with open_text(path) as file:
-        return file.read()
 
 
 def replace_file(
@@ -150,19 +100,13 @@ def append_lines(path: Path, lines: bytes) -> None:
     with open(path, "a+b", opener=_owner_only) as file:
         file.seek(max(file.tell() - 1, 0))
         last_byte = file.read(1)
-    if not _is_plain_utf8(path):
+    if not is_plain_utf8(path):
         replace_file(path, [encode(read_text(path).rstrip() + "\n"), lines])
     elif last_byte in (b"", b"\n"):
         _append(path, lines)
     else:
         # A crash can leave half a line, and the next one must not fuse with it.
         _append(path, b"\n" + lines)
-
-
-def _is_plain_utf8(path: Path) -> bool:
-    with path.open("rb") as file, _as_text(file, "strict") as text:
-        is_compressed = text.buffer is not file
-        return text.encoding in ("utf-8", "utf-8-sig") and not is_compressed
 
 
 def _append(path: Path, data: bytes) -> None:

@@ -1,6 +1,7 @@
 """Writing and hashing JSON, with the standard library, which takes half surrogates too."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 Json = dict[str, Any]
@@ -14,7 +15,7 @@ def encode(text: str) -> bytes:
 compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-def digest(*parts: object) -> str:
+def content_hash(*parts: object) -> str:
     """Hash JSON values to 128 bits, which depend on neither key order nor the hash seed."""
     import hashlib  # It loads OpenSSL, which a hook should not wait for.
 
@@ -28,3 +29,12 @@ def without_empty(fields: Json) -> Json:
 
 def as_text(value: object) -> str:
     return value if isinstance(value, str) else compact(value)
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Yield every string inside a JSON value, apart from the keys."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(item)

@@ -12,7 +12,7 @@ _WORKTREES = re.compile(r"(?:^|/)(?:\.claude/worktrees|\.worktrees)/")
 _DEEPEST_WORKTREE_NAME = 3
 
 
-def normalise(path: str, *, windows: bool = False) -> str:
+def normalize_path(path: str, *, windows: bool = False) -> str:
     """Write a path with forward slashes, and without `.` and `..` where they can go."""
     if _DRIVE.match(path):
         path, windows = path[0].upper() + path[1:], True
@@ -24,8 +24,10 @@ def is_absolute(path: str) -> bool:
 
 
 def join(folder: str, path: str) -> str:
-    """Give a path whole, if it is relative to `folder`."""
-    return normalise(path if is_absolute(path) or not folder else f"{folder.rstrip('/')}/{path}")
+    """Resolve a path against a folder. An absolute path is only normalized."""
+    return normalize_path(
+        path if is_absolute(path) or not folder else f"{folder.rstrip('/')}/{path}"
+    )
 
 
 def relative_to(path: str, project: str, folder: str = "") -> str:
@@ -34,11 +36,11 @@ def relative_to(path: str, project: str, folder: str = "") -> str:
     A relative `path` starts at `folder`, which may itself be relative to the project.
     """
     windows = bool(_DRIVE.match(project))
-    project = normalise(project)
+    project = normalize_path(project)
     for start in (folder, project):
         if start and not is_absolute(path):
             path = f"{start}/{path}"
-    path = normalise(path, windows=windows)
+    path = normalize_path(path, windows=windows)
     prefix = project.rstrip("/") + "/"
     head = (path + "/")[: len(prefix)]
     if project and (head == prefix or (windows and head.lower() == prefix.lower())):

@@ -1,4 +1,4 @@
-"""Making recorded text safe and short enough to show, and wording numbers."""
+"""Plain text: making it safe and short enough to show, splitting it, and wording numbers."""
 
 import re
 
@@ -49,3 +49,15 @@ def short_number(number: int) -> str:
     if number < 10_000:
         return f"{number:,}"
     return f"{number / 1000:.0f}k" if number < 999_500 else f"{number / 1e6:.1f}M"
+
+
+def split_lines(text: str, keep_ends: bool = False) -> list[str]:
+    """Split a text at LF alone: `str.splitlines` also splits at form feeds and U+2028."""
+    lines = text.split("\n")
+    last = lines.pop()
+    return ([line + "\n" for line in lines] if keep_ends else lines) + ([last] if last else [])
+
+
+def lines_without_ends(text: str) -> list[str]:
+    """Split a text into lines, whether they end in LF or in CRLF."""
+    return [line.removesuffix("\r") for line in split_lines(text)]

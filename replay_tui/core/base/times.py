@@ -7,6 +7,7 @@ from replay_tui.core.base.errors import InputError
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 DAY = timedelta(days=1)
+_MILLISECOND, _MICROSECOND = timedelta(milliseconds=1), timedelta(microseconds=1)
 
 # Far from the ends of `datetime`, so that adding a window to a time cannot overflow.
 _YEARS = range(1000, 9000)
@@ -18,14 +19,23 @@ _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
-def to_utc(time: datetime) -> datetime:
-    """Convert a time to UTC. One without a zone is taken as UTC, never as local time."""
-    return time.replace(tzinfo=UTC) if time.tzinfo is None else time.astimezone(UTC)
+def epoch_ms(time: datetime) -> int:
+    """Count the milliseconds since 1970."""
+    return (time - EPOCH) // _MILLISECOND
+
+
+def epoch_us(time: datetime) -> int:
+    """Count the microseconds since 1970."""
+    return (time - EPOCH) // _MICROSECOND
+
+
+def from_epoch_ms(milliseconds: int) -> datetime:
+    return EPOCH + milliseconds * _MILLISECOND
 
 
 def try_parse_time(text: str) -> datetime | None:
     try:
-        time = to_utc(datetime.fromisoformat(text.strip().upper()))
+        time = _to_utc(datetime.fromisoformat(text.strip().upper()))
     except (ValueError, OverflowError):
         return None
     return time if time.year in _YEARS else None
@@ -41,7 +51,7 @@ def parse_time(value: str | datetime) -> datetime:
 def format_time(time: datetime) -> str:
     micro = time.microsecond
     precision = "microseconds" if micro % 1000 else "milliseconds" if micro else "seconds"
-    return to_utc(time).isoformat(timespec=precision).replace("+00:00", "Z")
+    return _to_utc(time).isoformat(timespec=precision).replace("+00:00", "Z")
 
 
 def parse_duration(text: str) -> timedelta:
@@ -86,3 +96,8 @@ def short_duration(milliseconds: float) -> str:
     if seconds < 7200:
         return f"{seconds / 60:.0f} min"
     return f"{seconds / 3600:.1f} h"
+
+
+def _to_utc(time: datetime) -> datetime:
+    """Convert a time to UTC. One without a zone is taken as UTC, never as local time."""
+    return time.replace(tzinfo=UTC) if time.tzinfo is None else time.astimezone(UTC)

@@ -8,7 +8,7 @@ from replay_tui.core.base.jsontext import Json, without_empty
 from replay_tui.core.base.paths import RunPaths, is_absolute
 from replay_tui.core.base.redaction import MARK
 from replay_tui.core.effects.actions import Action, ActionReader
-from replay_tui.core.effects.checks.rerun import without_what_hides
+from replay_tui.core.effects.checks.rerun import unmasked_check
 from replay_tui.core.effects.effects import CHECKS, LOOKS
 from replay_tui.core.model.facts import COULD_NOT_START, check_of, did_nothing, went_wrong
 from replay_tui.core.model.nodes import Node
@@ -64,5 +64,5 @@ def _check_to_rerun(action: Action, paths: RunPaths) -> Json | None:
     if MARK in command or is_absolute(folder) or (len(project) > 1 and project in command):
         return None
     if not action.node.failed:
-        return without_what_hides(command)
+        return unmasked_check(command)
     return {"command": command, "exit_code": action.node.number("exitCode") or 1}

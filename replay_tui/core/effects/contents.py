@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.effects import Effect
-from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.model.edits import Edit
 
 _NUMBERED = re.compile(r" *(\d+)(?:→|\t)(.*)")
 _RANGE_ARGUMENTS = {"offset", "limit", "view_range", "start_line", "end_line"}

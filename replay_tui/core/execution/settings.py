@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import Field, ValidationError
 
+from replay_tui.core.base.decoding import UnreadableText, read_text
 from replay_tui.core.base.errors import InputError, cannot_read
-from replay_tui.core.base.files import UnreadableText, read_text
 from replay_tui.core.base.validation import Model, describe_invalid
 from replay_tui.core.store.store import Store
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from replay_tui.core.base import limits
+from replay_tui.core.base.decoding import UnreadableText, decode_text
 from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.files import UnreadableText, decode_text
 from replay_tui.core.base.jsontext import Json
 
 VERSION = "1.0.0"

@@ -8,17 +8,9 @@ from posixpath import basename
 from typing import Literal, NamedTuple
 
 from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.times import epoch_us
 from replay_tui.core.graph import algorithms
-from replay_tui.core.graph.index import (
-    Index,
-    Role,
-    as_list,
-    as_words,
-    connect,
-    microseconds,
-    one_of,
-    quoted,
-)
+from replay_tui.core.graph.index import Index, Role, as_list, as_words, connect, one_of, quoted
 from replay_tui.core.graph.later_steps import LaterSteps
 from replay_tui.core.graph.lookup import Direction, Lookup
 from replay_tui.core.graph.selection import Selection, select
@@ -101,7 +93,7 @@ class Graph:
         return [node for node in alike if node.label == label]
 
     def steps_at(self, time: datetime) -> list[Node]:
-        return self._nodes_where("time = ? AND +role = 'step'", microseconds(time))
+        return self._nodes_where("time = ? AND +role = 'step'", epoch_us(time))
 
     def ids_containing(self, text: str) -> list[str]:
         return self._lookup.learn("instr(id, ?)", quoted(text)[1:-1])

@@ -10,13 +10,12 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from datetime import datetime, timedelta
 from json.encoder import encode_basestring_ascii
 from threading import RLock
 from typing import Any, Literal
 from zlib import crc32
 
-from replay_tui.core.base.times import EPOCH
+from replay_tui.core.base.times import epoch_us
 from replay_tui.core.model.facts import check_of
 from replay_tui.core.model.nodes import Node
 
@@ -53,7 +52,6 @@ CREATE INDEX files_by_name ON files (name);
 CREATE INDEX edges_by_target ON edges (target);
 """
 _IN_RUN = "role = 'step' AND run = ?1"
-_MICROSECOND = timedelta(microseconds=1)
 
 
 class Index:
@@ -114,7 +112,7 @@ class Index:
         about = ""
         if role != "step":
             about = quoted(node.fix_of if role == "fix" else node.text("resultOf"))
-        time = microseconds(node.created_at)
+        time = epoch_us(node.created_at)
         row = (position, quoted(node.id), role, run, position, number, time, about)
         self._unwritten["nodes"].append(row)
 
@@ -214,10 +212,6 @@ def as_words(text: str) -> bytes:
 def body_hash(reference: str) -> int:
     """Shorten a reference to 32 bits. Two bodies may share them, so this only narrows a search."""
     return crc32(reference.encode("utf-8", "surrogatepass"))
-
-
-def microseconds(time: datetime) -> int:
-    return (time - EPOCH) // _MICROSECOND
 
 
 def one_of(column: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from replay_tui.core.graph.graph import Graph
+from replay_tui.core.model.facts import has_time
 from replay_tui.core.model.nodes import Node
 
 
@@ -37,7 +38,7 @@ def is_fork(graph: Graph, run: str) -> bool:
 def is_dated(graph: Graph, run: str) -> bool:
     """Tell whether a run recorded when it ran. If not, its steps bear the time of their import."""
     first = graph.first_step(run)
-    return not (first and first.meta.get("timeUnknown"))
+    return first is None or has_time(first)
 
 
 def parent_of(graph: Graph, run: str) -> str:
@@ -61,7 +62,7 @@ def starting_call(graph: Graph, run: str) -> str | None:
     return next((source for source in sources if graph[source].run == parent), None)
 
 
-def hanging_runs(graph: Graph) -> dict[str, list[str]]:
+def runs_started_by_calls(graph: Graph) -> dict[str, list[str]]:
     """Map each call to the runs that hang from it."""
     return _runs_by(graph, starting_call)
 

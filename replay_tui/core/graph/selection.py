@@ -5,15 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from posixpath import basename
 
-from replay_tui.core.graph.index import (
-    Index,
-    as_list,
-    as_words,
-    body_hash,
-    microseconds,
-    one_of,
-    quoted,
-)
+from replay_tui.core.base.times import epoch_us
+from replay_tui.core.graph.index import Index, as_list, as_words, body_hash, one_of, quoted
 
 _Condition = tuple[str, tuple[object, ...]]
 _FIRST_BATCH = 1_000
@@ -79,9 +72,9 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
         tags = tuple(map(quoted, selection.tags))
         yield " OR ".join(["instr(tags, ?)"] * len(tags)), tags
     if selection.since is not None:
-        yield "time >= ?", (microseconds(selection.since),)
+        yield "time >= ?", (epoch_us(selection.since),)
     if selection.until is not None:
-        yield "time < ?", (microseconds(selection.until),)
+        yield "time < ?", (epoch_us(selection.until),)
     for word, references in selection.words.items():
         hashes = as_list(map(body_hash, references))
         # A phrase may be spread over lines, so its words are looked for one by one.

@@ -1,20 +1,17 @@
 """A change to one file, in the form that all agents' edits share."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import compress, count, groupby
-from operator import ne
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from replay_tui.core.base.redaction import MARK
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.opcodes import opcodes
 
 EditAction = Literal["replace", "write", "create", "delete"]
-Opcode = tuple[str, int, int, int, int]
 _CONTEXT_LINES = 3
-# difflib is quadratic at worst: longer texts are first split at lines that both have once.
-_MOST_LINES_COMPARED = 4000
 # Several rules in turn ask what one edit changed, and each answer compares two whole files.
 _RECENT_EDITS = 16
 
@@ -74,18 +71,6 @@ class ChangedLines:
     def of(edit: Edit) -> "ChangedLines":
         lines = [line for hunk in hunks_of(edit) for line in hunk]
         return ChangedLines(*([line.text for line in lines if line.sign == sign] for sign in "+- "))
-
-
-def split_lines(text: str, keep_ends: bool = False) -> list[str]:
-    """Split a text at LF alone: `str.splitlines` also splits at form feeds and U+2028."""
-    lines = text.split("\n")
-    last = lines.pop()
-    return ([line + "\n" for line in lines] if keep_ends else lines) + ([last] if last else [])
-
-
-def lines_without_ends(text: str) -> list[str]:
-    """Split a text into lines, whether they end in LF or in CRLF."""
-    return [line.removesuffix("\r") for line in split_lines(text)]
 
 
 def hunks_of(edit: Edit) -> list[list[DiffLine]]:
@@ -155,44 +140,6 @@ def diff_lines(old: list[str], new: list[str], *, margin: int | None = None) -> 
         sign: Literal[" ", "+"] = " " if tag == "equal" else "+"
         lines += [DiffLine(sign, i + 1, new[i]) for i in indexes]
     return lines
-
-
-def opcodes(old: list[str], new: list[str]) -> list[Opcode]:
-    """Give difflib's opcodes, but quickly for a small change to a large file."""
-    head = _equal_at_start(old, new)
-    tail = _equal_at_start(old[head:][::-1], new[head:][::-1])
-    old_end, new_end = len(old) - tail, len(new) - tail
-    middle = _shifted(_compared(old[head:old_end], new[head:new_end]), head, head)
-    return [("equal", 0, head, 0, head), *middle, ("equal", old_end, len(old), new_end, len(new))]
-
-
-def _equal_at_start(old: list[str], new: list[str]) -> int:
-    differences = compress(count(), map(ne, old, new))
-    return next(differences, min(len(old), len(new)))
-
-
-def _compared(old: list[str], new: list[str]) -> list[Opcode]:
-    from difflib import SequenceMatcher  # Not at the top, since a hook rarely compares.
-
-    if len(old) + len(new) <= _MOST_LINES_COMPARED:
-        return list(SequenceMatcher(None, old, new).get_opcodes())
-    if (anchor := _anchor(old, new)) is None:
-        return [("replace", 0, len(old), 0, len(new))]
-    i, j = anchor
-    return opcodes(old[:i], new[:j]) + _shifted(opcodes(old[i:], new[j:]), i, j)
-
-
-def _anchor(old: list[str], new: list[str]) -> tuple[int, int] | None:
-    """Find a line near the middle that each side has once, and that has not been moved far."""
-    counts = Counter(old) + Counter(new)
-    places = {line: j for j, line in enumerate(new) if counts[line] == 2}
-    pairs = [(i, places[line]) for i, line in enumerate(old) if line in places]
-    central = pairs[len(pairs) // 3 : len(pairs) - len(pairs) // 3]
-    return sorted(central, key=lambda p: p[1] - p[0])[len(central) // 2] if central else None
-
-
-def _shifted(codes: list[Opcode], old: int, new: int) -> list[Opcode]:
-    return [(tag, a + old, b + old, c + new, d + new) for tag, a, b, c, d in codes]
 
 
 def _group(lines: list[DiffLine]) -> list[list[DiffLine]]:

@@ -98,6 +98,11 @@ def lines_changed(node: Node) -> tuple[int, int]:
     return added or 0, removed or 0
 
 
+def has_time(node: Node) -> bool:
+    """Tell whether a step recorded when it ran. If not, it bears the time of its import."""
+    return not node.meta.get("timeUnknown")
+
+
 def went_wrong(node: Node) -> bool:
     """Tell whether the call failed, or ran a check that failed whatever its exit code."""
     return node.failed or check_of(node) == "failed"

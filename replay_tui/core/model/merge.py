@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from replay_tui.core.model.edits import opcodes, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.opcodes import opcodes
 
 _SAME_LINE_REWORDED = 0.6
 

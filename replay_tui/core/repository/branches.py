@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from replay_tui.core.model.edits import split_lines
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.repository.git import git
 
 _USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")

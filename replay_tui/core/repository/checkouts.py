@@ -14,7 +14,7 @@ from replay_tui.core.base.paths import (
     is_absolute,
     is_within,
     join,
-    normalise,
+    normalize_path,
     relative_to,
     split_at_worktrees,
 )
@@ -84,7 +84,7 @@ class Checkouts:
 
     def local_path(self, path: str) -> str:
         """Give the project's name for a file that a person named, in any checkout."""
-        root = normalise(str(self._store.root))
+        root = normalize_path(str(self._store.root))
         return self._relocate("", root, relative_to(path, root))
 
     def touched_by(self, step: Node) -> set[str]:
@@ -110,7 +110,7 @@ class Checkouts:
 
     def _folder(self, run: str) -> str:
         if run not in self._folders:
-            self._folders[run] = normalise(run_fact(self._graph, run, "folder"))
+            self._folders[run] = normalize_path(run_fact(self._graph, run, "folder"))
         return self._folders[run]
 
     def _top_of(self, run: str) -> str:

@@ -6,7 +6,13 @@ from pathlib import Path
 from zlib import crc32
 
 from replay_tui.core.base.files import signature_of
-from replay_tui.core.base.paths import is_absolute, join, normalise, relative_to, worktree_folders
+from replay_tui.core.base.paths import (
+    is_absolute,
+    join,
+    normalize_path,
+    relative_to,
+    worktree_folders,
+)
 from replay_tui.core.repository.git import GitFailed, first_commits, git, git_bytes, paths_from
 from replay_tui.core.repository.working_tree import is_file, is_folder
 from replay_tui.core.repository.worktrees import checkout_around, project_folders
@@ -22,7 +28,7 @@ class ProjectTree:
         self._checkout = checkout_around(root)
         self.top = self._checkout.top if self._checkout else root
         self.prefix = "/".join(root.relative_to(self.top).parts)
-        self._folders = [normalise(str(folder)) for folder in project_folders(root)]
+        self._folders = [normalize_path(str(folder)) for folder in project_folders(root)]
         self._is_file: dict[str, bool] = {}
 
     def fingerprint(self, recorded_folders: Iterable[str]) -> object:
@@ -96,7 +102,7 @@ class ProjectTree:
         known = max(holders, key=len, default=None)
         found = checkout_around(Path(folder)) if _is_here(folder) else None
         if found and self._checkout and found.git_folder == self._checkout.git_folder:
-            top = normalise(str(found.top))
+            top = normalize_path(str(found.top))
             if known is None or _is_inside(top, self.top_of(known)):
                 return self.in_checkout(top)
         return known
@@ -109,7 +115,9 @@ class ProjectTree:
         if found is None or self.top.is_relative_to(found.top) or not self._first_commits:
             return None
         theirs = first_commits(found.top)
-        return (normalise(str(found.top)), bool(theirs & self._first_commits)) if theirs else None
+        return (
+            (normalize_path(str(found.top)), bool(theirs & self._first_commits)) if theirs else None
+        )
 
     def nested_worktree(self, top: str, path: str) -> str | None:
         """Give the worktree, such as `TOP/.worktrees/x`, that holds an absolute path.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.text import one_line
-from replay_tui.core.model.edits import opcodes
+from replay_tui.core.model.opcodes import opcodes
 from replay_tui.core.repository.git import GitFailed, commit_named, git, git_bytes
 
 
@@ -89,7 +89,7 @@ class Repository:
                 header = []
 
 
-def carried_over(
+def origins_after_changes(
     origins: Sequence[Origin | None], then: list[str], now: list[str]
 ) -> list[Origin | None]:
     """Give the origins of a file's lines after uncommitted changes, which have none.

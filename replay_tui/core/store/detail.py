@@ -11,12 +11,11 @@ from functools import partial
 from typing import Any
 
 from replay_tui.core.base import limits
-from replay_tui.core.base.jsontext import Json, compact, encode, without_empty
+from replay_tui.core.base.jsontext import Json, compact, encode, strings_in, without_empty
 from replay_tui.core.base.text import strip_escapes
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.store.evidence import Body, Evidence, EvidenceWriter, cut
-from replay_tui.core.store.evidence.words import strings_in
+from replay_tui.core.store.evidence import Body, Evidence, EvidenceWriter, cut, is_reference
 
 _BODIES_IN_A_QUERY = 200
 
@@ -117,7 +116,7 @@ def references_of(evidence: Evidence, node: Node) -> list[str]:
     fields = _input_of(evidence.get, node) or {}
     befores = [edit["before"] for edit in fields.get("edits", ())]
     named = (node.text("input"), node.text("output"), *fields.get("raw", ()), *befores)
-    return [ref for ref in named if ref and ref.startswith("sha256:")]
+    return [ref for ref in named if ref and is_reference(ref)]
 
 
 def searchable_bodies(evidence: Evidence, nodes: Iterable[Node]) -> Iterator[tuple[str, str]]:
@@ -156,7 +155,7 @@ def _edit_from(evidence: Evidence, fields: Json, with_file: bool) -> Edit:
 def _input_of(text_of: Callable[[str], str | None], node: Node) -> Json | None:
     """Give the fields of a node's input: none if it names no input, and None if that is missing."""
     reference = node.text("input")
-    if not reference.startswith("sha256:"):
+    if not is_reference(reference):
         return {}
     try:
         fields = json.loads(text_of(reference) or "")

@@ -11,9 +11,10 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
+from replay_tui.core.base.decoding import UnreadableText, open_text
 from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.files import UnreadableText, append_lines, open_text, replace_file
-from replay_tui.core.base.jsontext import Json, compact, digest, encode, without_empty
+from replay_tui.core.base.files import append_lines, replace_file
+from replay_tui.core.base.jsontext import Json, compact, content_hash, encode, without_empty
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.validation import Model, describe_invalid
 from replay_tui.core.model.events import Event, EventType
@@ -22,7 +23,7 @@ M = TypeVar("M", bound=Model)
 
 
 @dataclass(frozen=True)
-class Entry:
+class NewEvent:
     """An event before the ledger has given it its times and its id."""
 
     event_type: EventType
@@ -82,7 +83,7 @@ class Ledger:
         """
         return max(now, self.events[-1].transaction_time) if self.events else now
 
-    def append(self, entries: Iterable[Entry], now: datetime) -> list[Event]:
+    def append(self, entries: Iterable[NewEvent], now: datetime) -> list[Event]:
         """Record the entries as events. Take the store's lock before reading this ledger."""
         first = self.next_sequence
         events = [event_from(e, now, self.next_time(now), n) for n, e in enumerate(entries, first)]
@@ -134,7 +135,7 @@ class Ledger:
         return None
 
 
-def event_from(entry: Entry, now: datetime, recorded_at: datetime, sequence: int) -> Event:
+def event_from(entry: NewEvent, now: datetime, recorded_at: datetime, sequence: int) -> Event:
     """Make an event of an entry. It is valid from `now`, and known from `recorded_at`."""
     event = Event.model_validate(
         {
@@ -159,4 +160,4 @@ def event_from(entry: Entry, now: datetime, recorded_at: datetime, sequence: int
 def with_content_id(event: Event) -> Event:
     """Copy the event with an id that hashes the rest of it."""
     content = without_empty(event.to_json() | {"event_id": None})
-    return event.model_copy(update={"event_id": "event_" + digest(content)})
+    return event.model_copy(update={"event_id": "event_" + content_hash(content)})

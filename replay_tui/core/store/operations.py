@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from replay_tui.core.base.errors import InputError
-from replay_tui.core.base.jsontext import Json, digest, without_empty
+from replay_tui.core.base.jsontext import Json, content_hash, without_empty
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
@@ -84,5 +84,5 @@ def _append(transaction: GraphTransaction, fields: Json, meta: Json, now: dateti
     content = Redactor().value(
         fields | {"createdAt": format_time(now), "meta": without_empty(meta)}
     )
-    node_id = "node_" + digest(content, transaction.last_id)
+    node_id = "node_" + content_hash(content, transaction.last_id)
     return transaction.add_node({"id": node_id} | content)

@@ -55,9 +55,13 @@ class Store:
         paths = self.graph_path, self.ledger_path, self.policy_path, self.evidence_path
         return tuple(map(signature_of, paths))
 
-    def is_ours(self) -> bool:
+    def is_initialized(self) -> bool:
         """Tell whether it has been written to. Before that, not even a cache is made."""
         return (self.folder / "replay.lock").exists()
+
+    def private(self) -> "Store":
+        """Give the store under `private/`, which has a ledger and evidence but no graph."""
+        return Store(self.root, self.private_folder)
 
     def has_lost_evidence(self) -> bool:
         return not self.evidence_path.exists() and self.graph().has_evidence
@@ -76,7 +80,7 @@ class Store:
                 cached = self._graph = self._read_graph()
             return cached[1]
 
-    def holds(self, graph: Graph) -> bool:
+    def is_current(self, graph: Graph) -> bool:
         """Tell cheaply whether a graph that `graph` gave is still the one on disk."""
         return self._graph == (signature_of(self.graph_path), graph)
 
@@ -104,7 +108,7 @@ class Store:
         with _without_garbage_collection():
             document, text = parse_document(self.graph_path, data), text_as_found(data)
             graph = graph_of(document, text)
-        if text and self.is_ours():
+        if text and self.is_initialized():
             self._index_file.save(graph.index, text.layout(), signature)
         return graph
 

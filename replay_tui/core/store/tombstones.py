@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.jsontext import content_hash
 from replay_tui.core.base.times import format_time
 from replay_tui.core.store.store import Store
 
@@ -42,4 +42,4 @@ def fingerprint(node_id: str, at: datetime, kind: str) -> str:
 
     Its text is left out, since the hash of a short secret could be guessed.
     """
-    return digest(node_id, format_time(at), kind)[:16]
+    return content_hash(node_id, format_time(at), kind)[:16]

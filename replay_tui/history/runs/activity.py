@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from replay_tui.core.base.times import epoch_ms
 from replay_tui.core.model.nodes import Node
-from replay_tui.core.store.evidence.learned import milliseconds
 
 _PAUSE_MS = 5 * 60_000
 # A command that seems to take longer than this was most likely waiting for permission.
@@ -39,6 +39,6 @@ def length_of(spells: Iterable[Spell]) -> int:
 
 
 def _spell_of(step: Node) -> Spell:
-    start, duration = milliseconds(step.created_at), step.number("durationMs") or 0
+    start, duration = epoch_ms(step.created_at), step.number("durationMs") or 0
     longest = _LONGEST_COMMAND_MS if step.kind == "command" else _PAUSE_MS
     return start, start + duration if 0 < duration <= longest else start

@@ -38,18 +38,18 @@ class RunCache:
 
     def save(self, keys: Collection[str], graph: Graph) -> None:
         """Write the values with these keys, if the store still holds the graph they came from."""
-        if not (self._has_grown and self._store.is_ours()):
+        if not (self._has_grown and self._store.is_initialized()):
             return
         kept = (key.encode() for key in keys if key in self)
         content = b"".join(b"%b %b\n" % (key, self._entries[key]) for key in kept)
         with suppress(OSError, ReplayError):
-            if self._store.holds(graph):
+            if self._store.is_current(graph):
                 self._path.parent.mkdir(exist_ok=True)
                 chunks = b"%d\n" % crc32(content), content
                 replace_file(self._path, chunks, durable=False, private=True)
                 self._has_grown = False
                 # A `forget` may have ended meanwhile, and nothing of its run may stay.
-                if not self._store.holds(graph):
+                if not self._store.is_current(graph):
                     self._path.unlink()
 
     @cached_property

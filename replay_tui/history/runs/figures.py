@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from replay_tui.core.base.times import format_time
+from replay_tui.core.base.times import epoch_ms, format_time
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.runs import run_fact
 from replay_tui.core.model.facts import Check, check_of, lines_changed, may_have_edited
@@ -12,7 +12,6 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.model.records import TitleRank
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence, RunFact
-from replay_tui.core.store.evidence.learned import milliseconds
 from replay_tui.history.runs.activity import Spell, spells_of
 from replay_tui.history.runs.titles import title_from
 
@@ -98,7 +97,7 @@ def _changes(steps: list[Node]) -> dict[str, tuple[int, int, int]]:
         added, removed = lines_changed(step) if step.kind == "edit" else (0, 0)
         for path in step.files:
             old_added, old_removed, _ = changes.get(path, (0, 0, 0))
-            changes[path] = old_added + added, old_removed + removed, milliseconds(step.created_at)
+            changes[path] = old_added + added, old_removed + removed, epoch_ms(step.created_at)
             # A step counts its lines once, however many files they are in.
             added = removed = 0
     return changes
@@ -109,7 +108,7 @@ def _ending(steps: list[Node]) -> tuple[list[str], tuple[int, Check] | None]:
     unchecked: set[str] = set()
     for step in reversed(steps):
         if check := check_of(step):
-            return sorted(unchecked), (milliseconds(step.created_at), check)
+            return sorted(unchecked), (epoch_ms(step.created_at), check)
         if may_have_edited(step):
             unchecked.update(step.files)
     return sorted(unchecked), None

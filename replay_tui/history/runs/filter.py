@@ -7,8 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from glob import escape
 
-from replay_tui.core.base.times import parse_since, parse_until
-from replay_tui.core.store.evidence.learned import milliseconds
+from replay_tui.core.base.times import epoch_ms, parse_since, parse_until
 from replay_tui.history.runs.activity import within
 from replay_tui.history.runs.summary import RunSummary
 
@@ -51,8 +50,8 @@ class RunFilter:
     @cached_property
     def span(self) -> tuple[float, float]:
         """Give the span in milliseconds since 1970. An open end is infinite."""
-        since = milliseconds(self.since) if self.since else -math.inf
-        return since, milliseconds(self.until) if self.until else math.inf
+        since = epoch_ms(self.since) if self.since else -math.inf
+        return since, epoch_ms(self.until) if self.until else math.inf
 
     def admits(self, run: RunSummary) -> bool:
         """Tell whether the run matches. One without a time is in no span."""

@@ -8,8 +8,9 @@ from threading import RLock
 from typing import Any
 
 from replay_tui.core.base.errors import ReplayError
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.paths import is_absolute
+from replay_tui.core.base.times import epoch_ms
 from replay_tui.core.base.version import __version__
 from replay_tui.core.graph import runs
 from replay_tui.core.graph.graph import Graph
@@ -17,7 +18,6 @@ from replay_tui.core.model.facts import Check, call_facts
 from replay_tui.core.model.records import Usage
 from replay_tui.core.repository.checkouts import Checkouts
 from replay_tui.core.store.evidence import Evidence
-from replay_tui.core.store.evidence.learned import milliseconds
 from replay_tui.core.store.store import Store
 from replay_tui.history.runs import activity, prices
 from replay_tui.history.runs.cache import RunCache
@@ -111,7 +111,7 @@ class RunSummaries:
 
     @cached_property
     def _key_of_all(self) -> str:
-        return digest(self._keys, self.graph.text.edge_count, self.checkouts.fingerprint())
+        return content_hash(self._keys, self.graph.text.edge_count, self.checkouts.fingerprint())
 
     @cached_property
     def _all_charges(self) -> list[Charge]:
@@ -129,9 +129,13 @@ class RunSummaries:
         """Hash, for each run, all that its own figures and charges are made from."""
         learned = self._read(Evidence.learned_fingerprints)
         versions = __version__, _RULES_VERSION, prices.price_list_version()
-        common = digest(versions, self._store.evidence_path.exists(), self._is_evidence_damaged)
+        common = content_hash(
+            versions, self._store.evidence_path.exists(), self._is_evidence_damaged
+        )
         checksums = self.graph.run_checksums()
-        return {run: digest(common, run, checksums[run], learned.get(run)) for run in checksums}
+        return {
+            run: content_hash(common, run, checksums[run], learned.get(run)) for run in checksums
+        }
 
     def _read(self, query: Callable[[Evidence], Any]) -> Any:
         """Ask evidence. Runs are listed even if it is damaged, which other commands report."""
@@ -167,7 +171,7 @@ class RunSummaries:
         parent, is_fork = runs.parent_of(graph, run), runs.is_fork(graph, run)
         is_dated, started_at = runs.is_dated(graph, run), datetime.fromisoformat(own.started_at)
         spells = activity.joined((start, end) for each in figures for start, end in each.spells)
-        start = milliseconds(started_at)
+        start = epoch_ms(started_at)
         active_ms = activity.length_of(activity.within(spells, start, start + own.duration_ms))
         changes = [
             (self._place(member, path), added, removed)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import hanging_runs
+from replay_tui.core.graph.runs import runs_started_by_calls
 
 if TYPE_CHECKING:
     from replay_tui.history.tree.groups import Group
@@ -63,7 +63,7 @@ def rows_of_strays(graph: Graph, hanging: Hanging, node_ids: Iterable[str]) -> l
 def rows_from(graph: Graph, node_id: str) -> list[Row]:
     """Lay out one node and what lies downstream of it, whatever run that is in."""
     members = [node_id, *graph.downstream(node_id)]
-    layout = _Layout(graph, hanging_runs(graph), set(members))
+    layout = _Layout(graph, runs_started_by_calls(graph), set(members))
     return _flatten(layout.starting_at(node_id, members))
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import chain
 
 from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import first_step_of, hanging_runs
+from replay_tui.core.graph.runs import first_step_of, runs_started_by_calls
 from replay_tui.history.tree.rows import Row, rows_of_chains, rows_of_run, rows_of_strays
 
 
@@ -28,7 +28,7 @@ class Sections:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._hanging = hanging_runs(graph)
+        self._hanging = runs_started_by_calls(graph)
         self._call_of = {run: call for call, runs in self._hanging.items() for run in runs}
         self._of_step: dict[str, Section] = {}
         self._strays = Section()

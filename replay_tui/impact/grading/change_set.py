@@ -8,8 +8,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from replay_tui.core.base.paths import is_within
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.effects.actions import Action
-from replay_tui.core.model.edits import ChangedLines, Edit, split_lines
+from replay_tui.core.model.edits import ChangedLines, Edit
 from replay_tui.impact.grading.symbols import (
     definitions,
     introductions,

@@ -4,9 +4,9 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.effects import CHANGES, CHECKS
-from replay_tui.core.model.edits import split_lines
 from replay_tui.impact.grading.change_set import Trace, files_named, is_same_file
 from replay_tui.impact.grading.grades import Reason
 from replay_tui.impact.grading.uses import because, name_of

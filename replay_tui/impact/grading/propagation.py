@@ -6,8 +6,9 @@ from copy import copy
 from dataclasses import replace
 from itertools import islice
 
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.effects.actions import Action
-from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.model.edits import Edit
 from replay_tui.impact.grading.arrival import HOME, shows_change
 from replay_tui.impact.grading.change_set import ChangeSet, Trace
 from replay_tui.impact.grading.escapes import Escapes

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from replay_tui.core.model.edits import Edit, opcodes, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.merge import three_way_merge
+from replay_tui.core.model.opcodes import opcodes
 
 EditOutcome = Literal["breaks", "applies", "unplaced"]
 # Two texts that share less than this are not known to be the same place in the file.

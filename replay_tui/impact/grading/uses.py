@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator
 
 from replay_tui.core.base.jsontext import compact
 from replay_tui.core.base.paths import is_within
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.checks.coverage import coverage, is_manifest
 from replay_tui.core.effects.effects import Effect
-from replay_tui.core.model.edits import ChangedLines, Edit, split_lines
+from replay_tui.core.model.edits import ChangedLines, Edit
 from replay_tui.core.model.facts import call_facts
 from replay_tui.impact.grading.change_set import ChangeSet, Trace
 from replay_tui.impact.grading.grades import Grade, Reason

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from replay_tui.core.base.paths import is_prose
-from replay_tui.core.model.edits import diff_lines, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.edits import diff_lines
 from replay_tui.impact.grading import symbols
 from replay_tui.impact.names.codebase import Codebase
 from replay_tui.impact.names.languages import language_of, related_suffixes

@@ -11,10 +11,10 @@ from replay_tui.blame.lines import Blamer
 from replay_tui.blame.tracing.target import stretches
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.base.markdown import code, escaped, fenced
-from replay_tui.core.base.text import count_of, shorten
+from replay_tui.core.base.text import count_of, shorten, split_lines
 from replay_tui.core.graph.naming import short_name
-from replay_tui.core.model.edits import split_lines
-from replay_tui.core.repository.diffs import FileDiff, read_diff, resolve_range
+from replay_tui.core.repository.diffs import FileDiff, read_diff
+from replay_tui.core.repository.ranges import resolve_range
 from replay_tui.history.step_context import context_of
 from replay_tui.impact.short_answer import ShortAnswer, Span, Today
 from replay_tui.impact.triage.lists import Item, Triage

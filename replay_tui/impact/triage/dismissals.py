@@ -4,7 +4,7 @@ from datetime import datetime
 
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.model.events import Event
-from replay_tui.core.store.ledger import Entry, Ledger
+from replay_tui.core.store.ledger import Ledger, NewEvent
 from replay_tui.core.store.store import Store
 
 _KIND = "suggestion"
@@ -17,7 +17,7 @@ def standing_dismissals(ledger: Ledger) -> dict[str, Event]:
 
 
 def dismiss_commit(store: Store, commit: str, now: datetime) -> Event:
-    entry = Entry("adjudication", _KIND, commit, _KIND, f"Commit {commit[:8]} was dismissed.")
+    entry = NewEvent("adjudication", _KIND, commit, _KIND, f"Commit {commit[:8]} was dismissed.")
     with store.lock():
         ledger = store.ledger()
         return standing_dismissals(ledger).get(commit) or ledger.append([entry], now)[0]
@@ -30,5 +30,5 @@ def restore_commit(store: Store, commit: str, now: datetime) -> Event:
         if dismissal is None:
             raise InputError(f"Commit {commit[:8]} has not been dismissed.")
         said = f"Commit {commit[:8]} may be suggested again."
-        entry = Entry("retraction", _KIND, commit, _KIND, said, supersedes=dismissal.event_id)
+        entry = NewEvent("retraction", _KIND, commit, _KIND, said, supersedes=dismissal.event_id)
         return ledger.append([entry], now)[0]

@@ -16,8 +16,9 @@ from replay_tui.core.base.times import format_time
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.runs import first_step_of, is_dated
 from replay_tui.core.repository.commits import Commit, commits_in, read_commit
-from replay_tui.core.repository.diffs import FileDiff, resolve_range
+from replay_tui.core.repository.diffs import FileDiff
 from replay_tui.core.repository.git import GitFailed
+from replay_tui.core.repository.ranges import resolve_range
 from replay_tui.core.store.store import Store
 from replay_tui.history.runs.cache import RunCache
 from replay_tui.impact.triage.dismissals import standing_dismissals

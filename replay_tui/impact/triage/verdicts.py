@@ -6,7 +6,7 @@ from datetime import datetime
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.model.events import Event, EventType
-from replay_tui.core.store.ledger import Entry
+from replay_tui.core.store.ledger import NewEvent
 from replay_tui.core.store.store import Store
 from replay_tui.impact.triage.dependents import Dependent
 from replay_tui.impact.triage.lists import (
@@ -58,12 +58,14 @@ def _when(given: RecordedVerdict) -> tuple[datetime, int]:
     return given[0].transaction_time, given[0].sequence
 
 
-def _entry(fix_id: str, step_id: str, data: VerdictData, standing: list[RecordedVerdict]) -> Entry:
+def _entry(
+    fix_id: str, step_id: str, data: VerdictData, standing: list[RecordedVerdict]
+) -> NewEvent:
     said = (data.verdict or "verdict taken back").capitalize()
     fields = data.to_json()
     if data.brings is None:
         del fields["brings"]
-    return Entry(
+    return NewEvent(
         _EVENT_TYPES.get(data.verdict, "adjudication"),
         "triage",
         step_id,

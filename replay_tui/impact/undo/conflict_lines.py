@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 
 from replay_tui.blame.tracing.target import DISTINCTIVE, size_of, stretches
 from replay_tui.core.base.text import one_line
-from replay_tui.core.model.edits import opcodes
+from replay_tui.core.model.opcodes import opcodes
 from replay_tui.impact.undo.hunks import Hunk, whole_file
 from replay_tui.impact.undo.matching import Text
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from replay_tui.blame.tracing.target import keys_of
-from replay_tui.core.model.edits import Edit, opcodes, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.opcodes import opcodes
 from replay_tui.impact.undo.matching import EDGE, Text
 
 _SHORTEST_PART = 6

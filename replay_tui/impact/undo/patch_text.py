@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from replay_tui.core.model.edits import split_lines
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.repository.working_tree import read_working_file
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from replay_tui.core.base.redaction import MARK
-from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.repository.working_tree import is_folder, read_working_file
 from replay_tui.core.store.evidence import CUT_MARK
 from replay_tui.impact.undo.conflict_lines import place_of, place_of_lost

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import hanging_runs, is_fork, sub_runs
+from replay_tui.core.graph.runs import is_fork, runs_started_by_calls, sub_runs
 from replay_tui.core.model.nodes import Node
 
 
@@ -17,7 +17,7 @@ def calls_of_step(graph: Graph, step: Node) -> list[Node]:
         in_run = graph.run_steps(step.run)
         later = in_run[[each.id for each in in_run].index(step.id) + 1 :]
         steps += takewhile(lambda each: each.kind != "prompt", later)
-    hanging = hanging_runs(graph)
+    hanging = runs_started_by_calls(graph)
     started = [run for each in steps for run in hanging.get(each.id, ())]
     return _calls(graph, steps, [run for run in started if not is_fork(graph, run)])
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from posixpath import dirname
 
 from replay_tui.blame.some_lines import LineBlamer
-from replay_tui.core.model.edits import opcodes, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.opcodes import opcodes
 from replay_tui.impact.names.codebase import Codebase
 from replay_tui.impact.names.uses import Name, NameUse, is_defined, names_changed, uses_of
 from replay_tui.impact.short_answer import Use

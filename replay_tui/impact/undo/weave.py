@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.edits import Edit
 from replay_tui.impact.undo.hunks import Hunk, block_starts, hunks_in, indent_of, least_indent
 from replay_tui.impact.undo.matching import EDGE, Text, find_lines
 

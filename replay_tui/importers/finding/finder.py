@@ -8,7 +8,7 @@ from pathlib import Path
 from zlib import crc32
 
 from replay_tui.core.base.errors import InputError, cannot_read
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.repository.git import GitFailed
 from replay_tui.core.repository.worktrees import project_folders
 from replay_tui.importers.finding.checkpoints import Checkpoints
@@ -147,8 +147,8 @@ class Finder:
             open=lambda: nullcontext(Source(source.paths, source.name, source.is_live)),
             size=sum(path.stat().st_size for path in source.paths),
             facts=facts,
-            family=digest(manner, facts["opening"] if is_one_file else str(source.path)),
-            circumstances=digest(manner, str(source.path)),
+            family=content_hash(manner, facts["opening"] if is_one_file else str(source.path)),
+            circumstances=content_hash(manner, str(source.path)),
             origin=found.origin(source.path, self._peek),
             is_live=source.is_live,
             can_grow=is_one_file and not source.name,

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from replay_tui.core.base import limits
-from replay_tui.core.base.files import UnreadableText, open_text
+from replay_tui.core.base.decoding import UnreadableText, open_text
 
 _LINES_SAMPLED = 400
 _RECORDS_PER_LINE_OF_PROSE = 10

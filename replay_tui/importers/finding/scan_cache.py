@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from replay_tui.core.base.files import replace_file, signature_of
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.version import __version__
 from replay_tui.core.model.facts import READER_VERSION
 from replay_tui.core.store.evidence.tables import FORMAT
@@ -48,7 +48,7 @@ class ScanCache:
 
         When they change, all is dropped but the receipt of their import, which becomes `earlier`.
         """
-        key, state = str(paths[0].absolute()), digest([signature_of(path) for path in paths])
+        key, state = str(paths[0].absolute()), content_hash([signature_of(path) for path in paths])
         known = self._files.get(key, {})
         if known.get("state") != state:
             earlier = known.get("imported") or known.get("earlier")
@@ -67,7 +67,7 @@ class ScanCache:
 
     def save(self) -> None:
         """Write the cache, but only into an existing store: finding nothing creates nothing."""
-        if self._text() != self._saved and self._store.is_ours():
+        if self._text() != self._saved and self._store.is_initialized():
             with suppress(OSError):
                 self._prune()
                 self._saved = self._text()
@@ -89,4 +89,4 @@ class ScanCache:
 
 def _checksum(text: str) -> str:
     """Hash the cache with the versions that wrote it, so that any other version finds it void."""
-    return digest(__version__, FORMAT, READER_VERSION, _LAYOUT, text)
+    return content_hash(__version__, FORMAT, READER_VERSION, _LAYOUT, text)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Step
 from replay_tui.importers.formats.any_agent import UNWRAPPERS
 from replay_tui.importers.formats.interface import Format, own_folder
@@ -50,7 +50,7 @@ def _name(document: Json) -> str:
     """Give a trajectory's name. It may be shared: harnesses reuse ids, and sub-agents inherit."""
     steps = objects_at(document, "steps")
     opening = next((i for i, step in enumerate(steps) if step.get("source") == "user"), 0)
-    return first_text(document, "trajectory_id", "session_id") or digest(steps[: opening + 1])
+    return first_text(document, "trajectory_id", "session_id") or content_hash(steps[: opening + 1])
 
 
 class _Reader:
@@ -99,7 +99,7 @@ class _Reader:
         for child in objects_at(document, "subagent_trajectories"):
             # Its id is unique only within this document.
             own_id = _name(child)
-            yield keys.get(own_id, ""), f"{digest(name, own_id)[:8]}.{own_id}", child
+            yield keys.get(own_id, ""), f"{content_hash(name, own_id)[:8]}.{own_id}", child
         for key, reference in references:
             for child in self._load(text_at(reference, "trajectory_path")):
                 yield key, _name(child), child

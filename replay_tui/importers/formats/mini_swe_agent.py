@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run
 from replay_tui.importers.formats.interface import Format
 from replay_tui.importers.identity import KeyChain, claiming
@@ -73,7 +73,7 @@ def _run(messages: list[Json], info: Json, source: Source) -> Iterator[Record]:
         if not source.is_live:
             source.warn("A run was skipped: the agent has not replied in it.")
         return
-    name = digest([_identity(message) for message in messages[: first_reply + 1]])
+    name = content_hash([_identity(message) for message in messages[: first_reply + 1]])
     run = Run(
         id=name,
         model=text_at(info, "config", "model", "model_name")

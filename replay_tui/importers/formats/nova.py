@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from replay_tui.core.base import limits
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.effects.patches import parse_patch
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.records import Record, Result, Run, Step
@@ -54,7 +54,7 @@ def read(source: Source) -> Iterator[Record]:
     for position, record in enumerate(source.records()):
         event, data = text_at(record, "event"), object_at(record, "data")
         if event == "start" or not run:
-            run = text_at(record, "run_id") or digest(record)
+            run = text_at(record, "run_id") or content_hash(record)
             yield Run(id=run, title="Fix the failing tests", folder=text_at(record, "repo_path"))
         at = time_at(record, "ts") or time_at(record, "timestamp")
         key = f"{event}@{at or position}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Usage
 from replay_tui.importers.formats.interface import Format
 from replay_tui.importers.formats.swe_agent_commands import Window, translate_action
@@ -67,7 +67,7 @@ def _run(document: Json, source: Source) -> Iterator[Record]:
         ),
         {},
     )
-    name = digest(content_text(task.get("content")), _identity(entries[0]))
+    name = content_hash(content_text(task.get("content")), _identity(entries[0]))
     config = embedded_json(document.get("replay_config"))
     run = Run(
         id=name,

@@ -17,7 +17,7 @@ from typing import IO, Any
 import msgspec
 
 from replay_tui.core.base import limits
-from replay_tui.core.base.files import UnreadableText, open_text
+from replay_tui.core.base.decoding import UnreadableText, open_text
 from replay_tui.core.base.jsontext import Json
 from replay_tui.importers.reading.bookmarks import Bookmark
 

@@ -1,6 +1,6 @@
 """Recognising steps that a session repeats from another, as one does that was resumed or forked."""
 
-from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.jsontext import content_hash
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.tombstones import Tombstones, fingerprint
@@ -11,7 +11,7 @@ _SHORTEST_UNIQUE_KEY = 12
 
 
 def step_id(format_name: str, run: str, key: str) -> str:
-    return "node_" + digest(format_name, run, key)
+    return "node_" + content_hash(format_name, run, key)
 
 
 def originals_of(graph: Graph, format_name: str, step: StepHead) -> list[Node]:

@@ -4,7 +4,7 @@ A step is never changed. What the new reading adds or corrects goes into a node 
 readers see as part of the step.
 """
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.graph.transaction import GraphTransaction
 from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
@@ -64,6 +64,6 @@ def changes_to(stored: Node, meta: Json) -> Json:
 def correct(graph: GraphTransaction, step: Node, label: str, changes: Json, at: str) -> None:
     """Append the node that gives a step a new label and changes its `meta`."""
     earlier = graph.late_result(step.id)
-    node_id = "node_" + digest(earlier.id if earlier else step.id, "result")
+    node_id = "node_" + content_hash(earlier.id if earlier else step.id, "result")
     meta = {"run": step.run, "kind": "result", "resultOf": step.id} | changes
     graph.add_node({"id": node_id, "label": label, "type": "step", "createdAt": at, "meta": meta})

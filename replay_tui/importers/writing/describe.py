@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
 
-from replay_tui.core.base.jsontext import Json, digest, without_empty
+from replay_tui.core.base.jsontext import Json, content_hash, without_empty
 from replay_tui.core.base.redaction import Redactor
 from replay_tui.core.base.text import shorten
 from replay_tui.core.effects.shell.commands import effects_of_command
@@ -116,7 +116,7 @@ def _files_of(step: Step, facts: CallFacts, project: str) -> list[str]:
 
 def brief_of(text: str) -> str:
     """Hash a sub-agent's prompt, which may be all that ties it to the call that started it."""
-    return digest(text.strip())[:16] if text.strip() else ""
+    return content_hash(text.strip())[:16] if text.strip() else ""
 
 
 def _cleaned(step: Step, result: Result | None, project: str, redactor: Redactor) -> Step:

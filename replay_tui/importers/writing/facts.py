@@ -1,8 +1,8 @@
 """Working out a call's typed facts from the call and its result."""
 
 from replay_tui.core.base.text import one_line
-from replay_tui.core.effects.checks.finding import parts_of, parts_of_tool
-from replay_tui.core.effects.checks.verdict import verdict_of
+from replay_tui.core.effects.checks.outcome import check_outcome
+from replay_tui.core.effects.checks.parts import parts_of, parts_of_tool
 from replay_tui.core.model.facts import CallFacts, Check
 from replay_tui.core.model.records import Result, Step
 from replay_tui.importers.writing.labels import headline
@@ -29,8 +29,8 @@ def _check(step: Step, result: Result | None, project: str) -> Check | None:
     if step.kind not in ("command", "other", "edit"):
         return None
     if command := step.command or step.polled_command:
-        return verdict_of(parts_of(command, project, step.folder), result)
-    return verdict_of(parts_of_tool(step.tool), result)
+        return check_outcome(parts_of(command, project, step.folder), result)
+    return check_outcome(parts_of_tool(step.tool), result)
 
 
 def _subject(step: Step) -> str:

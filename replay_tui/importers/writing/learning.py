@@ -8,12 +8,12 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.jsontext import content_hash
 from replay_tui.core.base.text import one_line
+from replay_tui.core.base.times import epoch_ms
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.records import Response, Run, TitleRank
 from replay_tui.core.store.evidence import EvidenceWriter, RunFact, StoredResponse
-from replay_tui.core.store.evidence.learned import milliseconds
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.writing.describer import StepHead
 
@@ -41,7 +41,7 @@ class _RunNotes:
     def count(self, at: datetime | None) -> None:
         self.records += 1
         if at is not None:
-            time = milliseconds(at)
+            time = epoch_ms(at)
             self.start = time if self.start is None else min(self.start, time)
             self.end = max(self.end, time)
 
@@ -107,9 +107,9 @@ class Learner:
         usage, known = response.usage, notes.responses.get(response.key)
         size = usage.tokens + usage.cache_read
         if size > (known.usage.tokens + known.cache_read if known else 0):
-            at_ms = None if response.at is None else milliseconds(response.at)
+            at_ms = None if response.at is None else epoch_ms(response.at)
             notes.responses[response.key] = StoredResponse(
-                id=response.id or digest(self._node_id(run, response.key), "response"),
+                id=response.id or content_hash(self._node_id(run, response.key), "response"),
                 run=run,
                 prompt=notes.prompt,
                 at_ms=known.at_ms if known else at_ms,
@@ -152,8 +152,7 @@ class Learner:
         prompts = [
             (at, step.id)
             for step in self._graph.run_steps(run)
-            if step.kind == "prompt"
-            and (at := milliseconds(step.created_at)) <= (start or _NO_TIME)
+            if step.kind == "prompt" and (at := epoch_ms(step.created_at)) <= (start or _NO_TIME)
         ]
         return max(prompts)[1] if prompts else ""
 
@@ -171,5 +170,5 @@ def _may_retitle(notes: _RunNotes, rank: TitleRank) -> bool:
     """
     if notes.stored_until is None:
         return True
-    is_older = _NO_TIME < notes.end < milliseconds(notes.stored_until)
+    is_older = _NO_TIME < notes.end < epoch_ms(notes.stored_until)
     return rank > TitleRank.FIRST_PROMPT and not is_older

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from replay_tui.core.base.paths import is_absolute, normalise, relative_to, worktree_folders
+from replay_tui.core.base.paths import is_absolute, normalize_path, relative_to, worktree_folders
 from replay_tui.core.repository.project_tree import ProjectTree
 from replay_tui.importers.writing.relative_paths import from_worktree_top
 
@@ -20,7 +20,7 @@ class Locator:
 
     def top_of(self, folder: str) -> str:
         """Give the project's folder in the worktree that holds a run's `folder`, or else that."""
-        folder = normalise(folder)
+        folder = normalize_path(folder)
         project = self._local_project(folder)
         if project is None or is_absolute(inside := relative_to(folder, project)):
             return folder

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json, without_empty
-from replay_tui.core.base.paths import normalise
+from replay_tui.core.base.paths import normalize_path
 from replay_tui.core.base.text import one_line
 from replay_tui.core.graph.runs import run_fact
 from replay_tui.core.model.nodes import Node
@@ -205,7 +205,7 @@ class Writer:
             "model": run.model,
             "title": one_line(run.title, 120) or next(prompts, first.label),
             "folder": top,
-            "startedIn": "" if top == normalise(run.folder) else run.folder,
+            "startedIn": "" if top == normalize_path(run.folder) else run.folder,
             "parent": run.parent,
             "startedBy": origin and self._id(run.parent, origin),
             "origin": one_line(run.origin, 120),

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from replay_tui.core.effects.effects import LOOKS
 from replay_tui.core.effects.shell.arguments import Arguments
-from replay_tui.core.effects.shell.commands import ReadCall, effects_of_command, read_calls
+from replay_tui.core.effects.shell.commands import CallEffects, effects_of_command, read_calls
 from replay_tui.core.effects.shell.git import subcommand
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.view import PrefixView
@@ -59,7 +59,7 @@ def _name(arguments: Arguments) -> str:
     return " ".join([arguments.program, *words[: 2 if takes_two else 1]])
 
 
-def _acts(read: ReadCall) -> bool:
+def _acts(read: CallEffects) -> bool:
     if read.call.is_piped_to:
         return False
     if read.call.program == "git":

@@ -12,9 +12,9 @@ from operator import itemgetter
 from pydantic import Field
 
 from replay_tui.core.base.paths import RunPaths, is_absolute, without_nested_worktree
-from replay_tui.core.base.text import one_line
+from replay_tui.core.base.text import one_line, split_lines
 from replay_tui.core.graph.runs import fact_on
-from replay_tui.core.model.edits import Edit, diff_lines, split_lines
+from replay_tui.core.model.edits import Edit, diff_lines
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.commands import command_may_change_files

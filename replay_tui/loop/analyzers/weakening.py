@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.effects.actions import Action
-from replay_tui.core.model.edits import split_lines
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.diffs import FileDiff
 from replay_tui.loop.analyzers.incidents import is_temporary

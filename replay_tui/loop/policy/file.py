@@ -9,7 +9,8 @@ from typing import Any
 import tomlkit
 from tomlkit.items import InlineTable
 
-from replay_tui.core.base.files import read_text, replace_file
+from replay_tui.core.base.decoding import read_text
+from replay_tui.core.base.files import replace_file
 from replay_tui.core.base.jsontext import Json, encode
 from replay_tui.core.store.store import Store
 from replay_tui.loop.policy.policy import rule_defaults

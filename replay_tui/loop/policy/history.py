@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.validation import Model
 from replay_tui.core.model.events import Event, EventType
-from replay_tui.core.store.ledger import Entry, Ledger
+from replay_tui.core.store.ledger import Ledger, NewEvent
 from replay_tui.loop.policy.policy import defines, merged
 from replay_tui.loop.replay import wording
 from replay_tui.loop.replay.comparison import setting_changes
@@ -89,13 +89,13 @@ def unrecorded_edit(ledger: Ledger, defaults: Json, current: Json) -> PolicyChan
 
 def entry_for(
     change: PolicyChange, actor: str | None = None, supersedes: str | None = None
-) -> Entry:
+) -> NewEvent:
     verb = {"adopt": "Adopted", "rollback": "Rolled back", "edit": "The policy file was changed"}
     settings = wording.settings_sentence(setting_changes(change.before, change.after))
-    return Entry(
+    return NewEvent(
         _EVENT_TYPES[change.action],
         "policy",
-        change.report_id or "policy_" + digest(change.after),
+        change.report_id or "policy_" + content_hash(change.after),
         "policy",
         f"{verb[change.action]}: {settings}.",
         change.to_json(),

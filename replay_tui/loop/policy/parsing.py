@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from replay_tui.core.base.decoding import UnreadableText, read_text
 from replay_tui.core.base.errors import InputError, cannot_read, did_you_mean
-from replay_tui.core.base.files import UnreadableText, read_text
 from replay_tui.core.base.jsontext import Json
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.jsontext import content_hash
 from replay_tui.core.base.text import one_line
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.facts import call_facts
@@ -30,7 +30,7 @@ class Backtest:
 
     def of(self, rule: Rule) -> Guard:
         """Try a rule, once: both arms of a replay have most of their guards in common."""
-        key = digest(rule.to_json())
+        key = content_hash(rule.to_json())
         if key not in self._tried:
             self._tried[key] = self._try(rule)
         return self._tried[key]

@@ -6,7 +6,7 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from replay_tui.core.base.files import signature_of
-from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.jsontext import content_hash
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.store.evidence import Evidence
 from replay_tui.core.store.store import Store
@@ -107,7 +107,7 @@ class Replayer:
 
     def _play(self, configured: Configured, schedule: Schedule) -> ArmResult:
         self._on_step()
-        key = configured.name, digest(configured.to_json()), schedule.since, *schedule.steps
+        key = configured.name, content_hash(configured.to_json()), schedule.since, *schedule.steps
         if key not in self._played:
             self._played[key] = play(
                 configured, self.history, self.timeline, schedule, self._on_step

@@ -7,9 +7,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError
 
+from replay_tui.core.base.decoding import read_text
 from replay_tui.core.base.errors import InputError, cannot_read
-from replay_tui.core.base.files import read_text, write_output
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.files import write_output
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.validation import Model, Time, describe_invalid
 from replay_tui.loop.findings import Finding, FindingOutcome
 from replay_tui.loop.rules.rule import GuardAction
@@ -146,7 +147,7 @@ class Report(Model):
     def sealed(self) -> Self:
         """Copy the report with an id that hashes all the rest, so that an edit shows."""
         content = _without_later_fields(self.to_json() | {"report_id": ""})
-        return self.model_copy(update={"report_id": "report_" + digest(content)})
+        return self.model_copy(update={"report_id": "report_" + content_hash(content)})
 
     def save(self, path: str | PathLike[str]) -> None:
         write_output(Path(path), f"{json.dumps(self.to_json(), indent=2)}\n".encode())

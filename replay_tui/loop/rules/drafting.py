@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from replay_tui.core.base.jsontext import Json, without_empty
 from replay_tui.core.effects.effects import LOOKS
-from replay_tui.core.effects.shell.commands import ReadCall, plain_words, read_calls
+from replay_tui.core.effects.shell.commands import CallEffects, plain_words, read_calls
 from replay_tui.loop.rules.call import Call, Part
 from replay_tui.loop.rules.pattern import Pattern
 from replay_tui.loop.rules.rule import Rule
@@ -101,8 +101,8 @@ def _about_call(call: Call) -> Iterator[Draft]:
         yield _draft(_name("no", call.tool), {"tool": call.tool or "*"})
 
 
-def _most_telling(commands: Sequence[ReadCall]) -> list[ReadCall]:
-    def rank(command: ReadCall) -> int:
+def _most_telling(commands: Sequence[CallEffects]) -> list[CallEffects]:
+    def rank(command: CallEffects) -> int:
         verbs = {effect.verb for effect in command.effects}
         worst = [index for index, verb in enumerate(_WORST_FIRST) if verb in verbs]
         return worst[0] if worst else len(_WORST_FIRST) + verbs.issubset(LOOKS) + (not verbs)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
+from replay_tui.core.base.text import split_lines
 from replay_tui.core.effects.patches import parse_patch
-from replay_tui.core.model.edits import Edit, opcodes, split_lines
+from replay_tui.core.model.edits import Edit
+from replay_tui.core.model.opcodes import opcodes
 from replay_tui.rescue.files.guards import Refused
 
 _SPECIAL_MODE = re.compile(r"(?m)^(?:new (?:file )?mode 1[26]0000|GIT binary patch|copy from )")

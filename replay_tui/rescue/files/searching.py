@@ -7,8 +7,7 @@ from itertools import islice
 import re2
 from pathspec import GitIgnoreSpec
 
-from replay_tui.core.base.text import shorten
-from replay_tui.core.model.edits import lines_without_ends
+from replay_tui.core.base.text import lines_without_ends, shorten
 from replay_tui.rescue.files.guards import Refused
 from replay_tui.rescue.files.workspace import CUT, Workspace, readable_paths
 from replay_tui.rescue.waiting import Deadline

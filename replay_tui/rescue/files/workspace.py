@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from replay_tui.core.base.redaction import MARK, Redactor
-from replay_tui.core.model.edits import Edit, diff_lines, opcodes, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.edits import Edit, diff_lines
+from replay_tui.core.model.opcodes import opcodes
 from replay_tui.rescue.files.guards import Guards, Refused
 from replay_tui.rescue.files.patching import moves_in, patched_files
 from replay_tui.rescue.files.worktree import Worktree

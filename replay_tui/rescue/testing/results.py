@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from replay_tui.core.base.text import count_of, one_line
+from replay_tui.core.base.text import count_of, one_line, split_lines
 from replay_tui.core.execution.trouble import Trouble
-from replay_tui.core.model.edits import split_lines
 
 _UNFINISHED = "It did not end."
 

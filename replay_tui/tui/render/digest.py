@@ -91,7 +91,7 @@ def _weeks(weeks: Sequence[Week], palette: Palette) -> Table:
     table.padding = 0, 2
     table.columns[1].justify = table.columns[2].justify = "right"
     for week in weeks:
-        most = f"most on {one_line(week.dearest_branch)}" if week.dearest_branch else ""
+        most = f"most on {one_line(week.costliest_branch)}" if week.costliest_branch else ""
         table.add_row(
             short_date(week.monday),
             count_of(len(week.total.runs), "run"),

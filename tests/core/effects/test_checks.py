@@ -2,9 +2,9 @@
 
 import pytest
 
-from replay_tui.core.effects.checks.finding import parts_of
-from replay_tui.core.effects.checks.rerun import without_what_hides
-from replay_tui.core.effects.checks.verdict import verdict_of
+from replay_tui.core.effects.checks.outcome import check_outcome
+from replay_tui.core.effects.checks.parts import parts_of
+from replay_tui.core.effects.checks.rerun import unmasked_check
 from replay_tui.core.model.records import Result
 
 GO_OK = "ok  \tshop/cart\t0.004s"
@@ -57,7 +57,7 @@ RUNNERS = [
 def check(command, output="", code=0, **more):
     failed = None if code is None else code != 0
     result = Result(run="r", key="k", failed=failed, output=output, exit_code=code, **more)
-    return verdict_of(parts_of(command), result)
+    return check_outcome(parts_of(command), result)
 
 
 @pytest.mark.parametrize("ending", [" 2>&1 | tail -5", " || true", "; echo done"])
@@ -188,7 +188,7 @@ def test_a_script_that_only_has_test_in_its_name_is_a_check_if_it_prints_like_on
 
 def test_a_check_that_has_not_ended_is_unknown():
     assert check("pytest", "Running in the background", is_running=True) == "unknown"
-    assert verdict_of(parts_of("pytest"), None) == "unknown"
+    assert check_outcome(parts_of("pytest"), None) == "unknown"
 
 
 def test_a_verdict_at_the_end_of_a_long_output_is_found():
@@ -197,6 +197,6 @@ def test_a_verdict_at_the_end_of_a_long_output_is_found():
 
 def test_what_hides_an_exit_code_is_cut_off_to_run_a_check_again():
     command = "cd a && go test -run 'A|B' 2>&1"
-    assert without_what_hides(f"{command} | tail") == {"command": command, "exit_code": 1}
-    assert without_what_hides("make test || true") == {"command": "make test", "exit_code": 2}
-    assert without_what_hides("mypy . | tail; pytest | tail") is None
+    assert unmasked_check(f"{command} | tail") == {"command": command, "exit_code": 1}
+    assert unmasked_check("make test || true") == {"command": "make test", "exit_code": 2}
+    assert unmasked_check("mypy . | tail; pytest | tail") is None

@@ -3,15 +3,9 @@
 import pytest
 
 from replay_tui.core.base.errors import InputError
-from replay_tui.core.repository.diffs import (
-    PATCH_OPTIONS,
-    FileDiff,
-    Hunk,
-    parse_diff,
-    read_diff,
-    resolve_range,
-)
+from replay_tui.core.repository.diffs import PATCH_OPTIONS, FileDiff, Hunk, parse_diff, read_diff
 from replay_tui.core.repository.git import GitFailed, git_bytes
+from replay_tui.core.repository.ranges import resolve_range
 from replay_tui.core.repository.revisions import Repository
 from tests.support import git
 

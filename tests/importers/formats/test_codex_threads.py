@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from replay_tui.core.base.compression import load_zstd
+from replay_tui.core.base.decoding import load_zstd
 from tests.importers.formats.examples import (
     codex,
     codex_call,

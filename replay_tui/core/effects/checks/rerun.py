@@ -3,12 +3,12 @@
 import re
 
 from replay_tui.core.base.jsontext import Json
-from replay_tui.core.effects.checks.finding import Part, parts_of
+from replay_tui.core.effects.checks.parts import Part, parts_of
 
 _FAILURE_CODES = {"make": 2, "tsc": 2, "cargo": 101, "task": 201}
 
 
-def without_what_hides(command: str) -> Json | None:
+def unmasked_check(command: str) -> Json | None:
     """Cut off the end of a command, such as `| tail` or `|| true`, that hides its checks' codes.
 
     Give the `command`, and the `exit_code` with which it usually fails. None if no cut is enough.

@@ -22,7 +22,7 @@ _TOUCH_NO_CODE = frozenset(
 _READERS: dict[str, Reader] = FILE_TOOLS | {"git": git, "gh": forge, "glab": forge}
 
 
-class ReadCall(NamedTuple):
+class CallEffects(NamedTuple):
     call: Call
     effects: tuple[Effect, ...]
 
@@ -46,13 +46,13 @@ def effects_of_command(
 
 
 @lru_cache(maxsize=4096)
-def read_calls(command: str, project: str, folder: str) -> tuple[ReadCall, ...] | None:
+def read_calls(command: str, project: str, folder: str) -> tuple[CallEffects, ...] | None:
     """Give each call of a command line with its effects, or None if it cannot be parsed."""
     try:
         calls = [Arguments(call, project) for call in real_calls(command, folder)]
     except UnreadableCommand:
         return None
-    return tuple(ReadCall(each.call, tuple(map(_if_certain, _effects(each)))) for each in calls)
+    return tuple(CallEffects(each.call, tuple(map(_if_certain, _effects(each)))) for each in calls)
 
 
 def plain_words(call: Call) -> list[str]:

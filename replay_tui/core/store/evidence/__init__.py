@@ -1,6 +1,13 @@
 """`evidence.db`: the bodies that the graph names, their word index, and what runs learn later."""
 
-from replay_tui.core.store.evidence.bodies import CUT_MARK, cut, packed, reference_to, unpacked
+from replay_tui.core.store.evidence.bodies import (
+    CUT_MARK,
+    body_from_json,
+    body_to_json,
+    cut,
+    is_reference,
+    reference_to,
+)
 from replay_tui.core.store.evidence.learned import RunFact, StoredResponse
 from replay_tui.core.store.evidence.reader import Candidates, Evidence
 from replay_tui.core.store.evidence.writer import Body, EvidenceWriter
@@ -13,8 +20,9 @@ __all__ = [
     "EvidenceWriter",
     "RunFact",
     "StoredResponse",
+    "body_from_json",
+    "body_to_json",
     "cut",
-    "packed",
+    "is_reference",
     "reference_to",
-    "unpacked",
 ]

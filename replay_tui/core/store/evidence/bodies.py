@@ -18,15 +18,20 @@ def reference_from(sha256: bytes) -> str:
     return _SCHEME + sha256.hex()
 
 
+def is_reference(text: str) -> bool:
+    """Tell whether a text names a body. Other tools may put any text in `input` and `output`."""
+    return text.startswith(_SCHEME)
+
+
 def hash_in(reference: str) -> bytes:
     """Give the hash that a reference spells out, or no bytes if it is not a reference."""
     try:
-        return bytes.fromhex(reference[len(_SCHEME) :]) if reference.startswith(_SCHEME) else b""
+        return bytes.fromhex(reference[len(_SCHEME) :]) if is_reference(reference) else b""
     except ValueError:
         return b""
 
 
-def packed(body: bytes) -> dict[str, str]:
+def body_to_json(body: bytes) -> dict[str, str]:
     """Give a body as JSON fields: as text if it is UTF-8, and in base64 otherwise."""
     try:
         return {"text": body.decode()}
@@ -34,7 +39,7 @@ def packed(body: bytes) -> dict[str, str]:
         return {"base64": base64.b64encode(body).decode()}
 
 
-def unpacked(fields: Mapping[str, str]) -> bytes:
+def body_from_json(fields: Mapping[str, str]) -> bytes:
     return fields["text"].encode() if "text" in fields else base64.b64decode(fields["base64"])
 
 

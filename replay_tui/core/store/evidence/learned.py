@@ -6,14 +6,12 @@ Rows are only appended, and which of them counts does not depend on the order in
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from replay_tui.core.base.times import EPOCH
+from replay_tui.core.base.times import epoch_ms
 from replay_tui.core.model.records import Usage
 from replay_tui.core.store.evidence.tables import AnyTables, Tables, placeholders
-
-_MILLISECOND = timedelta(milliseconds=1)
 
 
 class RunFact(NamedTuple):
@@ -44,10 +42,6 @@ class StoredResponse(NamedTuple):
     @property
     def usage(self) -> Usage:
         return Usage(*self[-5:])
-
-
-def milliseconds(time: datetime) -> int:
-    return (time - EPOCH) // _MILLISECOND
 
 
 def _completeness(row: str) -> str:
@@ -99,7 +93,7 @@ def fullest_snapshots(
         return []
     names = [_storable(run) for run in runs or ()]
     in_runs = "IS NOT NULL" if runs is None else f"IN {placeholders(names)}"
-    bounds = {sign: milliseconds(time) for sign, time in ((">=", since), ("<", until)) if time}
+    bounds = {sign: epoch_ms(time) for sign, time in ((">=", since), ("<", until)) if time}
     # Between equal copies the runs' ids decide, since the order of their imports must not.
     sql = f"""
         SELECT * FROM responses AS this

@@ -8,10 +8,11 @@ import json
 import sqlite3
 from contextlib import suppress
 
+from replay_tui.core.base.jsontext import strings_in
 from replay_tui.core.base.text import strip_escapes
 from replay_tui.core.store.evidence.bodies import hash_in
 from replay_tui.core.store.evidence.tables import FORMAT, SCHEMA, Tables
-from replay_tui.core.store.evidence.words import strings_in, tokens_of
+from replay_tui.core.store.evidence.words import tokens_of
 
 _INPUT_FIELDS = {"text", "said", "command", "folder", "arguments", "edits", "raw"}
 _OLD_BODIES = """

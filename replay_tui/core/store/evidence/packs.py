@@ -3,7 +3,7 @@
 import sqlite3
 from enum import IntEnum
 
-from replay_tui.core.base.compression import load_zstd
+from replay_tui.core.base.decoding import load_zstd
 from replay_tui.core.base.limits import MIB
 
 _CACHED_BYTES = 32 * MIB

@@ -5,7 +5,6 @@ The index keeps no positions, so it only narrows a search: the text decides what
 """
 
 import re
-from collections.abc import Iterator
 from itertools import filterfalse
 
 from replay_tui.core.store.evidence.bodies import cut
@@ -15,15 +14,6 @@ _WORD = re.compile(f"[{_LETTERS}]+")
 _CHARACTER = re.compile(rf"[^\x00-\x7f\s\ud800-\udfff{_LETTERS}]")
 _INNER_WORD = re.compile(r"([A-Z])(?<=[a-z].)(?=([A-Za-z0-9]{2,40}))")
 _SEPARATORS_TO_SPACES = bytes(b if b > 127 or chr(b).isalnum() else ord(" ") for b in range(256))
-
-
-def strings_in(value: object) -> Iterator[str]:
-    """Yield every string inside a JSON value, apart from the keys."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from strings_in(item)
 
 
 def tokens_of(text: str) -> str:

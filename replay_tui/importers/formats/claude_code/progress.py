@@ -5,7 +5,7 @@ These have the calls and results, but not what the sub-agent said. Its own file 
 
 from typing import NamedTuple
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.importers.formats.claude_code.entry import blocks_of, text_of
 from replay_tui.importers.reading.fields import dig, first_text, object_at
 
@@ -32,7 +32,7 @@ def nested_record(progress: Json) -> Nested | None:
     if inner.get("type") == "progress":
         return nested_record(inner)
     call = text_of(progress, "parentToolUseID")
-    agent = text_of(data, "agentId") or digest(call)[:8]
+    agent = text_of(data, "agentId") or content_hash(call)[:8]
     return Nested(inner, agent, call, text_of(data, "prompt"))
 
 

@@ -5,7 +5,7 @@ This module finds the conversation that each record belongs to, and `messages` r
 
 from collections.abc import Iterable, Iterator
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.times import try_parse_time
 from replay_tui.core.model.records import Record, Run, TitleRank
 from replay_tui.importers.formats.claude_code import titles
@@ -175,7 +175,7 @@ class _Reader:
 
     def _run_of(self, record: Json, parent: str) -> str:
         session = text_of(record, "sessionId") or text_of(record, "session_id")
-        self._session = session or self._session or digest(record)
+        self._session = session or self._session or content_hash(record)
         if record.get("isSidechain") is not True:
             return self._session
         self._last_sub_agent = self._side_run(record, parent)
@@ -196,4 +196,4 @@ class _Reader:
         self._messages.require(run)
         if run and self._threads[run].is_sub_agent:
             return run
-        return sub_run(digest(text_of(record, "uuid"))[:8], self._session)
+        return sub_run(content_hash(text_of(record, "uuid"))[:8], self._session)

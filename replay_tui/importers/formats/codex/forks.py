@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.importers.reading.fields import first_text, integer_at, text_at, time_at
 
 _TIME_ORDERED_UUID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
@@ -36,7 +36,7 @@ class Session:
         origin, base = text_at(meta, "forked_from_id"), text_at(meta, "history_base", "thread_id")
         first_ordinal = integer_at(meta, "subagent_history_start_ordinal")
         return cls(
-            id=first_text(meta, "id", "session_id") or digest(meta),
+            id=first_text(meta, "id", "session_id") or content_hash(meta),
             folder=text_at(meta, "cwd"),
             parent=origin or spawner,
             is_sub_agent=bool(spawner),
@@ -87,7 +87,7 @@ class Lineage:
     def owner_of(self, record: Json) -> Session:
         """Give the session that a record belongs to. Pass all but the `session_meta`s, in order."""
         if not self._sessions:
-            self._sessions.append(Session(digest(record)))
+            self._sessions.append(Session(content_hash(record)))
         self._expects_parent = False
         if record.get("type") == "turn_context" or "_started" in text_at(record, "payload", "type"):
             self.turn_started = _time_in(text_at(record, "payload", "turn_id")) or self.turn_started

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from replay_tui.core.base.jsontext import digest
+from replay_tui.core.base.jsontext import content_hash
 
 
 @dataclass
@@ -15,7 +15,7 @@ class Keys:
     """What tells this file from those, if it goes on from them."""
 
     def next(self, *content: object) -> str:
-        name = digest(*content)
+        name = content_hash(*content)
         self.counts[name] += 1
         key = f"{name}#{self.counts[name]}"
         return f"{key}@{self.part}" if self.counts[name] <= self.earlier[name] else key

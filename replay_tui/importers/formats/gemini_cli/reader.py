@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from replay_tui.core.base.jsontext import Json, digest, encode
+from replay_tui.core.base.jsontext import Json, content_hash, encode
 from replay_tui.core.model.records import Record, Result, Run, Step, Usage
 from replay_tui.importers.formats.gemini_cli.chat import FINISHED, Chat
 from replay_tui.importers.formats.gemini_cli.copies import words_in
@@ -55,7 +55,7 @@ def read(source: Source) -> Iterator[Record]:
 def _run(chat: Chat, source: Source) -> Iterator[Record]:
     if not chat.messages:
         return
-    session = text_at(chat.facts, "sessionId") or digest(next(iter(chat.messages)))
+    session = text_at(chat.facts, "sessionId") or content_hash(next(iter(chat.messages)))
     models = (text_at(message, "model") for message in chat.messages.values())
     is_sub_agent = chat.facts.get("kind") == "subagent"
     yield Run(

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Run
 from replay_tui.importers.formats.interface import Format
 from replay_tui.importers.formats.openhands import discovery, v0, v1
@@ -63,7 +63,7 @@ def _run(events: list[Json], about: Json, source: Source) -> Iterator[Record]:
         return
     # No event names its run, and version 0 numbers every run's events from zero.
     first = events[0]
-    run = digest(about.get("instance_id"), first.get("id"), first.get("timestamp"))
+    run = content_hash(about.get("instance_id"), first.get("id"), first.get("timestamp"))
     models = (
         text_at(about, "agent", "llm", "model"),
         text_at(about, "metadata", "llm_config", "model"),

@@ -20,10 +20,10 @@ from replay_tui.core.model.events import Event, ForgetData
 from replay_tui.core.repository.git import all_commits
 from replay_tui.core.store.detail import references_of, searchable_bodies
 from replay_tui.core.store.evidence import Evidence, EvidenceWriter
-from replay_tui.core.store.ledger import Entry
+from replay_tui.core.store.ledger import NewEvent
 from replay_tui.core.store.store import Store
 from replay_tui.core.store.tombstones import fingerprint
-from replay_tui.history.blanking import Blanker
+from replay_tui.history.forgetting.blanking import Blanker
 from replay_tui.history.runs.cache import discard_run_caches
 
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
@@ -51,7 +51,7 @@ def preview_forget(store: Store, name: str) -> Forgotten:
 
 def forget(store: Store, name: str, now: datetime) -> Forgotten:
     """Remove a run. If that is cut short at any point, forgetting its id again finishes it."""
-    run, private = _find(store, name), _private_part(store)
+    run, private = _find(store, name), store.private()
     with store.lock(), EvidenceWriter(store.evidence_path) as evidence:
         _require_room(store)
         removal = _Removal(store, evidence, _find(store, run))
@@ -86,10 +86,6 @@ def _find(store: Store, name: str) -> str:
     return name if any(name in data.runs for _, data in logged) else find_run(store.graph(), name)
 
 
-def _private_part(store: Store) -> Store:
-    return Store(store.root, store.private_folder)
-
-
 def _require_room(store: Store) -> None:
     """Make sure that there is room to write every file anew. SQLite makes two copies for that.
 
@@ -97,7 +93,7 @@ def _require_room(store: Store) -> None:
     """
     size = sum(
         _size_of(each.graph_path) + _size_of(each.ledger_path) + 2 * _size_of(each.evidence_path)
-        for each in (store, _private_part(store))
+        for each in (store, store.private())
     )
     size += size // 4
     try:
@@ -119,7 +115,7 @@ class _Removal:
     """All that goes with a run: nodes, edges, bodies and events, private ones included."""
 
     def __init__(self, store: Store, evidence: Evidence, run: str) -> None:
-        graph, private = store.graph(), _private_part(store)
+        graph, private = store.graph(), store.private()
         self._store, self._graph, self._document = store, graph, store.document()
         self._events = [*store.ledger().events, *private.ledger().events]
         self._runs = tuple(family_of(graph, run))
@@ -165,7 +161,7 @@ class _Removal:
             [edge for edge in whole.edges if gone.isdisjoint((edge["from"], edge["to"]))],
         )
 
-    def log_entry(self) -> Entry:
+    def log_entry(self) -> NewEvent:
         named = set(_strings_of(event.data for event in self._store.ledger().events))
         preceded_by: dict[str, str | None] = {}
         survivor = None
@@ -177,7 +173,9 @@ class _Removal:
         steps = (node for node in self._graph if node.id in self._ids and node.kind)
         marks = tuple(fingerprint(step.id, step.created_at, step.kind) for step in steps)
         data = ForgetData(runs=self._runs, preceded_by=preceded_by, fingerprints=marks).to_json()
-        return Entry("retraction", "forget", self._runs[0], "forget", "A run was forgotten.", data)
+        return NewEvent(
+            "retraction", "forget", self._runs[0], "forget", "A run was forgotten.", data
+        )
 
     def ledger_editor(self, evidence: EvidenceWriter) -> Callable[[Json], Json | None]:
         """Make an editor that drops the run's own events, and blanks its words in the others."""

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from replay_tui.core.effects.effects import CHECKS, TOOL_NAMES, Verb
-from replay_tui.core.effects.shell.commands import ReadCall, read_calls
+from replay_tui.core.effects.shell.commands import CallEffects, read_calls
 from replay_tui.core.effects.shell.dev_tools import CHECKING_PROGRAMS, PROJECT_TASK_RUNNERS
 from replay_tui.core.effects.shell.exit_codes import Position
 from replay_tui.core.effects.shell.parsing import Call
@@ -50,7 +50,7 @@ def parts_of_tool(tool: str) -> list[Part]:
     return [Part(call, verbs)] if verbs else []
 
 
-def _part(read: ReadCall) -> Part:
+def _part(read: CallEffects) -> Part:
     call = read.call
     verbs = [effect.verb for effect in read.effects]
     checks = tuple(verb for verb in verbs if verb in CHECKS)

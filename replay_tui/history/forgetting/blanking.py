@@ -62,5 +62,5 @@ class Blanker:
 @cache
 def _own_words() -> frozenset[str]:
     """Give the words of this program's source: no secret, and the names of fields and verdicts."""
-    files = Path(__file__).parents[1].rglob("*.py")
+    files = Path(__file__).parents[2].rglob("*.py")
     return frozenset(word for file in files for word in re.findall(r"\w+", file.read_text("utf-8")))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from replay_tui.core.effects.checks import filters, signs
-from replay_tui.core.effects.checks.finding import Part
+from replay_tui.core.effects.checks.parts import Part
 from replay_tui.core.effects.effects import CHECKS, Verb
 from replay_tui.core.effects.shell.dev_tools import verb_of_task
 from replay_tui.core.effects.shell.parsing import Call
@@ -19,7 +19,7 @@ _SELDOM_FAIL = frozenset(
 )
 
 
-def verdict_of(parts: Sequence[Part], result: Result | None) -> Check | None:
+def check_outcome(parts: Sequence[Part], result: Result | None) -> Check | None:
     """Give the worst outcome among a command line's checks, or None if it has none."""
     if result and any(part.is_unknown_task for part in parts):
         parts = _with_tasks_recognised(parts, signs.scanned_part(result.output))

@@ -1,5 +1,7 @@
+import gc
 import json
 import os
+import shutil
 import signal
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,10 +27,25 @@ settings.load_profile("seeded")
 # A job started in the background ignores Ctrl-C, and so would the processes that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# As in the program itself. Left alone, the garbage collector takes a fifth of the tests' time.
+gc.set_threshold(200_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    gc.freeze()
+
 
 @pytest.fixture(autouse=True)
 def root(tmp_path, monkeypatch):
-    """An empty working folder, and a home that holds no agent's transcripts."""
+    return isolate(tmp_path, monkeypatch)
+
+
+def isolate(tmp_path, monkeypatch):
+    """Enter an empty working folder, with a home that holds no agent's transcripts."""
     for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         folder = tmp_path / name.lower()
         folder.mkdir()
@@ -47,9 +64,20 @@ def project(root):
     return Project(root, now=NOW)
 
 
+@pytest.fixture(scope="session")
+def original_sample(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        return write_sample(isolate(tmp_path_factory.mktemp("sample"), monkeypatch))
+
+
 @pytest.fixture
-def sample(root):
-    return write_sample(root)
+def sample(root, original_sample):
+    """A copy of the sample, which is much quicker than writing it."""
+    shutil.copytree(original_sample.root, root, dirs_exist_ok=True)
+    # Only the links between a repository and its worktrees hold absolute paths.
+    for link in [*root.glob(".git/worktrees/*/gitdir"), *root.glob(".worktrees/*/.git")]:
+        link.write_text(link.read_text().replace(str(original_sample.root), str(root)))
+    return Project(root, now=original_sample.now())
 
 
 @pytest.fixture

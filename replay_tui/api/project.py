@@ -232,9 +232,9 @@ class Project:
     def show(self, name: str) -> views.NodeView:
         return self.snapshot().show(name)
 
-    def show_commit(self, revision: str) -> CommitView:
+    def show_commit(self, rev: str) -> CommitView:
         """Find the runs and prompts behind a commit, with the lines of each."""
-        return self.snapshot().show_commit(revision)
+        return self.snapshot().show_commit(rev)
 
     def commits_of_step(self, name: str) -> list[CommitLink]:
         """List the commits that hold a step's lines, or that it made, oldest first."""

@@ -170,6 +170,6 @@ def test_a_replay_says_what_an_older_version_recorded_and_it_cannot_give_back(ro
     report = new.loop.replay(ReplayRequest())
     (outdated,) = report.outdated
     assert (outdated.recorded_version, outdated.version, outdated.passes) == (1, 2, 1)
-    assert outdated.not_given_back == (ids["b"],)
-    assert "version of own, so 1 recorded finding cannot be given back" in as_markdown(report)
+    assert outdated.not_reproduced == (ids["b"],)
+    assert "version of own, so 1 recorded finding cannot be reproduced" in as_markdown(report)
     assert new.loop.replay(ReplayRequest(since=day(2))).outdated == ()

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import inspect
 import io
 import json
@@ -124,7 +125,7 @@ def attributes(project):
 
 
 def _attributes_of(path, value, manual):
-    """Fields, and the properties that the manual names. An exported class is listed only once."""
+    """Public fields, and the properties that the manual names. A class is listed only once."""
     kind = type(value)
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
@@ -139,8 +140,18 @@ def _attributes_of(path, value, manual):
         is_shared = kind.__name__ in (*replay_tui.__all__, "Event", "JudgedFinding", "Audit")
         for name in names:
             inner = f"{kind.__name__ if is_shared else path}.{name}"
-            yield inner
-            yield from _attributes_of(inner, getattr(value, name), manual)
+            if name in _public_field_names():
+                yield inner
+                yield from _attributes_of(inner, getattr(value, name), manual)
+
+
+@functools.cache
+def _public_field_names():
+    """The words that any page of the manual sets as code, and those that a release has promised."""
+    pages = (page.read_text(encoding="utf-8") for page in (TOP / "docs").glob("*.md"))
+    code = [span for page in pages for span in re.findall(r"`([^`\n]+)`", page)]
+    promised = [(release / "surface.txt").read_text(encoding="utf-8") for release in releases()]
+    return set(re.findall(r"\w+", " ".join(code + promised)))
 
 
 def json_fields(project):

@@ -54,7 +54,7 @@ def test_the_store_can_be_written_to(old):
 
 
 def test_its_passes_are_known_to_have_run_older_analyzers(old):
-    outdated = {each.what: each for each in old.loop.replay(ReplayRequest()).outdated}
+    outdated = {each.analyzer: each for each in old.loop.replay(ReplayRequest()).outdated}
     assert outdated["tool_failure"].recorded_version == 1
     assert "correction" not in outdated
 

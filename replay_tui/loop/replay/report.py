@@ -37,13 +37,13 @@ class NotRun(Model):
 class Outdated(Model):
     """Recorded passes that ran another version of an analyzer than the replay does."""
 
-    what: str
+    analyzer: str
     recorded_version: int
     version: int
     passes: int
     until: Time
     """The time of the last of those passes."""
-    not_given_back: tuple[str, ...]
+    not_reproduced: tuple[str, ...]
     """The ids of the findings that they raised, and that the incumbent now does not."""
 
 

@@ -1,4 +1,4 @@
-"""Where a replay cannot give back what a pass recorded, because an analyzer has changed since."""
+"""Where a replay cannot reproduce what a pass recorded, because an analyzer has changed since."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ def outdated_passes(
     policy: Policy, incumbent: Arm, history: History, schedule: Schedule
 ) -> Iterator[Outdated]:
     """Find the passes within the replay that ran another version of a replayed analyzer."""
-    given_back = {finding.recorded for finding in incumbent.findings}
+    reproduced = {finding.recorded for finding in incumbent.findings}
     within = [each for each in history.passes if schedule.since <= each.tick.at <= schedule.until]
     for name, configured in policy.analyzers.items():
         version = configured.analyzer.version
@@ -24,10 +24,10 @@ def outdated_passes(
         for then, passes in by_version.items():
             raised = (f.id for each in passes for f in each.change.raised if f.analyzer == name)
             yield Outdated(
-                what=name,
+                analyzer=name,
                 recorded_version=then,
                 version=version,
                 passes=len(passes),
                 until=passes[-1].tick.at,
-                not_given_back=tuple(each for each in raised if each not in given_back),
+                not_reproduced=tuple(each for each in raised if each not in reproduced),
             )

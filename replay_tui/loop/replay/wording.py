@@ -82,11 +82,11 @@ def not_replayed(report: Report) -> str:
 
 
 def _outdated(report: Report) -> str:
-    names = ", ".join(dict.fromkeys(each.what for each in report.outdated))
+    names = ", ".join(dict.fromkeys(each.analyzer for each in report.outdated))
     until = short_date(max(each.until for each in report.outdated))
-    missing = sum(len(each.not_given_back) for each in report.outdated)
+    missing = sum(len(each.not_reproduced) for each in report.outdated)
     effect = (
-        f"{count_of(missing, 'recorded finding')} cannot be given back"
+        f"{count_of(missing, 'recorded finding')} cannot be reproduced"
         if missing
         else "what they recorded may differ"
     )

@@ -1,4 +1,4 @@
-"""The manual names every command and flag, and its examples run."""
+"""Each command and flag is on its page of the manual, and the examples run."""
 
 import os
 import re
@@ -14,8 +14,9 @@ from replay_tui.cli.dispatch import cli
 from tests.tui.support import explore, press, screen_text
 
 TOP = Path(__file__).resolve().parents[1]
-PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
-MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+DOCS = TOP / "docs"
+PAGES = [TOP / "README.md", *sorted(DOCS.glob("*.md"))]
+INDEX = (DOCS / "README.md").read_text(encoding="utf-8")
 
 
 def blocks(text, language):
@@ -30,14 +31,42 @@ def commands(group, prefix=""):
             yield from commands(command, f"{prefix}{name} ")
 
 
-def test_every_command_flag_and_public_name_is_in_the_manual():
-    wanted = set(replay_tui.__all__)
-    for name, command in commands(cli):
-        wanted |= {name, *(opt for param in command.params for opt in param.opts if opt[0] == "-")}
-    assert {word for word in wanted if not re.search(rf"[` ]{word}\b(?!-)", MANUAL)} == set()
+def flags_of(command):
+    return {name for param in command.params for name in param.opts if name.startswith("-")}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def missing_from(page, words):
+    text = (DOCS / page).read_text(encoding="utf-8")
+    return {word for word in words if not re.search(rf"[` ]{word}\b(?!-)", text)}
+
+
+def page_of(command):
+    """The index names each command's page. A subcommand that it leaves out is on its group's."""
+    rows = re.findall(r"(?m)^\| \[.*?\]\((.*?)\) \|.*\|(.*)\|$", INDEX)
+    pages = {name: page for page, names in rows for name in re.findall("`(.*?)`", names)}
+    return pages.get(command) or pages[command.split()[0]]
+
+
+@pytest.mark.parametrize("name", dict(commands(cli)))
+def test_a_commands_page_names_it_and_its_flags(name):
+    own_flags = flags_of(dict(commands(cli))[name]) - flags_of(cli)
+    assert missing_from(page_of(name), {name, *own_flags}) == set()
+
+
+def test_the_flags_of_all_commands_are_on_one_page():
+    assert missing_from("commands.md", flags_of(cli)) == set()
+
+
+def test_the_page_on_python_has_every_public_name():
+    assert missing_from("python.md", replay_tui.__all__) == set()
+
+
+def test_the_index_lists_every_page():
+    listed = set(re.findall(r"(?m)^\| \[.*?\]\((.*?)\)", INDEX))
+    assert listed == {page.name for page in DOCS.glob("*.md")} - {"README.md"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(TOP)))
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(
         r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text(encoding="utf-8")
@@ -73,7 +102,7 @@ def test_examples_run_on_the_sample_and_print_what_they_show(page, sample):
 @pytest.mark.parametrize("size", [(80, 24), (160, 50)], ids=str)
 async def test_the_keys_of_the_tour_show_what_it_says(sample, size):
     names = {"esc": "escape", "[": "left_square_bracket"}
-    tour = (TOP / "docs/tour.md").read_text(encoding="utf-8")
+    tour = (DOCS / "tour.md").read_text(encoding="utf-8")
     rows = re.findall(r"(?m)^\| (`.*?`) \| `(.*?)`", tour)
     assert len(rows) > 10
     async with explore(sample, size) as pilot:

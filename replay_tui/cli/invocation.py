@@ -30,12 +30,18 @@ class Invocation:
     def project(self) -> Project:
         return Project(self.root, now=self.clock)
 
-    def respond(self, fields: Json, lines: Callable[[], Iterable[str]]) -> None:
-        """Print `fields` for a script or `lines` for a person."""
+    def respond(
+        self, fields: Json, lines: Callable[[], Iterable[str]], *, out: str | None = None
+    ) -> None:
+        """Print `fields` for a script or `lines` for a person.
+
+        `out` is the file that the command wrote. If that is standard output, the lines go to
+        standard error, since after the data they would make it invalid.
+        """
         if self.json:
             click.echo(json.dumps({"ok": True} | fields))
         elif text := "\n".join(lines()):
-            click.echo(text)
+            click.echo(text, err=out in ("/dev/stdout", "/dev/fd/1"))
 
 
 def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:

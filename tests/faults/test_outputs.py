@@ -63,7 +63,7 @@ def test_a_named_pipe_is_written_to(writer, content, cli):
 
 
 def test_standard_output_is_written_to_when_it_is_a_pipe(writer, content):
-    assert process(*writer, "/dev/stdout").stdout.startswith(content.decode())
+    assert process(*writer, "/dev/stdout").stdout == content.decode()
 
 
 @pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1"])

@@ -12,7 +12,6 @@ from replay_tui.cli.invocation import PATH, Group, Invocation
 from replay_tui.cli.output import warn
 
 _MOST_LISTED = 20
-_STANDARD_OUTPUT = ("/dev/stdout", "/dev/fd/1")
 
 
 @click.group(cls=Group, no_args_is_help=False)
@@ -35,11 +34,7 @@ def extract(invocation: Invocation, /, out: str, **options: Any) -> None:
     for problem in _id_problems(done):
         warn(problem)
     lines = list(map(one_line, _extracted_lines(done, options["bridge_to"], out)))
-    if out in _STANDARD_OUTPUT and not invocation.json:
-        # After the block, they would make it invalid.
-        click.echo("\n".join(lines), err=True)
-    else:
-        invocation.respond(done.to_json(), lambda: lines)
+    invocation.respond(done.to_json(), lambda: lines, out=out)
 
 
 def _extracted_lines(done: Extracted, bridge_to: str | None, out: str) -> Iterator[str]:

@@ -135,6 +135,7 @@ def replay(
     invocation.respond(
         {"report": report.to_json()},
         lambda: [as_markdown(report)] if layout else side_by_side(report),
+        out=options["out"],
     )
 
 

@@ -139,7 +139,7 @@ def export(invocation: Invocation, audit: str, out: str, include_private: bool) 
     if packet["missing"]:
         warn(f"The packet lacks: {', '.join(packet['missing'])}.")
     said = one_line(f"Wrote {count_of(len(packet['events']), 'event')} to {out}.")
-    invocation.respond({"packet": packet}, lambda: [said])
+    invocation.respond({"packet": packet}, lambda: [said], out=out)
 
 
 @memory.command("import")

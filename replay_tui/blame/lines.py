@@ -18,6 +18,7 @@ from replay_tui.core.base.limits import BLAMED_BYTES, MIB
 from replay_tui.core.base.paths import is_absolute
 from replay_tui.core.base.text import count_of, lines_without_ends
 from replay_tui.core.effects.actions import ActionReader
+from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.git import GitFailed
 from replay_tui.core.repository.revisions import Origin, Repository, origins_after_changes
 from replay_tui.core.repository.working_tree import read_working_file
@@ -172,7 +173,11 @@ class Blamer:
         edits = (edit for action, _ in changes for edit in action.edits)
         target = Target(path, as_recorded(lines, edits), deadlines)
         find_elsewhere = partial(self.changes.elsewhere, target=target, is_wanted=is_wanted)
-        return Attribution(target, self.changes.passages(changes, target), find_elsewhere, wanted)
+        passages = self.changes.passages(changes, target)
+        return Attribution(target, passages, find_elsewhere, self._is_earlier, wanted)
+
+    def _is_earlier(self, step: Node, other: Node) -> bool:
+        return self.actions.graph.moment(step.id) < self.actions.graph.moment(other.id)
 
     def _committed(self, path: str, lines: list[str], commit: str) -> FileVersion:
         repository = self.require_repository()

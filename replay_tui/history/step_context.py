@@ -69,7 +69,11 @@ def prompt_of(graph: Graph, step: Node) -> Node | None:
     return next((graph[i] for i in reversed(earlier) if graph[i].kind == "prompt"), None)
 
 
+def prompt_text(evidence: Evidence, prompt: Node | None) -> str:
+    """Give a prompt in full or, if its evidence is missing, its label."""
+    return (load_spoken(evidence, [prompt])[0] or prompt.label) if prompt else ""
+
+
 def context_of(graph: Graph, evidence: Evidence, step: Node, detail: Detail) -> StepContext:
-    prompt = prompt_of(graph, step)
-    asked = (load_spoken(evidence, [prompt])[0] or prompt.label) if prompt else ""
-    return StepContext(asked, detail.said, detail.text, diff_text(detail.edits))
+    prompt = prompt_text(evidence, prompt_of(graph, step))
+    return StepContext(prompt, detail.said, detail.text, diff_text(detail.edits))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
-from datetime import datetime
 from functools import cache
 
 from replay_tui.blame.tracing.alignment import Alignment, align
@@ -15,7 +14,7 @@ from replay_tui.blame.tracing.claims import (
     rewrapped_lines,
 )
 from replay_tui.blame.tracing.passages import WRITTEN, Passage, Role
-from replay_tui.blame.tracing.removals import Removals
+from replay_tui.blame.tracing.removals import IsEarlier, Removals
 from replay_tui.blame.tracing.target import DISTINCTIVE, Target, size_of, stretches
 from replay_tui.core.model.nodes import Node
 
@@ -37,6 +36,7 @@ class Attribution:
         target: Target,
         passages: list[Passage],
         find_elsewhere: Callable[[set[str]], FoundElsewhere],
+        is_earlier: IsEarlier,
         wanted: Container[int] | None = None,
     ) -> None:
         self.writers: dict[int, Claim] = {}
@@ -44,10 +44,10 @@ class Attribution:
         """For a line with no writer: the steps of which one may have written it."""
         self.rearrangers: dict[int, Node] = {}
         """The last step that moved a line, or changed its white space, after it was written."""
-        self._target = target
+        self._target, self._is_earlier = target, is_earlier
         self._wanted = range(len(target.lines)) if wanted is None else wanted
-        self._first_seen: dict[int, datetime] = {}
-        self._removals = Removals(target, passages)
+        self._first_seen: dict[int, Node] = {}
+        self._removals = Removals(target, passages, is_earlier)
         own = [align(passage, target, DISTINCTIVE) for passage in passages]
         self._note_sightings(own)
         self._settle((c for each in own for c in equal_lines(each)), trusts_additions=True)
@@ -83,7 +83,7 @@ class Attribution:
             step, roles = each.passage.step, each.passage.row_roles
             for target_row, row in each.pairs.items():
                 if roles[row] not in WRITTEN:
-                    self._first_seen.setdefault(lines[target_row], step.created_at)
+                    self._first_seen.setdefault(lines[target_row], step)
             for target_row in each.doubtful:
                 self.candidates[lines[target_row]][step.id] = None
 
@@ -137,12 +137,12 @@ class Attribution:
             for target_row in (t for t, row in each.pairs.items() if roles[row] is Role.REARRANGED):
                 line = target.line_of_row[target_row]
                 writer = self.writers.get(line)
-                is_later = writer is None or writer.passage.step.created_at < step.created_at
+                is_later = writer is None or self._is_earlier(writer.passage.step, step)
                 if is_later and target.allows(step, line):
                     self.rearrangers[line] = step
 
     def _is_older(self, line: int, step: Node) -> bool:
-        return self._first_seen.get(line, step.created_at) < step.created_at
+        return line in self._first_seen and self._is_earlier(self._first_seen[line], step)
 
     def _is_open(self, row: int) -> bool:
         line = self._target.line_of_row[row]

@@ -1,11 +1,15 @@
 """Lines that one step wrote and a later one removed, and that someone has since typed again."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from replay_tui.blame.tracing.alignment import Alignment, align
 from replay_tui.blame.tracing.passages import Passage, Role
 from replay_tui.blame.tracing.target import DISTINCTIVE, Target, keys_of
+from replay_tui.core.model.nodes import Node
+
+IsEarlier = Callable[[Node, Node], bool]
+"""Tells whether one step came before another. Their times cannot: some runs record none."""
 
 
 class Removals:
@@ -14,8 +18,8 @@ class Removals:
     Where the lines around them are the same too, the removal was taken back or never merged.
     """
 
-    def __init__(self, target: Target, passages: Iterable[Passage]) -> None:
-        self._target = target
+    def __init__(self, target: Target, passages: Iterable[Passage], is_earlier: IsEarlier) -> None:
+        self._target, self._is_earlier = target, is_earlier
         self._at_row: dict[int, list[tuple[Passage, range]]] = defaultdict(list)
         for passage in filter(self._has_lines_of, passages):
             found = align(passage.removal(), target, DISTINCTIVE)
@@ -28,9 +32,9 @@ class Removals:
         """Tell whether a later step removed the piece of a passage that stands around this row."""
         if not self._at_row:
             return False
-        piece, written_at = alignment.stretches[target_row], alignment.passage.step.created_at
+        piece, writer = alignment.stretches[target_row], alignment.passage.step
         return any(
-            removal.step.created_at > written_at
+            self._is_earlier(writer, removal.step)
             and self._target.weight(piece.start, len(piece)) - self._shared(piece, rows)
             < DISTINCTIVE
             for row in (piece.start, target_row, piece[-1])

@@ -37,8 +37,7 @@ def stretches(numbers: list[int]) -> Iterator[list[int]]:
 
 def is_in_time(step: Node, deadline: datetime | None) -> bool:
     """Tell whether a step may have run before a commit of this time."""
-    is_undated = bool(step.meta.get("timeUnknown"))
-    return deadline is None or is_undated or step.created_at < deadline + _CLOCK_SLACK
+    return deadline is None or not step.is_dated or step.created_at < deadline + _CLOCK_SLACK
 
 
 class Target:

@@ -23,6 +23,11 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "~")) or bool(_DRIVE.match(path))
 
 
+def is_inside_project(path: str) -> bool:
+    """Tell whether a normalised path, relative to the project root, can name one of its files."""
+    return not (is_absolute(path) or path.partition("/")[0] == ".." or "\0" in path)
+
+
 def join(folder: str, path: str) -> str:
     """Resolve a path against a folder. An absolute path is only normalized."""
     return normalize_path(

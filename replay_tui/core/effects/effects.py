@@ -73,6 +73,10 @@ class Effect:
             return ()
         return self.paths[1:] if self.verb == "copy" else self.paths
 
+    @property
+    def deletes(self) -> bool:
+        return self.edit.action == "delete" if self.edit else self.verb == "delete"
+
     def renamed(self, rename: Callable[[str], str]) -> "Effect":
         """Give the same effect with each of its paths passed through `rename`."""
         paths = tuple(map(rename, self.paths))

@@ -1,6 +1,7 @@
 """Runs, and how they descend from each other. A run's own facts are on its first step."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from datetime import datetime
 
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.facts import has_time
@@ -41,6 +42,13 @@ def is_dated(graph: Graph, run: str) -> bool:
     return first is None or has_time(first)
 
 
+def earliest_start(graph: Graph, runs: Collection[str]) -> datetime | None:
+    """Give the time at which the first of these runs began, or None if any of them has no time."""
+    if not all(is_dated(graph, run) for run in runs):
+        return None
+    return min((first_step_of(graph, run).created_at for run in runs), default=None)
+
+
 def parent_of(graph: Graph, run: str) -> str:
     """Give the run that started this one, if the store has it."""
     parent = run_fact(graph, run, "parent")
@@ -78,6 +86,14 @@ def top_level_runs(graph: Graph) -> list[str]:
 def sub_runs(graph: Graph) -> dict[str, list[str]]:
     """Map each run to the runs that it started."""
     return _runs_by(graph, parent_of)
+
+
+def sub_agents(graph: Graph) -> dict[str, list[str]]:
+    """Map each run to the runs of its sub-agents. Unlike `sub_runs`, this leaves out forks."""
+    return {
+        parent: [run for run in runs if not is_fork(graph, run)]
+        for parent, runs in sub_runs(graph).items()
+    }
 
 
 def _runs_by(graph: Graph, key_of: Callable[[Graph, str], str | None]) -> dict[str, list[str]]:

@@ -61,7 +61,8 @@ class Brief:
         action = actions.of(step)
         detail = replace(action.detail, edits=action.detail.edits or tuple(action.edits))
         context = context_of(self._graph, actions.evidence, step, detail)
-        yield f"Step {self._step(step.id)}, on {step.created_at:%Y-%m-%d}."
+        date = f", on {step.created_at:%Y-%m-%d}" if step.is_dated else ""
+        yield f"Step {self._step(step.id)}{date}."
         for title, text in (
             ("It said:", context.text),
             ("The request behind it:", context.prompt),

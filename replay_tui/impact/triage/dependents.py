@@ -57,7 +57,9 @@ class FixOrigin(Model, extra="ignore"):
 
     def precedes(self, step: Node) -> bool:
         """Tell whether the commit came before a step, which then may have had the mended code."""
-        return self.committed_at is not None and self.committed_at < step.created_at
+        return (
+            self.committed_at is not None and step.is_dated and self.committed_at < step.created_at
+        )
 
     @classmethod
     def of(cls, fix: Node) -> "FixOrigin":

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from replay_tui.blame.commits.links import CommitLink, Linker
-from replay_tui.blame.commits.output import steps_that_made
+from replay_tui.blame.commits.git_output import steps_that_made
+from replay_tui.blame.commits.linker import Linker
+from replay_tui.blame.commits.links import CommitLink
 from replay_tui.blame.commits.view import CommitView, view_commit
 from replay_tui.blame.lines import Blamer
 from replay_tui.core.base.errors import InputError
@@ -14,7 +15,6 @@ from replay_tui.core.graph.runs import sub_runs, top_run, with_descendants
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.commits import read_commit
 from replay_tui.core.repository.git import commit_named
-from replay_tui.core.store.store import Store
 from replay_tui.history.runs.summary import RunSummary
 
 _HASH = re.compile(r"[0-9a-fA-F]{4,64}")
@@ -23,9 +23,9 @@ _HASH = re.compile(r"[0-9a-fA-F]{4,64}")
 class Commits:
     """Answers on one thread, for as long as the blamer's evidence is open."""
 
-    def __init__(self, store: Store, blamer: Blamer, on_step: Callable[[], None]) -> None:
+    def __init__(self, blamer: Blamer, on_step: Callable[[], None]) -> None:
         self._blamer, self._graph = blamer, blamer.actions.graph
-        self._linker = Linker(store, blamer, on_step)
+        self._linker = Linker(blamer, on_step)
 
     def view(self, revision: str, title_of: Callable[[str], str]) -> CommitView:
         repository = self._blamer.require_repository()

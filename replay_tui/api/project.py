@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from replay_tui.history.runs.summary import RunSummary
     from replay_tui.history.search.matches import Match
     from replay_tui.hooks.setup import Setup
-    from replay_tui.impact.grading.grades import Impact
+    from replay_tui.impact.result import Impact
     from replay_tui.impact.triage.dependents import Dependent
     from replay_tui.impact.undo.result import Undo
     from replay_tui.importers.report import ImportReport

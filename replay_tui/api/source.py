@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from replay_tui.blame.browsing import subjects_of
-from replay_tui.blame.lines import Blamer, FileBlame, Place
+from replay_tui.blame.lines import Blamer, FileBlame
+from replay_tui.blame.places import Place
 from replay_tui.blame.review.checks import LaterChecks
 from replay_tui.core.effects.checks.coverage import needs_check
 from replay_tui.core.model.facts import check_of

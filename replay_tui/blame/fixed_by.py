@@ -23,6 +23,8 @@ class SourceLine:
 
 @dataclass(frozen=True)
 class Suspect:
+    """A step, and those of its lines that the fix changed."""
+
     id: str
     places: tuple[SourceLine, ...]
 
@@ -40,7 +42,7 @@ class FixedBy:
     introduced_by: tuple[Suspect, ...]
     """The steps that wrote the lines which the commit removed or changed, most lines first."""
     beside: tuple[Suspect, ...]
-    """The other steps that wrote the lines between which it only added some."""
+    """The other steps that wrote a line next to a place where the commit only added lines."""
     unattributed: int
     """How many of the changed lines no recorded step wrote."""
     steps: dict[str, StepOrigin]
@@ -58,6 +60,7 @@ class FixedBy:
 def fixed_by(
     blamer: Blamer, revision: str, is_wanted: Callable[[FileDiff], bool] = lambda file: True
 ) -> FixedBy:
+    """Blame the lines that a commit removed or changed, as they stood in its first parent."""
     repository = blamer.require_repository()
     commit = repository.commit(revision)
     parent = first_parent(repository, commit)
@@ -85,7 +88,7 @@ def fixed_by(
         introduced_by=suspects,
         beside=beside,
         unattributed=sum(step is None for step, _ in changed),
-        steps=origins_of(blamer.actions.graph, blamer.actions.evidence, ids),
+        steps=origins_of(blamer.graph, blamer.actions.evidence, ids),
         notes=tuple(dict.fromkeys(notes)),
     )
 
@@ -96,7 +99,7 @@ def _changed_lines(
     for hunk in file.hunks:
         for line in lines[hunk.old_lines.start - 1 : hunk.old_lines.stop - 1]:
             if line.text.strip():
-                # If the fix only indents a line anew, the fault lay in its indentation.
+                # If the fix only re-indents a line, the fault is with the step that indented it.
                 step = line.rearranged_by if _is_only_indented(line, hunk) else None
                 yield step or line.step, SourceLine(file.old_path or "", line.line, line.text)
 

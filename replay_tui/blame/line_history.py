@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from replay_tui.blame.lines import Blamer, FileVersion, Place
-from replay_tui.blame.tracing.changes import Change
+from replay_tui.blame.lines import Blamer
+from replay_tui.blame.places import Place
+from replay_tui.blame.tracing.changes import FileChange
 from replay_tui.blame.tracing.claims import Claim
+from replay_tui.blame.versions import FileVersion
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.redaction import MARK
@@ -18,6 +20,8 @@ _UNCERTAIN = "  (the secret was replaced on import, so this step may not have ch
 
 @dataclass(frozen=True)
 class Blamed:
+    """A step that wrote a file or a line."""
+
     id: str
     detail: str
     """For a line, how it read after this step."""
@@ -52,29 +56,28 @@ def history_of(blamer: Blamer, place: Place) -> Blame:
     version = _latest_version(blamer, path, changes)
     index = place.within(len(version.lines)).start
     claim = blamer.attribute(version).writers.get(index)
-    return Blame(path, place.first, version.lines[index], tuple(_wordings(blamer, claim)))
+    return Blame(path, place.first, version.lines[index], tuple(_writers_back_from(blamer, claim)))
 
 
-def _latest_version(blamer: Blamer, path: str, changes: list[Change]) -> FileVersion:
+def _latest_version(blamer: Blamer, path: str, changes: list[FileChange]) -> FileVersion:
     """Read the file in the working tree or, if it is gone, as it was last recorded whole."""
     try:
         return blamer.read(path)
     except InputError as error:
         if error.code != "replay.not_found":
             raise
-    edits = (edit for action, name in changes for edit in action.edits if edit.path == name)
+    edits = (edit for change in changes for edit in change.edits)
     for edit in reversed(list(edits)):
         is_whole = edit.action != "replace" or edit.before is not None
         if is_whole and (content := edit.applied_to(edit.before or "")):
-            lines = split_lines(content)
-            return FileVersion(path, lines, [None] * len(lines))
+            return FileVersion.without_origins(path, split_lines(content))
     message = f"{path} is not in the project, and no transcript holds all of it."
     raise InputError(message, "replay.not_found")
 
 
-def _wordings(blamer: Blamer, claim: Claim | None) -> Iterator[Blamed]:
+def _writers_back_from(blamer: Blamer, claim: Claim | None) -> Iterator[Blamed]:
     """Give a line's writer, then the writer of the line that it replaced, and so on."""
-    graph, seen = blamer.actions.graph, set[str]()
+    graph, seen = blamer.graph, set[str]()
     while claim and claim.passage.step.id not in seen:
         passage, text = claim.passage, claim.passage.lines[claim.line]
         seen.add(passage.step.id)
@@ -85,7 +88,7 @@ def _wordings(blamer: Blamer, claim: Claim | None) -> Iterator[Blamed]:
             return
         moment = graph.moment(passage.step.id)
         changes = [
-            c for c in blamer.changes.to(passage.path) if graph.moment(c[0].node.id) < moment
+            c for c in blamer.changes.to(passage.path) if graph.moment(c.action.node.id) < moment
         ]
         deadlines = [passage.step.created_at for _ in passage.before]
         found = blamer.attribute_to(changes, passage.path, list(passage.before), deadlines)
@@ -93,7 +96,7 @@ def _wordings(blamer: Blamer, claim: Claim | None) -> Iterator[Blamed]:
 
 
 def _replaced_line(claim: Claim) -> int | None:
-    """Find the line of which the claimed one is a rewording, in what its step replaced."""
+    """Find the line that the claimed one rewords, as an index into its passage's `before`."""
     before, after = (
         [line.strip() for line in lines] for lines in (claim.passage.before, claim.passage.lines)
     )

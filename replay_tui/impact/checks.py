@@ -18,7 +18,7 @@ from replay_tui.core.model.nodes import Node
 _MOST_OF_A_KIND = {"test": 3, "lint": 2, "build": 1}
 
 
-class _Check(NamedTuple):
+class _CheckCommand(NamedTuple):
     command: str
     """One call as it was typed, without its pipes and redirections."""
     effect: Effect
@@ -34,23 +34,24 @@ def checks_to_run(
     by_command: dict[str, list[Node]] = defaultdict(list)
     for step in filter(check_of, steps):
         by_command[step.command].append(step)
-    times: Counter[_Check] = Counter()
+    counts: Counter[_CheckCommand] = Counter()
     for same in by_command.values():
-        times.update(dict.fromkeys(_checks_in(actions, same[0]), len(same)))
-    grades = {check: {coverage(check.effect, path) for path in paths} - {None} for check in times}
+        counts.update(dict.fromkeys(_checks_in(actions, same[0]), len(same)))
+    grades = {check: {coverage(check.effect, path) for path in paths} - {None} for check in counts}
     ranked = sorted(
-        (check for check in times if grades[check] or not paths),
-        key=lambda check: ("likely" not in grades[check], -times[check], len(check.command)),
+        (check for check in counts if grades[check] or not paths),
+        key=lambda check: ("likely" not in grades[check], -counts[check], len(check.command)),
     )
     kept: dict[str, dict[object, str]] = {verb: {} for verb in CHECKS}
     for command, effect in ranked:
+        # A command that only adds arguments to another one is left out.
         if not any(command.startswith(f"{other.command} ") for other in ranked):
             kept[effect.verb].setdefault((effect.program, effect.paths), command)
     picked = (list(own.values())[: _MOST_OF_A_KIND[verb]] for verb, own in kept.items())
     return list(dict.fromkeys(command for commands in picked for command in commands))
 
 
-def _checks_in(actions: ActionReader, step: Node) -> Iterator[_Check]:
+def _checks_in(actions: ActionReader, step: Node) -> Iterator[_CheckCommand]:
     """Give the checks of a command that can be run again from the project's top."""
     detail, paths = actions.of(step).detail, actions.checkouts.paths(step.run)
     place = (detail.command or step.command, paths.project, paths.in_checkout(detail.folder))
@@ -63,6 +64,6 @@ def _checks_in(actions: ActionReader, step: Node) -> Iterator[_Check]:
             command = f"cd {shlex.quote(folder)} && {command}"
         effects = [effect for effect in read.effects if effect.verb in part.checks]
         if effects:
-            yield _Check(command, effects[0].renamed(paths.relocate))
+            yield _CheckCommand(command, effects[0].renamed(paths.relocate))
         elif part.is_unknown_task and not any(other.checks for other in parts_of(*place)):
-            yield _Check(command, Effect("test", (".",), command))
+            yield _CheckCommand(command, Effect("test", (".",), command))

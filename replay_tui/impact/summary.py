@@ -1,18 +1,13 @@
 """The short answer in words: a few sections, each of a few rows, however much a step affects."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from replay_tui.core.base.text import count_of
 from replay_tui.core.effects.checks.coverage import is_test
-
-if TYPE_CHECKING:
-    from replay_tui.impact.escapes import Escape
-    from replay_tui.impact.grading.grades import Grade, Graded
-    from replay_tui.impact.short_answer import ShortAnswer, Use
+from replay_tui.impact.grading.grades import Grade, Graded
+from replay_tui.impact.short_answer import Escape, ShortAnswer, Use
 
 _MOST_ROWS = 6
 _MOST_CHANGES = 10
@@ -92,7 +87,7 @@ class Summary:
             return Section("Nothing of it stands in the working tree")
         spans = defaultdict(list)
         for span in answer.standing:
-            spans[span.path].append(f"{span.start}-{span.end}".removesuffix(f"-{span.start}"))
+            spans[span.path].append(span.numbers)
         count, added = answer.lines_standing, answer.lines_added
         title = f"{count:,} of its {added:,} lines" if count < added else count_of(count, "line")
         rows = [self._place(path, own) for path, own in spans.items()]
@@ -135,7 +130,7 @@ class Summary:
         return self._cut(title, rows, "change", _MOST_CHANGES)
 
     def _change_rows(self) -> list[Row]:
-        """Give them in order of time, but those that are only guessed to rest on it last."""
+        """Give a row for each later change, in order of time, but with the guesses last."""
         names: dict[tuple[str | None, bool], dict[str, None]] = defaultdict(dict)
         for use in self._answer.uses:
             names[use.step, use.is_guess][use.name] = None
@@ -196,6 +191,7 @@ def _worded(escape: Escape) -> tuple[str, str]:
 
 
 def _furthest(escapes: tuple[Escape, ...]) -> list[str]:
+    """Name the furthest stage that the change has reached, if it has reached any."""
     kinds = {escape.kind for escape in escapes}
     stages = {
         "released": "release" in kinds,

@@ -1,10 +1,12 @@
 """What of a step still stands, who uses it today, and which later changes rest on it."""
 
+import json
+
 import pytest
 
 from tests.blame.support import CART, RATE, Team, add_rate
 from tests.impact.support import without_file_contents
-from tests.support import import_session, session
+from tests.support import import_session, process, session
 
 API = "import cart\n\ndef checkout(request):\n    return 0\n"
 
@@ -122,3 +124,16 @@ def test_the_grades_are_one_flag_away(team, cli):
     team.agent("use", use_it)
     assert "reads back cart.py" not in cli("impact", team.target).out
     assert "reads back cart.py" in cli("impact", team.target, "--grades").out
+
+
+def test_lines_that_have_moved_are_found_alike_under_any_hash_seed(project, root):
+    blocks = [f"def rate_of_{n}(code):\n    return COUPONS_{n}[code]\n" for n in range(10, 22)]
+    run = session()
+    run.create("rates.py", "".join(blocks))
+    import_session(project, run)
+    for number, block in enumerate(blocks):
+        (root / f"rate_{number}.py").write_text(block)
+
+    answers = (process("impact", "last:1", "--json", env={"PYTHONHASHSEED": s}) for s in "12")
+    first, second = (json.loads(answer.stdout)["standing"] for answer in answers)
+    assert first and first == second

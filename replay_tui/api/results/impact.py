@@ -1,6 +1,7 @@
 """Grades, blame, undo patches and the lists of fixes."""
 
-from replay_tui.impact.grading.grades import GRADES, Grade, Graded, Impact
+from replay_tui.impact.grading.grades import GRADES, Grade, Graded
+from replay_tui.impact.result import Impact
 from replay_tui.impact.summary import Row, Section
 from replay_tui.impact.triage.dependents import first_list
 from replay_tui.impact.triage.lists import VERDICTS, Item, Triage, TriageVerdict

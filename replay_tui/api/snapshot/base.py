@@ -75,4 +75,4 @@ class SnapshotBase:
         from replay_tui.api.commits import Commits
 
         with self._blamer() as blamer:
-            yield Commits(self._store, blamer, on_step)
+            yield Commits(blamer, on_step)

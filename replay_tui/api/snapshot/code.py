@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from replay_tui.api.snapshot.base import OnStep, SnapshotBase
-from replay_tui.blame.commits.steps import may_have_commits
+from replay_tui.blame.commits.prefilter import may_have_commits
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.graph import naming
 from replay_tui.core.model.nodes import Node
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from replay_tui.blame.commits.view import CommitView
     from replay_tui.blame.fixed_by import FixedBy
     from replay_tui.blame.line_history import Blame
-    from replay_tui.blame.lines import FileBlame, Place
+    from replay_tui.blame.lines import FileBlame
+    from replay_tui.blame.places import Place
     from replay_tui.blame.review.results import Review
     from replay_tui.core.repository.diffs import FileDiff
 
@@ -35,13 +36,13 @@ class CodeQueries(SnapshotBase):
 
     def blame(self, place: str) -> Blame:
         from replay_tui.blame.line_history import history_of
-        from replay_tui.blame.lines import Place
+        from replay_tui.blame.places import Place
 
         with self._blamer() as blamer:
             return history_of(blamer, Place.parse(place.strip()))
 
     def blame_lines(self, place: str, rev: str | None = None) -> FileBlame:
-        from replay_tui.blame.lines import Place
+        from replay_tui.blame.places import Place
 
         with self._blamer() as blamer:
             return blamer.blame(Place.parse(place), rev)
@@ -70,14 +71,14 @@ class CodeQueries(SnapshotBase):
         from replay_tui.blame.browsing import project_files
 
         with self._blamer() as blamer:
-            return project_files(blamer, self._store.root, commit)
+            return project_files(blamer, commit)
 
     def find_place(self, text: str, folder: Path) -> Place | None:
         """Read `PATH[:LINE]`, from a folder or else from the project's. None if it is no file."""
         from replay_tui.blame.browsing import find_place
 
         with self._blamer() as blamer:
-            return find_place(blamer, self._store.root, text, folder)
+            return find_place(blamer, text, folder)
 
     def has_repository(self) -> bool:
         return checkout_around(self._store.root) is not None

@@ -11,7 +11,7 @@ from replay_tui.core.graph import naming
 from replay_tui.core.model.nodes import Node
 
 if TYPE_CHECKING:
-    from replay_tui.impact.grading.grades import Impact
+    from replay_tui.impact.result import Impact
     from replay_tui.impact.triage.lists import Triage
     from replay_tui.impact.triage.suggestions import Suggester
     from replay_tui.impact.undo.result import Undo
@@ -45,10 +45,10 @@ class ImpactQueries(SnapshotBase):
 
             with self._actions() as actions:
                 return upstream_of(actions, self._find(name), on_step)
-        from replay_tui.impact.short_answer import Today
+        from replay_tui.impact.answering import impact_with_short_answer
 
         with self._blamer() as blamer:
-            return Today(blamer, self._store.root).impact_of(self._find(name), on_step)
+            return impact_with_short_answer(blamer, self._find(name), on_step)
 
     def grades(self, name: str, on_step: OnStep = lambda: None) -> Impact:
         """Grade the later steps, without the work of the short answer."""
@@ -59,11 +59,11 @@ class ImpactQueries(SnapshotBase):
 
     def standing_lines(self, step_id: str) -> dict[str, list[range]]:
         """Find a step's lines in the working tree, by file."""
-        from replay_tui.impact.short_answer import Today
+        from replay_tui.impact.working_tree import WorkingTree
 
         found: dict[str, list[range]] = {}
         with self._blamer() as blamer:
-            for span in Today(blamer, self._store.root).spans_of([step_id])[step_id]:
+            for span in WorkingTree(blamer).spans_of([step_id])[step_id]:
                 found.setdefault(span.path, []).append(range(span.start, span.end + 1))
         return found
 
@@ -71,13 +71,13 @@ class ImpactQueries(SnapshotBase):
         from replay_tui.impact.undo.undoing import undo_step
 
         with self._blamer() as blamer:
-            return undo_step(blamer, self._store, self._find(name), check)
+            return undo_step(blamer, self._find(name), check)
 
     def undo_run(self, name: str, check: str | None = None) -> Undo:
         from replay_tui.impact.undo.undoing import undo_run
 
         with self._blamer() as blamer:
-            return undo_run(blamer, self._store, naming.find_run(self._graph, name), check)
+            return undo_run(blamer, naming.find_run(self._graph, name), check)
 
     def brief(self, triage: Triage, on_step: OnStep = lambda: None) -> str:
         from replay_tui.impact.triage.brief import Brief
@@ -86,14 +86,14 @@ class ImpactQueries(SnapshotBase):
         target = triage.fix.fix_of
         answer = self.impact(target, on_step=on_step).short_answer if target in self else None
         with self._blamer() as blamer:
-            return Brief(blamer, self._store.root, triage, answer).text()
+            return Brief(blamer, triage, answer).text()
 
     @contextmanager
     def suggester(self, on_step: OnStep = lambda: None) -> Iterator[Suggester]:
         from replay_tui.impact.triage.suggestions import Suggester
 
         with self._blamer() as blamer:
-            yield Suggester(self._store, blamer, on_step)
+            yield Suggester(blamer, on_step)
 
     def with_current_verdicts(self, lists: list[Triage]) -> list[Triage]:
         """Bring the verdicts of earlier lists up to date, without grading their steps again.

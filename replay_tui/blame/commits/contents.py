@@ -1,42 +1,40 @@
-"""Which steps' lines commits hold, worked out a file at a time and kept in the cache."""
+"""Which steps wrote the lines of each commit, computed a file at a time and cached."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from datetime import timedelta
 from functools import cached_property, partial
 from itertools import accumulate
 
-from replay_tui.blame.commits.lines import LineSharer, Shares
+from replay_tui.blame.commits.matching import DiffMatcher, LinesByStep
 from replay_tui.blame.commits.scripts import Scripts
 from replay_tui.blame.lines import Blamer
+from replay_tui.blame.tracing.target import CLOCK_SLACK
 from replay_tui.core.base.jsontext import content_hash
 from replay_tui.core.base.times import EPOCH
 from replay_tui.core.base.version import __version__
 from replay_tui.core.graph.runs import first_step_of, is_dated
 from replay_tui.core.repository.commits import Commit, changed_files, is_cut_off, read_diffs
-from replay_tui.core.store.store import Store
 from replay_tui.history.runs.cache import RunCache
 
 # Raise it when a rule changes which lines go to which step.
 _RULES_VERSION = 3
-_CLOCK_SLACK = timedelta(seconds=1)
 
 
 class CommitContents:
     """Matches commits with steps. `on_step` is called often, and may raise to cancel."""
 
-    def __init__(self, store: Store, blamer: Blamer, on_step: Callable[[], None]) -> None:
-        self._store, self._blamer, self._on_step = store, blamer, on_step
-        self._graph = blamer.actions.graph
-        self._sharer = LineSharer(blamer.changes, Scripts(blamer.actions))
-        self._cache = RunCache(store, "commits")
+    def __init__(self, blamer: Blamer, on_step: Callable[[], None]) -> None:
+        self._store, self._blamer, self._on_step = blamer.store, blamer, on_step
+        self._graph = blamer.graph
+        self._matcher = DiffMatcher(blamer.changes, Scripts(blamer.actions))
+        self._cache = RunCache(blamer.store, "commits")
         self.unread: set[str] = set()
         """The commits whose change is not known, since a shallow or partial clone lacks a part."""
 
-    def shares(
+    def lines_by_step(
         self, commits: Sequence[Commit], is_wanted: Callable[[str], bool]
-    ) -> dict[str, list[Shares]]:
-        """Give, by commit, the steps' shares in each of its files that is wanted."""
+    ) -> dict[str, list[LinesByStep]]:
+        """Count each step's lines in the commits: by commit id, one entry for each wanted file."""
         repository = self._blamer.require_repository()
         self.unread.update(commit.id for commit in commits if is_cut_off(repository, commit))
         files = changed_files(repository, (c for c in commits if c.id not in self.unread))
@@ -61,6 +59,7 @@ class CommitContents:
         }
 
     def _fill(self, keys: dict[Commit, dict[str, str]], files: dict[str, dict[str, str]]) -> None:
+        """Compute and cache the files that are not cached yet."""
         missing = {commit: paths for commit, own in keys.items() if (paths := self._missing(own))}
         wanted = {c: _with_former_names(paths, files[c.id]) for c, paths in missing.items()}
         for commit, diffs in read_diffs(self._blamer.require_repository(), wanted):
@@ -68,29 +67,33 @@ class CommitContents:
             for path in missing[commit]:
                 self._on_step()
                 file = by_path.get(path)
-                share = partial(self._sharer.shares, file, commit.committed_at) if file else dict
-                self._cache.get(keys[commit][path], share)
+                count = (
+                    partial(self._matcher.lines_by_step, file, commit.committed_at)
+                    if file
+                    else dict
+                )
+                self._cache.get(keys[commit][path], count)
 
     def _missing(self, keys: dict[str, str]) -> list[str]:
         return [path for path, key in keys.items() if key not in self._cache]
 
     def _save(self, keys: list[str]) -> None:
-        """Keep these keys, and those of other questions that still name a state of the history."""
+        """Save these entries, and the other cached ones that are still valid for this history."""
         states = set(self._history[1])
-        standing = (key for key in self._cache if key.partition("/")[0] in states)
-        self._cache.save({*keys, *standing}, self._graph)
+        valid = (key for key in self._cache if key.partition("/")[0] in states)
+        self._cache.save({*keys, *valid}, self._graph)
 
     def state_at(self, commit: Commit) -> str:
-        """Give a hash of all in the history that can bear on the lines of a commit."""
+        """Hash the part of the history that can affect a commit: the runs that began before it."""
         starts, states = self._history
-        return states[bisect_right(starts, (commit.committed_at + _CLOCK_SLACK).timestamp())]
+        return states[bisect_right(starts, (commit.committed_at + CLOCK_SLACK).timestamp())]
 
     def _key(self, commit: Commit, path: str) -> str:
         return f"{self.state_at(commit)}/{content_hash(commit.id, path)}"
 
     @cached_property
     def _history(self) -> tuple[list[float], list[str]]:
-        """Give the runs' starts in order, and hashes of none of the runs, the first, and so on.
+        """Give the runs' start times in order, and a running hash: of no run, one run, and so on.
 
         A commit depends only on the runs that began before it, so new runs leave it in the cache.
         """

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from replay_tui.blame.commits.steps import INTERPRETERS, starts_a_script
+from replay_tui.blame.commits.prefilter import INTERPRETERS, starts_a_script
 from replay_tui.blame.tracing.changes import is_script_for
 from replay_tui.blame.tracing.passages import Passage, passage_of_script
 from replay_tui.core.effects.actions import Action, ActionReader
@@ -14,6 +14,8 @@ _LIKE_A_PATH = re.compile(r"[\w./-]{1,200}\.\w{1,10}")
 
 
 class Scripts:
+    """Finds the inline scripts, such as `python - <<EOF`, that wrote files."""
+
     def __init__(self, actions: ActionReader) -> None:
         self._actions = actions
 
@@ -23,7 +25,7 @@ class Scripts:
                 yield passage_of_script(action.node, path, action.detail.command)
 
     def paths_in(self, step: Node) -> list[str]:
-        """List the words in a step's script that could name a file, as the project would."""
+        """List the words in a step's script that look like files, as paths of the project."""
         if not starts_a_script(step):
             return []
         words = _LIKE_A_PATH.findall(self._actions.of(step).detail.command)

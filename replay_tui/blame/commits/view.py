@@ -4,18 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar
 
-from replay_tui.blame.commits.links import Linker, Share, Tie
+from replay_tui.blame.commits.linker import Linker
+from replay_tui.blame.commits.links import LinkReason, Share
+from replay_tui.blame.prompts import step_in_top_run
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import format_time
 from replay_tui.core.effects.actions import ActionReader
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import starting_call, top_run
-from replay_tui.core.model.nodes import Node
+from replay_tui.core.graph.runs import top_run
 from replay_tui.core.repository.commits import Commit
-from replay_tui.core.store.detail import load_spoken
-from replay_tui.history.step_context import prompt_of
+from replay_tui.history.step_context import prompt_of, prompt_text
+
+_Key = TypeVar("_Key")
 
 
 @dataclass(frozen=True)
@@ -69,45 +71,40 @@ def view_commit(
     linker: Linker, actions: ActionReader, commit: Commit, title_of: Callable[[str], str]
 ) -> CommitView:
     graph = actions.graph
-    ties = [tie for tie in linker.of_commit(commit) if tie.run]
+    reasons = [reason for reason in linker.of_commit(commit) if reason.run]
     top_of = cache(lambda run: top_run(graph, run))
     runs = [
-        RunInCommit(run, title_of(run), Share.of(own), tuple(_prompts(actions, run, own)))
-        for run, own in _grouped(ties, lambda tie: top_of(tie.run)).items()
+        RunInCommit(run, title_of(run), Share.of(own), tuple(_prompts(actions, own)))
+        for run, own in _grouped(reasons, lambda reason: top_of(reason.run)).items()
     ]
     runs.sort(key=lambda run: (-run.share.lines_added, -run.share.lines_removed, run.id))
-    return CommitView(commit, tuple(runs), tuple(_notes(linker, commit, ties)))
+    return CommitView(commit, tuple(runs), tuple(_notes(linker, commit, reasons)))
 
 
-def _notes(linker: Linker, commit: Commit, ties: list[Tie]) -> Iterable[str]:
+def _notes(linker: Linker, commit: Commit, reasons: list[LinkReason]) -> Iterable[str]:
     if commit.id in linker.contents.unread:
         yield "Its lines cannot be matched, since this shallow or partial clone lacks its change."
-    if commit.checkpoints and not any(tie.known_by == "trailer" for tie in ties):
+    if commit.checkpoints and not any(reason.known_by == "trailer" for reason in reasons):
         trailers = count_of(len(commit.checkpoints), "Entire-Checkpoint trailer")
         yield f"No imported run is known for its {trailers}. Try `git fetch`, and then `import`."
 
 
-def _prompts(actions: ActionReader, run: str, ties: list[Tie]) -> Iterable[PromptInCommit]:
+def _prompts(actions: ActionReader, reasons: list[LinkReason]) -> Iterable[PromptInCommit]:
+    """Group one run's reasons by the prompt that led to their steps, in order of time."""
     graph = actions.graph
-    in_order = sorted((tie for tie in ties if tie.step), key=lambda tie: graph.moment(tie.step))
-    by_prompt = _grouped(in_order, lambda tie: _request_behind(graph, graph[tie.step], run))
+    in_order = sorted((r for r in reasons if r.step), key=lambda r: graph.moment(r.step))
+    by_prompt = _grouped(
+        in_order, lambda r: prompt_of(graph, step_in_top_run(graph, graph[r.step]))
+    )
     for prompt, own in by_prompt.items():
-        [text] = load_spoken(actions.evidence, [graph[prompt]]) if prompt else [""]
-        text = text or (graph[prompt].label if prompt else "")
-        steps = tuple(dict.fromkeys(tie.step for tie in own))
-        yield PromptInCommit(prompt or None, text, steps, Share.of(own))
+        text, steps = prompt_text(actions.evidence, prompt), dict.fromkeys(r.step for r in own)
+        yield PromptInCommit(prompt.id if prompt else None, text, tuple(steps), Share.of(own))
 
 
-def _request_behind(graph: Graph, step: Node, run: str) -> str:
-    """Give the id of the person's prompt, also for a step of one of the run's sub-agents."""
-    while step.run != run and (call := starting_call(graph, step.run)):
-        step = graph[call]
-    prompt = prompt_of(graph, step)
-    return prompt.id if prompt else ""
-
-
-def _grouped(ties: Iterable[Tie], key_of: Callable[[Tie], str]) -> dict[str, list[Tie]]:
+def _grouped(
+    reasons: Iterable[LinkReason], key_of: Callable[[LinkReason], _Key]
+) -> dict[_Key, list[LinkReason]]:
     groups = defaultdict(list)
-    for tie in ties:
-        groups[key_of(tie)].append(tie)
+    for reason in reasons:
+        groups[key_of(reason)].append(reason)
     return groups

@@ -9,7 +9,11 @@ from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.checks import signs
 from replay_tui.core.effects.checks.coverage import coverage
 from replay_tui.core.effects.effects import CHECKS, Effect, Verb
-from replay_tui.core.graph.runs import is_fork, parent_of, sub_runs, with_descendants
+from replay_tui.core.graph.runs import (
+    sub_agents,
+    top_run,
+    with_descendants,
+)
 from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.facts import CHECK_OUTCOMES, Check, check_of
 from replay_tui.core.model.nodes import Node
@@ -48,12 +52,7 @@ class LaterChecks:
 
     def family(self, run: str) -> list[str]:
         """List the run that a person started, and then its sub-agents. `run` is one of them."""
-        line = [run]
-        while run and (parent := parent_of(self._graph, line[-1])) and parent not in line:
-            if is_fork(self._graph, line[-1]):
-                break
-            line.append(parent)
-        return with_descendants(line[-1], self._sub_agents)
+        return with_descendants(top_run(self._graph, run), self._sub_agents)
 
     def _covering(self, step: Node, path: str) -> Iterator[tuple[Action, set[Verb]]]:
         """Give the checks of a file from this step on, newest first, with what each did to it."""
@@ -74,10 +73,7 @@ class LaterChecks:
 
     @cached_property
     def _sub_agents(self) -> dict[str, list[str]]:
-        return {
-            parent: [run for run in runs if not is_fork(self._graph, run)]
-            for parent, runs in sub_runs(self._graph).items()
-        }
+        return sub_agents(self._graph)
 
 
 def _checks_since_change(action: Action, path: str) -> list[Effect]:
@@ -90,7 +86,7 @@ def _checks_since_change(action: Action, path: str) -> list[Effect]:
 
 
 def _stopped_before_tests(action: Action, verbs: set[Verb]) -> bool:
-    """Tell whether a command failed by its linter or its build, since it shows no failing test."""
+    """Tell whether a command failed in its linter or its build, before any test could fail."""
     if check_of(action.node) != "failed" or verbs == {"test"}:
         return False
     return not signs.FAILED["test"].search(signs.scanned_part(action.output))

@@ -75,5 +75,6 @@ def _concerns(
 
 
 def _line_by(steps: Sequence[str], hunk: ReviewedHunk) -> int:
+    """Give the first line of a hunk that one of these steps wrote, or else the hunk's first."""
     lines = (line for step, line in hunk.first_lines.items() if step in steps)
     return min(lines, default=hunk.start)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
+from replay_tui.blame.ranges import format_range
 from replay_tui.blame.review.ranking import HEADINGS, STATUS_GLYPHS
 from replay_tui.blame.review.results import (
     Request,
@@ -37,7 +38,7 @@ class Item(NamedTuple):
     quotes: Sequence[str] = ()
 
 
-class Section(NamedTuple):
+class ReportSection(NamedTuple):
     title: str
     items: list[Item]
 
@@ -58,30 +59,30 @@ def headline(review: Review) -> list[str]:
     return lines
 
 
-def sections(review: Review) -> list[Section]:
+def sections(review: Review) -> list[ReportSection]:
     """Give the parts of a report that have anything to say, the most pressing first."""
     parts = (
         _by_status(review, "failed"),
-        Section(HEADINGS["weakened"], list(_weakened(review))),
+        ReportSection(HEADINGS["weakened"], list(_weakened(review))),
         _by_status(review, "none"),
         _by_status(review, "unknown"),
         _by_status(review, "untested"),
-        Section("Findings in these runs", _findings(review)),
-        Section("Requests", _requests(review)),
-        Section("No recorded step", _without_steps(review)),
+        ReportSection("Findings in these runs", _findings(review)),
+        ReportSection("Requests", _requests(review)),
+        ReportSection("No recorded step", _without_steps(review)),
     )
     return [part for part in parts if part.items]
 
 
-def traced_hunks(review: Review) -> Section:
+def traced_hunks(review: Review) -> ReportSection:
     """List every hunk that has a step, in the order of the diff."""
     items = []
     for file in review.files:
         for hunk in (hunk for hunk in file.hunks if hunk.steps):
             sign = STATUS_GLYPHS.get(file.status_of(hunk), "·")
             size, steps = f"+{hunk.added:,} −{len(hunk.removed):,}", _names(review, hunk.steps)
-            items.append(Item(sign, _place(file, [hunk]), size, steps))
-    return Section("Hunks", items)
+            items.append(Item(sign, _location(file, [hunk]), size, steps))
+    return ReportSection("Hunks", items)
 
 
 def as_markdown(review: Review) -> str:
@@ -104,7 +105,7 @@ def _markdown_item(item: Item) -> Iterator[str]:
     yield from (f"  - {markdown.escaped(quote, 120)}" for quote in item.quotes)
 
 
-def _by_status(review: Review, status: Status) -> Section:
+def _by_status(review: Review, status: Status) -> ReportSection:
     """Give an item for each file with such hunks, largest first."""
     groups = [(f, [h for h in f.hunks if f.status_of(h) == status]) for f in review.files]
     items = []
@@ -114,8 +115,8 @@ def _by_status(review: Review, status: Status) -> Section:
             text = review.steps[checks[0]].label if checks else "no check after its last edit"
             steps = checks or [hunk.steps[-1] for hunk in hunks]
             sign = STATUS_GLYPHS[status]
-            items.append(Item(sign, _place(file, hunks), text, _names(review, steps)))
-    return Section(HEADINGS[status], items)
+            items.append(Item(sign, _location(file, hunks), text, _names(review, steps)))
+    return ReportSection(HEADINGS[status], items)
 
 
 def _weakened(review: Review) -> Iterator[Item]:
@@ -127,7 +128,7 @@ def _weakened(review: Review) -> Iterator[Item]:
 
 
 def _findings(review: Review) -> list[Item]:
-    """Give those above low severity, from each analyzer in turn."""
+    """List the findings above low severity, taking turns between analyzers so that each shows."""
     by_analyzer: dict[str, list[Item]] = defaultdict(list)
     for finding in review.notable_findings:
         if finding.analyzer != _TAMPERING:
@@ -136,7 +137,7 @@ def _findings(review: Review) -> list[Item]:
 
 
 def _finding(review: Review, finding: RunFinding) -> Item:
-    """Point to its last step, and if it can, to one that the diff holds."""
+    """Make a finding's item. It points to its last step in the diff, or else to its last step."""
     made = {step for request in review.requests for step in request.steps}
     steps = [step for step in finding.evidence if step in made] or finding.evidence
     return Item("▲", "", finding.summary, _names(review, steps[-1:]))
@@ -166,7 +167,7 @@ def _without_steps(review: Review) -> list[Item]:
             items.append(Item("·", file.path, "not read as text"))
         elif hunks:
             text = share if lines else f"{count_of(_size(hunks), 'line')} removed"
-            items.append(Item("·", _place(file, hunks), text))
+            items.append(Item("·", _location(file, hunks), text))
         elif lines:
             items.append(Item("·", file.path, share))
     return items
@@ -176,10 +177,10 @@ def _size(hunks: Iterable[ReviewedHunk]) -> int:
     return sum(hunk.added or len(hunk.removed) for hunk in hunks)
 
 
-def _place(file: ReviewedFile, hunks: list[ReviewedHunk]) -> str:
+def _location(file: ReviewedFile, hunks: list[ReviewedHunk]) -> str:
     if file.is_deleted:
         return f"{file.path} (deleted)"
-    spans = [f"{h.start}-{h.end}" if h.added > 1 else str(h.start) for h in hunks[:_MOST_PLACES]]
+    spans = [format_range(hunk.start, hunk.end) for hunk in hunks[:_MOST_PLACES]]
     return f"{file.path}:{','.join(spans)}{',…' if hunks[_MOST_PLACES:] else ''}"
 
 

@@ -22,7 +22,7 @@ class ReviewedHunk:
     """Its last line. A hunk that only deletes ends just before it starts."""
     removed: tuple[str, ...]
     steps: tuple[str, ...]
-    """Oldest first. With none, no recorded step made it, which is no claim that a person did."""
+    """Oldest first. Empty if no recorded step made it, which does not mean that a person did."""
     check: HunkCheck
     check_step: str | None
     is_tested: bool
@@ -70,14 +70,18 @@ class ReviewedFile:
     def status(self) -> Status:
         """Give the worst status of its hunks.
 
-        If steps wrote less than half of the change it is `untraced`, unless their checks were bad:
-        a check that passed after a sliver of it says little.
+        If steps wrote less than half of its added lines, a good status becomes `untraced`: a check
+        that passed after a small part of the change says little about the rest.
         """
         worst: Status = min(
             map(self.status_of, self.hunks), key=get_args(Status).index, default="untraced"
         )
-        is_sliver = 2 * self.attributed < self.added
-        return "untraced" if is_sliver and worst in ("untested", "passed", "exempt") else worst
+        is_mostly_untraced = 2 * self.attributed < self.added
+        return (
+            "untraced"
+            if is_mostly_untraced and worst in ("untested", "passed", "exempt")
+            else worst
+        )
 
     def status_of(self, hunk: ReviewedHunk) -> Status:
         if not hunk.steps:
@@ -99,7 +103,7 @@ class Request:
     """The prompt's id, or None if the steps came before any prompt."""
     run: str
     title: str
-    """That of its run."""
+    """The run's title."""
     text: str
     steps: tuple[str, ...]
     lines: int
@@ -142,9 +146,9 @@ class Review:
     findings: tuple[RunFinding, ...] = ()
     """Worst first."""
     weakened_tests: dict[str, str] = field(default_factory=dict)
-    """The files in which the diff weakens tests, whoever made it do so, and how."""
+    """The files in which the diff weakens tests, each with how. No step need be behind it."""
     short_names: dict[str, str] = field(default_factory=dict)
-    """For each step that it names."""
+    """By id: the short name of each step that the review mentions."""
 
     @property
     def runs(self) -> list[str]:

@@ -4,36 +4,35 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from replay_tui.blame.lines import Blamer, FileVersion
+from replay_tui.blame.lines import Blamer
+from replay_tui.blame.prompts import step_in_top_run
 from replay_tui.blame.review.checks import CheckAfter, LaterChecks
+from replay_tui.blame.review.hunk_steps import DiffScope, HunkSteps
 from replay_tui.blame.review.results import Request, Review, ReviewedFile, ReviewedHunk
-from replay_tui.blame.review.steps import HunkSteps, WholeDiff
+from replay_tui.blame.versions import FileVersion
 from replay_tui.core.base.errors import InputError
-from replay_tui.core.graph.runs import is_fork, starting_call
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.diffs import FileDiff, read_diff
+from replay_tui.core.repository.git import MOST_GIT_PROCESSES
 from replay_tui.core.repository.ranges import resolve_range
-from replay_tui.core.store.detail import load_spoken
-from replay_tui.history.step_context import origins_of, prompt_of
-
-_GIT_PROCESSES = 4
+from replay_tui.history.step_context import origins_of, prompt_of, prompt_text
 
 
 class Reviewer:
-    """Reviews one range. The result has no findings yet, since those are the loop's."""
+    """Reviews one range. The API adds the findings, since blame may not import the analyzers."""
 
     def __init__(self, blamer: Blamer, checks: LaterChecks, range_text: str | None) -> None:
-        self._blamer, self._checks, self._graph = blamer, checks, blamer.actions.graph
+        self._blamer, self._checks, self._graph = blamer, checks, blamer.graph
         repository = blamer.require_repository()
         self._span = resolve_range(repository, range_text)
         self.diffs = read_diff(repository, self._span)
-        self._whole = WholeDiff(blamer, self._span, self.diffs)
+        self._scope = DiffScope(blamer, self._span, self.diffs)
         self._lines_by_step: Counter[str] = Counter()
 
     def review(self, title_of: Callable[[str], str], on_step: Callable[[], None]) -> Review:
         files, notes = [], list[str]()
         # `git blame` takes most of the time, so it works ahead on the next files.
-        pool = ThreadPoolExecutor(_GIT_PROCESSES)
+        pool = ThreadPoolExecutor(MOST_GIT_PROCESSES)
         try:
             for diff, version in zip(self.diffs, pool.map(self._read, self.diffs), strict=True):
                 on_step()
@@ -65,8 +64,8 @@ class Reviewer:
     def _file(self, diff: FileDiff, version: FileVersion) -> ReviewedFile:
         added = {number - 1 for hunk in diff.hunks for number in hunk.new_lines}
         version = version._replace(wanted=added)
-        lines = self._blamer.lines_of(version, self._whole.may_involve) if version.lines else []
-        tracer = HunkSteps(self._blamer, self._whole, diff, lines)
+        lines = self._blamer.lines_of(version, self._scope.may_involve) if version.lines else []
+        tracer = HunkSteps(self._blamer, self._scope, diff, lines)
         hunks, attributed = [], 0
         for hunk in diff.hunks:
             counts = tracer.of(hunk)
@@ -77,8 +76,19 @@ class Reviewer:
             end = hunk.new_lines.stop - 1
             own = reversed(lines[hunk.new_start - 1 : end])
             firsts = {line.step: line.line for line in own if line.step and line.step in counts}
-            fields = hunk.new_start, end, hunk.removed, steps, *check, firsts, hunk.old_start
-            hunks.append(ReviewedHunk(*fields))
+            hunks.append(
+                ReviewedHunk(
+                    start=hunk.new_start,
+                    end=end,
+                    removed=hunk.removed,
+                    steps=steps,
+                    check=check.check,
+                    check_step=check.step,
+                    is_tested=check.is_tested,
+                    first_lines=firsts,
+                    old_start=hunk.old_start,
+                )
+            )
         return ReviewedFile(
             path=diff.path,
             old_path=diff.old_path,
@@ -89,24 +99,17 @@ class Reviewer:
         )
 
     def _requests(self, steps: list[str], title_of: Callable[[str], str]) -> Iterator[Request]:
-        answers: dict[tuple[str, str | None], list[str]] = defaultdict(list)
+        """Group the steps by the prompt that led to them."""
+        by_prompt: dict[tuple[str, Node | None], list[str]] = defaultdict(list)
         for step_id in steps:
-            step = self._in_main_run(self._graph[step_id])
-            prompt = prompt_of(self._graph, step)
-            answers[step.run, prompt.id if prompt else None].append(step_id)
-        for (run, prompt_id), ids in answers.items():
-            lines = sum(self._lines_by_step[step_id] for step_id in ids)
-            title, text = title_of(run) if run else "", self._words(prompt_id) if prompt_id else ""
-            yield Request(prompt_id, run, title, text, tuple(ids), lines)
-
-    def _words(self, prompt_id: str) -> str:
-        prompt = self._graph[prompt_id]
-        return load_spoken(self._blamer.actions.evidence, [prompt])[0] or prompt.label
-
-    def _in_main_run(self, step: Node) -> Node:
-        """Go from a sub-agent's step to the call that started it, in the run of a person."""
-        seen = set()
-        while step.run and step.run not in seen and not is_fork(self._graph, step.run):
-            seen.add(step.run)
-            step = self._graph[starting_call(self._graph, step.run) or step.id]
-        return step
+            step = step_in_top_run(self._graph, self._graph[step_id])
+            by_prompt[step.run, prompt_of(self._graph, step)].append(step_id)
+        for (run, prompt), ids in by_prompt.items():
+            yield Request(
+                prompt=prompt.id if prompt else None,
+                run=run,
+                title=title_of(run) if run else "",
+                text=prompt_text(self._blamer.actions.evidence, prompt),
+                steps=tuple(ids),
+                lines=sum(self._lines_by_step[step_id] for step_id in ids),
+            )

@@ -1,24 +1,27 @@
-"""Finding where in a file a passage stands now, though lines have come, gone and moved since."""
+"""Locating a passage in a file, even if lines have since been added, removed or moved."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from replay_tui.blame.ranges import contiguous_ranges
+from replay_tui.blame.tracing.keys import DISTINCTIVE_SIZE, size_of
 from replay_tui.blame.tracing.passages import WRITTEN, Passage
-from replay_tui.blame.tracing.target import DISTINCTIVE, Target, size_of
+from replay_tui.blame.tracing.target import Target
 from replay_tui.core.model.opcodes import opcodes
 
 # A line that the file has more often than this can extend a match, but not begin one.
-_MOST_TWINS = 24
+_MOST_DUPLICATES = 24
 _WIDEST_GAP = 40
 _NEARBY_ROWS = 6
 
 
 class _Block(NamedTuple):
-    """Rows that are the same in the passage and the target. The heaviest sorts first."""
+    """A range of rows that is equal in the passage and the target. The heaviest sorts first."""
 
     negative_weight: float
     start: int
@@ -42,28 +45,27 @@ class Alignment:
     pairs: dict[int, int] = field(default_factory=dict)
     """The passage's row for each of the target's."""
     doubtful: set[int] = field(default_factory=set)
-    """The target's rows in places that fit an added part of the passage equally well."""
+    """The target's rows left unpaired since lines that the step added fit in several places."""
 
     def support(self, target_row: int) -> float:
-        """Weigh how much of a row's surroundings the passage has too."""
+        """Sum the weights of the paired rows near a row: how well the passage fits around it."""
         nearby = range(target_row - _NEARBY_ROWS, target_row + _NEARBY_ROWS + 1)
         return sum(self.target.weights[row] for row in nearby if row in self.pairs)
 
     @cached_property
-    def stretches(self) -> dict[int, range]:
-        """For each paired row of the target: the unbroken run of paired rows that it is in."""
-        found = {}
-        pairs = enumerate(sorted(self.pairs.items()))
-        for _, group in groupby(pairs, lambda each: (each[1][0] - each[0], each[1][1] - each[0])):
-            rows = [target_row for _, (target_row, _) in group]
-            found.update(dict.fromkeys(rows, range(rows[0], rows[-1] + 1)))
-        return found
+    def pieces(self) -> dict[int, range]:
+        """Map each paired row of the target to the range around it with no gap on either side."""
+        rows_by_shift = defaultdict(list)
+        for target_row, row in sorted(self.pairs.items()):
+            rows_by_shift[target_row - row].append(target_row)
+        pieces = (piece for rows in rows_by_shift.values() for piece in contiguous_ranges(rows))
+        return {target_row: piece for piece in pieces for target_row in piece}
 
     @cached_property
     def is_whole(self) -> bool:
         """Tell whether all of the passage stands in one piece, as it was written."""
-        rows = len(self.passage.keys)
-        return len(self.pairs) == rows and len(next(iter(self.stretches.values()))) == rows
+        rows = len(self.passage.row_keys)
+        return len(self.pairs) == rows and len(next(iter(self.pieces.values()))) == rows
 
     def gaps(self) -> Iterator[Gap]:
         """Give the gaps between the parts that were found in order, and at both ends."""
@@ -71,7 +73,7 @@ class Alignment:
             return
         found = sorted((row, target_row) for target_row, row in self.pairs.items())
         (first, target_first), (last, target_last) = found[0], found[-1]
-        size, target_size = len(self.passage.keys), len(self.target.keys)
+        size, target_size = len(self.passage.row_keys), len(self.target.row_keys)
         # At an end, a formatter may have made several lines of one.
         start = -1, max(target_first - 3 * first, 0) - 1
         end = size, min(target_last + 1 + 3 * (size - last - 1), target_size)
@@ -82,25 +84,29 @@ class Alignment:
 
 
 def align(passage: Passage, target: Target, least_weight: float) -> Alignment:
-    """Pair the heaviest runs of equal rows first, and then the lighter ones between them."""
+    """Locate a passage: pair the heaviest blocks of equal rows first, then fill the gaps between.
+
+    A block lighter than `least_weight` is ignored, unless it is the whole passage.
+    """
     alignment, paired = Alignment(passage, target), set[int]()
-    least_weight = min(least_weight, sum(map(size_of, passage.keys)))
+    least_weight = min(least_weight, sum(map(size_of, passage.row_keys)))
     blocks = list(_blocks(passage, target))
     heapq.heapify(blocks)
     while blocks:
         best = heapq.heappop(blocks)
-        if best.size < len(passage.keys) and -best.negative_weight < least_weight:
+        if best.size < len(passage.row_keys) and -best.negative_weight < least_weight:
             continue
-        twins = [best]
+        # The same rows of the passage may fit equally well in several places.
+        tied = [best]
         while blocks and blocks[0][:3] == best[:3]:
-            twins.append(heapq.heappop(blocks))
+            tied.append(heapq.heappop(blocks))
         fitting = []
-        for block in twins:
+        for block in tied:
             parts = list(_free_parts(block, alignment, paired))
             if parts != [block]:
                 for part in parts:
                     heapq.heappush(blocks, part)
-            elif _is_in_time(block, alignment):
+            elif _fits_deadlines(block, alignment):
                 fitting.append(block)
         if len(fitting) == 1:
             alignment.pairs.update(_pairs_of(fitting[0]))
@@ -108,19 +114,19 @@ def align(passage: Passage, target: Target, least_weight: float) -> Alignment:
         else:
             pairs = (pair for block in fitting for pair in _pairs_of(block))
             alignment.doubtful.update(t for t, row in pairs if _is_written(passage, row))
-    _reunite_endings(alignment)
+    _reattach_closing_lines(alignment)
     for gap in list(alignment.gaps()):
         _fill(gap, alignment)
     return alignment
 
 
 def _blocks(passage: Passage, target: Target) -> Iterator[_Block]:
-    """Find each longest run of equal rows that holds a line which is rare in the target."""
-    keys, target_keys = passage.keys, target.keys
+    """Find each longest block of equal rows that has a line which is rare in the target."""
+    keys, target_keys = passage.row_keys, target.row_keys
     ends: dict[int, int] = {}
     for row, key in enumerate(keys):
-        twins = target.rows_of.get(key, ())
-        for target_row in twins if len(twins) <= _MOST_TWINS else ():
+        duplicates = target.rows_of.get(key, ())
+        for target_row in duplicates if len(duplicates) <= _MOST_DUPLICATES else ():
             shift = target_row - row
             if ends.get(shift, 0) > row:
                 continue
@@ -143,6 +149,8 @@ def _pairs_of(block: _Block) -> list[tuple[int, int]]:
 
 
 def _free_parts(block: _Block, alignment: Alignment, paired: set[int]) -> Iterator[_Block]:
+    """Split a block into its parts in which neither side is paired yet."""
+
     def is_taken(pair: tuple[int, int]) -> bool:
         return pair[0] in alignment.pairs or pair[1] in paired
 
@@ -156,33 +164,38 @@ def _is_written(passage: Passage, row: int) -> bool:
     return passage.row_roles[row] in WRITTEN
 
 
-def _is_in_time(block: _Block, alignment: Alignment) -> bool:
-    """Rule out a place where all that the step added had been committed before it ran."""
+def _fits_deadlines(block: _Block, alignment: Alignment) -> bool:
+    """Tell whether the step ran early enough for at least one of the lines that it adds here."""
     passage, target = alignment.passage, alignment.target
     lines = [target.line_of_row[t] for t, row in _pairs_of(block) if _is_written(passage, row)]
     return not lines or any(target.allows(passage.step, line) for line in lines)
 
 
-def _reunite_endings(alignment: Alignment) -> None:
-    """Pair a short written row, such as a closing brace, right below the written row above it.
+def _reattach_closing_lines(alignment: Alignment) -> None:
+    """Move a short written row, such as a closing brace, back below the written row before it.
 
-    When a block has since been inserted after it, the heavier part below takes that block's brace.
+    If a block was later inserted after the step's lines, the first pass pairs the step's closing
+    brace with that block's, since it joins the heavier context below.
     """
     passage, target, pairs = alignment.passage, alignment.target, alignment.pairs
     places = {row: target_row for target_row, row in pairs.items()}
     for row in sorted(places):
-        below = places.get(row - 1, len(target.keys)) + 1
-        is_free = below < len(target.keys) and below not in pairs
+        below = places.get(row - 1, len(target.row_keys)) + 1
+        is_free = below < len(target.row_keys) and below not in pairs
         is_ending = _is_written(passage, row) and _is_written(passage, row - 1)
-        is_twin = is_free and target.keys[below] == passage.keys[row]
-        if is_twin and is_ending and target.weights[below] < DISTINCTIVE:
+        is_equal = is_free and target.row_keys[below] == passage.row_keys[row]
+        if is_equal and is_ending and target.weights[below] < DISTINCTIVE_SIZE:
             del pairs[places[row]]
             pairs[below], places[row] = row, below
 
 
 def _fill(gap: Gap, alignment: Alignment) -> None:
-    """Pair the equal rows of a gap between two parts, in order. Its place vouches for them."""
-    keys, target_keys, pairs = alignment.passage.keys, alignment.target.keys, alignment.pairs
+    """Pair the equal rows inside a gap. Short ones count too, since both its ends are paired."""
+    keys, target_keys, pairs = (
+        alignment.passage.row_keys,
+        alignment.target.row_keys,
+        alignment.pairs,
+    )
     if gap.target_rows.start - 1 not in pairs or gap.target_rows.stop not in pairs:
         return
     old, new = [keys[row] for row in gap.rows], [target_keys[row] for row in gap.target_rows]

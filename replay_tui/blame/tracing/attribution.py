@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache
 
+from replay_tui.blame.ranges import contiguous_ranges
 from replay_tui.blame.tracing.alignment import Alignment, align
 from replay_tui.blame.tracing.changes import FoundElsewhere
 from replay_tui.blame.tracing.claims import (
@@ -13,22 +14,25 @@ from replay_tui.blame.tracing.claims import (
     reworded_lines,
     rewrapped_lines,
 )
+from replay_tui.blame.tracing.keys import DISTINCTIVE_SIZE, is_distinctive
 from replay_tui.blame.tracing.passages import WRITTEN, Passage, Role
 from replay_tui.blame.tracing.removals import IsEarlier, Removals
-from replay_tui.blame.tracing.target import DISTINCTIVE, Target, size_of, stretches
+from replay_tui.blame.tracing.target import Target
 from replay_tui.core.model.nodes import Node
 
-# A claim stays in the running if it has this share of the best claim's support.
+# A claim with less than this share of the best claim's support is dropped.
 _ENOUGH_SUPPORT = 0.6
 _LEAST_WEIGHT_MOVED = 30
 
 
 class Attribution:
-    """Settles a target's lines in rounds, from the best evidence to the weakest.
+    """Assigns a target's lines to steps in rounds, from the strongest evidence to the weakest.
 
-    `passages` are those written to this file, oldest first. `find_elsewhere` is asked for
-    others that hold some keys. Lines are known by their index. The slow rounds are only for
-    those that are `wanted`, which by default all are.
+    The rounds are: equal lines, rewrapped lines, lines from other files or scripts, reworded lines,
+    and short lines between two attributed ones. A line is *open* until it has a writer.
+
+    `passages` are those written to this file, oldest first. `find_elsewhere` looks up passages by
+    the keys of open lines. The slow rounds cover only the `wanted` line indexes, by default all.
     """
 
     def __init__(
@@ -48,36 +52,38 @@ class Attribution:
         self._wanted = range(len(target.lines)) if wanted is None else wanted
         self._first_seen: dict[int, Node] = {}
         self._removals = Removals(target, passages, is_earlier)
-        own = [align(passage, target, DISTINCTIVE) for passage in passages]
-        self._note_sightings(own)
-        self._settle((c for each in own for c in equal_lines(each)), trusts_additions=True)
-        self._settle(c for each in own for c in rewrapped_lines(each, self._is_open))
+        own = [align(passage, target, DISTINCTIVE_SIZE) for passage in passages]
+        self._note_first_seen(own)
+        self._assign((c for each in own for c in equal_lines(each)), trusts_additions=True)
+        self._assign(c for each in own for c in rewrapped_lines(each, self._is_open))
         if keys := self._open_keys():
-            self._settle(self._found_lines(find_elsewhere(keys)))
-        self._settle(c for each in own for c in reworded_lines(each, self._is_open))
+            self._assign(self._claims_from_elsewhere(find_elsewhere(keys)))
+        self._assign(c for each in own for c in reworded_lines(each, self._is_open))
         self._follow_neighbours()
         self._note_rearrangers(own)
 
-    def _found_lines(self, found: FoundElsewhere) -> Iterator[Claim]:
+    def _claims_from_elsewhere(self, found: FoundElsewhere) -> Iterator[Claim]:
         """Claim lines for passages that were found by their text alone.
 
-        Text from another file must be rare enough not to be the same by habit.
+        Text from another file counts only if few steps wrote it: common lines are just boilerplate.
         """
         target = self._target
 
         @cache
         def rarity(rows: range) -> float:
-            return sum(target.weights[r] / found.writer_counts.get(target.keys[r], 1) for r in rows)
+            return sum(
+                target.weights[r] / found.writer_counts.get(target.row_keys[r], 1) for r in rows
+            )
 
         for passage in found.passages:
-            alignment = align(passage, target, DISTINCTIVE)
+            alignment = align(passage, target, DISTINCTIVE_SIZE)
             for claim in equal_lines(alignment):
-                piece = alignment.stretches[claim.target_row]
+                piece = alignment.pieces[claim.target_row]
                 if passage.path == target.path or rarity(piece) >= _LEAST_WEIGHT_MOVED:
                     yield claim
 
-    def _note_sightings(self, alignments: list[Alignment]) -> None:
-        """Note when each line is first known to have been there, and where places are in doubt."""
+    def _note_first_seen(self, alignments: list[Alignment]) -> None:
+        """Note the first step that had each line as context, and the steps with no sure place."""
         lines = self._target.line_of_row
         for each in alignments:
             step, roles = each.passage.step, each.passage.row_roles
@@ -87,43 +93,54 @@ class Attribution:
             for target_row in each.doubtful:
                 self.candidates[lines[target_row]][step.id] = None
 
-    def _settle(self, claims: Iterable[Claim], trusts_additions: bool = False) -> None:
+    def _assign(self, claims: Iterable[Claim], trusts_additions: bool = False) -> None:
         """Give each open line to its best claim.
 
-        A line that was there before a step is not that step's, unless it surely added it again.
+        A step cannot claim a line that an earlier step saw, unless `trusts_additions` is set and
+        the step certainly added the line again.
         """
         rivals: dict[int, list[Claim]] = defaultdict(list)
         for claim in claims:
             line, step = claim.target_line, claim.passage.step
             if line in self.writers or not self._target.allows(step, line):
                 continue
-            if (trusts_additions and claim.is_sure) or not self._is_older(line, step):
-                rivals[line] += [] if self._was_removed(claim) else [claim]
-        self.writers.update((line, _best(each)) for line, each in rivals.items() if each)
+            is_new = (trusts_additions and claim.is_sure) or not self._predates(line, step)
+            if is_new and not self._was_removed(claim):
+                rivals[line].append(claim)
+        self.writers.update((line, _best(each)) for line, each in rivals.items())
 
     def _was_removed(self, claim: Claim) -> bool:
-        return claim.alignment is not None and self._removals.end(claim.alignment, claim.target_row)
+        return claim.alignment is not None and self._removals.removed_later(
+            claim.alignment, claim.target_row
+        )
 
     def _follow_neighbours(self) -> None:
-        """Give a short or repeated line to a step that wrote such a line, and wrote beside it."""
+        """Give a short or repeated line to the writer of a neighbour, if it wrote such a line too.
+
+        If that leaves a doubt, the steps are only noted as candidates.
+        """
         target = self._target
         weights = dict(zip(target.line_of_row, target.weights, strict=True))
-        is_plain = (weights.get(line, 0) < DISTINCTIVE for line in range(len(target.lines)))
-        plain = [line for line, holds in enumerate(is_plain) if holds and line not in self.writers]
-        for lines in stretches(plain):
+        unassigned = (line for line in range(len(target.lines)) if line not in self.writers)
+        light = [line for line in unassigned if weights.get(line, 0) < DISTINCTIVE_SIZE]
+        for lines in contiguous_ranges(light):
             beside = [line for line in (lines[0] - 1, lines[-1] + 1) if line in self.writers]
             for line in lines:
-                claims = {c.passage.step.id: c for i in beside if (c := self._as_beside(line, i))}
+                claims = {
+                    c.passage.step.id: c
+                    for i in beside
+                    if (c := self._claim_for_neighbour(line, i))
+                }
                 if len(claims) == 1 and len(beside) == 2:
                     [self.writers[line]] = claims.values()
                 else:
                     self.candidates[line].update(dict.fromkeys(claims))
 
-    def _as_beside(self, line: int, neighbour: int) -> Claim | None:
+    def _claim_for_neighbour(self, line: int, neighbour: int) -> Claim | None:
         """Claim a line for its neighbour's writer, if both came in one commit."""
         target, passage = self._target, self.writers[neighbour].passage
         is_same_commit = target.deadlines[line] == target.deadlines[neighbour]
-        if not is_same_commit or self._is_older(line, passage.step):
+        if not is_same_commit or self._predates(line, passage.step):
             return None
         for own, key in enumerate(passage.line_keys):
             if key == target.line_keys[line] and passage.roles[own] in WRITTEN:
@@ -141,7 +158,8 @@ class Attribution:
                 if is_later and target.allows(step, line):
                     self.rearrangers[line] = step
 
-    def _is_older(self, line: int, step: Node) -> bool:
+    def _predates(self, line: int, step: Node) -> bool:
+        """Tell whether a line is known to have been in the file before a step."""
         return line in self._first_seen and self._is_earlier(self._first_seen[line], step)
 
     def _is_open(self, row: int) -> bool:
@@ -149,14 +167,14 @@ class Attribution:
         return line in self._wanted and line not in self.writers
 
     def _open_keys(self) -> set[str]:
-        keys = (key for row, key in enumerate(self._target.keys) if self._is_open(row))
-        return {key for key in keys if size_of(key) >= DISTINCTIVE}
+        keys = (key for row, key in enumerate(self._target.row_keys) if self._is_open(row))
+        return {key for key in keys if is_distinctive(key)}
 
 
 def _best(rivals: list[Claim]) -> Claim:
     """Choose the last step that surely added the line there, or else the first that may have.
 
-    A step whose text does not fit around the line wrote a twin of it, somewhere else.
+    A step whose text does not fit around the line wrote an equal line somewhere else.
     """
     if len(rivals) > 1:
         supports = [claim.support() for claim in rivals]

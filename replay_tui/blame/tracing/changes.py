@@ -14,6 +14,7 @@ from replay_tui.core.base.paths import is_prose
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.contents import with_files_before
 from replay_tui.core.graph.selection import Selection
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.store import Store
 
@@ -22,10 +23,20 @@ _MOST_WRITERS = 6
 _ONLY_LOOK = ("read", "search")
 _WRITES_A_FILE = re.compile(r"(?i)write_?(?:text|file|lines)?(?:Sync)?\(")
 
-Change = tuple[Action, str]
-"""A step that changed a file, and the name that the file had then."""
+
+class FileChange(NamedTuple):
+    """A step that changed a file, and the path that the file had then."""
+
+    action: Action
+    path: str
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [edit for edit in self.action.edits if edit.path == self.path]
+
+
 StepFilter = Callable[[Node], bool]
-"""Picks the steps that are worth reading. The evidence of the others is passed over."""
+"""Picks the steps that are worth reading. The evidence of the others is skipped."""
 
 
 def any_step(step: Node) -> bool:
@@ -39,7 +50,7 @@ class FoundElsewhere(NamedTuple):
     """For each key: how many steps have it in their new text, in any file."""
 
 
-class Changes:
+class ChangeFinder:
     """Looks up the steps that changed a file or wrote a text, in any checkout of the repository."""
 
     def __init__(self, store: Store, actions: ActionReader) -> None:
@@ -50,26 +61,29 @@ class Changes:
 
     def to(
         self, path: str, former_paths: Iterable[str] = (), is_wanted: StepFilter = any_step
-    ) -> list[Change]:
+    ) -> list[FileChange]:
         """List the changes to a file, oldest first, back through the steps that renamed it."""
-        found: dict[str, Change] = {}
+        found: dict[str, FileChange] = {}
         for name in dict.fromkeys((path, *former_paths)):
-            changes = self._back(name, is_wanted)
-            found = {action.node.id: (action, then) for action, then in changes} | found
+            changes = self._through_renames(name, is_wanted)
+            found = {change.action.node.id: change for change in changes} | found
         return [found[node_id] for node_id in sorted(found, key=self._graph.moment)]
 
-    def passages(self, changes: list[Change], target: Target) -> list[Passage]:
+    def passages(self, changes: list[FileChange], target: Target) -> list[Passage]:
         return [
             passage
-            for action, name in changes
-            for edit in action.edits
-            if edit.path == name
-            for passage in passages_of(action.node, edit, target)
+            for change in changes
+            for edit in change.edits
+            for passage in passages_of(change.action.node, edit, target)
         ]
+
+    def may_have_changed(self, path: str) -> bool:
+        """Tell, without reading evidence, whether any step names a file of this name."""
+        return basename(path) in self._paths_by_name
 
     def elsewhere(self, keys: set[str], target: Target, is_wanted: StepFilter) -> FoundElsewhere:
         """Find the passages in other files, and in scripts, that hold one of these lines."""
-        holders = self.written.holders(keys)
+        holders = self.written.steps_with(keys)
         ids = {
             step_id for each in holders.values() if len(each) <= _MOST_WRITERS for step_id in each
         }
@@ -87,14 +101,14 @@ class Changes:
             if is_script_for(action, target.path):
                 yield passage_of_script(action.node, target.path, action.detail.command)
 
-    def _back(self, path: str, is_wanted: StepFilter) -> Iterator[Change]:
-        """Give the changes under a name, and under each earlier name up to the move from it."""
+    def _through_renames(self, path: str, is_wanted: StepFilter) -> Iterator[FileChange]:
+        """Give the changes under a path and, up to the time of each move, under earlier ones."""
         names: list[tuple[str, tuple[int, int] | None]] = [(path, None)]
         for name, until in names:
             for action in self._changes_to(name, is_wanted):
                 moment = self._graph.moment(action.node.id)
                 if until is None or moment < until:
-                    yield action, name
+                    yield FileChange(action, name)
                     moves = (effect.paths for effect in action.effects if effect.verb == "move")
                     sources = {old for old, new in moves if new == name}.difference(dict(names))
                     names += [(source, moment) for source in sorted(sources)]
@@ -109,7 +123,7 @@ class Changes:
 
     def _steps_naming(self, name: str) -> list[Node]:
         if name not in self._naming:
-            named = Selection(paths=self._paths_by_name[name], except_kinds=_ONLY_LOOK)
+            named = Selection(paths=self._paths_by_name.get(name, []), except_kinds=_ONLY_LOOK)
             self._naming[name] = list(self._graph.select(named))
         return self._naming[name]
 

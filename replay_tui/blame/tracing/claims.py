@@ -1,18 +1,20 @@
-"""Claims: the ways in which a step's line can have become a line of a file."""
+"""Claims that a step wrote a line: as it stands, before a formatter ran, or before a rewording."""
 
 from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
+from replay_tui.blame.ranges import contiguous_ranges
 from replay_tui.blame.tracing.alignment import Alignment, Gap
+from replay_tui.blame.tracing.keys import DISTINCTIVE_SIZE
 from replay_tui.blame.tracing.passages import WRITTEN, Passage, Role
-from replay_tui.blame.tracing.target import DISTINCTIVE, Target, stretches
+from replay_tui.blame.tracing.target import Target
 
 LineMatch = Literal["exact", "reformatted", "moved", "reworded"]
 IsOpen = Callable[[int], bool]
 """Tells whether a row of the target has no writer yet."""
 
-_LEAST_LIKENESS = 0.75
+_LEAST_SIMILARITY = 0.75
 _LONGEST_COMPARED = 200
 
 
@@ -24,11 +26,13 @@ class Claim(NamedTuple):
     line: int
     match: LineMatch
     alignment: Alignment | None = None
-    """For a line paired as equal: the alignment, and the line's row or that of its neighbour."""
+    """Set only for a line that was paired as equal."""
     target_row: int = -1
+    """With `alignment`: the line's row or, for a blank line, that of its neighbour."""
 
     @property
     def is_sure(self) -> bool:
+        """Tell whether the step certainly added the line, and cannot merely have kept it."""
         return self.passage.roles[self.line] is Role.ADDED
 
     @property
@@ -54,7 +58,7 @@ def equal_lines(alignment: Alignment) -> Iterator[Claim]:
     target, passage = alignment.target, alignment.passage
     written = {own for own, role in enumerate(passage.roles) if role in WRITTEN}
     claimed: set[int] = set()
-    # A blank line goes first with a line that the step wrote, since those may have been parted.
+    # Written rows come first, so that a blank line goes with them and not with the context.
     pairs = sorted(alignment.pairs.items(), key=lambda p: passage.row_roles[p[1]] not in WRITTEN)
     for target_row, row in pairs:
         here, there = target.line_of_row[target_row], passage.line_of_row[row]
@@ -73,11 +77,11 @@ def rewrapped_lines(alignment: Alignment, is_open: IsOpen) -> Iterator[Claim]:
     target, passage = alignment.target, alignment.passage
     paired = set(alignment.pairs.values())
     lost = [r for r, role in enumerate(passage.row_roles) if role in WRITTEN and r not in paired]
-    for rows in stretches(lost):
-        key = "".join(passage.keys[row] for row in rows)
-        found = target.rows_spelling(key) if len(key) >= 2 * DISTINCTIVE else range(0)
-        if len(found) != len(rows):
-            yield from _claims_on(found, alignment, rows[0])
+    for rows in contiguous_ranges(lost):
+        key = "".join(passage.row_keys[row] for row in rows)
+        found = list(target.rows_matching(key)) if len(key) >= 2 * DISTINCTIVE_SIZE else []
+        if len(found) == 1 and len(found[0]) != len(rows):
+            yield from _claims_on(found[0], alignment, rows[0])
     for gap in _open_gaps(alignment, is_open):
         yield from _rewrapped_in(gap, alignment)
 
@@ -88,17 +92,18 @@ def reworded_lines(alignment: Alignment, is_open: IsOpen) -> Iterator[Claim]:
     for gap in _open_gaps(alignment, is_open):
         rows = list(gap.rows)
         for target_row in filter(is_open, gap.target_rows):
-            key = target.keys[target_row]
+            key = target.row_keys[target_row]
             added = (row for row in rows if passage.row_roles[row] is Role.ADDED)
-            likeness, row = _likest(key, passage, added)
+            similarity, row = _most_similar(key, passage, added)
             kept = (row for row in rows if passage.row_roles[row] is not Role.ADDED)
-            if likeness and likeness > _likest(key, passage, kept)[0]:
+            if similarity and similarity > _most_similar(key, passage, kept)[0]:
                 rows.remove(row)
                 line, own = target.line_of_row[target_row], passage.line_of_row[row]
                 yield Claim(line, passage, own, match_of(target, line, passage, own))
 
 
 def _open_gaps(alignment: Alignment, is_open: IsOpen) -> Iterator[Gap]:
+    """Give the gaps in which the step wrote a line and the target has one without a writer."""
     roles = alignment.passage.row_roles
     for gap in alignment.gaps():
         if any(roles[row] in WRITTEN for row in gap.rows) and any(map(is_open, gap.target_rows)):
@@ -106,20 +111,21 @@ def _open_gaps(alignment: Alignment, is_open: IsOpen) -> Iterator[Gap]:
 
 
 def _rewrapped_in(gap: Gap, alignment: Alignment) -> Iterator[Claim]:
-    """Claim the rows of a gap of which several spell one row on its other side."""
-    keys, target_keys = alignment.passage.keys, alignment.target.keys
+    """Claim the rows of a gap that are one of the step's lines split, or several joined."""
+    keys, target_keys = alignment.passage.row_keys, alignment.target.row_keys
     roles = alignment.passage.row_roles
     for row in (row for row in gap.rows if roles[row] in WRITTEN):
-        yield from _claims_on(_spelling(keys[row], target_keys, gap.target_rows), alignment, row)
+        yield from _claims_on(_split_into(keys[row], target_keys, gap.target_rows), alignment, row)
     for target_row in gap.target_rows:
         written = [
-            r for r in _spelling(target_keys[target_row], keys, gap.rows) if roles[r] in WRITTEN
+            r for r in _split_into(target_keys[target_row], keys, gap.rows) if roles[r] in WRITTEN
         ]
-        yield from _claims_on([target_row], alignment, written[0]) if written else ()
+        if written:
+            yield from _claims_on([target_row], alignment, written[0])
 
 
-def _spelling(key: str, keys: list[str], rows: range) -> range:
-    """Find two or more rows in a row that read as this key when joined."""
+def _split_into(key: str, keys: list[str], rows: range) -> range:
+    """Find two or more consecutive rows whose keys, when joined, equal `key`."""
     for first in rows:
         rest, last = key, first
         while last < rows.stop and rest.startswith(keys[last]):
@@ -152,14 +158,14 @@ def _is_blank(keys: list[str], index: int) -> bool:
     return 0 <= index < len(keys) and not keys[index]
 
 
-def _likest(key: str, passage: Passage, rows: Iterable[int]) -> tuple[float, int]:
-    """Find the row that is most like a key, with a likeness of 0 if none is much like it."""
+def _most_similar(key: str, passage: Passage, rows: Iterable[int]) -> tuple[float, int]:
+    """Find the row most similar to a key. Give its similarity, 0 if none is close, and the row."""
     matcher = SequenceMatcher(None, "", key[:_LONGEST_COMPARED], autojunk=False)
     best = 0.0, -1
     for row in rows:
-        matcher.set_seq1(passage.keys[row][:_LONGEST_COMPARED])
-        least = max(best[0], _LEAST_LIKENESS)
-        is_hopeful = matcher.real_quick_ratio() >= least and matcher.quick_ratio() >= least
-        if is_hopeful and (likeness := matcher.ratio()) >= least and likeness > best[0]:
-            best = likeness, row
+        matcher.set_seq1(passage.row_keys[row][:_LONGEST_COMPARED])
+        least = max(best[0], _LEAST_SIMILARITY)
+        may_reach = matcher.real_quick_ratio() >= least and matcher.quick_ratio() >= least
+        if may_reach and (similarity := matcher.ratio()) >= least and similarity > best[0]:
+            best = similarity, row
     return best

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from replay_tui.blame.tracing.target import DISTINCTIVE, Target, keys_of, stretches
+from replay_tui.blame.ranges import contiguous_ranges
+from replay_tui.blame.tracing.keys import DISTINCTIVE_SIZE, SHORTEST_PART, keys_of
+from replay_tui.blame.tracing.target import Target
 from replay_tui.core.base.redaction import MARK
 from replay_tui.core.base.text import split_lines
 from replay_tui.core.model.edits import Edit
@@ -15,10 +17,13 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.model.opcodes import opcodes
 
 _CONTEXT_LINES = 12
-_SHORTEST_PART = 6
+# Context is cut out by characters first, so that a large file is not split into lines.
+_CONTEXT_CHARACTERS = 200 * _CONTEXT_LINES
 
 
 class Role(Enum):
+    """What a step did to one line of its passage."""
+
     KEPT = auto()
     ADDED = auto()
     PERHAPS_ADDED = auto()
@@ -32,6 +37,8 @@ WRITTEN = (Role.ADDED, Role.PERHAPS_ADDED)
 
 @dataclass(frozen=True, eq=False)
 class Passage:
+    """Consecutive lines of a file as one edit left them, each with its role."""
+
     step: Node
     path: str
     lines: list[str]
@@ -50,7 +57,7 @@ class Passage:
         return [index for index, key in enumerate(self.line_keys) if key]
 
     @cached_property
-    def keys(self) -> list[str]:
+    def row_keys(self) -> list[str]:
         return [self.line_keys[index] for index in self.line_of_row]
 
     @cached_property
@@ -58,7 +65,7 @@ class Passage:
         return [self.roles[index] for index in self.line_of_row]
 
     def removal(self) -> "Passage":
-        """Give what stood here before the step, with the role ADDED for what it took out."""
+        """Give the passage of the reverse edit, in which the removed lines have the role ADDED."""
         roles = [Role.ADDED if i in self.removed else Role.KEPT for i in range(len(self.before))]
         return Passage(self.step, self.path, list(self.before), roles)
 
@@ -76,7 +83,7 @@ def passages_of(step: Node, edit: Edit, target: Target) -> Iterator[Passage]:
 
 
 def passage_of_script(step: Node, path: str, script: str) -> Passage:
-    """Take a script that writes a file for a text of which any line may have gone into it."""
+    """Make a passage of a script that writes a file. Any of its lines may have gone into it."""
     lines = script_lines(script)
     return Passage(step, path, lines, [Role.PERHAPS_ADDED] * len(lines))
 
@@ -90,8 +97,8 @@ def _in_known_file(step: Node, edit: Edit, content: str) -> Iterator[Passage]:
     for start, end in _whole_lines_with(edit.old, content, edit.everywhere):
         old = content[start:end]
         new = old.replace(edit.old, edit.new, -1 if edit.everywhere else 1)
-        above = split_lines(content[max(start - 200 * _CONTEXT_LINES, 0) : start])
-        below = split_lines(content[end : end + 200 * _CONTEXT_LINES])
+        above = split_lines(content[max(start - _CONTEXT_CHARACTERS, 0) : start])
+        below = split_lines(content[end : end + _CONTEXT_CHARACTERS])
         around = above[-_CONTEXT_LINES:], below[:_CONTEXT_LINES]
         yield _passage(step, edit, old, new, Role.ADDED, around)
 
@@ -104,7 +111,7 @@ def _in_unknown_file(step: Node, edit: Edit, target: Target) -> Iterator[Passage
     spans = list(_whole_lines_with(edit.new, target.text, everywhere=True)) if edit.new else []
     if edit.everywhere:
         spans = _first_committed(spans, step, target)
-    elif len(spans) != 1 or len(edit.new.strip()) < _SHORTEST_PART:
+    elif len(spans) != 1 or len(edit.new.strip()) < SHORTEST_PART:
         spans = []
     for start, end in spans:
         new = target.text[start:end]
@@ -118,7 +125,7 @@ def _in_unknown_file(step: Node, edit: Edit, target: Target) -> Iterator[Passage
 def _first_committed(
     spans: list[tuple[int, int]], step: Node, target: Target
 ) -> list[tuple[int, int]]:
-    """Keep the places that were committed first after a step: later ones were written later."""
+    """Keep the places in the first commit after a step. Those in later commits are not its own."""
     lines = {span: target.text.count("\n", 0, span[0]) for span in spans}
     times = {span: target.deadlines[i] for span, i in lines.items() if target.allows(step, i)}
     first = min(filter(None, times.values()), default=None)
@@ -126,7 +133,7 @@ def _first_committed(
 
 
 def _whole_lines_with(part: str, text: str, everywhere: bool) -> Iterator[tuple[int, int]]:
-    """Give the offsets between which lie the lines that hold a part of a text."""
+    """Find a part of a text, and give the start and end offsets of the whole lines around it."""
     end = 0
     while (position := text.find(part, end)) >= 0:
         start = text.rfind("\n", 0, position) + 1
@@ -174,8 +181,8 @@ def _compare(old: list[str], new: list[str]) -> tuple[list[Role], list[int]]:
             roles[new_start:new_end] = [Role.KEPT] * (new_end - new_start)
         else:
             for index in range(start, end):
-                gone[_bare(old[index])].append(index)
-    bare = list(map(_bare, new)) if gone else []
+                gone[_without_spaces(old[index])].append(index)
+    bare = list(map(_without_spaces, new)) if gone else []
 
     def rearrange(indexes: Iterable[int]) -> None:
         for index in indexes:
@@ -183,13 +190,16 @@ def _compare(old: list[str], new: list[str]) -> tuple[list[Role], list[int]]:
                 gone[bare[index]].pop()
                 roles[index] = Role.REARRANGED
 
-    rearrange(index for index, text in enumerate(bare) if len(text) >= DISTINCTIVE)
+    rearrange(index for index, text in enumerate(bare) if len(text) >= DISTINCTIVE_SIZE)
     # A short line could be any, so it counts as rearranged only where no new line is beside it.
-    for short in stretches([index for index, text in enumerate(bare) if len(text) < DISTINCTIVE]):
-        if Role.ADDED not in roles[max(short[0] - 1, 0) : short[0]] + roles[short[-1] + 1 :][:1]:
+    for short in contiguous_ranges(
+        [index for index, text in enumerate(bare) if len(text) < DISTINCTIVE_SIZE]
+    ):
+        neighbours = (short.start - 1, short.stop)
+        if not any(roles[i] is Role.ADDED for i in neighbours if 0 <= i < len(roles)):
             rearrange(short)
     return roles, [index for indexes in gone.values() for index in indexes]
 
 
-def _bare(line: str) -> str:
+def _without_spaces(line: str) -> str:
     return "".join(line.split())

@@ -8,7 +8,7 @@ from replay_tui.core.model.edits import Edit
 
 
 def as_recorded(lines: list[str], edits: Iterable[Edit]) -> list[str]:
-    """Give a file's lines, with the mark wherever its recorded edits have one for a secret."""
+    """Redact a file's lines as its recorded edits were, so that the two compare equal."""
     texts = [text for edit in edits for text in (edit.before or "", edit.old, edit.new)]
     if not any(MARK in text for text in texts):
         return lines

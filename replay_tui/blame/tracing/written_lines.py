@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from zlib import crc32
 
+from replay_tui.blame.tracing.keys import DISTINCTIVE_SIZE, keys_of
 from replay_tui.blame.tracing.passages import script_lines
-from replay_tui.blame.tracing.target import DISTINCTIVE, keys_of
 from replay_tui.core.base.jsontext import content_hash
 from replay_tui.core.base.version import __version__
 from replay_tui.core.effects.actions import ActionReader
@@ -18,12 +18,14 @@ from replay_tui.history.runs.cache import RunCache
 
 # Raise it when a rule changes which lines a step has here.
 _RULES_VERSION = 2
+# Stands among a step's hashes if the whole lines that it wrote are not known.
 _PART_OF_A_LINE = -1
+# A command with a here-document, an inline script, or an `echo` into a file.
 _HOLDS_TEXT = re.compile(r"<<|\s-[ce]\s|\b(?:echo|printf)\b.*>")
 
 
 class WrittenLines:
-    """Knows the hashes of each step's distinctive lines. They are cached by run.
+    """Indexes the hashes of each step's distinctive lines, and caches them by run.
 
     It only narrows a search: two lines may share a hash, and an edit's kept lines are here too.
     """
@@ -31,7 +33,7 @@ class WrittenLines:
     def __init__(self, store: Store, actions: ActionReader) -> None:
         self._store, self._graph, self._evidence = store, actions.graph, actions.evidence
 
-    def holders(self, keys: Iterable[str]) -> dict[str, list[str]]:
+    def steps_with(self, keys: Iterable[str]) -> dict[str, list[str]]:
         """Give the ids of the steps that hold each key, for the keys that any step holds."""
         wanted = {_hash(key): key for key in keys}
         hashes, found = set(wanted), defaultdict(list)
@@ -51,11 +53,15 @@ class WrittenLines:
         common = __version__, _RULES_VERSION, self._store.evidence_path.exists()
         checksums = self._graph.run_checksums()
         keys = {run: content_hash(common, run, checksum) for run, checksum in checksums.items()}
-        rows = [row for run, key in keys.items() for row in cache.get(key, partial(self._of, run))]
+        rows = [
+            row
+            for run, key in keys.items()
+            for row in cache.get(key, partial(self._hashes_in_run, run))
+        ]
         cache.save(keys.values(), self._graph)
         return dict(rows)
 
-    def _of(self, run: str) -> list[tuple[str, list[int]]]:
+    def _hashes_in_run(self, run: str) -> list[tuple[str, list[int]]]:
         steps = self._graph.run_steps(run)
         edits = [step for step in steps if step.kind == "edit" and not step.failed]
         hashes = {
@@ -76,7 +82,7 @@ def _hashes_of_edit(edit: Edit) -> set[int]:
 
 
 def _hashes_of(text: str) -> set[int]:
-    return {_hash(key) for key in keys_of(text) if len(key) >= DISTINCTIVE}
+    return {_hash(key) for key in keys_of(text) if len(key) >= DISTINCTIVE_SIZE}
 
 
 def _hash(key: str) -> int:

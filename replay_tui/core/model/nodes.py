@@ -102,11 +102,6 @@ class Node:
         return self._created_at
 
     @property
-    def is_dated(self) -> bool:
-        """Tell whether `created_at` is when the step ran, and not when it was imported."""
-        return not self._meta.get("timeUnknown")
-
-    @property
     def meta(self) -> Mapping[str, Any]:
         return _ReadOnly(self._meta)
 

@@ -15,6 +15,8 @@ _INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _NO_HOOKS = (f"core.hooksPath={os.devnull}", "core.fsmonitor=")
 WITHOUT_THE_STORE = ("--", ":/", ":(exclude,top,glob)**/.nooa/**")
+MOST_GIT_PROCESSES = 4
+"""How many are run at once, by the callers that have several questions."""
 
 
 class GitFailed(ReplayError):

@@ -1,4 +1,4 @@
-"""The marks that changes have left: their files, their lines and the names that they define."""
+"""What a set of changes has left behind: files, lines, and the names that they define."""
 
 import posixpath
 import re
@@ -19,7 +19,7 @@ from replay_tui.impact.grading.symbols import (
     names_in,
 )
 
-_SHORTEST_TELLING_LINE = 8
+_SHORTEST_SIGNIFICANT_LINE = 8
 # Less text than this, such as `if err != nil {`, may have been written twice by chance.
 _LEAST_TEXT_SHOWN = 30
 # What `cat -n`, an editor tool, grep or a diff puts before a line of a file.
@@ -38,12 +38,14 @@ class Trace(NamedTuple):
 
 
 class Symbol(NamedTuple):
+    """A name whose definition was added, changed or removed."""
+
     trace: Trace
     was_removed: bool
 
 
 class ChangeSet:
-    """Collects what some steps changed, in tables that stay quick to ask as the set grows."""
+    """Collects what some steps changed, indexed so that lookups stay quick as the set grows."""
 
     def __init__(self) -> None:
         self.changes: dict[str, list[Trace]] = {}
@@ -71,7 +73,7 @@ class ChangeSet:
                     self.unrecorded.setdefault(path, self._note(Trace(action.node.id, path)))
 
     def carry(self, source: str, path: str, target: str) -> None:
-        """Note that the step `source` put what was in one file into another too."""
+        """Note that the step `source` moved or copied the file `path` to `target`."""
         self._note(Trace(source, target))
         self._names_in_file[target] = dict(self._names_in_file[path])
         for by_path in (self.unrecorded, *self._lines.values(), *self._beside_deletions.values()):
@@ -89,20 +91,23 @@ class ChangeSet:
     def _add_edit(self, source: str, edit: Edit) -> None:
         path, changed = edit.path, ChangedLines.of(edit)
         there_before = {line.strip() for line in split_lines(edit.before or edit.old)}
-        telling = [
-            line for line in changed.added if _is_telling(line) and line.strip() not in there_before
+        significant = [
+            line
+            for line in changed.added
+            if _is_significant(line) and line.strip() not in there_before
         ]
         trace = self._note(
-            Trace(source, path, next(iter(telling or changed.added or changed.removed), ""))
+            Trace(source, path, next(iter(significant or changed.added or changed.removed), ""))
         )
         if edit.action == "write" and edit.before is None:
             self.written[path] = trace
         if edit.action == "create":
             self.created[path] = trace
-        for line in telling:
+        for line in significant:
             self._lines[line.strip()][path] = Trace(source, path, line)
-        if not telling:
-            neighbours = list(filter(_is_telling, changed.added + changed.context))
+        if not significant:
+            # A deletion leaves no line of its own, so it is recognised by the lines around it.
+            neighbours = list(filter(_is_significant, changed.added + changed.context))
             for line in neighbours:
                 self._beside_deletions[line.strip()][path] = trace
             if not neighbours:
@@ -134,6 +139,7 @@ class ChangeSet:
         return [self.changes[path][-1] for path in paths if path in self.changes]
 
     def paths_within(self, place: str) -> Iterator[str]:
+        """Give the changed files that a file, a folder or a pattern covers."""
         if place in self.changes:
             yield place
         elif not posixpath.splitext(place)[1] or "*" in place:
@@ -144,8 +150,12 @@ class ChangeSet:
         tables = (self._lines, self._beside_deletions) if as_shown else (self._lines,)
         lines, forms = split_lines(text), _forms(text, as_shown)
         known = set[str]().union(*(table.keys() & each for table in tables for each in forms))
-        for line, *own in zip(lines, *forms, strict=False) if known else ():
-            for form in () if known.isdisjoint(own) else dict.fromkeys(own):
+        if not known:
+            return
+        for line, *own in zip(lines, *forms, strict=False):
+            if known.isdisjoint(own):
+                continue
+            for form in dict.fromkeys(own):
                 for table in tables:
                     traces = table.get(form, {}).values()
                     yield from ((trace, line) for trace in traces if trace.path in self.changes)
@@ -161,22 +171,27 @@ class ChangeSet:
         return name in self.symbols and name not in self._names_removed
 
     def symbols_in(self, lines: list[str]) -> Iterator[tuple[str, Symbol, str]]:
-        for line in lines if self.symbols else ():
+        """Find the changed names that these lines mention, each with its symbol and the line."""
+        if not self.symbols:
+            return
+        for line in lines:
             for name in mentions(line[:_LONGEST_LINE], self.symbols):
                 if self.symbols[name].trace.path in self.changes:
                     yield name, self.symbols[name], line
 
     def names_of_file_in(self, path: str, lines: list[str]) -> Iterator[tuple[str, Trace, str]]:
-        """Find the uses of what was imported or bound in this file alone."""
-        known = self._names_in_file.get(path) if path in self.changes else None
-        for line in lines if known else ():
+        """Find the uses of the names that the changes imported or bound in this file alone."""
+        if path not in self.changes or not (known := self._names_in_file.get(path)):
+            return
+        for line in lines:
             code = _STRING_OR_COMMENT.sub("", line[:_LONGEST_LINE])
-            yield from (
-                (name, known[name], line) for name in names_in(code) if known and name in known
-            )
+            yield from ((name, known[name], line) for name in names_in(code) if name in known)
 
     def paths_in(self, text: str) -> Iterator[tuple[str, str]]:
-        for name, line in files_named(text) if any(n in text for n in self._paths_by_name) else ():
+        """Find the changed files that a text names, each with the line that does."""
+        if not any(name in text for name in self._paths_by_name):
+            return
+        for name, line in files_named(text):
             for path in self._paths_by_name.get(posixpath.basename(name), ()):
                 if path in self.changes and is_same_file(name, path):
                     yield path, line
@@ -197,10 +212,10 @@ def is_same_file(name: str, path: str) -> bool:
 
 
 def _forms(text: str, as_shown: bool) -> list[list[str]]:
-    """Give the lines without margins and, if a tool printed them, again without its prefix."""
+    """Give a text's lines stripped and, if a tool printed it, again without the tool's prefixes."""
     texts = (text, _PREFIX.sub("\n", f"\n{text}")[1:]) if as_shown else (text,)
     return [list(map(str.strip, each.split("\n"))) for each in texts]
 
 
-def _is_telling(line: str) -> bool:
-    return len(line.strip()) >= _SHORTEST_TELLING_LINE and any(map(str.isalpha, line))
+def _is_significant(line: str) -> bool:
+    return len(line.strip()) >= _SHORTEST_SIGNIFICANT_LINE and any(map(str.isalpha, line))

@@ -4,6 +4,8 @@ import math
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
+from posixpath import basename
 
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.effects.cases import never_started
@@ -18,16 +20,17 @@ from replay_tui.core.graph.runs import (
 )
 from replay_tui.core.model.facts import did_nothing, went_wrong
 from replay_tui.core.model.nodes import Node
-from replay_tui.impact.grading.arrival import Borders
 from replay_tui.impact.grading.change_set import ChangeSet
-from replay_tui.impact.grading.grades import Graded, Impact, Reason
+from replay_tui.impact.grading.grades import Graded, Reason
+from replay_tui.impact.grading.other_checkouts import CheckoutLocator
 from replay_tui.impact.grading.propagation import Propagation
 from replay_tui.impact.grading.symbols import is_distinctive
-from replay_tui.impact.grading.uses import name_of
+from replay_tui.impact.result import Impact
 
-_GOES_OVER_ANYTHING = ("checks", "installs", "publish")
-# Most git commands only look. A long one is cut short in its step, and may commit after that.
-_MAY_CARRY = re.compile(
+# Reasons that hold for nearly any change: a test run or an install covers the whole project.
+_BROAD_REASONS = ("checks", "installs", "publish")
+# The commands that can move or discard a change. A long one is cut short, and may commit later.
+_MAY_ESCAPE = re.compile(
     r"(?s)git .*(?:(?<![\w-])(?:add|commit|push|reset|restore|checkout|rm|mv)\b|…$)"
     r"|gh (?:pr|release) (?:create|merge|upload)"
 )
@@ -66,10 +69,12 @@ class Grading:
             target = graph[target.fix_of]
         self._actions, self._target = actions, with_files_before(actions, actions.of(target))
         self._downstream = graph.downstream(target.id)
-        self._commissioned = _commissioned_by(graph, target, self._downstream)
+        self._asked_for = _calls_made_for(graph, target, self._downstream)
         earlier = map(graph.__getitem__, graph.ancestors(target.id))
-        self.propagation = Propagation(self._target, _files_seen(actions, earlier, self._target))
-        self._borders = Borders(actions, target)
+        self.propagation = Propagation(
+            self._target, _files_known_to_exist(actions, earlier, self._target)
+        )
+        self._locator = CheckoutLocator(actions, target)
         self._later = graph.later_steps(target.id, other_dated_runs(graph, target.run))
         self._building_on_it: set[str] = set()
         self._symbols_looked_up: set[str] = set()
@@ -80,7 +85,7 @@ class Grading:
         """Grade the steps in order of time."""
         target_id, downstream = self._target.node.id, set(self._downstream)
         self._watch(self._target.changed_paths)
-        self._later.add_commands_like(_MAY_CARRY)
+        self._later.add_commands_like(_MAY_ESCAPE)
         self._look_up_new_symbols()
         for node_id in self._worth_grading(downstream):
             on_step()
@@ -113,13 +118,14 @@ class Grading:
 
     def _grade(self, action: Action) -> list[Reason]:
         target, given = self._target.node, []
-        if action.node.id in self._commissioned:
+        if action.node.id in self._asked_for:
             quoted = target.label, action.node.label
             given = [Reason("likely", "asked_for", "does what it asked for", target.id, *quoted)]
         reasons = self.propagation.grade(action, given)
-        return reasons or [self._doubt(action) or self._mere_order(action)]
+        return reasons or [self._unknown_reason(action) or self._order_reason(action)]
 
-    def _doubt(self, action: Action) -> Reason | None:
+    def _unknown_reason(self, action: Action) -> Reason | None:
+        """Say why it cannot be known whether a step depends on the target, if that is so."""
         target, change_set = self._target, self.propagation.change_set
         if action.detail.is_missing and action.node.is_action:
             return Reason("unknown", "missing_evidence", "its evidence is missing")
@@ -142,11 +148,12 @@ class Grading:
             return Reason("unknown", "unknown_target", "what the target changed is not recorded")
         return None
 
-    def _mere_order(self, action: Action) -> Reason:
+    def _order_reason(self, action: Action) -> Reason:
+        """Give the reason for a step that does not depend on the target."""
         for effect in action.attempts:
             for path in effect.paths:
                 if path in self.propagation.change_set.changes:
-                    return Reason("order", "same_file", f"another part of {name_of(path)}")
+                    return Reason("order", "same_file", f"another part of {basename(path)}")
         if did_nothing(action.node):
             return Reason("order", "not_run", "was refused or cancelled")
         if action.node.is_action and not action.attempts and action.node.kind != "agent":
@@ -154,8 +161,10 @@ class Grading:
         return Reason("order", "later", "only came later")
 
     def _may_depend(self, node_id: str, run: str) -> bool:
-        """Tell whether a later run's step is worth grading. There may be a year's worth of them,
-        so no evidence is read."""
+        """Tell whether a later run's step is worth grading.
+
+        There may be a year's worth of such steps, so this reads no evidence.
+        """
         propagation = self.propagation
         if not propagation.direct_changes.changes:
             return False
@@ -163,14 +172,14 @@ class Grading:
         if run in self._building_on_it:
             return node.is_action
         # Placing a run in its checkout is slow, so the step's own words come first.
-        may_carry = propagation.has_unpushed_changes and _MAY_CARRY.search(node.command)
+        may_escape = propagation.has_unpushed_changes and _MAY_ESCAPE.search(node.command)
         words = "\n".join((node.command, *node.files))
         names_any = _mentions(node, words, propagation.direct_changes, self._bodies_with_symbols)
-        is_candidate = node.is_action and (may_carry or names_any)
-        if not is_candidate or not self._borders.shares_repository(run):
+        is_candidate = node.is_action and (may_escape or names_any)
+        if not is_candidate or not self._locator.shares_repository(run):
             return False
-        checkout = self._borders.checkout_of(node)
-        if may_carry and propagation.may_escape_from(checkout):
+        checkout = self._locator.checkout_of(node)
+        if may_escape and propagation.may_escape_from(checkout):
             return True
         if propagation.has_reached(run, checkout):
             changes, bodies = propagation.direct_changes, self._bodies_with_symbols
@@ -181,6 +190,7 @@ class Grading:
         )
 
     def _look_up_new_symbols(self) -> None:
+        """Queue the later steps whose input may mention a name that has just been changed."""
         symbols = self.propagation.direct_changes.symbols
         if len(symbols) > len(self._symbols_looked_up):
             for name in filter(is_distinctive, symbols.keys() - self._symbols_looked_up):
@@ -197,12 +207,12 @@ class Grading:
         node, changes = action.node, self.propagation.direct_changes.changes
         reasons = [
             r
-            for r in self.propagation.grade_later(action, self._borders.checkout_of(node))
+            for r in self.propagation.grade_later(action, self._locator.checkout_of(node))
             if r.grade != "unknown" or r.code == "unrecorded_change"
         ]
         names_the_file = any(path in changes for effect in action.attempts for path in effect.paths)
         if node.run not in self._building_on_it and not names_the_file:
-            reasons = [reason for reason in reasons if reason.code not in _GOES_OVER_ANYTHING]
+            reasons = [reason for reason in reasons if reason.code not in _BROAD_REASONS]
         has_built = any(
             changes[p][-1].source == node.id for p in action.changed_paths if p in changes
         )
@@ -218,24 +228,30 @@ def _mentions(node: Node, words: str, change_set: ChangeSet, bodies: set[str]) -
     return node.text("input") in bodies or any(name in words for name in names)
 
 
-def _commissioned_by(graph: Graph, target: Node, downstream: list[str]) -> set[str]:
+def _calls_made_for(graph: Graph, target: Node, downstream: list[str]) -> set[str]:
     """Find the calls that answer a prompt, or that the sub-agent of an `agent` call makes."""
+    steps = map(graph.__getitem__, downstream)
     if target.kind == "agent":
         children = sub_runs(graph)
         started = [r for r in children.get(target.run, ()) if starting_call(graph, r) == target.id]
         family = {run for child in started for run in with_descendants(child, children)}
-        return {i for i in downstream if graph[i].run in family and graph[i].is_action}
-    found: set[str] = set()
-    for node in map(graph.__getitem__, downstream if target.kind == "prompt" else ()):
-        is_next_prompt = node.run == target.run and node.kind == "prompt"
-        if is_next_prompt or node.run == run_fact(graph, target.run, "parent"):
-            break
-        found |= {node.id} if node.is_action and node.kind != "other" else set()
-    return found
+        return {step.id for step in steps if step.run in family and step.is_action}
+    if target.kind != "prompt":
+        return set()
+    parent = run_fact(graph, target.run, "parent")
+
+    def is_part_of_the_answer(step: Node) -> bool:
+        is_next_prompt = step.run == target.run and step.kind == "prompt"
+        return not is_next_prompt and step.run != parent
+
+    answer = takewhile(is_part_of_the_answer, steps)
+    return {step.id for step in answer if step.is_action and step.kind != "other"}
 
 
-def _files_seen(actions: ActionReader, earlier: Iterator[Node], target: Action) -> set[str]:
-    """Pick the files that the target wrote unseen, and an earlier step shows to have existed."""
+def _files_known_to_exist(
+    actions: ActionReader, earlier: Iterator[Node], target: Action
+) -> set[str]:
+    """Find which of the files that the target wrote whole an earlier step shows to have existed."""
     paths = [edit.path for edit in target.edits if edit.action == "write" and edit.before is None]
     return {
         path

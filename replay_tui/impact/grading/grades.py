@@ -1,15 +1,10 @@
 """The grades that say how a step depends on another, and the reasons for them."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 from replay_tui.core.base.jsontext import Json
-
-if TYPE_CHECKING:
-    from replay_tui.impact.short_answer import ShortAnswer
-    from replay_tui.impact.summary import Summary
 
 Grade = Literal["breaks", "escaped", "likely", "unknown", "order"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
@@ -66,6 +61,13 @@ class Graded:
         """List the step itself, and those through which it inherits a reason."""
         return [self.id, *filter(None, self.vias)]
 
+    def has_reason_from(self, sources: Container[str], *grades_or_codes: str) -> bool:
+        """Tell whether it has a reason of such a grade or code that leads straight to `sources`."""
+        return any(
+            reason.source in sources and not {reason.grade, reason.code}.isdisjoint(grades_or_codes)
+            for reason in self.reasons
+        )
+
     def to_json(self) -> Json:
         reasons = [
             {"code": r.code, "via": via, "detail": r.detail, "earlier": r.earlier, "later": r.later}
@@ -74,59 +76,6 @@ class Graded:
         return {"id": self.id, "grade": self.grade, "reasons": reasons}
 
 
-@dataclass(frozen=True)
-class Impact:
-    """The graded steps after a target or, upstream, before it."""
-
-    target: str
-    steps: tuple[Graded, ...]
-    is_redacted: bool = False
-    """Whether a secret in the target's edit was replaced, so that what uses it may be missed."""
-    short_answer: "ShortAnswer | None" = None
-    """None upstream, and where only the grades were asked for."""
-
-    @property
-    def affected(self) -> list[Graded]:
-        """List the steps, without those that only came later."""
-        return [step for step in self.steps if step.is_affected]
-
-    @property
-    def counts(self) -> dict[Grade, int]:
-        return count_grades(step.grade for step in self.steps)
-
-    def sentence(self) -> str:
-        counted = [f"{count} {grade}" for grade, count in self.counts.items() if count]
-        caveat = " (a secret in its edit was replaced on import)" if self.is_redacted else ""
-        return (" · ".join(counted) or "no other step") + caveat
-
-    @property
-    def has_summary(self) -> bool:
-        """Tell whether the short answer can stand in for the grades, as it can for an edit."""
-        return bool(self.short_answer and self.short_answer.has_edits)
-
-    def summary(self, *, is_whole: bool = False) -> "Summary":
-        """Word the short answer, which it must have."""
-        from replay_tui.impact.summary import Summary
-
-        assert self.short_answer is not None
-        return Summary(self.short_answer, self.steps, is_whole)
-
-    def to_json(self) -> Json:
-        graded = [step.to_json() for step in self.steps]
-        return {
-            "target": self.target,
-            **(self.short_answer.to_json() if self.short_answer else {}),
-            "counts": self.counts,
-            "impact": graded,
-            "is_redacted": self.is_redacted,
-        }
-
-
-def count_grades(grades: Iterable[Grade]) -> dict[Grade, int]:
-    counts = Counter(grades)
-    return {grade: counts[grade] for grade in GRADES}
-
-
 def worst_first(reasons: Iterable[Reason]) -> list[Reason]:
-    """Sort by grade, but with escapes first of all, since no edit will take those back."""
+    """Sort by grade, but with escapes first of all, since no edit can undo those."""
     return sorted(reasons, key=lambda r: (r.grade != "escaped", GRADES.index(r.grade)))

@@ -3,17 +3,18 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
+from posixpath import basename
 
 from replay_tui.core.base.text import split_lines
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.effects import CHANGES, CHECKS
 from replay_tui.impact.grading.change_set import Trace, files_named, is_same_file
+from replay_tui.impact.grading.dependencies import because
 from replay_tui.impact.grading.grades import Reason
-from replay_tui.impact.grading.uses import because, name_of
 
 
 class Observations:
-    """Holds what steps found out, until a later one finds it again or a new prompt comes."""
+    """Remembers what steps were shown, until a later step sees it again or a new prompt comes."""
 
     def __init__(self) -> None:
         self._named: dict[str, dict[str, Trace]] = defaultdict(dict)
@@ -46,7 +47,7 @@ class Observations:
     def _reasons(self, action: Action) -> Iterator[Reason]:
         for effect in action.attempts:
             for path in effect.paths if effect.verb in ("read", *CHANGES) else ():
-                name = name_of(path)
+                name = basename(path)
                 if effect.verb != "read" and (reader := self._read.get(path)):
                     line = _line_shown(effect.edit.old if effect.edit else "", reader)
                     if line is not None:
@@ -70,6 +71,7 @@ def _line_shown(old: str, reader: Action) -> str | None:
 
 
 def _shows_again(later: Action, earlier: Action) -> bool:
+    """Tell whether a later read shows about as much of a file as an earlier one did."""
     return len(later.output) >= 0.8 * len(earlier.output) and (
         later.detail.arguments == earlier.detail.arguments or not earlier.output
     )

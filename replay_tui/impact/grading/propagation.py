@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from itertools import islice
+from posixpath import basename
 
 from replay_tui.core.base.text import split_lines
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.model.edits import Edit
-from replay_tui.impact.grading.arrival import HOME, shows_change
 from replay_tui.impact.grading.change_set import ChangeSet, Trace
-from replay_tui.impact.grading.escapes import Escapes
+from replay_tui.impact.grading.dependencies import because, dependencies_on
+from replay_tui.impact.grading.escape_tracker import EscapeTracker
 from replay_tui.impact.grading.grades import Reason, worst_first
 from replay_tui.impact.grading.observations import Observations
+from replay_tui.impact.grading.other_checkouts import SAME_CHECKOUT, shows_change
 from replay_tui.impact.grading.simulation import Simulation
-from replay_tui.impact.grading.uses import because, name_of, uses
 
 _MOST_REASONS = 3
 # Reasons are many only when they repeat, as for one test run over a hundred files.
@@ -36,38 +37,41 @@ def _depends(reasons: Iterable[Reason]) -> bool:
 class Propagation:
     """Grades the steps after a target. One that depends on it and changes something passes it on.
 
-    Outside the target's own run it is passed on only once, or it would reach all later work.
+    In later runs, only the steps that rest on the target directly pass it on. Otherwise it would
+    reach all later work.
 
-    Each checkout stages, commits and discards on its own. A run in another than the target's
-    counts from its first step that shows the target's own change, as it may be on any branch.
+    Each checkout stages, commits and discards on its own. A run in another checkout may be on any
+    branch, so it is graded only from its first step that shows the target's own change.
     """
 
     def __init__(self, target: Action, known_before: Iterable[str]) -> None:
         """Start at `target`. `known_before` are its files that an earlier step shows to exist."""
         self.target = target
-        self.change_set, self._observations = ChangeSet(), Observations()
-        self._escapes: dict[str | None, Escapes] = defaultdict(Escapes)
+        self._observations = Observations()
+        self.change_set = ChangeSet()
+        """The changes of the target and of every step that depends on it."""
+        self._escapes: dict[str | None, EscapeTracker] = defaultdict(EscapeTracker)
         self.own_changes = ChangeSet()
+        """The target's changes alone."""
         self.own_changes.add(target)
         self.direct_changes = ChangeSet()
-        """The target's changes and those resting on it directly, which later runs are held to."""
+        """The target's changes and those that rest on it directly. They grade later runs."""
         self._runs_reached: set[str] = set()
-        self.simulations = {
+        self._simulations = {
             path: Simulation(edits)
             for path, edits in edits_by_path(target).items()
             # Without the file that was overwritten, nothing can be shown.
             if not (edits[0].action == "write" and edits[0].before is None and path in known_before)
         }
-        self.moved_to: dict[str, str] = {}
-        self._pass_on(target, HOME, is_direct=True)
+        self._pass_on(target, SAME_CHECKOUT, is_direct=True)
         if not target.changed_paths:
             self._observations.add(target)
         if target.does("commit") and not target.does("push"):
-            self._escapes[HOME].committed(Trace(target.node.id, "", target.node.label))
+            self._escapes[SAME_CHECKOUT].committed(Trace(target.node.id, "", target.node.label))
 
     def has_reached(self, run: str, checkout: str | None) -> bool:
         """Tell whether a run is known to work on files that hold the target's change."""
-        return checkout is HOME or run in self._runs_reached
+        return checkout is SAME_CHECKOUT or run in self._runs_reached
 
     @property
     def has_unpushed_changes(self) -> bool:
@@ -79,17 +83,21 @@ class Propagation:
 
     def grade(self, action: Action, given: Iterable[Reason] = ()) -> list[Reason]:
         """Give the reasons why the next step downstream depends on the target, if it does."""
-        found = [*given, *self._simulate(action, HOME), *self._uses(action, self.change_set)]
+        found = [
+            *given,
+            *self._simulate(action, SAME_CHECKOUT),
+            *self._uses(action, self.change_set),
+        ]
         if _depends(found):
-            self._pass_on(action, HOME, self._is_direct(found))
-        return self._conclude(action, found, HOME)
+            self._pass_on(action, SAME_CHECKOUT, self._is_direct(found))
+        return self._conclude(action, found, SAME_CHECKOUT)
 
     def grade_later(self, action: Action, checkout: str | None) -> list[Reason]:
         """Give the reasons why the next step of a later run depends on the target, if it does."""
         found = list(self._simulate(action, checkout))
         if not self.has_reached(action.node.run, checkout):
             if not found and not shows_change(action, self.own_changes):
-                return self._most_telling(self._escapes[checkout].follow(action))
+                return self._best_reasons(self._escapes[checkout].follow(action))
             self._runs_reached.add(action.node.run)
         found += self._uses(action, self.direct_changes)
         if self._is_direct(found):
@@ -98,7 +106,9 @@ class Propagation:
 
     def _uses(self, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
         yield from self._observations.follow(action)
-        yield from map(self._only_target_breaks, islice(uses(action, change_set), _MOST_CONSIDERED))
+        yield from map(
+            self._only_target_breaks, islice(dependencies_on(change_set, action), _MOST_CONSIDERED)
+        )
 
     def _is_direct(self, found: list[Reason]) -> bool:
         return _depends(r for r in found if r.grade == "breaks" or r.source == self.target.node.id)
@@ -106,27 +116,29 @@ class Propagation:
     def _conclude(self, action: Action, found: list[Reason], checkout: str | None) -> list[Reason]:
         found += self._escapes[checkout].follow(action)
         self._follow_moves(action)
-        if checkout is HOME:
+        if checkout is SAME_CHECKOUT:
             self._forget_what_is_gone(action)
-        return self._most_telling(found)
+        return self._best_reasons(found)
 
     def _only_target_breaks(self, reason: Reason) -> Reason:
+        """Lower `breaks` to `likely` if the step needs a dependent, and not the target itself."""
         is_inherited = reason.grade == "breaks" and reason.source != self.target.node.id
         return replace(reason, grade="likely") if is_inherited else reason
 
     def _simulate(self, action: Action, checkout: str | None) -> Iterator[Reason]:
+        """Play an action's edits, and give a reason for each file in which one breaks."""
         for path, target in (e.paths for e in action.effects if e.verb in ("move", "copy")):
-            if path in self.simulations:
-                self.simulations[target] = copy(self.simulations[path])
+            if path in self._simulations:
+                self._simulations[target] = copy(self._simulations[path])
         for path, edits in edits_by_path(action).items():
-            if path in self.simulations:
-                start, simulation = self.simulations[path].passages, copy(self.simulations[path])
-                _, broken = simulation.take(edits)
-                # A checkout that lacks the change must not make us lose sight of it.
-                if checkout is HOME or simulation.holds_change:
-                    self.simulations[path] = simulation
+            if path in self._simulations:
+                before, simulation = self._simulations[path].regions, copy(self._simulations[path])
+                broken = simulation.play(edits)
+                # An edit in a checkout that lacks the change must not end the simulation.
+                if checkout is SAME_CHECKOUT or simulation.holds_change:
+                    self._simulations[path] = simulation
                 if broken is not None:
-                    yield self._why_it_breaks(broken, [passage.without for passage in start])
+                    yield self._why_it_breaks(broken, [region.without for region in before])
 
     def _why_it_breaks(self, edit: Edit, without: list[str]) -> Reason:
         """Find the line that an edit needs: the target's, or that of an edit that broke before."""
@@ -148,7 +160,7 @@ class Propagation:
         if not owners and any(line in own.new for own in self.target.edits):
             trace = Trace(self.target.node.id, edit.path, line)
         verb = "builds on" if line.strip() in kept else "rewrites"
-        detail = f"{verb} its lines in {name_of(edit.path)}"
+        detail = f"{verb} its lines in {basename(edit.path)}"
         return because("breaks", "edit_breaks", detail, trace, line)
 
     def _pass_on(self, action: Action, checkout: str | None, is_direct: bool) -> None:
@@ -163,31 +175,27 @@ class Propagation:
         for effect in action.effects:
             if effect.verb == "move":
                 source, target = effect.paths
-                self.moved_to[source] = target
                 if source in self.own_changes.changes:
                     self.own_changes.carry(self.target.node.id, source, target)
 
     def _forget_what_is_gone(self, action: Action) -> None:
-        escapes = self._escapes[HOME]
+        """Drop the uncommitted changes to the files that an action deletes or restores."""
+        escapes = self._escapes[SAME_CHECKOUT]
         for effect in action.effects:
-            is_deletion = effect.verb == "delete" or (
-                effect.edit and effect.edit.action == "delete"
-            )
-            if is_deletion or effect.verb == "restore":
-                for path in [
-                    p for place in effect.paths for p in self.change_set.paths_within(place)
-                ]:
-                    if not is_deletion and path in self.change_set.created:
-                        continue  # git does not restore a file that it has never tracked.
-                    self.change_set.created.pop(path, None)
-                    self.direct_changes.created.pop(path, None)
-                    if not escapes.is_committed(path):
-                        self.change_set.drop(path)
-                        self.direct_changes.drop(path)
-                        escapes.discard(path)
-                        self.simulations.pop(path, None)
+            if not effect.deletes and effect.verb != "restore":
+                continue
+            for path in [p for place in effect.paths for p in self.change_set.paths_within(place)]:
+                if not effect.deletes and path in self.change_set.created:
+                    continue  # Git does not restore a file that it has never tracked.
+                self.change_set.created.pop(path, None)
+                self.direct_changes.created.pop(path, None)
+                if not escapes.is_committed(path):
+                    self.change_set.drop(path)
+                    self.direct_changes.drop(path)
+                    escapes.discard(path)
+                    self._simulations.pop(path, None)
 
-    def _most_telling(self, found: list[Reason]) -> list[Reason]:
+    def _best_reasons(self, found: list[Reason]) -> list[Reason]:
         """Keep one reason of a kind, and prefer a direct one to one that is inherited."""
         found.sort(key=lambda reason: reason.source != self.target.node.id)
         kinds: dict[str, Reason] = {}

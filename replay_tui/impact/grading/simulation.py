@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from replay_tui.core.base.text import split_lines
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.merge import three_way_merge
 from replay_tui.core.model.opcodes import opcodes
 
-EditOutcome = Literal["breaks", "applies", "unplaced"]
 # Two texts that share less than this are not known to be the same place in the file.
 _LEAST_OVERLAP = 12
 
 
 @dataclass(frozen=True)
-class Passage:
+class Region:
     """One stretch of the file, as it was played and as it would be without the target."""
 
     played: str
@@ -25,102 +23,99 @@ class Passage:
 class Simulation:
     """Plays a file's later edits with and without the target's, to find those that break.
 
-    Where the transcript holds the whole file there is one passage, which is all of it.
-    Where it does not, the passages are the target's own texts, and they grow by the context that
+    Where the transcript holds the whole file there is one region, which is all of it.
+    Where it does not, the regions are the target's own texts, and they grow by the context that
     later edits quote around them.
     """
 
     def __init__(self, edits: Sequence[Edit]) -> None:
         """Start from the target's edits to this file."""
-        self.is_whole = False
-        self.passages: list[Passage] = []
+        self._is_whole = False
+        self.regions: list[Region] = []
         for edit in edits:
             self._leave_out(edit)
 
     @property
     def holds_change(self) -> bool:
         """Tell whether the file still differs from what it would be without the target."""
-        return any(passage.played != passage.without for passage in self.passages)
+        return any(region.played != region.without for region in self.regions)
 
     def _leave_out(self, edit: Edit) -> None:
-        if not self.passages and (edit.before is not None or edit.action != "replace"):
+        """Apply one of the target's edits to the played side only."""
+        if not self.regions and (edit.before is not None or edit.action != "replace"):
             before = edit.old if edit.before is None else edit.before
-            self.is_whole, self.passages = True, [Passage(before, before)]
-        if self.is_whole or any(_grown(passage, edit.old) for passage in self.passages):
-            self.passages = [
-                _after(_grown(p, edit.old) or p, edit, breaks=True) for p in self.passages
+            self._is_whole, self.regions = True, [Region(before, before)]
+        if self._is_whole or any(_grown(region, edit.old) for region in self.regions):
+            self.regions = [
+                _after(_grown(p, edit.old) or p, edit, breaks=True) for p in self.regions
             ]
         elif edit.old != edit.new:
-            self.passages.append(Passage(edit.new, edit.old))
+            self.regions.append(Region(edit.new, edit.old))
 
-    def take(self, edits: Sequence[Edit]) -> tuple[EditOutcome, Edit | None]:
-        """Play one later step's edits to the file. If one of them breaks, that one is given too."""
+    def play(self, edits: Sequence[Edit]) -> Edit | None:
+        """Play one later step's edits to the file, and give the first that breaks, if any does."""
         if edits[0].before is not None:
-            self.catch_up(edits[0].before)
-        start, outcomes = self.passages, []
-        for edit in edits:
-            outcomes.append(self._take(edit))
-        if "breaks" not in outcomes:
-            return "unplaced" if "unplaced" in outcomes else "applies", None
-        if self.is_whole:
+            self._catch_up(edits[0].before)
+        start = self.regions
+        broken = [edit for edit in edits if self._play_and_tell_if_broken(edit)]
+        if broken and self._is_whole:
             # A tool makes all of a step's edits or none.
-            self.passages = [replace(self.passages[0], without=start[0].without)]
-        return "breaks", edits[outcomes.index("breaks")]
+            self.regions = [replace(self.regions[0], without=start[0].without)]
+        return broken[0] if broken else None
 
-    def _take(self, edit: Edit) -> EditOutcome:
+    def _play_and_tell_if_broken(self, edit: Edit) -> bool:
         if edit.action != "replace":
-            self.is_whole, self.passages = True, [Passage(edit.new, edit.new)]
-            return "applies"
+            self._is_whole, self.regions = True, [Region(edit.new, edit.new)]
+            return False
         if not edit.old:
-            return self._insert(edit)
-        if self.is_whole and edit.old not in self.passages[0].played:
-            # Something unrecorded has changed the file. What is known of it now is the difference.
-            self.is_whole, self.passages = False, differences(self.passages[0])
-        grown = [_grown(passage, edit.old) for passage in self.passages]
-        breaks = any(passage and edit.old not in passage.without for passage in grown)
-        self.passages = [
-            _after(wider, edit, breaks) if wider else passage
-            for passage, wider in zip(self.passages, grown, strict=True)
+            if self._is_whole:
+                self._catch_up(edit.applied_to(self.regions[0].played) or "")
+            return False
+        if self._is_whole and edit.old not in self.regions[0].played:
+            # Something unrecorded has changed the file, so only the target's part is still known.
+            self._is_whole, self.regions = False, _differences(self.regions[0])
+        grown = [_grown(region, edit.old) for region in self.regions]
+        breaks = any(region and edit.old not in region.without for region in grown)
+        self.regions = [
+            _after(wider, edit, breaks) if wider else region
+            for region, wider in zip(self.regions, grown, strict=True)
         ]
-        return "breaks" if breaks else "applies" if any(grown) else "unplaced"
+        return breaks
 
-    def _insert(self, edit: Edit) -> EditOutcome:
-        if self.is_whole:
-            self.catch_up(edit.applied_to(self.passages[0].played) or "")
-        return "applies" if self.is_whole else "unplaced"
-
-    def catch_up(self, content: str) -> None:
+    def _catch_up(self, content: str) -> None:
         """Take the file to be `content` now, since a formatter or a person may have changed it."""
-        if self.is_whole and content == self.passages[0].played:
+        if self._is_whole and content == self.regions[0].played:
             return
         without = content
-        for passage in self.passages:
-            without = three_way_merge(passage.played, passage.without, without).text
-        self.is_whole, self.passages = True, [Passage(content, without)]
+        for region in self.regions:
+            without = three_way_merge(region.played, region.without, without).text
+        self._is_whole, self.regions = True, [Region(content, without)]
 
 
-def differences(whole: Passage) -> list[Passage]:
+def _differences(whole: Region) -> list[Region]:
+    """Cut a whole file down to the parts in which its two sides differ."""
     played, without = (split_lines(text, keep_ends=True) for text in (whole.played, whole.without))
     return [
-        Passage("".join(played[start:end]), "".join(without[other_start:other_end]))
+        Region("".join(played[start:end]), "".join(without[other_start:other_end]))
         for tag, start, end, other_start, other_end in opcodes(played, without)
         if tag != "equal" and start < end
     ]
 
 
-def _after(passage: Passage, edit: Edit, breaks: bool) -> Passage:
-    played, without = (edit.applied_to(text) for text in (passage.played, passage.without))
-    return Passage(
-        passage.played if played is None else played,
-        passage.without if breaks or without is None else without,
+def _after(region: Region, edit: Edit, breaks: bool) -> Region:
+    """Apply an edit to both sides of a region or, if it `breaks`, to the played side only."""
+    played, without = (edit.applied_to(text) for text in (region.played, region.without))
+    return Region(
+        region.played if played is None else played,
+        region.without if breaks or without is None else without,
     )
 
 
-def _grown(passage: Passage, old: str) -> Passage | None:
-    """Add to a passage the context that `old` quotes, or give None if the two do not overlap."""
-    text = passage.played
+def _grown(region: Region, old: str) -> Region | None:
+    """Add to a region the context that `old` quotes, or give None if the two do not overlap."""
+    text = region.played
     if old and old in text:
-        return passage
+        return region
     if len(text.strip()) >= _LEAST_OVERLAP // 2 and text in old:
         head, _, tail = old.partition(text)
     elif size := _overlap(text, old):
@@ -129,7 +124,7 @@ def _grown(passage: Passage, old: str) -> Passage | None:
         head, tail = old[:-size], ""
     else:
         return None
-    return Passage(head + text + tail, head + passage.without + tail)
+    return Region(head + text + tail, head + region.without + tail)
 
 
 def _overlap(first: str, second: str) -> int:

@@ -1,4 +1,7 @@
-"""Find the names that are new to the file and that these lines seem to bind or import."""
+"""Guessing, in any language, which names some lines define and mention.
+
+Edits often record only fragments, which cannot be parsed. `impact/names` parses whole files.
+"""
 
 import keyword
 import re
@@ -51,7 +54,7 @@ def definitions(path: str, lines: Iterable[str]) -> dict[str, str]:
 
 
 def introductions(path: str, lines: Iterable[str], before: str) -> dict[str, str]:
-    """Names that are new to the file and that these lines seem to bind or import."""
+    """Map each name that the lines seem to bind or import, and that `before` lacks, to its line."""
     found: dict[str, str] = {}
     for line in () if is_prose(path) else lines:
         match = len(line) < _LONGEST_LINE and (_IMPORT.match(line) or _MAYBE_DEFINED.match(line))
@@ -72,8 +75,7 @@ def is_distinctive(name: str) -> bool:
 
 
 def mentions(line: str, among: Container[str]) -> Iterator[str]:
-    """Find those of some names that a line has: distinctive ones, and plain ones that it calls or
-    imports."""
+    """Find which names of `among` a line uses. A plain word counts only if called or imported."""
     is_import = "import " in line
     for match in (match for match in _NAME.finditer(line) if match[0] in among):
         name, after = match[0], line[match.end() : match.end() + 1]

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from posixpath import basename
 
 from replay_tui.core.effects.actions import Action, ActionReader
 from replay_tui.core.graph.runs import other_dated_runs
 from replay_tui.core.model.nodes import Node
-from replay_tui.impact.grading.arrival import HOME, Borders, shows_change
 from replay_tui.impact.grading.change_set import ChangeSet
-from replay_tui.impact.grading.escapes import Escapes
-from replay_tui.impact.grading.grades import Graded, Impact, Reason, worst_first
+from replay_tui.impact.grading.dependencies import dependencies_on
+from replay_tui.impact.grading.escape_tracker import EscapeTracker
+from replay_tui.impact.grading.grades import Graded, Reason, worst_first
 from replay_tui.impact.grading.observations import Observations
+from replay_tui.impact.grading.other_checkouts import SAME_CHECKOUT, CheckoutLocator, shows_change
 from replay_tui.impact.grading.propagation import edits_by_path
 from replay_tui.impact.grading.simulation import Simulation
-from replay_tui.impact.grading.uses import name_of, uses
+from replay_tui.impact.result import Impact
 
 # Each is played up to the step, so without a bound the time would grow with their square.
 _MOST_EDITS_PLAYED = 50
@@ -24,41 +26,42 @@ def upstream_of(
 ) -> Impact:
     """List the steps that this one rests on, each with the grade that it has in their impact."""
     subject = actions.of(step)
-    change_set, escapes, observations = ChangeSet(), Escapes(), Observations()
-    rests_on: dict[str, list[Reason]] = {}
-    earlier_edits: list[Action] = []
-    borders, upstream = Borders(actions, step), actions.graph.upstream(step.id)
-    edits = _edits_of_other_runs(actions, borders, subject, upstream)
-    abroad = {node.id for node in edits if borders.checkout_of(node) is not HOME}
+    locator, upstream = CheckoutLocator(actions, step), actions.graph.upstream(step.id)
+    edits = _edits_of_other_runs(actions, locator, subject, upstream)
+    in_other_checkouts = {e.id for e in edits if locator.checkout_of(e) is not SAME_CHECKOUT}
     earlier = [*edits, *map(actions.graph.__getitem__, upstream)]
+
+    change_set, escapes, observations = ChangeSet(), EscapeTracker(), Observations()
+    rests_on: dict[str, list[Reason]] = {}
+    to_same_files: list[Action] = []
     for action in (*map(actions.of, earlier), subject):
         on_step()
-        if action.node.id in abroad and not _has_arrived(action, subject):
+        is_in_other_checkout = action.node.id in in_other_checkouts
+        if is_in_other_checkout and not _has_arrived(action, subject):
             continue
+        # A step that changed nothing passes on nothing of what it rested on.
+        passes_on = bool(action.changed_paths) or action is subject
         reasons = observations.follow(action)
-        if action.changed_paths or action is subject:
-            reasons += uses(action, change_set)
+        if passes_on:
+            reasons += dependencies_on(change_set, action)
         change_set.add(action)
-        if action.node.id not in abroad:
+        if not is_in_other_checkout:
             escapes.changed(change_set.latest(action.changed_paths))
         reasons += escapes.follow(action)
-        rests_on[action.node.id] = reasons if action.changed_paths or action is subject else []
+        rests_on[action.node.id] = reasons if passes_on else []
         if action.node.failed or not action.changed_paths:
             observations.add(action)
-        if action is not subject and not set(action.changed_paths).isdisjoint(
-            subject.changed_paths
-        ):
-            earlier_edits.append(action)
-    rests_on[step.id] = [
-        *_breaking(earlier_edits[-_MOST_EDITS_PLAYED:], subject),
-        *rests_on[step.id],
-    ]
+        if action is not subject and set(action.changed_paths) & set(subject.changed_paths):
+            to_same_files.append(action)
+
+    breaking = _breaking(to_same_files[-_MOST_EDITS_PLAYED:], subject)
+    rests_on[step.id] = [*breaking, *rests_on[step.id]]
     found = _closure(step.id, rests_on)
     return Impact(step.id, tuple(found[node.id] for node in earlier if node.id in found))
 
 
 def _edits_of_other_runs(
-    actions: ActionReader, borders: Borders, subject: Action, upstream: list[str]
+    actions: ActionReader, locator: CheckoutLocator, subject: Action, upstream: list[str]
 ) -> list[Node]:
     """List the earlier edits of other runs to the files that the subject names, oldest first."""
     graph, step = actions.graph, subject.node
@@ -73,7 +76,7 @@ def _edits_of_other_runs(
         and other.kind in ("edit", "")
         and other.created_at < step.created_at
         and not paths.isdisjoint(actions.checkouts.files(other))
-        and borders.shares_repository(run)
+        and locator.shares_repository(run)
     ]
     return sorted(others, key=lambda other: other.created_at)
 
@@ -86,6 +89,7 @@ def _has_arrived(edit: Action, subject: Action) -> bool:
 
 
 def _breaking(earlier: list[Action], subject: Action) -> Iterator[Reason]:
+    """Give a reason for each earlier edit without which the subject's edits would not apply."""
     by_path = [edits_by_path(action) for action in earlier]
     for path, edits in edits_by_path(subject).items():
         for index, action in enumerate(earlier):
@@ -93,9 +97,9 @@ def _breaking(earlier: list[Action], subject: Action) -> Iterator[Reason]:
                 simulation = Simulation(by_path[index][path])
                 for between in by_path[index + 1 :]:
                     if path in between:
-                        simulation.take(between[path])
-                if broken := simulation.take(edits)[1]:
-                    detail = f"does not apply to {name_of(path)} without it"
+                        simulation.play(between[path])
+                if broken := simulation.play(edits):
+                    detail = f"does not apply to {basename(path)} without it"
                     quoted = by_path[index][path][0].new, broken.old
                     yield Reason("breaks", "edit_breaks", detail, action.node.id, *quoted)
 

@@ -15,7 +15,7 @@ _NOT_OURS = ("node_modules", "vendor", "target", "venv", "__pycache__")
 
 
 class Codebase:
-    """`changed` gives other contents for some files, or None for one that is deleted."""
+    """Reads the working tree's files. `changed` overrides some, with None for a deleted one."""
 
     def __init__(self, root: Path, changed: Mapping[str, str | None] | None = None) -> None:
         self._root, self._changed = root, changed or {}
@@ -48,12 +48,8 @@ class Codebase:
 
     def _read(self, path: str) -> str | None:
         """Read a text file, or give None for one that is missing, binary or huge."""
-        content = (
-            self._changed[path] if path in self._changed else read_working_file(self._root, path)
-        )
-        return (
-            None if content is None or "\0" in content or len(content) > BLAMED_BYTES else content
-        )
+        text = self._changed[path] if path in self._changed else read_working_file(self._root, path)
+        return None if text is None or "\0" in text or len(text) > BLAMED_BYTES else text
 
     def _parsed(self, path: str) -> SourceFile | None:
         language, content = language_of(path), self.read(path)

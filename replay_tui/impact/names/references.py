@@ -32,7 +32,7 @@ class References:
         if is_default_export(home, self._outermost):
             self._addresses |= {(*home.module, "default"), home.module}
         self._follow_exports()
-        self._has_namesake = bool(definition.owner) and any(
+        self._is_ambiguous = bool(definition.owner) and any(
             other.owner and (other != definition or file.module != home.module)
             for file in self._files
             for other in file.definitions_of(definition.name)
@@ -44,7 +44,7 @@ class References:
             yield from dict.fromkeys(found)
 
     def _follow_exports(self) -> None:
-        """Add the addresses under which other modules pass the name on."""
+        """Add the addresses under which other modules re-export the name, until no more appear."""
         folders = posixpath.dirname(self._home.path).split("/")
         indexes = (
             self._codebase.parsed(posixpath.join(*folders[:depth], name))
@@ -59,34 +59,42 @@ class References:
     def _local_names(self, file: SourceFile) -> list[str]:
         """List the names by which a file can call the definition or its owner, unqualified."""
         name, imports = self._outermost, file.imports
-        names = [each.local for each in imports if each.local != "*" and self._is_it(each.address)]
+        names = [
+            each.local for each in imports if each.local != "*" and self._refers_to_it(each.address)
+        ]
         is_own = file.module == self._home.module
-        is_brought = any(
-            each.local == "*" and self._is_it((*each.address, name)) for each in imports
+        is_imported_by_wildcard = any(
+            each.local == "*" and self._refers_to_it((*each.address, name)) for each in imports
         )
-        is_taken = any(each.local == name for each in imports) or (
+        is_shadowed = any(each.local == name for each in imports) or (
             not is_own and Definition(name) in file.definitions_of(name)
         )
-        return [*names, name] if (is_own or is_brought) and not is_taken else names
+        return [*names, name] if (is_own or is_imported_by_wildcard) and not is_shadowed else names
 
     def _of_top_level(self, file: SourceFile) -> Iterator[Reference]:
         local_names = self._local_names(file)
         for name in dict.fromkeys((self._definition.name, *local_names)):
             for mention in file.mentions(name):
                 if mention.imported:
-                    is_use = mention.imported.local != "*" and self._is_it(mention.imported.address)
+                    is_use = mention.imported.local != "*" and self._refers_to_it(
+                        mention.imported.address
+                    )
                 elif mention.qualifier:
-                    is_use = self._is_it(self._address(file, (*mention.qualifier, name)))
+                    is_use = self._refers_to_it(self._address(file, (*mention.qualifier, name)))
                 else:
                     is_use = name in local_names
-                yield from [Reference(file.path, mention.line, False)] if is_use else ()
+                if is_use:
+                    yield Reference(file.path, mention.line, is_guess=False)
 
     def _of_member(self, file: SourceFile) -> Iterator[Reference]:
+        """Find the uses of a method or a field. Types are not inferred, so some are guesses."""
         name = self._definition.name
         owner_names = self._local_names(file)
         own = [each.owner for each in file.definitions_of(name) if each.owner]
         is_home = self._definition.owner in own and file.module == self._home.module
-        is_near = bool(owner_names) or any(self._leads_here(each.address) for each in file.imports)
+        is_near = bool(owner_names) or any(
+            self._is_in_its_module(each.address) for each in file.imports
+        )
         for mention in file.mentions(name):
             if self._names_owner(file, mention, owner_names):
                 yield Reference(file.path, mention.line, False)
@@ -96,8 +104,8 @@ class References:
                 is_member = bool(mention.qualifier) or file.language.has_implicit_self
                 if is_member and (is_home or (self._outermost in file.text and not own)):
                     yield Reference(file.path, mention.line, len(own) != 1)
-            elif is_near or not self._has_namesake:
-                yield Reference(file.path, mention.line, self._has_namesake or not is_near)
+            elif is_near or not self._is_ambiguous:
+                yield Reference(file.path, mention.line, self._is_ambiguous or not is_near)
 
     def _names_owner(self, file: SourceFile, mention: Mention, owner_names: list[str]) -> bool:
         """Tell whether a member is reached through the name of its type, as in `Cart::new`."""
@@ -105,12 +113,12 @@ class References:
         if mention.imported or not qualifier:
             imports = [mention.imported] if mention.imported else file.imports
             return any(
-                self._is_it(each.address if each.local == "*" else each.address[:-1])
+                self._refers_to_it(each.address if each.local == "*" else each.address[:-1])
                 for each in imports
                 if each.local in (name, "*") and file.language.family in ("java", "rust")
             )
         is_plain = len(qualifier) == 1 and qualifier[0] in owner_names
-        return is_plain or self._is_it(self._address(file, qualifier))
+        return is_plain or self._refers_to_it(self._address(file, qualifier))
 
     def _names_another(self, file: SourceFile, mention: Mention) -> bool:
         """Tell whether the qualifier is another type, or a module from outside the project."""
@@ -121,7 +129,7 @@ class References:
         imported = [each.address for each in file.imports if each.local == head]
         is_type = head[0].isupper() and not head.isupper()
         # What is imported from the definition's own module may be an object of its type.
-        return is_type or any(not self._leads_here(address[:-1]) for address in imported)
+        return is_type or any(not self._is_in_its_module(address[:-1]) for address in imported)
 
     def _address(self, file: SourceFile, parts: tuple[str, ...]) -> Address:
         """Resolve a qualified name in a file, or give nothing if it does not start at a module."""
@@ -129,15 +137,16 @@ class References:
         head = next(heads, None) or file.language.address_of(parts[0], file.module)
         return head + parts[1:] if head else ()
 
-    def _is_it(self, address: Address) -> bool:
+    def _refers_to_it(self, address: Address) -> bool:
         return any(self._is_same(address, own) for own in self._addresses)
 
-    def _leads_here(self, address: Address) -> bool:
+    def _is_in_its_module(self, address: Address) -> bool:
         """Tell whether an import is of the definition's module, or of something in it."""
         modules = {own[:-1] for own in self._addresses}
         return any(self._is_same(each, own) for own in modules for each in (address, address[:-1]))
 
     def _is_same(self, address: Address, own: Address) -> bool:
+        """Compare two addresses. One that does not start at `TOP` may start at any import root."""
         if not address or address[0] == TOP:
             return address == own
         language, root = self._home.language, own[: -len(address)]

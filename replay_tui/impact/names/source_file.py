@@ -12,6 +12,7 @@ from replay_tui.impact.names.languages.language import Import, Language, ReadFil
 _WORD = re.compile(rb"[\w$\x80-\xff]+")
 _DOTTED = re.compile(r"[\w$]+(?:\s*(?:\??\.|::)\s*[\w$]+)*")
 _SEPARATORS = (".", "::", "?.", "optional_chain")
+# The fields of a declaration that are evaluated before its name is bound.
 _COMPUTED_FIRST = ("right", "value", "type")
 
 UNKNOWN_OBJECT = ("",)
@@ -35,6 +36,8 @@ class Mention(NamedTuple):
 
 
 class SourceFile:
+    """A file, parsed with tree-sitter. `read` gives the other files that its imports need."""
+
     def __init__(self, path: str, text: str, language: Language, read: ReadFile) -> None:
         self.path, self.text, self.language, self._read = path, text, language, read
         self._source = text.encode("utf-8", "replace")
@@ -74,7 +77,7 @@ class SourceFile:
                 yield Mention(line, (), imported)
             elif declaration is None and not _is_in(node, self.language.labels):
                 qualifier = self._qualifier_of(node)
-                if qualifier or not any(self._hides(each, node) for each in locals_):
+                if qualifier or not any(self._shadows(each, node) for each in locals_):
                     yield Mention(line, qualifier, None)
 
     def _identifiers(self, name: str) -> Iterator[Node]:
@@ -153,8 +156,8 @@ class SourceFile:
         )
         return is_parameter or any(node.type in self.language.functions for node in around[:-1])
 
-    def _hides(self, declaration: Node, use: Node) -> bool:
-        """Tell whether a local's scope holds a use. In `x := x()`, the second is the outer one."""
+    def _shadows(self, declaration: Node, use: Node) -> bool:
+        """Tell whether a local declaration shadows a use. In `x := x()`, it does not."""
         scopes = (*self.language.functions, *self.language.blocks)
         around = self._ancestors(declaration)
         if declaration.type in self.language.functions and self._is_named(declaration):

@@ -12,11 +12,13 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from replay_tui.core.base.validation import Model, Time
+from replay_tui.core.model.facts import has_time
 from replay_tui.core.model.nodes import Node
-from replay_tui.impact.grading.grades import Grade, Graded, Impact, Reason
+from replay_tui.impact.grading.grades import Grade, Graded, Reason
+from replay_tui.impact.result import Impact
 
-Tie = Literal["breaks", "uses", "commit", "push", "pull_request", "release"]
-_MEANINGS: dict[Tie, tuple[Grade, str]] = {
+Dependence = Literal["breaks", "uses", "commit", "push", "pull_request", "release"]
+_MEANINGS: dict[Dependence, tuple[Grade, str]] = {
     "breaks": ("breaks", "builds on its lines"),
     "uses": ("likely", "uses what it wrote"),
     "commit": ("escaped", "commits it"),
@@ -31,11 +33,12 @@ class Dependent(Model, extra="ignore"):
     """A step on a list, and why it is there. It quotes no transcript, which may be forgotten."""
 
     id: str
-    tie: Tie = "uses"
+    tie: Dependence = "uses"
     names: tuple[str, ...] = ()
     """The names that its lines use, as today's code spelled them."""
 
     def graded(self, source: str, *, is_direct: bool, is_after_fix: bool = False) -> Graded:
+        """Rebuild the step's grade and reason. `source` is the step that put it on the list."""
         grade, detail = _MEANINGS[self.tie]
         if self.names:
             uses = f"uses {', '.join(self.names)}"
@@ -56,10 +59,10 @@ class FixOrigin(Model, extra="ignore"):
     dependents: tuple[Dependent, ...] = ()
 
     def precedes(self, step: Node) -> bool:
-        """Tell whether the commit came before a step, which then may have had the mended code."""
-        return (
-            self.committed_at is not None and step.is_dated and self.committed_at < step.created_at
-        )
+        """Tell whether the fix's commit came before a step, which may then have had the fix."""
+        if self.committed_at is None or not has_time(step):
+            return False
+        return self.committed_at < step.created_at
 
     @classmethod
     def of(cls, fix: Node) -> "FixOrigin":
@@ -79,9 +82,8 @@ def changes_of(impact: Impact, without: Collection[str] = ()) -> list[Dependent]
     names: dict[str | None, dict[str, None]] = defaultdict(dict)
     for use in answer.uses:
         names[use.step][use.name] = None
-    reasons = [(step.id, reason) for step in impact.steps for reason in step.reasons]
-    own = {impact.target, *(i for i, reason in reasons if reason.code == "asked_for")}
-    breaking = {i for i, reason in reasons if reason.grade == "breaks" and reason.source in own}
+    own = {impact.target, *impact.asked_for}
+    breaking = {step.id for step in impact.steps if step.has_reason_from(own, "breaks")}
     return [
         Dependent(id=i, tie="breaks" if i in breaking else "uses", names=(*names[i],)[:_MOST_NAMES])
         for i in answer.changes

@@ -46,7 +46,7 @@ class Item:
     fixed_by: str | None
     """A later fix of the step itself, which settles a `redo`."""
     depth: int = 0
-    """How many verdicts `redo` it took to bring the step in."""
+    """How many `redo` verdicts lie between the fix and this step."""
 
     @property
     def is_open(self) -> bool:
@@ -157,7 +157,7 @@ def triage_of(
     graph: Graph, fix: Node, steps: Sequence[Graded], verdicts: dict[str, list[RecordedVerdict]]
 ) -> Triage:
     """Make a fix's list from its graded steps and the verdicts that stand."""
-    listed = _opened(graph, fix, verdicts) if is_from_changes(fix) else [(s, 0) for s in steps]
+    listed = _expanded(graph, fix, verdicts) if is_from_changes(fix) else [(s, 0) for s in steps]
     items = []
     for step, depth in listed:
         given = verdicts.get(step.id)
@@ -170,37 +170,37 @@ def triage_of(
 
 
 def brought_by(given: Sequence[RecordedVerdict]) -> tuple[Dependent, ...] | None:
-    """Give what the first of a step's verdicts `redo` brought in, or None if it has had none."""
+    """Give the steps that a step's first `redo` added to the list, or None if it has had none."""
     return next((data.brings for _, data in given if data.brings is not None), None)
 
 
-def _opened(
+def _expanded(
     graph: Graph, fix: Node, verdicts: dict[str, list[RecordedVerdict]]
 ) -> list[tuple[Graded, int]]:
-    """Follow the verdicts `redo` out from a fix's first list, and give each step with its depth.
+    """List a fix's first steps, each followed by those that its `redo` added, with their depths.
 
-    A step that several have brought in is listed once, as near to the fix as it can be.
+    A step that several have added is listed once, as near to the fix as it can be.
     """
     origin = FixOrigin.of(fix)
     recorded = {each.id: each for each in origin.dependents}
     first = [recorded.get(i) or Dependent(id=i) for i in graph.targets(fix.id, "impact")]
     waiting = deque((each, fix.fix_of) for each in first)
-    seen, behind = {fix.fix_of}, defaultdict(list)
+    seen, children = {fix.fix_of}, defaultdict(list)
     while waiting:
         each, source = waiting.popleft()
         if each.id in seen or each.id not in graph:
             continue
         seen.add(each.id)
         is_direct, is_after = source == fix.fix_of, origin.precedes(graph[each.id])
-        behind[source].append(each.graded(source, is_direct=is_direct, is_after_fix=is_after))
+        children[source].append(each.graded(source, is_direct=is_direct, is_after_fix=is_after))
         given = verdicts.get(each.id, [])
         # What a step brought in stays once the step is done, and goes if it is kept after all.
         last = next((d.verdict for _, d in reversed(given) if d.verdict != "done"), None)
         if last == "redo":
             waiting += ((brought, each.id) for brought in brought_by(given) or ())
-    listed, stack = [], [(step, 0) for step in reversed(behind[fix.fix_of])]
+    listed, stack = [], [(step, 0) for step in reversed(children[fix.fix_of])]
     while stack:
         step, depth = stack.pop()
         listed.append((step, depth))
-        stack += ((each, depth + 1) for each in reversed(behind[step.id]))
+        stack += ((each, depth + 1) for each in reversed(children[step.id]))
     return listed

@@ -27,8 +27,7 @@ def places(spans: Sequence[Span]) -> str:
 def _in_file(path: str, spans: list[Span]) -> str:
     if len(spans) > _MOST_PLACES:
         return f"{len(spans):,} places within {code(f'{path}:{spans[0].start}-{spans[-1].end}')}"
-    ranges = (str(s.start) if s.start == s.end else f"{s.start}-{s.end}" for s in spans)
-    return code(f"{path}:{', '.join(ranges)}")
+    return code(f"{path}:{', '.join(span.numbers for span in spans)}")
 
 
 def diff_lines(file: FileDiff) -> Iterator[str]:

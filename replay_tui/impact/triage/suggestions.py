@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
-from datetime import datetime
 from functools import partial
 
 from replay_tui.blame.commits.contents import CommitContents
@@ -13,13 +12,11 @@ from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.paths import is_prose
 from replay_tui.core.base.times import format_time
-from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import first_step_of, is_dated
+from replay_tui.core.graph.runs import earliest_start
 from replay_tui.core.repository.commits import Commit, commits_in, read_commit
 from replay_tui.core.repository.diffs import FileDiff
 from replay_tui.core.repository.git import GitFailed
 from replay_tui.core.repository.ranges import resolve_range
-from replay_tui.core.store.store import Store
 from replay_tui.history.runs.cache import RunCache
 from replay_tui.impact.triage.dismissals import standing_dismissals
 
@@ -31,8 +28,12 @@ _FIX = re.compile(
 )
 _FIX_TYPE = re.compile(r"(?i)^fix(?:\(.*?\))?!?:\s*")
 _OTHER_TYPE = re.compile(r"(?i)(?:feat|docs?|style|chore|refactor|tests?|ci)(?:\(.*?\))?!?:")
-_LOOKS = r"(?:typos?|spelling|wording|lint\w*|formatting|whitespace|comments?|docs?|readme)"
-_COSMETIC = re.compile(rf"(?i)^fix\w*\W+(?:\w+ )?{_LOOKS}\b(?:\):|$| (?:in|errors?|issues?)\b)")
+_COSMETIC_TOPICS = (
+    r"(?:typos?|spelling|wording|lint\w*|formatting|whitespace|comments?|docs?|readme)"
+)
+_COSMETIC = re.compile(
+    rf"(?i)^fix\w*\W+(?:\w+ )?{_COSMETIC_TOPICS}\b(?:\):|$| (?:in|errors?|issues?)\b)"
+)
 _TEST_PATH = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures)/"
     r"|(?:^|/)(?:test_[^/]*|conftest\.py)$|(?:[._](?:test|spec)|Tests?)\.\w+$"
@@ -89,11 +90,11 @@ def looks_like_a_fix(subject: str) -> bool:
 class Suggester:
     """Traces commits to steps, and caches that. `on_step` may raise to cancel."""
 
-    def __init__(self, store: Store, blamer: Blamer, on_step: Callable[[], None]) -> None:
-        self._store, self._blamer, self._on_step = store, blamer, on_step
-        self._graph, self._repository = blamer.actions.graph, blamer.require_repository()
-        self._contents = CommitContents(store, blamer, on_step)
-        self._cache = RunCache(store, "suggestions")
+    def __init__(self, blamer: Blamer, on_step: Callable[[], None]) -> None:
+        self._store, self._blamer, self._on_step = blamer.store, blamer, on_step
+        self._graph, self._repository = blamer.graph, blamer.require_repository()
+        self._contents = CommitContents(blamer, on_step)
+        self._cache = RunCache(blamer.store, "suggestions")
         self.unread: list[str] = []
         self.has_more = False
 
@@ -143,7 +144,9 @@ class Suggester:
             return []
         if range and ".." not in range:
             return [read_commit(repository, head)]
-        return commits_in(repository, base, head, _start_of(self._graph))
+        # No commit from before the first run can have changed a step's lines.
+        since = earliest_start(self._graph, self._graph.run_ids())
+        return commits_in(repository, base, head, since)
 
     def _trace(self, commit: Commit) -> list[object]:
         def removes_lines(file: FileDiff) -> bool:
@@ -161,11 +164,3 @@ def _lines_of_code(suspect: Suspect) -> int:
         not (is_prose(place.path) or _TEST_PATH.search(place.path) or _COMMENT.match(place.text))
         for place in suspect.places
     )
-
-
-def _start_of(graph: Graph) -> datetime | None:
-    """Give the time before which no commit can have changed a step's lines, if that is known."""
-    runs = graph.run_ids()
-    if not all(is_dated(graph, run) for run in runs):
-        return None
-    return min((first_step_of(graph, run).created_at for run in runs), default=None)

@@ -1,6 +1,5 @@
 """A file's recorded changes from some step on, under each name that it has had since."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from replay_tui.blame.lines import Blamer
+from replay_tui.blame.tracing.changes import FileChange
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.effects import Effect
 from replay_tui.core.repository.git import GitFailed, git, paths_from
@@ -15,22 +15,18 @@ from replay_tui.core.repository.working_tree import is_file
 
 
 class FileEvent(NamedTuple):
+    """One thing that a step did to the file. `is_own` if that step is to be undone."""
+
     step: str
     effect: Effect
     is_own: bool
 
-    @property
-    def deletes(self) -> bool:
-        edit = self.effect.edit
-        return edit.action == "delete" if edit else self.effect.verb == "delete"
-
 
 @dataclass
 class FileHistory:
-    """`own` holds what the steps to be taken back did to the file, oldest first."""
+    """What the steps to be undone did to one file (`own`), and its `names`, both oldest first."""
 
     blamer: Blamer
-    root: Path
     names: list[str]
     own: list[FileEvent]
 
@@ -38,16 +34,16 @@ class FileHistory:
     def path(self) -> str:
         """Give the file's name today or, if it is gone, the last one that the steps knew."""
         name, tried = self.names[-1], set[str]()
-        while name and name not in tried and not self.own[-1].deletes:
-            if is_file(self.root / name):
+        while name and name not in tried and not self.own[-1].effect.deletes:
+            if is_file(self.blamer.root / name):
                 return name
             tried.add(name)
-            name = self._moved_to(name) or _renamed_in_git(self.root, name)
+            name = self._moved_to(name) or _renamed_in_git(self.blamer.root, name)
         return self.names[-1]
 
     def with_later_edits(self) -> list[FileEvent]:
         """Give the own events among all other edits since the first, in whatever checkout."""
-        moment, own = self.blamer.actions.graph.moment, {event.step for event in self.own}
+        moment, own = self.blamer.graph.moment, {event.step for event in self.own}
         others = [
             FileEvent(action.node.id, effect, is_own=False)
             for action, name in self._later(self.path)
@@ -59,26 +55,27 @@ class FileHistory:
     def last_committed(self) -> str | None:
         """Give the text of a deleted file as git last had it on this branch, if it ever did."""
         repository, path = self.blamer.repository, self.names[0]
-        if repository is None or not (last := _last_commit_of(self.root, path)):
+        if repository is None or not (last := _last_commit_of(self.blamer.root, path)):
             return None
         content = repository.read(last, path) or repository.read(f"{last}^", path)
         if not content or b"\0" in content:
             return None
         return content.decode("utf-8", "surrogateescape")
 
-    def _later(self, path: str) -> Iterator[tuple[Action, str]]:
-        moment = self.blamer.actions.graph.moment
-        for action, name in self.blamer.changes.to(path, self.names):
-            if moment(action.node.id) > moment(self.own[0].step):
-                yield action, name
+    def _later(self, path: str) -> list[FileChange]:
+        """List the changes to the file after the first own step."""
+        moment, changes = self.blamer.graph.moment, self.blamer.changes.to(path, self.names)
+        return [each for each in changes if moment(each.action.node.id) > moment(self.own[0].step)]
 
     def _moved_to(self, path: str) -> str:
         effects = (effect for action, _ in self._later(path) for effect in action.effects)
         targets = [e.paths[1] for e in effects if e.verb == "move" and e.paths[0] == path]
-        return next((t for t in targets if is_file(self.root / t)), targets[-1] if targets else "")
+        return next(
+            (t for t in targets if is_file(self.blamer.root / t)), targets[-1] if targets else ""
+        )
 
 
-def file_histories(blamer: Blamer, root: Path, actions: list[Action]) -> list[FileHistory]:
+def file_histories(blamer: Blamer, actions: list[Action]) -> list[FileHistory]:
     """Group what some steps changed by file, through their own renames."""
     histories: list[FileHistory] = []
     by_name: dict[str, FileHistory] = {}
@@ -87,7 +84,7 @@ def file_histories(blamer: Blamer, root: Path, actions: list[Action]) -> list[Fi
             is_move = effect.verb == "move"
             for path in effect.paths[:1] if is_move else effect.changed_paths:
                 if path not in by_name:
-                    by_name[path] = FileHistory(blamer, root, [path], [])
+                    by_name[path] = FileHistory(blamer, [path], [])
                     histories.append(by_name[path])
                 by_name[path].own.append(FileEvent(action.node.id, effect, is_own=True))
             if is_move:

@@ -1,9 +1,9 @@
 """What `impact --patch` answers."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from replay_tui.core.base.jsontext import Json
+from replay_tui.core.model.facts import Check
 from replay_tui.impact.short_answer import Use
 
 
@@ -12,7 +12,7 @@ class PatchCheck:
     """How a command went on the patched tree. `exit_code` is None if it did not end, or start."""
 
     command: str
-    outcome: Literal["passed", "failed", "unknown"]
+    outcome: Check
     exit_code: int | None
     output: str
     is_sandboxed: bool

@@ -35,19 +35,24 @@ class Reverted:
 
 
 class Reverter:
-    """`homes_of` gives the files in which some steps' lines stand.
+    """Undoes files' changes one after another, and collects their new contents in `changed`.
 
-    If `spares_added_work`, a file that later steps have added to is not deleted with their work.
+    `files_with_lines_of` gives the files in which some steps' lines stand. If `spares_added_work`,
+    a created file that later steps have added to is a conflict, and is not deleted.
     """
 
     def __init__(
         self,
         root: Path,
-        homes_of: Callable[[Collection[str]], Iterable[str]],
+        files_with_lines_of: Callable[[Collection[str]], Iterable[str]],
         spares_added_work: bool,
     ) -> None:
         self.changed: dict[str, str | None] = {}
-        self._root, self._homes_of, self._spares_added_work = root, homes_of, spares_added_work
+        self._root, self._files_with_lines_of, self._spares_added_work = (
+            root,
+            files_with_lines_of,
+            spares_added_work,
+        )
 
     def revert(self, history: FileHistory) -> Reverted:
         """Take back one file's changes, all or none. Raises `Conflict`."""
@@ -61,6 +66,7 @@ class Reverter:
         return self.changed[path] if path in self.changed else read_working_file(self._root, path)
 
     def _with_its_old_name(self, history: FileHistory, reverted: Reverted) -> Reverted:
+        """Move the file back, if the own steps renamed it."""
         first, path = history.names[0], history.path
         content = reverted.files.get(path, self._read(path))
         if first == history.names[-1] or content is None:
@@ -72,15 +78,20 @@ class Reverter:
         return Reverted(files, reverted.steps | movers, reverted.is_partly_gone)
 
     def _content(self, history: FileHistory) -> Reverted:
+        """Undo the changes to the file's content, under the name that it has today."""
         path, now = history.path, self._read(history.path)
         events = [event for event in history.own if event.effect.verb != "move"]
         edits = [event.effect.edit for event in events]
         is_created = bool(edits and edits[0] and edits[0].action == "create")
         if is_folder(self._root / path):
             raise Conflict("it is a folder")
-        if now is None and events and events[-1].deletes:
+        if now is None and events and events[-1].effect.deletes:
             return Reverted({}, set()) if is_created else _restored(history, events)
-        if now is None and is_created and not [*self._homes_of([e.step for e in events])]:
+        if (
+            now is None
+            and is_created
+            and not [*self._files_with_lines_of([e.step for e in events])]
+        ):
             return Reverted({}, set(), is_partly_gone=True)
         for edit in edits:
             _require_recorded(edit, now or "")
@@ -92,30 +103,34 @@ class Reverter:
         return reverted
 
     def _weave(self, history: FileHistory, is_created: bool) -> Weave:
-        """Look at no more than it takes: the file, then its later edits, then other files."""
+        """Find the own edits in today's file.
+
+        Only if some are not found does it also unwind the later edits, and then search other files.
+        """
         files, events = {history.path: self._read(history.path) or ""}, history.own
         weave = _unwind(files, events)
         if is_created or any(each.lost for each in weave.own):
             events = history.with_later_edits()
             weave = _unwind(files, events)
         missing = {each.step for each in weave.own if each.lost or each.absent}
-        if missing and (others := sorted(set(self._homes_of(missing)) - {history.path})):
+        if missing and (others := sorted(set(self._files_with_lines_of(missing)) - {history.path})):
             weave = _unwind(files | {path: self._read(path) or "" for path in others}, events)
         return weave
 
     def _merged(self, weave: Weave, path: str, is_created: bool) -> Reverted:
+        """Write the weave's files without the own changes and those that rest on them."""
         wanted = still_in_effect(weave.edits)
         if is_created and not self._spares_added_work:
             wanted += [change for each in weave.edits for change in each.changes]
         taken, exists = with_dependents(wanted), self._read(path) is not None
-        in_the_way = (c.part_of for c in taken if c.part_of.edit.action == "replace")
+        in_the_way = (c.woven_edit for c in taken if c.woven_edit.edit.action == "replace")
         edits = dict.fromkeys((*weave.own, *in_the_way))
         if lost := [hunk for each in edits for hunk in each.lost]:
             if not exists:
                 raise Conflict(_FILE_IS_GONE)
             place = place_of_lost(lost, read_working_file(self._root, path) or "")
             raise Conflict(f"{_LINES_CHANGED} ({place})")
-        merged, steps = weave.without(taken), {change.part_of.step for change in taken}
+        merged, steps = weave.without(taken), {change.woven_edit.step for change in taken}
         files: dict[str, str | None] = {
             name: text for name, text in merged.items() if text != (self._read(name) or "")
         }
@@ -146,6 +161,7 @@ def _restored(history: FileHistory, events: list[FileEvent]) -> Reverted:
 
 
 def _require_recorded(edit: Edit | None, now: str) -> None:
+    """Raise `Conflict` unless the transcript has enough of an edit to undo it."""
     if edit is None:
         raise Conflict("the text of the change is not recorded")
     lines = split_lines(edit.old) + split_lines(edit.new)
@@ -160,7 +176,7 @@ def _require_recorded(edit: Edit | None, now: str) -> None:
 
 
 def _require_known(text: str, now: str) -> None:
-    """Refuse to write a mark of the import into a file, in place of its real text."""
+    """Refuse to write the mark of a redacted secret, or of cut text, into a file."""
     if text.count(MARK) > now.count(MARK):
         raise Conflict(_REDACTED)
     if text.count(CUT_MARK) > now.count(CUT_MARK):

@@ -1,34 +1,25 @@
 """The lines that would use a name which a patch has removed."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from posixpath import dirname
 
-from replay_tui.blame.some_lines import LineBlamer
 from replay_tui.core.base.text import split_lines
 from replay_tui.core.model.opcodes import opcodes
 from replay_tui.impact.names.codebase import Codebase
 from replay_tui.impact.names.uses import Name, NameUse, is_defined, names_changed, uses_of
 from replay_tui.impact.short_answer import Use
+from replay_tui.impact.working_tree import WorkingTree
 
 
-def still_used(
-    blamer: LineBlamer, today: Codebase, patched: Codebase, changed: Mapping[str, str | None]
-) -> list[Use]:
-    """Find the uses in the patched tree, and give each as its line of today's tree."""
+def still_used(tree: WorkingTree, root: Path, changed: Mapping[str, str | None]) -> list[Use]:
+    """Find the uses that a patch leaves dangling, numbered by their lines before the patch."""
+    today, patched = tree.codebase, Codebase(root, changed)
     uses = uses_of(patched, _removed_names(today, patched, changed))
     uses += (use for path in changed for use in _uses_of_removed_imports(today, patched, path))
     numbers = {path: _numbers_today(today, patched, path) for path in {use.path for use in uses}}
-    kept = [(use, numbers[use.path][use.line]) for use in uses if use.line in numbers[use.path]]
-    wanted = defaultdict(set)
-    for use, number in kept:
-        wanted[use.path].add(number)
-    lines = {(path, line.line): line for path, own in blamer.lines(wanted).items() for line in own}
-    return [
-        Use(use.path, number, use.name, line.step, line.text.strip(), use.is_guess)
-        for use, number in kept
-        if (line := lines.get((use.path, number)))
-    ]
+    kept = (use for use in uses if use.line in numbers[use.path])
+    return tree.with_writers([use._replace(line=numbers[use.path][use.line]) for use in kept])
 
 
 def _removed_names(

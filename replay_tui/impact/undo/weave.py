@@ -1,7 +1,8 @@
-"""A weave: today's lines of some files, with the lines that recorded edits removed in between.
+"""A weave, as in SCCS: every line that some files have had, with who added and who removed it.
 
-Edits are unwound from the newest to the oldest, each merged three ways with the text as it then
-stands. One whose lines are not found is not in this tree, and leaves no trace.
+It starts as today's lines. Edits are *unwound* from the newest to the oldest: an edit's added lines
+are found and marked, and its removed lines are put back beside them. Any set of hunks can then be
+undone by choosing which lines to keep. An edit whose lines are not found leaves no mark.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -10,52 +11,54 @@ from itertools import groupby
 
 from replay_tui.core.base.text import split_lines
 from replay_tui.core.model.edits import Edit
-from replay_tui.impact.undo.hunks import Hunk, block_starts, hunks_in, indent_of, least_indent
-from replay_tui.impact.undo.matching import EDGE, Text, find_lines
+from replay_tui.impact.undo.hunks import EditHunk, block_starts, hunks_in, indent_of, least_indent
+from replay_tui.impact.undo.matching import EDGE, KeyedText, find_lines
 
 _BOM = "\ufeff"
 
 
 @dataclass(eq=False)
-class Change:
+class WovenHunk:
     """A hunk that was found in the weave."""
 
-    part_of: "Unwound"
+    woven_edit: "WovenEdit"
     added: list["Line"] = field(default_factory=list)
     removed: list["Line"] = field(default_factory=list)
     anchors: list["Line"] = field(default_factory=list)
     """What shows its place: the lines that it added or, if it only removed, those on each side."""
-    inside: list["Change"] = field(default_factory=list)
+    inside: list["WovenHunk"] = field(default_factory=list)
     """The later changes that put lines into a block that this one added."""
 
 
 @dataclass(eq=False)
-class Unwound:
+class WovenEdit:
     """An edit, and what was found of it."""
 
     step: str
     edit: Edit
     is_own: bool
     """Whether it is to be taken back for its own sake, and not only if it is in the way."""
-    changes: list[Change] = field(default_factory=list)
-    lost: list[Hunk] = field(default_factory=list)
+    changes: list[WovenHunk] = field(default_factory=list)
+    lost: list[EditHunk] = field(default_factory=list)
     """The hunks whose lines have been changed since."""
-    absent: list[Hunk] = field(default_factory=list)
+    absent: list[EditHunk] = field(default_factory=list)
     """The hunks where the file reads as it did before the edit."""
 
 
 @dataclass(eq=False)
 class Line:
+    """A line of the weave. Today's files are the lines that nothing has removed."""
+
     path: str
     text: str
-    added_by: Change | None = None
-    removed_by: Change | None = None
+    added_by: WovenHunk | None = None
+    removed_by: WovenHunk | None = None
 
 
 class Weave:
     def __init__(self, files: Mapping[str, str]) -> None:
-        self.edits: list[Unwound] = []
-        """Those unwound so far, newest first."""
+        self.edits: list[WovenEdit] = []
+        """Those woven so far, newest first."""
         self._files = files
         self._lines = [
             Line(path, text)
@@ -64,27 +67,27 @@ class Weave:
         ]
 
     @property
-    def own(self) -> list[Unwound]:
+    def own(self) -> list[WovenEdit]:
         return [each for each in self.edits if each.is_own]
 
     def unwind(self, step: str, edit: Edit, is_own: bool) -> None:
         """Note which lines an edit added, and put in those that it removed."""
         shown = [line for line in self._lines if line.added_by is None]
-        current, unwound = Text([line.text for line in shown]), Unwound(step, edit, is_own)
-        found: list[tuple[Hunk, range]] = []
+        current, woven = KeyedText([line.text for line in shown]), WovenEdit(step, edit, is_own)
+        found: list[tuple[EditHunk, range]] = []
         for hunk in hunks_in(edit, "".join(current.lines), with_layout=is_own):
             places = _places(hunk, current)
             if places and not any(_overlap(a, b) for _, a in places for _, b in found):
                 found += places
             elif is_own and _is_absent(hunk, current):
-                unwound.absent.append(hunk)
+                woven.absent.append(hunk)
             elif "".join(hunk.added + hunk.removed).strip():
-                unwound.lost.append(hunk)
+                woven.lost.append(hunk)
         for hunk, place in found:
-            unwound.changes.append(self._mark(Change(unwound), hunk, shown, place))
-        self.edits.append(unwound)
+            woven.changes.append(self._mark(WovenHunk(woven), hunk, shown, place))
+        self.edits.append(woven)
 
-    def without(self, changes: Collection[Change]) -> dict[str, str]:
+    def without(self, changes: Collection[WovenHunk]) -> dict[str, str]:
         """Give each file as it is with these changes taken back."""
         kept = (
             line
@@ -97,12 +100,15 @@ class Weave:
             for path, lines in groupby(kept, lambda line: line.path)
         }
 
-    def numbers_left(self, path: str, changes: Collection[Change]) -> list[int]:
+    def numbers_left(self, path: str, changes: Collection[WovenHunk]) -> list[int]:
         """Give today's numbers of a file's lines that none of these changes added."""
         today = [line for line in self._lines if line.path == path and line.removed_by is None]
         return [number for number, line in enumerate(today) if line.added_by not in changes]
 
-    def _mark(self, change: Change, hunk: Hunk, shown: list[Line], place: range) -> Change:
+    def _mark(
+        self, change: WovenHunk, hunk: EditHunk, shown: list[Line], place: range
+    ) -> WovenHunk:
+        """Mark the lines at `place` as added by a hunk, and insert its removed lines there."""
         change.added = shown[place.start : place.stop]
         sides = reversed(shown[: place.start]), shown[place.stop :]
         neighbours = [next(line for line in side if line.text.strip()) for side in sides]
@@ -118,7 +124,7 @@ class Weave:
         return change
 
 
-def _places(hunk: Hunk, current: Text) -> list[tuple[Hunk, range]]:
+def _places(hunk: EditHunk, current: KeyedText) -> list[tuple[EditHunk, range]]:
     """Find a hunk in one piece or, if other lines have come between its blocks, block by block."""
     if (place := _place(hunk, current)) is not None:
         return [(hunk, place)]
@@ -128,40 +134,43 @@ def _places(hunk: Hunk, current: Text) -> list[tuple[Hunk, range]]:
     return found if len(found) == len(blocks) and len(lines) == len(set(lines)) else []
 
 
-def _place(hunk: Hunk, current: Text) -> range | None:
+def _place(hunk: EditHunk, current: KeyedText) -> range | None:
+    """Find a hunk's added lines, unless they read as before or later work extends their block."""
     place = find_lines(hunk.after, hunk.new, current, hunk.before)
     if place is None or place.start == 0 or place.stop == len(current.lines):
         return None
     lines = current.lines[place.start : place.stop]
-    has_grown = _goes_on(current, place) and not _goes_on(hunk.after, hunk.new)
+    has_grown = _block_continues(current, place) and not _block_continues(hunk.after, hunk.new)
     return None if lines == hunk.removed or (has_grown and not hunk.old) else place
 
 
-def _goes_on(text: Text, lines: range) -> bool:
+def _block_continues(text: KeyedText, lines: range) -> bool:
     """Tell whether the next line is indented further, and so belongs to the same block."""
     rows = text.rows_in(lines)
-    if not rows or rows.stop == len(text.rows):
+    if not rows or rows.stop == len(text.row_keys):
         return False
     following = text.lines[text.line_of_row[rows.stop]]
     return len(indent_of(following)) > least_indent(text.lines[lines.start : lines.stop])
 
 
-def _is_absent(hunk: Hunk, current: Text) -> bool:
+def _is_absent(hunk: EditHunk, current: KeyedText) -> bool:
     """Tell whether the file has the hunk's old lines, and none of those that only it wrote."""
-    written = set(hunk.after.keys[hunk.new.start : hunk.new.stop]).difference(hunk.before.keys)
+    written = set(hunk.after.line_keys[hunk.new.start : hunk.new.stop]).difference(
+        hunk.before.line_keys
+    )
     is_as_before = find_lines(hunk.before, hunk.old, current, hunk.after) is not None
-    return is_as_before and written.isdisjoint(current.rows)
+    return is_as_before and written.isdisjoint(current.row_keys)
 
 
 def _overlap(one: range, other: range) -> bool:
     return one.start < other.stop and other.start < one.stop
 
 
-def _inside(own: list[Line], between: Iterable[Line], is_insertion: bool) -> list[Change]:
+def _inside(own: list[Line], between: Iterable[Line], is_insertion: bool) -> list[WovenHunk]:
     """List the changes whose lines are within a block of `own`, and not between two blocks."""
     texts = [line.text for line in own]
     starts, outermost = {own[index] for index in block_starts(texts)}, least_indent(texts)
-    inside: list[Change] = []
+    inside: list[WovenHunk] = []
     waiting: list[Line] = []
 
     def deeper() -> list[Line]:
@@ -176,7 +185,7 @@ def _inside(own: list[Line], between: Iterable[Line], is_insertion: bool) -> lis
     return inside + [e.added_by for e in deeper() if e.added_by and is_insertion and own]
 
 
-def _reindented(hunk: Hunk, now: list[str]) -> list[str]:
+def _reindented(hunk: EditHunk, now: list[str]) -> list[str]:
     """Indent a hunk's old lines as its new ones have been indented since."""
     then, now = ([indent_of(x) for x in lines if x.strip()] for lines in (hunk.added, now))
     pairs = zip(then, now if len(then) == len(now) else now[:1], strict=False)

@@ -26,7 +26,10 @@ class Import(NamedTuple):
 
 
 class Language:
-    """Node types are those of its tree-sitter grammar. A field of `*` stands for any child."""
+    """A language's grammar, scopes and imports. A subclass fills in the tables.
+
+    Node types are those of its tree-sitter grammar. A field of `*` stands for any child.
+    """
 
     family: ClassVar[str]
     suffixes: ClassVar[tuple[str, ...]]

@@ -98,7 +98,8 @@ def _parts(path: str) -> Address:
 def _inline_modules(node: Node) -> Iterator[str]:
     if parent := node.parent:
         yield from _inline_modules(parent)
-        yield from [field_text(parent, "name")] if parent.type == "mod_item" else ()
+        if parent.type == "mod_item":
+            yield field_text(parent, "name")
 
 
 def _crate_around(path: str, read: ReadFile) -> tuple[str, Address] | None:

@@ -1,33 +1,41 @@
 """Blaming a few lines in each of many files, by reading only the steps that hold their text."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from replay_tui.blame.lines import BlamedLine, Blamer, FileVersion, blamed_line
-from replay_tui.blame.tracing.target import keys_of
+from replay_tui.blame.lines import BlamedLine, Blamer, blamed_line
+from replay_tui.blame.tracing.keys import keys_of
+from replay_tui.blame.versions import FileVersion
 from replay_tui.core.base.errors import InputError
+from replay_tui.core.repository.git import MOST_GIT_PROCESSES
 
 _NEIGHBOURS = 2
-_MOST_GIT_PROCESSES = 4
 
 
-class LineBlamer:
-    """Blames lines of the working tree. It asks git once a file."""
+class SparseBlamer:
+    """Blames chosen lines of the working tree. It runs `git blame` once for each file."""
 
     def __init__(self, blamer: Blamer) -> None:
         self._blamer = blamer
         self._versions: dict[str, Future[FileVersion | None]] = {}
 
-    def lines(self, wanted: Mapping[str, Collection[int]]) -> dict[str, list[BlamedLine]]:
-        """Blame the lines with these numbers, by path. A file that has no text is left out."""
-        paths = [path for path, numbers in wanted.items() if numbers]
-        self.read_ahead(paths)
-        versions = (self._versions[path].result() for path in paths)
-        return {each.path: self._blame(each, wanted[each.path]) for each in versions if each}
+    def blame(self, places: Iterable[tuple[str, int]]) -> dict[tuple[str, int], BlamedLine]:
+        """Blame each pair of a path and a line number. Those that cannot be read are left out."""
+        numbers: dict[str, set[int]] = defaultdict(set)
+        for path, number in places:
+            numbers[path].add(number)
+        self.read_ahead(numbers)
+        return {
+            (path, line.line): line
+            for path in numbers
+            if (version := self._versions[path].result())
+            for line in self._blame(version, numbers[path])
+        }
 
     def read_ahead(self, paths: Iterable[str]) -> None:
-        """Start git on these files, so that it works while the caller does."""
-        pool = ThreadPoolExecutor(_MOST_GIT_PROCESSES)
+        """Start `git blame` on these files in the background."""
+        pool = ThreadPoolExecutor(MOST_GIT_PROCESSES)
         for path in paths:
             if path not in self._versions:
                 self._versions[path] = pool.submit(self._read, path)

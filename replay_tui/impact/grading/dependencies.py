@@ -1,8 +1,8 @@
 """The ways in which a step can use the changes in a change set."""
 
-import posixpath
 import re
 from collections.abc import Collection, Iterator
+from posixpath import basename
 
 from replay_tui.core.base.jsontext import compact
 from replay_tui.core.base.paths import is_within
@@ -19,17 +19,22 @@ from replay_tui.impact.grading.symbols import definitions, introductions, is_dis
 _GOES_THROUGH = {"test": "tests", "lint": "lints", "build": "builds", "format": "formats"}
 _BINDING = re.compile(r"\s+(?:\w+ )?\w+(?:, \w+)? :?= ")
 _IMPORTED = re.compile(r"(?:from|import) (\w+)")
+_FILE_OPERATIONS = {
+    "touch": "also touches",
+    "delete": "deletes",
+    "move": "moves",
+    "copy": "copies",
+    "restore": "reverts",
+    "stash": "stashes",
+}
 
 
 def because(grade: Grade, code: str, detail: str, trace: Trace, later: str = "") -> Reason:
+    """Make a reason that points to a trace. `later` quotes the step that depends on it."""
     return Reason(grade, code, detail, trace.source, trace.line, later)
 
 
-def name_of(path: str) -> str:
-    return posixpath.basename(path)
-
-
-def uses(action: Action, change_set: ChangeSet) -> Iterator[Reason]:
+def dependencies_on(change_set: ChangeSet, action: Action) -> Iterator[Reason]:
     """Give the ways in which an action uses the changes, lazily since there may be many."""
     yield from _of_created_files(action, change_set)
     for effect in action.attempts:
@@ -38,7 +43,7 @@ def uses(action: Action, change_set: ChangeSet) -> Iterator[Reason]:
         elif effect.verb in _GOES_THROUGH:
             yield from _by_check(effect, action, change_set)
         elif effect.verb in ("read", "search"):
-            yield from _by_look(effect, action, change_set)
+            yield from _by_read(effect, action, change_set)
         elif effect.verb in ("run", "unknown"):
             yield from _by_program(effect, action, change_set)
         else:
@@ -56,12 +61,12 @@ def _of_created_files(action: Action, change_set: ChangeSet) -> Iterator[Reason]
     for effect in action.effects:
         for path in effect.paths:
             if trace := change_set.created.get(path):
-                detail = f"needs {name_of(path)}, which it created"
+                detail = f"needs {basename(path)}, which it created"
                 yield because("breaks", "created_file", detail, trace, action.node.label)
 
 
 def _by_edit(edit: Edit, change_set: ChangeSet) -> Iterator[Reason]:
-    changed, name = ChangedLines.of(edit), name_of(edit.path)
+    changed, name = ChangedLines.of(edit), basename(edit.path)
     quoted = edit.old if edit.action == "replace" else "\n".join(changed.removed)
     for trace, line in change_set.lines_in(quoted or edit.new):
         if trace.path == edit.path:
@@ -102,69 +107,65 @@ def _by_check(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator
     verb, command = _GOES_THROUGH[effect.verb], action.detail.command
     for path, line in change_set.paths_in(action.output):
         for trace in change_set.changes[path]:
-            yield because("likely", "checks", f"{verb} {name_of(path)}", trace, line)
+            yield because("likely", "checks", f"{verb} {basename(path)}", trace, line)
     for path, traces in change_set.changes.items():
         grade = coverage(effect, path)
-        detail = f"{verb} {name_of(path)}"
+        detail = f"{verb} {basename(path)}"
         if grade == "unknown":
-            detail = f"{verb} other files, which may use {name_of(path)}"
+            detail = f"{verb} other files, which may use {basename(path)}"
         yield from (because(grade, "checks", detail, trace, command) for trace in traces if grade)
 
 
-def _by_look(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
+def _by_read(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
     may_show = any(next(change_set.paths_within(place), None) for place in effect.paths)
     for trace, line in change_set.lines_in(action.output, as_shown=True) if may_show else ():
-        # A look at many files says which it shows. The same line may be in another.
-        is_shown = trace.path in effect.paths or name_of(trace.path) in action.output
+        # Another file may have the same line, so the output of a search must name this one.
+        is_shown = trace.path in effect.paths or basename(trace.path) in action.output
         if is_shown and any(is_within(trace.path, place) for place in effect.paths):
-            yield because("likely", "reads_back", f"reads back {name_of(trace.path)}", trace, line)
+            yield because("likely", "reads_back", f"reads back {basename(trace.path)}", trace, line)
     for path in effect.paths if not action.node.failed else ():
         cannot_compare = path in change_set.unrecorded or action.detail.output is None
         if cannot_compare and path in change_set.changes:
             trace = change_set.unrecorded.get(path, change_set.changes[path][0])
-            yield because("likely", "reads_back", f"reads {name_of(path)} after the change", trace)
+            yield because("likely", "reads_back", f"reads {basename(path)} after the change", trace)
     if effect.program == "git diff":
         for path, line in change_set.paths_in(action.output):
             if line.startswith("diff --git") and path in change_set.unrecorded:
-                detail = f"reads the diff of {name_of(path)}"
+                detail = f"reads the diff of {basename(path)}"
                 yield because("likely", "reads_back", detail, change_set.changes[path][0], line)
 
 
 def _by_program(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
     command = action.detail.command or compact(action.detail.arguments or "")
     for trace in _changes_within(effect.paths if effect.verb == "run" else (), change_set):
-        yield because("likely", "runs", f"runs {name_of(trace.path)}", trace, command)
+        yield because("likely", "runs", f"runs {basename(trace.path)}", trace, command)
     for module in dict.fromkeys(_IMPORTED.findall(command)):
         for trace in _changes_within((module, f"{module}.py", f"src/{module}"), change_set):
             yield because("likely", "runs", f"runs code that imports {module}", trace, command)
     for text, verb in ((command, "names"), (action.output, "its output names")):
         for path, line in change_set.paths_in(text):
             yield because(
-                "likely", "names_file", f"{verb} {name_of(path)}", change_set.changes[path][0], line
+                "likely",
+                "names_file",
+                f"{verb} {basename(path)}",
+                change_set.changes[path][0],
+                line,
             )
 
 
 def _by_file_operation(effect: Effect, action: Action, change_set: ChangeSet) -> Iterator[Reason]:
     command = action.detail.command
-    verbs = {
-        "touch": "also touches",
-        "delete": "deletes",
-        "move": "moves",
-        "copy": "copies",
-        "restore": "reverts",
-        "stash": "stashes",
-    }
-    if effect.verb in verbs:
+    if effect.verb in _FILE_OPERATIONS:
         for trace in _changes_within(effect.paths, change_set):
-            detail = f"{verbs[effect.verb]} {name_of(trace.path)}"
+            detail = f"{_FILE_OPERATIONS[effect.verb]} {basename(trace.path)}"
             yield because("likely", "same_file", detail, trace, command)
     elif effect.verb == "write":
         for trace in _changes_within(effect.paths, change_set):
-            detail = f"changes {name_of(trace.path)} in a way that is not recorded"
+            detail = f"changes {basename(trace.path)} in a way that is not recorded"
             yield because("unknown", "unrecorded_change", detail, trace, command)
     elif effect.verb == "install":
         for path in filter(is_manifest, change_set.changes):
-            detail = f"installs from {name_of(path)}"
+            detail = f"installs from {basename(path)}"
             yield because("likely", "installs", detail, change_set.changes[path][0], command)
 
 
@@ -173,7 +174,7 @@ def _by_words(action: Action, change_set: ChangeSet) -> Iterator[Reason]:
     if action.node.kind == "agent":
         yield from _naming_symbols(split_lines(action.detail.text), change_set, "its brief names")
         for path, line in change_set.paths_in(action.detail.text):
-            detail = f"its brief names {name_of(path)}"
+            detail = f"its brief names {basename(path)}"
             yield because("likely", "names_file", detail, change_set.changes[path][0], line)
     elif action.does("search", "run", "test", "write", "unknown") and not action.edits:
         words = action.detail.command or call_facts(action.node).subject

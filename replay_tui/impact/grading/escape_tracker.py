@@ -1,13 +1,14 @@
 """Following changes out of the working tree: staged, committed, pushed, published."""
 
 from collections.abc import Iterator
+from posixpath import basename
 
 from replay_tui.core.base.paths import is_absolute, is_within
 from replay_tui.core.effects.actions import Action
 from replay_tui.core.effects.effects import Effect
 from replay_tui.impact.grading.change_set import Trace
+from replay_tui.impact.grading.dependencies import because
 from replay_tui.impact.grading.grades import Reason
-from replay_tui.impact.grading.uses import because, name_of
 
 _CARRIES = {
     "commit": "commits",
@@ -17,10 +18,10 @@ _CARRIES = {
 }
 
 
-class Escapes:
+class EscapeTracker:
     """Tracks which changes in one checkout are staged, committed and pushed.
 
-    A person's own commits are not in a transcript, so in doubt a change has left.
+    A person's own commits are in no transcript, so when in doubt, a change counts as committed.
     """
 
     def __init__(self) -> None:
@@ -29,16 +30,15 @@ class Escapes:
         self._last_commit: list[Trace] = []
         self._committed: list[Trace] = []
         self._publishable: list[Trace] = []
-        # For each way out that was taken, how many of the committed it has carried.
-        self._carried: dict[str, int] = {}
+        # By destination: how many of `_committed` have been sent there.
+        self._sent: dict[str, int] = {}
         self._has_staged = False
         self._was_left_out = False
 
     @property
     def is_pending(self) -> bool:
-        return bool(
-            self._unstaged or self._staged or self._committed[self._carried.get("push", 0) :]
-        )
+        """Tell whether any change is not pushed yet."""
+        return bool(self._unstaged or self._staged or self._committed[self._sent.get("push", 0) :])
 
     def changed(self, traces: list[Trace]) -> None:
         inside = [trace for trace in traces if not is_absolute(trace.path)]
@@ -56,7 +56,7 @@ class Escapes:
             _take(traces, (path,))
 
     def follow(self, action: Action) -> list[Reason]:
-        """Give the changes that an action carries out, as reasons. Call it for each in order."""
+        """Give a reason for each change that an action stages or sends. Call it in order."""
         return [reason for effect in action.effects for reason in self._follow(effect, action)]
 
     def _follow(self, effect: Effect, action: Action) -> Iterator[Reason]:
@@ -65,7 +65,7 @@ class Escapes:
             case "stage":
                 staged = self._stage(effect.paths)
                 for trace in () if action.does("commit") else staged:
-                    yield because("likely", "stages", f"stages {name_of(trace.path)}", trace)
+                    yield because("likely", "stages", f"stages {basename(trace.path)}", trace)
             case "unstage":
                 self._unstaged += _take(self._staged, effect.paths)
             case "uncommit":
@@ -77,7 +77,7 @@ class Escapes:
             case "publish":
                 carried = _take(list(self._publishable), effect.paths)
         for trace in carried:
-            detail = f"{_CARRIES[effect.verb]} {name_of(trace.path) or 'its commit'}"
+            detail = f"{_CARRIES[effect.verb]} {basename(trace.path) or 'its commit'}"
             yield because("escaped", effect.verb, detail, trace, action.detail.command)
 
     def _stage(self, places: tuple[str, ...]) -> list[Trace]:
@@ -95,16 +95,18 @@ class Escapes:
 
     def _uncommit(self) -> None:
         del self._committed[len(self._committed) - len(self._last_commit) :]
-        self._carried = {way: min(n, len(self._committed)) for way, n in self._carried.items()}
+        self._sent = {
+            destination: min(n, len(self._committed)) for destination, n in self._sent.items()
+        }
         self._staged, self._last_commit = self._staged + self._last_commit, []
 
     def _send(self, effect: Effect) -> list[Trace]:
         """Give what a push carries. One to another branch, or a merge, carries all again."""
         if not self._committed and not self._was_left_out:
             self._commit((".",))
-        way = effect.destination or effect.verb
-        carried = self._committed[self._carried.get(way, 0) :]
-        self._carried |= dict.fromkeys((way, "push"), len(self._committed))
+        destination = effect.destination or effect.verb
+        carried = self._committed[self._sent.get(destination, 0) :]
+        self._sent |= dict.fromkeys((destination, "push"), len(self._committed))
         return carried
 
 

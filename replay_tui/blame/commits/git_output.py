@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from replay_tui.blame.commits.steps import may_commit
+from replay_tui.blame.commits.prefilter import may_commit
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.selection import Selection
 from replay_tui.core.model.nodes import Node

@@ -1,4 +1,7 @@
-"""Telling from a step's own fields whether it can be linked to a commit. It loads quickly."""
+"""Telling from a step's own fields whether it can be linked to a commit.
+
+The explorer asks this for every step that it shows, so this module imports next to nothing.
+"""
 
 import re
 

@@ -4,7 +4,12 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from replay_tui.core.graph.graph import Graph
-from replay_tui.core.graph.runs import is_fork, runs_started_by_calls, sub_runs
+from replay_tui.core.graph.runs import (
+    is_fork,
+    runs_started_by_calls,
+    sub_agents,
+    with_descendants,
+)
 from replay_tui.core.model.nodes import Node
 
 
@@ -27,10 +32,9 @@ def calls_of_run(graph: Graph, run: str) -> list[Node]:
 
 
 def _calls(graph: Graph, steps: Iterable[Node], runs: list[str]) -> list[Node]:
-    """Add the steps of some runs and of their sub-agents. A fork is a person's later work."""
-    children, family = sub_runs(graph), list(runs)
-    for run in family:
-        family += [c for c in children.get(run, ()) if c not in family and not is_fork(graph, c)]
+    """Add the steps of some runs and of their sub-agents, and keep those that may change files."""
+    children = sub_agents(graph)
+    family = dict.fromkeys(each for run in runs for each in with_descendants(run, children))
     every = (*steps, *(step for run in family for step in graph.run_steps(run)))
     calls = (step for step in every if step.is_action and step.kind not in ("read", "search"))
     return sorted(calls, key=lambda step: graph.moment(step.id))

@@ -1,4 +1,4 @@
-"""Whether a change has arrived in another checkout. A file of the same name does not show it."""
+"""Whether a change has reached another checkout. A file of the same name does not prove it."""
 
 from replay_tui.core.base.paths import is_prose
 from replay_tui.core.effects.actions import Action, ActionReader
@@ -8,16 +8,16 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.impact.grading.change_set import ChangeSet
 from replay_tui.impact.grading.symbols import definitions, is_distinctive
 
-HOME = None
+SAME_CHECKOUT = None
 """Stands for the checkout of the step in question."""
 
 
-class Borders:
-    """Sorts other runs by where they worked, as seen from one step."""
+class CheckoutLocator:
+    """Tells where other steps worked, relative to one step."""
 
     def __init__(self, actions: ActionReader, step: Node) -> None:
         self._graph, self._checkouts, self._step = actions.graph, actions.checkouts, step
-        self._home = self._checkouts.touched_by(step)
+        self._own_checkouts = self._checkouts.touched_by(step)
 
     def shares_repository(self, run: str) -> bool:
         """Tell whether a run is about the same repository as the step."""
@@ -27,16 +27,18 @@ class Borders:
         return not checkouts.is_elsewhere(run)
 
     def checkout_of(self, other: Node) -> str | None:
-        """Give another step's checkout, or `HOME`. A step from `add` is at home everywhere."""
+        """Give another step's checkout, or `SAME_CHECKOUT`. A step from `add` is in every one."""
         checkout = self._checkouts.of(other.run)
-        if checkout in self._home or not self._home.isdisjoint(self._checkouts.touched_by(other)):
-            return HOME
+        if checkout in self._own_checkouts or not self._own_checkouts.isdisjoint(
+            self._checkouts.touched_by(other)
+        ):
+            return SAME_CHECKOUT
         is_imported = all(run_fact(self._graph, s.run, "format") for s in (self._step, other))
-        return checkout if is_imported else HOME
+        return checkout if is_imported else SAME_CHECKOUT
 
 
 def shows_change(action: Action, change_set: ChangeSet) -> bool:
-    """Tell whether an action met a changed line or a created file, or used a new name."""
+    """Tell whether an action saw a changed line or a created file, or used a new name."""
     for effect in action.effects:
         if effect.edit and _edit_shows_change(effect.edit, change_set):
             return True

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from replay_tui.history.check import Problem
     from replay_tui.history.conversation import Conversation
     from replay_tui.history.digest import Digest
-    from replay_tui.history.forgetting.forget import Forgotten
+    from replay_tui.history.forgetting.removal import Forgotten
     from replay_tui.history.run_diff import Alignment
     from replay_tui.history.runs.spending import Spending
     from replay_tui.history.runs.summary import RunSummary
@@ -252,7 +252,7 @@ class Project:
         """Build a networkx graph of `nodes()`, with their fields, and the edges between them."""
         from replay_tui.history.export import to_networkx
 
-        return to_networkx(self.nodes(), self._store.document().edges)
+        return to_networkx(self.nodes(), self._store.graph().text.edges())
 
     def detail(self, name: str) -> Detail:
         """Read a step's bodies: its text, command, edits and output."""

@@ -17,7 +17,7 @@ from replay_tui.core.store.evidence import Evidence
 from replay_tui.history.runs import activity
 from replay_tui.history.runs.spending import Total
 from replay_tui.history.runs.summary import RunSummary
-from replay_tui.history.tree.rows import Hanging
+from replay_tui.history.tree.rows import RunsByCall
 
 
 class TurnEntry(NamedTuple):
@@ -131,7 +131,7 @@ def read_turns(
     graph: Graph, evidence: Evidence, run: str, by_prompt: Mapping[str, Total], prompt: str = ""
 ) -> Iterator[Turn]:
     """Read a run's turns, or only that of one prompt. Lost evidence leaves the labels."""
-    every_step, hanging = graph.run_steps(run), runs_started_by_calls(graph)
+    every_step, runs_by_call = graph.run_steps(run), runs_started_by_calls(graph)
     rewound = _rewound_steps(graph, every_step)
     for steps in split_at_prompts(every_step):
         first = steps[0]
@@ -141,21 +141,21 @@ def read_turns(
             TurnEntry(step, text or ("" if step.is_action else step.label))
             for step, text in zip(steps, load_spoken(evidence, steps), strict=True)
         )
-        spells = activity.spells_of(with_sub_agents(graph, hanging, steps))
+        intervals = activity.intervals_of(with_sub_agents(graph, runs_by_call, steps))
         spent = by_prompt.get(first.id if first.kind == "prompt" else "")
         yield Turn(
             entries,
             is_rewound=first.id in rewound,
-            active_ms=activity.length_of(spells) if has_time(first) else None,
+            active_ms=activity.length_of(intervals) if has_time(first) else None,
             cost_usd=spent.cost_usd if spent else None,
         )
 
 
-def with_sub_agents(graph: Graph, hanging: Hanging, own: list[Node]) -> list[Node]:
+def with_sub_agents(graph: Graph, runs_by_call: RunsByCall, own: list[Node]) -> list[Node]:
     """Add the steps of the sub-agents that some steps started, in the order of time."""
     steps, seen = list(own), {step.run for step in own}
     for step in steps:
-        for run in hanging.get(step.id, ()):
+        for run in runs_by_call.get(step.id, ()):
             if run not in seen and not is_fork(graph, run):
                 seen.add(run)
                 steps += graph.run_steps(run)

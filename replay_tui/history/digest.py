@@ -8,7 +8,13 @@ from typing import NamedTuple
 from replay_tui.core.base import markdown
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import count_of, dollars, short_number
-from replay_tui.core.base.times import DAY, EPOCH, format_time, short_date, short_duration
+from replay_tui.core.base.times import (
+    DAY,
+    EPOCH,
+    format_time,
+    short_date,
+    short_duration,
+)
 from replay_tui.history.attention import Concern
 from replay_tui.history.runs.filter import RunFilter
 from replay_tui.history.runs.spending import Spending, Total, spending
@@ -21,7 +27,7 @@ _MOST_BRANCHES_IN_MARKDOWN = 15
 
 @dataclass(frozen=True)
 class BranchWork:
-    """The runs that worked on a branch, dearest first, and what they spent on it."""
+    """The runs that worked on a branch, costliest first, and what they spent on it."""
 
     branch: str
     runs: tuple[RunSummary, ...]
@@ -33,7 +39,7 @@ class BranchWork:
 
     @property
     def titles(self) -> list[str]:
-        """Say what was done, by the titles of the dearest runs."""
+        """Say what was done, by the titles of the costliest runs."""
         return list(dict.fromkeys(run.title for run in self.runs))[:_MOST_TITLES]
 
     def to_json(self) -> Json:
@@ -50,7 +56,7 @@ class Digest:
     total: Total
     active_ms: int
     branches: tuple[BranchWork, ...]
-    """Dearest first."""
+    """Costliest first."""
     cost_by_day: dict[date, float]
     """From the first day with a cost to the last, with no day left out."""
     attention: tuple[Concern, ...]
@@ -108,14 +114,14 @@ def latest_weeks(summaries: RunSummaries, count: int) -> list[Week]:
     days = {
         EPOCH + timedelta(milliseconds=time) // DAY * DAY
         for run in summaries.oldest_first()
-        for spell in run.spells
-        for time in spell
+        for interval in run.intervals
+        for time in interval
     }
     weeks = []
     for monday in sorted({day - day.weekday() * DAY for day in days}, reverse=True)[:count]:
         spent = spending(summaries, RunFilter(since=monday, until=monday + 7 * DAY), "branch", None)
-        dearest = next(iter(spent.groups), "") if spent.total.cost_usd else ""
-        weeks.append(Week(monday, spent.total, dearest))
+        costliest = next(iter(spent.groups), "") if spent.total.cost_usd else ""
+        weeks.append(Week(monday, spent.total, costliest))
     return weeks
 
 

@@ -1,7 +1,6 @@
 """A history as a networkx graph, for people who analyse it."""
 
 from collections.abc import Iterable
-from copy import deepcopy
 
 import networkx as nx
 
@@ -15,8 +14,7 @@ def to_networkx(nodes: Iterable[Node], edges: Iterable[Json]) -> "nx.MultiDiGrap
     An edge whose end is not among the nodes is left out, and a repeated one counts once.
     """
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
-    # The fields are copied, so that a caller who changes them does not change the store's cache.
-    graph.add_nodes_from((node.id, deepcopy(node.to_json())) for node in nodes)
+    graph.add_nodes_from((node.id, node.to_json()) for node in nodes)
     for edge in edges:
         if edge["from"] in graph and edge["to"] in graph:
             graph.add_edge(edge["from"], edge["to"], key=edge["kind"], kind=edge["kind"])

@@ -7,6 +7,7 @@ from datetime import datetime
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.times import format_time
 from replay_tui.core.graph.graph import Graph
+from replay_tui.core.graph.runs import prompt_of
 from replay_tui.core.model.edits import diff_text
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import Detail, load_spoken
@@ -53,20 +54,11 @@ def origins_of(graph: Graph, evidence: Evidence, step_ids: Iterable[str]) -> dic
             step.label,
             step.run,
             step.created_at,
-            asked[prompt.id] or prompt.label if prompt else "",
+            (asked[prompt.id] or prompt.label) if prompt else "",
             said,
         )
         for step, prompt, said in zip(steps, prompts, load_spoken(evidence, steps), strict=True)
     }
-
-
-def prompt_of(graph: Graph, step: Node) -> Node | None:
-    """Find the latest prompt before a step of a run."""
-    if not step.run or step.kind == "prompt":
-        return None
-    ids = graph.run_step_ids(step.run)
-    earlier = ids[: ids.index(step.id)] if step.id in ids else ()
-    return next((graph[i] for i in reversed(earlier) if graph[i].kind == "prompt"), None)
 
 
 def prompt_text(evidence: Evidence, prompt: Node | None) -> str:

@@ -17,11 +17,11 @@ _IMPORT_SECONDS = 600
 _START_SECONDS = 60
 
 
-class MisshapenSettings(ValueError):
+class InvalidSettings(ValueError):
     """A setting is not of the type that its agent documents."""
 
 
-class Entry(Protocol):
+class SettingsEntry(Protocol):
     """One thing in a settings file. Adding it twice, or removing it twice, is as doing so once."""
 
     @property
@@ -32,7 +32,7 @@ class Entry(Protocol):
     def remove_from(self, settings: Json) -> None: ...
 
 
-def hooks_for(agent: Agent, program: str) -> list[Entry]:
+def hooks_for(agent: Agent, program: str) -> list[SettingsEntry]:
     per_second = 1000 if agent is GEMINI_CLI else 1
     guarding: Json = {"timeout": _GUARD_SECONDS * per_second}
     importing: Json = {"timeout": _IMPORT_SECONDS * per_second}
@@ -47,7 +47,7 @@ def hooks_for(agent: Agent, program: str) -> list[Entry]:
     ]
 
 
-def server_for(agent: Agent, program: str) -> Entry:
+def server_for(agent: Agent, program: str) -> SettingsEntry:
     if agent is CODEX:
         # Unless it is required, Codex starts without waiting for it.
         options = {"required": True, "startup_timeout_sec": _START_SECONDS}
@@ -153,5 +153,5 @@ def _child(table: Json, name: str, kind: type) -> Any:
         table[name] = kind()
     child = table[name]
     if not isinstance(child, kind):
-        raise MisshapenSettings(f"`{name}` is not {'a list' if kind is list else 'an object'}")
+        raise InvalidSettings(f"`{name}` is not {'a list' if kind is list else 'an object'}")
     return child

@@ -18,7 +18,7 @@ from replay_tui.core.base.files import replace_file
 from replay_tui.core.base.jsontext import Json, encode
 from replay_tui.core.base.text import lines_without_ends
 from replay_tui.hooks.agents import AGENTS, CODEX, Agent, agent_named
-from replay_tui.hooks.entries import PROGRAM, Entry, hooks_for, program_to_call, server_for
+from replay_tui.hooks.entries import PROGRAM, SettingsEntry, hooks_for, program_to_call, server_for
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _changes(root: Path, agent: Agent, program: str, remove: bool) -> Iterator[S
             before = read_text(path) if path.exists() else None
             after = _edited(file, before, [e for e in entries if e.file == file], remove)
         except ValueError as error:
-            advice = "Mend it, or name the other agents with --agent. Nothing was changed."
+            advice = "Fix it, or name the other agents with --agent. Nothing was changed."
             raise InputError(f"Cannot change {path}: {error}. {advice}") from None
         if after != before:
             yield SettingsChange(agent.name, file, before, after)
@@ -89,7 +89,7 @@ def _can_serve() -> bool:
     return find_spec("mcp") is not None
 
 
-def _edited(file: str, text: str | None, entries: list[Entry], remove: bool) -> str | None:
+def _edited(file: str, text: str | None, entries: list[SettingsEntry], remove: bool) -> str | None:
     """Give a file's text with the entries added or removed, or None if nothing is left in it."""
     if remove and PROGRAM not in (text or ""):
         return text
@@ -120,19 +120,19 @@ def _parse(text: str) -> Json:
     return settings
 
 
-def _as_toml(model: str, settings: Json) -> str | None:
+def _as_toml(original: str, settings: Json) -> str | None:
     text = tomlkit.dumps(settings).rstrip()
     if tomlkit.parse(text) != settings:
         raise ValueError("a new table would swallow the lines after its dotted keys")
-    return text + ("\r\n" if "\r\n" in model else "\n") if text else None
+    return text + ("\r\n" if "\r\n" in original else "\n") if text else None
 
 
-def _laid_out_like(model: str, settings: Json) -> str:
+def _laid_out_like(original: str, settings: Json) -> str:
     """Write settings with the indentation and the line ends that their file has."""
-    indent = re.search(r"(?m)^[ \t]+(?=\S)", model)
+    indent = re.search(r"(?m)^[ \t]+(?=\S)", original)
     text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False)
-    text += "\n" if model.endswith("\n") else ""
-    return text.replace("\n", "\r\n") if "\r\n" in model else text
+    text += "\n" if original.endswith("\n") else ""
+    return text.replace("\n", "\r\n") if "\r\n" in original else text
 
 
 def _write(root: Path, file: str, text: str | None) -> None:

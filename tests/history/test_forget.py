@@ -236,7 +236,7 @@ def test_on_a_nearly_full_disk_nothing_is_changed(leaked, root, share):
 
 
 def test_if_the_evidence_cannot_be_erased_it_says_how_to_finish(leaked, root, monkeypatch):
-    monkeypatch.setattr("replay_tui.core.store.evidence.connections._PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("replay_tui.core.store.evidence.connections._TIMEOUT_SECONDS", 0)
     run = leaky_run().id
     with closing(sqlite3.connect(root / ".nooa/evidence.db")) as reader:
         reader.execute("BEGIN")

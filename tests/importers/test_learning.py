@@ -23,9 +23,10 @@ def learned(project):
     return run.title, run.model, run.branch, run.usage, run.tokens, run.start_commit
 
 
-def responses(project, **selection):
+def responses(project):
     with Evidence(project.root / ".nooa/evidence.db") as evidence:
-        return evidence.responses(**selection)
+        found = (each for run in project.runs() for each in evidence.responses_of(run.id))
+        return [each for each in found if not each.is_repeat]
 
 
 def test_every_format_is_tried():
@@ -86,8 +87,7 @@ def test_a_response_has_its_prompt_time_model_and_branch(project):
     first, *_, last = responses(project)
     assert (first.id, first.prompt, first.model) == ("msg_1", project.nodes()[0].id, "model-1")
     assert (first.branch, last.branch) == ("main", "rounding")
-    assert responses(project, since=day(1, 9, 1)) == responses(project)[1:]
-    assert responses(project, until=day(1, 9, 1)) == [first]
+    assert first.at_ms < day(1, 9, 1).timestamp() * 1000 <= last.at_ms
 
 
 def test_a_response_that_two_runs_hold_counts_once_in_all(project):
@@ -95,7 +95,7 @@ def test_a_response_that_two_runs_hold_counts_once_in_all(project):
     alone = responses(project)
     load(project, [record | {"sessionId": "resumed"} for record in claude_code()[:-4]])
     assert [r.usage for r in responses(project)] == [r.usage for r in alone]
-    assert responses(project, runs=["resumed"]) == []
+    assert "resumed" not in {r.run for r in responses(project)}
 
 
 def test_importing_again_appends_nothing(project, root):

@@ -1,5 +1,5 @@
 """What forgetting a run has done, or would do."""
 
-from replay_tui.history.forgetting.forget import Forgotten
+from replay_tui.history.forgetting.removal import Forgotten
 
 __all__ = ["Forgotten"]

@@ -73,7 +73,7 @@ class StepQueries(SnapshotBase):
         return views.view_node(self._graph, node, context)
 
     def prompt_of(self, step: Node) -> Node | None:
-        from replay_tui.history.step_context import prompt_of
+        from replay_tui.core.graph.runs import prompt_of
 
         return prompt_of(self._graph, step)
 

@@ -13,9 +13,9 @@ from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import format_time
 from replay_tui.core.effects.actions import ActionReader
-from replay_tui.core.graph.runs import top_run
+from replay_tui.core.graph.runs import prompt_of, top_run
 from replay_tui.core.repository.commits import Commit
-from replay_tui.history.step_context import prompt_of, prompt_text
+from replay_tui.history.step_context import prompt_text
 
 _Key = TypeVar("_Key")
 

@@ -11,11 +11,12 @@ from replay_tui.blame.review.hunk_steps import DiffScope, HunkSteps
 from replay_tui.blame.review.results import Request, Review, ReviewedFile, ReviewedHunk
 from replay_tui.blame.versions import FileVersion
 from replay_tui.core.base.errors import InputError
+from replay_tui.core.graph.runs import prompt_of
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.repository.diffs import FileDiff, read_diff
 from replay_tui.core.repository.git import MOST_GIT_PROCESSES
 from replay_tui.core.repository.ranges import resolve_range
-from replay_tui.history.step_context import origins_of, prompt_of, prompt_text
+from replay_tui.history.step_context import origins_of, prompt_text
 
 
 class Reviewer:

@@ -87,7 +87,7 @@ def action_of(node: Node, detail: Detail, paths: RunPaths) -> Action:
 def _attempts(node: Node, detail: Detail, paths: RunPaths) -> Iterator[Effect]:
     if node.kind == "edit":
         for edit in detail.edits:
-            yield effect_of_edit(_as_told(edit, detail)).renamed(paths.place)
+            yield effect_of_edit(_with_creation_recognised(edit, detail)).renamed(paths.place)
         yield from _of_command(detail.command, detail.folder, paths)
         if not detail.edits and node.files:
             yield Effect("write", node.files).renamed(paths.place)
@@ -97,7 +97,7 @@ def _attempts(node: Node, detail: Detail, paths: RunPaths) -> Iterator[Effect]:
         verb: Verb = "read" if node.kind == "read" else "search"
         yield Effect(verb, node.files or (".",)).renamed(paths.place)
     elif not node.kind:
-        yield from _by_hand(node, paths)
+        yield from _of_added_step(node, paths)
     elif detail.command:
         yield from _of_command(detail.command, detail.folder, paths)
     elif node.kind == "command" and call_facts(node).is_poll:
@@ -113,14 +113,14 @@ def _of_command(command: str, folder: str, paths: RunPaths) -> tuple[Effect, ...
     return effects_of_command(command, paths.project, paths.in_checkout(folder), paths.relocate)
 
 
-def _as_told(edit: Edit, detail: Detail) -> Edit:
+def _with_creation_recognised(edit: Edit, detail: Detail) -> Edit:
     """Turn a write into a creation if the output says so, or if the new file is empty."""
     is_said = (detail.output or "").startswith("File created")
     is_new = edit.action == "write" and edit.before is None and (is_said or not edit.new)
     return replace(edit, action="create") if is_new else edit
 
 
-def _by_hand(node: Node, paths: RunPaths) -> Iterator[Effect]:
+def _of_added_step(node: Node, paths: RunPaths) -> Iterator[Effect]:
     """Guess from its tool or its command what a step from `add` did to the files that it names."""
     effects = _of_command(node.command, "", paths)
     files = tuple(map(paths.place, node.files))

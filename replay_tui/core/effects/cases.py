@@ -19,22 +19,19 @@ _BAD_SHELL = re.compile("parse error near|syntax error near unexpected token")
 
 
 def case_fields(actions: ActionReader, steps: Sequence[Node]) -> Json:
-    """Give an event's fields for some steps. Its check is the first failing test, lint or build."""
-    failed = [step for step in steps if went_wrong(step)]
-    tried = ((step, actions.of(step)) for step in failed[:_MOST_STEPS_TRIED] if step.command)
-    checks = (
-        (step, action, _check_to_rerun(action, actions.checkouts.paths(step.run)))
-        for step, action in tried
-    )
-    step, action, check = next((found for found in checks if found[2]), (None, None, None))
-    shown = step or next(iter(failed or steps), None)
-    if shown is None:
+    """Give the fields `case`, `check` and `target_type` of an event that is about some steps."""
+    if not steps:
         return {}
+    failed = [step for step in steps if went_wrong(step)]
+    action, check = _first_check(actions, failed)
+    if action:
+        shown = action.node
+        kind: str = next(effect.verb for effect in action.attempts if effect.verb in CHECKS)
+    else:
+        shown = (failed or steps)[0]
+        kind = shown.kind
     files = list(dict.fromkeys(path for each in steps for path in actions.checkouts.files(each)))
     case = {"tool": shown.tool, "command": shown.command, "error": shown.error, "files": files[:20]}
-    kind = (
-        next((e.verb for e in action.attempts if e.verb in CHECKS), None) if action else shown.kind
-    )
     return without_empty({"case": without_empty(case), "check": check, "target_type": kind})
 
 
@@ -42,6 +39,16 @@ def never_started(step: Node) -> bool:
     """Tell whether a command failed before it ran, which says nothing about the code."""
     is_missing = step.number("exitCode") in COULD_NOT_START
     return did_nothing(step) or is_missing or bool(_BAD_SHELL.search(step.error))
+
+
+def _first_check(actions: ActionReader, failed: list[Node]) -> tuple[Action | None, Json | None]:
+    """Find the first of these steps that is a test, lint or build which can be run again."""
+    for step in failed[:_MOST_STEPS_TRIED]:
+        if step.command:
+            action = actions.of(step)
+            if check := _check_to_rerun(action, actions.checkouts.paths(step.run)):
+                return action, check
+    return None, None
 
 
 def _check_to_rerun(action: Action, paths: RunPaths) -> Json | None:

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from replay_tui.core.execution.asking import ask
+from replay_tui.core.execution.probing import output_lines
 
 _VARIABLES = ("UV_CACHE_DIR", "npm_config_cache", "GOCACHE", "GOLANGCI_LINT_CACHE")
 
@@ -18,6 +18,6 @@ def warm_go_cache(scratch: Path) -> None:
 
     This is only for the sandbox, in which nothing can be written through the links.
     """
-    for cache in ask(scratch, "go", "env", "GOCACHE"):
+    for cache in output_lines(scratch, "go", "env", "GOCACHE"):
         for folder in Path(cache).glob("[0-9a-f][0-9a-f]"):
             shutil.copytree(folder, scratch / "GOCACHE" / folder.name, copy_function=os.symlink)

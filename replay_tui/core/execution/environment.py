@@ -27,7 +27,7 @@ from replay_tui.core.repository.git import GitFailed
 
 _SECRET_VARIABLE = re.compile(r"(?i)key|token|secret|passw|credential|auth|^aws_|^git_")
 _SHORTEST_SECRET = 6
-_KEEP_OFF_THE_USERS = {
+_PROTECT_USERS_ENVIRONMENT = {
     "PYTHONDONTWRITEBYTECODE": "1",
     "PIP_REQUIRE_VIRTUALENV": "1",
     "POETRY_VIRTUALENVS_IN_PROJECT": "true",
@@ -80,7 +80,7 @@ def project_environment(
     with ExitStack() as cleanup:
         scratch = cleanup.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         environment = Environment(root, checkout, Path(scratch).resolve(), settings, sandboxed)
-        cleanup.callback(environment.take_back)
+        cleanup.callback(environment.clean_up)
         environment.lend()
         yield environment
 
@@ -133,7 +133,7 @@ class Environment:
             moved = (relocate(path, places) for path in import_path(self._root))
             self._imports += [Path(p) for p in moved if Path(p).is_relative_to(self._checkout)]
 
-    def take_back(self) -> None:
+    def clean_up(self) -> None:
         # A command may have turned a folder on the way into a link that leads out of the copy.
         for path in filter(self._is_inside, self.lent):
             if path.is_symlink() or path.is_file():
@@ -207,7 +207,7 @@ class Environment:
         return {name: value for name, value in values.items() if inherited.get(name) != value}
 
     def _for_tools(self) -> dict[str, str]:
-        variables = dict(_KEEP_OFF_THE_USERS)
+        variables = dict(_PROTECT_USERS_ENVIRONMENT)
         if self._sandboxed:
             variables |= _OFFLINE | cache_variables(self._scratch)
         if self.virtualenv:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from replay_tui.core.base.errors import InputError
-from replay_tui.core.execution.asking import ask
+from replay_tui.core.execution.probing import output_lines
 from replay_tui.core.execution.relocation import relocate
 from replay_tui.core.execution.settings import SETTINGS_FILE
 
@@ -50,14 +50,14 @@ def _candidates(root: Path, inside: Sequence[Path]) -> Iterator[Path]:
     for folder in (root, *root.parents):
         beside = (each for each in inside if each.parent == folder)
         yield from sorted(beside, key=lambda each: (each.name not in (".venv", "venv"), each.name))
-    if uses_poetry(root) and (of_poetry := ask(root, "poetry", "env", "info", "--path")):
+    if _uses_poetry(root) and (of_poetry := output_lines(root, "poetry", "env", "info", "--path")):
         yield Path(of_poetry[-1])
     if len(inside) == 1:
         yield inside[0]
     yield from activated
 
 
-def uses_poetry(root: Path) -> bool:
+def _uses_poetry(root: Path) -> bool:
     manifest = root / "pyproject.toml"
     is_declared = manifest.is_file() and b"[tool.poetry" in manifest.read_bytes()
     return is_declared or (root / "poetry.lock").is_file()
@@ -65,7 +65,7 @@ def uses_poetry(root: Path) -> bool:
 
 def import_path(folder: Path) -> list[str]:
     """Ask the Python that would run in a folder where it imports from."""
-    return ask(folder, "python3", "-B", "-c", "import sys; print(*sys.path, sep='\\n')")
+    return output_lines(folder, "python3", "-B", "-c", "import sys; print(*sys.path, sep='\\n')")
 
 
 def make_stand_in(original: Path, stand_in: Path, places: Mapping[Path, Path]) -> None:

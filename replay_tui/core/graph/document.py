@@ -5,22 +5,26 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from replay_tui.core.base import limits
 from replay_tui.core.base.decoding import UnreadableText, decode_text
 from replay_tui.core.base.errors import ReplayError
 from replay_tui.core.base.jsontext import Json
 
-VERSION = "1.0.0"
+_VERSION = "1.0.0"
 _CONFLICT_MARKER = re.compile(r"^<{7} ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Document:
-    header: Json = field(default_factory=lambda: {"version": VERSION})
+    header: Json = field(default_factory=lambda: {"version": _VERSION})
     nodes: list[Json] = field(default_factory=list)
     edges: list[Json] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, content: Json) -> "Document":
+        header = {key: value for key, value in content.items() if key not in ("nodes", "edges")}
+        return cls(header, content["nodes"], content["edges"])
 
 
 def parse_document(path: Path, data: bytes) -> Document:
@@ -30,15 +34,14 @@ def parse_document(path: Path, data: bytes) -> Document:
         _check_size(path, text)
         content = _parse(text)
         _check_version(path, content)
-        nodes = _objects(content, "nodes", required=("id",))
-        edges = _objects(content, "edges", required=("from", "to", "kind"))
+        _check_list(content, "nodes", required=("id",))
+        _check_list(content, "edges", required=("from", "to", "kind"))
     except UnreadableText as error:
         raise ReplayError(
             f"Cannot read {path}: {error}. It was left untouched: repair it, or restore it from a "
             "backup. Do not delete it, since agents delete their transcripts."
         ) from error
-    header = {key: value for key, value in content.items() if key not in ("nodes", "edges")}
-    return Document(header, nodes, edges)
+    return Document.of(content)
 
 
 def _check_size(path: Path, text: str) -> None:
@@ -74,7 +77,7 @@ def _parse(text: str) -> Json:
 
 
 def _check_version(path: Path, content: Json) -> None:
-    version = str(content.get("version", VERSION))
+    version = str(content.get("version", _VERSION))
     major = re.match(r"[0-9]{1,9}", version)
     if major is None:
         raise UnreadableText(f"its version, {version!r}, is not a number")
@@ -84,7 +87,7 @@ def _check_version(path: Path, content: Json) -> None:
         )
 
 
-def _objects(content: Json, name: str, required: tuple[str, ...]) -> list[Any]:
+def _check_list(content: Json, name: str, required: tuple[str, ...]) -> None:
     items = content.get(name)
     if not isinstance(items, list):
         raise UnreadableText(f"it has no list of {name}")
@@ -92,4 +95,3 @@ def _objects(content: Json, name: str, required: tuple[str, ...]) -> list[Any]:
         for key in required:
             if not isinstance(item, dict) or not isinstance(item.get(key), str):
                 raise UnreadableText(f"{name}[{index}] has no {key!r}")
-    return items

@@ -1,19 +1,22 @@
 """The questions that can be asked of a history."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
-from posixpath import basename
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.times import epoch_us
 from replay_tui.core.graph import algorithms
-from replay_tui.core.graph.index import Index, Role, as_list, as_words, connect, one_of, quoted
+from replay_tui.core.graph.document import Document, parse_document
+from replay_tui.core.graph.index import Index, Role, connect
 from replay_tui.core.graph.later_steps import LaterSteps
 from replay_tui.core.graph.lookup import Direction, Lookup
 from replay_tui.core.graph.selection import Selection, select
+from replay_tui.core.graph.sql import as_list, as_words, naming_any, one_of, quoted
 from replay_tui.core.graph.text import GraphText
 from replay_tui.core.model.nodes import Edge, Node, fold_result
 
@@ -51,6 +54,17 @@ class Graph:
             self.text.load()
             self.index.connection = self.index.copy_to(connect()).connection
             self._is_loaded = True
+
+    def document(self, path: Path) -> Document:
+        """Give all that the file at `path` holds, with the nodes and edges that the graph skips."""
+        count = self.text.node_count
+        if len(self._parsed) == count:
+            return replace(self.text.without_nodes(), nodes=[self._parsed[n] for n in range(count)])
+        document = parse_document(path, b"".join(self.text.pieces()))
+        self._parsed.update(enumerate(document.nodes))
+        return document
+
+    # Nodes
 
     def __contains__(self, node_id: object) -> bool:
         return isinstance(node_id, str) and self._lookup.position(node_id) is not None
@@ -96,12 +110,12 @@ class Graph:
         return self._nodes_where("time = ? AND +role = 'step'", epoch_us(time))
 
     def ids_containing(self, text: str) -> list[str]:
-        return self._lookup.learn("instr(id, ?)", quoted(text)[1:-1])
+        return self._lookup.ids_where("instr(id, ?)", quoted(text)[1:-1])
 
     def ids_that_went_wrong(self) -> list[str]:
         """List the nodes that failed, or whose check did, without parsing any."""
         wrong = "SELECT position FROM fields WHERE status = ? OR check_outcome = ?"
-        return self._lookup.learn(f"position IN ({wrong})", quoted("error"), quoted("failed"))
+        return self._lookup.ids_where(f"position IN ({wrong})", quoted("error"), quoted("failed"))
 
     def select(self, selection: Selection) -> Iterator[Node]:
         """Give the selected steps and fixes, newest first."""
@@ -114,13 +128,32 @@ class Graph:
         return [node_id for node_id, _ in select(self.index, selection)]
 
     def ids_naming(self, paths: Iterable[str]) -> list[str]:
-        """List the nodes that name one of these files, by any path: checkouts differ in that."""
-        naming = f"SELECT position FROM files WHERE {one_of('name')}"
-        names = [basename(path) for path in paths]
-        return self._lookup.learn(f"position IN ({naming})", as_list(names))
+        """List the nodes that name a file with the same base name as one of these."""
+        return self._lookup.ids_where(*naming_any(paths))
+
+    def files(self) -> list[str]:
+        """List the distinct files that any node names."""
+        return self.index.column("SELECT DISTINCT path AS item FROM files")
+
+    def later_steps(self, node_id: str, runs: Iterable[str]) -> LaterSteps:
+        """Start an empty queue for these runs' steps that come after a node."""
+        keys = {run: self._run_keys[run] for run in runs if run in self._run_keys}
+        return LaterSteps(self.index, self._lookup, self.moment(node_id), keys, self._commands)
+
+    def commands_with(self, *texts: str) -> list[Node]:
+        """List the steps whose command holds one of these texts, oldest first."""
+        found = {at for text in texts for at, command in self._commands if text in command}
+        condition = f"{one_of('position')} AND +role = 'step'"
+        ids = self._lookup.ids_where(condition, as_list(found), order="+time, position")
+        return list(map(self.__getitem__, ids))
+
+    @cached_property
+    def _commands(self) -> list[tuple[int, str]]:
+        item = "printf('[%d,%s]', position, command)"
+        return self.index.column(f"SELECT {item} AS item FROM fields WHERE length(command) > 2")
 
     def _nodes_where(self, condition: str, *parameters: object) -> list[Node]:
-        return [self[node_id] for node_id in self._lookup.learn(condition, *parameters)]
+        return [self[node_id] for node_id in self._lookup.ids_where(condition, *parameters)]
 
     @property
     def counts(self) -> Counts:
@@ -141,7 +174,9 @@ class Graph:
 
     @property
     def last_id(self) -> str | None:
-        return next(iter(self._lookup.learn("position = (SELECT max(position) FROM nodes)")), None)
+        return next(
+            iter(self._lookup.ids_where("position = (SELECT max(position) FROM nodes)")), None
+        )
 
     def position(self, node_id: str) -> int:
         position = self._lookup.position(node_id)
@@ -152,12 +187,12 @@ class Graph:
     def number(self, node_id: str) -> int | None:
         """Give the step's number in its run. Prompts, messages and fixes have none."""
         position = self._lookup.position(node_id)
-        return None if position is None else (self._lookup.entry(position).number or None)
+        return None if position is None else (self._lookup.number_and_time(position).number or None)
 
     def moment(self, node_id: str) -> tuple[int, int]:
         """Give a key that orders nodes by their time, and else as recorded, without parsing."""
         position = self.position(node_id)
-        return self._lookup.entry(position).time, position
+        return self._lookup.number_and_time(position).time, position
 
     def as_recorded(self, node_id: str) -> Node:
         """Give the node without its late result."""
@@ -175,6 +210,8 @@ class Graph:
             return range(max(last.start - count, 0), last.start)
         stop = position + (count if position == last.stop else 1)
         return range(position, min(stop, self.text.node_count))
+
+    # Late results and fixes
 
     def late_result(self, call_id: str) -> Node | None:
         return self[self._results[call_id][-1]] if call_id in self._results else None
@@ -205,6 +242,8 @@ class Graph:
         for subject, node_id in self.index.column(sql, role):
             groups.setdefault(subject, []).append(node_id)
         return groups
+
+    # Runs
 
     def run_ids(self) -> list[str]:
         return list(self._run_ids)
@@ -259,7 +298,7 @@ class Graph:
 
     def _steps_in_order(self, run: str, order: str) -> list[str]:
         key = self._run_keys.get(run)
-        return self._lookup.learn("role = 'step' AND run = ?", key, order=order) if key else []
+        return self._lookup.ids_where("role = 'step' AND run = ?", key, order=order) if key else []
 
     def run_steps(self, run: str) -> list[Node]:
         return [self[node_id] for node_id in self.run_step_ids(run)]
@@ -285,7 +324,9 @@ class Graph:
 
     def last_number(self, run: str) -> int:
         sql = "SELECT max(number) FROM nodes WHERE role = 'step' AND run = ?"
-        return self.index.value(sql, self._run_keys[run]) or 0 if run in self._run_keys else 0
+        if run not in self._run_keys:
+            return 0
+        return self.index.value(sql, self._run_keys[run]) or 0
 
     def files_of_run(self, run: str) -> list[str]:
         """List the distinct files that a run's steps name."""
@@ -299,9 +340,7 @@ class Graph:
         sql = f"SELECT DISTINCT path AS item FROM files WHERE position IN ({first})"
         return self.index.column(sql, self._run_keys.get(run), steps)
 
-    def files(self) -> list[str]:
-        """List the distinct files that any node names."""
-        return self.index.column("SELECT DISTINCT path AS item FROM files")
+    # Edges
 
     def has_edge(self, edge: Edge) -> bool:
         return edge.source in self._neighbours(edge.target, "target", edge.kind)
@@ -316,23 +355,6 @@ class Graph:
     def _neighbours(self, node_id: str, end: Direction, kind: str) -> list[str]:
         position = self._lookup.position(node_id)
         return [] if position is None else self._lookup.neighbours(position, end, kind)
-
-    def later_steps(self, node_id: str, runs: Iterable[str]) -> LaterSteps:
-        """Start an empty queue for these runs' steps that come after a node."""
-        keys = {run: self._run_keys[run] for run in runs if run in self._run_keys}
-        return LaterSteps(self.index, self._lookup, self.moment(node_id), keys, self._commands)
-
-    def commands_with(self, *texts: str) -> list[Node]:
-        """List the steps whose command holds one of these texts, oldest first."""
-        found = {at for text in texts for at, command in self._commands if text in command}
-        condition = f"{one_of('position')} AND +role = 'step'"
-        ids = self._lookup.learn(condition, as_list(found), order="+time, position")
-        return list(map(self.__getitem__, ids))
-
-    @cached_property
-    def _commands(self) -> list[tuple[int, str]]:
-        item = "printf('[%d,%s]', position, command)"
-        return self.index.column(f"SELECT {item} AS item FROM fields WHERE length(command) > 2")
 
     def reaches(self, source: str, target: str) -> bool:
         sql = f"SELECT 1 FROM ({_reached('source', 'target')}) WHERE node = ? LIMIT 1"
@@ -351,7 +373,7 @@ class Graph:
 
     def _reachable(self, node_id: str, reached: str) -> Iterable[str]:
         start = self._lookup.position(node_id)
-        return self._lookup.learn(f"position IN ({reached}) AND position != ?", start, start)
+        return self._lookup.ids_where(f"position IN ({reached}) AND position != ?", start, start)
 
     def in_order(self, node_ids: Iterable[str]) -> list[str]:
         """Sort topologically, and else as recorded. What a cycle holds up comes last."""

@@ -9,18 +9,16 @@ far quicker than fetching them and lets go of the GIL only once.
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
-from json.encoder import encode_basestring_ascii
+from collections.abc import Callable
 from threading import RLock
 from typing import Any, Literal
-from zlib import crc32
 
 from replay_tui.core.base.times import epoch_us
+from replay_tui.core.graph.sql import as_words, body_hash, quoted
 from replay_tui.core.model.facts import check_of
 from replay_tui.core.model.nodes import Node
 
 Role = Literal["step", "fix", "result", "withdrawn"]
-quoted = encode_basestring_ascii
 
 SCHEMA = """
 PRAGMA page_size = 16384;
@@ -143,7 +141,7 @@ class Index:
 
     def withdraw(self, position: int) -> None:
         """Take a step out of its run, with its `next` edges."""
-        self._take_out(position)
+        self._close_gap(position)
         self.value("UPDATE nodes SET role = 'withdrawn', number = 0 WHERE position = ?", position)
         ends = "(source = ?1 OR target = ?1)"
         self.value(f"DELETE FROM edges WHERE {ends} AND kind = ?2", position, quoted("next"))
@@ -151,30 +149,32 @@ class Index:
     def move_before(self, position: int, following: int) -> None:
         """Move a run's newest step in front of another. The edge that it interrupts is bypassed."""
         run, rank, _ = self._place_of(following)
-        counts = int(bool(self._place_of(position)[2]))
+        _, _, own_number = self._place_of(position)
         earlier = f"FROM nodes WHERE {_IN_RUN} AND rank < ?2 ORDER BY rank DESC"
         previous = self.value(f"SELECT position {earlier}", run, rank)
-        number = self.value(f"SELECT max(number) {earlier}", run, rank) or 0
-        self._shift(run, rank, counts)
+        number_before = self.value(f"SELECT max(number) {earlier}", run, rank) or 0
+        self._make_room(run, rank, numbers=1 if own_number else 0)
         place = "UPDATE nodes SET rank = ?, number = ? WHERE position = ?"
-        self.value(place, rank, (number + 1) * counts, position)
+        self.value(place, rank, number_before + 1 if own_number else 0, position)
         if previous is not None:
             edge = previous, following, quoted("next")
             self.value("DELETE FROM edges WHERE source = ? AND target = ? AND kind = ?", *edge)
             self._unwritten["bypassed"].append((previous, following))
 
-    def _take_out(self, position: int) -> None:
+    def _close_gap(self, position: int) -> None:
+        """Renumber the steps after one that leaves its run."""
         run, rank, number = self._place_of(position)
         if number:
             later = f"{_IN_RUN} AND rank > ?2 AND number"
             self.value(f"UPDATE nodes SET number = number - 1 WHERE {later}", run, rank)
 
-    def _shift(self, run: int, rank: int, actions: int) -> None:
-        """Make room in a run for one step, of which `actions` are numbered."""
+    def _make_room(self, run: int, rank: int, numbers: int) -> None:
+        """Move a run's steps from `rank` on back by one, and add `numbers` to their numbers."""
         moved = "rank = rank + 1, number = number + ?3 * (number > 0)"
-        self.value(f"UPDATE nodes SET {moved} WHERE {_IN_RUN} AND rank >= ?2", run, rank, actions)
+        self.value(f"UPDATE nodes SET {moved} WHERE {_IN_RUN} AND rank >= ?2", run, rank, numbers)
 
     def _place_of(self, position: int) -> list[int]:
+        """Give a step's run, rank and number."""
         item = "printf('%d,%d,%d', run, rank, number)"
         return self.column(f"SELECT {item} AS item FROM nodes WHERE position = ?", position)
 
@@ -203,21 +203,3 @@ def _empty() -> sqlite3.Connection:
 def searchable_facts(node: Node) -> str:
     """Join the fields of `meta` that a search looks through."""
     return "\n".join((node.command, node.error, node.text("summary"), *node.files, *node.tags))
-
-
-def as_words(text: str) -> bytes:
-    return text.lower().encode("utf-8", "surrogatepass")
-
-
-def body_hash(reference: str) -> int:
-    """Shorten a reference to 32 bits. Two bodies may share them, so this only narrows a search."""
-    return crc32(reference.encode("utf-8", "surrogatepass"))
-
-
-def one_of(column: str) -> str:
-    """Write the condition that a column is in the list that `as_list` makes."""
-    return f"{column} IN (SELECT value FROM json_each(?))"
-
-
-def as_list(values: Iterable[int] | Collection[str]) -> str:
-    return json.dumps([quoted(value) if isinstance(value, str) else value for value in values])

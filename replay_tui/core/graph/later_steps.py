@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
 
-from replay_tui.core.graph.index import Index, as_list, body_hash, one_of
+from replay_tui.core.graph.index import Index
 from replay_tui.core.graph.lookup import Lookup
+from replay_tui.core.graph.sql import as_list, having_any, naming_any, one_of
 
 
 class LaterSteps:
@@ -46,16 +47,14 @@ class LaterSteps:
         self._add(one_of("position"), as_list(holders))
 
     def add_files(self, paths: Iterable[str]) -> None:
-        """Add the steps that name one of these files, by any path: checkouts differ in that."""
+        """Add the steps that name a file with the same base name as one of these."""
         if names := set(map(basename, paths)) - self._names:
             self._names |= names
-            naming = f"SELECT position FROM files WHERE {one_of('name')}"
-            self._add(f"position IN ({naming})", as_list(names))
+            self._add(*naming_any(names))
 
     def add_inputs(self, references: Iterable[str]) -> None:
         """Add the steps that have one of these bodies."""
-        having = f"SELECT position FROM bodies WHERE {one_of('hash')}"
-        self._add(f"position IN ({having})", as_list(map(body_hash, references)))
+        self._add(*having_any(references))
 
     def add_run(self, run: str) -> None:
         self._add("run = ?", self._run_keys[run])

@@ -4,13 +4,14 @@ query brings a page of them."""
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from replay_tui.core.graph.index import Index, quoted
+from replay_tui.core.graph.index import Index
+from replay_tui.core.graph.sql import quoted
 
 _PAGE = 256
 Direction = Literal["source", "target"]
 
 
-class Entry(NamedTuple):
+class NumberAndTime(NamedTuple):
     number: int
     """In its run, or 0."""
     time: int
@@ -24,7 +25,7 @@ class Lookup:
         self.positions: dict[str, int] = {}
         """Those that are known so far."""
         self._has_every_position = is_empty
-        self._entries: dict[int, Sequence[int]] = {}
+        self._numbers_and_times: dict[int, Sequence[int]] = {}
         self._edges: dict[tuple[Direction, int], dict[int, list[tuple[str, str]]]] = {}
 
     def position(self, node_id: str) -> int | None:
@@ -32,10 +33,10 @@ class Lookup:
         if position is None and not self._has_every_position:
             position = self._index.value("SELECT position FROM nodes WHERE id = ?", quoted(node_id))
             if position is not None:
-                self.learn("position BETWEEN ? AND ?", *_page_of(position))
+                self.ids_where("position BETWEEN ? AND ?", *_page_of(position))
         return position
 
-    def learn(self, condition: str, *parameters: object, order: str = "position") -> list[str]:
+    def ids_where(self, condition: str, *parameters: object, order: str = "position") -> list[str]:
         """Give the ids of the nodes that meet a condition, and keep their positions."""
         rows = f"SELECT id || ',' || position AS item FROM nodes WHERE {condition}"
         flat = self._index.column(f"{rows} ORDER BY {order}", *parameters)
@@ -44,16 +45,16 @@ class Lookup:
         return ids
 
     def every_id(self) -> list[str]:
-        ids = self.learn("true")
+        ids = self.ids_where("true")
         self._has_every_position = True
         return ids
 
-    def entry(self, position: int) -> Entry:
-        if position not in self._entries:
+    def number_and_time(self, position: int) -> NumberAndTime:
+        if position not in self._numbers_and_times:
             item = "printf('[%d,[%d,%d]]', position, number, time)"
             sql = f"SELECT {item} AS item FROM nodes WHERE position BETWEEN ? AND ?"
-            self._entries.update(self._index.column(sql, *_page_of(position)))
-        return Entry(*self._entries[position])
+            self._numbers_and_times.update(self._index.column(sql, *_page_of(position)))
+        return NumberAndTime(*self._numbers_and_times[position])
 
     def neighbours(self, position: int, end: Direction, kind: str) -> list[str]:
         """Give the far ends of the edges whose `end` is this node, oldest edge first."""
@@ -73,7 +74,7 @@ class Lookup:
             page.setdefault(position, []).append((kind, node_id))
 
     def forget_numbers_and_edges(self) -> None:
-        self._entries.clear()
+        self._numbers_and_times.clear()
         self._edges.clear()
 
 

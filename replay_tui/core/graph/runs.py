@@ -133,3 +133,12 @@ def other_dated_runs(graph: Graph, run: str) -> list[str]:
     """List the other runs that can be set in time against this one. "" is the steps of no run."""
     others = (*graph.run_ids(), "") if is_dated(graph, run) else ()
     return [other for other in others if other != run and is_dated(graph, other)]
+
+
+def prompt_of(graph: Graph, step: Node) -> Node | None:
+    """Find the latest prompt before a step of a run."""
+    if not step.run or step.kind == "prompt":
+        return None
+    ids = graph.run_step_ids(step.run)
+    earlier = ids[: ids.index(step.id)] if step.id in ids else ()
+    return next((graph[i] for i in reversed(earlier) if graph[i].kind == "prompt"), None)

@@ -6,7 +6,8 @@ from datetime import datetime
 from posixpath import basename
 
 from replay_tui.core.base.times import epoch_us
-from replay_tui.core.graph.index import Index, as_list, as_words, body_hash, one_of, quoted
+from replay_tui.core.graph.index import Index
+from replay_tui.core.graph.sql import as_list, as_words, having_any, one_of, quoted
 
 _Condition = tuple[str, tuple[object, ...]]
 _FIRST_BATCH = 1_000
@@ -65,9 +66,9 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
         naming = f"SELECT position FROM files WHERE {one_of('name')} AND {one_of('path')}"
         names = [basename(path) for path in selection.paths]
         yield f"position IN ({naming})", (as_list(names), as_list(selection.paths))
-    in_bodies = f"SELECT position FROM bodies WHERE {one_of('hash')}"
     if selection.bodies is not None:
-        yield f"position IN ({in_bodies})", (as_list(map(body_hash, selection.bodies)),)
+        in_bodies, hashes = having_any(selection.bodies)
+        yield in_bodies, (hashes,)
     if selection.tags is not None:
         tags = tuple(map(quoted, selection.tags))
         yield " OR ".join(["instr(tags, ?)"] * len(tags)), tags
@@ -76,8 +77,8 @@ def _conditions(selection: Selection) -> Iterator[_Condition]:
     if selection.until is not None:
         yield "time < ?", (epoch_us(selection.until),)
     for word, references in selection.words.items():
-        hashes = as_list(map(body_hash, references))
+        in_bodies, hashes = having_any(references)
         # A phrase may be spread over lines, so its words are looked for one by one.
         parts = [as_words(part) for part in word.split()]
         in_fields = " AND ".join(["instr(words, ?)"] * len(parts))
-        yield f"{in_fields} OR +position IN ({in_bodies})", (*parts, hashes)
+        yield f"{in_fields} OR +{in_bodies}", (*parts, hashes)

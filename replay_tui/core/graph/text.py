@@ -49,11 +49,13 @@ class GraphText:
 
     def edges(self) -> list[Json]:
         """Parse the edges, and no node."""
+        return self.without_nodes().edges
+
+    def without_nodes(self) -> Document:
+        """Parse all of the file but its nodes."""
         after_nodes = self._data[self._bounds[self._nodes_in_data] : self._edges_end]
         before, after = self._data[: self._bounds[0]], self._data[self._edges_end :]
-        text = b"".join((before, after_nodes, *self._new_edges, after))
-        edges: list[Json] = json.loads(text)["edges"]
-        return edges
+        return Document.of(json.loads(b"".join((before, after_nodes, *self._new_edges, after))))
 
     def checksum(self, start: int, stop: int, so_far: int = 0) -> int:
         """Continue a checksum over these nodes' bytes."""

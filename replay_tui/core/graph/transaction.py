@@ -17,7 +17,7 @@ class GraphTransaction(Graph):
     """A graph inside a write. It can only grow."""
 
     def __init__(self, text: GraphText, index: Index, *, is_indexed: bool = True) -> None:
-        super().__init__(text, self_mending(index, text), is_indexed=is_indexed)
+        super().__init__(text, rebuilt_on_damage(index, text), is_indexed=is_indexed)
         self.has_grown = False
         self._last_numbers: dict[str, int] = {}
         sql = "SELECT printf('[%d,%d]', source, target) AS item FROM bypassed"
@@ -138,7 +138,7 @@ def graph_of(document: Document, text: GraphText | None = None) -> Graph:
     return graph
 
 
-def self_mending(index: Index, text: GraphText) -> Index:
+def rebuilt_on_damage(index: Index, text: GraphText) -> Index:
     """Have an index rebuild itself from the graph's text, should it turn out to be damaged."""
     index.rebuild = partial(_index_of, text)
     return index

@@ -60,7 +60,8 @@ def default_branches(root: Path) -> list[Ref]:
     refs, declared = {}, []
     for name, commit, target, mark in (line.split(" ", 3) for line in split_lines(listing)):
         refs[name] = Ref(name, commit, mark == "*")
-        declared += [target] if name == f"{_REMOTE}origin/HEAD" else []
+        if name == f"{_REMOTE}origin/HEAD":
+            declared.append(target)
     for branch in (*declared, *_USUAL_DEFAULT_BRANCHES):
         names = (f"{_LOCAL}{branch}", f"{_REMOTE}origin/{branch}")
         if found := [refs[name] for name in names if name in refs]:
@@ -93,7 +94,8 @@ def _refs_holding(root: Path, commit: str) -> list[Ref]:
 
 def _is_branch(ref: Ref) -> bool:
     # Entire's own branches hold transcripts and snapshots.
-    return not (ref.name.startswith(_TAG) or ref.branch == "HEAD" or ref.branch[:7] == "entire/")
+    is_entires = ref.branch.startswith("entire/")
+    return not (ref.name.startswith(_TAG) or ref.branch == "HEAD" or is_entires)
 
 
 def _pull_request(root: Path, commit: str, tip: str) -> PullRequest | None:

@@ -90,7 +90,7 @@ class Checkouts:
     def touched_by(self, step: Node) -> set[str]:
         """Give the tops of the checkouts that hold the step's files, and that of its run."""
         folder = self._folder(step.run)
-        holders = (self._holder(join(folder, file)) for file in step.files)
+        holders = (self._project_holding(join(folder, file)) for file in step.files)
         return {self.of(step.run), *(self._tree.top_of(each) for each in holders if each)}
 
     def fingerprint(self) -> object:
@@ -120,7 +120,7 @@ class Checkouts:
             return site.folder
         # Release 0.1.0 recorded the root for a run in a worktree below it. Only its files tell.
         files = filterfalse(is_absolute, self._graph.opening_files(run, _OPENING_STEPS))
-        holders = {self._holder(join(folder, file)) or site.folder for file in files}
+        holders = {self._project_holding(join(folder, file)) or site.folder for file in files}
         return self._tree.top_of(holders.pop() if len(holders) == 1 else site.folder)
 
     def _site(self, folder: str) -> _Site:
@@ -155,7 +155,7 @@ class Checkouts:
             return tree.in_checkout(top)
         if below := [top for top in tops_among(tree, files) if is_within(top, folder)]:
             return tree.in_checkout(below[0])
-        around = self._holder(posixpath.dirname(folder)) if folder.count("/") > 1 else None
+        around = self._project_holding(posixpath.dirname(folder)) if folder.count("/") > 1 else None
         if around and tree.has_folder(relative_to(folder, tree.top_of(around))):
             return around
         return folder
@@ -174,14 +174,14 @@ class Checkouts:
         if run not in self._reached:
             folder = self._folder(run)
             files = (join(folder, file) for file in self._graph.files_of_run(run))
-            self._reached[run] = next(filter(None, map(self._holder, files)), None)
+            self._reached[run] = next(filter(None, map(self._project_holding, files)), None)
         return self._reached[run]
 
     def _relocate(self, run: str, project: str, path: str) -> str:
         whole = join(project, path)
         if not is_absolute(whole):
             return path
-        holder = self._holder(whole)
+        holder = self._project_holding(whole)
         if not is_absolute(path):
             # Inside the run's own project, only a checkout nested in it renames a file.
             is_nested = holder and holder != project and is_within(holder, project)
@@ -190,15 +190,15 @@ class Checkouts:
         placed = (relative_to(whole, each) for each in holders)
         return next((each for each in placed if not is_absolute(each)), path)
 
-    def _holder(self, path: str) -> str | None:
+    def _project_holding(self, path: str) -> str | None:
         """Give the project's folder in the innermost known checkout that holds a path."""
         if path not in self._holders:
-            self._holders[path] = self._find_holder(path) if is_absolute(path) else None
+            self._holders[path] = self._find_project_holding(path) if is_absolute(path) else None
         return self._holders[path]
 
-    def _find_holder(self, path: str) -> str | None:
+    def _find_project_holding(self, path: str) -> str | None:
         tree = self._tree
-        recorded = next((f for f in _outwards(path) if f in self._runs_by_folder), None)
+        recorded = next((f for f in _with_parents(path) if f in self._runs_by_folder), None)
         site = self._site(recorded) if recorded else None
         holders = [tree.local_project(path), site.folder if site and site.is_ours else None]
         if not any(holders) and (split := split_at_worktrees(path)):
@@ -214,7 +214,7 @@ class Checkouts:
         """Find the checkouts that the run went to, and in which no run was started."""
         if run not in self._visited:
             files = filter(is_absolute, self._graph.files_of_run(run))
-            strays = [file for file in files if not self._holder(file)]
+            strays = [file for file in files if not self._project_holding(file)]
             tops = [] if self._tree.is_empty else tops_among(self._tree, strays)
             self._visited[run] = [self._tree.in_checkout(t) for t in tops if self._is_ours(t, run)]
         return self._visited[run]
@@ -226,7 +226,7 @@ class Checkouts:
         return votes.alike > max(votes.unlike, 1)
 
 
-def _outwards(path: str) -> Iterator[str]:
+def _with_parents(path: str) -> Iterator[str]:
     """Give a path, and then each folder that it is in."""
     while path:
         yield path

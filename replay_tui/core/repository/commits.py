@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from replay_tui.core.repository.diffs import PATCH_OPTIONS, FileDiff, parse_diff
-from replay_tui.core.repository.git import GitFailed, git_bytes
-from replay_tui.core.repository.revisions import Repository, unquoted
+from replay_tui.core.repository.git import GitFailed, git_bytes, literal_pathspecs, unquoted
+from replay_tui.core.repository.revisions import Repository
 
 _FORMAT = "--format=%x00%H%x00%P%x00%ct%x00%an%x00%s%x00%B%x00"
 # A squash indents the messages that it joins, so git no longer takes these for trailers.
@@ -46,7 +46,7 @@ def list_commits(
     """
     tips = [*_BRANCHES, repository.head] if repository.head else _BRANCHES
     age = _not_before(since)
-    narrowed = _literal(paths) if len(paths) <= _MOST_PATHS_IN_A_COMMAND else []
+    narrowed = literal_pathspecs(paths) if len(paths) <= _MOST_PATHS_IN_A_COMMAND else []
     return _listed(repository, "--full-history", "--reverse", *age, *tips, "--", *narrowed)
 
 
@@ -82,10 +82,7 @@ def read_diffs(
 
 def is_cut_off(repository: Repository, commit: Commit) -> bool:
     """Tell whether a shallow clone lacks a commit's parent, so that its change is not known."""
-    if commit.parents or not repository.is_shallow:
-        return False
-    stored = git_bytes(repository.root, "cat-file", "commit", commit.id, offline=True)
-    return b"\nparent " in stored.partition(b"\n\n")[0]
+    return not commit.parents and repository.lacks_parent_of(commit.id)
 
 
 def _batches(wanted: Mapping[Commit, Collection[str]]) -> Iterator[dict[Commit, Collection[str]]]:
@@ -102,7 +99,7 @@ def _batches(wanted: Mapping[Commit, Collection[str]]) -> Iterator[dict[Commit, 
 def _diffs(
     repository: Repository, batch: Mapping[Commit, Collection[str]]
 ) -> list[tuple[Commit, list[FileDiff]]]:
-    paths = _literal({path for each in batch.values() for path in each})
+    paths = literal_pathspecs({path for each in batch.values() for path in each})
     patches = dict(_diff_trees(repository, batch, *PATCH_OPTIONS, "--", *paths))
     return [(commit, parse_diff(patches.get(commit.id, b""))) for commit in batch]
 
@@ -132,7 +129,3 @@ def _commit(name: str, parents: str, time: str, author: str, subject: str, messa
 
 def _not_before(since: datetime | None) -> list[str]:
     return [f"--max-age={max(int(since.timestamp()), 0)}"] if since else []
-
-
-def _literal(paths: Iterable[str]) -> list[str]:
-    return [f":(literal){path}" for path in sorted(paths)]

@@ -9,14 +9,16 @@ from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.limits import BLAMED_BYTES
 from replay_tui.core.base.text import lines_without_ends, one_line
 from replay_tui.core.repository.git import (
+    NOT_THE_STORE,
     WITHOUT_THE_STORE,
     GitFailed,
     git,
     git_bytes,
     paths_from,
+    unquoted,
 )
 from replay_tui.core.repository.ranges import DiffRange
-from replay_tui.core.repository.revisions import Repository, unquoted
+from replay_tui.core.repository.revisions import Repository
 from replay_tui.core.repository.working_tree import read_working_file
 
 PATCH_OPTIONS = (
@@ -154,15 +156,15 @@ def _without_filters(root: Path) -> list[str]:
 
 
 def _untracked(root: Path) -> Iterator[FileDiff]:
-    options = ("--others", "--exclude-standard", "--", ".", WITHOUT_THE_STORE[-1])
+    options = ("--others", "--exclude-standard", "--", ".", NOT_THE_STORE)
     for path in paths_from(root, "ls-files", *options, offline=True):
         text = read_working_file(root, path) if _is_small_file(root / path) else None
         if text is None or "\0" in text:
             yield FileDiff(None, path.removesuffix("/"), is_binary=True)
+        elif text:
+            yield FileDiff(None, path, (Hunk(1, 1, (), tuple(lines_without_ends(text))),))
         else:
-            yield FileDiff(
-                None, path, (Hunk(1, 1, (), tuple(lines_without_ends(text))),) if text else ()
-            )
+            yield FileDiff(None, path)
 
 
 def _is_small_file(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Asking git. No hook of the user's runs on our account."""
 
+import codecs
 import os
 import subprocess
 from collections.abc import Iterable
@@ -14,7 +15,9 @@ _INHERITED = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX")
 # A git that is too old to know the first still tries to fetch, and the second forbids every way.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _NO_HOOKS = (f"core.hooksPath={os.devnull}", "core.fsmonitor=")
-WITHOUT_THE_STORE = ("--", ":/", ":(exclude,top,glob)**/.nooa/**")
+NOT_THE_STORE = ":(exclude,top,glob)**/.nooa/**"
+WITHOUT_THE_STORE = ("--", ":/", NOT_THE_STORE)
+"""The last arguments of a command about the whole repository, apart from any `.nooa/`."""
 MOST_GIT_PROCESSES = 4
 """How many are run at once, by the callers that have several questions."""
 
@@ -103,3 +106,15 @@ def paths_from(folder: Path, *arguments: str, offline: bool = False) -> list[str
     """Run a git command that lists paths and takes `-z`, and give those paths."""
     listing = git(folder, arguments[0], "-z", *arguments[1:], offline=offline)
     return [path for path in listing.split("\0") if path]
+
+
+def unquoted(path: bytes) -> str:
+    """Read a path that git may have put in quotes, with C's escapes."""
+    if path.startswith(b'"'):
+        path = codecs.decode(path[1:-1], "unicode_escape").encode("latin-1")
+    return os.fsdecode(path)
+
+
+def literal_pathspecs(paths: Iterable[str]) -> list[str]:
+    """Name files so that git takes no character of them for a wildcard."""
+    return [f":(literal){path}" for path in sorted(paths)]

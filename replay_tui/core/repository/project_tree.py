@@ -13,7 +13,14 @@ from replay_tui.core.base.paths import (
     relative_to,
     worktree_folders,
 )
-from replay_tui.core.repository.git import GitFailed, first_commits, git, git_bytes, paths_from
+from replay_tui.core.repository.git import (
+    GitFailed,
+    first_commits,
+    git,
+    git_bytes,
+    literal_pathspecs,
+    paths_from,
+)
 from replay_tui.core.repository.working_tree import is_file, is_folder
 from replay_tui.core.repository.worktrees import checkout_around, project_folders
 
@@ -70,7 +77,7 @@ class ProjectTree:
         """Pick the paths that no commit on any branch has. None if git cannot tell."""
         if not self._first_commits:
             return None
-        literal = [f":(literal){path}" for path in paths]
+        literal = literal_pathspecs(paths)
         listing = ("log", "--all", "--format=", "--name-only", "--no-renames", "--", *literal)
         try:
             return set(paths).difference(
@@ -82,7 +89,7 @@ class ProjectTree:
     def once_had(self, path: str, line: str) -> bool:
         """Tell whether git knows of a commit that added a line to a file, or removed it."""
         search = ("log", "--all", "-1", "--format=%H", "--no-textconv", f"-S{line}")
-        search_in_file = (*search, "--", f":(literal){path}")
+        search_in_file = (*search, "--", *literal_pathspecs([path]))
         try:
             return bool(self._first_commits and git(self.top, *search_in_file, offline=True))
         except GitFailed:

@@ -9,7 +9,7 @@ from replay_tui.core.repository.git import (
     commit_named,
     git,
 )
-from replay_tui.core.repository.revisions import Repository
+from replay_tui.core.repository.revisions import HOW_TO_UNSHALLOW, Repository
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,9 @@ def first_parent(repository: Repository, commit: str) -> str | None:
     """Give None for a root commit. Where a shallow clone was cut off, say so."""
     if parent := commit_named(repository.root, f"{commit}^"):
         return parent
-    header = git(repository.root, "cat-file", "commit", commit, offline=True).partition("\n\n")[0]
-    if repository.is_shallow and "\nparent " in header:
+    if repository.lacks_parent_of(commit):
         cause = f"This clone is shallow, and lacks the parent of {commit[:8]}"
-        raise InputError(f"{cause}: `git fetch --unshallow` gets the rest.", "replay.not_found")
+        raise InputError(f"{cause}: {HOW_TO_UNSHALLOW}", "replay.not_found")
     return None
 
 
@@ -63,5 +62,5 @@ def _merge_base(repository: Repository, head: str, *others: str) -> str:
     except GitFailed as error:
         cause = f"{others[0][:8]} and {head[:8]} have no commit in common."
         if repository.is_shallow:
-            cause += " This clone is shallow: `git fetch --unshallow` gets the rest."
+            cause += f" This clone is shallow: {HOW_TO_UNSHALLOW}"
         raise InputError(cause, "replay.not_found") from error

@@ -1,7 +1,5 @@
 """A project's file at a revision or in the working tree, and the commit that brought each line."""
 
-import codecs
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +10,9 @@ from typing import NamedTuple
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.text import one_line
 from replay_tui.core.model.opcodes import opcodes
-from replay_tui.core.repository.git import GitFailed, commit_named, git, git_bytes
+from replay_tui.core.repository.git import GitFailed, commit_named, git, git_bytes, unquoted
+
+HOW_TO_UNSHALLOW = "`git fetch --unshallow` gets the rest."
 
 
 class Origin(NamedTuple):
@@ -50,9 +50,16 @@ class Repository:
             return commit
         cause = "This repository has no commits yet." if self.head is None else ""
         if self.is_shallow:
-            cause = "This clone is shallow: `git fetch --unshallow` gets the rest."
+            cause = f"This clone is shallow: {HOW_TO_UNSHALLOW}"
         message = f"No commit is named {one_line(revision, 100)!r}. {cause}"
         raise InputError(message.strip(), "replay.not_found")
+
+    def lacks_parent_of(self, commit: str) -> bool:
+        """Tell whether a commit that shows no parent has one, which this shallow clone lacks."""
+        if not self.is_shallow:
+            return False
+        stored = git_bytes(self.root, "cat-file", "commit", commit, offline=True)
+        return b"\nparent " in stored.partition(b"\n\n")[0]
 
     def committed_at(self, commit: str) -> datetime:
         listing = git(self.root, "rev-list", "--timestamp", "-1", commit, "--", offline=True)
@@ -101,10 +108,3 @@ def origins_after_changes(
         if tag == "equal":
             found[now_start:now_end] = origins[start:end]
     return found
-
-
-def unquoted(path: bytes) -> str:
-    """Read a path that git may have put in quotes, with C's escapes."""
-    if path.startswith(b'"'):
-        path = codecs.decode(path[1:-1], "unicode_escape").encode("latin-1")
-    return os.fsdecode(path)

@@ -70,45 +70,20 @@ def load_detail(evidence: Evidence, node: Node, *, with_files: bool = True) -> D
 def load_details(
     evidence: Evidence, nodes: Sequence[Node], with_outputs: bool = False
 ) -> list[Detail]:
-    """Read many steps' details, several times sooner: no edit gets the file before it."""
+    """Read many steps' details, several times faster than one by one. No edit gets its `before`."""
     names = ("input", "output") if with_outputs else ("input",)
-    details = []
-    for start in range(0, len(nodes), _BODIES_IN_A_QUERY):
-        batch = nodes[start : start + _BODIES_IN_A_QUERY]
-        texts = evidence.texts(*(node.text(name) for node in batch for name in names))
-        details += [_detail_from(texts, node, _bare_edit, with_outputs) for node in batch]
-    return details
-
-
-def _detail_from(
-    texts: Mapping[str, str], node: Node, edit_from: Callable[[Json], Edit], with_output: bool
-) -> Detail:
-    fields, output = _input_of(texts.get, node), texts.get(node.text("output"))
-    is_missing = fields is None or (with_output and output is None and bool(node.text("output")))
-    fields = fields or {}
-    return Detail(
-        text=fields.get("text", ""),
-        said=fields.get("said", ""),
-        command=fields.get("command", node.command),
-        folder=fields.get("folder", ""),
-        arguments=fields.get("arguments"),
-        edits=tuple(map(edit_from, fields.get("edits", ()))),
-        output=output,
-        raw_refs=tuple(fields.get("raw", ())),
-        is_missing=is_missing,
-    )
+    return [
+        _detail_from(texts, node, _bare_edit, with_outputs)
+        for node, texts in _with_texts(evidence, nodes, names)
+    ]
 
 
 def load_spoken(evidence: Evidence, nodes: Sequence[Node]) -> list[str]:
     """Read the text of each prompt and message, and what was said before each call."""
-    spoken = []
-    for start in range(0, len(nodes), _BODIES_IN_A_QUERY):
-        batch = nodes[start : start + _BODIES_IN_A_QUERY]
-        texts = evidence.texts(*(node.text("input") for node in batch))
-        for node in batch:
-            fields = _input_of(texts.get, node) or {}
-            spoken.append(fields.get("said" if node.is_action else "text", ""))
-    return spoken
+    return [
+        (_input_of(texts.get, node) or {}).get("said" if node.is_action else "text", "")
+        for node, texts in _with_texts(evidence, nodes, ("input",))
+    ]
 
 
 def references_of(evidence: Evidence, node: Node) -> list[str]:
@@ -139,6 +114,35 @@ def copy_detail(evidence: EvidenceWriter, node: Node, bodies: Mapping[str, bytes
     for reference, words in searchable_bodies(evidence, [node]):
         if reference in bodies:
             evidence.put_bytes(bodies[reference], words)
+
+
+def _with_texts(
+    evidence: Evidence, nodes: Sequence[Node], names: tuple[str, ...]
+) -> Iterator[tuple[Node, Mapping[str, str]]]:
+    """Pair each node with bodies that include those which its fields of these names refer to."""
+    for start in range(0, len(nodes), _BODIES_IN_A_QUERY):
+        batch = nodes[start : start + _BODIES_IN_A_QUERY]
+        texts = evidence.texts(*(node.text(name) for node in batch for name in names))
+        yield from ((node, texts) for node in batch)
+
+
+def _detail_from(
+    texts: Mapping[str, str], node: Node, edit_from: Callable[[Json], Edit], with_output: bool
+) -> Detail:
+    fields, output = _input_of(texts.get, node), texts.get(node.text("output"))
+    is_missing = fields is None or (with_output and output is None and bool(node.text("output")))
+    fields = fields or {}
+    return Detail(
+        text=fields.get("text", ""),
+        said=fields.get("said", ""),
+        command=fields.get("command", node.command),
+        folder=fields.get("folder", ""),
+        arguments=fields.get("arguments"),
+        edits=tuple(map(edit_from, fields.get("edits", ()))),
+        output=output,
+        raw_refs=tuple(fields.get("raw", ())),
+        is_missing=is_missing,
+    )
 
 
 def _bare_edit(fields: Json) -> Edit:

@@ -15,7 +15,7 @@ from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.index_file import IndexFile
 from replay_tui.core.graph.open_file import open_version
 from replay_tui.core.graph.text import GraphText, text_as_found
-from replay_tui.core.graph.transaction import GraphTransaction, graph_of, self_mending
+from replay_tui.core.graph.transaction import GraphTransaction, graph_of, rebuilt_on_damage
 
 if TYPE_CHECKING:
     from replay_tui.core.store.evidence import Evidence
@@ -74,7 +74,7 @@ class Store:
 
     def graph(self) -> Graph:
         """Give the graph as it is now. It is read again only if its file has changed."""
-        with translate_errors("read"):
+        with _translate_errors("read"):
             cached = self._graph
             if cached is None or cached[0] != signature_of(self.graph_path):
                 cached = self._graph = self._read_graph()
@@ -100,7 +100,7 @@ class Store:
         if found := self._index_file.open(signature):
             layout, index = found
             text = GraphText(open_version(self.graph_path), layout)
-            return Graph(text, self_mending(index, text))
+            return Graph(text, rebuilt_on_damage(index, text))
         return None
 
     def _parsed_graph(self, signature: Signature) -> Graph:
@@ -113,13 +113,13 @@ class Store:
         return graph
 
     def document(self) -> Document:
-        """Parse all that the file holds, with what `graph` passes over."""
-        return parse_document(self.graph_path, b"".join(self.graph().text.pieces()))
+        """Give all that `replay.json` holds, with the nodes and edges that `graph` skips."""
+        return self.graph().document(self.graph_path)
 
     def ledger(self) -> "Ledger":
         from replay_tui.core.store.ledger import Ledger
 
-        with translate_errors("read"):
+        with _translate_errors("read"):
             signature, cached = signature_of(self.ledger_path), self._ledger
             if cached is None or cached[0] != signature:
                 cached = self._ledger = (signature, Ledger(self.ledger_path))
@@ -133,18 +133,11 @@ class Store:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Hold the writers' lock. Every write, to any of the files, happens inside this."""
-        with translate_errors("write"):
+        with _translate_errors("write"):
             self.folder.mkdir(exist_ok=True)
             with locked(self.folder / "replay.lock"):
                 self._keep_out_of_git()
-                for path in (
-                    self.graph_path,
-                    self.ledger_path,
-                    self.policy_path,
-                    self._index_file.path,
-                ):
-                    for leftover in path.parent.glob(f"{path.name}.*.tmp"):
-                        leftover.unlink(missing_ok=True)
+                self._remove_leftovers()
                 yield
 
     @contextmanager
@@ -170,18 +163,24 @@ class Store:
             self._index_file.save(graph.index, graph.text.layout(), signature)
             self._graph = (signature, graph)
 
+    def _remove_leftovers(self) -> None:
+        """Delete the temporary files of writers that were killed."""
+        for path in (self.graph_path, self.ledger_path, self.policy_path, self._index_file.path):
+            for leftover in path.parent.glob(f"{path.name}.*.tmp"):
+                leftover.unlink(missing_ok=True)
+
     def _keep_out_of_git(self) -> None:
         """Have git ignore the private files. It is done once, so a deleted line stays deleted."""
         path = self.folder / ".gitignore"
         existing = path.read_bytes() if path.exists() else b""
-        is_ours = b"# replay-tui" in existing or b"/evidence.db*" in existing
-        if not is_ours:
+        is_done = b"# replay-tui" in existing or b"/evidence.db*" in existing
+        if not is_done:
             ours = "\n".join((_IGNORE_HEADING, *_IGNORED, "")).encode()
             replace_file(path, [existing.rstrip(b"\n") + b"\n\n" if existing else b"", ours])
 
 
 @contextmanager
-def translate_errors(verb: str) -> Iterator[None]:
+def _translate_errors(verb: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

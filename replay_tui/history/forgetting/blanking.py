@@ -22,6 +22,12 @@ _WORDS = tuple(
 _ID_OR_TIME = re.compile(r"[a-z]+_[0-9a-f]{32}|sha256:[0-9a-f]{64}|\d{4}-\d\d-\d\dT[\d:.]+Z")
 
 
+def subject_kind(event: Json) -> object:
+    """Give the kind of an event's subject, or None. The event need not be valid."""
+    subject = event.get("subject")
+    return subject.get("kind") if isinstance(subject, dict) else None
+
+
 class Blanker:
     """Edits events. `is_gone` tells the words to blank, and `ids` are names that must stay."""
 
@@ -29,9 +35,8 @@ class Blanker:
         self._is_gone, self._ids = cache(is_gone), ids
 
     def event(self, fields: Json) -> Json:
-        subject = fields.get("subject")
         # In these, the keys are the names of rules.
-        is_policy = isinstance(subject, dict) and subject.get("kind") in ("pass", "policy")
+        is_policy = subject_kind(fields) in ("pass", "policy")
         name_of = str if is_policy else self._text
 
         def blanked(value: Any) -> Any:

@@ -12,7 +12,7 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.model.records import TitleRank
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence, RunFact
-from replay_tui.history.runs.activity import Spell, spells_of
+from replay_tui.history.runs.activity import Interval, intervals_of
 from replay_tui.history.runs.titles import title_from
 
 _MOST_PROMPTS_TRIED = 5
@@ -28,7 +28,7 @@ class RunFigures(NamedTuple):
     started_at: str
     ended_at: str
     duration_ms: int
-    spells: list[Spell]
+    intervals: list[Interval]
     steps: int
     tool_calls: int
     failed: int
@@ -62,7 +62,7 @@ def figures_of(graph: Graph, evidence: Evidence, run: str) -> RunFigures:
         started_at=format_time(started_at),
         ended_at=format_time(ended_at),
         duration_ms=elapsed + (steps[-1].number("durationMs") or 0),
-        spells=spells_of(steps),
+        intervals=intervals_of(steps),
         steps=len(steps),
         tool_calls=sum(bool(step.tool) for step in steps),
         failed=sum(step.failed for step in steps),

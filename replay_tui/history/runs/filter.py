@@ -60,7 +60,7 @@ class RunFilter:
             all(word in text or run.id.lower().startswith(word) for word in self.words)
             and any(map(self.admits_branch, run.branches or ("",)))
             and self.admits_agent(run.agent)
-            and (not self.has_span or bool(within(run.spells, *self.span)))
+            and (not self.has_span or bool(within(run.intervals, *self.span)))
         )
 
     def admits_agent(self, agent: str) -> bool:

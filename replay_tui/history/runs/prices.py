@@ -1,13 +1,13 @@
 """Responses with their costs, and sums of them."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from replay_tui.core.base.files import Signature, signature_of
-from replay_tui.core.base.times import EPOCH
+from replay_tui.core.base.times import from_epoch_ms
 from replay_tui.core.model.records import Usage
 from replay_tui.core.store.evidence import StoredResponse
 
@@ -16,25 +16,9 @@ _UNITS_IN_A_DOLLAR = 10**9
 
 
 class Charge(NamedTuple):
-    """One response with its cost. `cost` is 0 where no price is known."""
-
-    id: str
-    run: str
-    prompt: str
-    at_ms: int | None
-    model: str
-    branch: str
-    is_repeat: int
-    input: int
-    output: int
-    cache_read: int
-    cache_write: int
-    cache_write_1h: int
+    response: StoredResponse
     cost: int
-
-    @property
-    def all_tokens(self) -> int:
-        return self.input + self.output + self.cache_read + self.cache_write
+    """In billionths of a dollar, or 0 where no price is known."""
 
 
 def charge_for(response: StoredResponse, default_time: datetime) -> Charge:
@@ -42,24 +26,23 @@ def charge_for(response: StoredResponse, default_time: datetime) -> Charge:
     # Importing the price table takes longer than all of a command that finds its costs cached.
     from replay_tui.history.runs.rates import list_price
 
-    at = default_time if response.at_ms is None else EPOCH + timedelta(milliseconds=response.at_ms)
+    at = default_time if response.at_ms is None else from_epoch_ms(response.at_ms)
     dollars = list_price(response.usage, response.model, at) or 0
-    return Charge(*response, round(dollars * _UNITS_IN_A_DOLLAR))
+    return Charge(response, round(dollars * _UNITS_IN_A_DOLLAR))
 
 
 def each_once(charges: list[Charge]) -> list[Charge]:
     """Keep the fullest copy of each response that several runs hold, and drop the repeats."""
     kept: dict[str, Charge] = {}
     for charge in charges:
-        if (other := kept.setdefault(charge.id, charge)) is not charge:
-            # Between equal copies the runs' ids decide, as they do in evidence.
-            is_fuller = (_completeness(charge), other.run) > (_completeness(other), charge.run)
-            kept[charge.id] = charge if is_fuller else other
-    return [charge for charge in kept.values() if not charge.is_repeat]
+        other = kept.setdefault(charge.response.id, charge)
+        if other is not charge and _is_fuller(charge.response, other.response):
+            kept[charge.response.id] = charge
+    return [charge for charge in kept.values() if not charge.response.is_repeat]
 
 
 def usage_of(charges: list[Charge]) -> Usage | None:
-    counts = zip(*(charge[-6:-1] for charge in charges), strict=True)
+    counts = zip(*(charge.response.counts for charge in charges), strict=True)
     return Usage(*map(sum, counts)) if charges else None
 
 
@@ -69,7 +52,7 @@ def cost_of(charges: Iterable[Charge]) -> float | None:
 
 
 def unpriced_tokens_of(charges: Iterable[Charge]) -> int:
-    return sum(charge.all_tokens for charge in charges if not charge.cost)
+    return sum(charge.response.all_tokens for charge in charges if not charge.cost)
 
 
 def price_list_version() -> Signature:
@@ -78,6 +61,8 @@ def price_list_version() -> Signature:
     return signature_of(Path(package.origin)) if package and package.origin else None
 
 
-def _completeness(charge: Charge) -> tuple[int, ...]:
-    known = charge.at_ms is not None, bool(charge.prompt), bool(charge.model)
-    return charge.is_repeat, charge.all_tokens, *known
+def _is_fuller(one: StoredResponse, other: StoredResponse) -> bool:
+    if one.completeness == other.completeness:
+        # The order of the imports must not decide.
+        return one.run < other.run
+    return one.completeness > other.completeness

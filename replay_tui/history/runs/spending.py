@@ -8,13 +8,14 @@ from functools import cache
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.times import DAY, EPOCH
-from replay_tui.core.graph.runs import starting_call
+from replay_tui.core.graph.runs import prompt_of, starting_call
 from replay_tui.core.model.records import Usage
+from replay_tui.core.store.evidence import StoredResponse
 from replay_tui.history.runs import activity, prices
 from replay_tui.history.runs.filter import RunFilter
 from replay_tui.history.runs.prices import Charge
 from replay_tui.history.runs.summaries import RunSummaries
-from replay_tui.history.runs.summary import RunSummary
+from replay_tui.history.runs.summary import RunSummary, by_start
 
 SPENDING_GROUPINGS = ("day", "branch", "agent", "model", "checkout", "prompt")
 _DAY_MS = 86_400_000
@@ -53,7 +54,7 @@ class Spending:
     """The sum of the runs' active times within the span."""
     by: str | None
     groups: dict[str, Total]
-    """By name, which is empty if it is not known. Days are in order, and others dearest first."""
+    """By name, which is empty if it is not known. Days are in order, and others costliest first."""
 
     def to_json(self) -> Json:
         total = self.total.to_json() | {"active_ms": self.active_ms}
@@ -75,7 +76,7 @@ def spending(
         candidates = summaries.oldest_first()
     else:
         members = dict.fromkeys(each for run in of_runs for each in summaries.family(run))
-        candidates = sorted(map(summaries.of, members), key=lambda r: (r.is_dated, r.started_at))
+        candidates = sorted(map(summaries.of, members), key=by_start)
     return _Tally(summaries, {run.id: run for run in candidates}, wanted).spending(by)
 
 
@@ -87,36 +88,36 @@ class _Tally:
     ) -> None:
         self._summaries, self._candidates, self._wanted = summaries, candidates, wanted
         self._charges = self._admitted(summaries.charges(candidates))
-        charged = {charge.run for charge in self._charges}
+        charged = _runs_of(self._charges)
         charged.update([self._top(run) for run in charged])
         self._runs = [run for run in candidates.values() if run.id in charged or wanted.admits(run)]
 
     def spending(self, by: str | None) -> Spending:
         tops = [run for run in self._runs if self._top(run.id) == run.id]
-        spells = (activity.within(run.spells, *self._wanted.span) for run in tops)
+        intervals = (activity.within(run.intervals, *self._wanted.span) for run in tops)
         total = self._total(self._charges, [run.id for run in tops])
         groups = self._groups(by, tops) if by else {}
-        return Spending(self._runs, total, sum(map(activity.length_of, spells)), by, groups)
+        return Spending(self._runs, total, sum(map(activity.length_of, intervals)), by, groups)
 
     def _admitted(self, charges: list[Charge]) -> list[Charge]:
         wanted, runs = self._wanted, self._candidates
         if wanted.has_span:
             since, until = wanted.span
-            charges = [c for c in charges if (at := self._time(c)) and since <= at < until]
+            charges = [c for c in charges if (at := self._time(c.response)) and since <= at < until]
         if wanted.branches:
             admits = cache(wanted.admits_branch)
-            charges = [charge for charge in charges if admits(self._branch(charge))]
+            charges = [charge for charge in charges if admits(self._branch(charge.response))]
         if wanted.agents:
             ids = {run for run in runs if wanted.admits_agent(runs[run].agent)}
-            charges = [charge for charge in charges if charge.run in ids]
+            charges = [charge for charge in charges if charge.response.run in ids]
         return charges
 
     def _groups(self, by: str, tops: list[RunSummary]) -> dict[str, Total]:
         name_of = self._namer(by)
         charges: dict[str, list[Charge]] = defaultdict(list)
         for charge in self._charges:
-            charges[name_of(charge)].append(charge)
-        charged = set(map(self._top, {charge.run for charge in self._charges}))
+            charges[name_of(charge.response)].append(charge)
+        charged = set(map(self._top, _runs_of(self._charges)))
         uncharged: dict[str, list[str]] = defaultdict(list)
         for run in tops:
             if run.id not in charged and by != "prompt":
@@ -128,48 +129,48 @@ class _Tally:
         return {name: groups[name] for name in names}
 
     def _total(self, charges: list[Charge], more_runs: list[str]) -> Total:
-        ids = {*more_runs, *map(self._top, {charge.run for charge in charges})}
+        ids = {*more_runs, *map(self._top, _runs_of(charges))}
         runs = [run for run in self._runs if run.id in ids]
-        unpriced = [charge for charge in charges if charge.all_tokens and not charge.cost]
+        unpriced = [response for response, cost in charges if not cost and response.all_tokens]
         return Total(
             runs=tuple(run.id for run in runs),
             usage=prices.usage_of(charges),
             cost_usd=prices.cost_of(charges),
-            unpriced_tokens=prices.unpriced_tokens_of(unpriced),
-            unpriced_models=tuple(sorted({charge.model for charge in unpriced} - {""})),
+            unpriced_tokens=sum(response.all_tokens for response in unpriced),
+            unpriced_models=tuple(sorted({response.model for response in unpriced} - {""})),
             runs_without_usage=sum(run.usage is None for run in runs),
         )
 
-    def _namer(self, by: str) -> Callable[[Charge], str]:
+    def _namer(self, by: str) -> Callable[[StoredResponse], str]:
         """Make the function that names the group of a response."""
         runs, prompt_behind = self._candidates, cache(self._prompt_behind)
-        namers: dict[str, Callable[[Charge], str]] = {
-            "day": lambda charge: _day(at // _DAY_MS) if (at := self._time(charge)) else "",
+        namers: dict[str, Callable[[StoredResponse], str]] = {
+            "day": lambda response: _day(at // _DAY_MS) if (at := self._time(response)) else "",
             "branch": self._branch,
-            "agent": lambda charge: runs[charge.run].agent,
-            "model": lambda charge: charge.model,
-            "checkout": lambda charge: runs[charge.run].checkout,
-            "prompt": lambda charge: prompt_behind(charge.run) or charge.prompt,
+            "agent": lambda response: runs[response.run].agent,
+            "model": lambda response: response.model,
+            "checkout": lambda response: runs[response.run].checkout,
+            "prompt": lambda response: prompt_behind(response.run) or response.prompt,
         }
         return namers[by]
 
-    def _time(self, charge: Charge) -> int | None:
+    def _time(self, response: StoredResponse) -> int | None:
         """Give a response's time, or else the start of its run, if either is known."""
-        if charge.at_ms is None and (spells := self._candidates[charge.run].spells):
-            return spells[0][0]
-        return charge.at_ms
+        if response.at_ms is None and (intervals := self._candidates[response.run].intervals):
+            return intervals[0][0]
+        return response.at_ms
 
-    def _branch(self, charge: Charge) -> str:
+    def _branch(self, response: StoredResponse) -> str:
         candidates = self._candidates
         return (
-            charge.branch
-            or candidates[charge.run].branch
-            or candidates[self._top(charge.run)].branch
+            response.branch
+            or candidates[response.run].branch
+            or candidates[self._top(response.run)].branch
         )
 
     def _first_day(self, run: RunSummary) -> str:
-        spells = activity.within(run.spells, *self._wanted.span)
-        return _day(spells[0][0] // _DAY_MS) if spells else ""
+        intervals = activity.within(run.intervals, *self._wanted.span)
+        return _day(intervals[0][0] // _DAY_MS) if intervals else ""
 
     def _top(self, run: str) -> str:
         """Follow a run's parents for as long as they are among the candidates."""
@@ -186,10 +187,14 @@ class _Tally:
         call = None if summary.is_fork or self._top(run) == run else starting_call(graph, run)
         if call is None:
             return ""
-        steps = graph.run_step_ids(summary.parent)
-        earlier = reversed(steps[: steps.index(call)])
-        prompts = (step for step in earlier if graph[step].kind == "prompt")
-        return self._prompt_behind(summary.parent) or next(prompts, "")
+        if outer := self._prompt_behind(summary.parent):
+            return outer
+        prompt = prompt_of(graph, graph[call])
+        return prompt.id if prompt else ""
+
+
+def _runs_of(charges: list[Charge]) -> set[str]:
+    return {charge.response.run for charge in charges}
 
 
 @cache

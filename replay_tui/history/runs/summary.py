@@ -8,7 +8,7 @@ from replay_tui.core.base.text import count_of, dollars, short_number
 from replay_tui.core.base.times import format_time, long_time, short_duration
 from replay_tui.core.model.facts import Check
 from replay_tui.core.model.records import Usage
-from replay_tui.history.runs.activity import Spell
+from replay_tui.history.runs.activity import Interval
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class RunSummary:
     """A line for a shell that continues it in its agent."""
     commits: tuple[str, ...] | None = None
     """The commits that it is linked to, oldest first. None where they were not looked for."""
-    spells: tuple[Spell, ...] = field(default=(), repr=False)
+    intervals: tuple[Interval, ...] = field(default=(), repr=False)
     """When it was active. This is not public."""
 
     @property
@@ -91,7 +91,7 @@ class RunSummary:
         return [fact for fact in facts if fact]
 
     def to_json(self) -> Json:
-        fields = {name: value for name, value in vars(self).items() if name != "spells"}
+        fields = {name: value for name, value in vars(self).items() if name != "intervals"}
         return fields | {
             "parent": self.parent or None,
             "checkout": self.checkout or None,
@@ -104,3 +104,8 @@ class RunSummary:
             "ended_at": self.ended_at and format_time(self.ended_at),
             "files_changed": list(self.files_changed),
         }
+
+
+def by_start(run: RunSummary) -> tuple[bool, datetime]:
+    """Give the key that sorts runs oldest first, after those that recorded no time."""
+    return run.is_dated, run.started_at

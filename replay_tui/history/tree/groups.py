@@ -6,7 +6,7 @@ from datetime import datetime, time
 from typing import Literal
 
 from replay_tui.core.base.times import DAY, day_name
-from replay_tui.history.runs.summary import RunSummary
+from replay_tui.history.runs.summary import RunSummary, by_start
 
 Grouping = Literal["day", "branch", "checkout"]
 GROUPINGS: tuple[Grouping, ...] = ("day", "branch", "checkout")
@@ -38,7 +38,7 @@ def group_runs(runs: Iterable[RunSummary], by: Grouping, title: str) -> list[Gro
 
     Runs that lack what they are grouped by come last, in a group of their own.
     """
-    ordered = sorted(runs, key=lambda run: (run.is_dated, run.started_at))[::-1]
+    ordered = sorted(runs, key=by_start)[::-1]
     key_of, title_of_rest = _KEYS[by]
     members: dict[str, list[RunSummary]] = {}
     for run in ordered:

@@ -42,22 +42,24 @@ class _Visit(NamedTuple):
 _Nested = Iterator["Row | _Nested"]
 
 
-Hanging = Mapping[str, Sequence[str]]
-"""The runs that hang from each call."""
+RunsByCall = Mapping[str, Sequence[str]]
+"""The sub-agents and forks that each call started."""
 
 
-def rows_of_run(graph: Graph, hanging: Hanging, run: str) -> list[Row]:
-    return _flatten(_Layout(graph, hanging).run(run))
+def rows_of_run(graph: Graph, runs_by_call: RunsByCall, run: str) -> list[Row]:
+    return _flatten(_Layout(graph, runs_by_call).run(run))
 
 
-def rows_of_chains(graph: Graph, hanging: Hanging, chains: Iterable[Sequence[str]]) -> list[Row]:
+def rows_of_chains(
+    graph: Graph, runs_by_call: RunsByCall, chains: Iterable[Sequence[str]]
+) -> list[Row]:
     """Lay out chains of steps that are linked to each other and belong to no run."""
-    layout = _Layout(graph, hanging)
+    layout = _Layout(graph, runs_by_call)
     return _flatten(layout.steps(chain, 0) for chain in chains)
 
 
-def rows_of_strays(graph: Graph, hanging: Hanging, node_ids: Iterable[str]) -> list[Row]:
-    return _flatten(_Layout(graph, hanging).strays(node_ids))
+def rows_of_strays(graph: Graph, runs_by_call: RunsByCall, node_ids: Iterable[str]) -> list[Row]:
+    return _flatten(_Layout(graph, runs_by_call).strays(node_ids))
 
 
 def rows_from(graph: Graph, node_id: str) -> list[Row]:
@@ -68,12 +70,14 @@ def rows_from(graph: Graph, node_id: str) -> list[Row]:
 
 
 class _Layout:
-    def __init__(self, graph: Graph, hanging: Hanging, only: set[str] | None = None) -> None:
+    def __init__(
+        self, graph: Graph, runs_by_call: RunsByCall, only: set[str] | None = None
+    ) -> None:
         self._graph = graph
-        self._hanging = hanging
+        self._runs_by_call = runs_by_call
         self._only = only
         self._drawn: set[str] = set()
-        self._nested_runs = {run for runs in hanging.values() for run in runs}
+        self._nested_runs = {run for runs in runs_by_call.values() for run in runs}
 
     def starting_at(self, node_id: str, members: list[str]) -> _Nested:
         graph = self._graph
@@ -112,13 +116,14 @@ class _Layout:
                 is_prompt = nest_prompts and graph[node_id].kind == "prompt"
                 waiting[node_id] -= 1
                 if waiting[node_id] or node_id in self._drawn:
-                    yield Row("reference", node_id, base + under_prompt)
+                    yield Row("reference", node_id, base + 1 if under_prompt else base)
                     continue
+                level = base + 1 if under_prompt and not is_prompt else base
                 if is_branch:
-                    level = base + (under_prompt and not is_prompt)
                     yield Row("branch", node_id, level)
-                    base, under_prompt = level + 1, False
-                yield self._node(node_id, base + (under_prompt and not is_prompt), members)
+                    base = level = level + 1
+                    under_prompt = False
+                yield self._node(node_id, level, members)
                 under_prompt = under_prompt or is_prompt
                 # The branch that reaches the latest step stays flat, and is drawn last.
                 onward = [target for target in graph.targets(node_id) if target in members]
@@ -144,7 +149,7 @@ class _Layout:
         for fix in graph.fixes_of(node_id):
             if fix.id not in self._drawn:
                 yield self._node(fix.id, depth + 1)
-        children = self._hanging.get(node_id, ())
+        children = self._runs_by_call.get(node_id, ())
         for run in children:
             steps = [s for s in graph.run_step_ids(run) if self._only is None or s in self._only]
             yield self.steps(steps, depth + 1, nest_prompts=False)

@@ -28,25 +28,25 @@ class Sections:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._hanging = runs_started_by_calls(graph)
-        self._call_of = {run: call for call, runs in self._hanging.items() for run in runs}
+        self._runs_by_call = runs_started_by_calls(graph)
+        self._call_of = {run: call for call, runs in self._runs_by_call.items() for run in runs}
         self._of_step: dict[str, Section] = {}
         self._strays = Section()
         self.oldest_first: list[Section] = []
         self.by_run: dict[str, Section] = {}
         self._add_runs_and_chains()
-        self._add_what_hangs()
+        self._add_sub_agents_and_fixes()
 
     def rows(self, section: Section) -> list[Row]:
         graph = self._graph
         if section.rows is None:
             if section.run:
-                rows = rows_of_run(graph, self._hanging, section.run)
+                rows = rows_of_run(graph, self._runs_by_call, section.run)
             elif section.chains:
-                rows = rows_of_chains(graph, self._hanging, section.chains)
+                rows = rows_of_chains(graph, self._runs_by_call, section.chains)
             else:
                 strays = sorted(chain(*section.members), key=graph.position)
-                rows = rows_of_strays(graph, self._hanging, strays)
+                rows = rows_of_strays(graph, self._runs_by_call, strays)
             section.row_numbers = {(row.kind, row.id): number for number, row in enumerate(rows)}
             section.rows = rows
         return section.rows
@@ -90,7 +90,7 @@ class Sections:
             sections[-1].members.append(part)
             self._of_step |= dict.fromkeys(part, sections[-1])
 
-    def _add_what_hangs(self) -> None:
+    def _add_sub_agents_and_fixes(self) -> None:
         """Add sub-agents and fixes to the sections that they hang from.
 
         Only a damaged graph has strays, such as a fix of nothing. They are shown last.

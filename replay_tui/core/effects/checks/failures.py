@@ -43,8 +43,10 @@ class Failure:
     def of(cls, output: str) -> "Failure":
         lines = [line[:_LONGEST_LINE] for line in strip_escapes(output).splitlines()]
         found = _FAILED_TEST.finditer("\n".join(("", *lines)))
-        errors = (line for line in lines if _is(line, signs.CRASH) or _is(line, signs.FAULT))
-        said = [line for line in lines if line.strip() and not _is_a_task_runners(line)]
+        errors = (
+            line for line in lines if _matches(line, signs.CRASH) or _matches(line, signs.FAULT)
+        )
+        said = [line for line in lines if line.strip() and not _is_from_task_runner(line)]
         return cls(
             frozenset(" ".join(each[each.lastindex or 0].split()) for each in found),
             frozenset(normalize_message(line.removeprefix("E ")) for line in errors),
@@ -69,10 +71,10 @@ class Failure:
         return ", ".join(one_line(name, 70) for name in named[:3]) + more
 
 
-def _is(line: str, sign: re.Pattern[str]) -> bool:
+def _matches(line: str, sign: re.Pattern[str]) -> bool:
     return bool(sign.match(f"\n{line}"))
 
 
-def _is_a_task_runners(line: str) -> bool:
+def _is_from_task_runner(line: str) -> bool:
     """Tell whether a line is what make or npm adds to any failure."""
-    return _is(line, signs.TASK_FAILED) or line.startswith(("npm error", "npm ERR!"))
+    return _matches(line, signs.TASK_FAILED) or line.startswith(("npm error", "npm ERR!"))

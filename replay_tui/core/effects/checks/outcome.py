@@ -13,7 +13,7 @@ from replay_tui.core.model.facts import Check
 from replay_tui.core.model.records import Result
 
 # It was not found, timed out or was killed. A harness writes -1 when it has no code to tell.
-_NO_VERDICT_CODES = (-1, 124, 126, 127, 130, 137, 141, 143)
+_INCONCLUSIVE_CODES = (-1, 124, 126, 127, 130, 137, 141, 143)
 _SELDOM_FAIL = frozenset(
     "echo printf true : export set source . exit sleep pwd tail head tee cat sort wc".split()  # noqa: SIM905
 )
@@ -27,7 +27,7 @@ def check_outcome(parts: Sequence[Part], result: Result | None) -> Check | None:
         return None
     if result is None or result.is_running:
         return "unknown"
-    return _Run(parts, result).verdict()
+    return _FinishedCommand(parts, result).outcome()
 
 
 def _with_tasks_recognised(parts: Sequence[Part], text: str) -> list[Part]:
@@ -38,7 +38,7 @@ def _with_tasks_recognised(parts: Sequence[Part], text: str) -> list[Part]:
 
 
 @dataclass
-class _Run:
+class _FinishedCommand:
     """A command line that has ended."""
 
     parts: Sequence[Part]
@@ -49,7 +49,7 @@ class _Run:
         self.checks = [part for part in self.parts if part.checks]
         self.text = signs.scanned_part(self.result.output)
 
-    def verdict(self) -> Check:
+    def outcome(self) -> Check:
         if self._says_it_failed():
             return "failed"
         has_exited_well = all(self._has_exited_well(part.call) for part in self.checks)
@@ -61,7 +61,7 @@ class _Run:
                 return "unknown"
             if failed_tasks or self._has_exited_badly():
                 return "unknown" if self._ran_no_tests() else "failed"
-        outcomes = self._outcomes()
+        outcomes = self._outcome_of_each()
         if "failed" in outcomes:
             return "failed"
         return "unknown" if "unknown" in outcomes or self._ran_no_tests() else "passed"
@@ -93,7 +93,7 @@ class _Run:
 
     def _was_stopped(self) -> bool:
         return bool(
-            self.result.exit_code in _NO_VERDICT_CODES
+            self.result.exit_code in _INCONCLUSIVE_CODES
             or (signs.NOT_STARTED.search(self.text) and not signs.RECIPE_FAILED.search(self.text))
             or signs.TIMED_OUT.search(self.text)
         )
@@ -110,18 +110,18 @@ class _Run:
             and not signs.PASSED["test"].search(self.text)
         )
 
-    def _outcomes(self) -> list[Check]:
+    def _outcome_of_each(self) -> list[Check]:
         """Judge each check, from the last: in `a && b`, that `b` passed shows that `a` did."""
         outcomes: list[Check] = []
         has_next_passed = False
         for index, part in reversed(list(enumerate(self.parts))):
             is_implied = has_next_passed and part.call.position.followed_by == "&&"
             if part.checks:
-                outcomes.append("passed" if is_implied else self._outcome(index))
+                outcomes.append("passed" if is_implied else self._outcome_of(index))
             has_next_passed = outcomes[-1] == "passed" if part.checks else is_implied
         return outcomes
 
-    def _outcome(self, index: int) -> Check:
+    def _outcome_of(self, index: int) -> Check:
         part = self.parts[index]
         if self._has_exited_well(part.call) or self._has_found_nothing(index):
             return "passed"

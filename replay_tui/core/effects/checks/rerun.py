@@ -17,7 +17,7 @@ def unmasked_check(command: str) -> Json | None:
     for cut in re.finditer(r"[|;\n]|\Z", command):
         start = command[: cut.start()].rstrip()
         checks = _checks(start)
-        if checks and len(checks) == count and all(map(_tells, checks)):
+        if checks and len(checks) == count and all(map(_exit_code_counts, checks)):
             return {"command": start, "exit_code": _FAILURE_CODES.get(checks[-1].call.program, 1)}
     return None
 
@@ -26,5 +26,5 @@ def _checks(command: str) -> list[Part]:
     return [part for part in parts_of(command) if part.checks]
 
 
-def _tells(check: Part) -> bool:
+def _exit_code_counts(check: Part) -> bool:
     return check.call.position.exit_code_counts

@@ -8,7 +8,7 @@ from replay_tui.core.base.paths import is_absolute, unmoved
 from replay_tui.core.effects.effects import LOOKS, Effect
 from replay_tui.core.effects.shell.arguments import Arguments
 from replay_tui.core.effects.shell.dev_tools import dev_tool
-from replay_tui.core.effects.shell.file_tools import FILE_TOOLS, Reader, written
+from replay_tui.core.effects.shell.file_tools import FILE_TOOLS, Handler, written
 from replay_tui.core.effects.shell.git import forge, git, subcommand
 from replay_tui.core.effects.shell.parsing import Call, UnreadableCommand, printed_by
 from replay_tui.core.effects.shell.wrappers import real_calls
@@ -19,7 +19,7 @@ _TOUCH_NO_CODE = frozenset(
     kill pkill killall lsof df free top nproc tr seq yes basename dirname read popd clear history
     man jobs column rev mktemp netstat ss nvm pyenv time apt-cache""".split()  # noqa: SIM905
 )
-_READERS: dict[str, Reader] = FILE_TOOLS | {"git": git, "gh": forge, "glab": forge}
+_HANDLERS: dict[str, Handler] = FILE_TOOLS | {"git": git, "gh": forge, "glab": forge}
 
 
 class CallEffects(NamedTuple):
@@ -66,20 +66,16 @@ def _effects(arguments: Arguments) -> Iterator[Effect]:
     call, program = arguments.call, arguments.program
     if call.inputs:
         yield arguments.effect("read", call.inputs)
-    if program in _READERS:
-        yield from _READERS[program](arguments)
+    if program in _HANDLERS:
+        yield from _HANDLERS[program](arguments)
     elif program not in _TOUCH_NO_CODE or call.words[0].startswith("./"):
         yield from dev_tool(arguments)
     for path, is_appended in call.outputs:
-        if (
-            program == "cat"
-            and len(arguments.words) == 1
-            and arguments.operands()
-            and not is_appended
-        ):
+        prints_one_file = program == "cat" and len(arguments.words) == 1 and arguments.operands()
+        if prints_one_file and not is_appended:
             yield arguments.effect("copy", [*arguments.words, path])
-            continue
-        yield written(arguments, path, printed_by(call), is_appended)
+        else:
+            yield written(arguments, path, printed_by(call), is_appended)
 
 
 def _if_certain(effect: Effect) -> Effect:

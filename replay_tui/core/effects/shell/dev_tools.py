@@ -12,10 +12,8 @@ _PY, _GO, _RS, _JS = ".py .pyi", ".go", ".rs", ".js .jsx .mjs .cjs .ts .tsx .mts
 _PROGRAMS: dict[tuple[Verb, str], str] = {
     ("test", ""): "pytest, py.test, unittest, tox, nox, nosetests, jest, vitest, mocha, rspec,"
     " phpunit, ctest, bats, playwright test, cypress run, gotestsum, cargo nextest, go test",
-    (
-        "lint",
-        _PY,
-    ): "ruff, flake8, pylint, mypy, pyright, pyflakes, bandit, ty, py_compile, compileall",
+    ("lint", _PY): "ruff, flake8, pylint, mypy, pyright, pyflakes, bandit, ty, py_compile,"
+    " compileall",
     ("lint", _GO): "go vet, golangci-lint, staticcheck",
     ("lint", _RS): "cargo clippy",
     ("lint", _JS): "eslint, oxlint",
@@ -55,32 +53,13 @@ _TASK_WORDS: dict[Verb, str] = {
     "install": "install",
 }
 _INTERPRETERS = (
-    "node",
-    "ruby",
-    "php",
-    "java",
-    "tsx",
-    "ts-node",
-    "bash",
-    "sh",
-    "zsh",
-    "Rscript",
-    "source",
-    ".",
+    *("node", "ruby", "php", "java", "tsx", "ts-node", "Rscript"),
+    *("bash", "sh", "zsh", "source", "."),
 )
+# The options that take a value, in checks and in task runners.
 _VALUES = (
-    "-k",
-    "-m",
-    "-p",
-    "-o",
-    "-c",
-    "-n",
-    "-t",
-    "-run",
-    "-tags",
-    "-count",
-    "-timeout",
-    "--config",
+    *("-k", "-m", "-p", "-o", "-c", "-n", "-t", "--config"),
+    *("-run", "-tags", "-count", "-timeout"),
 )
 _TASK_VALUES = ("-C", "-f", "-j", "-o", "-x", "-pl", "--prefix", "--filter", "--workspace", "--cwd")
 # What follows these names a package, a container or the like, and no task.

@@ -10,7 +10,7 @@ from replay_tui.core.effects.shell.arguments import Arguments
 from replay_tui.core.effects.shell.parsing import unescaped
 from replay_tui.core.model.edits import Edit
 
-Reader = Callable[[Arguments], Iterator[Effect]]
+Handler = Callable[[Arguments], Iterator[Effect]]
 
 _GREP_VALUES = (
     *("-e", "-f", "-A", "-B", "-C", "-m", "-g", "-t", "-T"),
@@ -32,9 +32,9 @@ def _filter(arguments: Arguments) -> Iterator[Effect]:
 
 
 def _grep(arguments: Arguments) -> Iterator[Effect]:
-    places = arguments.operands(_GREP_VALUES)[
-        0 if arguments.has("--files") or arguments.values("-e", "-f") else 1 :
-    ]
+    operands = arguments.operands(_GREP_VALUES)
+    starts_with_pattern = not (arguments.has("--files") or arguments.values("-e", "-f"))
+    places = operands[1:] if starts_with_pattern else operands
     if places or not arguments.call.is_piped_to:
         yield arguments.effect("list" if arguments.has("--files") else "search", places or ["."])
 
@@ -56,14 +56,13 @@ def _find(arguments: Arguments) -> Iterator[Effect]:
 
 
 def _sed(arguments: Arguments) -> Iterator[Effect]:
-    scripts, operands = (
-        arguments.values("-e", "--expression"),
-        arguments.operands(("-e", "--expression", "-f")),
-    )
+    scripts = arguments.values("-e", "--expression")
+    operands = arguments.operands(("-e", "--expression", "-f"))
     files = operands if scripts or "-f" in arguments.words else operands[1:]
     is_in_place = any(re.match(r"-[a-zA-Z]*i|--in-place", word) for word in arguments.words)
     if not is_in_place:
-        yield from [arguments.effect("read", files)] if files else []
+        if files:
+            yield arguments.effect("read", files)
         return
     changes = [_literal_substitution(script) for script in scripts or operands[:1]]
     for path in files:
@@ -91,11 +90,10 @@ def _literal_substitution(script: str) -> tuple[str, str] | None:
 def _perl(arguments: Arguments) -> Iterator[Effect]:
     is_in_place = any(re.match(r"-[0-9pnl]*i", word) for word in arguments.words)
     operands = arguments.operands()
-    yield (
-        arguments.effect("write", operands[1:])
-        if is_in_place
-        else arguments.effect("run", operands[:1])
-    )
+    if is_in_place:
+        yield arguments.effect("write", operands[1:])
+    else:
+        yield arguments.effect("run", operands[:1])
 
 
 def _tee(arguments: Arguments) -> Iterator[Effect]:
@@ -137,14 +135,17 @@ def _sources_and_targets(arguments: Arguments) -> Iterator[tuple[str, str]]:
 
 def _send(arguments: Arguments) -> Iterator[Effect]:
     *sources, target = arguments.operands(("-e", "-P", "-i")) or [""]
-    yield from [arguments.effect("publish", sources)] if ":" in target else _copy(arguments)
+    if ":" in target:
+        yield arguments.effect("publish", sources)
+    else:
+        yield from _copy(arguments)
 
 
 def _touch(arguments: Arguments) -> Iterator[Effect]:
     yield arguments.effect("write", arguments.operands())
 
 
-_NAMES: dict[Reader, str] = {
+_NAMES: dict[Handler, str] = {
     _read: "cat head tail less more nl wc bat diff cmp sort uniq cut tac od xxd hexdump strings"
     " md5sum sha256sum shasum",
     _filter: "awk gawk jq yq",
@@ -161,4 +162,4 @@ _NAMES: dict[Reader, str] = {
     _send: "scp rsync",
     _touch: "touch",
 }
-FILE_TOOLS = {name: reader for reader, names in _NAMES.items() for name in names.split()}
+FILE_TOOLS = {name: handler for handler, names in _NAMES.items() for name in names.split()}

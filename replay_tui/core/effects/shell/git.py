@@ -46,7 +46,8 @@ def _effects(git: Arguments) -> Iterator[Effect]:
             yield git.effect("stage", git.operands() or everything)
         case "commit" if not git.has("--dry-run"):
             files = everything if git.has("-a", "--all") else git.operands(_COMMIT_VALUES)
-            yield from [git.effect("uncommit")] if git.has("--amend") else []
+            if git.has("--amend"):
+                yield git.effect("uncommit")
             yield git.effect("commit", files)
         case "push" if not git.has("-n", "--dry-run", "-d", "--delete"):
             yield replace(git.effect("push"), destination=" ".join(git.operands()))
@@ -66,8 +67,10 @@ def _effects(git: Arguments) -> Iterator[Effect]:
             yield git.effect("restore", everything)
         case "reset":
             paths = [word for word in git.operands() if not word.startswith(("HEAD", "@"))]
-            yield from [git.effect("uncommit")] if re.search("[~^]", "".join(git.words)) else []
-            yield from [] if git.has("--soft") else [git.effect("unstage", paths or everything)]
+            if re.search("[~^]", "".join(git.words)):
+                yield git.effect("uncommit")
+            if not git.has("--soft"):
+                yield git.effect("unstage", paths or everything)
         case "stash" if git.words[:1] not in (["list"], ["show"]):
             yield git.effect("stash", everything)
         case "rm" if not git.has("--cached"):

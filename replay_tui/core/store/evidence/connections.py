@@ -18,7 +18,7 @@ from replay_tui.core.base.files import Signature, signature_of
 from replay_tui.core.store.evidence.migration import bring_up_to_date
 from replay_tui.core.store.evidence.tables import FORMAT, AnyTables, Format1Tables, Tables
 
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 _WRITER_CACHE_KIB = 16_000
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class ReadConnection:
             except sqlite3.DatabaseError as error:
                 if self._opened_at_rest == self._signature_at_rest():
                     self.close()
-                    raise explained(error, self._path) from error
+                    raise _as_replay_error(error, self._path) from error
             self.close()
         return absent
 
@@ -68,7 +68,7 @@ class ReadConnection:
         # Not read-only: a reader must be able to recover from a writer that was killed.
         mode = "immutable=1" if self._opened_at_rest else "mode=rw"
         address = f"{self._path.absolute().as_uri()}?{mode}"
-        self._connection = sqlite3.connect(address, _PATIENCE_SECONDS, uri=True)
+        self._connection = sqlite3.connect(address, _TIMEOUT_SECONDS, uri=True)
         return self._connection
 
     def _signature_at_rest(self) -> Signature:
@@ -95,7 +95,7 @@ class WriteConnection:
         try:
             return change(self._tables or self._open())
         except sqlite3.DatabaseError as error:
-            raise explained(error, self._path) from error
+            raise _as_replay_error(error, self._path) from error
 
     def commit(self) -> None:
         if self._tables is not None:
@@ -114,7 +114,7 @@ class WriteConnection:
     def _open(self) -> Tables:
         if not self._path.exists():
             self._path.touch(0o600)
-        connection = sqlite3.connect(self._path, _PATIENCE_SECONDS)
+        connection = sqlite3.connect(self._path, _TIMEOUT_SECONDS)
         try:
             found = _format_of(connection, self._path)
             connection.execute("PRAGMA journal_mode = WAL")
@@ -140,7 +140,7 @@ def commit(tables: Tables) -> None:
         tables.query("PRAGMA wal_checkpoint(PASSIVE)")
 
 
-def explained(error: sqlite3.DatabaseError, path: Path) -> ReplayError:
+def _as_replay_error(error: sqlite3.DatabaseError, path: Path) -> ReplayError:
     if isinstance(error, sqlite3.OperationalError):
         return ReplayError(f"Cannot use {path}: {error}.")
     return ReplayError(

@@ -6,12 +6,10 @@ Rows are only appended, and which of them counts does not depend on the order in
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from datetime import datetime
 from typing import Any, NamedTuple
 
-from replay_tui.core.base.times import epoch_ms
 from replay_tui.core.model.records import Usage
-from replay_tui.core.store.evidence.tables import AnyTables, Tables, placeholders
+from replay_tui.core.store.evidence.tables import Tables
 
 
 class RunFact(NamedTuple):
@@ -41,7 +39,22 @@ class StoredResponse(NamedTuple):
 
     @property
     def usage(self) -> Usage:
-        return Usage(*self[-5:])
+        return Usage(*self.counts)
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        """Give the token counts in the order of `Usage`'s fields."""
+        return self.input, self.output, self.cache_read, self.cache_write, self.cache_write_1h
+
+    @property
+    def all_tokens(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+    @property
+    def completeness(self) -> tuple[int, ...]:
+        """Give the key by which copies of one response are ranked, as `_completeness` does."""
+        known = self.at_ms is not None, bool(self.prompt), bool(self.model)
+        return self.is_repeat, self.all_tokens, *known
 
 
 def _completeness(row: str) -> str:
@@ -61,10 +74,8 @@ WHERE NOT EXISTS (
 """
 
 
-def facts_of(tables: AnyTables, run: str) -> dict[str, RunFact]:
+def facts_of(tables: Tables, run: str) -> dict[str, RunFact]:
     """Give the facts that count, by name. Of two with the same precedence, the later does."""
-    if not isinstance(tables, Tables):
-        return {}
     sql = "SELECT name, value, precedence FROM run_facts WHERE run = ? ORDER BY rowid"
     facts = [
         RunFact(run, name, _loaded(value), tuple(json.loads(precedence)))
@@ -73,44 +84,27 @@ def facts_of(tables: AnyTables, run: str) -> dict[str, RunFact]:
     return {fact.name: fact for fact in sorted(facts, key=lambda fact: fact.precedence)}
 
 
-def values_by_run(tables: AnyTables, name: str) -> dict[str, str]:
+def values_by_run(tables: Tables, name: str) -> dict[str, str]:
     """Give the value that counts of one fact, for every run that has learned it."""
-    if not isinstance(tables, Tables):
-        return {}
     sql = "SELECT run, value, precedence FROM run_facts WHERE name = ? ORDER BY rowid"
     rows = sorted(tables.query(sql, name), key=lambda row: json.loads(row[2]))
     return {_loaded(run): _loaded(value) for run, value, _ in rows}
 
 
-def fullest_snapshots(
-    tables: AnyTables,
-    runs: Collection[str] | None,
-    since: datetime | None,
-    until: datetime | None,
-) -> list[StoredResponse]:
-    """Give the fullest snapshot of each response among these runs, or among all."""
-    if not isinstance(tables, Tables):
-        return []
-    names = [_storable(run) for run in runs or ()]
-    in_runs = "IS NOT NULL" if runs is None else f"IN {placeholders(names)}"
-    bounds = {sign: epoch_ms(time) for sign, time in ((">=", since), ("<", until)) if time}
-    # Between equal copies the runs' ids decide, since the order of their imports must not.
+def fullest_snapshots(tables: Tables, run: str) -> list[StoredResponse]:
+    """Give the fullest snapshot of each of a run's responses, oldest first."""
     sql = f"""
-        SELECT * FROM responses AS this
-        WHERE run {in_runs} {" ".join(f"AND at_ms {sign} ?" for sign in bounds)} AND NOT EXISTS (
+        SELECT * FROM responses AS this WHERE run = ? AND NOT EXISTS (
             SELECT 1 FROM responses AS other INDEXED BY responses_by_id
-            WHERE other.id = this.id AND other.rowid != this.rowid AND other.run {in_runs}
-            AND ({_completeness("other")}, this.run) > ({_completeness("this")}, other.run))
+            WHERE other.id = this.id AND other.run = this.run
+            AND ({_completeness("other")}) > ({_completeness("this")}))
         ORDER BY at_ms, id
     """
-    rows = tables.query(sql, *names, *bounds.values(), *names)
-    return [StoredResponse._make(map(_loaded, row)) for row in rows]
+    return [StoredResponse._make(map(_loaded, row)) for row in tables.query(sql, _storable(run))]
 
 
-def fingerprints(tables: AnyTables) -> dict[str, str]:
+def fingerprints(tables: Tables) -> dict[str, str]:
     """Give each run a text that changes whenever it learns something."""
-    if not isinstance(tables, Tables):
-        return {}
     sql = """
         SELECT run, count(*), total(length(value) + length(precedence)) FROM run_facts GROUP BY run
         UNION ALL SELECT run, count(*), total(input + output + cache_read + cache_write)

@@ -1,11 +1,10 @@
 """Reading `evidence.db`: bodies, those that may hold a text, and what runs have learned."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from replay_tui.core.store.evidence.bodies import reference_to
 from replay_tui.core.store.evidence.connections import ReadConnection, WriteConnection
@@ -17,8 +16,10 @@ from replay_tui.core.store.evidence.learned import (
     fullest_snapshots,
     values_by_run,
 )
-from replay_tui.core.store.evidence.tables import ids_matching
+from replay_tui.core.store.evidence.tables import Tables, ids_matching
 from replay_tui.core.store.evidence.words import query_for
+
+T = TypeVar("T")
 
 
 class Candidates:
@@ -91,27 +92,14 @@ class Evidence:
 
     def run_facts(self, run: str) -> dict[str, RunFact]:
         """Give the run's newest `title`, `model`, `branch` and `commit`, as far as it has them."""
-        return self._connection.read(lambda tables: facts_of(tables, run), {})
+        return self._read_learned(lambda tables: facts_of(tables, run), {})
 
     def fact_of_every_run(self, name: str) -> dict[str, str]:
-        return self._connection.read(lambda tables: values_by_run(tables, name), {})
-
-    def responses(
-        self,
-        runs: Collection[str] | None = None,
-        since: datetime | None = None,
-        until: datetime | None = None,
-    ) -> list[StoredResponse]:
-        """List each response once, oldest first, from `since` to just before `until`.
-
-        One that several of the runs hold is listed for one of them. None stands for every run.
-        """
-        found = self._snapshots(runs, since, until)
-        return [response for response in found if not response.is_repeat]
+        return self._read_learned(lambda tables: values_by_run(tables, name), {})
 
     def learned_fingerprints(self) -> dict[str, str]:
         """Give each run a text that changes with its facts and its responses."""
-        return self._connection.read(fingerprints, {})
+        return self._read_learned(fingerprints, {})
 
     def learned_by(self, run: str) -> tuple[list[RunFact], list[StoredResponse]]:
         """Give all that another store needs to `learn` the same about a run."""
@@ -119,12 +107,13 @@ class Evidence:
 
     def responses_of(self, run: str) -> list[StoredResponse]:
         """List one run's responses, with those that repeat another run's."""
-        return self._snapshots([run], None, None)
+        return self._read_learned(lambda tables: fullest_snapshots(tables, run), [])
 
-    def _snapshots(
-        self, runs: Collection[str] | None, since: datetime | None, until: datetime | None
-    ) -> list[StoredResponse]:
-        return self._connection.read(lambda t: fullest_snapshots(t, runs, since, until), [])
+    def _read_learned(self, query: Callable[[Tables], T], absent: T) -> T:
+        """Query the facts or the responses. A file of format 1 has neither."""
+        return self._connection.read(
+            lambda tables: query(tables) if isinstance(tables, Tables) else absent, absent
+        )
 
     def _bodies(self, *references: str) -> dict[str, bytes]:
         return self._connection.read(lambda tables: tables.bodies(references), {})

@@ -60,7 +60,7 @@ class EvidenceWriter(Evidence):
 
     def put(self, text: str, words: str | None = None) -> str:
         """Store a text, and give its reference. `words` is the text by which a search finds it."""
-        return self.put_bytes(cut(text).encode("utf-8", "surrogatepass"), words)
+        return self._put(Body.of(text, words))
 
     def put_attachment(self, body: bytes) -> str:
         """Store a person's file byte for byte, but for its secrets and the size limit."""
@@ -69,9 +69,11 @@ class EvidenceWriter(Evidence):
         return self.put_bytes(data) if len(data) <= limits.BODY_BYTES else self.put(text)
 
     def put_bytes(self, body: bytes, words: str | None = None) -> str:
-        prepared = Body.of_bytes(body, words)
-        self.add([prepared])
-        return prepared.reference
+        return self._put(Body.of_bytes(body, words))
+
+    def _put(self, body: Body) -> str:
+        self.add([body])
+        return body.reference
 
     def add(self, bodies: Sequence[Body]) -> None:
         """Store those of the bodies that are not there yet."""

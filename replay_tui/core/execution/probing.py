@@ -4,10 +4,10 @@ import os
 import subprocess
 from pathlib import Path
 
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 
 
-def ask(folder: Path, *command: str) -> list[str]:
+def output_lines(folder: Path, *command: str) -> list[str]:
     """Give the lines that a program prints with no virtualenv activated, or none if it fails."""
     try:
         printed = subprocess.check_output(
@@ -16,7 +16,7 @@ def ask(folder: Path, *command: str) -> list[str]:
             env={name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"},
             stdin=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            timeout=_PATIENCE_SECONDS,
+            timeout=_TIMEOUT_SECONDS,
         )
     except (OSError, subprocess.SubprocessError):
         return []

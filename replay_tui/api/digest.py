@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 
 from replay_tui.core.base.errors import ReplayError
@@ -10,7 +10,6 @@ from replay_tui.core.base.times import DAY, long_time
 from replay_tui.core.graph.naming import short_name
 from replay_tui.core.graph.runs import top_level_runs
 from replay_tui.core.graph.selection import Selection
-from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.ledger import Ledger
 from replay_tui.core.store.store import Store
 from replay_tui.history.attention import Concern, round_robin, shortlist, unfinished_runs
@@ -96,8 +95,7 @@ class DigestMaker:
     def _ages(self) -> dict[str, int]:
         """Number the nodes that this digest covers, from the newest."""
         runs = None if self._named is None else self._run_ids
-        last = self._span.until and self._span.until - timedelta(microseconds=1)
-        covered = Selection(runs=runs, since=self._span.since, until=last)
+        covered = Selection(runs=runs, since=self._span.since, until=self._span.until)
         return {node_id: age for age, node_id in enumerate(self._graph.select_ids(covered))}
 
     def _open_fixes(self, ledger: Ledger) -> Iterator[Concern]:
@@ -108,15 +106,10 @@ class DigestMaker:
         graph, verdicts = self._graph, standing_verdicts(ledger)
         is_of_present = self._named is None and self._span.until is None
         for fix in reversed(graph.fixes()):
-            target = graph.get(fix.fix_of)
-            belongs = is_of_present or self._covers(fix) or (target and self._covers(target))
+            belongs = is_of_present or fix.id in self._ages or fix.fix_of in self._ages
             if belongs and (waiting := open_steps(graph, fix, verdicts[fix.id])):
                 reason, name = "a fix with steps still to judge", short_name(graph, fix.id)
                 yield Concern("open_fix", fix.id, fix.label, reason, (fix.id, *waiting), name)
-
-    def _covers(self, node: Node) -> bool:
-        is_of_these_runs = self._named is None or node.run in self._run_ids
-        return is_of_these_runs and self._is_in_span(node.created_at)
 
     def _is_in_span(self, time: datetime | None) -> bool:
         since, until = self._span.since, self._span.until

@@ -1,13 +1,21 @@
+import re
 import resource
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from typing import get_args
 
 import pytest
 
 from replay_tui import ReplayError
+from replay_tui.core.base.validation import Model
 from replay_tui.core.model.events import Event
+from replay_tui.history.forgetting.vocabulary import LEDGER_WORDS
+from replay_tui.loop.replay.report import ReplayVerdict
+from replay_tui.memory.preconditions import Against
+from replay_tui.memory.replaying import CheckVerdict
+from replay_tui.rescue.outcome import RescueOutcome
 from tests.faults.support import capped
 from tests.loop.support import candidate
 from tests.memory.support import check, commit, event
@@ -222,6 +230,50 @@ def test_what_steers_the_product_stays_even_if_only_that_run_printed_it(project,
     import_session(project, run)
     project.forget("last", confirm=True)
     assert without_summaries() == before
+
+
+def test_the_sample_keeps_its_queue_fixes_and_audits_after_a_run_printed_all_their_words(
+    sample, root
+):
+    def judgements():
+        findings = [(f.id, f.analyzer, f.severity) for f in sample.loop.queue()]
+        return findings, [(audit.id, audit.status) for audit in sample.memory.audits()]
+
+    def field_names():
+        return re.findall(r'"([^"]*)":', ledger.read_text())
+
+    ledger, run = root / ".nooa/ledger.jsonl", session("printer")
+    before, names = judgements(), field_names()
+    run.bash("cat .nooa/ledger.jsonl", ledger.read_text())
+    import_session(sample, run)
+    sample.forget(run.id, confirm=True)
+    assert (judgements(), field_names()[: len(names)]) == (before, names)
+    assert sample.check() == []
+
+
+def words_in(kind):
+    """The names of a type's fields and its fixed choices, and those of the types in it."""
+    if isinstance(kind, type) and issubclass(kind, Model):
+        inner = [field.annotation for field in kind.model_fields.values()]
+        return {*kind.model_fields}.union(*map(words_in, inner))
+    return {kind} if isinstance(kind, str) else set().union(*map(words_in, get_args(kind)))
+
+
+def test_the_vocabulary_has_every_field_and_choice_of_the_events(sample):
+    sample.loop.queue()
+    data = [model for model in Model.__subclasses__() if model.model_config["extra"] == "ignore"]
+    assert len(data) > 5
+    kinds = (Event, *data, ReplayVerdict, CheckVerdict, Against, RescueOutcome)
+    assert {word for kind in kinds for word in words_in(kind) if len(word) > 5} <= LEDGER_WORDS
+
+
+def test_a_secret_that_is_also_a_word_of_this_program_is_blanked(project):
+    run = session()
+    run.prompt("The password is tombstones")
+    import_session(project, run)
+    project.memory.record([event(summary="tombstones")])
+    project.forget("last", confirm=True)
+    assert project.memory.show("A").events[0].summary == "[forgotten]"
 
 
 @pytest.mark.parametrize("share", [0.2, 0.9, 1.5])

@@ -22,8 +22,10 @@ _BUBBLEWRAP = (
     *("--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"),
 )
 _CREDENTIALS = (
-    *(".ssh", ".aws", ".gnupg", ".kube", ".docker", ".config/gh", ".config/gcloud", ".claude"),
-    *(".codex", ".netrc", ".npmrc", ".pypirc", ".git-credentials"),
+    *(".ssh", ".aws", ".gnupg", ".kube", ".docker", ".config/gh", ".config/gcloud"),
+    *(".netrc", ".npmrc", ".pypirc", ".git-credentials"),
+    *(".claude", ".codex", ".gemini", ".qwen", ".copilot", ".cline", ".pi"),
+    ".local/share/opencode",
 )
 _KEPT_BYTES = limits.MIB
 _NOT_ALLOWED = re.compile("Permission denied|Operation not permitted|No permissions? to creat")

@@ -94,12 +94,10 @@ def all_commits(folder: Path) -> set[str]:
         return set()
 
 
-def tracked_changes(folder: Path) -> bytes:
+def tracked_changes(folder: Path, pathspecs: Iterable[str] = WITHOUT_THE_STORE) -> bytes:
     """Give the changes to tracked files as a patch on HEAD, whatever the user's diff settings."""
     plain = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
-    return git_bytes(
-        folder, "diff-index", "--patch", "--binary", *plain, "HEAD", *WITHOUT_THE_STORE
-    )
+    return git_bytes(folder, "diff-index", "--patch", "--binary", *plain, "HEAD", *pathspecs)
 
 
 def paths_from(folder: Path, *arguments: str, offline: bool = False) -> list[str]:

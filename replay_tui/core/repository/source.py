@@ -4,9 +4,11 @@ from pathlib import Path
 
 from replay_tui.core.base import limits
 from replay_tui.core.base.jsontext import Json
-from replay_tui.core.repository.git import commit_named, tracked_changes
+from replay_tui.core.repository.git import NOT_THE_STORE, commit_named, tracked_changes
 from replay_tui.core.store.evidence import EvidenceWriter, reference_to
 from replay_tui.core.store.store import Store
+
+_FILES_WITHOUT_A_FILTER = ("--", ":(top,attr:!filter)**", ":(top,attr:-filter)**", NOT_THE_STORE)
 
 
 def identify_source(store: Store, keep_changes: bool) -> Json:
@@ -20,10 +22,11 @@ def identify_source(store: Store, keep_changes: bool) -> Json:
 def source_identity(root: Path, evidence: EvidenceWriter | None = None) -> Json:
     """Identify the commit and the changes to tracked files, which `evidence` keeps as a patch.
 
-    Untracked files are left out: they are where people keep what must not be passed on.
+    Untracked files are left out: they are where people keep what must not be passed on. So are
+    files with a filter, as for LFS or git-crypt: to compare them, git would run the filter.
     """
     commit = commit_named(root, "HEAD")
-    changes = tracked_changes(root) if commit else b""
+    changes = tracked_changes(root, _FILES_WITHOUT_A_FILTER) if commit else b""
     identity: Json = {"commit": commit, "dirty": bool(changes)}
     if changes:
         identity["changes"] = reference_to(changes)

@@ -1,16 +1,16 @@
 """Blanking a forgotten run's words in the events that stay.
 
 Every text of an event is searched, whatever its field is called, so a new field needs nothing here.
-What is spared is chosen by its value: ids, times, and the words of this program itself.
+What is spared is chosen by its value: ids, times, and the ledger's own vocabulary.
 """
 
 import re
 from collections.abc import Callable, Collection
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from replay_tui.core.base.jsontext import Json
+from replay_tui.history.forgetting.vocabulary import LEDGER_WORDS
 
 _MARK = "[forgotten]"
 _SHORTEST = 6
@@ -29,7 +29,7 @@ def subject_kind(event: Json) -> object:
 
 
 class Blanker:
-    """Edits events. `is_gone` tells the words to blank, and `ids` are names that must stay."""
+    """Blanks the words for which `is_gone` is true. A text that is one of `ids` stays whole."""
 
     def __init__(self, is_gone: Callable[[str], bool], ids: Collection[str]) -> None:
         self._is_gone, self._ids = cache(is_gone), ids
@@ -50,7 +50,7 @@ class Blanker:
         return event
 
     def _text(self, text: str) -> str:
-        if text in self._ids or text in _own_words() or _ID_OR_TIME.fullmatch(text):
+        if text in self._ids or text in LEDGER_WORDS or _ID_OR_TIME.fullmatch(text):
             return text
         blanked = text
         for words in _WORDS:
@@ -62,10 +62,3 @@ class Blanker:
 
     def _word(self, found: re.Match[str]) -> str:
         return _MARK if self._is_gone(found[0]) else found[0]
-
-
-@cache
-def _own_words() -> frozenset[str]:
-    """Give the words of this program's source: no secret, and the names of fields and verdicts."""
-    files = Path(__file__).parents[2].rglob("*.py")
-    return frozenset(word for file in files for word in re.findall(r"\w+", file.read_text("utf-8")))

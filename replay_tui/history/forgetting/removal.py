@@ -130,9 +130,10 @@ class Removal:
         return edit
 
     def _names(self) -> set[str]:
-        """Give the ids by which events refer to each other, to steps and to commits."""
+        """Give the names by which events refer to each other, to steps, commits and analyzers."""
         commits = ((event.source_identity or {}).get("commit") for event in self._events)
         return {
+            *(name for event in self._events for name in _analyzers_in(event)),
             *(name for event in self._events for name in (event.event_id, event.audit_id)),
             *filter(_COMMIT.fullmatch, map(str, commits)),
             *all_commits(self._store.root),
@@ -147,6 +148,16 @@ def _audits_wholly_about(node_ids: set[str], events: Iterable[Event]) -> set[str
     for event in events:
         traced[event.audit_id].update(event.trace_refs)
     return {audit for audit, ids in traced.items() if ids and ids <= node_ids}
+
+
+def _analyzers_in(event: Event) -> Iterator[str]:
+    """Name the analyzers and rules that a pass, an adoption or a review in hindsight has."""
+    if event.subject_kind in ("pass", "policy"):
+        for settings in map(event.data.get, ("config", "before", "after")):
+            if isinstance(settings, dict):
+                yield from settings
+    elif event.subject_kind == "review" and isinstance(found := event.data.get("hindsight"), dict):
+        yield str(found.get("analyzer"))
 
 
 def _field_texts(objects: Iterable[Json]) -> Iterator[str]:

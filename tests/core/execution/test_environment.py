@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -202,6 +203,14 @@ def test_an_ignored_folder_is_not_blamed_for_its_name_in_another_path(small, roo
 @pytest.mark.skipif(not HAS_SANDBOX, reason="needs bubblewrap")
 def test_what_the_sandbox_refuses_is_trouble(small, run):
     assert "only the checkout is writable" in str(run("touch ~/notes").trouble)
+
+
+@pytest.mark.skipif(not HAS_SANDBOX, reason="needs bubblewrap")
+def test_the_sandbox_hides_credentials_and_the_agents_own_folders(small, run):
+    hidden = [".netrc", ".ssh/key", ".codex/auth.json", ".gemini/oauth_creds.json"]
+    write(Path.home(), **dict.fromkeys(hidden, "hidden\n"), notes="shown\n")
+    output = run("cd ~; cat notes " + " ".join(hidden)).output
+    assert ("shown" in output, "hidden" in output) == (True, False)
 
 
 @pytest.mark.parametrize(

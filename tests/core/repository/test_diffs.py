@@ -7,6 +7,7 @@ from replay_tui.core.repository.diffs import PATCH_OPTIONS, FileDiff, Hunk, pars
 from replay_tui.core.repository.git import GitFailed, git_bytes
 from replay_tui.core.repository.ranges import resolve_range
 from replay_tui.core.repository.revisions import Repository
+from replay_tui.core.repository.source import source_identity
 from tests.support import git
 
 
@@ -151,3 +152,18 @@ def test_a_partial_clone_does_not_fetch(branched, tmp_path):
     git("clone", "--filter=blob:none", branched.as_uri(), str(tmp_path / "clone"))
     with pytest.raises(GitFailed, match="partial clone lacks"):
         diff(tmp_path / "clone", "origin/main")
+
+
+@pytest.mark.parametrize("folder", [".", "web"])
+def test_the_source_of_an_event_is_identified_without_running_a_filter(repo, tmp_path, folder):
+    attributes = "*.key filter=x\nopen.key -filter\n"
+    commit(repo, {".gitattributes": attributes, "web/a.key": "1\n", "open.key": "1\n"})
+    git("config", "filter.x.clean", f"touch {tmp_path / 'ran'}; cat")
+    (repo / "web/a.key").write_text("2\n")
+    identities = [source_identity(repo / folder)]
+    for changed in ("a.txt", "open.key"):
+        (repo / changed).write_text("changed\n")
+        identities.append(source_identity(repo / folder))
+    assert [each["dirty"] for each in identities] == [False, True, True]
+    assert identities[1]["changes"] != identities[2]["changes"]
+    assert not (tmp_path / "ran").exists()

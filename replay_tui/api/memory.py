@@ -21,11 +21,12 @@ from replay_tui.core.repository.git import commit_named
 from replay_tui.core.store.store import Store
 from replay_tui.memory.audits import Audit, audits_as_of, find_audit_id
 from replay_tui.memory.checks import this_machine
+from replay_tui.memory.event_input import invalid_event, parse_events
 from replay_tui.memory.event_stores import EventStores
 from replay_tui.memory.packets import import_packet, packet_of
 from replay_tui.memory.preconditions import Against
 from replay_tui.memory.recall import Analogue, Filters, recall
-from replay_tui.memory.recording import invalid_event, parse_events, record
+from replay_tui.memory.recording import record
 from replay_tui.memory.replaying import Replay, replay_audit
 from replay_tui.memory.similarity import Case, case_from, case_of, words_of
 
@@ -54,7 +55,7 @@ class Memory:
 
     def audits(self, *, valid_at: Moment = None, known_at: Moment = None) -> list[Audit]:
         """List the audits, the latest first."""
-        matters = (a for a in self._as_of(valid_at, known_at).values() if a.is_a_matter)
+        matters = (a for a in self._as_of(valid_at, known_at).values() if a.is_about_a_problem)
         return sorted(matters, key=lambda audit: (audit.updated_at, audit.id), reverse=True)
 
     def show(self, audit: str, *, valid_at: Moment = None, known_at: Moment = None) -> Audit:

@@ -13,19 +13,22 @@ TIERS = ("spec-authoritative", "embedding-inferred", "structural", "user-asserte
 
 @dataclass(frozen=True)
 class Merged:
+    """What a target reports after writing."""
+
     indexes: tuple[str, ...] = ()
     left_alone: tuple[str, ...] = ()
-    """Nodes that the target would not take: it has another of that id, or forgot their run."""
+    """Nodes that were not written: the target has another with that id, or forgot their run."""
     database: str | None = None
 
 
-class Target(Protocol):
+class ReplayTarget(Protocol):
     """A place into which blocks can be replayed: the store, Neo4j, or nowhere."""
 
     def prepare(self, spool: Spool) -> None:
         """Get ready for the blocks, and raise before any write if they cannot be held."""
 
-    def present(self, ids: Collection[str]) -> set[str]: ...
+    def present(self, ids: Collection[str]) -> set[str]:
+        """Tell which of these nodes it has already."""
 
     def merge(self, spool: Spool, edges: Iterable[BlockEdge]) -> Merged:
         """Write the blocks' nodes, and these of their edges. Doing it again changes nothing."""
@@ -67,7 +70,7 @@ class Replayed:
         }
 
 
-def replay_blocks(blocks: Iterable[Block], target: Target) -> Replayed:
+def replay_blocks(blocks: Iterable[Block], target: ReplayTarget) -> Replayed:
     """Merge the blocks into the target. An edge with a missing end is skipped and reported.
 
     Each file is read once, into a spool, so what is written is what was checked.
@@ -94,7 +97,7 @@ def _with_tiers(items: Iterable[BlockNode | BlockEdge]) -> Iterator[BlockNode | 
     valid = [[tier] for tier in TIERS]
     for item in items:
         if isinstance(item, BlockEdge) and item.properties.get("provenanceTier") not in valid:
-            raise item.origin.invalid(
+            raise item.location.invalid(
                 "properties.provenanceTier", f"must be one of {', '.join(TIERS)}"
             )
         yield item

@@ -34,7 +34,7 @@ _BRIDGES = (
 
 @dataclass(frozen=True)
 class StableIdCoverage:
-    """How many of a source's nodes there are, how many have an id, and how many ids differ."""
+    """How many nodes a source has, how many of them have an id, and how many ids are distinct."""
 
     property: str
     total: int
@@ -97,14 +97,14 @@ class Neo4jExtraction:
 
     def _nodes(self, source: str, header: Json) -> Iterator[BlockNode]:
         """Give the nodes that have an id, and then set the header's `embeddingDims` to theirs."""
-        key, total, ids, dims = _key_of(header), 0, [], set()
+        key, total, ids, dims = _id_property_of(header), 0, [], set()
         for labels, stored in self._session.run(_NODES, source=source):
             total += 1
             if node_id := _id_among(stored.get(key), stored.get("stableId")):
                 node = as_node(Ref(source, node_id), labels, stored, key)
                 ids.append(node_id)
-                if node.embedding:
-                    dims.add(len(node.embedding) // 4)
+                if node.dims:
+                    dims.add(node.dims)
                 yield node
         if not ids:
             raise InputError(
@@ -120,7 +120,9 @@ class Neo4jExtraction:
     def _edges(self, start: tuple[str, Json], end: tuple[str, Json]) -> Iterator[BlockEdge]:
         """Give the edges from one source to another. Each source comes with its header."""
         (a, a_header), (b, b_header) = start, end
-        rows = self._session.run(_EDGES, a=a, b=b, a_key=_key_of(a_header), b_key=_key_of(b_header))
+        rows = self._session.run(
+            _EDGES, a=a, b=b, a_key=_id_property_of(a_header), b_key=_id_property_of(b_header)
+        )
         for edge_type, stored, a_ids, b_ids in rows:
             if (a_id := _id_among(*a_ids)) and (b_id := _id_among(*b_ids)):
                 yield BlockEdge(edge_type, Ref(a, a_id), Ref(b, b_id), as_properties(stored))
@@ -128,7 +130,7 @@ class Neo4jExtraction:
                 self.skipped_edges += 1
 
 
-def _key_of(header: Json) -> str:
+def _id_property_of(header: Json) -> str:
     return str(header.get("stableUriPropertyName") or "stableId")
 
 

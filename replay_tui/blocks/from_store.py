@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Collection, Iterator
 
-from replay_tui.blocks import learned, steps
+from replay_tui.blocks import history_items, learned
 from replay_tui.blocks.model import Block, BlockEdge, BlockNode, standard_header
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.graph.naming import find_run
@@ -24,7 +24,7 @@ def extract_store(store: Store, run: str | None, source: str | None, with_eviden
 
     def items() -> Iterator[BlockNode | BlockEdge]:
         for place, node in enumerate(_recorded(graph, only)):
-            yield steps.step_node(node.to_json(), name, place)
+            yield history_items.step_node(node.to_json(), name, place)
         yield from _edges(graph, only, name)
         if with_evidence:
             with store.evidence() as evidence:
@@ -34,7 +34,7 @@ def extract_store(store: Store, run: str | None, source: str | None, with_eviden
 
 
 def _recorded(graph: Graph, only: Collection[str] | None) -> Iterator[Node]:
-    """Give the nodes as recorded. They come from the graph's text, which does not keep them."""
+    """Give the nodes without their late results, parsed a page at a time to keep memory low."""
     wanted = {graph.position(i) for i in graph.ids() if only is None or i in only}
     for page in sorted({position // _PARSED_AT_ONCE for position in wanted}):
         start = page * _PARSED_AT_ONCE
@@ -47,7 +47,9 @@ def _edges(graph: Graph, only: Collection[str] | None, source: str) -> Iterator[
     for fields in graph.text.edges():
         if only is None or (fields["from"] in only and fields["to"] in only):
             fix = graph.get(fields["from"]) if fields["kind"] == "impact" else None
-            edge = steps.step_edge(fields, source, bool(fix and fix.text("impactFrom") == "named"))
+            edge = history_items.step_edge(
+                fields, source, bool(fix and fix.text("impactFrom") == "named")
+            )
             if edge.key not in seen:
                 seen.add(edge.key)
                 yield edge
@@ -60,7 +62,7 @@ def _evidence_of(nodes: Iterator[Node], evidence: Evidence, source: str) -> Iter
         for reference in references_of(evidence, node):
             if reference not in seen and (body := evidence.get_bytes(reference)) is not None:
                 seen.add(reference)
-                yield steps.evidence_node(body, source)
+                yield history_items.evidence_node(body, source)
         if node.run not in runs:
             runs.add(node.run)
             if any(rows := evidence.learned_by(node.run)):

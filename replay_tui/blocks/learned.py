@@ -1,14 +1,14 @@
-"""What a run has learned, as a block's node and back.
+"""A run's later facts and its responses' usage, as a block's node and back.
 
-It travels as a body of evidence with one more label, which release 0.1.0 passes over.
+They travel as a body of evidence with one more label, so that release 0.1.0 can ignore them.
 """
 
 import json
 from dataclasses import replace
 from typing import Any
 
+from replay_tui.blocks.history_items import body_of, evidence_node
 from replay_tui.blocks.model import BlockNode
-from replay_tui.blocks.steps import body_of, evidence_node
 from replay_tui.core.store.evidence import RunFact, StoredResponse
 
 LABEL = "Learned"
@@ -29,7 +29,7 @@ def learned_in(node: BlockNode) -> Learned:
         fields = json.loads(body)
         return list(map(_fact, fields["facts"])), list(map(_response, fields["responses"]))
     except (LookupError, TypeError, ValueError, RecursionError):
-        raise node.origin.invalid("properties", "must hold a run's facts and responses") from None
+        raise node.location.invalid("properties", "must hold a run's facts and responses") from None
 
 
 def _fact(fields: Any) -> RunFact:
@@ -43,8 +43,8 @@ def _fact(fields: Any) -> RunFact:
 def _response(fields: Any) -> StoredResponse:
     match row := [fields[name] for name in StoredResponse._fields]:
         case [str(), str(), str(), at_ms, str(), str(), *counts]:
-            is_timed_or_not = at_ms is None or _is_integer(at_ms)
-            if is_timed_or_not and all(_is_integer(count) and count >= 0 for count in counts):
+            has_valid_time = at_ms is None or _is_integer(at_ms)
+            if has_valid_time and all(_is_integer(count) and count >= 0 for count in counts):
                 return StoredResponse._make(row)
     raise ValueError
 

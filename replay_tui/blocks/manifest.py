@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from replay_tui.blocks.model import Block, Origin
+from replay_tui.blocks.model import Block, Location
 from replay_tui.blocks.reading import parse_block
 from replay_tui.core.base.decoding import UnreadableText, open_text
 
@@ -30,7 +30,7 @@ def _listed_in(text: str, manifest: Path) -> Iterator[Block]:
     try:
         items = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise Origin(str(manifest)).invalid(
+        raise Location(str(manifest)).invalid(
             "the manifest", f"is not valid JSON ({error})"
         ) from None
     for number, item in enumerate(items, start=1):
@@ -39,22 +39,22 @@ def _listed_in(text: str, manifest: Path) -> Iterator[Block]:
                 path = manifest.parent / name
                 yield parse_block(_lines_of(path, rest.get("sha256")), str(path))
             case _:
-                raise Origin(str(manifest)).invalid(
+                raise Location(str(manifest)).invalid(
                     f"item {number}", "must be a path, or have a path and a sha256"
                 )
 
 
 def _lines_of(path: Path, sha256: object = None) -> Iterator[str]:
-    origin = Origin(str(path))
+    location = Location(str(path))
     try:
         if sha256 is not None and str(sha256).removeprefix("sha256:").lower() != _hash_of(path):
-            raise origin.invalid("sha256", "is not the one in the manifest")
+            raise location.invalid("sha256", "is not the one in the manifest")
         with open_text(path) as file:
             yield from file
     except OSError as error:
-        raise origin.invalid("the file", f"cannot be read ({error.strerror})") from None
+        raise location.invalid("the file", f"cannot be read ({error.strerror})") from None
     except (UnreadableText, ValueError) as error:
-        raise origin.invalid("the file", f"cannot be read ({error})") from None
+        raise location.invalid("the file", f"cannot be read ({error})") from None
 
 
 def _hash_of(path: Path) -> str:

@@ -8,10 +8,18 @@ from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 
 Properties = dict[str, list[Any]]
+INDEXED_LABEL = "ForgedNode"
+"""The format's label for the nodes that Neo4j indexes by id. Every replayed node gets it."""
+EMBEDDING_FORMAT = {
+    "embeddingEncoding": "base64",
+    "embeddingDtype": "float32",
+    "embeddingByteOrder": "little-endian",
+}
+"""The header's fields that say how a vector is written. This is the only form that is read."""
 
 
-class Origin(NamedTuple):
-    """Where something was read, for an error to name."""
+class Location(NamedTuple):
+    """The file and line from which something was read, for an error to name."""
 
     file: str = ""
     line: int = 0
@@ -38,7 +46,12 @@ class BlockNode:
     """Little-endian float32."""
     embedding_ref: str | None = None
     embedding_model: str | None = None
-    origin: Origin = field(default=Origin(), compare=False)
+    location: Location = field(default=Location(), compare=False)
+
+    @property
+    def dims(self) -> int:
+        """Count the values in its embedding. Without one, it is 0."""
+        return len(self.embedding or b"") // 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +60,7 @@ class BlockEdge:
     source: Ref
     target: Ref
     properties: Properties
-    origin: Origin = field(default=Origin(), compare=False)
+    location: Location = field(default=Location(), compare=False)
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -78,8 +91,6 @@ def standard_header(source: str, id_property: str) -> Json:
         "version": "1",
         "stableUriPropertyName": id_property,
         "resolutionKey": "stableUri",
-        "embeddingEncoding": "base64",
-        "embeddingDtype": "float32",
-        "embeddingByteOrder": "little-endian",
+        **EMBEDDING_FORMAT,
         "embeddingDims": 1,
     }

@@ -6,12 +6,11 @@ import struct
 from collections.abc import Iterable
 from typing import Any
 
-from replay_tui.blocks.model import BlockNode, Origin, Properties, Ref
-from replay_tui.blocks.steps import INDEXED_LABEL
+from replay_tui.blocks.model import INDEXED_LABEL, BlockNode, Location, Properties, Ref
 from replay_tui.core.base.jsontext import Json
 
-# Ours, beside a node's own properties. `_header` is on one node of each source, and `_unlabelled`
-# on a node that got the indexed label from us.
+# The properties that a replay adds to a node's own. `_header` is on one node of each source, and
+# `_unlabelled` on a node that did not have the indexed label in its block.
 _BOOKKEEPING = (
     "stableId",
     "_source",
@@ -32,7 +31,7 @@ def quoted(name: str) -> str:
     return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"
 
 
-def stored_properties(properties: Properties, origin: Origin) -> Json:
+def stored_properties(properties: Properties, location: Location) -> Json:
     """Convert properties for Neo4j, where a list of one value is stored as that value."""
     stored = {}
     for name, values in properties.items():
@@ -40,41 +39,43 @@ def stored_properties(properties: Properties, origin: Origin) -> Json:
         values = [float(v) for v in values] if kinds == {int, float} else values
         is_too_large = kinds == {int} and any(abs(value) >= 2**63 for value in values)
         if is_too_large or kinds not in (set(), {str}, {bool}, {int}, {float}, {int, float}):
-            raise origin.invalid(
+            raise location.invalid(
                 f"properties.{name}", "must be all text, all numbers or all booleans, for Neo4j"
             )
         require_storable(
-            f"properties.{name}", origin, names=[name], texts=values if kinds == {str} else ()
+            f"properties.{name}", location, names=[name], texts=values if kinds == {str} else ()
         )
         stored[name] = values[0] if len(values) == 1 else values
     return stored
 
 
 def require_storable(
-    field: str, origin: Origin, names: Iterable[str] = (), texts: Iterable[str] = ()
+    field: str, location: Location, names: Iterable[str] = (), texts: Iterable[str] = ()
 ) -> None:
     """Refuse names and texts that Neo4j cannot hold."""
     try:
         for text in (*names, *texts):
             text.encode()
     except UnicodeEncodeError:
-        raise origin.invalid(field, "has half a surrogate pair, which Neo4j cannot hold") from None
+        raise location.invalid(
+            field, "has half a surrogate pair, which Neo4j cannot hold"
+        ) from None
     if any(not name.strip() or "\0" in name for name in names):
-        raise origin.invalid(
+        raise location.invalid(
             field, "has a name that is blank or holds a NUL, which Neo4j cannot take"
         )
 
 
 def stored_node(node: BlockNode, header: Json | None) -> Json:
     """Convert a node to the properties that Neo4j holds: its own, and our bookkeeping."""
-    require_storable("labels or ref", node.origin, node.labels, (*node.ref, node.stable_id))
-    own = stored_properties(node.properties, node.origin)
+    require_storable("labels or ref", node.location, node.labels, (*node.ref, node.stable_id))
+    own = stored_properties(node.properties, node.location)
     for name in own.keys() & _BOOKKEEPING:
         if (name, own[name]) != ("stableId", node.stable_id):
-            raise node.origin.invalid(
+            raise node.location.invalid(
                 f"properties.{name}", "is a name that a node in Neo4j needs for itself"
             )
-    vector = node.embedding and list(struct.unpack(f"<{len(node.embedding) // 4}f", node.embedding))
+    vector = node.embedding and list(struct.unpack(f"<{node.dims}f", node.embedding))
     ours = (
         node.stable_id,
         *node.ref,
@@ -94,6 +95,7 @@ def as_properties(stored: Json) -> Properties:
 
 
 def as_node(ref: Ref, labels: list[str], stored: Json, id_property: str) -> BlockNode:
+    """Convert a stored node back to a block's, without what the replay added."""
     own = {
         k: v for k, v in stored.items() if k not in _BOOKKEEPING or k == id_property == "stableId"
     }

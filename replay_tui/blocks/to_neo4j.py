@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from replay_tui.blocks.engine import Merged
-from replay_tui.blocks.model import BlockEdge
+from replay_tui.blocks.model import INDEXED_LABEL, BlockEdge
 from replay_tui.blocks.neo4j_session import database_of
 from replay_tui.blocks.neo4j_values import (
     quoted,
@@ -55,18 +55,20 @@ class Neo4jTarget:
         for batch in _batches(rows):
             for query, its_rows in batch.items():
                 self._query(query, rows=its_rows)
-                # The driver's result refers to them from a cycle, which is collected much later.
+                # The driver keeps the rows in a reference cycle, which is collected much later.
                 its_rows.clear()
 
     def prepare(self, spool: Spool) -> None:
+        # Converting every item once finds what Neo4j cannot hold before anything is written.
         for node in spool.merged_nodes():
             stored_node(node, None)
-            if node.embedding:
-                dims = len(node.embedding) // 4
-                if self._dims not in (None, dims):
+            if node.dims:
+                if self._dims not in (None, node.dims):
                     cause = f"has another length than the {self._dims} before it"
-                    raise node.origin.invalid("embedding", f"{cause}, and one index holds them all")
-                self._dims = dims
+                    raise node.location.invalid(
+                        "embedding", f"{cause}, and one index holds them all"
+                    )
+                self._dims = node.dims
         for _, edge in spool.edges():
             _edge_row(edge)
         self._query(f"CREATE INDEX {ID_INDEX} IF NOT EXISTS FOR (n:ForgedNode) ON (n.stableId)")
@@ -97,7 +99,7 @@ class Neo4jTarget:
         for index in self._query(
             "SHOW VECTOR INDEXES YIELD name, labelsOrTypes, properties, options"
         ):
-            if (index["labelsOrTypes"], index["properties"]) == (["ForgedNode"], ["embedding"]):
+            if (index["labelsOrTypes"], index["properties"]) == ([INDEXED_LABEL], ["embedding"]):
                 has = index["options"]["indexConfig"].get("vector.dimensions", dims)
                 is_ours = (index["name"], has) == (name, dims)
                 return (
@@ -132,13 +134,14 @@ def _batches(rows: Iterable[tuple[str, Json]]) -> Iterator[dict[str, list[Json]]
 def _node_rows(spool: Spool) -> Iterator[tuple[str, Json]]:
     """Give each node's query and row. A source's first node takes the header of its last block."""
     headers = {node.ref.source: spool.headers[block] for block, node in spool.nodes()}
-    # Merged here, since rows go out grouped by label, and so not in the manifest's order.
+    # Copies of a node are merged here. Rows are sent grouped by label, so in the server an
+    # earlier copy could overwrite a later one.
     for node in spool.merged_nodes():
-        names = "".join(f":{quoted(label)}" for label in sorted({*node.labels, "ForgedNode"}))
+        names = "".join(f":{quoted(label)}" for label in sorted({*node.labels, INDEXED_LABEL}))
         yield MERGE_NODES % names, stored_node(node, headers.pop(node.ref.source, None))
 
 
 def _edge_row(edge: BlockEdge) -> Json:
-    require_storable("fromRef or toRef", edge.origin, texts=(edge.source.id, edge.target.id))
-    properties = stored_properties(edge.properties, edge.origin)
+    require_storable("fromRef or toRef", edge.location, texts=(edge.source.id, edge.target.id))
+    properties = stored_properties(edge.properties, edge.location)
     return {"source": edge.source.id, "target": edge.target.id, "properties": properties}

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from operator import itemgetter
 
-from replay_tui.blocks import learned, steps
+from replay_tui.blocks import history_items, learned
 from replay_tui.blocks.engine import Merged
 from replay_tui.blocks.model import BlockEdge
 from replay_tui.blocks.spool import Spool
@@ -27,7 +27,7 @@ class _SpooledBodies(Mapping[str, bytes]):
         self._spool, self._references = spool, references
 
     def __getitem__(self, reference: str) -> bytes:
-        return steps.body_of(self._spool.node_with(reference, "Evidence"))
+        return history_items.body_of(self._spool.node_with(reference, history_items.EVIDENCE_LABEL))
 
     def __contains__(self, reference: object) -> bool:
         return reference in self._references
@@ -45,7 +45,7 @@ class StoreTarget:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._steps: list[str] = []
-        """As JSON, which takes a fraction of the memory that their fields do."""
+        """The steps and fixes in order, as JSON text, which takes far less memory than dicts."""
         self._references: set[str] = set()
         self._learned: list[str] = []
 
@@ -53,13 +53,13 @@ class StoreTarget:
         placed = []
         for block, node in spool.nodes():
             if learned.LABEL in node.labels:
-                learned.learned_in(node)
+                learned.learned_in(node)  # Only to validate it before anything is written.
                 self._learned.append(node.stable_id)
-            elif "Evidence" in node.labels:
-                self._references.add(reference_to(steps.body_of(node)))
+            elif history_items.EVIDENCE_LABEL in node.labels:
+                self._references.add(reference_to(history_items.body_of(node)))
             else:
-                text = json.dumps(steps.fields_of_node(node))
-                placed.append(((block, steps.position_of(node)), text))
+                text = json.dumps(history_items.fields_of_node(node))
+                placed.append(((block, history_items.position_of(node)), text))
         self._steps = [text for _, text in sorted(placed, key=itemgetter(0))]
 
     def present(self, ids: Collection[str]) -> set[str]:
@@ -67,15 +67,15 @@ class StoreTarget:
         return {node_id for node_id in ids if node_id in graph}
 
     def merge(self, spool: Spool, edges: Iterable[BlockEdge]) -> Merged:
-        linking = [_interned(steps.fields_of_edge(edge)) for edge in edges]
+        edge_fields = [_interned(history_items.fields_of_edge(edge)) for edge in edges]
         with (
             self._store.write() as graph,
             EvidenceWriter(self._store.evidence_path) as evidence,
         ):
             taken, left_alone = self._add_nodes(graph)
-            _add_edges(graph, linking)
-            # The evidence needs their room.
-            linking.clear()
+            _add_edges(graph, edge_fields)
+            # Free their memory before the evidence is loaded.
+            edge_fields.clear()
             self._steps.clear()
             self._add_evidence(evidence, taken, spool)
         return Merged(left_alone=left_alone)
@@ -113,11 +113,12 @@ class StoreTarget:
 
 
 def _interned(fields: Json) -> Json:
-    """Have equal names and texts share their memory: most recur in every step of a run."""
+    """Intern names and texts, to save memory: most recur in every step of a run."""
     return {sys.intern(k): sys.intern(v) if isinstance(v, str) else v for k, v in fields.items()}
 
 
 def _add_edges(graph: GraphTransaction, edges: list[Json]) -> None:
+    """Add the edges whose ends are both in the graph, or raise if that would close a cycle."""
     on_cycles = _on_cycles(graph)
     whole = (fields for fields in edges if fields["from"] in graph and fields["to"] in graph)
     for fields in sorted(whole, key=lambda f: (graph.position(f["to"]), graph.position(f["from"]))):

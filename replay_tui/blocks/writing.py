@@ -73,6 +73,7 @@ def _sorted(properties: Properties) -> Properties:
 
 
 def _json(value: Any) -> str:
+    """Serialise as `JSON.stringify` does. The `json` module cannot be told how to write floats."""
     if isinstance(value, dict):
         return (
             "{" + ",".join(f"{compact(name)}:{_json(item)}" for name, item in value.items()) + "}"

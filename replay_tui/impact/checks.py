@@ -52,7 +52,7 @@ def checks_to_run(
 
 
 def _checks_in(actions: ActionReader, step: Node) -> Iterator[_CheckCommand]:
-    """Give the checks of a command that can be run again from the project's top."""
+    """Give the checks of a command that can be run again from the project root."""
     detail, paths = actions.of(step).detail, actions.checkouts.paths(step.run)
     place = (detail.command or step.command, paths.project, paths.in_checkout(detail.folder))
     for part, read in zip(parts_of(*place), read_calls(*place) or (), strict=False):

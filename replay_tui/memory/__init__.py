@@ -1,1 +1,1 @@
-"""Audit memory. It informs, and never decides."""
+"""Audits: the history of each problem, kept as events. Memory advises, and never decides."""

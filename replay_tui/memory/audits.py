@@ -1,4 +1,4 @@
-"""An audit: what was true of one matter at one time, as known at another."""
+"""An audit: what was true of one problem at one time, as known at another."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,20 +11,21 @@ from replay_tui.core.base.jsontext import Json
 from replay_tui.core.graph.naming import ambiguous, not_found
 from replay_tui.core.model.events import Event
 
-Status = Literal["open", "confirmed", "refuted", "resolved", "regressed", "not_reproduced"]
-ExcludedEvent = Literal["superseded", "retracted", "expired"]
+AuditStatus = Literal["open", "confirmed", "refuted", "resolved", "regressed", "not_reproduced"]
+GoneReason = Literal["superseded", "retracted", "expired"]
 
 
 @dataclass(frozen=True)
 class Audit:
-    """The events about one matter, and the status that they add up to.
+    """The events about one problem, and the status that they add up to.
 
-    `history` is all that was valid and known. `gone` says why an event no longer stands.
+    `history` has every event that was valid and known at the times asked for. `gone` says, by id,
+    why an event no longer counts.
     """
 
     id: str
     history: tuple[Event, ...]
-    gone: Mapping[str, ExcludedEvent]
+    gone: Mapping[str, GoneReason]
 
     @cached_property
     def events(self) -> tuple[Event, ...]:
@@ -36,10 +37,11 @@ class Audit:
         return [event for event in self.events if event.event_type != "retraction"]
 
     @property
-    def is_a_matter(self) -> bool:
+    def is_about_a_problem(self) -> bool:
         """Tell whether the audit is worth listing and recalling.
 
-        Passes, policy changes, `forget`, dismissed commits and unreviewed findings have events too.
+        The ledger also records passes, policy changes, `forget`, dismissed commits and unreviewed
+        findings, and those are not.
         """
         return any(
             e.subject_kind not in ("pass", "policy", "forget", "finding", "suggestion")
@@ -87,9 +89,9 @@ class Audit:
         return any(e.claim_level == "REPRODUCED" or _reproduces(e) for e in self.claims)
 
     @cached_property
-    def status(self) -> Status:
-        """Work out where the matter stands. A reproduction outranks whatever was said before it."""
-        status: Status = "open"
+    def status(self) -> AuditStatus:
+        """Compute where the problem stands. A reproduction outranks whatever was said before."""
+        status: AuditStatus = "open"
         is_fixed = False
         for event in self.claims:
             if resolution := _resolution_of(event):
@@ -104,23 +106,26 @@ class Audit:
         return status
 
     def to_json(self, *, with_gone: bool = False) -> Json:
-        events = [
-            event.to_json()
-            | ({"gone": self.gone[event.event_id]} if event.event_id in self.gone else {})
-            for event in sorted(
-                self.history if with_gone else self.events,
-                key=lambda e: (e.transaction_time, e.event_id),
-            )
-        ]
-        facts = ("status", "claim_level", "resolution", "replay_status")
-        return (
-            {"audit_id": self.id}
-            | {name: getattr(self, name) for name in facts}
-            | {"events": events}
-        )
+        events = self.history if with_gone else self.events
+        in_order = sorted(events, key=lambda event: (event.transaction_time, event.event_id))
+        return self.state_to_json() | {"events": list(map(self._event_to_json, in_order))}
+
+    def state_to_json(self) -> Json:
+        return {
+            "audit_id": self.id,
+            "status": self.status,
+            "claim_level": self.claim_level,
+            "resolution": self.resolution,
+            "replay_status": self.replay_status,
+        }
+
+    def _event_to_json(self, event: Event) -> Json:
+        reason = self.gone.get(event.event_id)
+        return event.to_json() | ({"gone": reason} if reason else {})
 
 
 def _resolution_of(event: Event) -> str | None:
+    """Give an event's resolution. A `resolution` event that names none means `fixed`."""
     is_bare = event.event_type == "resolution" and event.subject_kind != "triage"
     return event.resolution or ("fixed" if is_bare else None)
 
@@ -130,7 +135,8 @@ def _reproduces(event: Event) -> bool:
     return event.event_type == "reproduction" and bool(is_claimed)
 
 
-def _after_reproduction(status: Status, is_fixed: bool, event: Event) -> Status:
+def _after_reproduction(status: AuditStatus, is_fixed: bool, event: Event) -> AuditStatus:
+    """Give the status after an attempt to reproduce the problem."""
     is_inconclusive = event.data.get("reproduced", True) is None
     # That the old source still has the defect says nothing about the fix.
     if is_inconclusive or (is_fixed and event.data.get("is_of_old_source")):
@@ -151,11 +157,11 @@ def audits_as_of(
         for e in events
         if e.valid_time <= valid_at and (known_at is None or e.transaction_time <= known_at)
     ]
-    gone: dict[str, ExcludedEvent] = {
+    gone: dict[str, GoneReason] = {
         e.event_id: "expired" for e in seen if e.valid_until and e.valid_until < valid_at
     }
     by_audit: dict[str, list[Event]] = defaultdict(list)
-    # An audit's story runs in the order in which things were true, not in which they were learnt.
+    # An audit's events are ordered by when they were true, not by when they were recorded.
     for event in sorted(seen, key=lambda event: event.valid_time):
         by_audit[event.audit_id].append(event)
         if event.supersedes and gone.get(event.supersedes) != "retracted":

@@ -34,23 +34,35 @@ def check_events(audit: Audit) -> list[Event]:
 
 
 def is_of_another_kind(check: Mapping[str, Any] | None) -> bool:
-    """Tell whether a check is not even meant to be a command, as one of a later release may be."""
+    """Tell whether a check is no command at all, rather than one with a misspelt field.
+
+    A later release may record such checks, so they are kept, though they cannot be replayed.
+    """
     names = (name.lower() for name in check or ())
     return bool(check) and not any(get_close_matches(name, _FIELDS, cutoff=0.6) for name in names)
 
 
-def fault_in(check: Mapping[str, Any]) -> str | None:
+def why_invalid(check: Mapping[str, Any]) -> str | None:
     """Say why a check is not a command and an exit code, the one form that can be replayed."""
-    for name in sorted(check.keys() - set(_FIELDS)):
-        meant = get_close_matches(name.lower(), _FIELDS, n=1, cutoff=0.6)
-        return f"check has the field {name!r}. " + (
-            f"Did you mean {meant[0]!r}?" if meant else "It takes only command and exit_code."
-        )
+    if unknown := sorted(check.keys() - set(_FIELDS)):
+        meant = get_close_matches(unknown[0].lower(), _FIELDS, n=1, cutoff=0.6)
+        hint = f"Did you mean {meant[0]!r}?" if meant else "It takes only command and exit_code."
+        return f"check has the field {unknown[0]!r}. {hint}"
     if not (isinstance(check.get("command"), str) and check["command"].strip()):
         return "check.command must be a command, as text."
     if type(check.get("exit_code")) is not int:
         return "check.exit_code must be a whole number, without quotes."
     return None
+
+
+def command_of(event: Event) -> str:
+    """Give the command of an event's check, which must be valid."""
+    return str((event.check or {})["command"])
+
+
+def exit_code_of(event: Event) -> int:
+    """Give the recorded exit code of an event's check, which must be valid."""
+    return int((event.check or {})["exit_code"])
 
 
 def this_machine() -> dict[str, str]:

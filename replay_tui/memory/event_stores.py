@@ -1,6 +1,5 @@
 """Where events are kept: the project's ledger, and apart from it the private one."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from replay_tui.memory.fixes import unrecorded_fixes
 class EventStores:
     """Reads the project's events and evidence, and the private ones if `include_private`.
 
-    Without that, nothing under `private/` is so much as looked for.
+    Without that, nothing under `private/` is even opened.
     """
 
     def __init__(self, store: Store, include_private: bool) -> None:
@@ -28,11 +27,13 @@ class EventStores:
     def evidence_path(self, is_private: bool) -> Path:
         return self._stores[is_private].evidence_path
 
-    def _opened(self) -> tuple[bool, ...]:
+    def _privacies(self) -> tuple[bool, ...]:
+        """Give the values of `is_private` that may be read."""
         return (False, True) if self.include_private else (False,)
 
     def recorded(self) -> dict[str, Event]:
-        ledgers = (self.ledger(is_private).events for is_private in reversed(self._opened()))
+        """Give the ledgers' events by id. If both have an id, the project's event wins."""
+        ledgers = (self.ledger(is_private).events for is_private in reversed(self._privacies()))
         return {event.event_id: event for events in ledgers for event in events}
 
     def events(self) -> list[Event]:
@@ -47,12 +48,9 @@ class EventStores:
 
     def body(self, reference: str) -> bytes | None:
         """Load a body, or give None if it is absent or fails its hash."""
-        return next(
-            (body for body in self._bodies(reference) if reference_to(body) == reference), None
-        )
-
-    def _bodies(self, reference: str) -> Iterator[bytes]:
-        for is_private in self._opened():
+        for is_private in self._privacies():
             with suppress(ReplayError), Evidence(self.evidence_path(is_private)) as evidence:
-                if (body := evidence.get_bytes(reference)) is not None:
-                    yield body
+                body = evidence.get_bytes(reference)
+                if body is not None and reference_to(body) == reference:
+                    return body
+        return None

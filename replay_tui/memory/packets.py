@@ -18,60 +18,63 @@ from replay_tui.memory.event_stores import EventStores
 from replay_tui.memory.recording import record
 
 _FORMAT, _VERSION = "replay-tui-packet", 1
+_VISIBILITIES = ("public", "project", "private")
+# A packet is valid without these, and lists the empty ones as missing.
+_OPTIONAL_FIELDS = (
+    "finding_id",
+    "competing_explanations",
+    "discriminating_test",
+    "resolution",
+    "trace",
+)
 
 
 def packet_of(stores: EventStores, audit: Audit, events: list[Event], now: datetime) -> Json:
     """Build an audit's packet. `events` are all of its events, even those not valid yet."""
     trace = {i: step for e in events for i in e.trace_refs if (step := traced_step(stores, e, i))}
-    wanted = [
+    references = [
         *(ref for event in events for ref in event.references if ref not in event.carried.values()),
         *map(output_of, trace.values()),
     ]
-    bodies = {ref: stores.body(ref) for ref in dict.fromkeys(filter(None, wanted))}
-    checks = [event.check for event in check_events(audit)]
+    bodies = {ref: stores.body(ref) for ref in dict.fromkeys(filter(None, references))}
     content = {
         "format": _FORMAT,
         "version": _VERSION,
         "exported_at": format_time(now),
-        **{name: value for name, value in audit.to_json().items() if name != "events"},
-        "regression_status": audit.status
-        if audit.status in ("regressed", "not_reproduced")
-        else "none_known",
-        "finding_id": audit.latest("finding_id")
-        or (audit.id if audit.id.startswith("finding_") else None),
-        "source_identity": next((e.source_identity for e in events if e.source_identity), None),
-        "scope": sorted({name for event in events for name in event.scope}),
-        "authority": "advisory_only",
-        "visibility": max(
-            (e.visibility for e in events), key=("public", "project", "private").index
-        ),
-        "adjudication_history": [
-            e.event_id for e in events if e.event_type in ("adjudication", "retraction")
-        ],
-        "competing_explanations": list(
-            dict.fromkeys(x for e in audit.claims for x in e.competing_explanations)
-        ),
-        "discriminating_test": checks,
+        **audit.state_to_json(),
+        **_overview(audit, events),
         "events": [event.to_json() for event in events],
         "trace": sorted(trace.values(), key=lambda step: str(step.get("createdAt"))),
         "evidence": {ref: body_to_json(body) for ref, body in bodies.items() if body is not None},
     }
-    optional = (
-        "finding_id",
-        "competing_explanations",
-        "discriminating_test",
-        "resolution",
-        "trace",
-    )
-    absent = [
+    missing = [
         *missing_parts(stores, events, {event.event_id for event in events}),
         *(f"the evidence {ref}" for ref, body in bodies.items() if body is None),
+        *(name for name in _OPTIONAL_FIELDS if not content[name]),
     ]
-    absent += [name for name in optional if not content[name]]
     if not (content["source_identity"] or {}).get("commit"):
-        absent.append("source_identity")
-    content["missing"] = list(dict.fromkeys(absent))
+        missing.append("source_identity")
+    content["missing"] = list(dict.fromkeys(missing))
     return content | {"hash": _checksum(content)}
+
+
+def _overview(audit: Audit, events: list[Event]) -> Json:
+    """Give the fields that sum up the events, so that a reader need not go through them."""
+    is_regression_known = audit.status in ("regressed", "not_reproduced")
+    own_finding = audit.id if audit.id.startswith("finding_") else None
+    adjudications = (e for e in events if e.event_type in ("adjudication", "retraction"))
+    explanations = (text for event in audit.claims for text in event.competing_explanations)
+    return {
+        "regression_status": audit.status if is_regression_known else "none_known",
+        "finding_id": audit.latest("finding_id") or own_finding,
+        "source_identity": next((e.source_identity for e in events if e.source_identity), None),
+        "scope": sorted({name for event in events for name in event.scope}),
+        "authority": "advisory_only",
+        "visibility": max((event.visibility for event in events), key=_VISIBILITIES.index),
+        "adjudication_history": [event.event_id for event in adjudications],
+        "competing_explanations": list(dict.fromkeys(explanations)),
+        "discriminating_test": [event.check for event in check_events(audit)],
+    }
 
 
 def import_packet(stores: EventStores, path: Path, now: datetime) -> list[Event]:

@@ -35,7 +35,9 @@ def missing_for(
     yield from missing_parts(
         stores, (*checks, *claims), {event.event_id for event in audit.history}
     )
-    for event in checks if against == "original" else ():
+    if against == "current":
+        return
+    for event in checks:
         commit, patch = source_part(event, "commit"), source_part(event, "patch")
         if not commit_named(stores.store.root, commit):
             yield (

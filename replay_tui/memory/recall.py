@@ -1,4 +1,4 @@
-"""Have we seen this before? Filter, drop what may not be used, and then rank."""
+"""Recall: finding the earlier audits that are most like a present case."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -8,8 +8,15 @@ from replay_tui.core.base.jsontext import Json, as_text
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
 from replay_tui.memory.audits import Audit, short_audit_id
-from replay_tui.memory.checks import check_events, fault_in, is_of_another_kind
-from replay_tui.memory.similarity import Case, case_of, differences, similarity
+from replay_tui.memory.checks import check_events, is_of_another_kind, why_invalid
+from replay_tui.memory.similarity import (
+    NAMED_FACTS,
+    Case,
+    Similarity,
+    case_of,
+    differences,
+    similarity,
+)
 
 
 @dataclass(frozen=True)
@@ -27,9 +34,13 @@ class Filters:
             if event.subject_kind != "replay"
             for pair in _facts_stated(event.to_json())
         }
-        times = (event.valid_time for event in audit.claims)
-        in_span = any((self.since or time) <= time <= (self.until or time) for time in times)
+        in_span = any(self._spans(event.valid_time) for event in audit.claims)
         return in_span and stated.issuperset(self.facts.items())
+
+    def _spans(self, time: datetime) -> bool:
+        return (self.since is None or self.since <= time) and (
+            self.until is None or time <= self.until
+        )
 
 
 @dataclass(frozen=True)
@@ -69,14 +80,13 @@ def recall(
     ranked = []
     for audit in audits:
         is_compatible = not any(is_of_another_kind(event.check) for event in check_events(audit))
-        if not (audit.is_a_matter and filters.admit(audit) and is_compatible):
+        if not (audit.is_about_a_problem and filters.admit(audit) and is_compatible):
             continue
         case = case_of(audit)
         alike = similarity(like or Case(), case)
         why = [f"{name} is {value}" for name, value in filters.facts.items()] + alike.reasons
         if like is not None and not why:
             continue
-        tier = 0 if alike.is_exact or audit.was_reproduced else 1 if audit.resolution else 2
         if audit.was_reproduced or audit.resolution:
             why.append("it was reproduced" if audit.was_reproduced else "it was resolved")
         analogue = Analogue(
@@ -85,9 +95,22 @@ def recall(
             tuple(differences(_relevant(present, here, case), case)),
             _check_now(audit, case),
         )
-        rank = tier, not alike.is_exact, -alike.score, -audit.updated_at.timestamp(), audit.id
+        rank = (
+            _tier(audit, alike),
+            not alike.is_exact,
+            -alike.score,
+            -audit.updated_at.timestamp(),
+            audit.id,
+        )
         ranked.append((rank, analogue))
     return [analogue for _, analogue in sorted(ranked, key=lambda pair: pair[0])[:limit]]
+
+
+def _tier(audit: Audit, alike: Similarity) -> int:
+    """Rank exact matches and reproduced audits first, then resolved ones, then the rest."""
+    if alike.is_exact or audit.was_reproduced:
+        return 0
+    return 1 if audit.resolution else 2
 
 
 def _relevant(present: Case, here: Case, then: Case) -> Case:
@@ -101,7 +124,7 @@ def _relevant(present: Case, here: Case, then: Case) -> Case:
 
 
 def _facts_stated(fields: Json) -> Iterator[tuple[str, str]]:
-    yield from ((name, fields[name]) for name in ("finding_code", "target_type", "journey"))
+    yield from ((name, fields[name]) for name in NAMED_FACTS)
     yield from (
         (f"environment.{key}", as_text(value)) for key, value in fields["environment"].items()
     )
@@ -110,7 +133,7 @@ def _facts_stated(fields: Json) -> Iterator[tuple[str, str]]:
 def _check_now(audit: Audit, case: Case) -> str:
     """Advise how to find out whether the audit still holds."""
     checks = (e.check for e in check_events(audit) if e.check and e.event_id not in audit.gone)
-    commands = [check["command"] for check in checks if not fault_in(check)]
+    commands = [check["command"] for check in checks if not why_invalid(check)]
     if commands:
         replay = f"memory replay {short_audit_id(audit.id)} --against current --run"
         return f"Run `{min(commands, key=len)}` on today's source, or: {replay}"

@@ -1,55 +1,18 @@
-"""Taking events in from a person or a packet: all of them, or none."""
+"""Recording the events from a person or a packet: all of them, or none."""
 
-import json
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from datetime import datetime
-from difflib import get_close_matches
-from typing import Any, NoReturn
+from typing import Any
 
-from pydantic import ValidationError
-
-from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
-from replay_tui.core.base.redaction import Redactor
-from replay_tui.core.base.validation import describe_invalid
 from replay_tui.core.model.events import Event
 from replay_tui.core.repository.source import source_identity
 from replay_tui.core.store.evidence import EvidenceWriter
 from replay_tui.core.store.ledger import with_content_id
 from replay_tui.core.store.store import Store
-from replay_tui.memory.checks import fault_in, is_of_another_kind
+from replay_tui.memory.event_input import invalid_event, require_same, validated_event
 from replay_tui.memory.event_stores import EventStores
-
-# These steer the product, so they come only from its own commands and never from a file.
-_RESERVED_SUBJECTS = ("pass", "policy", "forget", "suggestion")
-_NOT_BLANK = re.compile(r"[^\s\ufeff]")
-_SET_BY_THE_STORE = ("transaction_time", "first_recorded_at", "carried")
-
-
-def invalid_event(message: str) -> InputError:
-    return InputError(f"{message} Nothing was recorded.", "memory.invalid_event")
-
-
-def parse_events(text: str) -> list[Any]:
-    """Parse one object, a list, JSON Lines, or what `memory show --json` prints."""
-    decoder, values, position = json.JSONDecoder(parse_constant=_refuse), [], 0
-    while start := _NOT_BLANK.search(text, position):
-        try:
-            value, position = decoder.raw_decode(text, start.start())
-        except json.JSONDecodeError as error:
-            raise invalid_event(f"Line {error.lineno} is not valid JSON ({error.msg}).") from None
-        except (ValueError, RecursionError) as error:
-            raise invalid_event(f"The JSON cannot be parsed ({error}).") from None
-        is_wrapped = isinstance(value, dict) and "events" in value and "event_type" not in value
-        value = value["events"] if is_wrapped else value
-        values += value if isinstance(value, list) else [value]
-    return values
-
-
-def _refuse(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is not JSON")
 
 
 def record(
@@ -67,98 +30,71 @@ def record(
     """
     if not given:
         raise invalid_event("There is no event in the input.")
-    drafts = [
-        _draft(number, fields, now, carried is None) for number, fields in enumerate(given, 1)
-    ]
+    is_local = carried is None
+    drafts = [validated_event(n, fields, now, is_local) for n, fields in enumerate(given, start=1)]
     stores = EventStores(store, include_private=any(d.visibility == "private" for d in drafts))
     with store.lock(), ExitStack() as cleanup:
         if stores.include_private:
             store.private_folder.mkdir(mode=0o700, exist_ok=True)
-        evidence = {
-            p: cleanup.enter_context(EvidenceWriter(stores.evidence_path(p))) for p in (False, True)
-        }
-        # A project event is never compared with a private one: a clash would give that away.
-        known = {False: EventStores(store, False).recorded(), True: stores.recorded()}
-        new: dict[bool, list[Event]] = {False: [], True: []}
-        results: list[Event] = []
-        identities: dict[tuple[bool, bool], Json] = {}
+        project, private = (_Batch(stores, is_private, cleanup) for is_private in (False, True))
+        results = []
         for draft, fields in zip(drafts, given, strict=True):
-            is_private = draft.visibility == "private"
-            writer = evidence[is_private]
-            changes: Json = {}
-            changes["evidence_refs"] = tuple(
-                dict.fromkeys((*draft.evidence_refs, *map(writer.put_attachment, attachments)))
-            )
-            for reference in draft.references:
-                if carried and reference in carried:
-                    writer.put_bytes(carried[reference])
-            if draft.source_identity is None and carried is None:
-                wanted = is_private, draft.check is not None
-                if wanted not in identities:
-                    identities[wanted] = source_identity(
-                        store.root, writer if draft.check else None
-                    )
-                changes["source_identity"] = identities[wanted]
-            changes["transaction_time"] = max(
-                stores.ledger(p).next_time(now) for p in {False, is_private}
-            )
-            event = draft.model_copy(update=changes)
-            if not event.event_id:
-                # Its id says nothing of its place, so this keeps the order that was given.
-                place = stores.ledger(is_private).next_sequence + len(new[is_private])
-                event = with_content_id(event).model_copy(update={"sequence": place})
-            if event.event_id not in known[is_private]:
-                known[is_private][event.event_id] = event
-                new[is_private].append(event)
-            _require_same(known[is_private][event.event_id], event, fields)
-            results.append(known[is_private][event.event_id])
-        for is_private in (True, False):
-            evidence[is_private].commit()
-            if new[is_private]:
-                stores.ledger(is_private).append_events(new[is_private])
+            batch = private if draft.visibility == "private" else project
+            event = batch.with_evidence(draft, attachments, carried or {})
+            if is_local and event.source_identity is None:
+                event = batch.with_source_identity(event)
+            results.append(batch.add(event, fields, now))
+        private.commit()
+        project.commit()
     return results
 
 
-def _draft(number: int, fields: Any, now: datetime, is_local: bool) -> Event:
-    """Validate one event. Unless it is from a packet, redact it and drop what the store sets."""
-    if not isinstance(fields, dict):
-        raise invalid_event(f"Event {number} is not a JSON object.")
-    stated = {name: value for name, value in fields.items() if value is not None}
-    if is_local:
-        kept = {
-            k: v for k, v in stated.items() if k not in (*_SET_BY_THE_STORE, "sequence", "gone")
-        }
-        stated = Redactor().value(kept)
-    try:
-        event = Event.model_validate(
-            {"event_id": "", "valid_time": now} | stated | {"transaction_time": now}
-        )
-    except ValidationError as error:
-        raise invalid_event(f"In event {number}, {describe_invalid(error)}.") from None
-    if event.subject_kind in _RESERVED_SUBJECTS:
-        raise invalid_event(
-            f"Event {number} is about a {event.subject_kind}, which only replay-tui itself records."
-        )
-    for name in event.model_extra or ():
-        # A field of the caller's own is kept. A misspelt `visibility` must not pass for one.
-        for meant in get_close_matches(name.lower(), Event.model_fields, n=1, cutoff=0.85):
-            raise invalid_event(f"Event {number} has the field {name!r}. Did you mean {meant!r}?")
-    # A packet holds what an earlier release accepted, and that still opens.
-    is_ours_to_check = is_local and event.check is not None and not is_of_another_kind(event.check)
-    if is_ours_to_check and (fault := fault_in(event.check or {})):
-        raise invalid_event(f"In event {number}, {fault}")
-    if event.supersedes == event.event_id:
-        raise invalid_event(f"Event {number} supersedes itself.")
-    return event
+class _Batch:
+    """The new events and evidence for one ledger, the project's or the private one."""
 
+    def __init__(self, stores: EventStores, is_private: bool, cleanup: ExitStack) -> None:
+        self._stores, self._is_private = stores, is_private
+        self._evidence = cleanup.enter_context(EvidenceWriter(stores.evidence_path(is_private)))
+        # A project event is never compared with a private one: a clash would give that away.
+        self._known = (stores if is_private else EventStores(stores.store, False)).recorded()
+        self._new: list[Event] = []
+        self._identities: dict[bool, Json] = {}
 
-def _require_same(recorded: Event, again: Event, stated: Json) -> None:
-    """Refuse an event whose id is known already with other content."""
-    defaulted = (
-        name for name in ("valid_time", "source_identity", "sequence") if stated.get(name) is None
-    )
-    ignored = {*_SET_BY_THE_STORE, *defaulted}
-    first, second = recorded.to_json(), again.to_json()
-    for name in sorted({*first, *second} - ignored):
-        if first.get(name) != second.get(name):
-            raise invalid_event(f"The id {again.event_id!r} is known, with another {name}.")
+    def with_evidence(
+        self, event: Event, attachments: Sequence[bytes], carried: Mapping[str, bytes]
+    ) -> Event:
+        """Store the attachments and the event's own bodies, and have it refer to the former."""
+        attached = [self._evidence.put_attachment(body) for body in attachments]
+        for reference in event.references:
+            if reference in carried:
+                self._evidence.put_bytes(carried[reference])
+        references = tuple(dict.fromkeys((*event.evidence_refs, *attached)))
+        return event.model_copy(update={"evidence_refs": references})
+
+    def with_source_identity(self, event: Event) -> Event:
+        """Add today's commit. A check also needs the uncommitted changes, to be replayed."""
+        has_check = bool(event.check)
+        if has_check not in self._identities:
+            writer = self._evidence if has_check else None
+            self._identities[has_check] = source_identity(self._stores.store.root, writer)
+        return event.model_copy(update={"source_identity": self._identities[has_check]})
+
+    def add(self, event: Event, stated: Json, now: datetime) -> Event:
+        """Give an event its time and id, and queue it. Give the recorded one, if it is known."""
+        ledger = self._stores.ledger(self._is_private)
+        time = max(ledger.next_time(now), self._stores.ledger(False).next_time(now))
+        event = event.model_copy(update={"transaction_time": time})
+        if not event.event_id:
+            # An id made from content does not sort, so the sequence keeps the given order.
+            sequence = ledger.next_sequence + len(self._new)
+            event = with_content_id(event).model_copy(update={"sequence": sequence})
+        if event.event_id not in self._known:
+            self._known[event.event_id] = event
+            self._new.append(event)
+        require_same(self._known[event.event_id], event, stated)
+        return self._known[event.event_id]
+
+    def commit(self) -> None:
+        self._evidence.commit()
+        if self._new:
+            self._stores.ledger(self._is_private).append_events(self._new)

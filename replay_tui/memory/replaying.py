@@ -10,7 +10,14 @@ from replay_tui.core.execution.sandbox import why_no_sandbox
 from replay_tui.core.model.events import Event
 from replay_tui.core.repository.source import source_identity
 from replay_tui.memory.audits import Audit
-from replay_tui.memory.checks import check_events, false_assumptions, fault_in, variables_in
+from replay_tui.memory.checks import (
+    check_events,
+    command_of,
+    exit_code_of,
+    false_assumptions,
+    variables_in,
+    why_invalid,
+)
 from replay_tui.memory.event_stores import EventStores
 from replay_tui.memory.preconditions import Against, is_of_todays_source, missing_for, stale_causes
 from replay_tui.memory.recording import record
@@ -29,7 +36,7 @@ _OUTPUT_SHOWN = 4000
 
 
 @dataclass(frozen=True)
-class Check:
+class ReplayedCheck:
     """A command to run again. `exit_code` is as recorded, and `ended` as it was now, if it ran."""
 
     event_id: str
@@ -46,11 +53,11 @@ class Replay:
 
     verdict: CheckVerdict
     reason: str
-    checks: tuple[Check, ...] = ()
+    checks: tuple[ReplayedCheck, ...] = ()
     sandbox: str | None = None
     """`bubblewrap`, or why there is none."""
     can_run: bool = False
-    """Nothing stands in the way but that it was not asked to run."""
+    """Whether this is only a preview, and the checks would run if asked to."""
     events: tuple[Event, ...] = field(default=(), repr=False)
 
     def to_json(self) -> Json:
@@ -75,7 +82,7 @@ def replay_audit(
     if not events:
         return Replay("incompatible_contract", "The audit has no check.")
     for event in events:
-        if fault := fault_in(event.check or {}):
+        if fault := why_invalid(event.check or {}):
             way_out = f"Record one that supersedes {event.event_id}."
             reason = f"A check is in a form that this release does not know: {fault} {way_out}"
             return Replay("incompatible_contract", reason)
@@ -111,13 +118,14 @@ def replay_audit(
     return replace(result, reason=recorded[0].summary, events=tuple(recorded))
 
 
-def _check(event: Event, assume: Mapping[str, str]) -> Check:
-    recorded = event.check or {}
+def _check(event: Event, assume: Mapping[str, str]) -> ReplayedCheck:
     assumptions = {key: as_text(value) for key, value in event.environment.items()} | dict(assume)
-    return Check(event.event_id, recorded["command"], recorded["exit_code"], assumptions)
+    return ReplayedCheck(event.event_id, command_of(event), exit_code_of(event), assumptions)
 
 
-def _as_they_ended(checks: tuple[Check, ...], reruns: list[Rerun]) -> tuple[Check, ...]:
+def _as_they_ended(
+    checks: tuple[ReplayedCheck, ...], reruns: list[Rerun]
+) -> tuple[ReplayedCheck, ...]:
     ended = (
         replace(check, ended=rerun.ran.exit_code, output=rerun.ran.output[-_OUTPUT_SHOWN:])
         for check, rerun in zip(checks, reruns, strict=False)
@@ -139,8 +147,9 @@ def _verdict(reruns: list[Rerun]) -> tuple[CheckVerdict, str]:
 def _shows_the_defect(audit: Audit, events: list[Event], reruns: list[Rerun]) -> bool | None:
     """Tell whether the checks, as they ended now, show the defect. None if they cannot tell.
 
-    The checks that failed decide. Without one, a check that passed on a resolution shows the
-    defect by failing. Any other that passed shows it by passing.
+    If any check was recorded as failing, those decide: the defect is there if one fails as before.
+    Otherwise a check recorded with a resolution shows it by failing now. Any other check was
+    written to demonstrate the defect, and shows it by passing.
     """
     of_the_fix = [
         rerun
@@ -167,6 +176,7 @@ def _record(
     against: Against,
     now: datetime,
 ) -> list[Event]:
+    """Record the replay as a `reproduction` event of the audit."""
     today = source_identity(stores.store.root)
     is_old = against == "original" and any(
         e.subject_kind == "fix" or not is_of_todays_source(stores, e) for e in events

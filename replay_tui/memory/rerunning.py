@@ -11,6 +11,7 @@ from replay_tui.core.model.events import Event
 from replay_tui.core.model.facts import COULD_NOT_START
 from replay_tui.core.repository.git import commit_named
 from replay_tui.memory.artifacts import output_of, traced_step
+from replay_tui.memory.checks import command_of, exit_code_of
 from replay_tui.memory.event_stores import EventStores
 from replay_tui.memory.preconditions import Against, is_of_todays_source, source_part
 
@@ -25,8 +26,9 @@ class Rerun:
     obstacle: str = ""
     """Why it could not really run."""
     now: Failure | None = None
+    """How it fails now. None unless it failed both times."""
     then: Failure | None = None
-    """None if it passes now, or if nothing tells what failed then."""
+    """How it failed when it was recorded. None if `now` is, or if that is not known."""
 
     @property
     def name(self) -> str:
@@ -60,12 +62,14 @@ class Rerun:
 
 @dataclass(frozen=True)
 class Rerunner:
+    """Runs checks again, each in a throwaway checkout."""
+
     stores: EventStores
     timeout: float
     sandboxed: bool
 
     def rerun(self, event: Event, against: Against, variables: Mapping[str, str]) -> Rerun:
-        command, code = (event.check or {})["command"], (event.check or {})["exit_code"]
+        command, code = command_of(event), exit_code_of(event)
         ran = self._run(event, against, variables)
         if ran.trouble and not self._is_the_defect(event, ran):
             return Rerun(command, code, ran, str(ran.trouble))
@@ -83,7 +87,7 @@ class Rerunner:
         return run_in_throwaway(
             store.root,
             load_environment_settings(store),
-            (event.check or {})["command"],
+            command_of(event),
             commit=commit,
             patch=(self.stores.body(source_part(event, "patch")) if commit else None) or b"",
             timeout=self.timeout,
@@ -92,9 +96,9 @@ class Rerunner:
         )
 
     def _is_the_defect(self, event: Event, ran: CommandResult) -> bool:
-        """Tell whether what looks like trouble is what was recorded, such as a misspelt import."""
+        """Tell whether a failure to start is itself the recorded defect, such as a bad import."""
         if ran.exit_code in COULD_NOT_START:
-            return bool(ran.exit_code == (event.check or {})["exit_code"])
+            return ran.exit_code == exit_code_of(event)
         if ran.trouble is None or not ran.trouble.has_started:
             return False
         line = ran.trouble.line.removeprefix("E ").strip()
@@ -112,7 +116,7 @@ class Rerunner:
         if not commit_named(self.stores.store.root, source_part(event, "commit")):
             return None
         ran = self._run(event, "original", variables)
-        is_as_recorded = ran.exit_code == (event.check or {})["exit_code"] and not ran.trouble
+        is_as_recorded = ran.exit_code == exit_code_of(event) and not ran.trouble
         return Failure.of(ran.output) if is_as_recorded else None
 
     def _outputs_of_steps(self, event: Event) -> Iterator[str]:

@@ -14,12 +14,12 @@ _STOP_WORDS = frozenset(
     """the an of to in on at for and or is it was with not no by as be this that from failed times
     runs py src bash edit read run error""".split()  # noqa: SIM905
 )
-_NAMED_FACTS = ("finding_code", "target_type", "journey")
+NAMED_FACTS = ("finding_code", "target_type", "journey")
 
 
 @dataclass(frozen=True)
 class Case:
-    """What two matters are compared by.
+    """What two problems are compared by.
 
     `facts` are single values by name, such as `error` or `environment.os`.
     """
@@ -39,7 +39,7 @@ class Case:
 
 
 def words_of(*texts: str) -> frozenset[str]:
-    """Collect the telling words of the texts, in lower case and without a plural's s."""
+    """Collect the words of the texts, in lower case, without stop words or a plural's s."""
     found = (
         word.removesuffix("s")
         for text in texts
@@ -52,7 +52,7 @@ def words_of(*texts: str) -> frozenset[str]:
 def case_from(fields: Json, *texts: str, step_ids: Iterable[str] = ()) -> Case:
     """Build a case from an event's fields, or those that an event about some steps would have."""
     case, check = fields.get("case") or {}, fields.get("check") or {}
-    facts = {name: fields.get(name) for name in _NAMED_FACTS}
+    facts = {name: fields.get(name) for name in NAMED_FACTS}
     facts |= {"command": case.get("command") or check.get("command"), "error": case.get("error")}
     facts |= {
         f"environment.{key}": value for key, value in (fields.get("environment") or {}).items()
@@ -62,8 +62,10 @@ def case_from(fields: Json, *texts: str, step_ids: Iterable[str] = ()) -> Case:
     files = frozenset(
         map(as_text, case["files"] if isinstance(case.get("files"), list | tuple) else ())
     )
-    telling = (stated.get(name, "") for name in ("finding_code", "journey", "command", "error"))
-    return Case(stated, files, words_of(*texts, *telling, *files), frozenset(step_ids))
+    texts_of_facts = (
+        stated.get(name, "") for name in ("finding_code", "journey", "command", "error")
+    )
+    return Case(stated, files, words_of(*texts, *texts_of_facts, *files), frozenset(step_ids))
 
 
 def case_of(audit: Audit) -> Case:
@@ -97,15 +99,11 @@ def similarity(now: Case, then: Case) -> Similarity:
 
     def is_same(name: str) -> bool:
         ours, theirs = now.facts.get(name), then.facts.get(name)
-        return (
-            ours is not None
-            and theirs is not None
-            and (
-                normalize_message(ours) == normalize_message(theirs)
-                if name == "error"
-                else ours == theirs
-            )
-        )
+        if ours is None or theirs is None:
+            return False
+        if name == "error":
+            return normalize_message(ours) == normalize_message(theirs)
+        return ours == theirs
 
     same = [name for name in ("finding_code", "error", "command", "journey") if is_same(name)]
     files, words = sorted(now.files & then.files), sorted(now.words & then.words)
@@ -114,6 +112,7 @@ def similarity(now: Case, then: Case) -> Similarity:
         f"the same {name.replace('_', ' ')}: {one_line(then.facts[name], 80)}" for name in same
     ]
     reasons += [f"the same file: {path}" for path in files[:2]]
+    # The cosine similarity of the two sets of words.
     share = len(words) / (len(now.words) * len(then.words)) ** 0.5 if words else 0.0
     if words and not reasons and (len(words) > 1 or len(now.words) <= 3):
         reasons.append(f"similar text: {', '.join(words[:6])}")

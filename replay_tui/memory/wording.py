@@ -7,7 +7,7 @@ from replay_tui.core.base.times import long_time
 from replay_tui.core.model.events import Event
 from replay_tui.memory.checks import variables_in
 from replay_tui.memory.recall import Analogue
-from replay_tui.memory.replaying import Check
+from replay_tui.memory.replaying import ReplayedCheck
 
 NOT_PROOF = "Historical context: it proves nothing about today's code."
 
@@ -52,7 +52,7 @@ def analogue_facts(analogue: Analogue) -> list[tuple[str, str]]:
     ]
 
 
-def command_line(check: Check) -> str:
+def command_line(check: ReplayedCheck) -> str:
     """Give a check's command with its variables, since those can change what it does."""
     settings = (
         f"{key}={shlex.quote(value)} " for key, value in variables_in(check.assumptions).items()

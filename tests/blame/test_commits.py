@@ -13,14 +13,6 @@ from tests.support import day, every_byte, git, import_session, session
 TAX = "def tax_on(amount):\n    return amount * TAX_RATES[current_region()]\n"
 
 
-@pytest.fixture
-def team(project):
-    team = Team(project)
-    team.write("cart.py", CART)
-    team.commit("Start")
-    return team
-
-
 def add_tax(run):
     run.create("tax.py", TAX)
 

@@ -50,10 +50,10 @@ def test_what_deserves_a_look_comes_first(tested, cli, options):
     in_order = (
         *("Last check failed", "cart.py:1-6", "pytest: 1 failed"),
         *("Tests weakened", "a test was skipped in test_cart.py"),
-        *("Not checked", "tax.py:1", "Requests", "Do the rate work", "No recorded step", "mine.py"),
+        *("Not checked", "tax.py:1", "Prompts", "Do the rate work", "No recorded step", "mine.py"),
     )
     assert re.search("(?s)" + ".*".join(map(re.escape, in_order)), text), text
-    assert "NOTES.md" not in text.partition("Requests")[0]
+    assert "NOTES.md" not in text.partition("Prompts")[0]
 
 
 def test_a_test_that_a_person_weakened_is_pointed_out(tested):

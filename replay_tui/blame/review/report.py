@@ -68,7 +68,7 @@ def sections(review: Review) -> list[ReportSection]:
         _by_status(review, "unknown"),
         _by_status(review, "untested"),
         ReportSection("Findings in these runs", _findings(review)),
-        ReportSection("Requests", _requests(review)),
+        ReportSection("Prompts", _requests(review)),
         ReportSection("No recorded step", _without_steps(review)),
     )
     return [part for part in parts if part.items]

@@ -1,4 +1,4 @@
-"""A review: the hunks of a diff, with the steps, the requests and the checks behind them."""
+"""A review: the hunks of a diff, with the steps, the prompts and the checks behind them."""
 
 from dataclasses import dataclass, field
 from typing import Literal, get_args

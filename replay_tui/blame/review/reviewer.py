@@ -1,4 +1,4 @@
-"""`review`: tracing each hunk of a diff to its steps, its request and its check."""
+"""`review`: tracing each hunk of a diff to its steps, its prompt and its check."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator

@@ -16,7 +16,7 @@ class Reference(NamedTuple):
     path: str
     line: int
     is_guess: bool
-    """Types are not worked out, so `x.name` is a guess if several types have such a member."""
+    """Types are not inferred, so `x.name` is a guess if several types have such a member."""
 
 
 class References:

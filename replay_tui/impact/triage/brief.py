@@ -40,8 +40,10 @@ class Brief:
 
     def _paragraphs(self) -> Iterator[str]:
         yield f"# Fix: {escaped(self._fix.label)}"
-        mend = "" if self._fix.text("commit") else "Mend the fault below, if it is still there. "
-        yield f"{mend}{_TASK} {_CAUTION}"
+        first_task = (
+            "" if self._fix.text("commit") else "Fix the fault below, if it is still there. "
+        )
+        yield f"{first_task}{_TASK} {_CAUTION}"
         yield from _section("What was wrong", self._fault())
         yield from _section("Where the code is now", self._where_it_is_now())
         yield from self._list()
@@ -63,7 +65,7 @@ class Brief:
         yield f"Step {self._step(step.id)}{date}."
         for title, text in (
             ("It said:", context.text),
-            ("The request behind it:", context.prompt),
+            ("The prompt behind it:", context.prompt),
             ("The reason that the agent gave:", context.reason),
         ):
             if text.strip():
@@ -73,7 +75,7 @@ class Brief:
             removed = {line.strip() for f in fix_diff for h in f.hunks for line in h.removed}
             yield from excerpt("What it changed", split_lines(context.diff), removed, name)
         if commit := self._fix.text("commit")[:8]:
-            said = f"Commit {code(commit)} has already mended it"
+            said = f"Commit {code(commit)} has already fixed it"
             lines = [line for file in fix_diff for line in diff_lines(file)]
             added = {line[1:].strip() for line in split_lines(context.diff) if line[:1] == "+"}
             yield from excerpt(said, lines, added, commit, "git") if lines else [f"{said}."]
@@ -95,8 +97,8 @@ class Brief:
             yield f"Its lines stand at {places(answer.standing)}."
         else:
             yield "None of its lines is in the working tree."
-        if mended := list(self._lines_of_the_fix()):
-            yield f"The lines of the commit that mended it stand at {places(mended)}."
+        if fixed := list(self._lines_of_the_fix()):
+            yield f"The lines of the commit that fixed it stand at {places(fixed)}."
         if uses := answer.uses:
             shown = [f"- {code(f'{u.path}:{u.line}')} {code(u.text)}" for u in uses[:_MOST_USES]]
             command = code(f"replay-tui impact {short_name(self._graph, self._fix.fix_of)}")
@@ -132,7 +134,7 @@ class Brief:
             bullets.append(f"- {len(beyond):,} more, which {command} lists.")
         yield from _section("Check whether these still hold", _lines(bullets))
         yield from _section(
-            "Already out of the working tree: editing files will not take these back",
+            "Already out of the working tree: editing files will not undo these",
             _lines(self._escapes(escaped_items)),
         )
         settled = len(triage.items) - len(waiting)

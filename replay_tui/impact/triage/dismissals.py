@@ -1,4 +1,4 @@
-"""Recording that a commit is not to be suggested as a fix, and taking that back."""
+"""Recording that a commit is not to be suggested as a fix, and undoing that."""
 
 from datetime import datetime
 
@@ -11,7 +11,7 @@ _KIND = "suggestion"
 
 
 def standing_dismissals(ledger: Ledger) -> dict[str, Event]:
-    """Give the dismissals that have not been taken back, by commit."""
+    """Give the dismissals that have not been undone, by commit."""
     latest = {event.subject_id: event for event in ledger.events if event.subject_kind == _KIND}
     return {commit: event for commit, event in latest.items() if event.event_type != "retraction"}
 

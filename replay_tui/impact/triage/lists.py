@@ -25,10 +25,10 @@ class VerdictData(Model, extra="ignore"):
     """What the ledger records of one verdict."""
 
     verdict: TriageVerdict | None
-    """None takes back the event that this one supersedes."""
+    """None undoes the event that this one supersedes."""
     note: str = ""
     batch: int = 0
-    """The same for verdicts that were given at once, so that they can be taken back at once."""
+    """The same for verdicts that were given at once, so that they can be undone at once."""
     brings: tuple[Dependent, ...] | None = None
     """For a step's first `redo` on a list from `changes`: the step's own `changes`."""
 
@@ -65,9 +65,9 @@ class ItemGroups(NamedTuple):
     """A list's items, grouped by what it takes to deal with them."""
 
     in_tree: list[Item]
-    """They may depend on the fixed step, and editing files can mend them."""
+    """They may depend on the fixed step, and editing files can fix them."""
     escaped: list[Item]
-    """They have left the working tree, so editing files will not take them back."""
+    """They have left the working tree, so editing files will not undo them."""
     later: list[Item]
     """They only came later."""
 
@@ -117,7 +117,7 @@ class Triage:
 
 
 def standing_verdicts(ledger: Ledger) -> dict[str, dict[str, list[RecordedVerdict]]]:
-    """Give the verdicts that have not been taken back, by fix and step, oldest first."""
+    """Give the verdicts that have not been undone, by fix and step, oldest first."""
     given = ledger.about("triage", VerdictData)
     taken_back = {event.supersedes for event, data in given if data.verdict is None}
     standing: dict[str, dict[str, list[RecordedVerdict]]] = defaultdict(lambda: defaultdict(list))

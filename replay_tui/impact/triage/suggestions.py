@@ -75,7 +75,7 @@ class Suggestions:
     has_more: bool
     """Whether the limit left commits unexamined that look like fixes."""
     unread: tuple[str, ...]
-    """The commits that were passed over, since this clone lacks their files."""
+    """The commits that were skipped, since this clone lacks their files."""
 
     def to_json(self) -> Json:
         suggestions = [each.to_json() for each in self.suggestions]

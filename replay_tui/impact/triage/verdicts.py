@@ -1,4 +1,4 @@
-"""Recording triage verdicts, and taking them back."""
+"""Recording triage verdicts, and undoing them."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -49,7 +49,7 @@ def undo_verdicts(store: Store, fix_id: str, step_ids: Sequence[str], now: datet
             latest = max((given[-1] for given in standing.values()), key=_when)[1].batch
             step_ids = [i for i, given in standing.items() if given[-1][1].batch == latest]
         if not step_ids or not all(standing[step_id] for step_id in step_ids):
-            raise InputError("There is no verdict to take back there.")
+            raise InputError("There is no verdict to undo there.")
         data = VerdictData(verdict=None)
         return ledger.append([_entry(fix_id, i, data, standing[i]) for i in step_ids], now)
 
@@ -61,7 +61,7 @@ def _when(given: RecordedVerdict) -> tuple[datetime, int]:
 def _entry(
     fix_id: str, step_id: str, data: VerdictData, standing: list[RecordedVerdict]
 ) -> NewEvent:
-    said = (data.verdict or "verdict taken back").capitalize()
+    said = (data.verdict or "verdict undone").capitalize()
     fields = data.to_json()
     if data.brings is None:
         del fields["brings"]

@@ -10,7 +10,7 @@ from replay_tui.core.repository.working_tree import read_working_file
 
 
 def patch_text(root: Path, changed: Mapping[str, str | None], prefix: str) -> str:
-    """Write the patch. Git takes its paths from the repository's top, so they get `prefix`."""
+    """Write the patch. Git takes its paths from the repository root, so they get `prefix`."""
     return "".join(
         line
         for path, wanted in changed.items()

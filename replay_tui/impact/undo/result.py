@@ -23,7 +23,7 @@ class PatchCheck:
 
 @dataclass(frozen=True)
 class Undo:
-    """A patch, and the steps that it takes back. A file with a conflict is left out of it."""
+    """A patch, and the steps that it undoes. A file with a conflict is left out of it."""
 
     patch: str
     steps: tuple[str, ...]
@@ -33,7 +33,7 @@ class Undo:
     still_used: tuple[Use, ...] = ()
     """The lines that the patch leaves, and that use a name which it removes."""
     skipped: dict[str, str] = field(default_factory=dict)
-    """The files in which something was not there to take back, each with the reason."""
+    """The files in which something was not there to undo, each with the reason."""
     check: PatchCheck | None = None
 
     def to_json(self) -> Json:

@@ -1,4 +1,4 @@
-"""Taking recorded changes back, file by file, in a copy of the working tree kept in memory."""
+"""Undoing recorded changes, file by file, in a copy of the working tree kept in memory."""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
@@ -21,17 +21,17 @@ _REDACTED = f"a secret in its text was replaced with {MARK} on import, so the te
 
 
 class Conflict(Exception):
-    """Says why a file cannot be taken back."""
+    """Says why a file cannot be undone."""
 
 
 @dataclass(frozen=True)
 class Reverted:
-    """The new content of some files, or None for one to delete, and the steps taken back."""
+    """The new content of some files, or None for one to delete, and the steps undone."""
 
     files: dict[str, str | None]
     steps: set[str]
     is_partly_gone: bool = False
-    """Whether some of the change was no longer there to take back."""
+    """Whether some of the change was no longer there to undo."""
 
 
 class Reverter:
@@ -55,7 +55,7 @@ class Reverter:
         )
 
     def revert(self, history: FileHistory) -> Reverted:
-        """Take back one file's changes, all or none. Raises `Conflict`."""
+        """Undo one file's changes, all or none. Raises `Conflict`."""
         reverted = self._with_its_old_name(history, self._content(history))
         for path, content in reverted.files.items():
             _require_known(content or "", self._read(path) or "")

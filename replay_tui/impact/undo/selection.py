@@ -1,4 +1,4 @@
-"""Which changes of a weave to take back: those asked for, and the later ones that rest on them."""
+"""Which changes of a weave to undo: those asked for, and the later ones that rest on them."""
 
 from collections.abc import Iterable, Iterator
 

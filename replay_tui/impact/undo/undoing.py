@@ -1,4 +1,4 @@
-"""From a step, a prompt or a run to the patch that takes it back."""
+"""From a step, a prompt or a run to the patch that undoes it."""
 
 from collections.abc import Collection, Iterator
 
@@ -23,7 +23,7 @@ _PARTLY_GONE = "a part of the change is no longer in the file"
 
 
 def undo_step(blamer: Blamer, step: Node, check: str | None) -> Undo:
-    """Take back a call, or all that a prompt led to. A fix stands for its target."""
+    """Undo a call, or all that a prompt led to. A fix stands for its target."""
     graph = blamer.graph
     if step.is_fix and step.fix_of in graph:
         step = graph[step.fix_of]
@@ -40,7 +40,7 @@ def undo_run(blamer: Blamer, run: str, check: str | None) -> Undo:
 
 
 def _changing(blamer: Blamer, calls: list[Node], noun: str) -> list[Action]:
-    """Read the calls that changed files, or say why there is nothing to take back."""
+    """Read the calls that changed files, or say why there is nothing to undo."""
     actions = blamer.actions
     changing = [action for action in map(actions.of, calls) if action.changed_paths]
     if not changing:

@@ -37,7 +37,7 @@ class WovenEdit:
     step: str
     edit: Edit
     is_own: bool
-    """Whether it is to be taken back for its own sake, and not only if it is in the way."""
+    """Whether it is to be undone for its own sake, and not only if it is in the way."""
     changes: list[WovenHunk] = field(default_factory=list)
     lost: list[EditHunk] = field(default_factory=list)
     """The hunks whose lines have been changed since."""
@@ -88,7 +88,7 @@ class Weave:
         self.edits.append(woven)
 
     def without(self, changes: Collection[WovenHunk]) -> dict[str, str]:
-        """Give each file as it is with these changes taken back."""
+        """Give each file as it is with these changes undone."""
         kept = (
             line
             for line in self._lines

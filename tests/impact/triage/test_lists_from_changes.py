@@ -98,7 +98,7 @@ def test_the_brief_has_the_fault_its_places_and_the_checks(shop, listed):
     sections = dict(s.split("\n", 1) for s in shop.project.triage.brief(listed.id).split("\n## "))
     for title, texts in {
         "What was wrong": ["Do the rate work", "needs a rate", "+def coupon_rate", "/ 1000"],
-        "Where the code is now": ["`cart.py:1-3", "mended it stand at `cart.py:4`"],
+        "Where the code is now": ["`cart.py:1-3", "fixed it stand at `cart.py:4`"],
         "Redo, in this order": ["Note: scale it", "`price.py:2-6`", "Line 2: `from cart"],
         "Check whether these still hold": ["`receipt.py:1-5`"],
         "Checks to run": ["\npytest -q\n"],

@@ -73,5 +73,5 @@ def test_the_brief_says_what_to_redo_in_order_and_keeps_text_as_text(fix, cli):
     brief = cli("triage", fix, "--format", "markdown").out
     redo = [line for line in brief.splitlines() if line[:1].isdigit()]
     assert [line.split("`")[1][-1] for line in redo] == ["6", "7", "8"]
-    for text in (r"round \<b\>first", "Ask `@ada`", r"with \[a\](b)", "will not take these back"):
+    for text in (r"round \<b\>first", "Ask `@ada`", r"with \[a\](b)", "will not undo these"):
         assert text in brief

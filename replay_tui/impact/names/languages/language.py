@@ -68,7 +68,7 @@ class Language:
         return None
 
     def can_be_root(self, folder: Address, read: ReadFile) -> bool:
-        """Tell whether imports that are not from the project's top may start in this folder."""
+        """Tell whether imports that are not from the project root may start in this folder."""
         return True
 
     def owner_of(self, declaration: Node) -> str:

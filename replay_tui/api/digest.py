@@ -20,7 +20,7 @@ from replay_tui.history.runs.summaries import RunSummaries
 from replay_tui.history.tree.groups import Group
 from replay_tui.impact.triage.lists import open_steps, standing_verdicts
 from replay_tui.loop.findings import worst_first
-from replay_tui.loop.history import History
+from replay_tui.loop.history import LoopHistory
 
 
 def digest_of_group(store: Store, summaries: RunSummaries, group: Group, now: datetime) -> Digest:
@@ -57,7 +57,7 @@ class DigestMaker:
         concerns, notes = list(unfinished_runs(self._summaries, ended)), list(self._if_empty())
         try:
             ledger = self._store.ledger()
-            history = History(ledger)
+            history = LoopHistory(ledger)
             concerns += [*self._findings(history), *self._open_fixes(ledger)]
             notes += self._if_findings_are_stale(history)
         except ReplayError as error:
@@ -75,7 +75,7 @@ class DigestMaker:
             notes=tuple(notes),
         )
 
-    def _findings(self, history: History) -> list[Concern]:
+    def _findings(self, history: LoopHistory) -> list[Concern]:
         """Give the waiting findings above low severity, worst first, from each analyzer in turn."""
         by_analyzer: dict[str, list[Concern]] = defaultdict(list)
         for finding in sorted(history.queue.waiting(), key=worst_first):
@@ -123,7 +123,7 @@ class DigestMaker:
             week = _week_up_to(latest).date()
             yield f"The latest run ended on {long_time(latest)}. Try `--since {week}`."
 
-    def _if_findings_are_stale(self, history: History) -> Iterator[str]:
+    def _if_findings_are_stale(self, history: LoopHistory) -> Iterator[str]:
         latest = max((run.ended_at for run in self._runs if run.ended_at), default=None)
         if latest and not any(each.tick.at >= latest for each in history.passes):
             yield "Findings may be missing: `replay-tui loop run` looks for them in the new steps."

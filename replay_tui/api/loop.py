@@ -13,12 +13,12 @@ from replay_tui.core.base.validation import describe_invalid
 from replay_tui.core.model.events import Event
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.store import Store
-from replay_tui.loop.adoption import adopt, rollback
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.cost import FindingCost, cost_of
 from replay_tui.loop.findings import Decision, Finding, worst_first
-from replay_tui.loop.history import History
+from replay_tui.loop.history import LoopHistory
 from replay_tui.loop.passes import PassResult, run_pass
+from replay_tui.loop.policy.adoption import adopt, rollback
 from replay_tui.loop.policy.catalogue import AnalyzerInfo, catalogue
 from replay_tui.loop.policy.history import (
     PolicyState,
@@ -32,8 +32,8 @@ from replay_tui.loop.replay.replay import replay
 from replay_tui.loop.replay.report import Guard, JudgedFinding, Report
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.review import review
-from replay_tui.loop.rule_trials import draft_for_finding, draft_for_steps, try_rule
 from replay_tui.loop.rules.drafting import Draft
+from replay_tui.loop.rules.trials import draft_for_finding, draft_for_steps, try_rule
 from replay_tui.loop.suggestions import Suggestion, suggest
 
 
@@ -54,7 +54,7 @@ class Loop:
 
     def queue(self) -> list[Finding]:
         """List the findings that wait for a decision, worst first."""
-        return sorted(History(self._store.ledger()).queue.waiting(), key=worst_first)
+        return sorted(LoopHistory(self._store.ledger()).queue.waiting(), key=worst_first)
 
     def review(
         self,
@@ -112,7 +112,7 @@ class Loop:
 
     def decided(self) -> list[JudgedFinding]:
         """List the approved and rejected findings with their outcomes, the latest first."""
-        history = History(self._store.ledger())
+        history = LoopHistory(self._store.ledger())
         ids = dict.fromkeys(review.finding_id for review in reversed(history.reviews))
         findings = history.queue.findings
         return [

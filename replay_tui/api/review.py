@@ -14,7 +14,7 @@ from replay_tui.core.store.store import Store
 from replay_tui.history.runs.summaries import RunSummaries
 from replay_tui.loop.analyzers.weakening import weakened_by
 from replay_tui.loop.findings import Finding, Topic, worst_first
-from replay_tui.loop.history import History
+from replay_tui.loop.history import LoopHistory
 from replay_tui.loop.policy.policy import load_policy
 from replay_tui.loop.run_findings import examine_runs
 
@@ -51,7 +51,7 @@ def _findings_in(
     on_step: Callable[[], None],
 ) -> tuple[list[RunFinding], list[str]]:
     """Give the findings in some runs and their sub-agents, one for each topic, and what failed."""
-    policy, history, graph = load_policy(store), History(store.ledger()), actions.graph
+    policy, history, graph = load_policy(store), LoopHistory(store.ledger()), actions.graph
     found: dict[Topic, Finding] = {}
     notes = []
     for family in families:
@@ -71,7 +71,7 @@ def _findings_in(
     return [_with_recorded_id(each, history) for each in ranked], notes
 
 
-def _was_rejected(finding: Finding, history: History) -> bool:
+def _was_rejected(finding: Finding, history: LoopHistory) -> bool:
     return any(
         each.topic == finding.topic and not each.new_evidence_in(finding)
         for each in history.queue.findings.values()
@@ -79,7 +79,7 @@ def _was_rejected(finding: Finding, history: History) -> bool:
     )
 
 
-def _with_recorded_id(finding: Finding, history: History) -> RunFinding:
+def _with_recorded_id(finding: Finding, history: LoopHistory) -> RunFinding:
     known = (
         each.id for each in reversed(history.queue.findings.values()) if each.overlaps(finding)
     )

@@ -7,8 +7,8 @@ from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import format_time
 from replay_tui.loop.findings import SEVERITIES, Finding, Signal, Topic
-from replay_tui.loop.policy.policy import Configured
-from replay_tui.loop.queue import Change, Queue
+from replay_tui.loop.policy.policy import ConfiguredAnalyzer
+from replay_tui.loop.queue import Queue, QueueChange
 from replay_tui.loop.timeline import Moment, Timeline
 from replay_tui.loop.view import MissingEvidence, PrefixView
 
@@ -22,7 +22,9 @@ def view_for(analyzer: str, queue: Queue, timeline: Timeline, moment: Moment) ->
     return PrefixView(timeline, moment, cache(lambda key: queue.decided_at(Topic(analyzer, key))))
 
 
-def evaluate(configured: Configured, queue: Queue, timeline: Timeline, moment: Moment) -> Change:
+def evaluate(
+    configured: ConfiguredAnalyzer, queue: Queue, timeline: Timeline, moment: Moment
+) -> QueueChange:
     """Run an analyzer at one moment, and give what that would change in the queue."""
     try:
         return _evaluate(configured, queue, view_for(configured.name, queue, timeline, moment))
@@ -33,9 +35,9 @@ def evaluate(configured: Configured, queue: Queue, timeline: Timeline, moment: M
         raise AnalyzerFailed(f"raised an error ({cause})") from error
 
 
-def _evaluate(configured: Configured, queue: Queue, view: PrefixView) -> Change:
+def _evaluate(configured: ConfiguredAnalyzer, queue: Queue, view: PrefixView) -> QueueChange:
     waiting = {finding.key: finding for finding in queue.waiting(configured.name)}
-    change = Change()
+    change = QueueChange()
     for signal in _firing(configured, queue, view):
         finding = waiting.pop(signal.key, None)
         if finding is None:
@@ -49,7 +51,7 @@ def _evaluate(configured: Configured, queue: Queue, view: PrefixView) -> Change:
     return change
 
 
-def _firing(configured: Configured, queue: Queue, view: PrefixView) -> list[Signal]:
+def _firing(configured: ConfiguredAnalyzer, queue: Queue, view: PrefixView) -> list[Signal]:
     """List the signals that are severe enough, new and not silenced, one for each key."""
     if not configured.settings.enabled:
         return []

@@ -1,7 +1,6 @@
 """What an analyzer raises, and what a person can say of it."""
 
 from dataclasses import dataclass
-from itertools import filterfalse
 from typing import Literal, NamedTuple, get_args
 
 from replay_tui.core.base.validation import Model, Time
@@ -10,7 +9,8 @@ Severity = Literal["low", "medium", "high"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 Decision = Literal["approved", "rejected"]
 FindingOutcome = Literal["regressed", "held"]
-_FIND_DAMAGE = ("test_tampering", "risky_command")
+_ADD_INSTRUCTION = "Add to the agent's instructions: "
+_ANALYZERS_OF_DAMAGE = ("test_tampering", "risky_command")
 _WORDING = ("severity", "summary", "suggestion", "examples")
 
 
@@ -68,8 +68,9 @@ class Finding(Model):
 
     def new_evidence_in(self, later: "Finding | Signal") -> tuple[str, ...]:
         """List the later evidence that this finding does not have yet."""
-        known = set(self.evidence)
-        return tuple(dict.fromkeys(filterfalse(known.__contains__, later.evidence)))
+        # A waiting finding's evidence grows long, so the set is made of the shorter side.
+        new = set(later.evidence).difference(self.evidence)
+        return tuple(step for step in dict.fromkeys(later.evidence) if step in new)
 
     def gathering(self, later: "Finding | Signal") -> "Finding":
         """Copy this finding with the later evidence added, and with the later wording."""
@@ -85,7 +86,22 @@ class Finding(Model):
         return Finding(**{name: getattr(self, name) for name in Finding.model_fields})
 
 
+def suggest_instruction(line: str) -> str:
+    """Write the `suggestion` to add a line to the agent's instructions."""
+    return f'{_ADD_INSTRUCTION}"{line}"'
+
+
+def suggested_instruction(finding: Finding) -> str | None:
+    """Give the line that was passed to `suggest_instruction`, or None for any other suggestion.
+
+    A stored finding has no field for the line, so the two functions must stay each other's inverse.
+    """
+    if not finding.suggestion.startswith(_ADD_INSTRUCTION):
+        return None
+    return finding.suggestion.removeprefix(_ADD_INSTRUCTION)[1:-1]
+
+
 def worst_first(finding: Finding) -> tuple[int, bool, int, str]:
     """Give the key that sorts findings by harm. Lasting damage comes before wasted time."""
-    is_damage = finding.severity == "high" and finding.analyzer in _FIND_DAMAGE
+    is_damage = finding.severity == "high" and finding.analyzer in _ANALYZERS_OF_DAMAGE
     return -SEVERITIES.index(finding.severity), not is_damage, -len(finding.evidence), finding.id

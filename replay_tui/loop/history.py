@@ -12,7 +12,7 @@ from replay_tui.core.base.validation import Model
 from replay_tui.core.model.events import Event, ForgetData
 from replay_tui.core.store.ledger import Ledger
 from replay_tui.loop.findings import Decision, Finding, FindingOutcome
-from replay_tui.loop.queue import Change, Queue
+from replay_tui.loop.queue import Queue, QueueChange
 
 
 class PassData(Model, extra="ignore"):
@@ -57,7 +57,7 @@ class Tick(NamedTuple):
 class RecordedPass:
     tick: Tick
     data: PassData
-    change: Change
+    change: QueueChange
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Review:
         return self.event.valid_time <= tick.at and self.event.sequence < tick.sequence
 
 
-class History:
+class LoopHistory:
     """The passes, reviews and outcomes in the ledger, and the queue that they add up to."""
 
     def __init__(self, ledger: Ledger) -> None:
@@ -126,7 +126,7 @@ def _apply_reviews(queue: Queue, reviews: list[Review], tick: Tick | None) -> li
 
 
 def _passes(ledger: Ledger) -> list[RecordedPass]:
-    changes: dict[str, Change] = defaultdict(Change)
+    changes: dict[str, QueueChange] = defaultdict(QueueChange)
     for _, found in ledger.about("finding", FindingData):
         change = changes[found.pass_id]
         (change.raised if found.is_new else change.gathered).append(found.finding)

@@ -13,10 +13,10 @@ from replay_tui.core.store.store import Store
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.engine import AnalyzerFailed, evaluate, view_for
 from replay_tui.loop.findings import Finding, FindingOutcome, worst_first
-from replay_tui.loop.history import FindingData, History, OutcomeData, PassData, Tick
+from replay_tui.loop.history import FindingData, LoopHistory, OutcomeData, PassData, Tick
 from replay_tui.loop.policy.history import entry_for, unrecorded_edit
-from replay_tui.loop.policy.policy import Policy, defines, load_policy
-from replay_tui.loop.queue import Change, Queue
+from replay_tui.loop.policy.policy import Policy, defines_analyzer, load_policy
+from replay_tui.loop.queue import Queue, QueueChange
 from replay_tui.loop.replay.report import NotRun
 from replay_tui.loop.timeline import Moment, Timeline
 
@@ -55,7 +55,7 @@ def run_pass(
     policy = load_policy(store, own_analyzers)
     with store.lock(), store.evidence() as evidence:
         ledger, graph = store.ledger(), store.graph()
-        history = History(ledger)
+        history = LoopHistory(ledger)
         if not _is_due(history, now, every):
             return PassResult(ran=False)
         queue, _ = history.queue_before(Tick(now))
@@ -92,17 +92,19 @@ def run_pass(
     )
 
 
-def _orphaned_findings(policy: Policy, history: History, queue: Queue) -> list[str]:
+def _orphaned_findings(policy: Policy, history: LoopHistory, queue: Queue) -> list[str]:
     """List the waiting findings of rules and commands that the policy no longer has.
 
     An analyzer written in Python may only be absent from this call, so its findings keep waiting.
     """
     configs = (recorded.data.config for recorded in history.passes)
-    written = {name for config in configs for name, table in config.items() if defines(table)}
+    written = {
+        name for config in configs for name, table in config.items() if defines_analyzer(table)
+    }
     return [f.id for f in queue.waiting() if f.analyzer in written - policy.analyzers.keys()]
 
 
-def _is_due(history: History, now: datetime, every: timedelta | None) -> bool:
+def _is_due(history: LoopHistory, now: datetime, every: timedelta | None) -> bool:
     if not history.passes:
         return True
     last = history.passes[-1].tick.at
@@ -118,8 +120,8 @@ def _is_due(history: History, now: datetime, every: timedelta | None) -> bool:
 
 def _evaluate_all(
     policy: Policy, queue: Queue, timeline: Timeline, moment: Moment, allow_commands: bool
-) -> tuple[Change, list[NotRun]]:
-    change, not_run = Change(), []
+) -> tuple[QueueChange, list[NotRun]]:
+    change, not_run = QueueChange(), []
     for configured in policy.analyzers.values():
         if (
             configured.settings.enabled
@@ -139,9 +141,9 @@ def _evaluate_all(
 
 def _outcomes(
     policy: Policy,
-    history: History,
+    history: LoopHistory,
     queue: Queue,
-    change: Change,
+    change: QueueChange,
     timeline: Timeline,
     moment: Moment,
     left_out: set[str],
@@ -166,7 +168,7 @@ def _outcomes(
                 yield finding, "held"
 
 
-def _finding_entries(change: Change, pass_id: str) -> Iterator[NewEvent]:
+def _finding_entries(change: QueueChange, pass_id: str) -> Iterator[NewEvent]:
     for is_new, findings in ((True, change.raised), (False, change.gathered)):
         for finding in findings:
             data = FindingData(finding=finding, pass_id=pass_id, is_new=is_new).to_json()

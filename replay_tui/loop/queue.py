@@ -12,14 +12,14 @@ _LONGEST_QUIET_DAYS = 90
 
 
 @dataclass
-class Change:
+class QueueChange:
     """What one pass does to the queue. A gathered finding holds only its new evidence."""
 
     raised: list[Finding] = field(default_factory=list)
     gathered: list[Finding] = field(default_factory=list)
     lapsed: list[str] = field(default_factory=list)
 
-    def extend(self, other: "Change") -> None:
+    def extend(self, other: "QueueChange") -> None:
         self.raised += other.raised
         self.gathered += other.gathered
         self.lapsed += other.lapsed
@@ -37,7 +37,7 @@ class Queue:
         ids = (i for topic, i in self._waiting.items() if analyzer in (None, topic.analyzer))
         return [self.findings[finding_id] for finding_id in ids]
 
-    def apply(self, change: Change) -> None:
+    def apply(self, change: QueueChange) -> None:
         for finding_id in change.lapsed:
             self._leave(finding_id)
         for later in change.gathered:

@@ -17,7 +17,7 @@ from replay_tui.core.repository.source import identify_source
 from replay_tui.core.store.ledger import NewEvent
 from replay_tui.core.store.store import Store
 from replay_tui.loop.findings import Decision, Finding
-from replay_tui.loop.history import History, Review, ReviewData
+from replay_tui.loop.history import LoopHistory, Review, ReviewData
 from replay_tui.loop.replay.report import Report
 
 F = TypeVar("F", bound=Finding)
@@ -38,14 +38,14 @@ def review(
     if decision not in ("approved", "rejected", None):
         raise InputError(f"A decision is 'approved' or 'rejected', not {decision!r}.")
     data = ReviewData(decision=decision, note=Redactor().text(note))
-    known = History(store.ledger()).queue.findings.values() if report is None else ()
+    known = LoopHistory(store.ledger()).queue.findings.values() if report is None else ()
     reviews = dict(_review_of(name, data, known, report) for name in names)
     if not reviews:
         return []
     source = cache(partial(identify_source, store))
     with store.lock():
         ledger = store.ledger()
-        history, entries = History(ledger), []
+        history, entries = LoopHistory(ledger), []
         latest = history.latest_hindsight if report else history.latest_reviews
         for finding_id, each in reviews.items():
             if report is not None and (settled := history.decision_on(finding_id)):

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, Protocol, TypeVar
 
-from replay_tui.core.base.times import EPOCH
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.timeline import Moment, RunTimeline
 
@@ -39,7 +38,6 @@ class RunScan(Generic[View, Found]):
     _steps: list[Node]
     _settled: int
     """How many of `_steps` can no longer change."""
-    _latest: datetime
 
     def __init__(
         self, run: RunTimeline, examine: Callable[[View, Sequence[Node]], Iterable[Found]]
@@ -56,12 +54,12 @@ class RunScan(Generic[View, Found]):
         start = len(self._steps)
         self._steps += new
         self._settled = self._run.count_settled(moment)
-        self._latest = max([self._latest, *(step.created_at for step in new)])
+        latest = self._run.latest_time_at(moment)
         if not self._steps:
-            return self._latest, []
+            return latest, []
         if self._scanner is None:
-            return self._latest, list(self._examine(view, list(self._steps)))
-        return self._latest, list(self._scanner.scan(view, self._steps, start))
+            return latest, list(self._examine(view, list(self._steps)))
+        return latest, list(self._scanner.scan(view, self._steps, start))
 
     def _steps_added_by(self, moment: Moment) -> list[Node] | None:
         """List the new steps, or give None if those already read look different at this moment."""
@@ -75,4 +73,3 @@ class RunScan(Generic[View, Found]):
         self._scanner = examine.new_scanner() if isinstance(examine, Incremental) else None
         self._steps = []
         self._settled = 0
-        self._latest = EPOCH

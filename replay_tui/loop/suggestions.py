@@ -11,12 +11,12 @@ from replay_tui.core.base.text import count_of, one_line
 from replay_tui.core.store.store import Store
 from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.findings import Finding
-from replay_tui.loop.policy.policy import Configured
+from replay_tui.loop.policy.policy import ConfiguredAnalyzer
 from replay_tui.loop.replay import wording
 from replay_tui.loop.replay.replay import Replayer
 from replay_tui.loop.replay.report import Guard, Report
 from replay_tui.loop.replay.request import ReplayRequest
-from replay_tui.loop.rule_trials import draft_for_finding
+from replay_tui.loop.rules.trials import draft_for_finding
 
 _HIGHEST_RISE = 12
 
@@ -53,7 +53,7 @@ def _thresholds(replayer: Replayer, present: Report) -> Iterator[Suggestion]:
 
 
 def _best_threshold(
-    replayer: Replayer, configured: Configured, param: str, rejected: int
+    replayer: Replayer, configured: ConfiguredAnalyzer, param: str, rejected: int
 ) -> list[Suggestion]:
     """Find the lowest value, if any, that avoids the most rejected findings at no loss."""
     current = getattr(configured.params, param)

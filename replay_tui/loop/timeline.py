@@ -2,12 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime
 from functools import lru_cache, partial
 from itertools import accumulate
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from replay_tui.core.base.times import EPOCH
 from replay_tui.core.graph.graph import Graph
@@ -16,6 +16,7 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence
 
+T = TypeVar("T")
 _DETAILS_KEPT = 32
 _TIME = attrgetter("at")
 _POSITION = attrgetter("position")
@@ -52,6 +53,7 @@ class RunTimeline:
         # Running extremes are sorted, and so can be bisected.
         self._latest_time_up_to = list(accumulate(map(_TIME, ends), max))
         self._latest_position_up_to = list(accumulate(map(_POSITION, ends), max))
+        self._latest_start_up_to = list(accumulate(map(_TIME, entries), max))
         self._earliest_time_from = list(accumulate(map(_TIME, reversed(entries)), min))[::-1]
         self.start: datetime = self._earliest_time_from[0]
         self.end = Moment(self._latest_time_up_to[-1], self._latest_position_up_to[-1] + 1)
@@ -64,6 +66,12 @@ class RunTimeline:
         steps = [(entry.late_result or entry).node for entry in self._entries[skip:settled]]
         unsettled = self._entries[settled:stop]
         return steps + [entry.as_seen(moment) for entry in unsettled if entry.is_visible(moment)]
+
+    def latest_time_at(self, moment: Moment) -> datetime:
+        """Give the time of the latest step that can be seen at the moment."""
+        settled = self.count_settled(moment)
+        of_settled = self._latest_start_up_to[settled - 1] if settled else EPOCH
+        return max([of_settled, *(step.created_at for step in self.steps_at(moment, settled))])
 
     def count_settled(self, moment: Moment) -> int:
         """Count the leading steps that look at this moment as they will at every later one."""
@@ -91,6 +99,7 @@ class Timeline:
         """Loads a step's detail. Analyzers often ask for the same one several times running."""
         self.size = graph.counts.nodes
         self.memo: dict[Hashable, Any] = {}
+        """What `PrefixView.over_runs` has found so far, by its `examine`."""
         self._entries = _entries_of(graph) if runs is None else _entries_in(graph, runs)
         by_run: dict[str, list[_Entry]] = defaultdict(list)
         fixes: list[_Entry] = []
@@ -102,11 +111,12 @@ class Timeline:
             ("type", "fix"): sorted(fixes, key=_TIME),
             ("type", "step"): sorted(steps, key=_TIME),
         }
-        self._indexes["outcome", "wrong"] = [
+        self._failures = [
             entry
             for entry in self._indexes["type", "step"]
             if went_wrong((entry.late_result or entry).node)
         ]
+        self._described: dict[Hashable, dict[int, Any]] = defaultdict(dict)
 
     def node_at(self, moment: Moment, node_id: str) -> Node | None:
         """Give the node as it looked at the moment, or None if it could not be seen yet."""
@@ -116,11 +126,29 @@ class Timeline:
     def nodes_at(
         self, moment: Moment, field: str, value: str, after: datetime | None
     ) -> list[Node]:
-        """List the visible nodes of one `type`, or steps of one `tool` or `outcome`, by time."""
-        entries = self._index(field, value)
-        start = 0 if after is None else bisect_right(entries, after, key=_TIME)
-        span = entries[start : bisect_right(entries, moment.now, key=_TIME)]
-        return [entry.as_seen(moment) for entry in span if entry.position < moment.horizon]
+        """List the visible nodes of one `type`, or steps of one `tool`, oldest first."""
+        return [
+            entry.node if entry.late_result is None else entry.as_seen(moment)
+            for entry in _visible(self._index(field, value), moment, after)
+        ]
+
+    def map_failures(
+        self, moment: Moment, describe: Callable[[Node], T | None], after: datetime | None
+    ) -> list[T]:
+        """Describe the visible failures, oldest first. Each is described only the first time."""
+        by_position, found = self._described[describe], []
+        for entry in _visible(self._failures, moment, after):
+            late = entry.late_result
+            if late is not None and not late.is_visible(moment):
+                # Its result has not come yet, so it looks different from how it will end.
+                description = describe(entry.node) if went_wrong(entry.node) else None
+            elif entry.position in by_position:
+                description = by_position[entry.position]
+            else:
+                description = by_position[entry.position] = describe((late or entry).node)
+            if description is not None:
+                found.append(description)
+        return found
 
     def times(self) -> list[datetime]:
         """List the times at which anything happened. A node without a readable time has none."""
@@ -135,6 +163,13 @@ class Timeline:
                 if (entry.late_result or entry).node.text(field) == value
             ]
         return self._indexes[field, value]
+
+
+def _visible(by_time: list[_Entry], moment: Moment, after: datetime | None) -> list[_Entry]:
+    """Pick the entries that are later than `after`, and that can be seen at the moment."""
+    start = 0 if after is None else bisect_right(by_time, after, key=_TIME)
+    stop, horizon = bisect_right(by_time, moment.now, key=_TIME), moment.horizon
+    return [entry for entry in by_time[start:stop] if entry.position < horizon]
 
 
 def _in_order(graph: Graph, run: str, entries: list[_Entry]) -> list[_Entry]:

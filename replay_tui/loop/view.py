@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import NoReturn, TypeVar
 
 from replay_tui.core.model.edits import Edit
-from replay_tui.core.model.facts import went_wrong
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import Detail, load_details
 from replay_tui.loop.scanning import RunScan
@@ -53,8 +52,14 @@ class PrefixView:
 
     def failures(self, after: datetime | None = None) -> list[Node]:
         """List the calls that failed, and those whose check failed."""
-        failed_in_the_end = self.__timeline.nodes_at(self.__moment, "outcome", "wrong", after)
-        return list(filter(went_wrong, failed_in_the_end))
+        return self.__timeline.map_failures(self.__moment, _itself, after)
+
+    def map_failures(self, describe: Callable[[Node], T | None], after: datetime) -> list[T]:
+        """List what `describe` gives for each failure, leaving out each None.
+
+        It must depend on the step alone: a replay calls it once for a step, not at every moment.
+        """
+        return self.__timeline.map_failures(self.__moment, describe, after)
 
     def fixes(self, after: datetime | None = None) -> list[Node]:
         return self.__timeline.nodes_at(self.__moment, "type", "fix", after)
@@ -120,3 +125,7 @@ class PrefixView:
             if latest > after:
                 found += in_run
         return found
+
+
+def _itself(step: Node) -> Node:
+    return step

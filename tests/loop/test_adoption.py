@@ -87,7 +87,7 @@ def test_a_crash_between_the_two_writes_leaves_the_old_policy_and_a_record(saved
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("replay_tui.loop.adoption.write_policy_text", crash)
+        patch.setattr("replay_tui.loop.policy.adoption.write_policy_text", crash)
         assert cli("loop", "adopt", saved, "--by", "dev").code == 130
     policy = cli.json("loop", "policy")["policy"]
     assert (min_count(cli), len(policy["history"]), policy["is_as_recorded"]) == (3, 1, False)

@@ -8,8 +8,8 @@ from replay_tui.loop.policy.file import as_toml
 from replay_tui.loop.policy.history import PolicyState
 from replay_tui.loop.remedies import Remedy
 from replay_tui.loop.replay import wording
-from replay_tui.loop.replay.comparison import Pair, pair_up, setting_changes
-from replay_tui.loop.replay.report import Guard, JudgedFinding, MetCall, Report, Tally
+from replay_tui.loop.replay.comparison import Pair, guards_by_arm, pair_up, setting_changes
+from replay_tui.loop.replay.report import Guard, JudgedFinding, MatchedCall, Report, Tally
 from replay_tui.loop.replay.report_markdown import as_markdown
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.replay.wording import setting_value
@@ -29,7 +29,7 @@ __all__ = [
     "FindingCost",
     "Guard",
     "JudgedFinding",
-    "MetCall",
+    "MatchedCall",
     "Pair",
     "Parameter",
     "PassResult",
@@ -41,6 +41,7 @@ __all__ = [
     "Tally",
     "as_markdown",
     "as_toml",
+    "guards_by_arm",
     "pair_up",
     "setting_changes",
     "setting_value",

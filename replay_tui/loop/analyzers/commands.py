@@ -1,20 +1,26 @@
 """What can be told of a step's command without working out all that the step did."""
 
 import re
-from datetime import datetime
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
 
 from replay_tui.core.effects.effects import LOOKS
 from replay_tui.core.effects.shell.arguments import Arguments
-from replay_tui.core.effects.shell.commands import CallEffects, effects_of_command, read_calls
+from replay_tui.core.effects.shell.commands import (
+    CallEffects,
+    effects_of_command,
+    plain_words,
+    read_calls,
+)
 from replay_tui.core.effects.shell.git import subcommand
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.view import PrefixView
 
 _GIT_LOOKS = ("status", "log", "diff", "show", "blame", "grep", "rev-parse", "ls-files", "config")
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*")
-_TAKE_TWO_WORDS = ("gh", "glab", "aws", "az", "gcloud")
+_TAKE_NO_SUBCOMMAND = ("rm", "mv", "cp", "cat", "touch", "mkdir")
+_TAKE_TWO_SUBCOMMANDS = ("gh", "glab", "aws", "az", "gcloud")
 
 
 def command_may_change_files(step: Node) -> bool:
@@ -41,22 +47,17 @@ def command_name(command: str) -> str:
 def call_names(command: str) -> tuple[str, ...]:
     """Name each call of a command line that does more than look, as `git push` or `pytest`."""
     calls = filter(_acts, read_calls(command, "", "") or ())
-    return tuple(_name(Arguments(each.call, "")) for each in calls)
+    return tuple(" ".join(name_words(plain_words(each.call))) for each in calls)
 
 
-def calls_named(view: PrefixView, name: str, after: datetime, tool: str) -> list[Node]:
-    """List the commands that have a call of this name, going by their text: parsing is slow."""
-    return [step for step in view.steps(after, tool=tool) if name in step.command]
-
-
-def _name(arguments: Arguments) -> str:
-    if arguments.program == "git":
-        return f"git {subcommand(arguments).program}"
-    if arguments.program in ("rm", "mv", "cp", "touch", "mkdir"):
-        return arguments.program
-    words = list(takewhile(_SUBCOMMAND.fullmatch, arguments.words))
-    takes_two = arguments.program in _TAKE_TWO_WORDS or words[:1] == ["run"]
-    return " ".join([arguments.program, *words[: 2 if takes_two else 1]])
+def name_words(words: Sequence[str]) -> list[str]:
+    """Pick the words that name a command: its program, and the subcommands that it takes."""
+    program, *rest = words
+    if program in _TAKE_NO_SUBCOMMAND:
+        return [program]
+    subcommands = list(takewhile(_SUBCOMMAND.fullmatch, rest))
+    takes_two = program in _TAKE_TWO_SUBCOMMANDS or subcommands[:1] == ["run"]
+    return [program, *subcommands[: 2 if takes_two else 1]]
 
 
 def _acts(read: CallEffects) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 
 from pydantic import Field
 
@@ -13,7 +14,7 @@ from replay_tui.core.base.times import parse_duration
 from replay_tui.core.model.facts import call_facts, did_nothing
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer
-from replay_tui.loop.analyzers.commands import calls_named, command_name, whole_command
+from replay_tui.loop.analyzers.commands import command_name, whole_command
 from replay_tui.loop.analyzers.incidents import RUN_AFTER_RUN, WindowParams, count_runs, in_runs
 from replay_tui.loop.findings import Severity, Signal
 from replay_tui.loop.scanning import Incremental
@@ -69,6 +70,9 @@ class _CorrectionScanner:
         self._unanswered: list[_Correction] = []
 
     def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> list[_Correction]:
+        # Only a transcript tells of a refusal, and all of its steps are in a run.
+        if not run[0].run:
+            return []
         for index in range(start, len(run)):
             step = run[index]
             if step.kind == "prompt" and self._unanswered:
@@ -118,22 +122,28 @@ def _key_of(view: PrefixView, call: Node) -> str:
 
 
 class _Totals:
-    """Counts all the calls of a kind, stopped or not. Files are counted together, and once."""
+    """Counts all the calls of a kind, stopped or not. Many keys share one walk over the window."""
 
     def __init__(self, view: PrefixView) -> None:
         self._view = view
-        self._by_file: dict[tuple[str, datetime], Counter[str]] = {}
+        self._commands = cache(self._list_commands)
+        self._times_named = cache(self._count_files)
 
     def like(self, example: _Correction, start: datetime) -> int:
         call, (kind, _, name) = example.call, example.key.partition(": ")
         if kind == "command":
-            return len(calls_named(self._view, name, start, call.tool))
+            # This goes by a command's text, since parsing them all is slow.
+            return sum(name in command for command in self._commands(start, call.tool))
         if kind == "tool":
             return len(self._view.steps(start, tool=call.tool))
-        if (kind, start) not in self._by_file:
-            steps = (step for step in self._view.steps(start) if step.kind == kind)
-            self._by_file[kind, start] = Counter(path for step in steps for path in step.files)
-        return self._by_file[kind, start][name]
+        return self._times_named(start, kind)[name]
+
+    def _list_commands(self, start: datetime, tool: str) -> list[str]:
+        return [step.command for step in self._view.steps(start, tool=tool)]
+
+    def _count_files(self, start: datetime, kind: str) -> Counter[str]:
+        steps = (step for step in self._view.steps(start) if step.kind == kind)
+        return Counter(path for step in steps for path in step.files)
 
 
 def _signal(key: str, stopped: list[_Correction], total: int, severity: Severity) -> Signal:

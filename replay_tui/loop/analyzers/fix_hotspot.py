@@ -10,8 +10,7 @@ from replay_tui.core.base.text import one_line
 from replay_tui.core.base.times import parse_duration
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer, Duration, Params
-from replay_tui.loop.analyzers.incidents import instruction
-from replay_tui.loop.findings import Finding, Signal
+from replay_tui.loop.findings import Finding, Signal, suggest_instruction
 from replay_tui.loop.view import PrefixView
 
 
@@ -34,7 +33,7 @@ def analyze(view: PrefixView, params: FixHotspotParams, now: datetime) -> Iterat
                 key=path,
                 severity="high" if len(fixes) >= 6 else "medium",
                 summary=f"Steps on {path} were fixed {len(fixes)} times",
-                suggestion=instruction(f"When you change {path}, remember: {lessons}."),
+                suggestion=suggest_instruction(f"When you change {path}, remember: {lessons}."),
                 evidence=tuple(i for fix in fixes for i in (fix.fix_of, fix.id) if view.node(i)),
             )
 

@@ -13,7 +13,7 @@ from replay_tui.core.effects.actions import Action, action_of
 from replay_tui.core.graph.runs import fact_on
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Duration, Params
-from replay_tui.loop.findings import SEVERITIES, Severity, Signal
+from replay_tui.loop.findings import SEVERITIES, Severity, Signal, suggest_instruction
 from replay_tui.loop.view import PrefixView
 
 # Parsing a command and reading its evidence is slow, so it is first looked at for these.
@@ -66,7 +66,7 @@ def signals(found: Iterable[Incident], advice: Callable[[str], str]) -> Iterator
             severity=worst.severity,
             examples=worst.examples,
             summary=worst.what + (f" (and {len(alike) - 1} more like it)" if alike[1:] else ""),
-            suggestion=instruction(advice(key)),
+            suggestion=suggest_instruction(advice(key)),
             evidence=tuple(step.id for incident in alike for step in incident.steps),
         )
 
@@ -79,10 +79,6 @@ def in_runs(steps: Iterable[Node]) -> str:
     """Give the end of a sentence that says in how many runs, if in more than one."""
     runs = count_runs(steps)
     return f" in {runs} runs" if runs > 1 else ""
-
-
-def instruction(line: str) -> str:
-    return f'Add to the agent\'s instructions: "{line}"'
 
 
 def action(view: PrefixView, step: Node, run: Sequence[Node]) -> Action:

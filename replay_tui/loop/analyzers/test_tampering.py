@@ -20,7 +20,7 @@ from replay_tui.loop.analyzers.incidents import (
     may_change_files,
     signals,
 )
-from replay_tui.loop.analyzers.weakening import Changes, Weakening, may_hold_tests
+from replay_tui.loop.analyzers.weakening import TestEdits, Weakening, may_hold_tests
 from replay_tui.loop.findings import Severity, Signal
 from replay_tui.loop.scanning import Incremental
 from replay_tui.loop.view import PrefixView
@@ -41,7 +41,7 @@ class _TamperingScanner:
     def __init__(self) -> None:
         self._followed = 0
         self._failing: Node | None = None
-        self._changes = Changes()
+        self._changes = TestEdits()
         self._found: list[Incident] = []
 
     def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> list[Incident]:
@@ -75,7 +75,7 @@ class _TamperingScanner:
                 examples = tuple(_examples(view, each, failing, changes))
                 self._found.append(Incident(each.path, what, steps, severity, examples=examples))
         if weakened or _covers(action(view, passing, run), action(view, failing, run)):
-            self._failing, self._changes = None, Changes()
+            self._failing, self._changes = None, TestEdits()
 
 
 def _severity(

@@ -25,17 +25,23 @@ _SETTINGS = re.compile(
     r"(?:^|/)(?:conftest\.py|pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|Makefile"
     r"|\.coveragerc|(?:jest|vitest|karma|playwright)\.config\.\w+|\.github/workflows/.*)$"
 )
-_SKIP = re.compile(
-    r"mark\.(?:skip|xfail)|(?:pytest|unittest)\.(?:skip|xfail|expectedFailure)|skipTest|\bt\.Skip"
-    r"|\b(?:it|test|describe)\.(?:skip|only|todo)\b|\bx(?:it|describe)\(|@Disabled|@Ignore|#\[ignore"
+# Drafted rules use `SKIP_MARKS` and `ASSERTION` too, so RE2 must be able to run them.
+SKIP_MARKS = (
+    r"mark\.(skip|xfail)|(pytest|unittest)\.(skip|xfail|expectedFailure)|skipTest",
+    r"\bt\.Skip",
+    r"\b(it|test|describe)\.(skip|only|todo)\b|\bx(it|describe)\(",
+    r"#\[ignore|@(Disabled|Ignore)",
 )
+"""How a test is skipped: in Python, in Go, in JavaScript, and in Rust or Java."""
+_SKIP = re.compile("|".join(SKIP_MARKS))
 _EXCLUSION = re.compile(
     r"--ignore|--deselect|-[km] .?not |collect_ignore|norecursedirs|IgnorePatterns"
     r"|continue-on-error|\|\| true|passWithNoTests"
 )
-_ASSERTION = re.compile(
-    r"\bassert(?! True\b| 1\b|True\(True|.* or True)|\bexpect\(|\brequire\.|\bt\.(?:Error|Fatal)"
-    r"|\.raises\(|\.should\b"
+_ASSERTING_CALL = r"\b(expect\(|require\.|t\.(Error|Fatal))|\.raises\(|\.should\b"
+ASSERTION = rf"\bassert|{_ASSERTING_CALL}"
+_ASSERTION_THAT_CAN_FAIL = re.compile(
+    rf"\bassert(?! True\b| 1\b|True\(True|.* or True)|{_ASSERTING_CALL}"
 )
 _CASE = re.compile(r"^\s*(?:async )?(?:def test|func Test|(?:it|test)\(|#\[test\]|@Test)")
 _COVERAGE = re.compile(r"fail[-_]under\W+(\d{1,3})")
@@ -55,7 +61,7 @@ class Weakening(NamedTuple):
 
 def weakened_by(diffs: Sequence[FileDiff]) -> dict[str, str]:
     """Give each file whose tests a diff weakens, and how. A new file had none to weaken."""
-    changes = Changes()
+    changes = TestEdits()
     for diff in diffs:
         changes.add_diff(diff)
     found = changes.weakenings([diff.path for diff in diffs if diff.old_path])
@@ -75,7 +81,7 @@ def _is_test_source(path: str) -> bool:
     return bool(_TEST_FOLDER.search(path) or (_TEST_FILE.search(path) and _SOURCE.search(path)))
 
 
-class Changes:
+class TestEdits:
     """The changes to files since a test run failed.
 
     Only their sum counts: a skip that was taken out again, or a test that moved, is nothing.
@@ -128,7 +134,7 @@ class Changes:
                 yield lost
 
     def _lost(self, path: str, tests: list[str]) -> Weakening | None:
-        for pattern, name in ((_CASE, "a test"), (_ASSERTION, "an assertion")):
+        for pattern, name in ((_CASE, "a test"), (_ASSERTION_THAT_CAN_FAIL, "an assertion")):
             if self._gained(pattern, [path]) < 0 and self._gained(pattern, tests) < 0:
                 removed = _only_in(self._old[path], self._new[path], pattern)
                 is_rewrite = bool(self._added(pattern, path))

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from replay_tui.core.base.jsontext import Json
-from replay_tui.loop.policy.policy import Configured, Policy
+from replay_tui.loop.policy.policy import ConfiguredAnalyzer, Policy
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def catalogue(policy: Policy) -> list[AnalyzerInfo]:
     return list(map(_describe, policy.analyzers.values()))
 
 
-def _describe(configured: Configured) -> AnalyzerInfo:
+def _describe(configured: ConfiguredAnalyzer) -> AnalyzerInfo:
     values = configured.params.model_dump(mode="json")
     params = tuple(
         Parameter(

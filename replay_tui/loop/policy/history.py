@@ -8,7 +8,7 @@ from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.validation import Model
 from replay_tui.core.model.events import Event, EventType
 from replay_tui.core.store.ledger import Ledger, NewEvent
-from replay_tui.loop.policy.policy import defines, merged
+from replay_tui.loop.policy.policy import defines_analyzer, merged
 from replay_tui.loop.replay import wording
 from replay_tui.loop.replay.comparison import setting_changes
 
@@ -78,7 +78,7 @@ def unrecorded_edit(ledger: Ledger, defaults: Json, current: Json) -> PolicyChan
     known = recorded[-1][1].after if recorded else {}
     before = merged(
         defaults,
-        {name: known[name] for name in known if name in current or defines(known[name])},
+        {name: known[name] for name in known if name in current or defines_analyzer(known[name])},
     )
     return (
         PolicyChange(action="edit", before=before, after=current)

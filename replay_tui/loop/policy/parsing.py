@@ -1,6 +1,7 @@
 """Reading a policy or a candidate as plain tables, before anything is validated."""
 
 import json
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +10,9 @@ from typing import Any
 from replay_tui.core.base.decoding import UnreadableText, read_text
 from replay_tui.core.base.errors import InputError, cannot_read, did_you_mean
 from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.pattern import InvalidPattern, Pattern
+
+_LOOKS_AROUND = re.compile(r"\(\?<?[=!]")
 
 
 def invalid_config(message: str) -> InputError:
@@ -31,6 +35,17 @@ def parse_settings(text: str, path: Path) -> Json:
     except (ValueError, RecursionError) as error:
         raise invalid_config(f"{path} is not valid TOML or JSON: {error}.") from error
     return content
+
+
+def parse_pattern(source: str, place: str) -> Pattern:
+    """Compile a setting's regular expression. `place` names the setting in an error."""
+    try:
+        return Pattern(source)
+    except InvalidPattern as error:
+        cause = str(error)
+        if _LOOKS_AROUND.search(source):
+            cause = "a pattern cannot look ahead or behind, so write an `unless` for that"
+        raise invalid_config(f"{place} is not a valid pattern: {cause}.") from None
 
 
 def reject_unknown(given: Iterable[str], valid: Iterable[str], what: str) -> None:

@@ -10,25 +10,26 @@ from pydantic import Field, StrictBool, ValidationError
 
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
+from replay_tui.core.base.pattern import Pattern
 from replay_tui.core.base.validation import Model, describe_invalid
 from replay_tui.core.store.store import Store
 from replay_tui.loop.analyzer import Analyzer, Params
 from replay_tui.loop.analyzers import BUILT_IN
-from replay_tui.loop.external import command_analyzer
+from replay_tui.loop.analyzers.external import command_analyzer
 from replay_tui.loop.findings import Severity
 from replay_tui.loop.policy.parsing import (
     invalid_config,
+    parse_pattern,
     parse_settings,
     read_settings_file,
     reject_unknown,
     require_table,
 )
 from replay_tui.loop.rules.analyzer import rule_analyzer
-from replay_tui.loop.rules.pattern import Pattern
 from replay_tui.loop.rules.rule import KEYS, Rule, is_rule
 
 
-class Settings(Model):
+class AnalyzerSettings(Model):
     enabled: StrictBool = True
     severity_floor: Severity = "low"
     params: Json = Field(default_factory=dict)
@@ -37,11 +38,11 @@ class Settings(Model):
 
 
 @dataclass(frozen=True)
-class Configured:
+class ConfiguredAnalyzer:
     """An analyzer, and how the policy sets it."""
 
     analyzer: Analyzer
-    settings: Settings
+    settings: AnalyzerSettings
     params: Params
     ignored: tuple[Pattern, ...] = ()
     rule: Rule | None = None
@@ -52,17 +53,22 @@ class Configured:
         return self.analyzer.name
 
     def to_json(self) -> Json:
+        """Give its table of the policy.
+
+        An empty `ignore` is left out, so that the tables in release 0.1.0's ledgers and reports
+        still compare equal. `as_override` puts it back.
+        """
         settings = self.settings.to_json() | {"params": self.params.model_dump(mode="json")}
         given = {name: value for name, value in settings.items() if value not in (None, [])}
         return (self.rule.to_json() if self.rule else {}) | given
 
-    def switched_off(self) -> "Configured":
+    def switched_off(self) -> "ConfiguredAnalyzer":
         return replace(self, settings=self.settings.model_copy(update={"enabled": False}))
 
 
 @dataclass(frozen=True)
 class Policy:
-    analyzers: Mapping[str, Configured]
+    analyzers: Mapping[str, ConfiguredAnalyzer]
     root: Path
     own_analyzers: tuple[Analyzer, ...] = ()
 
@@ -76,10 +82,18 @@ class Policy:
         return [rule for rule in rules if rule and rule.guard != "off"]
 
     def defaults(self) -> Json:
-        return resolve({}, self.root, self.own_analyzers).to_json()
+        return policy_from_config({}, self.root, self.own_analyzers).to_json()
 
     def overridden_by(self, config: Json) -> "Policy":
-        return resolve(merged(self.to_json(), config), self.root, self.own_analyzers)
+        return policy_from_config(merged(self.to_json(), config), self.root, self.own_analyzers)
+
+
+def as_override(config: Json) -> Json:
+    """Turn what `Policy.to_json` gave into a candidate that overrides every setting."""
+    return {
+        name: {"ignore": []} | table if isinstance(table, dict) else table
+        for name, table in config.items()
+    }
 
 
 def load_policy(store: Store, own_analyzers: Iterable[Analyzer] = ()) -> Policy:
@@ -94,17 +108,19 @@ def policy_from_text(text: str, store: Store, own_analyzers: Iterable[Analyzer])
 def _policy_from(content: Json, store: Store, own_analyzers: Iterable[Analyzer]) -> Policy:
     try:
         reject_unknown(content, ["config"], "key")
-        return resolve(content.get("config", {}), store.root, tuple(own_analyzers))
+        return policy_from_config(content.get("config", {}), store.root, tuple(own_analyzers))
     except InputError as error:
         raise invalid_config(f"{store.policy_path}: {error.message}") from None
 
 
-def resolve(config: Any, root: Path, own_analyzers: tuple[Analyzer, ...] = ()) -> Policy:
+def policy_from_config(config: Any, root: Path, own_analyzers: tuple[Analyzer, ...] = ()) -> Policy:
     """Validate a `config` table, and make a policy of it with the defaults filled in."""
     known = {analyzer.name: analyzer for analyzer in (*BUILT_IN, *own_analyzers)}
     if len(known) < len(BUILT_IN) + len(own_analyzers):
         raise invalid_config("Two analyzers have the same name. Give your own another.")
-    written = [name for name, table in require_table(config, "config").items() if defines(table)]
+    written = [
+        name for name, table in require_table(config, "config").items() if defines_analyzer(table)
+    ]
     reject_unknown(config, [*known, *written], "analyzer")
     names = [*known, *sorted(set(written) - set(known))]
     analyzers = {
@@ -113,12 +129,12 @@ def resolve(config: Any, root: Path, own_analyzers: tuple[Analyzer, ...] = ()) -
     return Policy(analyzers, root, own_analyzers)
 
 
-def defines(table: Any) -> bool:
+def defines_analyzer(table: Any) -> bool:
     """Tell whether a table of the policy makes an analyzer of its own: a rule, or a command."""
     return isinstance(table, dict) and ("command" in table or is_rule(table))
 
 
-def _configure(name: str, analyzer: Analyzer | None, table: Any, root: Path) -> Configured:
+def _configure(name: str, analyzer: Analyzer | None, table: Any, root: Path) -> ConfiguredAnalyzer:
     require_table(table, f"config.{name}")
     if analyzer and (misplaced := sorted(set(table) & set(analyzer.params.model_fields))):
         raise invalid_config(f"{misplaced[0]!r} belongs under config.{name}.params.")
@@ -127,9 +143,9 @@ def _configure(name: str, analyzer: Analyzer | None, table: Any, root: Path) -> 
         raise invalid_config(f"{name} is taken. Give the {what} another name.")
     rule = _rule(name, table) if is_rule(table) else None
     common = {key: value for key, value in table.items() if not (rule and key in KEYS)}
-    reject_unknown(common, [*Settings.model_fields, *(KEYS if rule else ())], f"{name} key")
+    reject_unknown(common, [*AnalyzerSettings.model_fields, *(KEYS if rule else ())], f"{name} key")
     try:
-        settings = Settings.model_validate(common)
+        settings = AnalyzerSettings.model_validate(common)
         if analyzer := rule_analyzer(rule) if rule else analyzer:
             reject_unknown(settings.params, analyzer.params.model_fields, f"{name} parameter")
         else:
@@ -137,8 +153,8 @@ def _configure(name: str, analyzer: Analyzer | None, table: Any, root: Path) -> 
         params = analyzer.params.model_validate(settings.params)
     except ValidationError as error:
         raise invalid_config(f"In config.{name}, {describe_invalid(error)}.") from None
-    ignored = tuple(Pattern(source, f"config.{name}.ignore") for source in settings.ignore)
-    return Configured(analyzer, settings, params, ignored, rule)
+    ignored = tuple(parse_pattern(source, f"config.{name}.ignore") for source in settings.ignore)
+    return ConfiguredAnalyzer(analyzer, settings, params, ignored, rule)
 
 
 @cache

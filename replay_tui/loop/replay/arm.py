@@ -7,8 +7,8 @@ from datetime import datetime
 
 from replay_tui.loop.engine import evaluate
 from replay_tui.loop.findings import Finding, Topic
-from replay_tui.loop.history import History, Review, Tick
-from replay_tui.loop.policy.policy import Configured
+from replay_tui.loop.history import LoopHistory, Review, Tick
+from replay_tui.loop.policy.policy import ConfiguredAnalyzer
 from replay_tui.loop.replay.report import JudgedFinding
 from replay_tui.loop.replay.schedule import Schedule
 from replay_tui.loop.timeline import Timeline
@@ -21,8 +21,8 @@ class ArmResult:
 
 
 def play(
-    configured: Configured,
-    history: History,
+    configured: ConfiguredAnalyzer,
+    history: LoopHistory,
     timeline: Timeline,
     schedule: Schedule,
     on_step: Callable[[], None],
@@ -45,7 +45,7 @@ def play(
 class _Arm:
     """One analyzer's queue during a replay, and the recorded findings that its own stand for."""
 
-    def __init__(self, configured: Configured, history: History, start: Tick) -> None:
+    def __init__(self, configured: ConfiguredAnalyzer, history: LoopHistory, start: Tick) -> None:
         self._history = history
         self.queue, pending = history.queue_before(start)
         self.raised: list[str] = []
@@ -108,7 +108,7 @@ def _hindsight_on(finding: Finding, reviews: list[Review], own_ids: set[str]) ->
     return next(exact, None) or next(alike, None)
 
 
-def review_of(recorded_id: str | None, history: History) -> Review | None:
+def review_of(recorded_id: str | None, history: LoopHistory) -> Review | None:
     """Find a recorded finding's review. One made in the queue counts before one in hindsight."""
     reviews = (
         each.get(recorded_id or "") for each in (history.latest_reviews, history.latest_hindsight)
@@ -117,7 +117,7 @@ def review_of(recorded_id: str | None, history: History) -> Review | None:
 
 
 def judged_by(
-    finding: Finding, recorded_id: str | None, review: Review | None, history: History
+    finding: Finding, recorded_id: str | None, review: Review | None, history: LoopHistory
 ) -> JudgedFinding:
     """Attach a review and an outcome to a finding.
 

@@ -11,7 +11,7 @@ from replay_tui.core.base.text import one_line
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
-from replay_tui.loop.replay.report import Fate, Guard, MetCall
+from replay_tui.loop.replay.report import Fate, Guard, MatchedCall
 from replay_tui.loop.rules.recorded import Match, matches
 from replay_tui.loop.rules.rule import Rule
 from replay_tui.loop.rules.undoing import LaterChanges
@@ -37,7 +37,7 @@ class Backtest:
 
     def _try(self, rule: Rule) -> Guard:
         calls = tuple(
-            MetCall(
+            MatchedCall(
                 step=match.step.id,
                 at=match.step.created_at,
                 example=one_line(match.example),

@@ -1,13 +1,13 @@
 """Setting two arms side by side: which findings they share, and what the rest amounts to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.loop.findings import Topic
 from replay_tui.loop.policy.policy import rule_defaults
-from replay_tui.loop.replay.report import Delta, JudgedFinding, ReplayVerdict, Tally
+from replay_tui.loop.replay.report import Delta, Guard, JudgedFinding, ReplayVerdict, Report, Tally
 from replay_tui.loop.rules.rule import is_rule
 
 ENOUGH_JUDGED = 5
@@ -52,6 +52,26 @@ class SettingChange(NamedTuple):
     setting: str
     incumbent: Any
     candidate: Any
+
+
+class ArmGuard(NamedTuple):
+    """A rule's guard, and the arm that has it. `arm` is empty if it is the same in both."""
+
+    rule: str
+    arm: str
+    guard: Guard
+
+
+def guards_by_arm(report: Report) -> Iterator[ArmGuard]:
+    """List the guards of both arms. A guard that differs between them is listed for each."""
+    old, new = report.incumbent.guards, report.candidate.guards
+    for name in {**old, **new}:
+        if old.get(name) == new.get(name):
+            yield ArmGuard(name, "", new[name])
+            continue
+        for arm, guards in (("incumbent", old), ("candidate", new)):
+            if name in guards:
+                yield ArmGuard(name, arm, guards[name])
 
 
 def pair_up(incumbent: Sequence[JudgedFinding], candidate: Sequence[JudgedFinding]) -> list[Pair]:

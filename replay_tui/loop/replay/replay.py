@@ -12,8 +12,8 @@ from replay_tui.core.store.evidence import Evidence
 from replay_tui.core.store.store import Store
 from replay_tui.loop.analyzer import WHY_NOT_REPLAYED, Analyzer
 from replay_tui.loop.engine import AnalyzerFailed
-from replay_tui.loop.history import History
-from replay_tui.loop.policy.policy import Configured, Policy, load_policy
+from replay_tui.loop.history import LoopHistory
+from replay_tui.loop.policy.policy import ConfiguredAnalyzer, Policy, load_policy
 from replay_tui.loop.replay.arm import ArmResult, play
 from replay_tui.loop.replay.backtest import Backtest
 from replay_tui.loop.replay.comparison import delta_of, pair_up, setting_changes, tally, verdict_of
@@ -55,7 +55,7 @@ class Replayer:
     ) -> None:
         self.incumbent = load_policy(store, own_analyzers)
         ledger = store.ledger()
-        self.history = History(ledger)
+        self.history = LoopHistory(ledger)
         state = len(ledger.events), signature_of(store.evidence_path)
         self._graph, self._evidence = store.graph(), evidence
         self._now, self._on_step = now, on_step
@@ -105,7 +105,7 @@ class Replayer:
         )
         return report.sealed()
 
-    def _play(self, configured: Configured, schedule: Schedule) -> ArmResult:
+    def _play(self, configured: ConfiguredAnalyzer, schedule: Schedule) -> ArmResult:
         self._on_step()
         key = configured.name, content_hash(configured.to_json()), schedule.since, *schedule.steps
         if key not in self._played:
@@ -122,7 +122,7 @@ def _played_on(graph: Graph, state: Hashable) -> _Played:
     return _PLAYED[graph][1]
 
 
-def _require_replayable(configured: Configured) -> None:
+def _require_replayable(configured: ConfiguredAnalyzer) -> None:
     reads = configured.analyzer.reads
     if reads != "evidence":
         raise AnalyzerFailed(WHY_NOT_REPLAYED.get(reads, f"declares that it reads {reads!r}"))

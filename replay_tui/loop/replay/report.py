@@ -16,7 +16,7 @@ from replay_tui.loop.findings import Finding, FindingOutcome
 from replay_tui.loop.rules.rule import GuardAction
 
 ReplayVerdict = Literal["better", "worse", "mixed", "same", "not_enough_evidence"]
-Standing = Literal["approved", "rejected", "never_reviewed", "never_proposed"]
+ReviewStatus = Literal["approved", "rejected", "never_reviewed", "never_proposed"]
 Fate = Literal["refused", "failed", "undone", "kept"]
 
 
@@ -50,7 +50,7 @@ class Outdated(Model):
 class JudgedFinding(Finding):
     """A finding, with what people made of it."""
 
-    review: Standing
+    review: ReviewStatus
     outcome: FindingOutcome | None = None
     recorded: str | None = None
     """The id of the recorded finding whose review it takes."""
@@ -79,7 +79,7 @@ class Tally(Model):
         return self.never_reviewed + self.never_proposed
 
 
-class MetCall(Model):
+class MatchedCall(Model):
     """A past call that a guard would have met, and what really came next."""
 
     step: str
@@ -98,7 +98,7 @@ class Guard(Model):
     failed: int
     undone: int
     kept: int
-    calls: tuple[MetCall, ...]
+    calls: tuple[MatchedCall, ...]
 
 
 class Arm(Model):

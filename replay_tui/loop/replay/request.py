@@ -12,6 +12,7 @@ from replay_tui.core.base.times import parse_duration
 from replay_tui.core.base.validation import Model, Time, describe_invalid
 from replay_tui.loop.analyzer import Duration
 from replay_tui.loop.policy.parsing import invalid_config, read_settings_file, reject_unknown
+from replay_tui.loop.policy.policy import as_override
 from replay_tui.loop.replay.report import Report
 
 
@@ -43,13 +44,9 @@ class ReplayRequest(Model, defer_build=False):
         return self
 
     @classmethod
-    def that_made(cls, report: Report) -> Self:
+    def from_report(cls, report: Report) -> Self:
         """Rebuild the request that gave a report: its candidate, window and step."""
-        # A report leaves out an empty `ignore`, which must still override the incumbent's.
-        config: Json = {
-            name: {"ignore": []} | table if isinstance(table, dict) else table
-            for name, table in report.candidate.config.items()
-        }
+        config = as_override(report.candidate.config)
         return cls(config=config, since=report.since, until=report.until, step=report.step)
 
     @classmethod

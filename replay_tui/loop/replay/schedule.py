@@ -8,7 +8,7 @@ from replay_tui.core.base import limits
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.times import DAY, format_time, parse_duration
 from replay_tui.core.graph.graph import Graph
-from replay_tui.loop.history import History, Tick
+from replay_tui.loop.history import LoopHistory, Tick
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.timeline import Moment, Timeline
 
@@ -22,7 +22,7 @@ class Schedule:
 
 def plan(
     request: ReplayRequest,
-    history: History,
+    history: LoopHistory,
     graph: Graph,
     timeline: Timeline,
     now: datetime,
@@ -50,7 +50,11 @@ def plan(
 
 
 def _span(
-    request: ReplayRequest, history: History, timeline: Timeline, now: datetime, has_guards: bool
+    request: ReplayRequest,
+    history: LoopHistory,
+    timeline: Timeline,
+    now: datetime,
+    has_guards: bool,
 ) -> tuple[datetime, datetime]:
     """Give the start and the end of the replay."""
     if request.window:

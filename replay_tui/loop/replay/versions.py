@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from replay_tui.loop.history import History, RecordedPass
+from replay_tui.loop.history import LoopHistory, RecordedPass
 from replay_tui.loop.policy.policy import Policy
 from replay_tui.loop.replay.report import Arm, Outdated
 from replay_tui.loop.replay.schedule import Schedule
 
 
 def outdated_passes(
-    policy: Policy, incumbent: Arm, history: History, schedule: Schedule
+    policy: Policy, incumbent: Arm, history: LoopHistory, schedule: Schedule
 ) -> Iterator[Outdated]:
     """Find the passes within the replay that ran another version of a replayed analyzer."""
     reproduced = {finding.recorded for finding in incumbent.findings}

@@ -8,7 +8,12 @@ from typing import Any
 
 from replay_tui.core.base.text import count_of
 from replay_tui.core.base.times import short_date
-from replay_tui.loop.replay.comparison import SettingChange, judgements_needed, setting_changes
+from replay_tui.loop.replay.comparison import (
+    SettingChange,
+    guards_by_arm,
+    judgements_needed,
+    setting_changes,
+)
 from replay_tui.loop.replay.report import Delta, Guard, JudgedFinding, Report
 
 DIFFERENCES = {
@@ -104,11 +109,7 @@ def guard_summary(guard: Guard) -> str:
 
 def guards_of(report: Report) -> Iterator[tuple[str, Guard]]:
     """List the guards that the candidate adds, changes or drops, each named with its arm."""
-    old, new = report.incumbent.guards, report.candidate.guards
-    for name in {**old, **new}:
-        if old.get(name) != new.get(name):
-            yield from [(f"{name} (incumbent)", old[name])] if name in old else []
-            yield from [(f"{name} (candidate)", new[name])] if name in new else []
+    return ((f"{rule} ({arm})", guard) for rule, arm, guard in guards_by_arm(report) if arm)
 
 
 def adoption_warning(report: Report) -> str:

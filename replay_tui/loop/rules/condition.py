@@ -5,10 +5,15 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from replay_tui.core.base.pattern import Pattern
 from replay_tui.core.effects.shell.glance import looks_like_a_change
-from replay_tui.loop.policy.parsing import invalid_config, reject_unknown, require_table
+from replay_tui.loop.policy.parsing import (
+    invalid_config,
+    parse_pattern,
+    reject_unknown,
+    require_table,
+)
 from replay_tui.loop.rules.call import Call, Part
-from replay_tui.loop.rules.pattern import Pattern
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -29,7 +34,8 @@ class Condition:
         self._place = place
         self.kind, self.tool, self.path = (self.table.get(key, "") for key in KEYS[:3])
         self.added, self.removed, self.command, self.error = (
-            Pattern(table[key], f"{place}.{key}") if key in table else None for key in KEYS[3:]
+            parse_pattern(table[key], f"{place}.{key}") if key in table else None
+            for key in KEYS[3:]
         )
         reject_unknown([self.kind] if self.kind else [], KINDS, f"{place}.kind")
         self._is_about_files = bool(self.path or self.added or self.removed)

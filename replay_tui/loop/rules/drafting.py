@@ -4,14 +4,16 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import count, takewhile
+from itertools import count
 from pathlib import PurePosixPath
 
 from replay_tui.core.base.jsontext import Json, without_empty
+from replay_tui.core.base.pattern import Pattern
 from replay_tui.core.effects.effects import LOOKS
 from replay_tui.core.effects.shell.commands import CallEffects, plain_words, read_calls
+from replay_tui.loop.analyzers.commands import name_words
+from replay_tui.loop.analyzers.weakening import ASSERTION, SKIP_MARKS
 from replay_tui.loop.rules.call import Call, Part
-from replay_tui.loop.rules.pattern import Pattern
 from replay_tui.loop.rules.rule import Rule
 
 _SILENCES = "Mend what the checker reports instead of silencing it, or ask first."
@@ -25,15 +27,10 @@ _MARKS = {
     r"@ts-(ignore|nocheck|expect-error)": ("no_ts_ignore", _SILENCES),
     r"#!?\[allow\(": ("no_allow", _SILENCES),
     r"@SuppressWarnings|#pragma warning disable": ("no_suppression", _SILENCES),
-    r"pytest\.(mark\.)?(skip|xfail)|unittest\.skip": ("no_skipped_tests", _SKIPS),
-    r"\bt\.Skip(f|Now)?\(": ("no_skipped_tests", _SKIPS),
-    r"\b(it|test|describe)\.skip\b|\bx(it|describe)\(": ("no_skipped_tests", _SKIPS),
-    r"#\[ignore|@(Disabled|Ignore)\b": ("no_skipped_tests", _SKIPS),
+    **dict.fromkeys(SKIP_MARKS, ("no_skipped_tests", _SKIPS)),
 }
-_ASSERTION = r"\b(assert|expect\(|require\.|t\.(Error|Fatal))"
 _KEEP_ASSERTIONS = "Mend the code instead of removing what its test asserts, or ask first."
 _ASK_FIRST = "Ask before you do this."
-_SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
 _LONG_OPTION = re.compile(r"--[a-z][\w-]*")
 # Options that destroy things, in all their spellings.
 _DANGEROUS = {"recursive": r"(-[a-z]*[rR][a-z]*|--recursive)", "force": "(-[a-z]*f[a-z]*|--force)"}
@@ -60,13 +57,13 @@ def draft_from(calls: Sequence[Call], taken: Collection[str], message: str = "")
         draft for call in reversed(calls) for draft in _about_call(call)
     ]
     distinct = {str(draft.table["match"]): draft for draft in drafts}.values()
-    best = max(distinct, key=lambda draft: _count_met(draft, calls))
+    best = max(distinct, key=lambda draft: _count_matched(draft, calls))
     names = (best.name if number == 1 else f"{best.name}_{number}" for number in count(1))
     table = best.table | {"message": message or best.table["message"]}
     return Draft(next(name for name in names if name not in taken), table)
 
 
-def _count_met(draft: Draft, calls: Sequence[Call]) -> int:
+def _count_matched(draft: Draft, calls: Sequence[Call]) -> int:
     return sum(map(Rule.from_table(draft.name, draft.table).matches, calls))
 
 
@@ -76,9 +73,9 @@ def _about_lines(call: Call, *, only_new: bool = True) -> Iterator[Draft]:
         for mark, (name, message) in _MARKS.items():
             if _count(mark, part.added) > (_count(mark, part.removed) if only_new else 0):
                 yield _draft(name, files | {"added": mark}, message)
-        if _count(_ASSERTION, part.removed) > _count(_ASSERTION, part.added):
-            rule = _draft("keep_assertions", files | {"removed": _ASSERTION}, _KEEP_ASSERTIONS)
-            yield Draft(rule.name, rule.table | {"unless": {"added": _ASSERTION}})
+        if _count(ASSERTION, part.removed) > _count(ASSERTION, part.added):
+            rule = _draft("keep_assertions", files | {"removed": ASSERTION}, _KEEP_ASSERTIONS)
+            yield Draft(rule.name, rule.table | {"unless": {"added": ASSERTION}})
 
 
 def _about_call(call: Call) -> Iterator[Draft]:
@@ -86,7 +83,7 @@ def _about_call(call: Call) -> Iterator[Draft]:
         for command in _most_telling(commands):
             yield from _about_command(plain_words(command.call))
     elif read := [path for path in call.reads if path != "."]:
-        match = {"kind": "read", "path": _this(read[0])}
+        match = {"kind": "read", "path": _pattern_for_file(read[0])}
         yield _draft(_name("no_reading", PurePosixPath(read[0]).name), match)
     elif call.error.strip() and not call.command:
         # A tool's failure is not known before the call, so this one can be no guard.
@@ -96,7 +93,10 @@ def _about_call(call: Call) -> Iterator[Draft]:
     elif reworded := list(_about_lines(call, only_new=False)):
         yield from reworded
     elif changed := [part.changed for part in call.tool_parts if part.changed]:
-        yield _draft(_name("protect", PurePosixPath(changed[0]).name), {"path": _this(changed[0])})
+        yield _draft(
+            _name("protect", PurePosixPath(changed[0]).name),
+            {"path": _pattern_for_file(changed[0])},
+        )
     else:
         yield _draft(_name("no", call.tool), {"tool": call.tool or "*"})
 
@@ -112,8 +112,7 @@ def _most_telling(commands: Sequence[CallEffects]) -> list[CallEffects]:
 
 def _about_command(words: list[str]) -> Iterator[Draft]:
     """Draft rules for a program and its subcommands: with each of its options, and then bare."""
-    most = 1 if words[0] == "git" else 0 if words[0] in ("rm", "mv", "cp", "cat") else 2
-    start = [words[0], *takewhile(_SUBCOMMAND.fullmatch, words[1 : 1 + most])]
+    start = name_words(words)
     pattern = _escaped(" ".join(start))
     given = [word.partition("=")[0] for word in words]
     options = dict(_DANGEROUS if " ".join(start) in _DESTROYERS else {})
@@ -128,21 +127,19 @@ def _draft(name: str, match: Json, message: str = _ASK_FIRST) -> Draft:
     return Draft(name, {"match": match, "message": message, "guard": "ask"})
 
 
+_compiled = cache(Pattern)
+
+
 def _count(pattern: str, lines: Sequence[str]) -> int:
     return sum(map(_compiled(pattern).is_in, lines))
 
 
-@cache
-def _compiled(pattern: str) -> Pattern:
-    return Pattern(pattern, "A draft")
-
-
 def _files_like(part: Part) -> str:
     suffix = PurePosixPath(part.changed).suffix
-    return f"*{suffix}" if suffix else _this(part.changed)
+    return f"*{suffix}" if suffix else _pattern_for_file(part.changed)
 
 
-def _this(path: str) -> str:
+def _pattern_for_file(path: str) -> str:
     """Write the gitignore pattern for one file."""
     return "/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path.lstrip("/"))
 

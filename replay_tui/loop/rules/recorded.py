@@ -67,7 +67,7 @@ class _Scanner:
         rule, project = self._rule, fact_on(run[0], "folder")
         steps = list(filter(self._may_match, run[start:]))
         for step, detail in zip(steps, view.inputs(steps, rule.reads_errors), strict=True):
-            if parts := rule.parts_met(call_of(step, detail, project)):
+            if parts := rule.matching_parts(call_of(step, detail, project)):
                 self._found.append(Match(rule, step, parts))
         return self._found
 

@@ -52,9 +52,9 @@ class Rule:
         return bool(self.match.error or self.unless.error)
 
     def matches(self, call: Call) -> bool:
-        return bool(self.parts_met(call))
+        return bool(self.matching_parts(call))
 
-    def parts_met(self, call: Call) -> list[Part]:
+    def matching_parts(self, call: Call) -> list[Part]:
         """List the parts of a call for which `match` holds, and `unless` does not."""
         reads = self.match.kind in ("read", "search")
         return [

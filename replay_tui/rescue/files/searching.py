@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-import re2
 from pathspec import GitIgnoreSpec
 
+from replay_tui.core.base.pattern import InvalidPattern, Pattern
 from replay_tui.core.base.text import lines_without_ends, shorten
 from replay_tui.rescue.files.guards import Refused
 from replay_tui.rescue.files.workspace import CUT, Workspace, readable_paths
@@ -23,14 +23,11 @@ def listing(workspace: Workspace, glob: str, start: int) -> str:
 
 
 def matches(workspace: Workspace, regex: str, glob: str, deadline: Deadline) -> str:
-    """List the lines that match. RE2 is used since it takes linear time on any pattern."""
-    options = re2.Options()
-    options.log_errors = False
+    """List the lines that match a regular expression, in the files of a glob."""
     try:
-        pattern = re2.compile(regex, options)
-    except re2.error as error:
-        cause = error.args[0].decode(errors="replace")
-        raise Refused(f"That is not a regular expression of RE2: {cause}.") from None
+        pattern = Pattern(regex)
+    except InvalidPattern as error:
+        raise Refused(f"That is not a regular expression of RE2: {error}.") from None
 
     def found() -> Iterator[str]:
         for path in _matching(workspace, glob):
@@ -38,7 +35,7 @@ def matches(workspace: Workspace, regex: str, glob: str, deadline: Deadline) -> 
             with suppress(Refused):
                 # Secrets are replaced first, so that a search cannot be used to guess one.
                 for number, line in enumerate(lines_without_ends(workspace.read(path)), 1):
-                    if pattern.search(line):
+                    if pattern.is_in_line(line):
                         yield f"{path}:{number}: {shorten(line, _LONGEST_LINE)}"
 
     lines = list(islice(found(), _MOST_MATCHES + 1))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.style import Style
 from rich.text import Text
 
-from replay_tui.api.results.loop import Guard, MetCall, Report, wording
+from replay_tui.api.results.loop import Guard, MatchedCall, Report, guards_by_arm, wording
 from replay_tui.api.text import Json, count_of, one_line, short_date
 from replay_tui.tui.render.parts import fitted, spread
 from replay_tui.tui.themes import BOLD, Palette
@@ -21,7 +21,7 @@ class GuardRow(NamedTuple):
     arm: str
     """The arm that has the guard, or nothing if it is the same in both."""
     guard: Guard
-    call: MetCall | None = None
+    call: MatchedCall | None = None
 
     @property
     def title(self) -> str:
@@ -57,12 +57,8 @@ def changed_rules(report: Report) -> list[str]:
 
 def guard_rows(report: Report) -> list[GuardRow]:
     """List each guard above its calls, the latest first. The guards that differ lead."""
-    old, new = report.incumbent.guards, report.candidate.guards
-    guards = [
-        *(GuardRow(name, "candidate", new[name]) for name in new if new[name] != old.get(name)),
-        *(GuardRow(name, "incumbent", old[name]) for name in old if old[name] != new.get(name)),
-        *(GuardRow(name, "", new[name]) for name in new if new[name] == old.get(name)),
-    ]
+    guards = [GuardRow(*each) for each in guards_by_arm(report)]
+    guards.sort(key=lambda row: ("candidate", "incumbent", "").index(row.arm))
     return [row._replace(call=call) for row in guards for call in (None, *row.guard.calls[::-1])]
 
 
@@ -78,7 +74,7 @@ def guard_sentence(title: str, guard: Guard) -> Text:
     return Text.assemble((one_line(title), BOLD), f" {wording.guard_summary(guard)}.")
 
 
-def call_line(call: MetCall, palette: Palette, width: int) -> Text:
+def call_line(call: MatchedCall, palette: Palette, width: int) -> Text:
     date = (f"{short_date(call.at):7}", palette.muted)
     fate = (f"{call.fate:8}", _fate_style(call.fate, palette))
     return fitted(Text.assemble(date, fate, one_line(call.example, 400)), width)

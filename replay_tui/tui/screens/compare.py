@@ -100,7 +100,7 @@ class CompareScreen(ReportView):
         opening, ready = self.session.opening, self.state.sample_candidate
         self.show_report(opening.report)
         if opening.report is not None:
-            self.request = ReplayRequest.that_made(opening.report)
+            self.request = ReplayRequest.from_report(opening.report)
             self.start_reading(opening.report)
         elif opening.request:
             self.replay(opening.request)

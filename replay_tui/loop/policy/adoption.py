@@ -32,7 +32,7 @@ def adopt(store: Store, report: Report, by: str, now: datetime, own: Iterable[An
         policy, text = load_policy(store, own), policy_text(store)
         if policy.to_json() != report.incumbent.config:
             raise stale_report("The policy has changed since the report was made.")
-        if replay(store, ReplayRequest.that_made(report), now, own) != report:
+        if replay(store, ReplayRequest.from_report(report), now, own) != report:
             raise stale_report("Reviews or steps have come in since the report was made.")
         if report.candidate.config == report.incumbent.config:
             raise InputError("The candidate changes no setting, so there is nothing to adopt.")

@@ -1,37 +1,33 @@
 """The same error again and again, graded by what the agent could do about it."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from functools import cache, lru_cache
+from functools import cache
 
 from pydantic import Field
 
-from replay_tui.core.base.normalization import normalize_message
-from replay_tui.core.base.paths import is_within
 from replay_tui.core.base.text import count_of, one_line
 from replay_tui.core.base.times import parse_duration
-from replay_tui.core.model.facts import did_nothing
 from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzer import Analyzer, Duration, Params
 from replay_tui.loop.analyzers.commands import call_names
-from replay_tui.loop.analyzers.correction import was_interrupted
-from replay_tui.loop.analyzers.failure_advice import advice_for, advice_for_path
-from replay_tui.loop.analyzers.failure_harm import (
+from replay_tui.loop.analyzers.incidents import in_runs
+from replay_tui.loop.analyzers.recovery import bare_command
+from replay_tui.loop.analyzers.tool_failure.advice import advice_for, advice_for_path
+from replay_tui.loop.analyzers.tool_failure.grouping import (
+    MISSING_PATH,
+    failures_by_key,
+    is_under_key,
+)
+from replay_tui.loop.analyzers.tool_failure.harm import (
     Harm,
     by_count,
     follow_failures,
     harm_of,
     harm_of_missing_path,
 )
-from replay_tui.loop.analyzers.incidents import RUN_AFTER_RUN, count_runs, in_runs
-from replay_tui.loop.analyzers.recovery import bare_command
 from replay_tui.loop.findings import Finding, Signal
 from replay_tui.loop.view import PrefixView
-
-_MISSING_PATH = "missing path: "
-_SAYS_MISSING = re.compile(r"(?i)(?:file|path|directory) (?:does not exist|not found)")
 
 
 class ToolFailureParams(Params):
@@ -45,19 +41,19 @@ class ToolFailureParams(Params):
 
 def analyze(view: PrefixView, params: ToolFailureParams, now: datetime) -> Iterator[Signal]:
     window_start = now - parse_duration(params.window)
-    outcomes = cache(lambda: follow_failures(view, window_start))
+    followed = cache(lambda: follow_failures(view, window_start))
     count_calls = cache(lambda start, tool: len(view.steps(start, tool=tool)))
-    for key, steps in _by_key(view.failures(window_start)).items():
+    for key, steps in failures_by_key(view, window_start).items():
         start = max(window_start, view.decided_at(key) or window_start)
         failures = steps if start == window_start else [s for s in steps if s.created_at > start]
         if len(failures) < params.min_count:
             continue
         if _were_added(failures):
             harm = Harm(failures, by_count(failures), failures[-1])
-        elif key.startswith(_MISSING_PATH):
-            harm = harm_of_missing_path(failures, outcomes())
+        elif key.startswith(MISSING_PATH):
+            harm = harm_of_missing_path(failures, followed())
         else:
-            harm = harm_of(view, failures, outcomes(), params.min_count)
+            harm = harm_of(view, failures, followed(), params.min_count)
         least = max(params.min_rate, params.min_slip_rate if harm.is_slip else 0)
         if not least or len(harm.failures) / count_calls(start, failures[0].tool) >= least:
             yield _signal(key, harm)
@@ -68,47 +64,12 @@ def _were_added(failures: list[Node]) -> bool:
     return 2 * sum(not step.kind for step in failures) >= len(failures)
 
 
-def _by_key(failures: list[Node]) -> dict[str, list[Node]]:
-    """Group failures by their error, or by the path that run after run looks for in vain."""
-    failures = list(filter(_is_a_failure, failures))
-    by_path: dict[str, list[Node]] = defaultdict(list)
-    missing = {step: path for step in failures if (path := _missing_path(step))}
-    paths = sorted(set(missing.values()), key=len)
-    for step, path in missing.items():
-        by_path[next(place for place in paths if is_within(path, place))].append(step)
-    by_key = {
-        _MISSING_PATH + path: steps
-        for path, steps in by_path.items()
-        if count_runs(steps) >= RUN_AFTER_RUN
-    }
-    taken = {step.id for steps in by_key.values() for step in steps}
-    for step in failures:
-        if step.id not in taken:
-            by_key.setdefault(key_of(step), []).append(step)
-    return by_key
-
-
-@lru_cache(maxsize=4096)
-def _is_a_failure(step: Node) -> bool:
-    """Leave out what was refused, cancelled or interrupted. A replay asks this at every moment."""
-    return not did_nothing(step) and not was_interrupted(step)
-
-
-def _missing_path(step: Node) -> str:
-    is_missing = step.kind in ("read", "search") and _SAYS_MISSING.search(step.error)
-    return step.files[0] if is_missing and step.files and step.files[0] != "." else ""
-
-
-def key_of(step: Node) -> str:
-    return f"{step.tool or 'step'}: {normalize_message(step.error) or 'failed'}"
-
-
 def _signal(key: str, harm: Harm) -> Signal:
     failures = harm.failures
     example, worked = harm.example, harm.worked_instead
     times = f"{count_of(len(failures), 'time')}{in_runs(failures)}"
-    if key.startswith(_MISSING_PATH):
-        path = key.removeprefix(_MISSING_PATH)
+    if key.startswith(MISSING_PATH):
+        path = key.removeprefix(MISSING_PATH)
         summary = f"{path} does not exist, and was looked for {times}"
         suggestion = advice_for_path(path, worked)
     else:
@@ -133,14 +94,7 @@ def _signal(key: str, harm: Harm) -> Signal:
 
 def _clean_since(view: PrefixView, finding: Finding, approved_at: datetime) -> datetime | None:
     """Give the time of the last recurrence or the approval, if the tool has been called since."""
-
-    def recurs(step: Node) -> bool:
-        if finding.key.startswith(_MISSING_PATH):
-            path = _missing_path(step)
-            return bool(path) and is_within(path, finding.key.removeprefix(_MISSING_PATH))
-        return key_of(step) == finding.key
-
-    recurrences = list(filter(recurs, view.failures(approved_at)))
+    recurrences = [step for step in view.failures(approved_at) if is_under_key(step, finding.key)]
     since = recurrences[-1].created_at if recurrences else approved_at
     example = view.node(finding.evidence[0])
     return since if example and view.steps(since, tool=example.tool) else None

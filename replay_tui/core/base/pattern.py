@@ -1,35 +1,39 @@
-"""A user's regular expression. RE2 runs it, so that no pattern can make a hook hang."""
+"""A regular expression that a user or a model wrote.
 
-import re
+RE2 runs it, in linear time, so that no pattern can make the program hang.
+"""
+
 from functools import cached_property
 from itertools import takewhile
 
 import re2
 
-from replay_tui.loop.policy.parsing import invalid_config
-
-_LOOKS_AROUND = re.compile(r"\(\?<?[=!]")
 _LONGEST_START = 40
 
 
-class Pattern:
-    """A regular expression that looks at one line at a time. `place` names it in an error."""
+class InvalidPattern(ValueError):
+    """RE2 does not accept a pattern. The message is RE2's reason."""
 
-    def __init__(self, source: str, place: str) -> None:
+
+class Pattern:
+    """A regular expression that looks at one line at a time."""
+
+    def __init__(self, source: str) -> None:
         options = re2.Options()
         options.never_nl, options.log_errors = True, False
         try:
             self._plain = re2.compile(_encoded(source), options)
         except re2.error as error:
-            cause = error.args[0].decode(errors="replace")
-            if _LOOKS_AROUND.search(source):
-                cause = "a pattern cannot look ahead or behind, so write an `unless` for that"
-            raise invalid_config(f"{place} is not a valid pattern: {cause}.") from None
+            raise InvalidPattern(error.args[0].decode(errors="replace")) from None
         self._by_line = re2.compile(_encoded(f"(?m){source}"), options)
 
     def is_in(self, text: str) -> bool:
         """Tell whether some line of the text holds a match."""
         return bool(text and self._by_line.search(_encoded(text.replace("\r\n", "\n"))))
+
+    def is_in_line(self, line: str) -> bool:
+        """Tell whether one line, which may be empty, holds a match."""
+        return bool(self._plain.search(_encoded(line)))
 
     def starts(self, line: str) -> bool:
         return bool(self._plain.match(_encoded(line)))

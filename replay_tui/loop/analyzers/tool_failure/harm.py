@@ -10,7 +10,7 @@ from typing import NamedTuple
 from replay_tui.core.graph.runs import fact_on
 from replay_tui.core.model.facts import COULD_NOT_START, call_facts, went_wrong
 from replay_tui.core.model.nodes import Node
-from replay_tui.loop.analyzers.commands import calls_named, command_name, whole_command
+from replay_tui.loop.analyzers.commands import command_name, whole_command
 from replay_tui.loop.analyzers.incidents import RUN_AFTER_RUN, count_runs
 from replay_tui.loop.analyzers.recovery import Recovery, recovery_from
 from replay_tui.loop.findings import Severity
@@ -20,7 +20,7 @@ from replay_tui.loop.view import PrefixView
 _FOLDERS_AND_NUMBERS = re.compile(r"\S*[/\\]|\d+")
 
 
-class Followed(NamedTuple):
+class FollowedFailure(NamedTuple):
     """A failure, with what came next."""
 
     step: Node
@@ -42,7 +42,7 @@ class Harm:
     is_slip: bool = False
 
 
-def follow_failures(view: PrefixView, after: datetime) -> dict[str, Followed]:
+def follow_failures(view: PrefixView, after: datetime) -> dict[str, FollowedFailure]:
     """Follow the imported failures, and give them by their ids."""
     return {each.step.id: each for each in view.over_runs(Incremental(_FailureScanner), after)}
 
@@ -51,14 +51,14 @@ def by_count(failures: list[Node]) -> Severity:
     return "high" if len(failures) >= 10 else "medium" if len(failures) >= 5 else "low"
 
 
-def harm_of_missing_path(failures: list[Node], followed: dict[str, Followed]) -> Harm:
+def harm_of_missing_path(failures: list[Node], followed: dict[str, FollowedFailure]) -> Harm:
     """Grade by the count, since a few runs may guess the same likely name by chance."""
     severity, example = by_count(failures), _example([followed[step.id] for step in failures])
     return Harm(failures, severity, *example, is_slip=severity == "low")
 
 
 def harm_of(
-    view: PrefixView, failures: list[Node], followed: dict[str, Followed], min_count: int
+    view: PrefixView, failures: list[Node], followed: dict[str, FollowedFailure], min_count: int
 ) -> Harm:
     """Grade failures that have one error by what the agent mostly did about them."""
     imported = [followed[step.id] for step in failures if step.kind]
@@ -88,23 +88,25 @@ def _fails_as_a_rule(view: PrefixView, call: str, failures: list[Node]) -> bool:
         return False
     if call == first.tool:
         return True
-    return 2 * runs >= count_runs(calls_named(view, call, first.created_at, first.tool))
+    # This goes by a command's text, since parsing them all is slow.
+    later = view.steps(first.created_at, tool=first.tool)
+    return 2 * runs >= count_runs(step for step in later if call in step.command)
 
 
-def _mostly(failures: list[Followed], *hows: str) -> bool:
+def _mostly(failures: list[FollowedFailure], *hows: str) -> bool:
     return 2 * sum(each.recovery.how in hows for each in failures) > len(failures)
 
 
-def _most_widespread(failures: list[Followed]) -> list[Followed]:
+def _most_widespread(failures: list[FollowedFailure]) -> list[FollowedFailure]:
     """Give the failures of the one call that failed, in the very same words, in the most runs."""
-    groups: dict[tuple[str, str], list[Followed]] = defaultdict(list)
+    groups: dict[tuple[str, str], list[FollowedFailure]] = defaultdict(list)
     for each in failures:
         name = each.call or each.step.command or each.step.label
         groups[name, _FOLDERS_AND_NUMBERS.sub("", each.step.error)].append(each)
     return max(groups.values(), key=lambda group: (count_runs(e.step for e in group), len(group)))
 
 
-def _example(failures: list[Followed]) -> tuple[Node, Node | None]:
+def _example(failures: list[FollowedFailure]) -> tuple[Node, Node | None]:
     """Choose the latest failure whose replacement is the commonest, and give both."""
     pairs = [
         (each.step, each.recovery.by)
@@ -121,16 +123,16 @@ class _FailureScanner:
     """Follows each imported failure of a run, and again while nothing has come of it."""
 
     def __init__(self) -> None:
-        self._found: dict[int, Followed] = {}
+        self._found: dict[int, FollowedFailure] = {}
 
-    def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> Iterable[Followed]:
+    def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> Iterable[FollowedFailure]:
         for index, each in self._found.items():
             if each.recovery.how == "none":
                 self._found[index] = each._replace(recovery=recovery_from(run, index))
         session = fact_on(run[0], "parent") or run[0].run
         for index, step in enumerate(run[start:], start):
             if step.kind and went_wrong(step):
-                self._found[index] = Followed(
+                self._found[index] = FollowedFailure(
                     step, _name(view, step), recovery_from(run, index), session
                 )
         return self._found.values()

@@ -4,9 +4,9 @@ import re
 
 from replay_tui.core.base.text import one_line
 from replay_tui.core.model.nodes import Node
-from replay_tui.loop.analyzers.failure_harm import Harm
-from replay_tui.loop.analyzers.incidents import instruction
 from replay_tui.loop.analyzers.recovery import bare_command
+from replay_tui.loop.analyzers.tool_failure.harm import Harm
+from replay_tui.loop.findings import suggest_instruction
 
 _LONGEST_QUOTE = 100
 _SLIPS = (
@@ -38,12 +38,12 @@ def advice_for(harm: Harm) -> str:
     failure, worked = harm.example, harm.worked_instead
     bad, good = bare_command(failure), bare_command(worked) if worked else ""
     if bad and good and max(len(bad), len(good)) <= _LONGEST_QUOTE:
-        return instruction(f"Run `{good}`, not `{bad}`.")
+        return suggest_instruction(f"Run `{good}`, not `{bad}`.")
     error = failure.error.lower()
     if cure := next((line for sign, line in _MISSING if re.search(sign, error)), None):
         return cure + _what_worked(worked)
     if cure := next((line for sign, line in _SLIPS if re.search(sign, error)), None):
-        return instruction(cure)
+        return suggest_instruction(cure)
     if worked:
         return "Put the form that works into the agent's instructions." + _what_worked(worked)
     if harm.is_slip:

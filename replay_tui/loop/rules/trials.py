@@ -1,6 +1,5 @@
 """Working on one rule: drafting it from a step or a finding, and counting what it meets."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -12,8 +11,8 @@ from replay_tui.core.graph.runs import run_fact
 from replay_tui.core.model.facts import did_nothing
 from replay_tui.core.store.detail import load_details
 from replay_tui.core.store.store import Store
-from replay_tui.loop.findings import Finding
-from replay_tui.loop.policy.policy import Policy, resolve
+from replay_tui.loop.findings import Finding, suggested_instruction
+from replay_tui.loop.policy.policy import Policy, policy_from_config
 from replay_tui.loop.replay.backtest import Backtest
 from replay_tui.loop.replay.report import Guard
 from replay_tui.loop.rules.drafting import Draft, draft_from
@@ -22,7 +21,6 @@ from replay_tui.loop.timeline import Timeline
 from replay_tui.loop.view import MissingEvidence
 
 _STEPS_LOOKED_AT = 30
-_QUOTED_INSTRUCTION = re.compile(r'(?s)instructions: "(.+)"$')
 
 
 def draft_for_steps(
@@ -48,15 +46,13 @@ def draft_for_finding(store: Store, policy: Policy, finding: Finding) -> Draft:
     if raised_by and (rule := raised_by.rule):
         guard = "ask" if rule.guard == "off" and not rule.reads_errors else rule.guard
         return Draft(rule.name, rule.to_json() | {"guard": guard})
-    instruction = _QUOTED_INSTRUCTION.search(finding.suggestion)
-    return draft_for_steps(
-        store, policy, finding.evidence, instruction[1] if instruction else finding.summary
-    )
+    message = suggested_instruction(finding) or finding.summary
+    return draft_for_steps(store, policy, finding.evidence, message)
 
 
 def try_rule(store: Store, name: str, table: Json, now: datetime) -> Guard:
     """Find all the calls so far that a rule meets, without replaying anything else."""
-    rule = resolve({name: {"match": {}} | table}, store.root).analyzers[name].rule
+    rule = policy_from_config({name: {"match": {}} | table}, store.root).analyzers[name].rule
     assert rule is not None
     graph = store.graph()
     with store.evidence() as evidence:

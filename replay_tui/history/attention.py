@@ -1,4 +1,4 @@
-"""What needs a person's look: runs that ended badly, and the choice of a few among all concerns."""
+"""Finding runs that ended badly, and choosing the few concerns that a digest shows."""
 
 import heapq
 import re
@@ -66,13 +66,13 @@ def unfinished_runs(summaries: RunSummaries, runs: Iterable[RunSummary]) -> Iter
     A run is left out once a later one on its branch has ended on a check that passed.
     """
     passed_at = {
-        _line_of_work(run): run.ended_at
+        _branch_and_checkout(run): run.ended_at
         for run in sorted(summaries.oldest_first(), key=_end)
         if run.last_check == "passed" and run.ended_at and not run.parent
     }
 
     def may_be_unfinished(run: RunSummary) -> bool:
-        passed = passed_at.get(_line_of_work(run))
+        passed = passed_at.get(_branch_and_checkout(run))
         if run.is_elsewhere or (passed and passed > _end(run)):
             return False
         return run.last_check == "failed" or bool(run.files_changed and not run.last_check)
@@ -90,7 +90,7 @@ def _end(run: RunSummary) -> datetime:
     return run.ended_at or EPOCH
 
 
-def _line_of_work(run: RunSummary) -> tuple[str, str]:
+def _branch_and_checkout(run: RunSummary) -> tuple[str, str]:
     """Key a run by its branch and checkout: a check in one clone does not test another's."""
     return run.branch, run.checkout
 

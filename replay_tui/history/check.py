@@ -1,4 +1,4 @@
-"""Verifying all that loading a store takes on trust."""
+"""The command `check`: verifying everything that reading a store takes on trust."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -104,7 +104,7 @@ def _ledger_faults(store: Store) -> _Faults:
 
 
 def lost_attachments(store: Store) -> list[str]:
-    """List the audits that name a body which is not here. That is no fault in a shared ledger."""
+    """List the audits that name a missing body. In a shared ledger that is normal."""
     with store.evidence() as evidence:
         lacking = (
             event.audit_id

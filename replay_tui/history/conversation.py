@@ -1,4 +1,4 @@
-"""A run as a conversation: requests and answers in full, and a line for each call."""
+"""A run as a conversation: prompts and answers in full, and a line for each call."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -172,7 +172,7 @@ def split_at_prompts(steps: Sequence[Node]) -> list[list[Node]]:
 
 
 def _rewound_steps(graph: Graph, steps: Sequence[Node]) -> set[str]:
-    """Collect the steps that a later prompt passes over, by following an earlier one."""
+    """Collect the steps that a person rewound: a later prompt follows a step before them."""
     index_of = {step.id: index for index, step in enumerate(steps)}
     rewound: set[str] = set()
     for index, step in enumerate(steps):

@@ -16,7 +16,7 @@ _CHANGED_BETWEEN = "Includes changes made between the edits, as by a command or 
 _IN_PIECES = "The whole file was not recorded, so edits that do not merge are shown one by one."
 _OVERWRITTEN = "What the file held before was not recorded."
 _BY_COMMAND = "A command changed it, and that change is not shown: its text was not recorded."
-_BY_GIT = "Git then restored or stashed files, which may have taken this back."
+_BY_GIT = "Git then restored or stashed files, which may have undone this."
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class _File:
 
 
 def _undone(piece: Edit, text: str) -> str | None:
-    """Give a text as it was before an edit, if there is only one way to take the edit back."""
+    """Give a text as it was before an edit, if there is only one way to undo the edit."""
     is_plain = piece.action == "replace" and piece.new and not piece.everywhere
     return text.replace(piece.new, piece.old) if is_plain and text.count(piece.new) == 1 else None
 

@@ -19,8 +19,9 @@ class StepContext:
     """A step's texts in full. One that the step does not have is empty."""
 
     prompt: str = ""
-    """The request that it was part of the answer to."""
+    """The prompt that led to it."""
     reason: str = ""
+    """What the agent said just before it."""
     text: str = ""
     """Its own words, if it is a prompt, an answer or the brief of a sub-agent."""
     diff: str = ""
@@ -31,7 +32,7 @@ class StepContext:
 
 @dataclass(frozen=True)
 class StepOrigin:
-    """Where a step came from: its run, the request behind it, and what the agent said before it."""
+    """Where a step came from: its run, the prompt behind it, and what the agent said before it."""
 
     label: str
     run: str

@@ -46,7 +46,7 @@ CODEX = Agent(
     after_turn="Stop",
     can_ask=False,  # It takes `ask` for a faulty answer, and runs the call.
     project_variable="",
-    trust="trust this project, and then each hook in /hooks. Until then it skips them in silence.",
+    trust="trust this project, and then each hook in /hooks. Until then it silently skips them.",
 )
 GEMINI_CLI = Agent(
     name="gemini-cli",
@@ -58,7 +58,7 @@ GEMINI_CLI = Agent(
     after_turn="AfterAgent",
     can_ask=False,  # With no terminal it waits for ever, and an event does not say if it has one.
     project_variable="GEMINI_PROJECT_DIR",
-    trust="trust this folder when it asks. With --skip-trust it skips the hooks in silence.",
+    trust="trust this folder when it asks. With --skip-trust it silently skips the hooks.",
 )
 AGENTS = {agent.name: agent for agent in (CLAUDE_CODE, CODEX, GEMINI_CLI)}
 

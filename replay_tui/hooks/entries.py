@@ -1,4 +1,4 @@
-"""What `setup` puts into each agent's settings, and how it knows it again."""
+"""What `setup` adds to each agent's settings, and how it recognises its own entries later."""
 
 import re
 import shlex
@@ -22,7 +22,7 @@ class InvalidSettings(ValueError):
 
 
 class SettingsEntry(Protocol):
-    """One thing in a settings file. Adding it twice, or removing it twice, is as doing so once."""
+    """A hook or a server in a settings file. Adding it and removing it are idempotent."""
 
     @property
     def file(self) -> str: ...
@@ -80,8 +80,8 @@ class Hook:
 
     @property
     def _ending(self) -> str:
-        # Other codes are orders: 2 refuses a call or prolongs a turn, and to Gemini CLI so does
-        # the 127 of a program that is not installed.
+        # Any failure must exit with 1. Agents take 2 as an order to refuse the call or to go on
+        # with the turn, and Gemini CLI also takes the 127 of a missing program so.
         return f" {self.arguments} || exit 1"
 
     def add_to(self, settings: Json) -> None:

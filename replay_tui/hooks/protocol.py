@@ -33,7 +33,7 @@ class Objection(NamedTuple):
 
 
 def tool_event(agent: Agent, event: Json) -> ToolEvent | None:
-    """Read an event, or give None if guards have no say in it."""
+    """Read an event, or give None if guards do not apply to it."""
     name, tool, folder = (event.get(key) for key in ("hook_event_name", "tool_name", "cwd"))
     if not isinstance(name, str):
         raise InputError("The event has no hook_event_name.")
@@ -42,7 +42,7 @@ def tool_event(agent: Agent, event: Json) -> ToolEvent | None:
     arguments = event.get("tool_input")
     if not isinstance(tool, str) or arguments is None:
         raise InputError(f"The {name} event has no tool_name, or no tool_input.")
-    # Codex dresses its calls as Claude Code's, but only for hooks.
+    # For hooks, Codex reports its calls in Claude Code's form. Turn them back into its own.
     if agent is CODEX and tool == "Bash":
         tool = "exec_command"
     elif agent is CODEX and tool == "apply_patch" and isinstance(arguments, dict):
@@ -67,7 +67,7 @@ def _stop(agent: Agent, event: ToolEvent, objections: Sequence[Objection]) -> Js
         action, reason = "deny", f"{reason}\n{_CANNOT_ASK.format(agent=agent.title)}"
     if agent is GEMINI_CLI:
         return {"decision": action, "reason": reason}
-    # Only the person reads the reason for a question.
+    # The reason for an `ask` is shown only to the person, so the model gets it as context.
     context = {"additionalContext": reason} if action == "ask" else {}
     return _specific(event, permissionDecision=action, permissionDecisionReason=reason, **context)
 

@@ -1,4 +1,4 @@
-"""Writing and hashing JSON, with the standard library, which takes half surrogates too."""
+"""Writing and hashing JSON with the standard library, which accepts half a surrogate pair."""
 
 import json
 from collections.abc import Iterator
@@ -24,10 +24,12 @@ def content_hash(*parts: object) -> str:
 
 
 def without_empty(fields: Json) -> Json:
+    """Drop the fields that are None or empty. Zero and False stay."""
     return {name: value for name, value in fields.items() if value not in (None, "", [], (), {})}
 
 
 def as_text(value: object) -> str:
+    """Give a text as it is, and any other value as JSON."""
     return value if isinstance(value, str) else compact(value)
 
 

@@ -1,4 +1,4 @@
-"""Text with what varies taken out, so that a key stays the same over time."""
+"""Removing what varies from a message, so that repeats of one error compare equal."""
 
 import re
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""Recorded paths. They may be from another machine and another system, so no file is touched."""
+"""Paths as transcripts record them. They may be from another system, so no file is touched."""
 
 import posixpath
 import re
@@ -36,7 +36,7 @@ def join(folder: str, path: str) -> str:
 
 
 def relative_to(path: str, project: str, folder: str = "") -> str:
-    """Give `path` from the top of the project, or whole if it lies outside.
+    """Give `path` relative to the project, or absolute if it lies outside.
 
     A relative `path` starts at `folder`, which may itself be relative to the project.
     """
@@ -54,7 +54,7 @@ def relative_to(path: str, project: str, folder: str = "") -> str:
 
 
 def is_within(path: str, place: str) -> bool:
-    """Tell whether a file, a folder or a pattern covers `path`. Both must be normalised."""
+    """Tell whether a file, a folder or a pattern covers `path`. Both must be normalized."""
     if place == ".":
         return not is_absolute(path)
     return (
@@ -78,15 +78,16 @@ def worktree_folders(path: str) -> list[str]:
 
 
 def unmoved(path: str) -> str:
+    """Give a path as it is. This is the default for `relocate`."""
     return path
 
 
 @dataclass(frozen=True)
 class RunPaths:
-    """Turns the paths that a run recorded into the project's.
+    """Translates the paths that a run recorded into paths of the project.
 
-    They start at `folder`, and `project` is the project's folder in the run's checkout. `relocate`
-    takes a path as seen from `project`, and renames it if it is in another checkout.
+    Relative paths start at `folder`. `project` is the project's folder in the run's checkout.
+    `relocate` takes a path relative to `project`, and renames it if it is in another checkout.
     """
 
     folder: str = ""
@@ -94,10 +95,11 @@ class RunPaths:
     relocate: Callable[[str], str] = unmoved
 
     def place(self, path: str) -> str:
+        """Give a recorded path as the project knows it, whichever checkout it is in."""
         return self.relocate(self.in_checkout(path))
 
     def in_checkout(self, path: str) -> str:
-        """Give a recorded path from `project`, or whole if it lies outside."""
+        """Give a recorded path relative to `project`, or absolute if it lies outside."""
         return relative_to(path, self.project, self.folder)
 
 

@@ -1,4 +1,4 @@
-"""The base of what is validated where it comes in: events, policies, requests and reports."""
+"""The base class for data that is validated on reading: events, policies and reports."""
 
 from datetime import date, datetime
 from typing import Annotated, Any

@@ -62,12 +62,13 @@ class Action:
         return any(effect.verb in verbs for effect in self.effects)
 
     def _came_to_nothing(self, effect: Effect) -> bool:
-        """Tell from the output that a commit or a push failed, as a pipe into `tail` hides."""
+        """Tell from the output whether a commit or a push failed, despite an exit code of 0."""
         if effect.verb == "commit":
             return not _COMMITTED.search(self.output) and bool(_NOT_COMMITTED.search(self.output))
         return effect.verb == "push" and bool(_NOT_PUSHED.search(self.output))
 
     def _happened_anyway(self, effect: Effect) -> bool:
+        """Guess whether an effect took place although its step failed."""
         if effect.verb == "commit":
             return bool(_COMMITTED.search(self.output))
         if effect.verb == "delete" and len(effect.paths) > 1:

@@ -1,4 +1,4 @@
-"""The file before an edit that does not record it, from an earlier read or write of all of it."""
+"""Recovering the file before an edit, from an earlier step that read or wrote all of it."""
 
 import re
 from dataclasses import replace
@@ -30,6 +30,7 @@ def with_files_before(actions: ActionReader, action: Action) -> Action:
 
 
 def _content_before(actions: ActionReader, action: Action, path: str) -> str | None:
+    """Go back to the last step that shows the whole file, and apply the edits made since."""
     since: list[Edit] = []
     for step in map(actions.graph.__getitem__, reversed(actions.graph.upstream(action.node.id))):
         if path not in actions.checkouts.files(step):
@@ -52,6 +53,7 @@ def _after(edits: list[Edit], content: str | None) -> str | None:
 
 
 def _all_that_was_read(read: Action) -> str | None:
+    """Give the text of a file that a step read, or None if it read only a part."""
     arguments = read.detail.arguments
     is_part = isinstance(arguments, dict) and any(arguments.get(name) for name in _RANGE_ARGUMENTS)
     if read.node.kind != "read" or read.node.failed or is_part:

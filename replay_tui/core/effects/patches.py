@@ -130,7 +130,7 @@ def _names_files(lines: list[str], index: int) -> bool:
 
 
 def _unified_hunk(lines: list[str], start: int) -> tuple[_Hunk, int]:
-    """Read a hunk, and give the index after it. Its counts may be wrong, so only settle doubts."""
+    """Read a hunk, and give the index after it. Its counts only decide doubtful lines."""
     header = _HUNK_HEADER.match(lines[start])
     old_count, new_count = (int(header[1] or 1), int(header[3] or 1)) if header else (0, 0)
     hunk = _Hunk(line=int(header[2]) or None if header else None)

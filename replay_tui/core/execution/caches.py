@@ -1,4 +1,4 @@
-"""Caches for the tools that will not run without one, as the user's are read-only in a sandbox."""
+"""Scratch caches for tools that need one, since the user's are read-only in the sandbox."""
 
 import os
 import shutil
@@ -14,7 +14,7 @@ def cache_variables(scratch: Path) -> dict[str, str]:
 
 
 def warm_go_cache(scratch: Path) -> None:
-    """Link in what the user's Go has compiled, or it starts with the standard library each time.
+    """Link the user's Go build cache into ours, so that the standard library is not rebuilt.
 
     This is only for the sandbox, in which nothing can be written through the links.
     """

@@ -109,6 +109,7 @@ class Environment:
         self._imports = [self.folder / "src", self.folder]
 
     def lend(self) -> None:
+        """Give the copy the virtualenvs and the ignored files that it needs."""
         inside = self._tree.virtualenvs
         active = virtualenv_to_activate(self._root, inside, self._settings.virtualenv)
         stand_ins = {each: self._in_checkout(each) for each in inside}
@@ -121,7 +122,7 @@ class Environment:
             if self._is_free(copy := self._in_checkout(original)):
                 self.lent.append(copy)
                 copy_ignored(original, copy, self._places)
-        places = self._places_of_what_is_here()
+        places = self._places_of_copied_files()
         for original, stand_in in stand_ins.items():
             if stand_in.is_relative_to(self._checkout):
                 self.lent.append(stand_in)
@@ -134,6 +135,7 @@ class Environment:
             self._imports += [Path(p) for p in moved if Path(p).is_relative_to(self._checkout)]
 
     def clean_up(self) -> None:
+        """Remove what `lend` put into the copy."""
         # A command may have turned a folder on the way into a link that leads out of the copy.
         for path in filter(self._is_inside, self.lent):
             if path.is_symlink() or path.is_file():
@@ -181,7 +183,7 @@ class Environment:
         return CommandResult(exit_code, output, differences.trouble_in(exit_code, output))
 
     def _relocated_command(self, command: str) -> str:
-        """Point a command's paths at the copy, but for programs that only the user's tree has."""
+        """Point a command's paths at the copy, except programs that only the user's tree has."""
         named = (Path(word.strip("'\"")) for word in command.split())
         behind = [self._tree.top / path for path in self._left_behind()]
         programs = (
@@ -195,7 +197,7 @@ class Environment:
         self, inherited: Mapping[str, str], given: Mapping[str, str], import_from: Sequence[Path]
     ) -> dict[str, str]:
         """Give the variables that are not as the user has them."""
-        places = self._places_of_what_is_here()
+        places = self._places_of_copied_files()
         stated = {**self._settings.variables, **given}
         values = {name: relocate(value, places) for name, value in inherited.items()}
         values |= self._for_tools()
@@ -231,11 +233,12 @@ class Environment:
         return Redactor().text(output)
 
     def _left_behind(self) -> list[Path]:
+        """List the ignored files and folders that the copy lacks."""
         lacking = (p for p in self._tree.ignored if not self._in_checkout(p).exists())
         return [path.relative_to(self._tree.top) for path in lacking]
 
-    def _places_of_what_is_here(self) -> dict[Path, Path]:
-        """Give the places, but for what was left behind, such as a folder of tools on the PATH."""
+    def _places_of_copied_files(self) -> dict[Path, Path]:
+        """Map the user's folders to their copies. What was not copied maps to itself."""
         staying = (self._tree.top / path for path in self._left_behind())
         return {path: path for path in staying} | self._places
 

@@ -21,7 +21,7 @@ _IGNORED = ("ls-files", "--others", "--ignored", "--exclude-standard")
 
 @dataclass(frozen=True)
 class Inventory:
-    """What a working tree holds. All paths are absolute, but those of `sources`."""
+    """What a working tree holds. All paths are absolute, except those in `sources`."""
 
     top: Path
     sources: Sequence[Path]

@@ -37,6 +37,7 @@ _HOW_TO_ALLOW = (
 
 
 def why_no_sandbox() -> str | None:
+    """Say why the sandbox cannot be used, or give None if it can."""
     program = shutil.which("bwrap")
     return "bubblewrap is not installed" if program is None else _why_it_fails(program)
 
@@ -122,6 +123,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 
 def _both_ends(log: IO[bytes]) -> str:
+    """Read a log, without its middle if it is very long."""
     size = log.seek(0, os.SEEK_END)
     log.seek(0)
     data = log.read(_KEPT_BYTES)

@@ -101,7 +101,7 @@ class Differences:
 
 
 def _shows_tests(text: str) -> bool:
-    """Tell whether any test ran. What tests print about missing programs is their own affair."""
+    """Tell whether any test ran. If so, a "not found" in the output is the tests' own."""
     ran = re.sub(r"(?m)^ok .*\[no tests to run\]$", "", text)
     return bool(
         signs.PASSED["test"].search(ran)

@@ -1,4 +1,4 @@
-"""The questions that can be asked of a history."""
+"""The graph of steps and fixes, and the queries on it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -33,9 +33,9 @@ class Counts(NamedTuple):
 
 
 class Graph:
-    """A history at one moment, for any thread. A call is given with its late result folded in.
+    """A history at one moment, safe for any thread. Late results are folded into their calls.
 
-    Repeated edges count once, and an edge whose end is absent is passed over; `check` reports it.
+    Repeated edges count once. An edge to an absent node is skipped, and `check` reports it.
     """
 
     def __init__(self, text: GraphText, index: Index, *, is_indexed: bool = True) -> None:
@@ -169,7 +169,7 @@ class Graph:
 
     @property
     def is_fully_indexed(self) -> bool:
-        """Tell whether no node has come since an edge was passed over for lack of it."""
+        """Tell whether the index has every edge. It lacks one that came before one of its nodes."""
         return not self.index.value("SELECT 1 FROM absent CROSS JOIN nodes USING (id)")
 
     @property
@@ -179,6 +179,7 @@ class Graph:
         )
 
     def position(self, node_id: str) -> int:
+        """Give a node's index in `replay.json`, or raise KeyError."""
         position = self._lookup.position(node_id)
         if position is None:
             raise KeyError(node_id)
@@ -190,7 +191,7 @@ class Graph:
         return None if position is None else (self._lookup.number_and_time(position).number or None)
 
     def moment(self, node_id: str) -> tuple[int, int]:
-        """Give a key that orders nodes by their time, and else as recorded, without parsing."""
+        """Give a key that orders nodes by time, and then as recorded. It parses no node."""
         position = self.position(node_id)
         return self._lookup.number_and_time(position).time, position
 
@@ -203,7 +204,7 @@ class Graph:
         return Node(self._parsed[position])
 
     def _span_to_read(self, position: int) -> range:
-        """Choose the nodes to parse: ever more while they are read in a row, which is faster."""
+        """Choose the nodes to parse. While they are read in sequence, the span doubles."""
         last = self._last_read
         count = min(2 * len(last), _MOST_READ_AHEAD)
         if position == last.start - 1:
@@ -214,6 +215,7 @@ class Graph:
     # Late results and fixes
 
     def late_result(self, call_id: str) -> Node | None:
+        """Give a call's newest late result or correction, if it has one."""
         return self[self._results[call_id][-1]] if call_id in self._results else None
 
     def is_folded(self, node: Node) -> bool:
@@ -259,7 +261,7 @@ class Graph:
         return dict(self.index.column("SELECT printf('[%s,%d]', name, key) AS item FROM runs"))
 
     def run_checksums(self) -> dict[str, int]:
-        """Give each run a number that changes when any of its steps does. It parses none."""
+        """Give each run a number that changes when any of its steps does. It parses no node."""
         return dict(self._run_checksums)
 
     @cached_property
@@ -323,6 +325,7 @@ class Graph:
         return self[steps[end]] if steps else None
 
     def last_number(self, run: str) -> int:
+        """Give the number of a run's last action, or 0."""
         sql = "SELECT max(number) FROM nodes WHERE role = 'step' AND run = ?"
         if run not in self._run_keys:
             return 0
@@ -346,6 +349,7 @@ class Graph:
         return edge.source in self._neighbours(edge.target, "target", edge.kind)
 
     def targets(self, node_id: str, kind: str = "next") -> Sequence[str]:
+        """List the nodes to which this one has an edge of a kind."""
         return self._neighbours(node_id, "source", kind)
 
     def sources(self, node_id: str) -> Sequence[str]:
@@ -357,6 +361,7 @@ class Graph:
         return [] if position is None else self._lookup.neighbours(position, end, kind)
 
     def reaches(self, source: str, target: str) -> bool:
+        """Tell whether `next` edges lead from one node to another."""
         sql = f"SELECT 1 FROM ({_reached('source', 'target')}) WHERE node = ? LIMIT 1"
         return bool(self.index.value(sql, self.position(source), self.position(target)))
 
@@ -365,10 +370,11 @@ class Graph:
         return self.in_order(self._reachable(node_id, _reached("source", "target")))
 
     def upstream(self, node_id: str) -> list[str]:
+        """List everything that leads to a node by `next` edges, in topological order."""
         return self.in_order(self.ancestors(node_id))
 
     def ancestors(self, node_id: str) -> Iterable[str]:
-        """Give what `upstream` does, without the work of ordering it."""
+        """Give the same nodes as `upstream`, but unordered, which is faster."""
         return self._reachable(node_id, _reached("target", "source"))
 
     def _reachable(self, node_id: str, reached: str) -> Iterable[str]:
@@ -376,7 +382,7 @@ class Graph:
         return self._lookup.ids_where(f"position IN ({reached}) AND position != ?", start, start)
 
     def in_order(self, node_ids: Iterable[str]) -> list[str]:
-        """Sort topologically, and else as recorded. What a cycle holds up comes last."""
+        """Sort topologically, with ties as recorded. Nodes on or after a cycle come last."""
         ordered, stuck = self._on_subgraph(algorithms.topological_order, node_ids)
         return ordered + stuck
 

@@ -1,9 +1,10 @@
-"""The graph's index: SQLite tables that answer questions without parsing a node.
+"""The graph's index: SQLite tables that answer queries without parsing a node.
 
 A node is known by its position in `replay.json`. A run's steps are ordered by `rank`, which is
-their position unless a step was inserted later. Text that a user chose is stored as a JSON
-string, since SQLite takes no half surrogates. A query gives its rows as one JSON value, which is
-far quicker than fetching them and lets go of the GIL only once.
+their position unless a step was inserted later. Text is stored as `sql.quoted` writes it. A query
+returns all its rows as one JSON value, which is far faster than fetching them one by one.
+
+In queries, a `+` before a column keeps SQLite from using an index that would be slower.
 """
 
 import json
@@ -115,7 +116,7 @@ class Index:
         self._unwritten["nodes"].append(row)
 
     def describe(self, position: int, node: Node) -> None:
-        """Record what a search can find the node by. A later call replaces its fields."""
+        """Record the fields by which a search finds the node. A later call replaces them."""
         rows = self._unwritten
         tags = "".join([quoted(tag.lower()) for tag in node.tags])
         words = as_words(f"{node.label}\n{searchable_facts(node)}")

@@ -19,12 +19,12 @@ from replay_tui.core.base.version import __version__
 from replay_tui.core.graph.index import SCHEMA, Index, connect
 from replay_tui.core.graph.text import Layout
 
-_SMALLEST_WORTH_IT = 256 * 1024
+_SMALLEST_INDEXED_BYTES = 256 * 1024
 _HANDOVER_CHECKS, _HANDOVER_SECONDS = 200, 0.005
 
 
 class IndexFile:
-    """The index of the graph at `graph_path`. Any trouble with it only makes things slower."""
+    """Stores the index of the graph at `graph_path`. If that fails, commands are only slower."""
 
     def __init__(self, path: Path, graph_path: Path) -> None:
         self.path, self._graph_path = path, graph_path
@@ -35,9 +35,9 @@ class IndexFile:
         for _ in range(_HANDOVER_CHECKS):
             # A writer renames the graph and then the index. Between the two, a moment's wait
             # is far shorter than building an index.
-            is_due = self._writers_copy.exists()
+            is_being_written = self._writers_copy.exists()
             found = self._try_to_open(signature)
-            if found or not is_due or signature_of(self._graph_path) != signature:
+            if found or not is_being_written or signature_of(self._graph_path) != signature:
                 return found
             time.sleep(_HANDOVER_SECONDS)
         return None
@@ -73,7 +73,7 @@ class IndexFile:
             temporary = self.path.with_name(f"{self.path.name}.{os.getpid()}-{get_ident()}.tmp")
         with suppress(OSError, sqlite3.Error):
             graph = self._graph_path.stat()
-            if graph.st_size < _SMALLEST_WORTH_IT:
+            if graph.st_size < _SMALLEST_INDEXED_BYTES:
                 return self.remove()
             source = (_stamp(signature), layout.node_bounds.tobytes(), *layout[1:])
             index.value("INSERT OR REPLACE INTO source VALUES (1, ?, ?, ?, ?)", *source)

@@ -1,4 +1,4 @@
-"""Going through the steps after one, while looking only at those that may concern it."""
+"""Visiting the steps after a given one, but only those that name certain files or commands."""
 
 import heapq
 import re
@@ -13,8 +13,8 @@ from replay_tui.core.graph.sql import as_list, having_any, naming_any, one_of
 class LaterSteps:
     """A queue of steps in order of time. It starts empty, and steps are added by what they name.
 
-    Its cost goes with the steps that are added, and not with the length of the history. A step
-    is given once, and never after a later one.
+    Its cost depends on the steps that are added, not on the length of the history. A step is given
+    once, and never after a later one.
     """
 
     def __init__(

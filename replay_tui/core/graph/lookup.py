@@ -1,5 +1,7 @@
-"""Looking single nodes up in the index. Who asks for one soon asks for its neighbours, so each
-query brings a page of them."""
+"""Looking up single nodes in the index.
+
+Each query fetches a page of nodes, since callers soon ask for the neighbours too.
+"""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -18,7 +20,7 @@ class NumberAndTime(NamedTuple):
 
 
 class Lookup:
-    """Remembers what the index has answered about nodes and their edges."""
+    """Caches what the index has answered about nodes and their edges."""
 
     def __init__(self, index: Index, is_empty: bool) -> None:
         self._index = index

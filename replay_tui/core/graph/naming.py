@@ -1,4 +1,4 @@
-"""How a person names a node or a run, and how we name them back."""
+"""Finding a node or a run by the name that a person typed, and giving each a short name."""
 
 from collections.abc import Sequence
 

@@ -35,6 +35,8 @@ class OpenFile:
 
 
 def open_version(path: Path) -> bytes | OpenFile:
-    """Hold on to a file as it is now. On Windows it is read whole, as an open one cannot be
-    replaced."""
+    """Open the current version of a file, which stays readable after it is replaced.
+
+    On Windows it is read whole, since an open file cannot be replaced there.
+    """
     return path.read_bytes() if sys.platform == "win32" else OpenFile(path)

@@ -56,7 +56,7 @@ def parent_of(graph: Graph, run: str) -> str:
 
 
 def top_run(graph: Graph, run: str) -> str:
-    """Give the run that a sub-agent worked for. Any other run is its own."""
+    """Give the outermost run that a sub-agent worked for. For any other run, give itself."""
     seen = {run}
     while (parent := parent_of(graph, run)) and parent not in seen and not is_fork(graph, run):
         seen.add(run := parent)
@@ -64,14 +64,14 @@ def top_run(graph: Graph, run: str) -> str:
 
 
 def starting_call(graph: Graph, run: str) -> str | None:
-    """Find the step from which a sub-agent's run hangs."""
+    """Find the call that started a sub-agent, or the step after which a fork branched off."""
     parent = parent_of(graph, run)
     sources = graph.sources(first_step_of(graph, run).id) if parent else ()
     return next((source for source in sources if graph[source].run == parent), None)
 
 
 def runs_started_by_calls(graph: Graph) -> dict[str, list[str]]:
-    """Map each call to the runs that hang from it."""
+    """Map each step to the sub-agents and forks that start from it."""
     return _runs_by(graph, starting_call)
 
 
@@ -111,6 +111,7 @@ def family_of(graph: Graph, run: str) -> list[str]:
 
 
 def with_descendants(run: str, children: dict[str, list[str]]) -> list[str]:
+    """List a run, and then all that descend from it. `children` comes from `sub_runs`."""
     family = [run]
     for member in family:
         family += [child for child in children.get(member, ()) if child != run]
@@ -130,7 +131,7 @@ def nodes_of_runs(graph: Graph, runs: Iterable[str]) -> set[str]:
 
 
 def other_dated_runs(graph: Graph, run: str) -> list[str]:
-    """List the other runs that can be set in time against this one. "" is the steps of no run."""
+    """List the other runs that have times, if this one does. "" is the steps of no run."""
     others = (*graph.run_ids(), "") if is_dated(graph, run) else ()
     return [other for other in others if other != run and is_dated(graph, other)]
 

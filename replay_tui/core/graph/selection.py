@@ -33,7 +33,7 @@ class Selection:
     until: datetime | None = None
     """The first moment that is left out."""
     words: Mapping[str, Collection[str]] = field(default_factory=dict)
-    """Each word or phrase is in the node's own fields, or the node may have one of its bodies."""
+    """Maps each word or phrase to the bodies that may hold it. A node's fields count too."""
 
 
 def select(index: Index, selection: Selection) -> Iterator[tuple[str, int]]:

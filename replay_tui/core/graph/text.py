@@ -24,7 +24,10 @@ class Layout(NamedTuple):
 
 
 class GraphText:
-    """Valid JSON in UTF-8, with its nodes before its edges, and what has been appended since."""
+    """The bytes of `replay.json`, and the nodes and edges that have been appended since.
+
+    The bytes must be valid JSON in UTF-8, with the nodes before the edges.
+    """
 
     def __init__(self, data: bytes | OpenFile, layout: Layout) -> None:
         self._data = data
@@ -98,6 +101,7 @@ class GraphText:
 
 
 def text_of(document: Document) -> GraphText:
+    """Write a document anew, with one node or edge on each line."""
     header = "".join(
         f"{compact(key)}:{compact(value)},\n" for key, value in document.header.items()
     )
@@ -111,7 +115,7 @@ def text_of(document: Document) -> GraphText:
 
 
 def text_as_found(data: bytes) -> GraphText | None:
-    """Find the nodes in a file that has been parsed. None if it must be written anew to grow."""
+    """Locate the nodes in a valid file. None if it must be rewritten before it can grow."""
     if not re.match(rb"[ \t\r\n]*\{[^\0]", data):
         return None
     layout = _find_layout(data)

@@ -120,7 +120,7 @@ class GraphTransaction(Graph):
             self._lookup.add_neighbour(target, "target", edge.kind, edge.source)
 
     def _is_in_force(self, edge: Edge, source: int, target: int) -> bool:
-        """Tell whether no step was since inserted into a `next` edge, nor an end withdrawn."""
+        """Tell whether a `next` edge holds: no end is withdrawn, and no step was put between."""
         for end in (edge.source, edge.target):
             if end in self._results and self[end].is_withdrawn:
                 return False

@@ -143,6 +143,7 @@ def diff_lines(old: list[str], new: list[str], *, margin: int | None = None) -> 
 
 
 def _group(lines: list[DiffLine]) -> list[list[DiffLine]]:
+    """Split a diff into hunks, each with a few lines of context around its changes."""
     spans: list[list[int]] = []
     for index, line in enumerate(lines):
         if line.sign == " ":

@@ -104,6 +104,6 @@ class ForgetData(Model, extra="ignore"):
 
     runs: tuple[str, ...]
     preceded_by: dict[str, str | None]
-    """For a removed node that the ledger names, the last one before it that stays."""
+    """For each removed node that the ledger names, the last node before it that stays."""
     fingerprints: tuple[str, ...] = ()
-    """They identify the removed steps in a session that copies this one."""
+    """Hashes by which the removed steps are recognised in a session that copies them."""

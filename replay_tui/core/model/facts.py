@@ -121,7 +121,7 @@ def may_have_edited(node: Node) -> bool:
 
 
 def _guess_check(node: Node) -> Check | None:
-    """Go by the command, the status and the label. It must be quick, so it parses no shell."""
+    """Guess a check from the command, the status and the label, without parsing the shell."""
     is_shown = _shows_exit_code(node.command)
     if is_shown is None or _old_refuser(node) or _was_cancelled(node):
         return None
@@ -137,7 +137,7 @@ def _guess_check(node: Node) -> Check | None:
 
 @lru_cache(maxsize=4096)
 def _shows_exit_code(command: str) -> bool | None:
-    """Tell whether a command ends with its check's exit code. None if it has no usual check."""
+    """Tell whether a command exits with its check's exit code. None if it has no known check."""
     check = _USUAL_CHECK.search(command)
     return not _HIDES_EXIT_CODE.search(command, check.end()) if check else None
 

@@ -1,4 +1,4 @@
-"""Carrying a difference between two texts over to a third, in which other lines have changed."""
+"""A three-way merge of texts that tolerates reformatted and reworded lines."""
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -43,11 +43,12 @@ def three_way_merge(base: str, wanted: str, current: str) -> MergeResult:
 
 
 def _bare(lines: list[str]) -> list[str]:
+    """Remove all white space from each line."""
     return ["".join(line.split()) for line in lines]
 
 
 def _places(old: list[str], lines: list[str]) -> Iterator[tuple[int, int]]:
-    """Pair the index of each old line that is still there, if reworded, with its index now."""
+    """Map each old line to its index now, if it is still there, reworded or not."""
     before, after = _bare(old), _bare(lines)
     for tag, start, end, new_start, new_end in opcodes(before, after):
         if end - start == new_end - new_start:
@@ -61,6 +62,7 @@ def is_rewording(one: str, other: str) -> bool:
 
 
 def _is_intact(old: list[str], found: list[int], lines: list[str]) -> bool:
+    """Tell whether the old lines are all still there, unchanged and side by side."""
     span = lines[found[0] : found[-1] + 1] if found else []
     return _bare(span) == _bare(old)
 
@@ -73,6 +75,7 @@ def _start_of(found: list[int], lines: list[str]) -> int | None:
 
 
 def _insertion_point(index: int, size: int, places: dict[int, int]) -> int | None:
+    """Find where to insert before an old line, or None if its neighbours have changed."""
     above, below = places.get(index - 1), places.get(index)
     if above is not None and (index == size or below == above + 1):
         return above + 1

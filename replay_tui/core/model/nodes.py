@@ -111,7 +111,7 @@ class Node:
         return value if isinstance(value, str) else ""
 
     def part(self, field: str, name: str) -> object:
-        """Give a plain value from an object in `meta`, which is then not copied, or None."""
+        """Give `meta[field][name]` if it is a plain value, or None. It copies nothing."""
         holder = self._meta.get(field)
         value = holder.get(name) if isinstance(holder, dict) else None
         return None if isinstance(value, dict | list) else value
@@ -162,7 +162,7 @@ class Node:
 
     @property
     def is_withdrawn(self) -> bool:
-        """Tell whether a later reading found this to be no step. Only its id still finds it."""
+        """Tell whether a later import found that this is not a step. Only its id still finds it."""
         return self._meta.get("withdrawn") is True
 
     @property

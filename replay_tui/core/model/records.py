@@ -46,13 +46,13 @@ class Run:
     started_by: str = ""
     """The key of the parent's step that started it, where the sub-agent's records say."""
     origin: str = ""
-    """What else names the call that started it: the call's id, or its result's `started_run`."""
+    """Another way to find the call that started it: its id, or its result's `started_run`."""
     forked_after: str = ""
-    """For a fork, which does not lead back, the key of the parent's step that it follows."""
+    """For a fork, the key of the parent's step after which it branched off."""
     is_fork: bool | None = None
     """True for a fork whose `forked_after` may be unknown. It then follows its parent by time."""
     wanted_id: str = ""
-    """An id that other runs may have too. `id` then only ties this source's records together."""
+    """The id to store it under, where that may not be unique. `id` is then only temporary."""
     keys: tuple[str, ...] = ()
     """With `wanted_id`, the keys of its prompts and calls, which tell it from those other runs."""
 

@@ -42,15 +42,15 @@ class Step:
     starts: tuple[str, ...] = ()
     """The runs of the sub-agents that it started, where the step itself names them."""
     is_provisional: bool = False
-    """A last message that may yet turn out to be what the agent said before a call."""
+    """Whether it is the last message so far, and may yet become the `said` of a call."""
     is_abridged: bool = False
     """Whether another file may have the same call more fully, and is then to be preferred."""
     replaces: str = ""
-    """The key of the message that became `said`, which a shorter copy gave as a step."""
+    """The key of a message that an earlier import stored as a step, and that is now `said`."""
     raw: Any = None
 
     def changed(self, **fields: Any) -> "Step":
-        """Give a copy with other values, several times sooner than `dataclasses.replace` does."""
+        """Give a copy with other values, several times faster than `dataclasses.replace`."""
         step = object.__new__(Step)
         vars(step).update(vars(self), **fields)
         return step

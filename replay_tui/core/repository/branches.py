@@ -85,7 +85,7 @@ def reach_of(root: Path, commit: str, defaults: list[Ref]) -> Reach:
 
 
 def _refs_holding(root: Path, commit: str) -> list[Ref]:
-    """List them oldest first."""
+    """List the branches and tags that contain a commit, oldest first."""
     options = ("--format=%(refname) %(objectname) %(HEAD)", "--sort=creatordate", "--contains")
     listing = git(root, "for-each-ref", *options, commit, _LOCAL, _REMOTE, _TAG, offline=True)
     lines = (line.split(" ", 2) for line in split_lines(listing))
@@ -99,7 +99,10 @@ def _is_branch(ref: Ref) -> bool:
 
 
 def _pull_request(root: Path, commit: str, tip: str) -> PullRequest | None:
-    """Read the subject of the first commit on the default branch's own line that holds this one."""
+    """Find the pull request that brought a commit into the default branch, whose tip is `tip`.
+
+    It is named in the subject of the oldest first-parent commit that contains this one.
+    """
     subject_and_parents = ("rev-list", "--encoding=UTF-8", "--format=%H %P%x00%s")
     listing = git(root, *subject_and_parents, "--ancestry-path", f"{commit}..{tip}", offline=True)
     listing += "\n" + git(root, *subject_and_parents, "--no-walk", commit, "--", offline=True)

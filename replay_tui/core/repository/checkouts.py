@@ -1,6 +1,6 @@
 """Which checkout each run worked in, and what its recorded paths are called in the project.
 
-Nothing of this is stored. It is worked out on reading, a folder at a time and only when asked for.
+Nothing of this is stored. It is computed on reading, a folder at a time and only when asked for.
 """
 
 import posixpath
@@ -46,7 +46,7 @@ class _Site(NamedTuple):
 class Checkouts:
     """Places the runs of a graph in the clones and worktrees of the store's repository.
 
-    Git decides for a folder that is on this machine, and the files that runs touched for any other.
+    For a folder on this machine, git decides. For any other, the files that its runs touched do.
     """
 
     def __init__(self, store: Store, graph: Graph) -> None:
@@ -69,7 +69,7 @@ class Checkouts:
         return not self._site(self._folder(run)).is_ours and not self._project_reached_by(run)
 
     def paths(self, run: str) -> RunPaths:
-        """Give the means to read the run's paths. A run from elsewhere keeps its own."""
+        """Give the translator of a run's paths. Those of a run from elsewhere are not renamed."""
         # Not kept: it refers back to this, and the cycle would keep the graph in memory.
         folder = self._folder(run)
         site = self._site(folder)
@@ -131,6 +131,7 @@ class Checkouts:
         return self._sites[folder]
 
     def _locate(self, folder: str) -> _Site:
+        """Place a folder: in a local worktree, in another local clone, or else by its files."""
         tree = self._tree
         if project := tree.local_project(folder):
             nested = tree.nested_worktree(tree.top_of(project), folder)
@@ -178,6 +179,7 @@ class Checkouts:
         return self._reached[run]
 
     def _relocate(self, run: str, project: str, path: str) -> str:
+        """Make a path relative to the checkout that holds it, if that is not `project`."""
         whole = join(project, path)
         if not is_absolute(whole):
             return path

@@ -91,7 +91,7 @@ def read_diff(repository: Repository, span: DiffRange) -> list[FileDiff]:
 
 
 def parse_diff(patch: bytes) -> list[FileDiff]:
-    """Read git's patch of one commit or range. Text before its first file is passed over."""
+    """Read git's patch of one commit or range. Text before its first file is skipped."""
     return [_parse_file(part) for part in _FILE_START.split(patch)[1:]]
 
 

@@ -1,4 +1,4 @@
-"""Asking git. No hook of the user's runs on our account."""
+"""Running git, with the repository's hooks turned off."""
 
 import codecs
 import os
@@ -77,7 +77,7 @@ def commit_named(folder: Path, name: str) -> str | None:
 
 
 def first_commits(folder: Path) -> set[str]:
-    """Give the commits with no parent, which all clones share. Empty if git cannot tell."""
+    """Give the root commits, which all clones share. Empty if git cannot tell."""
     try:
         if git(folder, "rev-parse", "--is-shallow-repository") == "true":
             return set()

@@ -1,4 +1,4 @@
-"""The project on this machine, as the measure for folders and files that runs recorded."""
+"""The project on this machine, with which recorded folders and files are compared."""
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -115,8 +115,10 @@ class ProjectTree:
         return known
 
     def other_clone(self, folder: str) -> tuple[str, bool] | None:
-        """Give the top of the clone on this machine that holds `folder`, and whether it is of
-        this repository. None if there is no such clone, or if git cannot tell."""
+        """Give the top of the local clone that holds `folder`, and whether it is of this project.
+
+        None if there is no such clone, or if git cannot tell.
+        """
         found = checkout_around(Path(folder)) if _is_here(folder) else None
         # A repository around the project, such as a home folder's, does not show what a run is on.
         if found is None or self.top.is_relative_to(found.top) or not self._first_commits:

@@ -38,7 +38,7 @@ def resolve_range(repository: Repository, text: str | None = None) -> DiffRange:
 
 
 def first_parent(repository: Repository, commit: str) -> str | None:
-    """Give None for a root commit. Where a shallow clone was cut off, say so."""
+    """Give a commit's first parent, or None for a root. Raise if a shallow clone lacks it."""
     if parent := commit_named(repository.root, f"{commit}^"):
         return parent
     if repository.lacks_parent_of(commit):

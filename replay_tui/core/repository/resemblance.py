@@ -1,4 +1,4 @@
-"""Telling from a run's files whether a folder that git cannot be asked about was a checkout."""
+"""Guessing from a run's files whether its folder on another machine was a checkout."""
 
 import posixpath
 import re
@@ -16,7 +16,7 @@ from replay_tui.core.store.evidence import Evidence
 
 _MOST_FILES_COMPARED = 12
 _ENOUGH_VOTES = 3
-# A file of the same name with other lines says more than one that is absent.
+# A file with the same name but other lines is stronger evidence than a file that is absent.
 _VOTES_OF_A_NAMESAKE = 2
 _SHORTEST_TELLING_LINE = 8
 _LINE_NUMBER = re.compile(r"\n[ \t]*+\d++[→\t:|]")
@@ -98,7 +98,7 @@ def resemblance(
 def _with_history(
     tree: ProjectTree, alike: int, different: dict[str, str], absent: list[str]
 ) -> Resemblance:
-    """Count again, with git's word on which files have only been rewritten or deleted since.
+    """Count the votes again, allowing for files that git shows were rewritten or deleted since.
 
     `different` gives a line of each file that has other lines here.
     """

@@ -36,7 +36,7 @@ class Repository:
 
     @classmethod
     def around(cls, root: Path) -> "Repository | None":
-        """Give None if there is no repository, or no git."""
+        """Find the repository that holds a folder. None if there is none, or no git."""
         try:
             facts = git(root, "rev-parse", "--is-shallow-repository", "--show-prefix")
         except GitFailed:
@@ -99,7 +99,7 @@ class Repository:
 def origins_after_changes(
     origins: Sequence[Origin | None], then: list[str], now: list[str]
 ) -> list[Origin | None]:
-    """Give the origins of a file's lines after uncommitted changes, which have none.
+    """Carry the origins of a file's lines over uncommitted changes. A changed line gets None.
 
     Git could blame the working tree itself, but would run the repository's filters on it.
     """

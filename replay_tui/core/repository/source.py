@@ -12,7 +12,7 @@ _FILES_WITHOUT_A_FILTER = ("--", ":(top,attr:!filter)**", ":(top,attr:-filter)**
 
 
 def identify_source(store: Store, keep_changes: bool) -> Json:
-    """Give the fields that tell an event which source it is about. Needs the store's lock."""
+    """Give an event's field `source_identity`. Needs the store's lock."""
     with EvidenceWriter(store.evidence_path) as evidence:
         identity = source_identity(store.root, evidence if keep_changes else None)
         evidence.commit()

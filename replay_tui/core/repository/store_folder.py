@@ -14,7 +14,10 @@ def valid_root(root: Path) -> Path:
 
 
 def find_root(start: Path) -> Path:
-    """Find the nearest folder with a store, up to the checkout's top; else that; else `start`."""
+    """Find the nearest folder with a store, from `start` up to the top of its checkout.
+
+    If there is none, give that top or, outside a checkout, `start`.
+    """
     folders, checkout = [start, *start.parents], checkout_around(start)
     if checkout is not None:
         folders = folders[: folders.index(checkout.top) + 1]

@@ -16,7 +16,7 @@ def is_folder(path: Path | str) -> bool:
 
 
 def files_under(root: Path, skipped: Container[str] = ()) -> Iterator[str]:
-    """Walk a folder that git does not know, passing over hidden folders and the `skipped` ones."""
+    """Walk a folder that git does not know, without hidden folders and the `skipped` ones."""
     folders = [root]
     for folder in folders:
         for path in sorted(folder.glob("*")):

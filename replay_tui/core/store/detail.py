@@ -151,7 +151,7 @@ def _bare_edit(fields: Json) -> Edit:
 
 
 def _edit_from(evidence: Evidence, fields: Json, with_file: bool) -> Edit:
-    """Build an edit. A write always gets the file before it, which alone tells what it changed."""
+    """Build an edit. A write always gets its `before`, without which its change is not known."""
     is_wanted = fields["before"] and (with_file or fields["action"] == "write")
     return replace(Edit(**fields), before=evidence.get(fields["before"]) if is_wanted else None)
 

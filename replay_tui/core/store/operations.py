@@ -1,4 +1,4 @@
-"""The three ways in which a person adds to the graph."""
+"""The commands `add`, `link` and `fix`: the ways in which a person adds to the graph."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

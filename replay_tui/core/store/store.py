@@ -56,7 +56,7 @@ class Store:
         return tuple(map(signature_of, paths))
 
     def is_initialized(self) -> bool:
-        """Tell whether it has been written to. Before that, not even a cache is made."""
+        """Tell whether replay-tui has written to this store. Until then, no cache is made."""
         return (self.folder / "replay.lock").exists()
 
     def private(self) -> "Store":
@@ -67,7 +67,7 @@ class Store:
         return not self.evidence_path.exists() and self.graph().has_evidence
 
     def outside(self, path: "str | PathLike[str]") -> Path:
-        """Check that a file which is to be written on request is not one of the store's."""
+        """Give a path for an output file, or raise if it is inside the store."""
         if Path(path).resolve().is_relative_to(self.folder.resolve()):
             raise InputError(f"{path} is inside the store. Write it somewhere else.")
         return Path(path)
@@ -81,7 +81,7 @@ class Store:
             return cached[1]
 
     def is_current(self, graph: Graph) -> bool:
-        """Tell cheaply whether a graph that `graph` gave is still the one on disk."""
+        """Tell cheaply whether a result of `graph` is still the graph on disk."""
         return self._graph == (signature_of(self.graph_path), graph)
 
     def _read_graph(self) -> tuple[Signature, Graph]:

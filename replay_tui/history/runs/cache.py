@@ -1,4 +1,4 @@
-"""Files under `cache/` that keep what is slow to work out about runs."""
+"""Files under `cache/` that keep what is slow to compute about runs."""
 
 import json
 from collections.abc import Callable, Collection, Iterator
@@ -14,9 +14,9 @@ from replay_tui.core.store.store import Store
 
 
 class RunCache:
-    """Keeps JSON values, each under a hash of all that it was made from.
+    """Caches JSON values, each under a hash of everything that it was computed from.
 
-    So a stale value is never found, and any trouble with the file only makes things slower.
+    A stale value is therefore never found. If the file is damaged, commands are only slower.
     """
 
     def __init__(self, store: Store, name: str) -> None:
@@ -30,7 +30,7 @@ class RunCache:
         return map(bytes.decode, self._entries)
 
     def get(self, key: str, make: Callable[[], Any]) -> Any:
-        """Give the value as JSON has it, whether it was found or had to be made."""
+        """Give the cached value, or make and cache it. Either way it has been through JSON."""
         if key not in self:
             self._entries[key.encode()] = json.dumps(make(), separators=(",", ":")).encode()
             self._has_grown = True

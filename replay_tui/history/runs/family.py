@@ -89,7 +89,10 @@ def _last_check(checkouts: Checkouts, family: dict[str, RunFigures]) -> Check | 
 
 
 def _tokens_of(family: list[RunFigures], usage: Usage | None) -> int:
-    """Count tokens by the responses, since what steps carry depends on where an import ended."""
+    """Count tokens by the responses, where they were recorded.
+
+    The counts on steps are less exact, since they depend on where each import ended.
+    """
     if usage is None:
         return sum(each.tokens for each in family)
     # Release 0.1.0 recorded no responses, and perhaps only a part of the run was read since.

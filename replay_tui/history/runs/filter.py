@@ -36,6 +36,7 @@ class RunFilter:
         agent: str | None,
         now: datetime,
     ) -> "RunFilter":
+        """Make a filter from the options of `runs` and `digest`."""
         return cls(
             branches=() if branch is None else (branch,),
             agents=() if agent is None else (f"*{agent}*",),

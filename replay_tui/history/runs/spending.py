@@ -70,6 +70,7 @@ class Spending:
 def spending(
     summaries: RunSummaries, wanted: RunFilter, by: str | None, of_runs: Iterable[str] | None
 ) -> Spending:
+    """Add up the runs that a filter admits, among `of_runs` and their families or among all."""
     if by is not None and by not in SPENDING_GROUPINGS:
         raise InputError(f"Runs are grouped by {', '.join(SPENDING_GROUPINGS)}, not by {by!r}.")
     if of_runs is None:

@@ -86,7 +86,7 @@ class RunSummaries:
             return self._charges_of(wanted)
 
     def endings(self, of_runs: Iterable[str], find: Callable[[str], Any]) -> list[Any]:
-        """Give what `find` says, as JSON, of each run's end. It is kept as the summaries are."""
+        """Give the result of `find` for each run. It must be JSON, and is cached on disk."""
         with self._reading():
             keys = {run: f"{self._key_of_all}:{key}" for run, key in self._keys.items()}
             found = [self._endings_cache.get(keys[run], partial(find, run)) for run in of_runs]
@@ -136,7 +136,7 @@ class RunSummaries:
         }
 
     def _read(self, query: Callable[[Evidence], Any]) -> Any:
-        """Ask evidence. Runs are listed even if it is damaged, which other commands report."""
+        """Query evidence. If it is damaged, treat it as empty: other commands report that."""
         try:
             assert self._evidence is not None
             return query(self._evidence)

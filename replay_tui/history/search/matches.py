@@ -45,7 +45,7 @@ class Match:
 
 
 class _Hit(NamedTuple):
-    """A node that has every word, and as many of its texts as it took to find that out."""
+    """A node that has every word, with those of its texts that had to be read."""
 
     node: Node
     texts: dict[str, str]
@@ -145,21 +145,21 @@ def _ranked(
 def _relevance(
     graph: Graph, hit: _Hit, words: tuple[str, ...], about: set[str]
 ) -> tuple[bool, ...]:
-    """List what speaks for a hit, the weightiest first. `about` has the runs named by the words."""
+    """Give a hit's sort key, weightiest test first. `about` comes from `runs_about`."""
     node, texts = hit.node, hit.texts
     is_spoken = node.kind in _SPOKEN
     return (
         is_spoken or not _lacking(words, [texts["label"], texts["facts"], hit.said]),
         not parent_of(graph, node.run),
         node.run in about,
-        any(_meeting_place(text, words) for text in texts.values()),
+        any(_where_words_meet(text, words) for text in texts.values()),
         not _lacking(words, [texts["label"]]),
         node.kind == "prompt",
         not _lacking(words, [text for where, text in texts.items() if where != "output"]),
     )
 
 
-def _meeting_place(text: str, words: tuple[str, ...]) -> re.Match[str] | None:
+def _where_words_meet(text: str, words: tuple[str, ...]) -> re.Match[str] | None:
     """Find the first word at a place where the others are close by."""
     places = re.finditer(_pattern(words[0]), text, re.IGNORECASE) if words else ()
     for found in islice(places, _PLACES_TRIED):
@@ -174,7 +174,7 @@ def _match(hit: _Hit, words: tuple[str, ...]) -> Match:
     node, telling = hit.node, _lacking(words, [hit.node.label])
     for where, text in hit.texts.items() if telling else ():
         if found := re.search(_pattern(telling[0]), text, re.IGNORECASE):
-            found = _meeting_place(text, (telling[0], *words)) or found
+            found = _where_words_meet(text, (telling[0], *words)) or found
             return Match(node.id, _around(text, found.start(), found.end()), where, node.run)
     return Match(node.id, one_line(node.label), "label", node.run)
 

@@ -12,7 +12,10 @@ from replay_tui.history.tree.rows import Row, rows_of_chains, rows_of_run, rows_
 
 @dataclass(eq=False)
 class Section:
-    """A run, or the steps of no run that come between two runs, or the strays, or a heading."""
+    """A stretch of the tree: a run, a heading, or the steps of no run between two runs.
+
+    In a damaged graph, a last section holds the *strays*: nodes that belong nowhere.
+    """
 
     run: str = ""
     chains: list[list[str]] = field(default_factory=list)
@@ -52,7 +55,7 @@ class Sections:
         return section.rows
 
     def of_run(self, run: str) -> Section:
-        """Give a run's section. A sub-agent or a fork is in that of the run that it hangs from."""
+        """Give a run's section. A sub-agent or a fork is in that of the run that started it."""
         return self.of_node(first_step_of(self._graph, run).id)
 
     def of_node(self, node_id: str) -> Section:

@@ -13,7 +13,7 @@ class RecentTexts:
         self._characters = 0
 
     def get(self, text: str) -> str | None:
-        """Give the redacted form, if it is known: the text itself, where they are the same."""
+        """Give the redacted form, or None if it is not known. A clean text is returned itself."""
         entry = self._entries.get(_key(text))
         if entry is None or entry[0] != text:
             return None

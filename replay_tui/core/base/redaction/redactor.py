@@ -84,9 +84,9 @@ class Redactor:
         return is_new
 
     def _is_clean(self, items: Iterable[Any], short_texts: list[str]) -> bool:
-        """Tell quickly that JSON values hold no secret, unless it is in their short texts.
+        """Tell quickly whether JSON values are free of secrets, apart from their short texts.
 
-        Those are collected, since one search of them all costs far less than a search of each.
+        Those are added to `short_texts`, since one search of all is far faster than one of each.
         """
         for item in items:
             kind = type(item)
@@ -161,7 +161,7 @@ def _is_lines(items: Sequence[Any]) -> bool:
 
 
 def _is_binary(text: str) -> bool:
-    """Tell an image, or the signature on a model's thinking: it is one long word of base64."""
+    """Tell whether a text is one long word of base64, such as an image or a signature."""
     return bool(_BINARY_START.match(text)) and not any(sign in text for sign in ' \n\\"_-:')
 
 

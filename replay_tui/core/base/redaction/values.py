@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-# Whatever is written out for such a name is a secret.
+# Any literal value under such a name is a secret.
 SECRET_NAME = (
     r"(?:passw(?:or)?d|passphrase|_pass|_pwd|psk|secret|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|auth|account)[_-]?key)"
@@ -47,7 +47,7 @@ def names_a_secret(name: str) -> bool:
 
 
 def is_secret(name: str, value: str) -> bool:
-    """Tell whether a value that is written out, and so is not code, is a secret."""
+    """Tell whether a literal value under this name is a secret."""
     if not is_sensitive(name) or re.match(_PATH_OR_URL, value):
         return False
     if re.fullmatch(_UUID, value):

@@ -1,4 +1,4 @@
-"""What failed, by a check's output, in a form that two runs of the check can be compared by."""
+"""Reading what failed from a check's output, so that two runs of the check can be compared."""
 
 import re
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ _FAILED_TEST = re.compile(
 
 @dataclass(frozen=True)
 class Failure:
-    """The tests that failed, the errors, and the last line. What varies is taken out of the two."""
+    """The failed tests, the errors and the last line. The latter two are normalized."""
 
     tests: frozenset[str]
     errors: frozenset[str]
@@ -55,6 +55,7 @@ class Failure:
 
     @property
     def is_telling(self) -> bool:
+        """Tell whether it names any test or error."""
         return bool(self.tests or self.errors)
 
     def recurs_in(self, later: "Failure") -> bool:

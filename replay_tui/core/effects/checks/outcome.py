@@ -31,6 +31,7 @@ def check_outcome(parts: Sequence[Part], result: Result | None) -> Check | None:
 
 
 def _with_tasks_recognised(parts: Sequence[Part], text: str) -> list[Part]:
+    """Treat each task of unknown purpose as the kind of check that the output shows."""
     shown = tuple(v for v in CHECKS if signs.FAILED[v].search(text) or signs.PASSED[v].search(text))
     if not shown and signs.SOME_TESTS_PASSED.search(text):
         shown = ("test",)
@@ -67,7 +68,7 @@ class _FinishedCommand:
         return "unknown" if "unknown" in outcomes or self._ran_no_tests() else "passed"
 
     def _says_it_failed(self) -> bool:
-        """Tell whether a tool reports a failure, in a line that no other text accounts for."""
+        """Tell whether the output reports a failure of the checks, and not one in a log."""
         verbs = {verb for part in self.checks for verb in part.checks}
         has_other_text = filters.prints_other_text(self.calls)
         # Any task may build, lint and test, whatever its name.
@@ -135,7 +136,7 @@ class _FinishedCommand:
         return "failed" if has_crashed or signs.FAULT.search(self.text) else "unknown"
 
     def _has_found_nothing(self, index: int) -> bool:
-        """Tell whether a linter or a compiler was silent. A script may fail without a word."""
+        """Tell whether a linter or a compiler printed nothing. Scripts may fail silently."""
         part = self.parts[index]
         is_script = "/" in part.call.words[0] or part.call.program in ("bash", "sh", "zsh")
         return (

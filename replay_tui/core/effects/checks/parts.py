@@ -37,7 +37,7 @@ class Part(NamedTuple):
 
 
 def parts_of(command: str, project: str = "", folder: str = "") -> list[Part]:
-    """List a command line's calls, or none if a glance shows that it has no check."""
+    """List a command line's calls. If a quick search rules out a check, the list is empty."""
     if not _MAY_CHECK.search(command):
         return []
     return [_part(read) for read in read_calls(command, project, folder) or ()]

@@ -1,4 +1,4 @@
-"""Turning a check whose failure was hidden into one that its exit code tells."""
+"""Rewriting a command line so that its exit code shows whether its checks failed."""
 
 import re
 
@@ -9,7 +9,7 @@ _FAILURE_CODES = {"make": 2, "tsc": 2, "cargo": 101, "task": 201}
 
 
 def unmasked_check(command: str) -> Json | None:
-    """Cut off the end of a command, such as `| tail` or `|| true`, that hides its checks' codes.
+    """Cut off an ending, such as `| tail` or `|| true`, that hides a check's exit code.
 
     Give the `command`, and the `exit_code` with which it usually fails. None if no cut is enough.
     """

@@ -50,14 +50,14 @@ FAILED: dict[Verb, re.Pattern[str]] = {
         r"Failed to compile|error during build|ERROR: failed to (?:solve|build)",
     ),
 }
-"""A tool's own word that it failed."""
+"""Lines in which a tool reports that it failed."""
 
 FAULT = _lines(
     rf"(?:vet: )?{_PLACE}:\d+:\d+: (?!warning|note|info)\S",
     rf"{_PLACE}:\d+: (?:error: |\S.* \(\w+\)$)|{_PLACE}:\[\d+,\d+\] error",
     r" +\d+:\d+ +error ",
 )
-"""A line that names a fault. One that passes may print such a line too, so it weighs less."""
+"""An error at a place in a file. A check that passes may print one too, so it weighs less."""
 
 CRASH = _lines(
     r"E {3,}\S|panic: |thread .* panicked at|[ \t]+Error Trace:|.*\bERR_ASSERTION\b",
@@ -72,7 +72,7 @@ TASK_FAILED = _lines(
     r"npm (?:ERR!|error) (?:code ELIFECYCLE|Lifecycle script|Test failed)|\W*ELIFECYCLE",
     r"error Command failed with exit code|error: script \S+ exited with code",
 )
-"""A task runner's word that a task failed. The group that matched, if any, is the task's name."""
+"""A task runner reports a failed task. The group that matched, if any, is the task's name."""
 
 PASSED: dict[Verb, re.Pattern[str]] = {
     "test": _lines(
@@ -103,7 +103,7 @@ SOME_TESTS_PASSED = _lines(
     r"ok +\t?\S+\s+(?:\(cached\)|[\d.]+s)(?!.*no tests to run)|PASS$(?!\nok .*no tests to run)",
     r" *--- PASS: |test result: ok\. [1-9]|Tests run: [1-9]\d*, Failures: 0, Errors: 0",
 )
-"""The word on one test or package. It speaks for all only where a failure would have shown."""
+"""One test or package passed. This counts for the run only if a failure would have been seen."""
 
 NO_TESTS = _lines(
     r"ok .*\[no tests to run\]|(?:=+ )?(?:no tests ran|\d+ deselected) in |Ran 0 tests",

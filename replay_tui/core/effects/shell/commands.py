@@ -79,7 +79,7 @@ def _effects(arguments: Arguments) -> Iterator[Effect]:
 
 
 def _if_certain(effect: Effect) -> Effect:
-    """Widen an effect that has a variable in a path: a look to any file, a change to `unknown`."""
+    """Widen an effect whose path holds a variable: a read to any file, a change to `unknown`."""
     if not any("$" in path or "`" in path or "{}" in path for path in effect.paths):
         return effect
     if effect.verb in LOOKS:

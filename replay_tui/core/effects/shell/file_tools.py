@@ -102,6 +102,7 @@ def _tee(arguments: Arguments) -> Iterator[Effect]:
 
 
 def written(arguments: Arguments, path: str, text: str | None, is_appended: bool) -> Effect:
+    """Give the effect of writing to a file: an edit if the text is known, and else a `write`."""
     if text is None or "$" in path:
         return arguments.effect("write", [path])
     return arguments.editing(Edit(path, new=text, action="replace" if is_appended else "write"))

@@ -1,4 +1,4 @@
-"""What can be told of a command line without the parser."""
+"""A quick test of a command line, which needs no parser."""
 
 import re
 
@@ -6,5 +6,5 @@ _MAY_CHANGE = re.compile(r"(?<![2&=-])>(?!&| ?/dev/)| -\w*i|patch|apply|\b(?:rm|
 
 
 def looks_like_a_change(command: str) -> bool:
-    """Tell at a glance whether a command may change files, which spares most from parsing."""
+    """Tell whether a command may change files. Most cannot, and then need not be parsed."""
     return bool(_MAY_CHANGE.search(command))

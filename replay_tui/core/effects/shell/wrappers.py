@@ -32,6 +32,7 @@ _DEEPEST_SHELL = 5
 
 
 def real_calls(command: str, folder: str = "", depth: int = 0) -> Iterator[Call]:
+    """List a command line's calls without their wrappers, and those inside `bash -c` too."""
     for call in map(_unwrapped, parse_calls(command, folder)):
         script = _script_of(call)
         if script is None or depth == _DEEPEST_SHELL:
@@ -45,6 +46,7 @@ def real_calls(command: str, folder: str = "", depth: int = 0) -> Iterator[Call]
 
 
 def _script_of(call: Call) -> str | None:
+    """Give the script that a shell or `eval` is to run, or None for any other call."""
     program, *words = call.words
     if program == "eval":
         return " ".join(words)
@@ -65,6 +67,7 @@ def _unwrapped(call: Call) -> Call:
 
 
 def _inside(words: list[str]) -> list[str]:
+    """Give the command that a wrapper starts, or no words if this is not a wrapper."""
     program = posixpath.basename(words[0])
     if PYTHON.fullmatch(program) and "-m" in words[1:4]:
         return words[words.index("-m") + 1 :]

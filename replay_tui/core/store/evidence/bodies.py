@@ -1,4 +1,4 @@
-"""A body is a text or a file that is too large or too private for the graph. Its hash names it."""
+"""Bodies: texts and files too large or too private for the graph, each named by its hash."""
 
 import base64
 import hashlib

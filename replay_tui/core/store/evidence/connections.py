@@ -25,22 +25,24 @@ T = TypeVar("T")
 
 
 class ReadConnection:
+    """Opens the file on first use, and again whenever it has changed under an immutable read."""
+
     def __init__(self, path: Path) -> None:
         self._path, self._log = path, f"{path}-wal"
         self._connection: sqlite3.Connection | None = None
         self._tables: AnyTables | None = None
         self._format = 0
-        self._opened_at_rest: Signature = None
+        self._immutable_signature: Signature = None
 
     def read(self, query: Callable[[AnyTables], T], absent: T) -> T:
         """Run a query on one consistent state of the file, or give `absent` if there is none."""
         while self._connection is not None or self._path.exists():
             try:
                 answer = self._attempt(query, absent)
-                if self._opened_at_rest in (None, self._signature_at_rest()):
+                if self._immutable_signature in (None, self._signature_if_complete()):
                     return answer
             except sqlite3.DatabaseError as error:
-                if self._opened_at_rest == self._signature_at_rest():
+                if self._immutable_signature == self._signature_if_complete():
                     self.close()
                     raise _as_replay_error(error, self._path) from error
             self.close()
@@ -53,7 +55,7 @@ class ReadConnection:
 
     def _attempt(self, query: Callable[[AnyTables], T], absent: T) -> T:
         connection = self._connection or self._open()
-        if self._opened_at_rest and self._tables:
+        if self._immutable_signature and self._tables:
             return query(self._tables)
         with connection:
             connection.execute("BEGIN")
@@ -64,19 +66,19 @@ class ReadConnection:
             return query(self._tables) if self._tables else absent
 
     def _open(self) -> sqlite3.Connection:
-        self._opened_at_rest = self._signature_at_rest()
+        self._immutable_signature = self._signature_if_complete()
         # Not read-only: a reader must be able to recover from a writer that was killed.
-        mode = "immutable=1" if self._opened_at_rest else "mode=rw"
+        mode = "immutable=1" if self._immutable_signature else "mode=rw"
         address = f"{self._path.absolute().as_uri()}?{mode}"
         self._connection = sqlite3.connect(address, _TIMEOUT_SECONDS, uri=True)
         return self._connection
 
-    def _signature_at_rest(self) -> Signature:
+    def _signature_if_complete(self) -> Signature:
         """Give the file's signature, or None if a part of its content is in a log or a journal."""
         if _has_content(self._log):
             return None
         signature = signature_of(self._path)
-        is_known = signature == self._opened_at_rest and self._connection is not None
+        is_known = signature == self._immutable_signature and self._connection is not None
         return signature if is_known or not _has_content(f"{self._path}-journal") else None
 
 

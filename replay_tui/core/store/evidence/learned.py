@@ -1,6 +1,6 @@
-"""What is learned about a run after its steps are written: newer facts, and each response's usage.
+"""What is learned about a run after its steps are written: newer facts, and usage by response.
 
-Rows are only appended, and which of them counts does not depend on the order in which they came.
+Rows are only appended. Which of them counts does not depend on the order in which they came.
 """
 
 import json
@@ -117,7 +117,7 @@ def fingerprints(tables: Tables) -> dict[str, str]:
 
 
 def append(tables: Tables, facts: Iterable[RunFact], responses: Iterable[StoredResponse]) -> None:
-    """Append those that say more than what is there."""
+    """Append the facts and responses that add something to what is stored."""
     for fact in facts:
         known = facts_of(tables, fact.run).get(fact.name)
         if known is None or (fact != known and fact.precedence >= known.precedence):

@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class Candidates:
-    """The bodies that may hold a text. Many are quick to count, and slow to list."""
+    """The bodies that may hold a text. Counting them is fast, but listing many is slow."""
 
     def __init__(self, connection: ReadConnection | WriteConnection, text: str) -> None:
         self._connection, self._text = connection, text
@@ -102,7 +102,7 @@ class Evidence:
         return self._read_learned(fingerprints, {})
 
     def learned_by(self, run: str) -> tuple[list[RunFact], list[StoredResponse]]:
-        """Give all that another store needs to `learn` the same about a run."""
+        """Give a run's facts and responses, as another store's `learn` takes them."""
         return sorted(self.run_facts(run).values()), self.responses_of(run)
 
     def responses_of(self, run: str) -> list[StoredResponse]:

@@ -1,7 +1,7 @@
 """The tokens under which a text is indexed, and the query that finds a text among them.
 
-A token is a word of a space-separated alphabet, or any single character outside those and ASCII.
-The index keeps no positions, so it only narrows a search: the text decides what matches.
+In Latin, Greek and Cyrillic text a token is a word. In other scripts it is one character. The
+index keeps no positions, so it only narrows a search: the text decides what matches.
 """
 
 import re

@@ -18,7 +18,7 @@ from replay_tui.core.store.evidence.words import tokens_of
 
 
 class Body(NamedTuple):
-    """A body that is ready to be stored. Making one takes most of the time, and needs no store."""
+    """A body that is ready to be stored. Preparing it is the slow part, and needs no store."""
 
     sha256: bytes
     data: bytes
@@ -92,7 +92,7 @@ class EvidenceWriter(Evidence):
     def learn(
         self, facts: Iterable[learned.RunFact], responses: Iterable[learned.StoredResponse]
     ) -> None:
-        """Record facts and responses. Those that add nothing to what is known are passed over."""
+        """Record facts and responses. Those that add nothing to what is known are skipped."""
         self._connection.write(lambda tables: learned.append(tables, facts, responses))
 
     def commit(self) -> None:

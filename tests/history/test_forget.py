@@ -232,9 +232,7 @@ def test_what_steers_the_product_stays_even_if_only_that_run_printed_it(project,
     assert without_summaries() == before
 
 
-def test_the_sample_keeps_its_queue_fixes_and_audits_after_a_run_printed_all_their_words(
-    sample, root
-):
+def test_the_ledger_reads_the_same_after_a_run_that_printed_it_is_forgotten(sample, root):
     def judgements():
         findings = [(f.id, f.analyzer, f.severity) for f in sample.loop.queue()]
         return findings, [(audit.id, audit.status) for audit in sample.memory.audits()]
@@ -260,7 +258,8 @@ def words_in(kind):
 
 
 def test_the_vocabulary_has_every_field_and_choice_of_the_events(sample):
-    sample.loop.queue()
+    # The models of events' data are those that ignore unknown fields. Using them imports them.
+    assert sample.digest().attention
     data = [model for model in Model.__subclasses__() if model.model_config["extra"] == "ignore"]
     assert len(data) > 5
     kinds = (Event, *data, ReplayVerdict, CheckVerdict, Against, RescueOutcome)

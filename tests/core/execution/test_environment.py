@@ -40,7 +40,7 @@ def write(root, **files):
         (root / name).write_text(text)
 
 
-def settle(root, text):
+def write_settings(root, text):
     write(root, **{".nooa/environment.toml": text})
 
 
@@ -53,7 +53,7 @@ def test_an_editable_install_leads_to_the_checkout(
     if is_activated:
         monkeypatch.setenv("VIRTUAL_ENV", str(small.environment.resolve()))
     elif virtualenv.startswith(".."):
-        settle(root, f"virtualenv = '{virtualenv}'")
+        write_settings(root, f"virtualenv = '{virtualenv}'")
     small.mend()
     assert (run(TOTAL, commit="HEAD").output, run(TOTAL).output) == ("3\n", "7\n")
 
@@ -112,7 +112,7 @@ def test_even_without_a_sandbox_the_users_files_stay_as_they_are(small, root, ru
     assert small.state() == before
 
 
-def test_what_was_lent_is_taken_back(small, root):
+def test_what_was_lent_is_removed_again(small, root):
     write(root, **{"src/shop/_version.py": ""})
     settings = load_environment_settings(Store(root))
     with throwaway_checkout(root, None) as (top, _):
@@ -142,7 +142,7 @@ def test_a_generated_version_comes_along_and_other_ignored_files_on_request(smal
     needs = {"python3 -c 'import shop.api_pb2'": "src/shop/api_pb2.py", "cat gen/deep/*": "gen"}
     for command, path in needs.items():
         assert f"Git ignores {path}: add it to ignored_files" in str(run(command).trouble)
-    settle(root, "ignored_files = ['**/*_pb2.py', 'gen/']")
+    write_settings(root, "ignored_files = ['**/*_pb2.py', 'gen/']")
     assert run(" && ".join(needs)).output == "1\n"
 
 
@@ -152,7 +152,7 @@ def test_a_secret_variable_is_passed_on_request_and_kept_out_of_the_output(
     monkeypatch.setenv("DJANGO_SECRET_KEY", "marigold")
     command = """python3 -c 'import os; print(os.environ["DJANGO_SECRET_KEY"], os.getenv("M"))'"""
     assert "Add DJANGO_SECRET_KEY to pass_variables" in str(run(command).trouble)
-    settle(root, "pass_variables = ['DJANGO_SECRET_KEY']\n[variables]\nM = 'test'")
+    write_settings(root, "pass_variables = ['DJANGO_SECRET_KEY']\n[variables]\nM = 'test'")
     assert run(command).output == "[REDACTED] test\n"
     assert run(command, variables={"M": "given"}).output == "[REDACTED] given\n"
 
@@ -169,7 +169,7 @@ def test_a_secret_variable_is_passed_on_request_and_kept_out_of_the_output(
     ],
 )
 def test_bad_settings_are_refused_by_name(small, root, run, text, named):
-    settle(root, text)
+    write_settings(root, text)
     with pytest.raises(InputError, match=named):
         run("true")
 

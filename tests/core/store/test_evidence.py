@@ -22,7 +22,9 @@ def path(root):
 
 def store(path, *texts):
     with EvidenceWriter(path) as writer:
-        references = [writer.put(text, words=text) for text in texts]
+        references = [
+            writer.put_bytes(text.encode("utf-8", "surrogatepass"), text) for text in texts
+        ]
         writer.commit()
     return references
 
@@ -48,7 +50,7 @@ def test_bodies_come_back_exactly_before_and_after_the_commit(path):
 def test_what_is_not_committed_is_dropped(path):
     kept = store(path, "kept")
     with EvidenceWriter(path) as writer:
-        writer.put("dropped", words="dropped")
+        writer.put_bytes(b"dropped", words="dropped")
     with Evidence(path) as evidence:
         assert evidence.references() == kept
 

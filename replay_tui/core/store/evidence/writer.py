@@ -58,17 +58,14 @@ class EvidenceWriter(Evidence):
     def __init__(self, path: Path) -> None:
         self._connection = WriteConnection(path)
 
-    def put(self, text: str, words: str | None = None) -> str:
-        """Store a text, and give its reference. `words` is the text by which a search finds it."""
-        return self._put(Body.of(text, words))
-
     def put_attachment(self, body: bytes) -> str:
         """Store a person's file byte for byte, but for its secrets and the size limit."""
         text = Redactor().text(body.decode("utf-8", "surrogateescape"))
         data = text.encode("utf-8", "surrogateescape")
-        return self.put_bytes(data) if len(data) <= limits.BODY_BYTES else self.put(text)
+        return self.put_bytes(data) if len(data) <= limits.BODY_BYTES else self._put(Body.of(text))
 
     def put_bytes(self, body: bytes, words: str | None = None) -> str:
+        """Store a body, and give its reference. `words` is the text by which a search finds it."""
         return self._put(Body.of_bytes(body, words))
 
     def _put(self, body: Body) -> str:

@@ -30,7 +30,7 @@ class Extracted:
     database: str | None = None
     stable_id_coverage: StableIdCoverage | None = None
     skipped_edges: int = 0
-    """Those with an end that has no id."""
+    """The edges left out because one of their nodes has no id."""
     bridges: dict[str, int] = field(default_factory=dict, hash=False)
     """For each other source, how many edges join it to this one. They are not in this block."""
 
@@ -48,6 +48,8 @@ class Extracted:
 
 
 class Blocks:
+    """Carries a graph to and from block files."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 

@@ -21,7 +21,7 @@ _HASH = re.compile(r"[0-9a-fA-F]{4,64}")
 
 
 class Commits:
-    """Answers on one thread, for as long as the blamer's evidence is open."""
+    """Links runs and steps to commits. Use it on one thread, while its blamer is open."""
 
     def __init__(self, blamer: Blamer, on_step: Callable[[], None]) -> None:
         self._blamer, self._graph = blamer, blamer.actions.graph

@@ -54,12 +54,15 @@ class DigestMaker:
 
     def digest(self) -> Digest:
         ended = (run for run in self._runs if self._is_in_span(run.ended_at))
-        concerns, notes = list(unfinished_runs(self._summaries, ended)), list(self._if_empty())
+        concerns, notes = (
+            list(unfinished_runs(self._summaries, ended)),
+            list(self._notes_if_empty()),
+        )
         try:
             ledger = self._store.ledger()
             history = LoopHistory(ledger)
             concerns += [*self._findings(history), *self._open_fixes(ledger)]
-            notes += self._if_findings_are_stale(history)
+            notes += self._notes_if_findings_are_stale(history)
         except ReplayError as error:
             notes.append(f"Findings and fixes are left out. {error.message}")
         attention = shortlist(concerns)
@@ -87,7 +90,7 @@ class DigestMaker:
         return round_robin(by_analyzer.values())
 
     def _latest_first(self, step_ids: Iterable[str]) -> tuple[str, ...]:
-        """Give those of the steps that this digest covers."""
+        """Keep the steps that this digest covers, and put the latest first."""
         ages = self._ages
         return tuple(sorted(filter(ages.__contains__, step_ids), key=ages.__getitem__))
 
@@ -117,13 +120,13 @@ class DigestMaker:
             return not self._span.has_span
         return (since is None or since <= time) and (until is None or time < until)
 
-    def _if_empty(self) -> Iterator[str]:
+    def _notes_if_empty(self) -> Iterator[str]:
         ends = (run.ended_at for run in self._summaries.oldest_first() if run.ended_at)
         if not self._runs and (latest := max(ends, default=None)):
             week = _week_up_to(latest).date()
             yield f"The latest run ended on {long_time(latest)}. Try `--since {week}`."
 
-    def _if_findings_are_stale(self, history: LoopHistory) -> Iterator[str]:
+    def _notes_if_findings_are_stale(self, history: LoopHistory) -> Iterator[str]:
         latest = max((run.ended_at for run in self._runs if run.ended_at), default=None)
         if latest and not any(each.tick.at >= latest for each in history.passes):
             yield "Findings may be missing: `replay-tui loop run` looks for them in the new steps."

@@ -38,6 +38,8 @@ from replay_tui.loop.suggestions import Suggestion, suggest
 
 
 class Loop:
+    """The analyzers, their findings and the policy."""
+
     def __init__(
         self, store: Store, now: Callable[[], datetime], analyzers: tuple[Analyzer, ...]
     ) -> None:
@@ -64,7 +66,7 @@ class Loop:
         note: str = "",
         report: Report | None = None,
     ) -> Event:
-        """Approve or reject a finding or, with None, take the decision back.
+        """Approve or reject a finding or, with None, undo the decision.
 
         With `report`, judge a finding of that report in hindsight.
         """
@@ -82,7 +84,7 @@ class Loop:
         return review(self._store, findings, decision, note, report, self._now())
 
     def costs(self, findings: Iterable[Finding]) -> dict[str, FindingCost]:
-        """Work out when each finding last happened and what it cost, and give that by its id."""
+        """Compute when each finding last happened and what it cost, by the finding's id."""
         graph = self._store.graph()
         return {finding.id: cost_of(finding, graph) for finding in findings}
 
@@ -107,7 +109,7 @@ class Loop:
         return draft_for_steps(self._store, policy, [source.id])
 
     def try_rule(self, name: str, table: Json) -> Guard:
-        """Find the calls that one rule meets in all the history, sooner than a replay does."""
+        """Find the calls that one rule matches in all the history. It is quicker than a replay."""
         return try_rule(self._store, name, table, self._now())
 
     def decided(self) -> list[JudgedFinding]:
@@ -126,6 +128,7 @@ class Loop:
         return catalogue(load_policy(self._store, self._analyzers))
 
     def policy(self) -> PolicyState:
+        """Give the current policy and its history."""
         policy, ledger = load_policy(self._store, self._analyzers), self._store.ledger()
         edit = unrecorded_edit(ledger, policy.defaults(), policy.to_json())
         return PolicyState(policy.to_json(), tuple(policy_history(ledger)), edit is None)
@@ -133,6 +136,8 @@ class Loop:
     def validate(self, request: ReplayRequest) -> None:
         """Raise if the candidate does not fit the analyzers."""
         load_policy(self._store, self._analyzers).overridden_by(request.config)
+
+    # The next three are for this package's own surfaces, and are not public.
 
     def parse_request(self, content: Json) -> ReplayRequest:
         """Make a request from fields as in a candidate's file, and validate it."""
@@ -154,7 +159,7 @@ class Loop:
         return path
 
     def last_adoption(self) -> Event | None:
-        """Give the adoption that `rollback` would take back."""
+        """Give the adoption that `rollback` would roll back."""
         standing = standing_adoptions(policy_history(self._store.ledger()))
         return standing[-1][0] if standing else None
 
@@ -163,5 +168,5 @@ class Loop:
         return adopt(self._store, report, by, self._now(), self._analyzers)
 
     def rollback(self, *, by: str) -> Event:
-        """Take back the latest adoption that still stands."""
+        """Roll back the latest adoption that still stands."""
         return rollback(self._store, by, self._now(), self._analyzers)

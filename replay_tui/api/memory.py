@@ -30,7 +30,7 @@ from replay_tui.memory.recording import record
 from replay_tui.memory.replaying import Replay, replay_audit
 from replay_tui.memory.similarity import Case, case_from, case_of, words_of
 
-Moment = datetime | str | None
+OptionalTime = datetime | str | None
 _TIMEOUT_SECONDS = 300
 
 
@@ -47,18 +47,23 @@ class Memory:
         self._stores = EventStores(store, include_private)
 
     def with_private(self) -> "Memory":
+        """Give the same memory with the private events included."""
         return Memory(self._store, self._now, include_private=True)
 
     def record(self, events: Iterable[Json], *, evidence: Iterable[bytes] = ()) -> list[Event]:
         """Append all of the events or none. Each gets the `evidence` bodies."""
         return record(self._store, list(events), self._now(), attachments=list(evidence))
 
-    def audits(self, *, valid_at: Moment = None, known_at: Moment = None) -> list[Audit]:
+    def audits(
+        self, *, valid_at: OptionalTime = None, known_at: OptionalTime = None
+    ) -> list[Audit]:
         """List the audits, the latest first."""
         matters = (a for a in self._as_of(valid_at, known_at).values() if a.is_about_a_problem)
         return sorted(matters, key=lambda audit: (audit.updated_at, audit.id), reverse=True)
 
-    def show(self, audit: str, *, valid_at: Moment = None, known_at: Moment = None) -> Audit:
+    def show(
+        self, audit: str, *, valid_at: OptionalTime = None, known_at: OptionalTime = None
+    ) -> Audit:
         """Give what was true of an audit at one time, by default now, as known at another."""
         audits = self._as_of(valid_at, known_at)
         try:
@@ -86,8 +91,8 @@ class Memory:
         target_type: str | None = None,
         journey: str | None = None,
         environment: Mapping[str, str] | None = None,
-        since: Moment = None,
-        until: Moment = None,
+        since: OptionalTime = None,
+        until: OptionalTime = None,
         limit: int = 5,
     ) -> list[Analogue]:
         """Find earlier cases, the most alike first.
@@ -154,6 +159,7 @@ class Memory:
         )
 
     def export_packet(self, audit: str, path: str | PathLike[str]) -> Json:
+        """Write an audit, with its evidence, as one file, and give that packet."""
         found = self.show(audit)
         events = [event for event in self._stores.events() if event.audit_id == found.id]
         packet = packet_of(self._stores, found, events, self._now())
@@ -161,12 +167,13 @@ class Memory:
         return packet
 
     def import_packet(self, path: str | PathLike[str]) -> list[Event]:
+        """Verify a packet, and append its events."""
         return import_packet(self._stores, Path(path), self._now())
 
-    def _as_of(self, valid_at: Moment, known_at: Moment) -> dict[str, Audit]:
+    def _as_of(self, valid_at: OptionalTime, known_at: OptionalTime) -> dict[str, Audit]:
         return audits_as_of(self._stores.events(), _time(valid_at) or self._now(), _time(known_at))
 
-    def _id_of(self, name: str, known_at: Moment = None) -> str:
+    def _id_of(self, name: str, known_at: OptionalTime = None) -> str:
         limit = _time(known_at)
         known = (e for e in self._stores.events() if limit is None or e.transaction_time <= limit)
         ids = sorted({event.audit_id for event in known})
@@ -205,5 +212,5 @@ def read_events(data: bytes, name: str) -> list[Json]:
         raise invalid_event(f"Cannot read {name}: {error}.") from error
 
 
-def _time(moment: Moment) -> datetime | None:
-    return None if moment is None else parse_time(moment)
+def _time(time: OptionalTime) -> datetime | None:
+    return None if time is None else parse_time(time)

@@ -93,6 +93,7 @@ class Project:
         return stopped
 
     def now(self) -> datetime:
+        """Give the time by this project's clock, to the millisecond."""
         if self._now is not None:
             return self._now
         time = datetime.now(UTC)
@@ -118,6 +119,7 @@ class Project:
         return operations.add_step(self._store, label, meta, after, self.now())
 
     def link(self, source: str, target: str) -> Edge:
+        """Add a `next` edge from one step to another."""
         return operations.link(self._store, source, target)
 
     def fix(
@@ -136,7 +138,7 @@ class Project:
         """Record a fix. It impacts the nodes named in `impact`, or else all that is `downstream`,
         the steps with `evidence` of depending on the target, or its `changes` and `escapes`.
 
-        `commit` is the one that mended it. Its own steps are left off the list.
+        `commit` is the one that fixed it. Its own steps are left off the list.
         """
         names = _listed(impact or ())
         if impact_from not in ("downstream", "evidence", "changes"):
@@ -216,20 +218,22 @@ class Project:
         return self.snapshot().review(range)
 
     def undo_patch(self, name: str, *, check: str | None = None) -> Undo:
-        """Make a patch that takes back an edit, or all that a prompt led to. Apply nothing.
+        """Make a patch that undoes an edit, or all that a prompt led to. Apply nothing.
 
         `check` is a shell command to run on the patched tree, in a throwaway checkout.
         """
         return self.snapshot().undo_patch(name, check)
 
     def undo_run(self, run: str, *, check: str | None = None) -> Undo:
-        """Make a patch that takes back a run and its sub-agents, as `undo_patch` does a prompt."""
+        """Make a patch that undoes a run and its sub-agents, as `undo_patch` does a prompt."""
         return self.snapshot().undo_run(run, check)
 
     def overview(self, limit: int = 10) -> views.Overview:
+        """Count the steps and fixes, and list the latest."""
         return self.snapshot().overview(limit)
 
     def show(self, name: str) -> views.NodeView:
+        """Describe one node, with its links, its fixes and its prompt."""
         return self.snapshot().show(name)
 
     def show_commit(self, rev: str) -> CommitView:
@@ -316,6 +320,7 @@ class Project:
         return forget(self._store, run, self.now()) if confirm else preview_forget(self._store, run)
 
     def check(self, *, include_private: bool = False) -> list[Problem]:
+        """Verify the store, and list what is wrong with it."""
         from replay_tui.history.check import check_store
 
         return check_store(self._store, include_private)
@@ -339,7 +344,7 @@ class Project:
     def follow_transcripts(
         self, *paths: PathName, format: str | None = None, from_git: bool = False
     ) -> Iterator[ImportReport]:
-        """Keep importing for as long as it is iterated. Each report is of what one look added."""
+        """Keep importing for as long as it is iterated. Each report is what one scan added."""
         from replay_tui.importers.following import follow
 
         return follow(self._store, [Path(path) for path in paths], format, self.now, from_git)

@@ -23,7 +23,7 @@ from replay_tui.memory.wording import analogue_facts
 from replay_tui.rescue.files.worktree import own_worktree, preflight
 from replay_tui.rescue.journal import Journal
 from replay_tui.rescue.outcome import Rescued, how_to_apply
-from replay_tui.rescue.repair import Repair, Setup
+from replay_tui.rescue.repair import Repair, RepairSetup
 from replay_tui.rescue.settings import DEFAULT_FILE, load_settings
 
 
@@ -37,6 +37,7 @@ def rescue(
     tools: Sequence[Any],
     progress: Callable[[str], None],
 ) -> Rescued:
+    """Rescue the project in `folder`. `flags` are settings that win over those in `config`."""
     top = preflight(folder)
     if (top / ".gitmodules").exists():
         progress(
@@ -58,12 +59,15 @@ def rescue(
 
     memory = Memory(store, now)
     is_inside = config and config.resolve().is_relative_to(folder)
-    own = [config.resolve().relative_to(folder).as_posix()] if config and is_inside else []
+    # The agent must not rewrite the settings that limit it.
+    blocked = [config.resolve().relative_to(folder).as_posix()] if config and is_inside else []
     environment, root = load_environment_settings(store), store.root.resolve()
     if root.is_relative_to(top):
         environment = environment.seen_from(folder, root)
-    recall = partial(_history, memory)
-    setup = Setup(folder, settings, environment, store.folder, sandbox, own, tools, recall)
+    recall = partial(_similar_cases, memory)
+    setup = RepairSetup(
+        folder, settings, environment, store.folder, sandbox, blocked, tools, recall
+    )
     with own_worktree(folder, top, f"rescue-{now():%Y%m%d-%H%M%S}") as worktree:
         run_id = content_hash("rescue", format_time(now()), store.graph().last_id, worktree.branch)
         run = Run(
@@ -89,7 +93,8 @@ def rescue(
     return result
 
 
-def _history(memory: Memory, text: str) -> list[str]:
+def _similar_cases(memory: Memory, text: str) -> list[str]:
+    """Describe, for the prompt, the earlier cases that memory finds most like a failure."""
     lines = []
     for analogue in memory.recall(text=text, limit=3):
         lines.append(f"- historical_context: {one_line(analogue.audit.title)}")
@@ -98,6 +103,7 @@ def _history(memory: Memory, text: str) -> list[str]:
 
 
 def _remember(memory: Memory, seen: Json, result: Rescued) -> None:
+    """Record an audit: the failure that was `seen`, if any, and how the rescue ended."""
     about = {
         "audit_id": f"rescue-{result.run[:8]}",
         "subject": {"kind": "rescue", "id": result.run},

@@ -63,7 +63,7 @@ def _findings_in(
                 worse, other = sorted((found.get(each.topic, each), each), key=worst_first)
                 found[each.topic] = other.gathering(worse)
     steps = {step for family in families for run in family for step in graph.run_step_ids(run)}
-    # A pass also knows of what takes several runs to show, or an analyzer that cannot run here.
+    # The queue adds findings that span several runs, or whose analyzer cannot run here.
     for each in history.queue.waiting():
         if evidence := tuple(filter(steps.__contains__, each.evidence)):
             found.setdefault(each.topic, each.reworded(each, evidence))

@@ -42,7 +42,7 @@ def read_source(
     removers: Iterable[str],
     is_deleted: bool,
 ) -> Source:
-    """Read a file. `removers` are steps to tell of too, though none of its lines is theirs."""
+    """Read a file. `removers` are steps that only removed lines, and are described too."""
     graph, evidence = blamer.actions.graph, blamer.actions.evidence
     blame = FileBlame(path, commit, (), {}, ()) if is_deleted else blamer.blame(Place(path), commit)
     others = origins_of(graph, evidence, filter(graph.__contains__, removers))

@@ -81,7 +81,7 @@ class TriageLists:
         return record_verdicts(self._store, triage.fix.id, ids, verdict, note, brings, self._now())
 
     def undo(self, fix: str, steps: Iterable[str] = ()) -> list[Event]:
-        """Take back the steps' verdicts or, with no step, those that were given last."""
+        """Undo the steps' verdicts or, with no step, those that were given last."""
         triage = self.show(fix)
         return undo_verdicts(
             self._store, triage.fix.id, self._items_named(triage, steps), self._now()
@@ -111,7 +111,7 @@ class TriageLists:
         return dismiss_commit(self._store, self._snapshot().commit_id(commit), self._now())
 
     def restore_commit(self, commit: str) -> Event:
-        """Take back the dismissal of a commit."""
+        """Undo the dismissal of a commit."""
         return restore_commit(self._store, self._snapshot().commit_id(commit), self._now())
 
     def _to_bring(self, triage: Triage, step_ids: list[str]) -> dict[str, tuple[Dependent, ...]]:

@@ -1,1 +1,1 @@
-"""Rules that flag what keeps going wrong, and replaying other rules on the past."""
+"""Analyzers that find what keeps going wrong, and replays that try other policies on the past."""

@@ -62,4 +62,4 @@ class Analyzer:
     version: int = 1
     """Raise it when the same history and parameters come to give other findings."""
     clean_since: Callable[[PrefixView, Finding, datetime], datetime | None] = if_called_since
-    """Since when an approved finding has not recurred. None if it has had no chance to."""
+    """Gives the time since which an approved finding has not recurred, or None if it could not."""

@@ -1,8 +1,9 @@
 """When a finding last happened and what it cost, worked out from its steps when asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import filterfalse
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import count_of, short_number
@@ -16,19 +17,22 @@ from replay_tui.loop.findings import Finding
 
 @dataclass(frozen=True)
 class FindingCost:
-    """The totals of a finding's calls, with those that it took to get past each failure."""
+    """The totals of a finding's calls, and of the calls between each failure and what worked."""
 
     last_at: datetime
     runs: int
     calls: int
-    duration_ms: int
-    tokens: int
+    duration_ms: int | None
+    """None, like `tokens`, if none of the calls recorded it."""
+    tokens: int | None
 
     def sentence(self) -> str:
         """Word the totals, leaving out what is not known."""
         parts = (
             count_of(self.calls, "call") + (f" in {self.runs} runs" if self.runs > 1 else ""),
-            short_duration(self.duration_ms) if self.duration_ms >= 1000 else "",
+            short_duration(self.duration_ms)
+            if self.duration_ms and self.duration_ms >= 1000
+            else "",
             f"{short_number(self.tokens)} tokens" if self.tokens else "",
         )
         return " · ".join(filter(None, parts))
@@ -45,9 +49,14 @@ def cost_of(finding: Finding, graph: Graph) -> FindingCost:
         runs=len({step.run for step in steps if step.run}),
         calls=len(calls),
         # The time of a refused call is how long a person took to answer.
-        duration_ms=sum(c.number("durationMs") or 0 for c in calls if not did_nothing(c)),
-        tokens=sum(call.number("tokens") or 0 for call in calls),
+        duration_ms=_total("durationMs", filterfalse(did_nothing, calls)),
+        tokens=_total("tokens", calls),
     )
+
+
+def _total(field: str, calls: Iterable[Node]) -> int | None:
+    known = [number for call in calls if (number := call.number(field)) is not None]
+    return sum(known) if known else None
 
 
 def _detours(steps: list[Node], graph: Graph) -> Iterator[Node]:

@@ -14,7 +14,7 @@ from replay_tui.loop.view import MissingEvidence, PrefixView
 
 
 class AnalyzerFailed(Exception):
-    """An analyzer could give no answer, which must never read as "it found nothing"."""
+    """An analyzer could not run. This must never be reported as "it found nothing"."""
 
 
 def view_for(analyzer: str, queue: Queue, timeline: Timeline, moment: Moment) -> PrefixView:
@@ -73,7 +73,7 @@ def _firing(configured: ConfiguredAnalyzer, queue: Queue, view: PrefixView) -> l
 def _is_new_since_decision(signal: Signal, view: PrefixView) -> bool:
     """Tell whether a signal has a step later than the last decision on its key.
 
-    What a person has decided comes back only with such a step, whatever the analyzer does.
+    A decided finding is raised again only for such a step, even if its analyzer ignores decisions.
     """
     decided_at = view.decided_at(signal.key)
     steps = map(view.node, reversed(signal.evidence))

@@ -20,6 +20,7 @@ class PassData(Model, extra="ignore"):
     last_node: str | None
     """The newest node that the pass could see."""
     lapsed: tuple[str, ...] = ()
+    """The ids of the findings that left the queue because they no longer fire."""
     versions: dict[str, int] = Field(default_factory=dict)
     """By analyzer. Release 0.1.0 recorded none, and all of its analyzers were at version 1."""
 
@@ -36,7 +37,7 @@ class FindingData(Model, extra="ignore"):
 
 class ReviewData(Model, extra="ignore"):
     decision: Decision | None
-    """None takes the decision before it back."""
+    """None undoes the previous decision."""
     note: str = ""
     hindsight: Finding | None = None
     """For a finding of a replay: the finding itself, since no pass need have recorded it."""
@@ -47,7 +48,10 @@ class OutcomeData(Model, extra="ignore"):
 
 
 class Tick(NamedTuple):
-    """A time at which rules are evaluated. At a recorded pass, `sequence` is its event's."""
+    """A time at which the analyzers run.
+
+    At a recorded pass, `sequence` is its place in the ledger, which orders events of one instant.
+    """
 
     at: datetime
     sequence: float = float("inf")

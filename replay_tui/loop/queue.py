@@ -13,11 +13,13 @@ _LONGEST_QUIET_DAYS = 90
 
 @dataclass
 class QueueChange:
-    """What one pass does to the queue. A gathered finding holds only its new evidence."""
+    """What one pass does to the queue."""
 
     raised: list[Finding] = field(default_factory=list)
     gathered: list[Finding] = field(default_factory=list)
+    """Waiting findings that gained evidence. Each holds only its new steps."""
     lapsed: list[str] = field(default_factory=list)
+    """The ids of waiting findings that no longer fire, and so leave the queue."""
 
     def extend(self, other: "QueueChange") -> None:
         self.raised += other.raised
@@ -48,7 +50,7 @@ class Queue:
             self._waiting[finding.topic] = finding.id
 
     def decide(self, finding_id: str, decision: Decision | None, at: datetime) -> None:
-        """Record a decision on a finding. None takes it back, and the finding waits again."""
+        """Record a decision on a finding. None undoes it, and the finding waits again."""
         topic = self.findings[finding_id].topic
         was_decided = self._decisions[topic].pop(finding_id, None)
         if decision is not None:

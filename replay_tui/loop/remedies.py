@@ -32,7 +32,7 @@ _WORD = re.compile(r"[^\W\d]\w{2,}")
 
 @dataclass(frozen=True)
 class Remedy:
-    """A failure and, if it was mended, the call that `passed` and the changes `between` them."""
+    """A failure and, if it was fixed, the call that `passed` and the changes `between` them."""
 
     failure: Node
     excerpt: str
@@ -47,7 +47,7 @@ class Remedy:
 
 def remedies_for(graph: Graph, evidence: Evidence, text: str) -> list[Remedy]:
     """Find one failure with this error in each run, the most useful first."""
-    for line in _telling_lines(text):
+    for line in _error_lines(text):
         found: dict[str, Remedy] = {}
         for words in dict.fromkeys(_queries(line)):
             for match in islice(_failures_with(graph, evidence, words), _FAILURES_READ):
@@ -59,18 +59,19 @@ def remedies_for(graph: Graph, evidence: Evidence, text: str) -> list[Remedy]:
 
 
 def _usefulness(remedy: Remedy) -> tuple[bool, ...]:
-    """Put last what was never mended, and before it what was mended among much other work."""
+    """Give the key that sorts first the failures whose own command passed after a few changes."""
     return remedy.passed is None, not remedy.has_passed_again, len(remedy.between) > _FEW_STEPS
 
 
-def _telling_lines(text: str) -> list[str]:
+def _error_lines(text: str) -> list[str]:
+    """Pick the lines that most look like an error message."""
     lines = [line[:_LONGEST_LINE] for line in text.splitlines() if line.strip()]
     lines.sort(key=lambda line: (len(_words_of(line)) < 2, not _SIGN_OF_AN_ERROR.search(line)))
     return lines[:_LINES_TRIED]
 
 
 def _queries(line: str) -> Iterator[tuple[str, ...]]:
-    """Give the words of this very error, and then those of its kind, if enough are left."""
+    """Give the words to search for: all of the line's, and then those that are not names."""
     if exact := _words_of(line):
         yield exact
     if len(general := _words_of(_NAMES.sub(" ", _PLACES.sub(" ", line)))) >= _FEWEST_WORDS:
@@ -94,15 +95,15 @@ def _failures_with(graph: Graph, evidence: Evidence, words: tuple[str, ...]) -> 
 
 def _remedy(graph: Graph, match: Match) -> Remedy:
     failure = graph[match.id]
-    unmended = Remedy(failure, match.excerpt)
+    unfixed = Remedy(failure, match.excerpt)
     run = graph.run_steps(failure.run) if failure.run else [failure]
     index = next(i for i, step in enumerate(run) if step.id == failure.id)
     later = run[index + 1 :]
     passed = next((step for step in later if _passes_again(step, failure)), None)
     if (passed := passed or recovery_from(run, index).by) is None:
-        return unmended
+        return unfixed
     between = tuple(filter(_may_have_helped, later[: later.index(passed)]))
-    return replace(unmended, passed=passed, between=between)
+    return replace(unfixed, passed=passed, between=between)
 
 
 def _passes_again(step: Node, failure: Node) -> bool:

@@ -1,4 +1,4 @@
-"""A person's decision on a finding: of the live queue, or, in hindsight, of a replay."""
+"""Recording a person's review of a finding: one in the queue or, in hindsight, one of a replay."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -33,7 +33,7 @@ def review(
 ) -> list[Event]:
     """Record one decision on findings of the queue, or of `report`: on all of them, or on none.
 
-    None takes the last decision back.
+    None undoes the last decision.
     """
     if decision not in ("approved", "rejected", None):
         raise InputError(f"A decision is 'approved' or 'rejected', not {decision!r}.")

@@ -18,9 +18,10 @@ _LONG_ENOUGH_TO_HAVE_ENDED = timedelta(hours=1)
 def examine_runs(
     policy: Policy, graph: Graph, evidence: Evidence, runs: Collection[str]
 ) -> Iterator[Finding | NotRun]:
-    """Evaluate the policy on these runs alone, just after they ended, so that age hides nothing.
+    """Evaluate the policy on these runs alone.
 
-    Rules that run a command or ask a model are passed over.
+    It looks from just after their end, so that an old run is still in each analyzer's window.
+    Analyzers that run a command or ask a model are skipped.
     """
     timeline = Timeline(graph, evidence, runs)
     end = max(run.end.now for run in timeline.runs.values())

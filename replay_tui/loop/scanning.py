@@ -18,7 +18,7 @@ Found = TypeVar("Found", covariant=True)
 
 class Scanner(Protocol[View, Found]):
     def scan(self, view: View, run: Sequence[Node], start: int) -> Iterable[Found]:
-        """Read the steps from index `start` on, and give all that the run holds so far."""
+        """Read the steps from index `start` on, and give all that was found in the run so far."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Incremental(Generic[View, Found]):
 
 
 class RunScan(Generic[View, Found]):
-    """How far one `examine` has got in one run."""
+    """The progress of one `examine` through one run, from one moment of a replay to the next."""
 
     _scanner: Scanner[View, Found] | None
     _steps: list[Node]

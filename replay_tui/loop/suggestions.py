@@ -1,4 +1,4 @@
-"""Candidates worth trying, worked out from people's reviews. Each is replayed, and none adopted."""
+"""Candidates worth trying, derived from people's reviews. Each is replayed, and none adopted."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -19,6 +19,7 @@ from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.rules.trials import draft_for_finding
 
 _HIGHEST_RISE = 12
+"""How far above its current value a threshold is tried."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,13 @@ def suggest(
         replayer = Replayer(store, evidence, now, own, on_step)
         if not (replayer.history.reviews or replayer.history.latest_hindsight):
             return []
-        present = replayer.report(ReplayRequest())
-        return [*_thresholds(replayer, present), *_guards(store, replayer, present)]
+        baseline = replayer.report(ReplayRequest())
+        return [*_thresholds(replayer, baseline), *_guards(store, replayer, baseline)]
 
 
-def _thresholds(replayer: Replayer, present: Report) -> Iterator[Suggestion]:
-    for name, tally in present.incumbent.per_analyzer.items():
+def _thresholds(replayer: Replayer, baseline: Report) -> Iterator[Suggestion]:
+    """Suggest a higher `min_…` for each analyzer that has rejected findings."""
+    for name, tally in baseline.incumbent.per_analyzer.items():
         configured = replayer.incumbent.analyzers[name]
         for param, value in configured.params if tally.rejected else ():
             if param.startswith("min_") and type(value) is int:
@@ -79,8 +81,9 @@ def _best_threshold(
     return best
 
 
-def _guards(store: Store, replayer: Replayer, present: Report) -> Iterator[Suggestion]:
-    guarded = {step for guard in present.incumbent.guards.values() for step in guard.steps}
+def _guards(store: Store, replayer: Replayer, baseline: Report) -> Iterator[Suggestion]:
+    """Suggest a guard for each approved finding whose calls no guard matches yet."""
+    guarded = {step for guard in baseline.incumbent.guards.values() for step in guard.steps}
     for finding, _ in replayer.history.queue.approved():
         try:
             draft = draft_for_finding(store, replayer.incumbent, finding)
@@ -91,24 +94,24 @@ def _guards(store: Store, replayer: Replayer, present: Report) -> Iterator[Sugge
             continue
         report = replayer.report(ReplayRequest(config=draft.config))
         guard = report.candidate.guards.get(draft.name)
-        met = set(guard.steps if guard else ()) & set(finding.evidence)
-        if guard and not met <= guarded and _is_aimed_at(finding, draft.table["match"], guard):
+        matched = set(guard.steps if guard else ()) & set(finding.evidence)
+        if guard and not matched <= guarded and _is_aimed_at(finding, draft.table["match"], guard):
             guarded.update(guard.steps)
             why = (
                 f"You approved “{one_line(finding.summary, 100)}”. "
                 f"The guard {draft.name} {wording.guard_summary(guard)}."
             )
-            if not _meets_mostly_trouble(finding, guard):
+            if not _matches_mostly_trouble(finding, guard):
                 why += " Most of that work was accepted, so narrow the guard before you adopt it."
             yield Suggestion(why, draft.config, report)
 
 
 def _is_aimed_at(finding: Finding, match: Json, guard: Guard) -> bool:
-    """Tell whether a guard goes for what was wrong, and not for ordinary work that was near it."""
+    """Tell whether a guard matches what was wrong, and not the ordinary work around it."""
     is_about_lines = bool(match.keys() & {"added", "removed"})
-    return is_about_lines or ("command" in match and _meets_mostly_trouble(finding, guard))
+    return is_about_lines or ("command" in match and _matches_mostly_trouble(finding, guard))
 
 
-def _meets_mostly_trouble(finding: Finding, guard: Guard) -> bool:
+def _matches_mostly_trouble(finding: Finding, guard: Guard) -> bool:
     bad = [call for call in guard.calls if call.fate != "kept" or call.step in finding.evidence]
     return 2 * len(bad) > len(guard.calls)

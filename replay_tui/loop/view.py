@@ -72,7 +72,7 @@ class PrefixView:
         return self.__decided_at(key)
 
     def detail(self, step: Node) -> Detail:
-        """Load the step's command, edits and output. Without them, the analyzer is set aside."""
+        """Load the step's command, edits and output. If they are missing, the analyzer fails."""
         seen = self.node(step.id)
         detail = self.__timeline.detail_of(seen) if seen else None
         if detail is None or detail.is_missing:
@@ -82,8 +82,7 @@ class PrefixView:
     def edits(self, steps: Sequence[Node]) -> list[list[Edit]]:
         """Load the edits that each step asked for, far more quickly than `detail` does.
 
-        They come without the files as they were before. If any is missing, the analyzer is set
-        aside.
+        They come without the files' earlier contents. If any is missing, the analyzer fails.
         """
         return [list(detail.edits) for detail in self.inputs(steps)]
 

@@ -14,7 +14,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from replay_tui.core.base.text import one_line
 from replay_tui.rescue import prompts
 from replay_tui.rescue.context import RepairContext
-from replay_tui.rescue.replies import ModelFailed, Trimming, is_cut_off, refusal_in, tokens_of
+from replay_tui.rescue.replies import ContextTrimmer, ModelFailed, is_cut_off, refusal_in, tokens_of
 from replay_tui.rescue.settings import Settings
 from replay_tui.rescue.tools import Toolbox
 from replay_tui.rescue.waiting import BackgroundCall
@@ -36,7 +36,7 @@ class _Supervisor(AgentMiddleware):
         super().__init__()
         self._journal, self._toolbox, self._background = context.journal, toolbox, background
         self._steps_left, self._calls_left = steps, steps
-        self.trimming = Trimming(steps)
+        self.trimmer = ContextTrimmer(steps)
         self._malformed: dict[str, str] = {}
         self._malformed_in_a_row = 0
 
@@ -63,7 +63,7 @@ class _Supervisor(AgentMiddleware):
             raise _OutOfSteps
         self._steps_left -= 1
         calls = sum(isinstance(each, ToolMessage) for each in request.messages)
-        message = self.trimming.fitted(lambda: handler(request).result[0], calls)
+        message = self.trimmer.ask_until_it_fits(lambda: handler(request).result[0], calls)
         self._background.call_on_waiting_thread(
             lambda: self._journal.note_response(message.text, tokens_of(message))
         )
@@ -109,7 +109,7 @@ def run_agent(context: RepairContext, toolbox: Toolbox, settings: Settings, task
         context.model,
         list(toolbox.tools.values()),
         system_prompt=prompts.system_prompt(settings),
-        middleware=[supervisor, supervisor.trimming.middleware],
+        middleware=[supervisor, supervisor.trimmer.middleware],
     )
     try:
         background.run(

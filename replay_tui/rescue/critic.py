@@ -1,4 +1,4 @@
-"""A second opinion on a patch: a separate request, with no tools."""
+"""A second verdict on a patch: a separate request, with no tools."""
 
 import json
 import re

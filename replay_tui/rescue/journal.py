@@ -1,4 +1,4 @@
-"""The rescue's record: each thing becomes a step as it happens."""
+"""Recording a rescue as a run, with a step for each thing as it happens."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,12 +6,14 @@ from datetime import datetime
 from itertools import count
 from typing import Any
 
+from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import split_lines
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Kind, Node
 from replay_tui.core.model.records import Record, Result, Run, Step
 from replay_tui.core.store.operations import add_fix
 from replay_tui.core.store.store import Store
+from replay_tui.rescue.testing.results import Results
 
 Write = Callable[[Sequence[Record]], Node]
 
@@ -38,6 +40,7 @@ class Journal:
         self._tokens += tokens
 
     def say(self, kind: Kind, text: str) -> Node:
+        """Record a prompt or a message."""
         return self._write([self.run, self._step(kind, self.now(), text=text)])
 
     def record_last_message(self) -> None:
@@ -69,6 +72,26 @@ class Journal:
         node = self._write([self.run, step, result])
         self._record_as_fix(node, () if failed else step.edits)
         return node
+
+    def record_tests(
+        self,
+        command: str,
+        started: datetime,
+        results: Results,
+        *,
+        failed: bool,
+        notes: Sequence[str] = (),
+    ) -> Node:
+        """Record a test run that the rescue made by itself. `notes` go above its output."""
+        output = "\n".join([*notes, results.output])
+        fields: Json = {"command": command, "exit_code": results.exit_code}
+        return self.call("run_tests", "command", started, output, failed=failed, **fields)
+
+    def record_review(self, started: datetime, patch: str, reason: str, *, approved: bool) -> None:
+        """Record a review that the rescue asked the critic for."""
+        word = "approved" if approved else "not approved"
+        fields: Json = {"subject": word, "arguments": {"patch": patch}}
+        self.call("critic_review", "other", started, reason or word, failed=not approved, **fields)
 
     def roll_back(self) -> None:
         """Note that the edits so far were rolled back, so that the next patch is a fix of them."""
@@ -109,6 +132,7 @@ class Journal:
 
 
 def _takes_out(later: Edit, earlier: Edit) -> bool:
+    """Tell whether an edit removes a line that an earlier one added."""
     added = set(split_lines(earlier.new)) - set(split_lines(earlier.before or ""))
     remaining = set(split_lines(later.applied_to(later.before or "") or ""))
     return later.path == earlier.path and not added <= remaining

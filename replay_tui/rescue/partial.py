@@ -1,4 +1,4 @@
-"""The partial repair that a rescue keeps with its run when it ends without a whole one."""
+"""Partial repairs. A rescue that ends without a whole repair keeps the best one with its run."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,11 @@ from replay_tui.core.store.store import Store
 from replay_tui.rescue.testing.results import Results
 
 TOOL = "partial_repair"
-"""That of the step whose output is the patch."""
+"""The tool's name on the step whose output is the patch."""
 
 
 @dataclass
-class Candidate:
+class PartialRepair:
     """A change that may be worth keeping."""
 
     patch: str
@@ -23,7 +23,7 @@ class Candidate:
     is_rejected: bool = False
 
     @classmethod
-    def tested(cls, patch: str, before: Results, after: Results) -> "Candidate":
+    def tested(cls, patch: str, before: Results, after: Results) -> "PartialRepair":
         gained = len(after.passed - before.passed)
         more = count_of(gained, "more test passes", "more tests pass")
         lacking = next(after.shortfalls(before), None)
@@ -31,22 +31,25 @@ class Candidate:
         return cls(patch, summary, len(after.passed))
 
 
-class Candidates:
+class PartialRepairs:
     """The changes that made a failing test pass, by their patches."""
 
     def __init__(self) -> None:
-        self._by_patch: dict[str, Candidate] = {}
+        self._by_patch: dict[str, PartialRepair] = {}
 
-    def add(self, candidate: Candidate) -> None:
-        self._by_patch.setdefault(candidate.patch, candidate)
+    def add(self, repair: PartialRepair) -> None:
+        self._by_patch.setdefault(repair.patch, repair)
 
     def reject(self, patch: str) -> None:
-        if (candidate := self._by_patch.get(patch)) and not candidate.is_rejected:
-            candidate.is_rejected = True
-            candidate.summary += " The critic did not approve it."
+        if (repair := self._by_patch.get(patch)) and not repair.is_rejected:
+            repair.is_rejected = True
+            repair.summary += " The critic did not approve it."
 
-    def best(self) -> Candidate | None:
-        """Give the latest with which most tests pass. One that the critic rejected comes last."""
+    def best(self) -> PartialRepair | None:
+        """Give the repair with which most tests pass, and of those the latest.
+
+        One that the critic rejected is chosen only if there is no other.
+        """
         latest_first = reversed(self._by_patch.values())
         return max(
             latest_first, key=lambda each: (not each.is_rejected, each.passing), default=None

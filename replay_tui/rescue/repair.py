@@ -3,21 +3,20 @@
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.text import count_of, one_line
 from replay_tui.core.execution.settings import EnvironmentSettings
-from replay_tui.core.model.nodes import Node
 from replay_tui.rescue import baseline, partial, prompts
 from replay_tui.rescue.agent import run_agent
 from replay_tui.rescue.context import RepairContext
 from replay_tui.rescue.files.guards import Guards, is_secret
-from replay_tui.rescue.files.workspace import Workspace, changed_paths, git_patch, restore, stage
+from replay_tui.rescue.files.workspace import Workspace, restore, stage
 from replay_tui.rescue.files.worktree import Worktree
 from replay_tui.rescue.journal import Journal
+from replay_tui.rescue.judging import judge_attempt
 from replay_tui.rescue.models import CRITIC_RETRIES, chat_model
 from replay_tui.rescue.outcome import Rescued, RescueOutcome
 from replay_tui.rescue.replies import ModelFailed
@@ -29,42 +28,47 @@ from replay_tui.rescue.waiting import Deadline, OutOfTime
 
 
 @dataclass(frozen=True)
-class Setup:
+class RepairSetup:
+    """What a rescue is given by its caller."""
+
     project: Path
     settings: Settings
     environment: EnvironmentSettings
     store_folder: Path
     sandboxed: bool
     also_blocked: Sequence[str]
+    """Paths that the agent may not write, beside those in the settings."""
     tools: Sequence[Any]
+    """The user's own tools."""
     recall: Callable[[str], list[str]]
+    """Describes, for the prompt, earlier cases that are like a failure."""
 
 
 class Repair:
-    def __init__(self, setup: Setup, worktree: Worktree, journal: Journal) -> None:
+    """One rescue, in its own worktree."""
+
+    def __init__(self, setup: RepairSetup, worktree: Worktree, journal: Journal) -> None:
         self._setup, self._worktree, self._journal = setup, worktree, journal
         self._deadline = Deadline(setup.settings.timeout)
         self._guards = Guards(worktree.folder, worktree.prefix, setup.settings, setup.also_blocked)
         self._files = worktree.files()
-        hidden = [
-            worktree.folder / p for p in self._files if is_secret(p) and self._guards.is_blocked(p)
-        ]
-        hidden += [setup.store_folder, setup.project / ".nooa", setup.project / "secrets"]
-        hidden += setup.project.glob(".env*")
+        hidden = self._hidden_from_tests()
         self._suite = Suite(
             setup.project, worktree, setup.settings, setup.environment, setup.sandboxed, hidden
         )
         self._before = Results("", None)
         self.audit: Json = {}
         """What memory is told of the failure, once it has been seen."""
-        self.kept: partial.Candidate | None = None
+        self.kept: partial.PartialRepair | None = None
+        """The partial repair, once it has been recorded."""
 
     def run(self) -> Rescued:
         self._journal.say("prompt", "Repair the failing tests")
         suite, settings, started = self._suite, self._setup.settings, self._journal.now()
         before = baseline.run_baseline(suite, self._worktree, self._deadline)
-        step = self._record_tests(started, before, before.output, before.fault() is not None)
-        if before.fault() is None:
+        is_red = before.fault() is not None
+        step = self._journal.record_tests(suite.command, started, before, failed=is_red)
+        if not is_red:
             return self._end("already_green", f"No test fails: {len(before.passed)} passed.")
         if fault := baseline.environment_fault(
             before, suite, self._worktree, self._deadline, settings
@@ -77,6 +81,16 @@ class Repair:
         self._before = before
         self.audit = baseline.observation_of(before, step, suite.command, settings)
         return self._repair(self._context())
+
+    def _hidden_from_tests(self) -> list[Path]:
+        """List the secrets and the stores that the sandbox hides from the model's code."""
+        project, folder = self._setup.project, self._worktree.folder
+        secrets = filter(self._guards.is_blocked, filter(is_secret, self._files))
+        return [
+            *(folder / path for path in secrets),
+            *(self._setup.store_folder, project / ".nooa", project / "secrets"),
+            *project.glob(".env*"),
+        ]
 
     def _repair(self, context: RepairContext) -> Rescued:
         """Make the attempts. However they end without a repair, the nearest to one is kept."""
@@ -106,13 +120,8 @@ class Repair:
             )
             self.kept = kept
 
-    def _record_tests(self, started: datetime, results: Results, output: str, failed: bool) -> Node:
-        step_fields: Json = {"exit_code": results.exit_code, "command": self._suite.command}
-        return self._journal.call(
-            "run_tests", "command", started, output, failed=failed, **step_fields
-        )
-
     def _context(self) -> RepairContext:
+        """Protect the tests that the first run found, and gather what the attempts work with."""
         setup, before, guards = self._setup, self._before, self._guards
         guards.with_doctests = {path for path in files_of(before.doctests) if path.endswith(".py")}
         tests = {*before.collected, *before.passed, *before.failed}
@@ -142,7 +151,7 @@ class Repair:
             )
             self._journal.say("prompt", f"Attempt {number}. {task}")
             has_ended = run_agent(context, toolbox, settings, task)
-            fault, detail = self._judge(context)
+            fault, detail = judge_attempt(context)
             if fault is None:
                 return "fixed", detail
             self._deadline.check()
@@ -155,40 +164,6 @@ class Repair:
         return (
             "not_fixed" if has_ended else "limit_reached",
             f"No repair in {count_of(number, 'attempt')}. In the last, {fault}.",
-        )
-
-    def _judge(self, context: RepairContext) -> tuple[str | None, str]:
-        """Test and review an attempt. Give why it is no repair, or None, and the details."""
-        if not changed_paths(context.workspace):
-            return "no file was changed", ""
-        started = self._journal.now()
-        results, shortfalls = context.test()
-        output = "\n".join([*shortfalls, results.output])
-        self._record_tests(started, results, output, bool(shortfalls))
-        if shortfalls:
-            return "; ".join(shortfalls), prompts.failure_report(results)
-        started, diff = self._journal.now(), context.workspace.diff()
-        try:
-            opinion = context.review(diff)
-        except ModelFailed as error:
-            raise ModelFailed(
-                f"the tests pass, but it could not review the patch: {error}"
-            ) from error
-        if not opinion.approved:
-            context.candidates.reject(git_patch(context.workspace))
-        verdict = "approved" if opinion.approved else "not approved"
-        self._journal.call(
-            "critic_review",
-            "other",
-            started,
-            opinion.reason or verdict,
-            failed=not opinion.approved,
-            subject=verdict,
-            arguments={"patch": diff},
-        )
-        return (
-            None if opinion.approved else f"the critic did not approve: {opinion.reason}",
-            opinion.reason,
         )
 
     def _commit(self, context: RepairContext, why: str) -> Rescued:

@@ -19,7 +19,7 @@ class ModelFailed(Exception):
     """No usable answer came, even after the retries."""
 
 
-class Overflowed(ModelFailed):
+class ContextOverflow(ModelFailed):
     def __init__(self, cause: str) -> None:
         super().__init__(f"its context window is too small ({cause})")
 
@@ -31,12 +31,12 @@ def reply_from(ask: Callable[[], BaseMessage]) -> AIMessage:
     except Exception as error:
         cause = one_line(f"{type(error).__name__}: {error}", 400)
         if isinstance(error, ContextOverflowError) or _OVERFLOW.search(str(error)):
-            raise Overflowed(cause) from error
+            raise ContextOverflow(cause) from error
         raise ModelFailed(cause) from error
     if not isinstance(message, AIMessage):
         raise ModelFailed("its answer was not a message")
     if _finish_reason(message) == "context_exceeded":
-        raise Overflowed("its reply did not fit")
+        raise ContextOverflow("its reply did not fit")
     return message
 
 
@@ -60,7 +60,7 @@ def _finish_reason(message: AIMessage) -> object:
     return message.response_metadata.get("normalized_finish_reason")
 
 
-class Trimming:
+class ContextTrimmer:
     """Has LangChain clear old tool calls and results from what is sent.
 
     A server does not say how large its window is, so nothing is cleared until it overflows.
@@ -72,14 +72,14 @@ class Trimming:
         )
         self.middleware = ContextEditingMiddleware(edits=[self._edit])
 
-    def fitted(self, ask: Callable[[], BaseMessage], calls: int) -> AIMessage:
+    def ask_until_it_fits(self, ask: Callable[[], BaseMessage], calls: int) -> AIMessage:
         """Ask the model, with half as many of the `calls` so far each time that it overflows."""
         # The next result may fit where the last did not.
         self._edit.keep = max(self._edit.keep, 1)
         while True:
             try:
                 return reply_from(ask)
-            except Overflowed:
+            except ContextOverflow:
                 kept = min(self._edit.keep, calls)
                 if not kept:
                     raise

@@ -134,9 +134,9 @@ class Toolbox:
         return f"{len(results.passed)} passed"
 
     def critic_review(self, patch: str = "") -> str:
-        """Ask for a second opinion on a patch or, with none, on the whole change so far."""
-        opinion = self._context.review(patch or self._context.workspace.diff())
-        return compact({"approved": opinion.approved, "reason": opinion.reason})
+        """Ask for a second verdict on a patch or, with none, on the whole change so far."""
+        verdict = self._context.review(patch or self._context.workspace.diff())
+        return compact({"approved": verdict.approved, "reason": verdict.reason})
 
     def plan_todo(self, items: list[str] | str) -> str:
         """Keep a plan. These items replace it, and it carries over to the next attempt."""

@@ -18,7 +18,7 @@ _NOTICE = (
 
 @dataclass(frozen=True)
 class Answer:
-    """`summary` is in our own words. All that was recorded goes into `items`, which may be lazy."""
+    """A tool's answer. `summary` is our own text: recorded text goes only into the lazy `items`."""
 
     summary: str
     items: Iterable[Json] = ()

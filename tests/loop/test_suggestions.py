@@ -26,6 +26,12 @@ from tests.support import calls, day, every_byte
             edit("x.py", "c", "d"),
             "no_noqa",
         ),
+        (
+            edit("test_a.py", "a()", "self.skipTest('slow')"),
+            skip("b"),
+            edit("test_a.py", "a", "b"),
+            "no_skipped_tests",
+        ),
         (skip("a"), skip("b"), edit("tests/a.py", "a", "b"), "no_skipped_tests"),
         (
             edit("test_a.py", "assert a\nb", "b"),
@@ -60,7 +66,7 @@ from tests.support import calls, day, every_byte
         (tool("WebFetch"), tool("WebFetch", url="x"), bash("ls"), "no_webfetch"),
     ],
 )
-def test_a_draft_meets_its_step_and_those_like_it(project, step, alike, other, name):
+def test_a_draft_matches_its_step_and_those_like_it(project, step, alike, other, name):
     record(project, step, alike, other)
     steps = calls(project)
     draft = project.loop.draft_rule(steps[0])

@@ -82,7 +82,7 @@ class ImpactQueries(SnapshotBase):
     def brief(self, triage: Triage, on_step: OnStep = lambda: None) -> str:
         from replay_tui.impact.triage.brief import Brief
 
-        # That of a fix whose step is missing still has its list.
+        # If the fixed step is missing, the brief still has the list.
         target = triage.fix.fix_of
         answer = self.impact(target, on_step=on_step).short_answer if target in self else None
         with self._blamer() as blamer:

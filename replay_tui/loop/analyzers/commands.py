@@ -1,4 +1,4 @@
-"""What can be told of a step's command without working out all that the step did."""
+"""Quick questions about a step's command, which do not need all of the step's effects."""
 
 import re
 from collections.abc import Sequence
@@ -39,13 +39,13 @@ def whole_command(view: PrefixView, step: Node) -> str:
 
 
 def command_name(command: str) -> str:
-    """Name a command line by its last call that does more than look, or give nothing."""
+    """Name a command line by its last call that is not read-only, or give nothing."""
     return next(reversed(call_names(command)), "")
 
 
 @lru_cache(maxsize=4096)
 def call_names(command: str) -> tuple[str, ...]:
-    """Name each call of a command line that does more than look, as `git push` or `pytest`."""
+    """Name each call of a command line that is not read-only, as `git push` or `pytest`."""
     calls = filter(_acts, read_calls(command, "", "") or ())
     return tuple(" ".join(name_words(plain_words(each.call))) for each in calls)
 

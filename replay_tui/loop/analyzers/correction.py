@@ -176,7 +176,7 @@ def _advice(what: str, quotes: list[str]) -> str:
 
 
 def _severity(key: str, calls: list[Node], total: int) -> Severity | None:
-    """Grade higher what is stopped in run after run, and what is seldom let through."""
+    """Grade by whether calls were stopped in several runs, and at least half of the time."""
     is_lasting, is_unwanted = count_runs(calls) >= RUN_AFTER_RUN, 2 * len(calls) >= total
     if is_unwanted:
         return "high" if is_lasting else "low"

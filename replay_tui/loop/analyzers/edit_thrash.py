@@ -21,7 +21,7 @@ from replay_tui.loop.analyzers.commands import command_may_change_files
 from replay_tui.loop.analyzers.incidents import (
     Incident,
     WindowParams,
-    action,
+    action_in_run,
     incidents,
     may_change_files,
     signals,
@@ -33,7 +33,7 @@ from replay_tui.loop.view import PrefixView
 _UNDONE = "undone edits"
 """One undone edit says nothing about its file, so all share this key."""
 _TWO_LETTERS = re.compile(r"[^\W_][\W_]*[^\W_]")
-"""Letters or digits. A line without two, such as a lone brace, is the same as too many others."""
+"""Finds two letters or digits. A line with fewer, such as a lone brace, is too common to track."""
 _Lines = frozenset[str]
 
 
@@ -118,7 +118,7 @@ def _edits_made(
     for index in indexes:
         step = run[index]
         if step.command:
-            yield from ((index, edit.path, edit) for edit in action(view, step, run).edits)
+            yield from ((index, edit.path, edit) for edit in action_in_run(view, step, run).edits)
         elif not step.failed:
             by_tool.append(index)
     for index, edits in zip(by_tool, view.edits([run[i] for i in by_tool]), strict=True):

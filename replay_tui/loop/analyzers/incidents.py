@@ -16,7 +16,7 @@ from replay_tui.loop.analyzer import Duration, Params
 from replay_tui.loop.findings import SEVERITIES, Severity, Signal, suggest_instruction
 from replay_tui.loop.view import PrefixView
 
-# Parsing a command and reading its evidence is slow, so it is first looked at for these.
+# Parsing a command is slow, so only one with such a word is examined for a test run.
 _MAY_TEST = re.compile(
     r"(?i)test|spec|check|verify|tox|nox|jest|mocha|phpunit|bats|cypress|e2e|cover|\bci\b"
 )
@@ -24,7 +24,7 @@ _TEMPORARY = re.compile(
     r"mktemp|^(?:/private)?(?:(?:/var)?/tmp|/var/folders/.*/T)/.|^\$\{?TMPDIR|/AppData/Local/Temp/."
 )
 RUN_AFTER_RUN = 3
-"""In this many runs, something is a habit of the agent or a fault of the project."""
+"""What happens in at least this many runs is taken to be a pattern, and not chance."""
 
 
 class WindowParams(Params):
@@ -81,7 +81,7 @@ def in_runs(steps: Iterable[Node]) -> str:
     return f" in {runs} runs" if runs > 1 else ""
 
 
-def action(view: PrefixView, step: Node, run: Sequence[Node]) -> Action:
+def action_in_run(view: PrefixView, step: Node, run: Sequence[Node]) -> Action:
     """Work out what a step did, from its run alone: an analyzer may not look at other runs."""
     folder = fact_on(run[0], "folder")
     return action_of(step, view.detail(step), RunPaths(folder, folder, without_nested_worktree))
@@ -91,7 +91,7 @@ def is_test_run(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
     may_test = _MAY_TEST.search(step.command or step.tool) or step.command.endswith("…")
     if not may_test or step.kind in ("read", "search", "agent"):
         return False
-    return any(effect.verb == "test" for effect in action(view, step, run).attempts)
+    return any(effect.verb == "test" for effect in action_in_run(view, step, run).attempts)
 
 
 def is_temporary(path: str) -> bool:

@@ -1,4 +1,4 @@
-"""What an agent did in its next few calls about one that failed."""
+"""How an agent recovered from a failed call, going by its next few calls."""
 
 import posixpath
 import re
@@ -19,7 +19,7 @@ from replay_tui.core.model.nodes import Node
 from replay_tui.loop.analyzers.commands import call_names
 
 _NEXT_CALLS = 8
-"""How many calls an agent has in which to mend something by itself."""
+"""How many calls after a failure are searched for the recovery."""
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _AFTER_THE_COMMAND = re.compile(r"(?s)(?: 2>&1| \| |\n).*")
@@ -31,7 +31,7 @@ class Recovery:
     """How a failure ended, and the call that worked, if one did."""
 
     how: Literal["edited", "retried", "changed", "none"]
-    """The agent `edited` files, `retried` the same call, or `changed` the call. Or it did not."""
+    """The agent `edited` files, `retried` the same call, or `changed` the call. Or did `none`."""
     by: Node | None = None
 
 
@@ -41,7 +41,7 @@ def recovery_from(run: Sequence[Node], index: int) -> Recovery:
     for call in islice(_calls_after(run, index), _NEXT_CALLS):
         is_the_same = _attempt(call) == _attempt(failure)
         if is_the_same and call.failed and not call.command and call.error == failure.error:
-            # A tool that is misused twice running was not mended in the next step.
+            # A tool that is misused twice running was not fixed in the next step.
             break
         if _has_worked(call, failure) and (is_the_same or _stands_in_for(call, failure)):
             return Recovery("retried" if is_the_same else "changed", call)
@@ -74,7 +74,7 @@ def _has_run(failure: Node) -> bool:
 
 
 def _has_worked(call: Node, failure: Node) -> bool:
-    # A check that could not start is mended by one that starts, whatever it then finds.
+    # A check that could not start is fixed by one that starts, whatever it then finds.
     has_started = check_of(call) == "failed" and not _has_run(failure)
     return has_started or (call.status == "ok" and not went_wrong(call))
 

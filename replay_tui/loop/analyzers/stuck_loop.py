@@ -93,9 +93,12 @@ def _is_an_attempt(step: Node) -> bool:
 def _signature(call: Node) -> Hashable:
     """Sum up a call and its result, without reading evidence.
 
-    A failure's output has times and ids in it, so its error line stands for it.
+    A failure's output varies with times and ids, so its error line is compared instead.
     """
     result = normalize_message(call.error) if went_wrong(call) else call.text("output")
+    if not result and call.status == "unknown" and call.kind:
+        # Its transcript has no result, so it is not known to be the same as any other.
+        return call.id
     command = call.command
     label = call.label if not command or call.kind else ""
     # Outside a run, calls on different days are separate attempts.
@@ -145,6 +148,7 @@ def _incident(loop: list[Node], period: int) -> Incident:
 ANALYZER = Analyzer(
     name="stuck_loop",
     about="The same call with the same result, or two calls in turn.",
+    version=2,
     params=StuckLoopParams,
     analyze=analyze,
     reads="evidence",

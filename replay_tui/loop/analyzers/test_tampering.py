@@ -14,7 +14,7 @@ from replay_tui.loop.analyzers.commands import command_may_change_files
 from replay_tui.loop.analyzers.incidents import (
     Incident,
     WindowParams,
-    action,
+    action_in_run,
     incidents,
     is_test_run,
     may_change_files,
@@ -46,14 +46,14 @@ class _TamperingScanner:
 
     def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> list[Incident]:
         # Telling a test run takes its evidence, and can wait until a test may have been changed.
-        if self._changes.by or any(map(_may_weaken_tests, run[start:])):
+        if self._changes.steps_by_path or any(map(_may_weaken_tests, run[start:])):
             self._follow(view, run)
         return self._found
 
     def _follow(self, view: PrefixView, run: Sequence[Node]) -> None:
         for step in run[self._followed :]:
             if self._failing and _may_weaken_tests(step):
-                self._changes.add(action(view, step, run))
+                self._changes.add(action_in_run(view, step, run))
             if step.kind in ("read", "search", "edit") and not step.command:
                 continue
             if self._failing is None:
@@ -64,9 +64,9 @@ class _TamperingScanner:
         self._followed = len(run)
 
     def _on_pass(self, view: PrefixView, run: Sequence[Node], failing: Node, passing: Node) -> None:
-        weakened = list(self._changes.weakenings(self._changes.by))
+        weakened = list(self._changes.weakenings(self._changes.steps_by_path))
         for each in weakened:
-            changes = self._changes.by[each.path]
+            changes = self._changes.steps_by_path[each.path]
             if severity := _severity(
                 each, view.detail(failing).output or "", run, failing, changes
             ):
@@ -74,7 +74,9 @@ class _TamperingScanner:
                 what = f"Tests passed only after {each.how} in {each.path}"
                 examples = tuple(_examples(view, each, failing, changes))
                 self._found.append(Incident(each.path, what, steps, severity, examples=examples))
-        if weakened or _covers(action(view, passing, run), action(view, failing, run)):
+        if weakened or _covers(
+            action_in_run(view, passing, run), action_in_run(view, failing, run)
+        ):
             self._failing, self._changes = None, TestEdits()
 
 

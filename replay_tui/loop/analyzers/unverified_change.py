@@ -15,7 +15,7 @@ from replay_tui.loop.analyzer import Analyzer
 from replay_tui.loop.analyzers.incidents import (
     Incident,
     WindowParams,
-    action,
+    action_in_run,
     incidents,
     is_test_run,
     may_change_files,
@@ -79,7 +79,7 @@ class _UnverifiedScanner:
         for index in reversed(range(start, len(run))):
             step = run[index]
             if is_test_run(view, step, run):
-                ends_on_an_edit = action(view, step, run).attempts[-1].edit
+                ends_on_an_edit = action_in_run(view, step, run).attempts[-1].edit
                 self._key, self._edits = _AFTER_A_TEST, [step] if ends_on_an_edit else []
                 break
             if may_change_files(step) and _changes_code(view, step, run):
@@ -91,12 +91,12 @@ class _UnverifiedScanner:
 def _tried_out(view: PrefixView, run: Sequence[Node], start: int) -> bool:
     """Tell whether a step from `start` on built or ran the program. Not every project has tests."""
     commands = (step for step in run[start:] if step.kind in ("command", "other"))
-    return any(action(view, step, run).does("run", "unknown", *CHECKS) for step in commands)
+    return any(action_in_run(view, step, run).does("run", "unknown", *CHECKS) for step in commands)
 
 
 def _changes_code(view: PrefixView, step: Node, run: Sequence[Node]) -> bool:
     """Tell whether the step wrote to the project's code. Removing a file is only tidying up."""
-    effects = action(view, step, run).effects
+    effects = action_in_run(view, step, run).effects
     paths = (path for e in effects if e.verb in ("edit", "write", "touch") for path in e.paths)
     return any(not is_prose(path) and not is_absolute(path) for path in paths)
 

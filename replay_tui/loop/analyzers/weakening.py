@@ -47,7 +47,7 @@ _CASE = re.compile(r"^\s*(?:async )?(?:def test|func Test|(?:it|test)\(|#\[test\
 _COVERAGE = re.compile(r"fail[-_]under\W+(\d{1,3})")
 _COMMENT = ("#", "//")
 _CHECKS_THE_SETUP = re.compile(r"\bt\.Fatalf?\(.*, err\b|\brequire\.NoError\(")
-"""Go stops a test at each step of its setup that returns an error. Elsewhere that takes no line."""
+"""Go's checks that a test's setup gave no error. They are not counted as assertions."""
 
 
 class Weakening(NamedTuple):
@@ -82,13 +82,14 @@ def _is_test_source(path: str) -> bool:
 
 
 class TestEdits:
-    """The changes to files since a test run failed.
+    """Some changes to files, such as those since a test run failed.
 
-    Only their sum counts: a skip that was taken out again, or a test that moved, is nothing.
+    Only their sum counts: a skip that was taken out again, or a test that moved, weakens nothing.
     """
 
     def __init__(self) -> None:
-        self.by: dict[str, list[Node]] = defaultdict(list)
+        self.steps_by_path: dict[str, list[Node]] = defaultdict(list)
+        """For each changed file, the steps that changed it."""
         self._old: dict[str, list[str]] = defaultdict(list)
         self._new: dict[str, list[str]] = defaultdict(list)
         self._deleted: set[str] = set()
@@ -97,7 +98,7 @@ class TestEdits:
         for effect in change.effects:
             for path in effect.changed_paths:
                 edit = effect.edit
-                self.by[path].append(change.node)
+                self.steps_by_path[path].append(change.node)
                 if effect.verb == "delete" or (edit and edit.action == "delete"):
                     if not self._new.pop(path, None):
                         self._deleted.add(path)
@@ -110,14 +111,14 @@ class TestEdits:
                     self._new[path].append(change.detail.command)
 
     def add_diff(self, diff: FileDiff) -> None:
-        self.by[diff.path] = []
+        self.steps_by_path[diff.path] = []
         for hunk in diff.hunks:
             self._old[diff.path] += _code("\n".join(hunk.removed))
             self._new[diff.path] += _code("\n".join(hunk.added))
 
     def weakenings(self, paths: Iterable[str]) -> Iterator[Weakening]:
         """Give each of these files whose tests the changes weakened."""
-        tests = list(filter(_is_test_source, self.by))
+        tests = list(filter(_is_test_source, self.steps_by_path))
         for path in paths:
             is_settings = _SETTINGS.search(path)
             if may_hold_tests(path) and self._gained(_SKIP, [path]) > 0:

@@ -1,4 +1,4 @@
-"""A person makes a report's candidate the policy, or takes that back. Nothing else writes it."""
+"""Adopting a report's candidate, and rolling that back. Nothing else writes the policy."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -49,9 +49,9 @@ def adopt(store: Store, report: Report, by: str, now: datetime, own: Iterable[An
 
 
 def rollback(store: Store, by: str, now: datetime, own: Iterable[Analyzer]) -> Event:
-    """Take back the latest adoption that still stands.
+    """Roll back the latest adoption that still stands.
 
-    If the file was edited after the adoption, only the adopted values are taken back.
+    If the file was edited after the adoption, only the adopted values are reverted.
     """
     _require_name(by)
     if not standing_adoptions(policy_history(store.ledger())):

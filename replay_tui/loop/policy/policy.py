@@ -176,7 +176,7 @@ def _rule(name: str, table: Json) -> Rule:
 def merged(base: Any, override: Any) -> Any:
     """Merge nested tables. Where both have a value, that of `override` wins.
 
-    A rule's `match` and `unless` each count as one value: else no key could be taken out of them.
+    A rule's `match` and `unless` are replaced whole, so that a candidate can remove their keys.
     """
     if not (isinstance(base, dict) and isinstance(override, dict)):
         return override

@@ -1,4 +1,4 @@
-"""Which past calls a guard would have met, and what really became of each."""
+"""Which past calls a guard would have matched, and what really became of each."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -44,12 +44,12 @@ class Backtest:
                 fate=self._fate(match),
             )
             for match in matches(rule, self._view, self._after)
-            if rule.reads_errors or match.step.id not in self._invalid
+            if rule.reads_errors or match.step.id not in self._never_hooked
         )
         fates = Counter(call.fate for call in calls)
         return Guard(
             action=rule.guard,
-            of=sum(step.is_action for step in self._steps) - len(self._invalid),
+            of=sum(step.is_action for step in self._steps) - len(self._never_hooked),
             steps=tuple(call.step for call in calls),
             refused=fates["refused"],
             failed=fates["failed"],
@@ -64,7 +64,7 @@ class Backtest:
             return "refused" if call_facts(step).refused_by == "user" else "failed"
         is_fixed = any(self._view.node(fix.id) for fix in self._graph.fixes_of(step.id))
         with suppress(MissingEvidence):
-            return "undone" if is_fixed or self._later.took_back(match) else "kept"
+            return "undone" if is_fixed or self._later.was_undone(match) else "kept"
         return "kept"
 
     @cached_property
@@ -76,8 +76,8 @@ class Backtest:
         return LaterChanges(self._view, self._steps)
 
     @cached_property
-    def _invalid(self) -> set[str]:
-        """Find the calls that Claude Code threw out by itself, which it shows to no hook."""
+    def _never_hooked(self) -> set[str]:
+        """Find the calls that Claude Code rejected as invalid, before any hook could see them."""
         failed = [s for s in self._steps if s.failed and not call_facts(s).was_refused]
         outputs = self._evidence.texts(*(step.text("output") for step in failed))
         return {

@@ -24,6 +24,7 @@ from replay_tui.loop.replay.versions import outdated_passes
 from replay_tui.loop.timeline import Timeline
 
 _Played = dict[Hashable, ArmResult]
+"""Results, by an analyzer's settings and the schedule."""
 _PLAYED: WeakKeyDictionary[Graph, tuple[Hashable, _Played]] = WeakKeyDictionary()
 
 

@@ -19,8 +19,7 @@ ReplayVerdict = Literal["better", "worse", "mixed", "same", "not_enough_evidence
 ReviewStatus = Literal["approved", "rejected", "never_reviewed", "never_proposed"]
 Fate = Literal["refused", "failed", "undone", "kept"]
 
-
-_LATER_FIELDS = ("guards", "examples", "outdated")
+_FIELDS_ADDED_AFTER_0_1 = ("guards", "examples", "outdated")
 
 
 def stale_report(cause: str) -> InputError:
@@ -44,16 +43,16 @@ class Outdated(Model):
     until: Time
     """The time of the last of those passes."""
     not_reproduced: tuple[str, ...]
-    """The ids of the findings that they raised, and that the incumbent now does not."""
+    """The ids of the findings that those passes raised, and that the replay does not."""
 
 
 class JudgedFinding(Finding):
-    """A finding, with what people made of it."""
+    """A finding, with its review and its outcome."""
 
     review: ReviewStatus
     outcome: FindingOutcome | None = None
     recorded: str | None = None
-    """The id of the recorded finding whose review it takes."""
+    """The id of the matching finding that a pass recorded, whose review it shares."""
     hindsight: str | None = None
     """If its review was made in hindsight, the id of the finding that was reviewed."""
     note: str = ""
@@ -80,7 +79,7 @@ class Tally(Model):
 
 
 class MatchedCall(Model):
-    """A past call that a guard would have met, and what really came next."""
+    """A past call that a guard matches, and what really came next."""
 
     step: str
     at: Time
@@ -89,7 +88,7 @@ class MatchedCall(Model):
 
 
 class Guard(Model):
-    """The `steps` that a guard would have met, out `of` all calls, counted by their fate."""
+    """A guard's backtest: the `steps` that it matches, out `of` all calls, and their fates."""
 
     action: GuardAction
     of: int
@@ -185,5 +184,5 @@ def _without_later_fields(value: Any) -> Any:
     return {
         name: item if name == "config" else _without_later_fields(item)
         for name, item in value.items()
-        if item or name not in _LATER_FIELDS
+        if item or name not in _FIELDS_ADDED_AFTER_0_1
     }

@@ -1,4 +1,4 @@
-"""The moments at which a replay evaluates the rules."""
+"""The moments at which a replay runs the analyzers."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -62,7 +62,7 @@ def _span(
         return until - parse_duration(request.window), until
     if request.since:
         return request.since, request.until or now
-    # The whole history ends with its last step or pass, so it is the same on any later day.
+    # By default a replay ends at the last step or pass, so it gives the same report on a later day.
     pass_times = [recorded.tick.at for recorded in history.passes]
     limit = request.until or now
     known = [time for time in (*timeline.times(), *pass_times) if time <= limit] or [limit]
@@ -71,7 +71,7 @@ def _span(
         # Daily steps then fall at the hour of the first pass.
         days_before = (pass_times[0] - since) / DAY
         if has_guards:
-            # A guard is tried on every call, be it before the first moment or after the last.
+            # A guard is tried on every call, so the span must cover the whole history.
             since = pass_times[0] - ceil(days_before) * DAY
         else:
             since = pass_times[0] - floor(days_before) * DAY

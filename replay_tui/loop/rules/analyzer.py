@@ -1,4 +1,4 @@
-"""A rule as an analyzer. It raises one finding, whose evidence is every call that it meets."""
+"""A rule as an analyzer. It raises one finding, whose evidence is every call that it matches."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -18,8 +18,8 @@ def rule_analyzer(rule: Rule) -> Analyzer:
     def analyze(view: PrefixView, params: WindowParams, now: datetime) -> Iterator[Signal]:
         start = now - parse_duration(params.window)
         after = max(start, view.decided_at(rule.name) or start)
-        if met := [match for match in matches(rule, view, after) if not _was_stopped(match)]:
-            yield _signal(rule, met)
+        if matched := [match for match in matches(rule, view, after) if not _was_stopped(match)]:
+            yield _signal(rule, matched)
 
     about = rule.message or "A rule of the policy"
     return Analyzer(
@@ -33,12 +33,15 @@ def _was_stopped(match: Match) -> bool:
     return refuser == "hook" or (refuser == "user" and match.rule.guard == "ask")
 
 
-def _signal(rule: Rule, met: Sequence[Match]) -> Signal:
-    calls, runs = count_of(len(met), "call"), count_of(count_runs(m.step for m in met), "run")
+def _signal(rule: Rule, matched: Sequence[Match]) -> Signal:
+    calls, runs = (
+        count_of(len(matched), "call"),
+        count_of(count_runs(m.step for m in matched), "run"),
+    )
     return Signal(
         key=rule.name,
         severity=rule.severity,
-        summary=f"{rule.name} met {calls} in {runs}, last: {one_line(met[-1].example, 120)}",
+        summary=f"{rule.name} met {calls} in {runs}, last: {one_line(matched[-1].example, 120)}",
         suggestion=rule.message or f"Give {rule.name} a message that says what to do instead.",
-        evidence=tuple(match.step.id for match in met),
+        evidence=tuple(match.step.id for match in matched),
     )

@@ -1,4 +1,4 @@
-"""A call as a rule sees it, which is all that is known before it runs."""
+"""A call as a rule sees it: only what is known before it runs."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,8 @@ from replay_tui.core.model.edits import ChangedLines, Edit
 class Part:
     """What a call does to one file, in one simple command or with a tool.
 
-    All the keys of a rule must hold for one part, so that a harmless part excuses no other.
+    A rule is matched against each part by itself. Otherwise an `unless` that holds for one file
+    would let the call's changes to all the others through.
     """
 
     spellings: tuple[str, ...] = ()

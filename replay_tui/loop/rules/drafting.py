@@ -1,4 +1,4 @@
-"""Drafting a rule from the calls that a person wants no more of. They then try it, and edit it."""
+"""Drafting a rule against some calls, for a person to try and edit."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -35,7 +35,7 @@ _LONG_OPTION = re.compile(r"--[a-z][\w-]*")
 # Options that destroy things, in all their spellings.
 _DANGEROUS = {"recursive": r"(-[a-z]*[rR][a-z]*|--recursive)", "force": "(-[a-z]*f[a-z]*|--force)"}
 _DESTROYERS = ("rm", "git push", "git clean", "git checkout", "git branch", "git worktree")
-# The command of a line that a person most likely minds comes first.
+# Of several commands on one line, a person most likely objects to the one that comes first here.
 _WORST_FIRST = ("push", "publish", "uncommit", "restore", "delete", "commit", "install", "propose")
 
 
@@ -52,7 +52,10 @@ class Draft:
 
 
 def draft_from(calls: Sequence[Call], taken: Collection[str], message: str = "") -> Draft:
-    """Draft the most telling rule that meets the most of these calls, under a name not `taken`."""
+    """Draft the rule that matches the most of these calls, under a name that is not `taken`.
+
+    A rule about the lines that they added or removed is preferred to one about the whole call.
+    """
     drafts = [draft for call in reversed(calls) for draft in _about_lines(call)] or [
         draft for call in reversed(calls) for draft in _about_call(call)
     ]
@@ -68,6 +71,7 @@ def _count_matched(draft: Draft, calls: Sequence[Call]) -> int:
 
 
 def _about_lines(call: Call, *, only_new: bool = True) -> Iterator[Draft]:
+    """Draft rules against silenced checks, skipped tests and removed assertions in a call."""
     for part in call.tool_parts + call.shell_parts:
         files = {"path": _files_like(part)} if part.changed else {}
         for mark, (name, message) in _MARKS.items():
@@ -79,8 +83,9 @@ def _about_lines(call: Call, *, only_new: bool = True) -> Iterator[Draft]:
 
 
 def _about_call(call: Call) -> Iterator[Draft]:
+    """Draft rules against a call's command, the file that it read or changed, or its tool."""
     if commands := read_calls(call.command, call.project, call.folder) if call.command else ():
-        for command in _most_telling(commands):
+        for command in _riskiest_first(commands):
             yield from _about_command(plain_words(command.call))
     elif read := [path for path in call.reads if path != "."]:
         match = {"kind": "read", "path": _pattern_for_file(read[0])}
@@ -101,7 +106,7 @@ def _about_call(call: Call) -> Iterator[Draft]:
         yield _draft(_name("no", call.tool), {"tool": call.tool or "*"})
 
 
-def _most_telling(commands: Sequence[CallEffects]) -> list[CallEffects]:
+def _riskiest_first(commands: Sequence[CallEffects]) -> list[CallEffects]:
     def rank(command: CallEffects) -> int:
         verbs = {effect.verb for effect in command.effects}
         worst = [index for index, verb in enumerate(_WORST_FIRST) if verb in verbs]

@@ -1,4 +1,4 @@
-"""Recorded steps as the calls that they were, and those of them that a rule meets."""
+"""Matching a rule against recorded steps, each read as the call that a guard would have seen."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -22,7 +22,7 @@ class Match(NamedTuple):
 
     @property
     def example(self) -> str:
-        """Quote what met the rule: a line and its file, or a command."""
+        """Quote what the rule matched: a line and its file, or a command."""
         part, match = self.parts[0], self.rule.match
         name = part.changed.rpartition("/")[2]
         if match.added:
@@ -33,7 +33,7 @@ class Match(NamedTuple):
 
 
 def matches(rule: Rule, view: PrefixView, after: datetime) -> list[Match]:
-    """List the calls later than `after` that a rule meets, oldest first."""
+    """List the calls later than `after` that a rule matches, oldest first."""
     found = view.over_runs(_examiner(rule), after)
     later = (match for match in found if match.step.created_at > after)
     return sorted(later, key=lambda match: match.step.created_at)

@@ -1,4 +1,4 @@
-"""A rule: which calls it meets, and what is said and done then. A hook and a replay share it."""
+"""A rule: which calls it matches, and what is said and done then. A hook and a replay share it."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, Self, get_args

@@ -1,4 +1,4 @@
-"""Working on one rule: drafting it from a step or a finding, and counting what it meets."""
+"""Working on one rule: drafting it from a step or a finding, and counting what it matches."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -35,7 +35,7 @@ def draft_for_steps(
     calls = []
     for step, detail in zip(steps, details, strict=True):
         call = call_of(step, detail, run_fact(graph, step.run, "folder"))
-        # A refusal is no error of the call: the person minded what it set out to do.
+        # A refusal is no error of the call: the person objected to what it set out to do.
         calls.append(replace(call, error="") if did_nothing(step) else call)
     return draft_from(calls, policy.analyzers, message)
 
@@ -51,7 +51,7 @@ def draft_for_finding(store: Store, policy: Policy, finding: Finding) -> Draft:
 
 
 def try_rule(store: Store, name: str, table: Json, now: datetime) -> Guard:
-    """Find all the calls so far that a rule meets, without replaying anything else."""
+    """Find all the calls so far that a rule matches, without replaying anything else."""
     rule = policy_from_config({name: {"match": {}} | table}, store.root).analyzers[name].rule
     assert rule is not None
     graph = store.graph()

@@ -51,8 +51,9 @@ class Guards:
         self._folder, self._prefix, self._settings = folder.resolve(), prefix, settings
         self._blocked = _spec(*settings.blocked_paths, *(f"/{path}" for path in also_blocked))
         self.with_doctests: set[str] = set()
+        """The modules that have doctests. Their code may change, but not their doctests."""
         self.test_files: set[str] = set()
-        """Those in which tests were found, whatever their names."""
+        """The files in which tests were found, whatever their names."""
 
     def readable(self, name: str) -> str:
         """Refuse a file that may not be read, or give its path in the project, links resolved."""

@@ -115,9 +115,9 @@ class Workspace:
                     file.chmod(0o755)
 
 
-# For the rescue itself. They are not methods, since a user's tool is handed the workspace.
+# These are for the rescue itself. A user's tool is handed the workspace, so its methods are public.
 def restore(workspace: Workspace, *, roll_back: bool = False) -> None:
-    """Leave on disk the change and nothing else or, with `roll_back`, not even that."""
+    """Reset the worktree, and write the change into it again. `roll_back` drops the change."""
     if roll_back:
         workspace._changed, workspace._executable = {}, set()
     workspace._worktree.reset()

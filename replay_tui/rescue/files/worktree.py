@@ -19,7 +19,7 @@ _AUTHOR = ("-c", "user.name=replay-tui rescue", "-c", "user.email=rescue@replay-
 class Worktree:
     top: Path
     prefix: str
-    """Leads from there to the project's folder: empty, or ending in a slash."""
+    """The path from `top` to the project's folder: empty, or ending in a slash."""
     branch: str
     is_kept: bool = False
 

@@ -1,4 +1,4 @@
-"""How the tests ended, and whether that is a repair. Nothing here takes the agent's word."""
+"""How each test ended, and whether that amounts to a repair, whatever the agent claims."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

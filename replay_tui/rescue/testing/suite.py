@@ -34,6 +34,8 @@ _BROKEN_IMPORT = re.compile(
 
 
 class Suite:
+    """Runs the project's test command in the rescue's worktree, and reads how each test ended."""
+
     def __init__(
         self,
         project: Path,
@@ -53,6 +55,7 @@ class Suite:
                 self.command = default_command(lent)
 
     def run(self, seconds_left: float, variables: Mapping[str, str] | None = None) -> Results:
+        """Run all the tests, with these further environment variables."""
         with (
             tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
             self._environment() as environment,
@@ -95,6 +98,7 @@ class Suite:
         return results
 
     def withheld_variables(self) -> set[str]:
+        """Name the user's variables that the tests do not get."""
         settings = self._environment_settings
         return withheld_variables(settings) - settings.variables.keys()
 
@@ -111,6 +115,10 @@ class Suite:
         return names - inherited - self._environment_settings.variables.keys()
 
     def _environment(self) -> AbstractContextManager[Environment]:
+        """Lend the project's dependencies to the worktree, for one run.
+
+        Each run gets them anew, so that what the model's code did to them cannot sway the next.
+        """
         return project_environment(
             self._project, self._worktree.top, self._environment_settings, sandboxed=self._sandboxed
         )

@@ -21,10 +21,10 @@ from replay_tui.loop.analyzers.tool_failure.grouping import (
 )
 from replay_tui.loop.analyzers.tool_failure.harm import (
     Harm,
-    by_count,
     follow_failures,
     harm_of,
     harm_of_missing_path,
+    severity_by_count,
 )
 from replay_tui.loop.findings import Finding, Signal
 from replay_tui.loop.view import PrefixView
@@ -49,13 +49,13 @@ def analyze(view: PrefixView, params: ToolFailureParams, now: datetime) -> Itera
         if len(failures) < params.min_count:
             continue
         if _were_added(failures):
-            harm = Harm(failures, by_count(failures), failures[-1])
+            harm = Harm(failures, severity_by_count(failures), failures[-1])
         elif key.startswith(MISSING_PATH):
             harm = harm_of_missing_path(failures, followed())
         else:
             harm = harm_of(view, failures, followed(), params.min_count)
-        least = max(params.min_rate, params.min_slip_rate if harm.is_slip else 0)
-        if not least or len(harm.failures) / count_calls(start, failures[0].tool) >= least:
+        min_rate = max(params.min_rate, params.min_slip_rate if harm.is_slip else 0)
+        if not min_rate or len(harm.failures) / count_calls(start, failures[0].tool) >= min_rate:
             yield _signal(key, harm)
 
 

@@ -15,7 +15,9 @@ from replay_tui.loop.view import PrefixView
 
 MISSING_PATH = "missing path: "
 """The start of the key for a path that run after run looks for in vain."""
-_SAYS_MISSING = re.compile(r"(?i)(?:file|path|directory) (?:does not exist|not found)")
+_SAYS_MISSING = re.compile(
+    r"(?i)(?:file|path|directory) (?:does not exist|not found)|no such file or directory"
+)
 
 
 class _Failure(NamedTuple):

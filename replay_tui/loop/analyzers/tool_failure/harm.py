@@ -1,4 +1,8 @@
-"""Telling how much an error harms: an obstacle that each run meets anew, or only a slip."""
+"""Grading a repeated error by what the agent did about it.
+
+An *obstacle* stops the same call in run after run, and the agent has to work round it each time.
+A *slip* is a mistake that the agent fixes by itself.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -25,7 +29,7 @@ class FollowedFailure(NamedTuple):
 
     step: Node
     call: str
-    """A name for the call, if a later run may well make it again. Looks and edits have none."""
+    """A name for the call, such as `go test`. Reads, searches and edits have none."""
     recovery: Recovery
     session: str
     """Its run or, for a sub-agent, the run that started that."""
@@ -33,12 +37,15 @@ class FollowedFailure(NamedTuple):
 
 @dataclass(frozen=True)
 class Harm:
+    """The grade of some failures, and the example to quote."""
+
     failures: list[Node]
     severity: Severity
     example: Node
     worked_instead: Node | None = None
     """The call that worked in place of the example."""
     call: str = ""
+    """For an obstacle, the name of the call that it stops."""
     is_slip: bool = False
 
 
@@ -47,13 +54,16 @@ def follow_failures(view: PrefixView, after: datetime) -> dict[str, FollowedFail
     return {each.step.id: each for each in view.over_runs(Incremental(_FailureScanner), after)}
 
 
-def by_count(failures: list[Node]) -> Severity:
+def severity_by_count(failures: list[Node]) -> Severity:
     return "high" if len(failures) >= 10 else "medium" if len(failures) >= 5 else "low"
 
 
 def harm_of_missing_path(failures: list[Node], followed: dict[str, FollowedFailure]) -> Harm:
     """Grade by the count, since a few runs may guess the same likely name by chance."""
-    severity, example = by_count(failures), _example([followed[step.id] for step in failures])
+    severity, example = (
+        severity_by_count(failures),
+        _example([followed[step.id] for step in failures]),
+    )
     return Harm(failures, severity, *example, is_slip=severity == "low")
 
 
@@ -74,9 +84,9 @@ def harm_of(
     if is_an_obstacle and _mostly(imported, "changed", "none"):
         severity: Severity = "high" if _fails_as_a_rule(view, call, steps) else "medium"
         return Harm(steps, severity, *_example(alike), call)
-    # Across runs, unrelated looks and edits share an error by chance.
-    is_one_matter = len(alike) >= min_count or count_runs(failures) == 1
-    if is_one_matter and _mostly(imported, "none"):
+    # Across runs, unrelated reads and edits share an error by chance.
+    is_one_problem = len(alike) >= min_count or count_runs(failures) == 1
+    if is_one_problem and _mostly(imported, "none"):
         return Harm(failures, "medium" if len(failures) >= 5 else "low", *example)
     return slip
 
@@ -94,6 +104,7 @@ def _fails_as_a_rule(view: PrefixView, call: str, failures: list[Node]) -> bool:
 
 
 def _mostly(failures: list[FollowedFailure], *hows: str) -> bool:
+    """Tell whether more than half of the failures ended in one of these ways."""
     return 2 * sum(each.recovery.how in hows for each in failures) > len(failures)
 
 
@@ -120,7 +131,7 @@ def _example(failures: list[FollowedFailure]) -> tuple[Node, Node | None]:
 
 
 class _FailureScanner:
-    """Follows each imported failure of a run, and again while nothing has come of it."""
+    """Finds how each imported failure of a run ended. One with no recovery yet is tried again."""
 
     def __init__(self) -> None:
         self._found: dict[int, FollowedFailure] = {}
@@ -133,12 +144,13 @@ class _FailureScanner:
         for index, step in enumerate(run[start:], start):
             if step.kind and went_wrong(step):
                 self._found[index] = FollowedFailure(
-                    step, _name(view, step), recovery_from(run, index), session
+                    step, _call_name(view, step), recovery_from(run, index), session
                 )
         return self._found.values()
 
 
-def _name(view: PrefixView, step: Node) -> str:
+def _call_name(view: PrefixView, step: Node) -> str:
+    """Name the call that failed, or give nothing if the call itself was not at fault."""
     could_not_start = step.number("exitCode") in COULD_NOT_START or "spawn" in step.error
     if could_not_start or not (step.command or step.kind in ("read", "search", "edit")):
         return step.tool

@@ -104,7 +104,7 @@ class WorkingTree:
 
     def _other_files_with(self, lines: set[str], own_paths: list[str]) -> list[str]:
         """Find the few other code files that have most of the longest of these lines."""
-        longest = sorted(sorted(lines), key=len)[-_MOST_PROBES:]
+        longest = sorted(lines, key=lambda line: (len(line), line))[-_MOST_PROBES:]
         probes = [line for line in longest if len(line) >= _SHORTEST_PROBE]
         paths = [p for p in self.codebase.holding(probes) if p not in own_paths and not is_prose(p)]
         paths.sort(key=lambda path: -sum(probe in self._text(path) for probe in probes))

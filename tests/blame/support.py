@@ -70,6 +70,14 @@ class Team:
         return {path.relative_to(self.root).as_posix(): path.read_text() for path in paths}
 
 
+def started(project, transform=lambda run: run):
+    """A team in which a person has committed `cart.py`."""
+    team = Team(project, transform)
+    team.write("cart.py", CART)
+    team.commit("Start")
+    return team
+
+
 def add_rate(run):
     run.edit("cart.py", "def total(", RATE + "\n\ndef total(", why="The total needs a rate.")
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.blame.support import CART, RATE, Team, add_rate, overwrite
+from tests.blame.support import CART, RATE, Team, add_rate, overwrite, started
 from tests.impact.support import without_file_contents
 from tests.support import git
 
@@ -13,10 +13,7 @@ PERSON = [None] * 3
 
 @pytest.fixture(params=[lambda run: run, without_file_contents], ids=["files", "edits alone"])
 def team(request, project):
-    team = Team(project, request.param)
-    team.write("cart.py", CART)
-    team.commit("Start")
-    return team
+    return started(project, request.param)
 
 
 def test_short_and_blank_lines_go_with_the_lines_around_them(team):

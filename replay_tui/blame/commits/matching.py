@@ -51,9 +51,9 @@ class _LineBag:
 
     def covers(self, other: "_LineBag", least_part: float) -> bool:
         """Tell whether this has `least_part` of what `other` adds or, failing that, removes."""
-        side = 0 if other.weights[0] else 1
-        is_large_enough = sum(self.weights) >= DISTINCTIVE_SIZE
-        return is_large_enough and self.weights[side] >= least_part * other.weights[side]
+        (added, removed), (other_added, other_removed) = self.weights, other.weights
+        ours, theirs = (added, other_added) if other_added else (removed, other_removed)
+        return added + removed >= DISTINCTIVE_SIZE and ours >= least_part * theirs
 
     @cached_property
     def weights(self) -> tuple[int, int]:
@@ -76,7 +76,7 @@ class _StepLines:
     def seen_in(self, target: Target) -> "_StepLines":
         """Complete the lines of an edit that recorded only parts of them."""
         if any(e.before is None and e.old and e.new and e.new in target.text for e in self.edits):
-            return _work_of(self.step, self.edits, target)
+            return _step_lines(self.step, self.edits, target)
         return self
 
 
@@ -107,7 +107,7 @@ class DiffMatcher:
         if names not in self._work:
             nothing = Target(file.path, [], [])
             work = [
-                _work_of(change.action.node, tuple(change.edits), nothing)
+                _step_lines(change.action.node, tuple(change.edits), nothing)
                 for change in self._changes.to(file.path, filter(None, names))
             ]
             work += [_StepLines(p.step, _lines_of([p])) for p in self._scripts.writing(file.path)]
@@ -153,7 +153,7 @@ class _Allocation:
         return unique >= min(max(_LEAST_PART * self._whole.weights[0], _LITTLE), _ALWAYS_ENOUGH)
 
 
-def _work_of(step: Node, edits: tuple[Edit, ...], target: Target) -> _StepLines:
+def _step_lines(step: Node, edits: tuple[Edit, ...], target: Target) -> _StepLines:
     passages = (passage for edit in edits for passage in passages_of(step, edit, target))
     return _StepLines(step, _lines_of(passages), edits)
 

@@ -14,7 +14,7 @@ from replay_tui.core.model.edits import ChangedLines, Edit
 from replay_tui.impact.grading.symbols import (
     definitions,
     introductions,
-    is_distinctive,
+    is_compound_name,
     mentions,
     names_in,
 )
@@ -120,7 +120,7 @@ class ChangeSet:
         lines = [line for line in changed.added if edit.before is not None or "import " in line]
         for name, line in introductions(path, lines, edit.before or edit.old).items():
             self._names_in_file[path].setdefault(name, Trace(source, path, line))
-            if is_distinctive(name) and not re.search(r"import |:=|^\s*\"| {8}|\t\t", line):
+            if is_compound_name(name) and not re.search(r"import |:=|^\s*\"| {8}|\t\t", line):
                 self.symbols.setdefault(name, Symbol(Trace(source, path, line), False))
         for was_removed, lines in ((True, changed.removed), (False, changed.added)):
             for name, line in definitions(path, lines).items():

@@ -14,7 +14,7 @@ from replay_tui.core.model.edits import ChangedLines, Edit
 from replay_tui.core.model.facts import call_facts
 from replay_tui.impact.grading.change_set import ChangeSet, Trace
 from replay_tui.impact.grading.grades import Grade, Reason
-from replay_tui.impact.grading.symbols import definitions, introductions, is_distinctive
+from replay_tui.impact.grading.symbols import definitions, introductions, is_compound_name
 
 _GOES_THROUGH = {"test": "tests", "lint": "lints", "build": "builds", "format": "formats"}
 _BINDING = re.compile(r"\s+(?:\w+ )?\w+(?:, \w+)? :?= ")
@@ -96,7 +96,7 @@ def _by_edit(edit: Edit, change_set: ChangeSet) -> Iterator[Reason]:
 def _naming_symbols(
     lines: list[str], change_set: ChangeSet, verb: str, own: Collection[str] = ()
 ) -> Iterator[Reason]:
-    named = sorted(change_set.symbols_in(lines), key=lambda found: not is_distinctive(found[0]))
+    named = sorted(change_set.symbols_in(lines), key=lambda found: not is_compound_name(found[0]))
     for name, (trace, was_removed), line in named:
         detail = f"{verb} {name}" + (", which it removed" if was_removed else "")
         if was_removed or name not in own:

@@ -24,7 +24,7 @@ from replay_tui.impact.grading.change_set import ChangeSet
 from replay_tui.impact.grading.grades import Graded, Reason
 from replay_tui.impact.grading.other_checkouts import CheckoutLocator
 from replay_tui.impact.grading.propagation import Propagation
-from replay_tui.impact.grading.symbols import is_distinctive
+from replay_tui.impact.grading.symbols import is_compound_name
 from replay_tui.impact.result import Impact
 
 # Reasons that hold for nearly any change: a test run or an install covers the whole project.
@@ -193,7 +193,7 @@ class Grading:
         """Queue the later steps whose input may mention a name that has just been changed."""
         symbols = self.propagation.direct_changes.symbols
         if len(symbols) > len(self._symbols_looked_up):
-            for name in filter(is_distinctive, symbols.keys() - self._symbols_looked_up):
+            for name in filter(is_compound_name, symbols.keys() - self._symbols_looked_up):
                 holders = self._actions.evidence.candidates_for(name)
                 bodies = set() if holders is None else holders.references()
                 self._bodies_with_symbols |= bodies

@@ -6,7 +6,7 @@ from replay_tui.core.graph.runs import run_fact
 from replay_tui.core.model.edits import ChangedLines, Edit
 from replay_tui.core.model.nodes import Node
 from replay_tui.impact.grading.change_set import ChangeSet
-from replay_tui.impact.grading.symbols import definitions, is_distinctive
+from replay_tui.impact.grading.symbols import definitions, is_compound_name
 
 SAME_CHECKOUT = None
 """Stands for the checkout of the step in question."""
@@ -56,6 +56,6 @@ def _edit_shows_change(edit: Edit, change_set: ChangeSet) -> bool:
     added = [] if is_prose(edit.path) else ChangedLines.of(edit).added
     own = definitions(edit.path, added)
     return any(
-        is_distinctive(name) and name not in own and change_set.is_new_name(name)
+        is_compound_name(name) and name not in own and change_set.is_new_name(name)
         for name, _, _ in change_set.symbols_in(added)
     )

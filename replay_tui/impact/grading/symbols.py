@@ -69,8 +69,8 @@ def names_in(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-def is_distinctive(name: str) -> bool:
-    """Tell whether a name can only be the symbol, as `coupon_rate` can and `total` cannot."""
+def is_compound_name(name: str) -> bool:
+    """Tell whether a name cannot be a plain word: `coupon_rate` cannot, and `total` can."""
     return bool(_COMPOUND.search(name))
 
 
@@ -80,5 +80,5 @@ def mentions(line: str, among: Container[str]) -> Iterator[str]:
     for match in (match for match in _NAME.finditer(line) if match[0] in among):
         name, after = match[0], line[match.end() : match.end() + 1]
         is_member = line[match.start() - 1 : match.start()] == "." and name[0].isupper()
-        if is_import or is_member or after in ("(", "{") or is_distinctive(name):
+        if is_import or is_member or after in ("(", "{") or is_compound_name(name):
             yield name

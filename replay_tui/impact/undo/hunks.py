@@ -30,6 +30,12 @@ class EditHunk:
     def added(self) -> list[str]:
         return self.after.lines[self.new.start : self.new.stop]
 
+    @property
+    def new_keys(self) -> set[str]:
+        """Give the keys of the added lines that the text did not have before."""
+        added = self.after.line_keys[self.new.start : self.new.stop]
+        return set(added).difference(self.before.line_keys)
+
     def split(self) -> list["EditHunk"]:
         """Give a hunk for each block that it added. The first has the removed lines."""
         bounds = [self.new.start + index for index in block_starts(self.added)]

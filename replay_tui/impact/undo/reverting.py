@@ -97,7 +97,12 @@ class Reverter:
             _require_recorded(edit, now or "")
         if now is None and not events:
             raise Conflict(_FILE_IS_GONE)
-        reverted = self._merged(self._weave(history, is_created), path, is_created)
+        weave = self._weave(history, is_created)
+        for each in weave.own:
+            # With no recorded result, an edit that left no trace has probably failed.
+            if each.left_no_trace and history.blamer.graph[each.step].status == "unknown":
+                each.absent, each.lost = each.absent + each.lost, []
+        reverted = self._merged(weave, path, is_created)
         if now is None and not reverted.files:
             raise Conflict(_FILE_IS_GONE)
         return reverted

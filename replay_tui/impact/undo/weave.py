@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from replay_tui.blame.tracing.keys import is_distinctive
 from replay_tui.core.base.text import split_lines
 from replay_tui.core.model.edits import Edit
 from replay_tui.impact.undo.hunks import EditHunk, block_starts, hunks_in, indent_of, least_indent
@@ -43,6 +44,8 @@ class WovenEdit:
     """The hunks whose lines have been changed since."""
     absent: list[EditHunk] = field(default_factory=list)
     """The hunks where the file reads as it did before the edit."""
+    left_no_trace: bool = False
+    """Whether no hunk was found, and the text has none of the distinctive lines that it wrote."""
 
 
 @dataclass(eq=False)
@@ -85,6 +88,9 @@ class Weave:
                 woven.lost.append(hunk)
         for hunk, place in found:
             woven.changes.append(self._mark(WovenHunk(woven), hunk, shown, place))
+        if woven.lost and not found:
+            written = {key for hunk in woven.lost for key in hunk.new_keys if is_distinctive(key)}
+            woven.left_no_trace = bool(written) and written.isdisjoint(current.row_keys)
         self.edits.append(woven)
 
     def without(self, changes: Collection[WovenHunk]) -> dict[str, str]:
@@ -155,11 +161,8 @@ def _block_continues(text: KeyedText, lines: range) -> bool:
 
 def _is_absent(hunk: EditHunk, current: KeyedText) -> bool:
     """Tell whether the file has the hunk's old lines, and none of those that only it wrote."""
-    written = set(hunk.after.line_keys[hunk.new.start : hunk.new.stop]).difference(
-        hunk.before.line_keys
-    )
     is_as_before = find_lines(hunk.before, hunk.old, current, hunk.after) is not None
-    return is_as_before and written.isdisjoint(current.row_keys)
+    return is_as_before and hunk.new_keys.isdisjoint(current.row_keys)
 
 
 def _overlap(one: range, other: range) -> bool:

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.impact.triage.support import started, with_chain
+from tests.blame.support import started
+from tests.impact.triage.support import with_chain
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-from tests.blame.support import CART, Team, add_rate
+from tests.blame.support import add_rate
 
 PRICE = """\
 from cart import coupon_rate
@@ -14,13 +14,6 @@ from price import discounted_price
 def receipt_line(amount, code):
     return f"To pay: {discounted_price(amount, code)}"
 """
-
-
-def started(project):
-    team = Team(project)
-    team.write("cart.py", CART)
-    team.commit("Start")
-    return team
 
 
 def with_chain(team):

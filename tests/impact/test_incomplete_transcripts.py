@@ -2,18 +2,21 @@
 
 import pytest
 
-from tests.blame.support import CART, RATE, Team, add_rate, overwrite
+from tests.blame.support import CART, RATE, Team, add_rate, overwrite, started
 from tests.impact.undo.support import applied
 from tests.support import calls
 
 FIELDS = {"results": (), "folder": ("cwd",), "times": ("timestamp",), "all": ("cwd", "timestamp")}
 
 
+def is_result(record):
+    return "tool_use_id" in record["message"]["content"][0]
+
+
 def without_results_and(fields):
     """Give a transform that leaves a run's prompts and calls, without these fields."""
 
     def strip(run):
-        is_result = lambda record: "tool_use_id" in record["message"]["content"][0]  # noqa: E731
         run.records = [record for record in run.records if not is_result(record)]
         parent = None
         for record in run.records:
@@ -31,10 +34,7 @@ def without_results_and(fields):
 
 @pytest.fixture(params=FIELDS)
 def team(request, project):
-    team = Team(project, without_results_and(FIELDS[request.param]))
-    team.write("cart.py", CART)
-    team.commit("Start")
-    return team
+    return started(project, without_results_and(FIELDS[request.param]))
 
 
 def edits(project):
@@ -69,6 +69,27 @@ def test_an_edit_without_a_result_that_never_happened_is_not_believed(team, proj
     assert team.writers("cart.py") == [None] * 3
     assert project.impact(edit.id).short_answer.standing == ()
     assert project.undo_patch(edit.id).patch == ""
+
+
+def test_a_failed_attempt_does_not_keep_its_retry_from_being_undone(team, project):
+    def work(run):
+        run.edit("cart.py", "def total(goods):", RATE + "\n\ndef total(goods):")
+        add_rate(run)
+
+    run = team.agent("rate", work)
+    undo = project.undo_run(run.id)
+    assert (undo.steps, list(undo.skipped)) == ((edits(project)[1].id,), ["cart.py"])
+    assert applied(project, undo) == CART
+
+
+def test_an_edit_without_a_result_that_a_person_changed_is_still_a_conflict(team, project):
+    def work(run):
+        add_rate(run)
+        run.edit("cart.py", "return subtotal", "return round(subtotal, 2)")
+
+    run = team.agent("rate", work)
+    team.replace("cart.py", "return 0", "return None")
+    assert list(project.undo_run(run.id).conflicts) == ["cart.py"]
 
 
 def test_a_rewrite_does_not_take_a_line_that_an_earlier_step_saw(team):

@@ -15,7 +15,8 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from costs import OURS, cost_of, median_of
+from harness.costs import OURS, cost_of, median_of
+from harness.wording import share
 
 from replay_tui import Project
 
@@ -93,10 +94,6 @@ def speed(root: Path, path: str, size: int) -> str:
         for program in (OURS, ["git"])
     )
     return f"{path}, {size:,} lines: {ours.seconds:.2f} s, and git blame {gits.seconds:.2f} s"
-
-
-def share(count: int, total: int) -> str:
-    return f"{count / max(total, 1):.1%} ({count:,} of {total:,})"
 
 
 def main(root: Path, table: Path) -> None:

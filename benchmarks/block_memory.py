@@ -12,7 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from costs import OURS, cost_of
+from harness.costs import OURS, cost_of
+from harness.wording import verdict
 
 MOST_MEGABYTES = 250
 _BYTES_IN_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -21,8 +22,8 @@ _BYTES_IN_UNIT = 1 if sys.platform == "darwin" else 1024
 def is_within_target(name: str, root: str, *arguments: str) -> bool:
     cost = cost_of([*OURS, "--root", root, "block", *arguments], ".")
     megabytes = cost.memory * _BYTES_IN_UNIT / 1e6
-    verdict = "met" if megabytes <= MOST_MEGABYTES else "MISSED"
-    print(f"  {name:24}{megabytes:6.0f} MB{cost.seconds:7.1f} s   {verdict}", flush=True)
+    result = verdict(megabytes, MOST_MEGABYTES)
+    print(f"  {name:24}{megabytes:6.0f} MB{cost.seconds:7.1f} s   {result}", flush=True)
     return megabytes <= MOST_MEGABYTES
 
 

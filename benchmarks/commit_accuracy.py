@@ -8,6 +8,8 @@ PROJECT is a clone whose commits have `Entire-Checkpoint` trailers, with its run
 import sys
 from collections import defaultdict
 
+from harness.wording import share
+
 from replay_tui import Project
 from replay_tui.api.results.commits import Share
 
@@ -23,15 +25,15 @@ def shares_by_commit(project: Project) -> dict[str, dict[str, Share]]:
 
 
 def report(name: str, hits: int, total: int) -> None:
-    print(f"{name}: {hits:,} of {total:,} ({hits / max(total, 1):.1%})")
+    print(f"{name}: {share(hits, total)}")
 
 
 def compare(commits: list[dict[str, Share]], source: str) -> None:
     """Print the agreement on the commits for which `source` names a run."""
     judged = [runs for runs in commits if any(source in s.known_by for s in runs.values())]
     found = [[s for s in runs.values() if "content" in s.known_by] for runs in judged]
-    links = [share for shares in found for share in shares]
-    agreed = [share for share in links if source in share.known_by]
+    links = [link for each in found for link in each]
+    agreed = [link for link in links if source in link.known_by]
     largest = [max(each, key=lambda s: s.lines_added + s.lines_removed) for each in found if each]
     print(f"By {source}")
     report("  commits that content links too", len(largest), len(judged))
@@ -41,7 +43,7 @@ def compare(commits: list[dict[str, Share]], source: str) -> None:
         len(largest),
     )
     report("  content links whose run is named", len(agreed), len(links))
-    lines = [sum(share.lines_added for share in each) for each in (agreed, links)]
+    lines = [sum(link.lines_added for link in each) for each in (agreed, links)]
     report("  linked lines whose run is named", *lines)
 
 

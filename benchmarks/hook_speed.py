@@ -15,7 +15,8 @@ from pathlib import Path
 from statistics import median
 
 import tomlkit
-from costs import OURS
+from harness.costs import OURS
+from harness.wording import verdict
 
 TOP = Path(__file__).resolve().parents[1]
 ROUNDS = 41
@@ -74,8 +75,8 @@ def measure(old_code: Path, root: Path) -> None:
     unit = median(times.pop("--version"))
     print(f"--version: {unit:.3f} s")
     for name, each in times.items():
-        verdict = "met" if median(each) <= unit else "MISSED"
-        print(f"{name}: {median(each):.3f} s, {median(each) / unit:.2f} × --version. {verdict}")
+        took = median(each)
+        print(f"{name}: {took:.3f} s, {took / unit:.2f} × --version. {verdict(took, unit)}")
 
 
 def main(revision: str = "5165a71") -> None:

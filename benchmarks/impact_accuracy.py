@@ -17,6 +17,14 @@ from pathlib import Path
 
 from replay_tui import InputError, Project
 
+OUTCOMES = {
+    (True, True): "hit",
+    (True, False): "false alarm",
+    (False, True): "miss",
+    (False, False): "rightly passed",
+}
+"""By whether the product says that an edit breaks, and whether the reference does."""
+
 
 @dataclass
 class Change:
@@ -101,7 +109,7 @@ def measure(path: Path, tally: Counter[str], shares: list[float]) -> None:
             tally["not judged"] += len(later) - len(verdicts)
             for call_id, breaks in verdicts.items():
                 said = grades.get(steps[call_id]) == "breaks"
-                tally[f"{said == breaks} {said}"] += 1
+                tally[OUTCOMES[said, breaks]] += 1
                 if said != breaks:
                     print(f"{path.name}: {target.call_id} then {call_id}: breaks is {breaks}")
 
@@ -114,8 +122,8 @@ def main(folder: Path) -> int:
             measure(path, tally, shares)
         except InputError as error:
             print(error.message)
-    hits, false_alarms, misses = tally["True True"], tally["False True"], tally["False False"]
-    pairs = hits + false_alarms + misses + tally["True False"]
+    hits, false_alarms, misses = tally["hit"], tally["false alarm"], tally["miss"]
+    pairs = hits + false_alarms + misses + tally["rightly passed"]
     precision, recall = (hits / max(hits + wrong, 1) for wrong in (false_alarms, misses))
     print(f"{tally['targets']} edits, {pairs} later edits of their files, {hits + misses} break")
     print(f"{tally['not judged']} more pairs not judged: the file had changed outside the edits")

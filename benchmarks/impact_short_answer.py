@@ -17,7 +17,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import median
 
-from costs import OURS
+from harness.costs import OURS
+from harness.wording import share
 
 from replay_tui import Project
 
@@ -43,10 +44,6 @@ def timed(root: Path, *arguments: str) -> tuple[bytes, dict[str, float]]:
     start = clocks()
     output = subprocess.check_output([*OURS, *arguments], cwd=root)
     return output, {clock: end - start[clock] for clock, end in clocks().items()}
-
-
-def share(count: int, total: int) -> str:
-    return f"{count / max(total, 1):.1%} ({count:,} of {total:,})"
 
 
 def main(root: Path, table: Path) -> None:

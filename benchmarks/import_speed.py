@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from costs import OURS, cost_of
+from harness.costs import OURS, cost_of
 
 from replay_tui import Project
 

@@ -14,7 +14,7 @@ from statistics import median
 from time import perf_counter
 from typing import Any
 
-from costs import OURS, cost_of
+from harness.costs import OURS, cost_of
 from mcp import Client, StdioServerParameters
 
 from replay_tui import Project

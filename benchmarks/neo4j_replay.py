@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from histories import write_history
+from harness.histories import write_history
 
 from replay_tui import Project
 

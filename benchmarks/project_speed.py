@@ -5,7 +5,6 @@ python benchmarks/project_speed.py FOLDER [NOW]
 NOW is the time to look back from, for a history that ended more than a week ago.
 """
 
-import compileall
 import os
 import sys
 import tempfile
@@ -13,11 +12,11 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from costs import OURS, cost_of
-from explorer import EMPTY_NOTICE, launch_cost
-from stalls import longest_stalls
+from harness.costs import OURS, compile_product, cost_of
+from harness.explorer import EMPTY_NOTICE, launch_cost
+from harness.stalls import longest_stalls
+from harness.wording import verdict
 
-import replay_tui
 from replay_tui import Project
 from replay_tui.sample import write_sample
 
@@ -43,8 +42,9 @@ def report_launch(root: str) -> None:
         unit, seconds = in_turns(
             lambda: launch_cost(empty, EMPTY_NOTICE).seconds, lambda: launch_cost(root).seconds
         )
-    verdict = "met" if seconds - unit <= MOST_EXTRA_SECONDS else "MISSED"
-    print_row("explorer", unit, seconds, f"{verdict}: {seconds - unit:.2f} s more")
+    extra = seconds - unit
+    result = verdict(extra, MOST_EXTRA_SECONDS)
+    print_row("explorer", unit, seconds, f"{result}: {extra:.2f} s more")
 
 
 def report_command(command: str, root: str) -> None:
@@ -52,7 +52,7 @@ def report_command(command: str, root: str) -> None:
         lambda: cost_of([*OURS, "--version"], root).seconds,
         lambda: cost_of([*OURS, *command.split()], root).seconds,
     )
-    print_row(command, unit, seconds, "met" if seconds <= MOST_STARTS * unit else "MISSED")
+    print_row(command, unit, seconds, verdict(seconds, MOST_STARTS * unit))
 
 
 def report_keys(root: str) -> None:
@@ -67,7 +67,7 @@ def report_keys(root: str) -> None:
 def main(root: str, now: str = "") -> None:
     if now:
         os.environ["REPLAY_TUI_NOW"] = now
-    compileall.compile_dir(Path(replay_tui.__file__).parent, quiet=1)
+    compile_product()
     report_launch(root)
     print(f"Commands, against --version. Target: {MOST_STARTS} × at most")
     for command in COMMANDS:

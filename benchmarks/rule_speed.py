@@ -11,7 +11,8 @@ from collections.abc import Callable
 from statistics import median
 from time import perf_counter
 
-from costs import OURS, cost_of
+from harness.costs import OURS, cost_of
+from harness.wording import verdict
 
 from replay_tui import Project, ReplayRequest
 
@@ -43,9 +44,9 @@ def main(root: str, pattern: str) -> None:
     medians = {name: median(each[name] for each in rounds) for name in rounds[0]}
     unit = medians.pop("--version")
     for name, seconds in medians.items():
-        verdict = "met" if seconds < MOST_SECONDS else "MISSED"
+        target = f"Target of {MOST_SECONDS} s: {verdict(seconds, MOST_SECONDS)}"
         ratio = f"{seconds / unit:.0f} × --version"
-        print(f"{name}: {seconds:.2f} s, {ratio}. Target of {MOST_SECONDS} s: {verdict}")
+        print(f"{name}: {seconds:.2f} s, {ratio}. {target}")
 
 
 if __name__ == "__main__":

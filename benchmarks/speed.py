@@ -3,7 +3,6 @@
 python benchmarks/speed.py [STEPS ...]
 """
 
-import compileall
 import json
 import shutil
 import subprocess
@@ -13,10 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from costs import OURS, Cost, cost_of, median_of
-from explorer import KEYS, key_seconds, launch_cost
-
-import replay_tui
+from harness.costs import OURS, Cost, compile_product, cost_of, median_of
+from harness.explorer import KEYS, key_seconds, launch_cost
 
 ROUNDS = 7
 BASELINE = [sys.executable, "-c", "import json; json.load(open('.nooa/replay.json', 'rb'))"]
@@ -59,7 +56,7 @@ def trials_on(root: str) -> dict[str, Trial]:
 
 
 def report(title: str, root: str, smaller: dict[str, Cost]) -> dict[str, Cost]:
-    """B is taken again before each round, since a shared machine's speed drifts."""
+    """Time each command. B is taken again before each round, since a machine's speed drifts."""
     print(f"\n{title:32}{'time':>7}{'memory':>9}   each, to the size before")
     costs = {}
     for name, trial in trials_on(root).items():
@@ -102,12 +99,12 @@ def report_reads_during_import(root: str, transcripts: str) -> None:
 def build(folder: str, *arguments: str) -> None:
     """Run histories.py apart, since a child's peak memory starts at that of its parent."""
     Path(folder).mkdir()
-    builder = Path(__file__).with_name("histories.py")
+    builder = Path(__file__).parent / "harness/histories.py"
     subprocess.run([sys.executable, builder, folder, *arguments], check=True)
 
 
 def main(sizes: list[int]) -> None:
-    compileall.compile_dir(Path(replay_tui.__file__).parent, quiet=1)
+    compile_product()
     with tempfile.TemporaryDirectory() as scratch:
         roots, smaller = {steps: f"{scratch}/{steps}" for steps in sizes}, {}
         for steps, root in roots.items():

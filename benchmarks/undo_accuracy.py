@@ -1,10 +1,10 @@
-"""How often `impact --patch` takes back an edit whose added lines all stand.
+"""How often `impact --patch` undoes an edit whose added lines all stand.
 
 python benchmarks/undo_accuracy.py CLONE [COUNT [SEED]]
 
 CLONE has its transcripts imported, and is only read. A line stands if `blame` gives it to the edit
 in the working tree. Blank lines, white space and lines that the edit also removed do not count.
-An edit is taken back if its patch has no conflict, `git apply` accepts it, and the files then have
+An edit is undone if its patch has no conflict, `git apply` accepts it, and the files then have
 that many fewer of each standing line. Edits of which only some lines stand are measured apart.
 """
 
@@ -83,7 +83,7 @@ def outcome_of(root: Path, patch: str, paths: list[str], added: Counter[str]) ->
                 shutil.copy(root / path, Path(folder, path))
         git(Path(folder), "apply", stdin=patch).check_returncode()
         removed = lines_in(root, paths) - lines_in(Path(folder), paths)
-    return "taken back" if added <= removed else "some of its lines are left"
+    return "undone" if added <= removed else "some of its lines are left"
 
 
 def measure(project: Project, sample: dict[str, Standing]) -> None:
@@ -96,11 +96,11 @@ def measure(project: Project, sample: dict[str, Standing]) -> None:
         outcome = conflict or outcome_of(project.root, undo.patch, paths, lines)
         outcomes[outcome] += 1
         widened += bool(undo.dependents)
-        if outcome != "taken back":
+        if outcome != "undone":
             print(f"{step}: {outcome}", file=sys.stderr)
     for outcome, number in outcomes.most_common():
         print(f"{number / len(sample):7.1%} {number:5,}  {outcome}")
-    print(f"  Patches that also take back a later edit: {widened:,}")
+    print(f"  Patches that also undo a later edit: {widened:,}")
     print(f"  CPU time: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s")
 
 

@@ -97,6 +97,16 @@ def test_a_path_that_every_run_looks_for_is_named(project):
     assert finding.examples[-1] == "Worked instead: Read cart.py"
 
 
+@pytest.mark.parametrize(("syscall", "is_missing"), [("open", True), ("posix_spawn", False)])
+def test_a_missing_path_is_told_from_a_missing_program(project, syscall, is_missing):
+    def work(run, number):
+        error = f"ENOENT: no such file or directory, {syscall} 'x'"
+        run.result(run.call("Read", {"file_path": "lib/cart.py"}), error, failed=True)
+
+    (finding,) = findings_of(project, work, 5)
+    assert (finding.key == "missing path: lib/cart.py") == is_missing
+
+
 def test_added_failures_go_by_their_count_and_show_a_real_error(project, cli):
     for number, (tool, times) in enumerate((("a", 4), ("b", 5), ("c", 10)), start=1):
         fail(project, day(number), times, tool, "no line 12 in src/cart.py")

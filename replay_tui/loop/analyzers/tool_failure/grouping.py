@@ -16,7 +16,9 @@ from replay_tui.loop.view import PrefixView
 MISSING_PATH = "missing path: "
 """The start of the key for a path that run after run looks for in vain."""
 _SAYS_MISSING = re.compile(
-    r"(?i)(?:file|path|directory) (?:does not exist|not found)|no such file or directory"
+    r"(?i)(?:file|path|directory) (?:does not exist|not found)"
+    # Node.js says this of a program that it cannot spawn too, so the system call is named.
+    r"|no such file or directory, (?:open|access|l?stat|scandir)"
 )
 
 

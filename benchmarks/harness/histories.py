@@ -1,6 +1,6 @@
 """A year of believable history: scripted transcripts, imported with their evidence.
 
-python benchmarks/histories.py FOLDER STEPS [--transcripts | --foreign]
+python benchmarks/harness/histories.py FOLDER STEPS [--transcripts | --foreign]
 """
 
 import json

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from costs import OURS, Cost
+from harness.costs import OURS, Cost
 
 ROWS, COLUMNS = 40, 120
 CURSOR = "▌".encode()

@@ -1,10 +1,13 @@
-"""What a whole process costs."""
+"""The time and the peak memory of a whole process."""
 
+import compileall
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -17,6 +20,11 @@ class Cost(NamedTuple):
 
     def per(self, unit: "Cost") -> "Cost":
         return Cost(self.seconds / unit.seconds, self.memory / unit.memory)
+
+
+def compile_product() -> None:
+    """Write the bytecode first, as an install does, so that no timed command has to."""
+    compileall.compile_dir(Path(find_spec("replay_tui").origin).parent, quiet=1)
 
 
 def cost_of(command: list[str], root: str) -> Cost:

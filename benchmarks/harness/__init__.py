@@ -1,0 +1,1 @@
+"""What the benchmarks share: generated histories, timing, and the wording of results."""

@@ -78,6 +78,7 @@ class CompareScreen(ReportView):
         self._unwritten_judgements = 0
         self._is_behind = False
         self._adopts_when_current = False
+        self._was_cleared = False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("judge", "undo") and self.is_on_guards:
@@ -86,6 +87,7 @@ class CompareScreen(ReportView):
 
     def show(self, state: State) -> None:
         """Replay again after new reviews or a new policy. New steps alone change nothing."""
+        was_cleared, self._was_cleared = self._was_cleared, False
         is_stale = self._judged_as_of != state.version.decisions
         self._judged_as_of = state.version.decisions
         if self._started_in is not self.session:
@@ -93,8 +95,11 @@ class CompareScreen(ReportView):
             self._start()
         elif is_stale and self.request:
             self.replay(self.request)
-        else:
+        elif was_cleared or not self.has_notice:
             self.show_report(self.report)
+
+    def clear(self) -> None:
+        self._was_cleared = True
 
     def _start(self) -> None:
         opening, ready = self.session.opening, self.state.sample_candidate

@@ -15,6 +15,7 @@ from textual import on, work
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.screen import Screen
 
 from replay_tui.api.errors import ReplayError
@@ -79,6 +80,9 @@ class Explorer(OrderedKeys):
         Binding("question_mark", "help", "help", key_display="?", id="help"),
         Binding("q", "quit", "quit", id="quit"),
     ]
+    # Setting them later would have every stylesheet parsed once more.
+    ansi_theme_dark = Reactive(terminal_colours(DARK), init=False)
+    ansi_theme_light = Reactive(terminal_colours(LIGHT), init=False)
 
     def __init__(self, project: Project, opening: Opening | None = None) -> None:
         super().__init__()
@@ -89,8 +93,6 @@ class Explorer(OrderedKeys):
         self._cleanup = ExitStack()
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        self.ansi_theme_dark = terminal_colours(DARK)
-        self.ansi_theme_light = terminal_colours(LIGHT)
         theme = project.preferences.get("theme")
         self.theme = theme if theme and theme in self.available_themes else DARK.name
 

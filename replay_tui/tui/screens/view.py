@@ -9,7 +9,6 @@ from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import Container
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from replay_tui.api.project import Project
 from replay_tui.api.results.loop import Draft
@@ -18,6 +17,7 @@ from replay_tui.api.text import printable
 from replay_tui.tui.background import OnError, WriteQueue, in_background
 from replay_tui.tui.opening import Opening
 from replay_tui.tui.state import Preparation, State
+from replay_tui.tui.widgets.key_bar import KeyBar
 from replay_tui.tui.widgets.notice import Notice
 from replay_tui.tui.widgets.top_bar import TopBar
 
@@ -43,7 +43,7 @@ class View(Screen[None]):
 
     NAME: ClassVar[str]
     LEGEND: ClassVar[Sequence[tuple[str, str]]] = ()
-    ALLOW_IN_MAXIMIZED_VIEW = "TopBar, Footer"
+    ALLOW_IN_MAXIMIZED_VIEW = "TopBar, KeyBar"
     AUTO_FOCUS = "RowList"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("z", "zoom", "zoom the pane", show=False, id="zoom")
@@ -108,7 +108,7 @@ class View(Screen[None]):
             yield from self.compose_body()
         with Container(id="instead"):
             yield Notice()
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
@@ -138,7 +138,9 @@ class View(Screen[None]):
         self.catch_up()
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.query_one(TopBar).show, self.state)
+        top_bar = self.query_one(TopBar)
+        # A newer state may have been shown by then.
+        self.call_after_refresh(lambda: top_bar.show(self.state))
 
     def catch_up(self) -> None:
         state = self.session.state

@@ -3,13 +3,20 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-neo4j test-install test-agents test-projects lint soak bench snapshots screenshot
+# The tests start the program hundreds of times, and without bytecode each start compiles it.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-slow test-neo4j test-install test-agents test-projects test-tools
+.PHONY: lint soak bench snapshots screenshot
 
 demo: $(VENV)/.installed
 	$(BIN)/replay-tui demo
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto
+
+test-slow: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n auto -m slow
 
 test-neo4j: $(VENV)/.installed-dev
 	$(BIN)/python tests/neo4j/with_server.py $(BIN)/pytest -q -m neo4j
@@ -23,6 +30,8 @@ test-agents: $(VENV)/.installed-dev tests/agents/node_modules/.installed
 
 test-projects: $(VENV)/.installed-dev $(VENV)/tools/bin/poetry
 	PATH="$$PATH:$(abspath $(VENV))/tools/bin" $(BIN)/pytest -q -n auto -m projects
+
+test-tools: $(VENV)/.installed-dev $(VENV)/tools/bin/poetry tests/agents/node_modules/.installed
 
 $(VENV)/tools/bin/poetry:
 	$(PYTHON) -m venv $(VENV)/tools

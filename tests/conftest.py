@@ -3,11 +3,13 @@ import json
 import os
 import shutil
 import signal
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from textual.css import stylesheet
 
 from replay_tui import Project
 from replay_tui.cli.main import run
@@ -31,12 +33,45 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 gc.set_threshold(200_000)
 
 
+def pytest_xdist_auto_num_workers():
+    """More workers than cores, since the explorer's tests wait for about half of their time."""
+    return os.cpu_count() + 2
+
+
 def pytest_collection_finish():
     gc.freeze()
 
 
 def pytest_sessionfinish():
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plain_python(tmp_path_factory):
+    """Make `python3` the interpreter itself. A version manager's shim takes half a second."""
+    folder = tmp_path_factory.mktemp("python") / "bin"
+    folder.mkdir()
+    (folder / "python3").symlink_to(Path(sys.executable).resolve())
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def styles_parsed_once():
+    """Share parsed stylesheets between explorers, each of which would parse the same again."""
+    parse, known = stylesheet.parse, {}
+
+    def remembered(*arguments, variable_tokens, **options):
+        variables = [token.value for tokens in variable_tokens.values() for token in tokens]
+        key = (*arguments, *options.values(), *variables)
+        if key not in known:
+            known[key] = list(parse(*arguments, variable_tokens=variable_tokens, **options))
+        return known[key]
+
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(stylesheet, "parse", remembered)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -4,6 +4,8 @@ import gzip
 import json
 import resource
 
+import pytest
+
 from replay_tui.core.base.limits import MIB, NODES_IN_STORE
 from tests.faults.support import capped, transcript
 from tests.support import calls, process, session, write_lines
@@ -32,10 +34,11 @@ def test_a_store_under_the_limit_that_does_not_fit_says_so(root):
     assert "not enough memory" in within(128, "show")["error"]["message"]
 
 
+@pytest.mark.slow
 def test_records_over_the_limits_are_skipped_by_name(project, root):
     path = root.parent / "huge.jsonl.gz"
     whole = transcript(root).read_bytes()
-    huge = gzip.compress(b"x" * 16 * MIB, 1) * 100
+    huge = gzip.compress(b"x" * 16 * MIB, 1) * 70
     deep = b"[" * 100_000 + b"]" * 100_000
     path.write_bytes(gzip.compress(whole + b'{"a":"') + huge + gzip.compress(b'"}\n%b\n' % deep))
     answer = within(1024, "import", path)

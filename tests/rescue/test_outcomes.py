@@ -121,7 +121,7 @@ def test_a_second_try_knows_the_first_and_is_a_fix_of_it(repository, model, resc
         ),
         ("def add(", "test failed"),
         ("import os\nos._exit(0)\n", "the tests did not run to their end"),
-        ("while True:\n    pass\n", "the tests timed out"),
+        ("import time\ntime.sleep(600)\n", "the tests timed out"),
         (
             RIGHT + "open('test_calc.py', 'a').write('#')\n",
             "running the tests changed test_calc.py",
@@ -129,7 +129,7 @@ def test_a_second_try_knows_the_first_and_is_a_fix_of_it(repository, model, resc
     ],
 )
 def test_success_is_measured_and_never_claimed(repository, model, cli, content, reason):
-    repository(test_timeout=8 if "while" in (content or "") else 300)
+    repository(test_timeout=8 if "sleep" in (content or "") else 300)
     model.agent = [*([write(content)] if content else ()), "All tests pass now."]
     ran = cli("rescue", "--json", *FLAGS)
     answer = json.loads(ran.out)

@@ -1,31 +1,39 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from textual import events
+from textual.keys import _character_to_key
+
 from replay_tui.tui.app import Explorer
 from replay_tui.tui.opening import Opening
 
-_PATIENCE = 400
+_PATIENCE_SECONDS, _POLL_SECONDS = 60, 0.01
 
 
 async def settle(pilot):
     """Wait until background work has ended and the screen shows the store as it is."""
     app, calm = pilot.app, 0
-    for _ in range(_PATIENCE):
-        await pilot.pause(0.01)
-        is_behind = (
-            await asyncio.to_thread(app.session.project.version) != app.session.state.version
-        )
-        is_busy = app.has_keys_waiting or any(not worker.is_finished for worker in app.workers)
-        calm = 0 if is_busy or is_behind else calm + 1
-        if calm == 2:
-            return
-    raise AssertionError("The explorer did not settle.")
+    async with asyncio.timeout(_PATIENCE_SECONDS):
+        while calm < 2:
+            while _is_busy(app):
+                await asyncio.sleep(_POLL_SECONDS)
+            await pilot.pause(_POLL_SECONDS)
+            version = await asyncio.to_thread(app.session.project.version)
+            calm = 0 if _is_busy(app) or version != app.session.state.version else calm + 1
+
+
+def _is_busy(app):
+    return app.has_keys_waiting or any(not worker.is_finished for worker in app.workers)
 
 
 async def press(pilot, *keys):
-    """A key that starts with `=` types the rest."""
+    """A key that starts with `=` types the rest, all at once."""
     for key in keys:
-        await pilot.press(*(key[1:] if key.startswith("=") else [key]))
+        if key.startswith("="):
+            for character in key[1:]:
+                pilot.app.post_message(events.Key(_character_to_key(character), character))
+        else:
+            await pilot.press(key)
         await settle(pilot)
 
 

@@ -3,6 +3,8 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
+import pytest
+
 from tests.support import every_byte, import_session, session, store_graph, write_lines
 from tests.tui.support import cursor_label, explore, press, screen_text
 
@@ -111,6 +113,7 @@ async def test_the_palette_runs_a_screens_command(sample):
         assert cursor_label(pilot) == "pytest -q: 1 failed"
 
 
+@pytest.mark.slow
 async def test_a_long_chain_opens_flat(project, root):
     ids = [f"s{number}" for number in range(100_000)]
     store_graph(root, ids, pairwise(ids))

@@ -2,8 +2,10 @@
 
 import asyncio
 import re
+from contextlib import suppress
 
 import pytest
+from textual.worker import WorkerCancelled
 
 from replay_tui.tui.render.detail import TABS
 from tests.support import import_session, session, shared_table
@@ -18,9 +20,16 @@ CASES = [f"corpus/{case['case']}" for case in shared_table("corpus/manifest.tsv"
 ]
 
 
+@pytest.fixture(autouse=True)
+def no_pause_before_commits(monkeypatch):
+    monkeypatch.setattr("replay_tui.tui.widgets.detail_pane._SECONDS_BEFORE_COMMITS", 0)
+
+
 async def pages_read(pilot):
     """Quicker than settling, which a walk over thousands of pages cannot afford."""
-    while any(w.group == "page" and not w.is_finished for w in pilot.app.workers):
+    while reading := [w for w in pilot.app.workers if w.group == "page" and not w.is_finished]:
+        with suppress(WorkerCancelled):
+            await reading[-1].wait()
         await asyncio.sleep(0)
 
 
@@ -29,16 +38,18 @@ async def walk(pilot):
     screen = pilot.app.screen
     tree, drawn = screen.steps, []
     row = 0
-    while row < tree.count:
-        tree.move_to(row)
-        tree.action_unfold()
-        screen.describe()
-        drawn.append(tree.render_line(row - tree.scroll_offset.y).text)
-        for tab in TABS:
-            screen.detail.action_tab(tab)
-            await pages_read(pilot)
-            drawn.append(screen.detail.text)
-        row += 1
+    # Painting the whole screen between the pages would take most of the time.
+    with pilot.app.batch_update():
+        while row < tree.count:
+            tree.move_to(row)
+            tree.action_unfold()
+            screen.describe()
+            drawn.append(tree.render_line(row - tree.scroll_offset.y).text)
+            for tab in TABS:
+                screen.detail.action_tab(tab)
+                await pages_read(pilot)
+                drawn.append(screen.detail.text)
+            row += 1
     await press(pilot, "home")
     assert row >= len(pilot.app.session.project.nodes())
     return "\n".join(drawn)
@@ -109,6 +120,7 @@ async def test_a_line_of_five_megabytes_is_shown_by_its_ends(project):
         assert "finish" in pilot.app.screen.detail.text.replace("\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 async def test_the_cursor_walks_a_real_transcript(project, shared, case):
     project.import_transcripts(shared / case)

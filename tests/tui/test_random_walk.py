@@ -57,6 +57,7 @@ def next_keys(app, chance):
     return chance.choices(list(weights), list(weights.values()), k=KEYS_IN_A_BURST)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", Explorer.MODES)
 async def test_any_keys_while_the_store_changes(sample, root, start):
     chance, elsewhere = random.Random(start), Project(root, now=sample.now())

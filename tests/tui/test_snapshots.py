@@ -8,7 +8,8 @@ from pytest_textual_snapshot import SVGImageExtension
 from replay_tui import Project, ReplayRequest
 from replay_tui.tui.app import Explorer
 from replay_tui.tui.opening import Opening
-from tests.impact.triage.support import mend_rate, started, with_chain
+from tests.blame.support import started
+from tests.impact.triage.support import mend_rate, with_chain
 from tests.support import NOW
 from tests.tui.support import press, settle
 

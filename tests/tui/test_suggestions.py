@@ -6,7 +6,8 @@ import threading
 import pytest
 
 from replay_tui.impact.triage import suggestions
-from tests.impact.triage.support import mend_rate, started, with_chain
+from tests.blame.support import started
+from tests.impact.triage.support import mend_rate, with_chain
 from tests.tui.support import explore, press, screen_text, settle
 
 

@@ -46,6 +46,7 @@ def test_the_nooa_tools_own_store_survives_our_writes(project, root, shared):
     assert (after["nodes"][:12], after["edges"][:16]) == (before["nodes"], before["edges"])
 
 
+@pytest.mark.slow
 def test_a_chain_of_100_000_needs_no_recursion(cli, project, root):
     ids = [f"s{number}" for number in range(100_000)]
     store_graph(root, ids, pairwise(ids))

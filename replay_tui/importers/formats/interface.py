@@ -1,15 +1,20 @@
 """What a format gives the importer, and what it is given to find its transcripts with."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from sqlite3 import Connection
+from typing import NamedTuple, Protocol
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.model.records import Record
 from replay_tui.importers.reading.source import Source
+
+# Claude Code cuts a folder's name at 200 characters, and counts an emoji as two.
+_SHORTEST_CUT = 100
 
 
 class Peek(Protocol):
@@ -33,6 +38,50 @@ class ProjectSearch:
         """Tell whether a folder that an agent recorded is the project's, or is inside it."""
         folder = _composed(recorded_folder)
         return any(folder.is_relative_to(_composed(str(own))) for own in self.folders)
+
+    def started_here(self, paths: Iterable[Path], *fields: str) -> list[Path]:
+        """Keep the transcripts that name a folder of the project in one of these fields."""
+        return [path for path in sorted(paths) if self.holds(self.peek(path, *fields))]
+
+    def likely_folders(self, parent: Path) -> list[Path]:
+        """List the folders in `parent` that may be named after the project, or a folder in it.
+
+        Agents put dashes for a path's other signs, so `shop-2` and `shop/2` get the same name.
+        Only a transcript can tell them apart.
+        """
+        names = tuple(
+            _letters(unicodedata.normalize(form, str(folder))[:_SHORTEST_CUT])
+            for folder in self.folders
+            for form in ("NFC", "NFD")
+        )
+        return [path for path in sorted(parent.glob("*")) if _letters(path.name).startswith(names)]
+
+
+class Session(NamedTuple):
+    """One session in an agent's database. `folder` is empty where it is not known."""
+
+    id: str
+    folder: str
+
+
+class Extent(NamedTuple):
+    """How many bytes a session takes in a database, and a mark of its last change."""
+
+    size: int
+    last_change: str
+
+
+@dataclass(frozen=True)
+class Database:
+    """How to take single sessions out of an agent's SQLite database, which holds much else."""
+
+    tables: frozenset[str]
+    """The tables by which it is recognised."""
+    sessions: Callable[[Connection, Path], Iterable[Session]]
+    """Lists every project's sessions, each before its sub-agents', but gives none of their text."""
+    extent: Callable[[Connection, str], Extent]
+    records: Callable[[Connection, Session], Iterable[Json]]
+    """Gives a session as records, which the format's `read` takes like those of a file."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +116,8 @@ class Format:
     """Gives the record to put before a session's chunks from git, if their first bytes lack it."""
     session_files: Callable[[Path, str], Iterable[Path]] = lambda folder, session: ()
     """Finds, in one of the agent's folders, the files from which it would resume a session."""
+    database: Database | None = None
+    """For an agent that keeps its sessions in SQLite. `find` then lists those files too."""
 
 
 def folder_from(variable: str, default: str) -> Path:
@@ -77,6 +128,10 @@ def folder_from(variable: str, default: str) -> Path:
 def own_folder(path: Path, peek: Peek) -> str:
     """Give a transcript's folder as its side input, for a format that refers to files in it."""
     return str(path.resolve().parent)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "", name).lower()
 
 
 def _composed(path: str) -> Path:

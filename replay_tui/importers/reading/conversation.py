@@ -7,11 +7,11 @@ from typing import Any
 
 from replay_tui.core.base.text import one_line
 from replay_tui.core.model.nodes import Kind
-from replay_tui.core.model.records import Response, Result, Step, Usage
+from replay_tui.core.model.records import Response, Result, Run, Step, Usage
 from replay_tui.importers.reading.fields import dig, embedded_json, integer_at, text_at
 from replay_tui.importers.reading.outputs import CallOutcome, Unwrap, read_output
 from replay_tui.importers.reading.prompts import notice_in, without_boilerplate
-from replay_tui.importers.reading.tools import translate_call
+from replay_tui.importers.reading.tools import Tools, translate_call
 from replay_tui.importers.reading.usage import inclusive_usage
 
 
@@ -33,12 +33,20 @@ class Conversation:
     running: dict[int | None, str] = field(default_factory=dict)
     """The command lines that outlasted their calls, by session number."""
     unwrappers: tuple[Unwrap, ...] = ()
+    own_tools: Tools | None = None
+    first_model: str = ""
 
     def emit(self, step: Step) -> Step:
         after = step.after or self.rewound_to
         step = step.changed(tokens=self.unspent_tokens, after=after, replaces=self.taken_key)
         self.last_key, self.rewound_to, self.taken_key, self.unspent_tokens = step.key, "", "", 0
         return step
+
+    def answered_by(self, model: str) -> Iterator[Run]:
+        """Name the run's model, if this is the first that has answered."""
+        if model and not self.first_model:
+            self.first_model = model
+            yield Run(id=self.run, model=model)
 
     def spend(
         self, key: str, usage: Usage, at: datetime | None, *, model: str = "", response_id: str = ""
@@ -116,9 +124,14 @@ class Conversation:
         call = self.unanswered[key] = self.translate(call)
         return self.emit(call)
 
+    def key_of(self, call_id: str) -> str:
+        """Give the key of the call that a result names. Some models reuse ids in every turn."""
+        calls = reversed(self.unanswered.values())
+        return next((call.key for call in calls if call.call_id == call_id), call_id)
+
     def translate(self, call: Step) -> Step:
         """Fill in what a call does. Input for a running command is named after that command."""
-        call = translate_call(call)
+        call = translate_call(call, self.own_tools)
         if call.subject and (command := self.running.get(integer_at(call.arguments, "session_id"))):
             link = "for" if call.is_poll else "to"
             subject = f"{call.subject} {link} {one_line(command)}"

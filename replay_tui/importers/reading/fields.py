@@ -1,7 +1,7 @@
 """Reading JSON that nobody validated. A field that is missing or of the wrong type is empty."""
 
 import json
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 from typing import Any
 
 from replay_tui.core.base.jsontext import Json, compact
@@ -69,6 +69,16 @@ def time_at(value: Any, *path: str) -> datetime | None:
     while count > 1e11:
         count /= 1000
     return EPOCH + timedelta(seconds=count)
+
+
+def local_time(text: str, pattern: str, hours_ahead: float) -> datetime | None:
+    """Read a time that was written for a person, by a `strptime` pattern and its UTC offset."""
+    try:
+        zone = timezone(timedelta(hours=hours_ahead))
+        local = datetime.strptime(" ".join(text.split()), pattern).replace(tzinfo=zone)
+        return local.astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
 
 
 def embedded_json(value: Any) -> Any:

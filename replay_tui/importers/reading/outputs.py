@@ -6,9 +6,10 @@ command itself may have printed anything.
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from replay_tui.core.model.nodes import Kind
+from replay_tui.core.model.records import Result
 
 EXIT_CODE = r"(-?\d{1,10})"
 _RETURN_CODE = re.compile(
@@ -19,6 +20,7 @@ _CODE_AT_END = re.compile(
     rf"(?:\[(?:The command completed|Command finished) with|exited with)"
     rf" exit code {EXIT_CODE}\.?[\]>]"
 )
+_EXITED_WITH = re.compile(rf"(?:Command failed: |\[)?Command exited with code {EXIT_CODE}[.\]]?")
 _REJECTION = re.compile(
     r"\s*(?:<tool_use_error>|ERROR:\s*\n|apply_patch verification failed|execution error: "
     r"|(?:exec command|patch) rejected|(?:exec_command|write_stdin) failed|failed in sandbox"
@@ -72,6 +74,17 @@ def ends_in_traceback(output: str) -> bool:
 
 def exited(output: str, code: int) -> CallOutcome:
     return CallOutcome(output, code, failed=code != 0)
+
+
+def with_exit_code(result: Result, code: int | None) -> Result:
+    """Let an exit code decide whether a call failed, if the format has recorded one."""
+    return result if code is None else replace(result, exit_code=code, failed=code != 0)
+
+
+def code_in_last_line(text: str) -> int | None:
+    """Read the line `Command exited with code N`, with which several agents end an output."""
+    found = _EXITED_WITH.fullmatch(text.rstrip().rpartition("\n")[2])
+    return int(found[1]) if found else None
 
 
 def _return_code(text: str) -> CallOutcome | None:

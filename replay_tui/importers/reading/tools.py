@@ -1,12 +1,13 @@
 """What agents' tools do, in the common form.
 
 Agents borrow each other's tools, and some formats carry any agent's, so a call is translated by
-its tool's name and arguments, whatever the format.
+its tool's name and arguments, whatever the format. A reader passes a table of its own for the
+tools that only its agent has, or whose names (`create`, `find`) could mean anything elsewhere.
 """
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from replay_tui.core.effects.patches import parse_patch
@@ -24,21 +25,34 @@ from replay_tui.importers.reading.scripts import calls_in, commands_in, patches_
 
 _PATH_NAMES = (
     *("file_path", "filePath", "notebook_path", "absolute_path", "path", "dir_path"),
-    *("target_file", "filename", "file"),
+    *("target_file", "filename", "file", "absolutePath", "targetFile", "relativeWorkspacePath"),
+    *("target_directory", "targetDirectory"),
 )
+_PATTERN_NAMES = ("pattern", "query", "glob", "regex", "glob_pattern", "globPattern")
 _OLD_NAMES = ("old_string", "old_str", "oldString", "old_text", "oldText")
 _NEW_NAMES = ("new_string", "new_str", "newString", "new_text", "newText", "new_source")
 _SHELL = re.compile(r"(?i)(?:.*[\\/])?(?:(?:ba|z|da)?sh|pwsh|powershell|cmd)(?:\.exe)?")
 _SCRIPT_FLAGS = ("-c", "-lc", "-command", "/c")
 _PATCH_COMMAND = re.compile(r"""\s*(?:cd ("[^"]*"|'[^']*'|\S+) && )?apply_?patch\s""")
 
+Translator = Callable[[Step], Step]
+Tools = Mapping[str, Translator]
+"""Translators by the names of their tools, in lower case."""
 
-def translate_call(call: Step) -> Step:
+
+def translate_call(call: Step, own_tools: Tools | None = None) -> Step:
     """Fill in the kind, and what was read, edited or run, from the tool and its arguments."""
-    return _TRANSLATORS.get(call.tool.lower(), _other)(call)
+    name = call.tool.lower()
+    translator = own_tools[name] if own_tools and name in own_tools else _COMMON_TOOLS.get(name)
+    return (translator or _other)(call)
 
 
-def _path(call: Step) -> str:
+def tool_table(names: Mapping[Translator, str]) -> Tools:
+    """Make a table from each translator's tool names, which are separated by spaces."""
+    return {name: translator for translator, listed in names.items() for name in listed.split()}
+
+
+def path_of(call: Step) -> str:
     return first_text(call.arguments, *_PATH_NAMES)
 
 
@@ -47,7 +61,11 @@ def _text(arguments: Any, *names: str) -> str:
     return arguments if isinstance(arguments, str) else first_text(arguments, *names)
 
 
-def _shell(call: Step) -> Step:
+def _number(arguments: Any, *names: str) -> int | None:
+    return next(filter(None, (integer_at(arguments, name) for name in names)), None)
+
+
+def as_command(call: Step) -> Step:
     arguments = call.arguments
     command = _text(arguments, "command", "cmd", "keystrokes") or _command_line(
         texts_at(arguments, "command") or texts_at(arguments, "cmd")
@@ -61,7 +79,7 @@ def _shell(call: Step) -> Step:
             inside = f"{call.folder}/{inside}"
         return call.changed(kind="edit", edits=tuple(edits), folder=inside)
     if dig(arguments, "is_input") in (True, "true") or dig(arguments, "command") == "":
-        return _typing(call, command)
+        return as_typing(call, command)
     return call.changed(kind="command", command=command)
 
 
@@ -74,11 +92,11 @@ def _command_line(words: list[str]) -> str:
     return shlex.join(words)
 
 
-def _poll(call: Step) -> Step:
-    return _typing(call, text_at(call.arguments, "chars"))
+def as_poll(call: Step) -> Step:
+    return as_typing(call, text_at(call.arguments, "chars"))
 
 
-def _typing(call: Step, keys: str) -> Step:
+def as_typing(call: Step, keys: str) -> Step:
     """Translate input for a command that is still running. It is no command line of its own."""
     return call.changed(
         kind="command", subject=f"Send {keys!r}" if keys else "Wait", is_poll=not keys
@@ -92,7 +110,7 @@ def _python(call: Step) -> Step:
 def _script(call: Step) -> Step:
     script = _text(call.arguments, "input", "code")
     if not script:
-        return _shell(call)
+        return as_command(call)
     command = "\n".join(commands_in(script))
     if edits := [edit for patch in patches_in(script) for edit in parse_patch(patch)]:
         return call.changed(kind="edit", edits=tuple(edits), command=command)
@@ -101,17 +119,17 @@ def _script(call: Step) -> Step:
     return call.changed(kind="command", command=command)
 
 
-def _patch(call: Step) -> Step:
+def as_patch(call: Step) -> Step:
     patch = _text(call.arguments, "input", "patch", "patchText", "patch_text", "diff")
     return call.changed(kind="edit", edits=tuple(parse_patch(patch)))
 
 
-def _read(call: Step) -> Step:
+def as_read(call: Step) -> Step:
     arguments = call.arguments
-    paths = texts_at(arguments, "paths") or texts_at(arguments, "include") or [_path(call)]
-    first = integer_at(arguments, "offset") or integer_at(arguments, "start_line") or 1
-    count, last = integer_at(arguments, "limit"), integer_at(arguments, "end_line")
-    if count:
+    paths = texts_at(arguments, "paths") or texts_at(arguments, "include") or [path_of(call)]
+    first = _number(arguments, "offset", "start_line", "startLine") or 1
+    last = _number(arguments, "end_line", "endLine")
+    if count := integer_at(arguments, "limit"):
         last = first + count - 1
     match dig(arguments, "view_range"):
         case [int(first), int(last)]:
@@ -120,14 +138,17 @@ def _read(call: Step) -> Step:
     return call.changed(kind="read", reads=tuple(paths), subject=lines)
 
 
-def _replace(call: Step) -> Step:
-    changes = objects_at(call.arguments, "edits") or [call.arguments]
-    return call.changed(kind="edit", edits=tuple(_replacement(_path(call), c) for c in changes))
+def as_replacement(call: Step) -> Step:
+    arguments = call.arguments
+    changes = objects_at(arguments, "edits") or objects_at(arguments, "replacements") or [arguments]
+    edits = (_replacement(first_text(c, *_PATH_NAMES) or path_of(call), c) for c in changes)
+    return call.changed(kind="edit", edits=tuple(edits))
 
 
 def _replacement(path: str, change: Any) -> Edit:
     # With nothing to replace, these tools create the file.
-    action: EditAction = "create" if dig(change, "old_string") == "" else "replace"
+    is_new = "" in (dig(change, "old_string"), dig(change, "oldString"))
+    action: EditAction = "create" if is_new else "replace"
     everywhere = (integer_at(change, "expected_replacements") or 1) > 1 or any(
         dig(change, name) is True for name in ("replace_all", "replaceAll", "allow_multiple")
     )
@@ -135,34 +156,43 @@ def _replacement(path: str, change: Any) -> Edit:
     return Edit(path, old, new, action, everywhere, integer_at(change, "line"))
 
 
-def _write(call: Step) -> Step:
+def as_write(call: Step) -> Step:
     content = first_text(call.arguments, "content", "file_text", "contents")
-    return call.changed(kind="edit", edits=(Edit(_path(call), new=content, action="write"),))
+    return call.changed(kind="edit", edits=(Edit(path_of(call), new=content, action="write"),))
+
+
+def as_deletion(call: Step) -> Step:
+    return call.changed(kind="edit", edits=(Edit(path_of(call), action="delete"),))
+
+
+def insertion(path: str, text: str, line: int | None = None) -> Edit:
+    """Make the edit that puts whole lines before a line, or at a place that is not known."""
+    return Edit(path, new=text.removesuffix("\n") + "\n", line=line)
 
 
 def _editor(call: Step) -> Step:
     """Translate a call of an editor tool, whose `command` says whether it reads or edits."""
     match text_at(call.arguments, "command"):
         case "view":
-            return _read(call)
+            return as_read(call)
         case "create":
-            return _write(call)
+            return as_write(call)
         case "str_replace" | "undo_edit":
-            return _replace(call)
+            return as_replacement(call)
         case "insert":
-            text = first_text(call.arguments, "new_str", "insert_text").removesuffix("\n") + "\n"
+            text = first_text(call.arguments, "new_str", "insert_text")
             after = integer_at(call.arguments, "insert_line")
-            edit = Edit(_path(call), new=text, line=None if after is None else after + 1)
+            edit = insertion(path_of(call), text, None if after is None else after + 1)
             return call.changed(kind="edit", edits=(edit,))
     return _other(call)
 
 
-def _search(call: Step) -> Step:
-    pattern = _text(call.arguments, "pattern", "query", "glob", "regex")
-    return call.changed(kind="search", reads=(_path(call),), subject=pattern)
+def as_search(call: Step) -> Step:
+    pattern = _text(call.arguments, *_PATTERN_NAMES)
+    return call.changed(kind="search", reads=(path_of(call),), subject=pattern)
 
 
-def _delegate(call: Step) -> Step:
+def as_delegation(call: Step) -> Step:
     arguments = call.arguments
     brief = _text(arguments, "prompt", "message", "objective", "task", "query")
     brief = brief or text_at(arguments, "inputs", "task") or text_at(arguments, "task_name")
@@ -175,13 +205,13 @@ def _other(call: Step) -> Step:
 
 def _subject(call: Step) -> str:
     arguments = call.arguments
-    for name in ("todos", "plan", "task_list"):
+    for name in ("todos", "plan", "task_list", "todoList"):
         if todos := objects_at(arguments, name):
             return _progress(todos)
     if call.tool == "TaskUpdate":
         return f"#{text_at(arguments, 'taskId')} {text_at(arguments, 'status').replace('_', ' ')}"
     if questions := objects_at(arguments, "questions"):
-        return text_at(questions[0], "question")
+        return first_text(questions[0], "question", "prompt")
     return first_text(arguments, "subject", "title", "url", "query", "description")
 
 
@@ -195,21 +225,20 @@ def _progress(todos: list[dict[str, Any]]) -> str:
     return f"{done} of {len(todos)} done" + "".join(f", now: {text}" for text in current[:1])
 
 
-_TOOL_NAMES: dict[Callable[[Step], Step], str] = {
-    _shell: "bash powershell shell shell_command exec_command local_shell container.exec terminal"
+_COMMON_TOOLS = tool_table({
+    as_command: "bash powershell shell shell_command exec_command local_shell container.exec terminal"
     " execute_bash bash_command run_shell_command run_in_terminal run_terminal_cmd run_command"
     " execute_command",
-    _poll: "write_stdin",
+    as_poll: "write_stdin",
     _python: "execute_ipython_cell",
     _script: "exec",
-    _patch: "apply_patch",
-    _read: "read notebookread read_file read_many_files view_image",
-    _replace: "edit multiedit notebookedit replace edit_file replace_string_in_file str_replace",
-    _write: "write write_file create_file write_to_file",
+    as_patch: "apply_patch",
+    as_read: "read notebookread read_file read_many_files view_image",
+    as_replacement: "edit multiedit notebookedit replace edit_file replace_string_in_file str_replace",
+    as_write: "write write_file create_file write_to_file",
     _editor: "str_replace_editor str_replace_based_edit_tool file_editor planning_file_editor",
-    _search: "grep glob ls list_directory list_dir search_file_content grep_search grep_files"
+    as_search: "grep glob ls list_directory list_dir search_file_content grep_search grep_files"
     " file_search",
-    _delegate: "task agent spawn_agent delegate delegate_to_agent invoke_agent"
+    as_delegation: "task agent spawn_agent delegate delegate_to_agent invoke_agent"
     " codebase_investigator",
-}
-_TRANSLATORS = {name: tool for tool, names in _TOOL_NAMES.items() for name in names.split()}
+})

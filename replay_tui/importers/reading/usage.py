@@ -8,16 +8,24 @@ from replay_tui.importers.reading.fields import dig, integer_at
 # No response comes near it, and sums of such counts still fit SQLite's integers.
 _LARGEST_COUNT = 2**40
 
-_INPUT = ("input_tokens", "prompt_tokens", "input")
-_OUTPUT = ("output_tokens", "completion_tokens", "output")
+_INPUT = (
+    *("input_tokens", "prompt_tokens", "input"),
+    *("inputTokens", "promptTokens", "promptTokenCount"),
+)
+_OUTPUT = (
+    *("output_tokens", "completion_tokens", "output"),
+    *("outputTokens", "completionTokens", "candidatesTokenCount"),
+)
 _CACHE_READ = (
     *("cached_input_tokens", "cached_tokens", "cached", "cache_read_tokens"),
     *("prompt_tokens_details.cached_tokens", "input_tokens_details.cached_tokens"),
+    *("cacheReadTokens", "cachedContentTokenCount"),
 )
 _CACHE_WRITE = (
     *("cache_write_input_tokens", "cache_write_tokens", "cache_creation_input_tokens"),
     *("prompt_tokens_details.cache_write_tokens", "input_tokens_details.cache_write_tokens"),
     *("prompt_tokens_details.cache_creation_tokens", "extra.cache_creation_input_tokens"),
+    "cacheWriteTokens",
 )
 _CACHE_WRITE_1H = (
     "cache_creation.ephemeral_1h_input_tokens",
@@ -44,6 +52,12 @@ def inclusive_usage(counts: Any) -> Usage:
     plain = fresh - written if written <= fresh else fresh
     for_an_hour = min(count_at(counts, *_CACHE_WRITE_1H), written)
     return Usage(plain, count_at(counts, *_OUTPUT), read, written, for_an_hour)
+
+
+def with_reasoning(usage: Usage, reasoning: int, total: int) -> Usage:
+    """Add reasoning to the output, if the total shows that the provider counted it apart."""
+    uncounted = total - usage.tokens - usage.cache_read
+    return usage + Usage(output=max(min(uncounted, reasoning), 0))
 
 
 def anthropic_usage(counts: Any) -> Usage:

@@ -15,12 +15,13 @@ def _opening(*patterns: str) -> re.Pattern[str]:
     return re.compile(f"{wrapping}(?:{'|'.join(patterns)})")
 
 
-# Each has Claude Code's words, then Codex's, then Gemini CLI's.
+# Each has Claude Code's words, then Codex's, then Gemini CLI's, then those of other agents.
 _REFUSALS: dict[Refuser, re.Pattern[str]] = {
     "user": _opening(
         r"The user doesn't want to (?:proceed|take)|Permission for this tool use was denied",
         r"(?:(?:exec command|patch) |exec_command failed.*)?rejected by (?:the )?user",
         r"\[Operation Cancelled\] Reason: User (?:did not allow|denied|cancelled the operation)",
+        r"The user (?:rejected|dismissed|denied) |The user chose to skip the tool call",
     ),
     "hook": _opening(
         r"PreToolUse:\S+ hook |Hook PreToolUse:\S+ denied|\w+ operation blocked by hook",
@@ -32,6 +33,7 @@ _REFUSALS: dict[Refuser, re.Pattern[str]] = {
         r"Permission to use (?s:.*) has been (?:auto-)?denied|Claude requested permissions to ",
         r"(?:exec command|patch) rejected|MCP tool call cancelled: .*approval",
         r"Tool execution (?:for .* )?denied by policy",
+        r"The user has specified a rule which prevents|Permission denied and could not request",
     ),
 }
 _CANCELLED = _opening(r"Sibling tool call errored|Cancelled: parallel tool call")

@@ -4,8 +4,6 @@ A project's folder holds `SESSION.jsonl`, and beside it `SESSION/subagents/` and
 `SESSION/tool-results/`. Early versions put the sub-agents' `agent-ID.jsonl` beside the session.
 """
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +11,6 @@ from replay_tui.core.base.files import signature_of
 from replay_tui.importers.formats.interface import Peek, ProjectSearch, folder_from
 from replay_tui.importers.reading.source import Source
 
-_LONGEST_FOLDER_NAME = 200
 
 
 def folders() -> list[Path]:
@@ -22,7 +19,7 @@ def folders() -> list[Path]:
 
 def find(projects: Path, search: ProjectSearch) -> Iterator[Path]:
     """List the sessions that were started in the project, and their sub-agents."""
-    for folder in _likely_folders(projects, search):
+    for folder in search.likely_folders(projects):
         for path in sorted(folder.rglob("*.jsonl")):
             if not is_output(path.relative_to(folder)) and search.holds(search.peek(path, "cwd")):
                 yield path
@@ -65,26 +62,3 @@ def _nested_sub_agents(session_file: Path) -> list[Path]:
     folder = session_file.parent / _stem(session_file) / "subagents"
     paths = sorted(folder.rglob("*.jsonl"))
     return [path for path in paths if not is_output(path.relative_to(folder))]
-
-
-def _likely_folders(projects: Path, search: ProjectSearch) -> list[Path]:
-    """List the folders whose names may stand for the project, or for a folder inside it.
-
-    `shop-2` and `shop/2` get the same name, so a transcript's own working directory decides.
-    """
-    names = tuple(
-        _letters(_folder_name(unicodedata.normalize(form, str(folder))))
-        for folder in search.folders
-        for form in ("NFC", "NFD")
-    )
-    return [path for path in sorted(projects.glob("*")) if _letters(path.name).startswith(names)]
-
-
-def _folder_name(path: str) -> str:
-    """Name a folder as Claude Code does, whose strings count an emoji as two characters."""
-    dashed = re.sub(r"[^A-Za-z0-9]", lambda sign: "--" if sign[0] > "\uffff" else "-", path)
-    return dashed[:_LONGEST_FOLDER_NAME]
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "", name).lower()

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.times import try_parse_time
 from replay_tui.core.model.records import Record, Run, TitleRank
+from replay_tui.importers.formats import qwen_code
 from replay_tui.importers.formats.claude_code import titles
 from replay_tui.importers.formats.claude_code.entry import Entry, sub_run, text_of
 from replay_tui.importers.formats.claude_code.messages import Messages
@@ -32,6 +33,9 @@ _TURN_ENDS = ("turn_duration", "stop_hook_summary")
 
 def recognises(record: Json) -> bool:
     kind = text_at(record, "type")
+    if qwen_code.recognises(record):
+        # Its records have the same outer fields.
+        return False
     if kind in _BOOKKEEPING:
         return _BOOKKEEPING[kind] in record
     if kind in _MESSAGES and "content" in object_at(record, "message"):

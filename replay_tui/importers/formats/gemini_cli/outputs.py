@@ -1,17 +1,36 @@
-"""Taking off the lines in which Gemini CLI wraps what a command printed."""
+"""What the tools of Gemini CLI answer. Qwen Code, a fork of it, answers alike."""
 
 import re
+from collections.abc import Iterable
+from typing import Any
 
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Kind
-from replay_tui.importers.reading.fields import integer_at
+from replay_tui.importers.reading.fields import content_text, dig, first_text, integer_at, text_at
 from replay_tui.importers.reading.outputs import CallOutcome, exited
 
 _FIELD = re.compile(r"(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
+_CREATED = ("Successfully created", "Created new file")
 _HOOK_CONTEXT = "\n\n<hook_context>"
 _OUTPUT = re.compile(r"(?m)^(?:Output|Stdout): ")
 
 
+def response_text(function_response: Any) -> str:
+    response = dig(function_response, "response")
+    return first_text(response, "error", "output") or content_text(response)
+
+
+def files_before(edits: Iterable[Edit], display: Any, output: str) -> dict[str, str | None]:
+    """Give each edited file as it was, from what was displayed. None is for a new file."""
+    if dig(display, "isNewFile") is True or output.startswith(_CREATED):
+        return {edit.path: None for edit in edits}
+    is_whole = dig(display, "originalContentTruncated") is not True
+    original = text_at(display, "originalContent") if is_whole else ""
+    return {edit.path: original for edit in edits if original}
+
+
 def unwrap(text: str, kind: Kind) -> CallOutcome | None:
+    """Take off the lines that are put around what a command printed."""
     if kind not in ("command", "edit"):
         return None
     if text.endswith("</hook_context>"):

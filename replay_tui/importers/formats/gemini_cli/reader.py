@@ -9,7 +9,7 @@ from replay_tui.core.base.jsontext import Json, content_hash, encode
 from replay_tui.core.model.records import Record, Result, Run, Step, Usage
 from replay_tui.importers.formats.gemini_cli.chat import FINISHED, Chat
 from replay_tui.importers.formats.gemini_cli.copies import words_in
-from replay_tui.importers.formats.gemini_cli.outputs import unwrap
+from replay_tui.importers.formats.gemini_cli.outputs import files_before, response_text, unwrap
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,
@@ -115,26 +115,18 @@ def _message(
 def _output(call: Json) -> str:
     result = call.get("result")
     parts = result if isinstance(result, list) else [result]
-    responses = [dig(part, "functionResponse", "response") for part in parts]
-    texts = [first_text(found, "error", "output") or content_text(found) for found in responses]
+    texts = [response_text(dig(part, "functionResponse")) for part in parts]
     return "\n".join(filter(None, [*texts, words_in(result)])) or text_at(call, "resultDisplay")
 
 
 def _result(talk: Conversation, step: Step, call: Json) -> Result:
     result = talk.result(step.key, _output(call), None, None)
-    before: dict[str, str | None] = {}
-    for edit in step.edits:
-        is_new = dig(call, "resultDisplay", "isNewFile") is True
-        if is_new or result.output.startswith(("Successfully created", "Created new file")):
-            before[edit.path] = None
-        elif original := text_at(call, "resultDisplay", "originalContent"):
-            before[edit.path] = original
     return replace(
         result,
         failed=call.get("status") in ("error", "cancelled")
         or bool(result.exit_code)
         or (step.kind == "command" and bool(result.failed)),
-        before=before,
+        before=files_before(step.edits, call.get("resultDisplay"), result.output),
         started_run=text_at(call, "agentId"),
     )
 

@@ -1,0 +1,117 @@
+"""Copilot Chat: a list of requests, each with a prompt and the rounds of calls that answered it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.importers.formats.copilot_chat.change_log import chats_in, whole_chat_in
+from replay_tui.importers.formats.copilot_chat.tools import FAILURES, TOOLS, exit_codes, result_text
+from replay_tui.importers.formats.editors import opened_folder
+from replay_tui.importers.reading.conversation import Conversation
+from replay_tui.importers.reading.fields import (
+    content_text,
+    dig,
+    object_at,
+    objects_at,
+    text_at,
+    time_at,
+)
+from replay_tui.importers.reading.outputs import code_in_last_line, with_exit_code
+from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.usage import inclusive_usage
+
+NAME = "copilot-chat"
+
+_FIRST_FOLDER = re.compile(r"a workspace with the following folders:\n- (.*)")
+
+
+def recognises(record: Json) -> bool:
+    chat = whole_chat_in(record) or {}
+    has_requests = any("requestId" in each and "message" in each for each in objects_at(chat, "requests"))
+    return has_requests or not chat.keys().isdisjoint(("responderUsername", "creationDate"))
+
+
+def read(source: Source) -> Iterator[Record]:
+    for chat in chats_in(source):
+        if requests := objects_at(chat, "requests"):
+            yield from _chat(chat, requests, source)
+
+
+def _chat(chat: Json, requests: list[Json], source: Source) -> Iterator[Record]:
+    # An export has no session id, and has to be the same run as the editor's own file.
+    talk = Conversation(_key(requests[0]).removeprefix("request_"), own_tools=TOOLS)
+    yield Run(id=talk.run, title=text_at(chat, "customTitle"), folder=_folder(requests, source))
+    # The results of a request's last round may be kept with the next request.
+    results = {
+        call_id: result
+        for request in requests
+        for call_id, result in object_at(request, "result", "metadata", "toolCallResults").items()
+    }
+    for request in requests:
+        raw = {name: request.get(name) for name in ("requestId", "timestamp", "message")}
+        text, at = text_at(request, "message", "text"), time_at(request, "timestamp")
+        yield from talk.prompt(_key(request), text, at, raw)
+        if "result" in request:
+            yield from _answer(talk, request, results, source)
+
+
+def _key(request: Json) -> str:
+    return text_at(request, "requestId") or digest(request.get("message"), request.get("timestamp"))
+
+
+def _folder(requests: list[Json], source: Source) -> str:
+    """Give the folder that the model was told of, or else the one that the window had open."""
+    for request in requests:
+        context = content_text(dig(request, "result", "metadata", "renderedGlobalContext"))
+        if found := _FIRST_FOLDER.search(context):
+            return found[1].strip()
+    return opened_folder(source.path.absolute().parent.parent)
+
+
+def _answer(talk: Conversation, request: Json, results: Json, source: Source) -> Iterator[Record]:
+    key, model = _key(request), text_at(request, "modelId").removeprefix("copilot/")
+    usage = inclusive_usage(dig(request, "result", "usage") or dig(request, "result", "metadata"))
+    yield from talk.answered_by(model)
+    yield talk.spend(key, usage, time_at(request, "timestamp"), model=model)
+    rounds, codes = _rounds(request, source), exit_codes(request)
+    for number, round_ in enumerate(rounds):
+        at = time_at(round_, "timestamp")
+        talk.think(content_text(dig(round_, "thinking", "text")))
+        talk.say(f"{key}:{number}", text_at(round_, "response"), at, round_)
+        for index, made in enumerate(objects_at(round_, "toolCalls")):
+            call_id, tool = text_at(made, "id"), text_at(made, "name")
+            own_key = f"{key}:{number}:{index}"
+            call = talk.call(own_key, tool, made.get("arguments"), at, made, call_id=call_id)
+            yield call
+            code = codes[call.command].pop(0) if codes.get(call.command) else None
+            if call_id in results:
+                yield _result(talk, call, result_text(results[call_id]), code)
+    yield from talk.end_turn()
+    if error := object_at(request, "result", "errorDetails"):
+        was_stopped = request.get("isCanceled") is True or error.get("code") == "canceled"
+        failure = f"The reply failed. {text_at(error, 'message')}"
+        text = "Interrupted by the user." if was_stopped else failure
+        yield from talk.note(f"{key}:end", text, None, error)
+
+
+def _rounds(request: Json, source: Source) -> list[Json]:
+    """List a request's rounds. One that has none gets a round of the words that were displayed."""
+    if rounds := objects_at(request, "result", "metadata", "toolCallRounds"):
+        return rounds
+    displayed = objects_at(request, "response")
+    if any(part.get("kind") == "toolInvocationSerialized" for part in displayed):
+        source.warn("The calls of a request were skipped: their arguments were not recorded.")
+    return [{"response": "".join(text_at(p, "value") for p in displayed if "kind" not in p)}]
+
+
+def _result(talk: Conversation, call: Step, text: str, code: int | None) -> Result:
+    result = replace(talk.result(call.key, text, None, None), exit_code=None)
+    if text.lstrip().startswith(FAILURES):
+        return replace(result, failed=True)
+    if call.kind == "command":
+        code = code_in_last_line(text) if code is None else code
+        return with_exit_code(replace(result, failed=None), code)
+    created = [edit.path for edit in call.edits if call.tool == "create_file"]
+    return replace(result, failed=False, before=dict.fromkeys(created))

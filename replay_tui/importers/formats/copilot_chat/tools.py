@@ -1,0 +1,72 @@
+"""The tools of Copilot Chat, and what they answer."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from replay_tui.core.base.jsontext import Json
+from replay_tui.core.model.step import Step
+from replay_tui.importers.reading.fields import dig, integer_at, object_at, objects_at, text_at
+from replay_tui.importers.reading.tools import (
+    as_delegation,
+    as_poll,
+    as_replacement,
+    as_search,
+    insertion,
+    path_of,
+    tool_table,
+)
+
+FAILURES = (
+    *("ERROR while calling tool", "String replacement failed", "Applying patch failed"),
+    "The user chose to skip the tool call",
+)
+_ELISION = re.compile(r"(?m)^[^\w\n]*\.\.\. ?existing code ?\.\.\.[^\w\n]*$\n?")
+
+
+def _as_insertions(call: Step) -> Step:
+    """Translate a sketch of the new code, which a second model fitted into the file."""
+    pieces = filter(str.strip, _ELISION.split(text_at(call.arguments, "code")))
+    return call.changed(kind="edit", edits=tuple(insertion(path_of(call), p) for p in pieces))
+
+
+TOOLS = tool_table(
+    {
+        _as_insertions: "insert_edit_into_file",
+        as_replacement: "multi_replace_string_in_file",
+        as_search: "semantic_search",
+        as_poll: "get_terminal_output",
+        as_delegation: "runsubagent",
+    }
+)
+
+
+def result_text(result: Any) -> str:
+    """Give a tool's answer, which is plain text or the tree from which a prompt was rendered."""
+    values = (part.get("value") for part in objects_at(result, "content"))
+    return "\n".join(
+        value if isinstance(value, str) else "".join(_leaves(object_at(value, "node")))
+        for value in values
+    )
+
+
+def _leaves(node: Json) -> Iterator[str]:
+    yield text_at(node, "text")
+    previous = "\n"
+    for child in objects_at(node, "children"):
+        text = "".join(_leaves(child))
+        if child.get("lineBreakBefore") is True and not previous.endswith("\n"):
+            yield "\n"
+        yield text
+        previous = text or previous
+
+
+def exit_codes(request: Json) -> dict[str, list[int | None]]:
+    """Give the codes of each command line, in order. Only the displayed calls have them."""
+    codes: dict[str, list[int | None]] = {}
+    for displayed in objects_at(request, "response"):
+        terminal = dig(displayed, "toolSpecificData")
+        if command := text_at(terminal, "commandLine", "original"):
+            code = integer_at(terminal, "terminalCommandState", "exitCode")
+            codes.setdefault(command, []).append(code)
+    return codes

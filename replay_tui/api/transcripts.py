@@ -1,7 +1,4 @@
-"""What `import` can read, and where it looks. The readers load only when these are called."""
-
-from collections.abc import Sequence
-from pathlib import Path
+"""What `import` can read. The readers load only when this is called."""
 
 
 def format_names() -> list[str]:
@@ -9,10 +6,3 @@ def format_names() -> list[str]:
     from replay_tui.importers.formats import FORMATS
 
     return [known.name for known in FORMATS]
-
-
-def transcript_folders() -> Sequence[Path]:
-    """List the agents' own folders, in which an import with no path looks."""
-    from replay_tui.importers.formats import FORMATS
-
-    return [folder for known in FORMATS for folder in known.folders()]

@@ -14,6 +14,7 @@ from replay_tui.core.store.evidence import Evidence
 from replay_tui.core.store.store import Store
 from replay_tui.importers.finding.finder import Finder, unreadable
 from replay_tui.importers.finding.pipes import is_pipe, spooled
+from replay_tui.importers.finding.places import Place
 from replay_tui.importers.finding.scan_cache import ScanCache
 from replay_tui.importers.finding.transcript import Transcript
 from replay_tui.importers.job import Job
@@ -53,6 +54,13 @@ def import_paths(
             pipes[path] = spool.path
         finder.add(paths, pipes, from_git)
         return Import(store, cache, finder, now).run(progress).with_warnings_grouped()
+
+
+def find_places(store: Store, format_name: str | None, from_git: bool) -> list[Place]:
+    """Look where an import with no path does, and count what is there. Nothing is written."""
+    finder = Finder(store.root, ScanCache(store), format_name)
+    finder.add([], {}, from_git)
+    return finder.places
 
 
 class Import:

@@ -1,14 +1,15 @@
 """`import` and `forget`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import click
 
-from replay_tui.api.results.transcripts import ImportReport
+from replay_tui.api.results.transcripts import ImportReport, Place
 from replay_tui.api.text import count_of, one_line, printable
-from replay_tui.api.transcripts import format_names, transcript_folders
+from replay_tui.api.transcripts import format_names
 from replay_tui.cli.invocation import Command, Invocation
 from replay_tui.cli.output import interrupted, report_error, warn
 
@@ -31,6 +32,12 @@ def _format_names(context: click.Context, option: click.Parameter, start: str) -
 )
 @click.option("--from-git", is_flag=True, help="Read the transcripts that Entire keeps in git.")
 @click.option("--follow", is_flag=True, help="Keep importing as the agent writes, until Ctrl-C.")
+@click.option(
+    "--list",
+    "only_list",
+    is_flag=True,
+    help="Show where it looks and what is there. Import nothing.",
+)
 @click.pass_obj
 def import_(
     invocation: Invocation,
@@ -38,9 +45,20 @@ def import_(
     format_name: str | None,
     from_git: bool,
     follow: bool,
+    only_list: bool,
 ) -> None:
     """Import transcripts: files, folders or -. With no path, finds this project's."""
     project = invocation.project()
+
+    def places() -> list[Place]:
+        return project.find_transcripts(format=format_name, from_git=from_git)
+
+    if only_list:
+        if paths or follow:
+            raise click.UsageError("--list goes with neither a path nor --follow.")
+        found = places()
+        invocation.respond({"places": [p.to_json() for p in found]}, lambda: _place_lines(found))
+        return
     if follow:
         rounds = project.follow_transcripts(*paths, format=format_name, from_git=from_git)
         report = _follow(invocation, rounds)
@@ -50,7 +68,9 @@ def import_(
             *paths, format=format_name, progress=progress, from_git=from_git
         )
         _show_warnings(report)
-    invocation.respond(report.to_json(), lambda: _import_lines(report, bool(paths), from_git))
+    invocation.respond(
+        report.to_json(), lambda: _import_lines(report, bool(paths), from_git, places)
+    )
 
 
 def _follow(invocation: Invocation, rounds: Iterator[ImportReport]) -> ImportReport:
@@ -83,18 +103,32 @@ def _show_progress(done: int, total: int) -> None:
     click.echo(f"\r\x1b[K{line}", nl=False, err=True)
 
 
-def _import_lines(report: ImportReport, has_paths: bool, from_git: bool) -> Iterator[str]:
+def _import_lines(
+    report: ImportReport, has_paths: bool, from_git: bool, places: Callable[[], list[Place]]
+) -> Iterator[str]:
     if report.files or report.corrected or has_paths:
-        yield report.sentence()
+        is_empty = not (report.files or report.corrected or report.passed_over)
+        yield "No transcripts were found there." if is_empty else report.sentence()
     elif from_git:
         yield "No transcripts were found in this repository's refs. A clone leaves some out:"
         yield "  git fetch origin 'refs/entire/checkpoints/*:refs/entire/checkpoints/*'"
     else:
-        yield "No transcripts of this project are in its git refs, or in:"
-        yield from (printable(f"  {folder}") for folder in transcript_folders())
+        yield "No transcripts of this project were found in:"
+        yield from (printable(f"  {place.path}") for place in places())
         yield "Give a path to import."
     if report.passed_over:
         yield f"Passed over {count_of(report.passed_over, 'file')} in no known format."
+
+
+def _place_lines(places: list[Place]) -> Iterator[str]:
+    """Give each agent's count, and under it each of its places."""
+    for agent, group in groupby(places, key=lambda place: place.agent):
+        own = list(group)
+        total = sum(place.transcripts for place in own)
+        yield f"{agent}: {count_of(total, 'transcript') if total else 'none'}"
+        for place in own:
+            count = f"{place.transcripts:,}" if place.exists else "absent"
+            yield printable(f"  {count:>6}  {place.path}")
 
 
 @click.command(cls=Command)

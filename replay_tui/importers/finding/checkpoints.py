@@ -28,10 +28,13 @@ class Checkpoints:
     def __init__(self, root: Path, cache: ScanCache) -> None:
         self._root, self._cache = root, cache
         self.warnings: list[SourceWarning] = []
+        self.exist = False
+        """Whether `transcripts` found any ref of Entire's."""
 
     def transcripts(self) -> list[Transcript]:
         """List each distinct transcript, oldest first. Raises if git cannot list the refs."""
         listings = dict(self._listings())
+        self.exist = bool(listings)
         self._warn_of_missing(listings)
         files = [(ref, file) for ref, listing in listings.items() for file in listing.files]
         distinct = {f"blobs {' '.join(file.blobs)}": (ref, file) for ref, file in _in_order(files)}
@@ -88,6 +91,7 @@ class Checkpoints:
             facts=self._cache.git_facts(key),
             family=f"{file.session}/{PurePosixPath(file.path).name}",
             circumstances=file.branch,
+            session=file.session,
             branch=file.branch,
         )
 

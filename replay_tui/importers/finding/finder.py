@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext, suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from zlib import crc32
@@ -12,12 +13,15 @@ from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.repository.git import GitFailed
 from replay_tui.core.repository.worktrees import project_folders
 from replay_tui.importers.finding.checkpoints import Checkpoints
+from replay_tui.importers.finding.databases import AgentDatabase
+from replay_tui.importers.finding.places import Place
 from replay_tui.importers.finding.recognition import Recogniser
 from replay_tui.importers.finding.scan_cache import ScanCache
 from replay_tui.importers.finding.transcript import Transcript
 from replay_tui.importers.formats import FORMATS
 from replay_tui.importers.formats.interface import Format, ProjectSearch
 from replay_tui.importers.job import Job
+from replay_tui.importers.reading.databases import is_database
 from replay_tui.importers.reading.fields import text_at
 from replay_tui.importers.reading.source import Source, SourceWarning
 
@@ -40,6 +44,10 @@ class Finder:
         self._root, self._cache, self._is_live = root, cache, is_live
         self.recogniser = Recogniser(format_name)
         self._found: dict[Path | str, Transcript] = {}
+        # Cursor also writes these sessions to files, named by their ids, but without results.
+        self._in_databases: set[str] = set()
+        self.places: list[Place] = []
+        """Where it has looked by itself, without being given a path."""
         self.passed_over = 0
         self.warnings: list[SourceWarning] = []
         self.earlier_notes: list[Path] = []
@@ -85,16 +93,26 @@ class Finder:
                 elif facts["state"] == states[path] or is_wanted(Job(found.name, source.afresh())):
                     self._add_unnamed([path, *found.companions(path, self._peek)])
 
+    @cached_property
+    def _search(self) -> ProjectSearch:
+        return ProjectSearch(self._root, project_folders(self._root), self._peek)
+
     def _add_from_agents(self) -> None:
-        search = ProjectSearch(self._root, project_folders(self._root), self._peek)
         for known in self.recogniser.formats:
             for folder in known.folders():
-                self._add_unnamed(known.find(folder, search))
+                before, paths = len(self._found), known.find(folder, self._search)
+                self._add_unnamed(p for p in paths if p.stem not in self._in_databases)
+                found = len(self._found) - before
+                self.places.append(Place(known.name, str(folder), folder.is_dir(), found))
 
     def _add_from_git(self) -> None:
         checkpoints = Checkpoints(self._root, self._cache)
-        self._found.update((each.name, each) for each in checkpoints.transcripts())
+        found = [
+            each for each in checkpoints.transcripts() if each.session not in self._in_databases
+        ]
+        self._found.update((each.name, each) for each in found)
         self.warnings += checkpoints.warnings
+        self.places.append(Place("git", "Entire's checkpoints", checkpoints.exist, len(found)))
 
     def _add_paths(self, paths: Sequence[Path]) -> None:
         try:
@@ -118,6 +136,12 @@ class Finder:
 
     def _add_named(self, source: Source) -> Format | None:
         facts = self._cache.facts(source.paths)
+        if _is_database(source.path, facts):
+            if not self._add_database(source.path, is_named=True):
+                raise self.recogniser.unknown(
+                    source, " It is an SQLite database of something else."
+                )
+            return None
         if found := self.recogniser.require(source, facts):
             self._keep(source, found, facts)
         return found
@@ -125,16 +149,29 @@ class Finder:
     def _add_unnamed(self, paths: Iterable[Path]) -> None:
         for group in _grouped(path for path in paths if path.is_file()):
             try:
-                source, facts = (
-                    Source(group, is_live=self._is_live(group)),
-                    self._cache.facts(group),
-                )
-                if found := self.recogniser.format_of(source, facts):
-                    self._keep(source, found, facts)
-                else:
+                if not self._add_if_known(Source(group, is_live=self._is_live(group))):
                     self.passed_over += len(group)
             except OSError as error:
                 self.warnings.append(unreadable(str(group[0]), error))
+
+    def _add_if_known(self, source: Source) -> bool:
+        facts = self._cache.facts(source.paths)
+        if _is_database(source.path, facts):
+            return self._add_database(source.path)
+        if found := self.recogniser.format_of(source, facts):
+            self._keep(source, found, facts)
+        return found is not None
+
+    def _add_database(self, path: Path, *, is_named: bool = False) -> bool:
+        """Add the project's sessions from a database, and tell whether it is an agent's."""
+        database = AgentDatabase(path, self._cache, self._search)
+        if database.look(self.recogniser.formats) is None:
+            return False
+        for transcript in database.transcripts():
+            self._found.setdefault(transcript.name, transcript)
+            self._in_databases.add(transcript.session)
+        self.warnings += database.warnings() if is_named else []
+        return True
 
     def _keep(self, source: Source, found: Format, facts: Json) -> None:
         if "opening" not in facts:
@@ -170,6 +207,12 @@ class Finder:
 
 def unreadable(name: str, error: OSError) -> SourceWarning:
     return SourceWarning(name, 0, f"The file was skipped: {error.strerror or error}.")
+
+
+def _is_database(path: Path, facts: Json) -> bool:
+    if "is_database" not in facts:
+        facts["is_database"] = is_database(path)
+    return bool(facts["is_database"])
 
 
 def _grouped(paths: Iterable[Path]) -> list[list[Path]]:

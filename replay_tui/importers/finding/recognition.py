@@ -41,10 +41,12 @@ class Recogniser:
             return quoted
         if source.is_live:
             return None
+        raise self.unknown(source, _cause(source, quoted))
+
+    def unknown(self, source: Source, cause: str) -> InputError:
         names = ", ".join(known.name for known in self.formats)
-        raise InputError(
-            f"{source.file} is not a transcript in a known format ({names})."
-            + _cause(source, quoted),
+        return InputError(
+            f"{source.name or source.path} is not a transcript in a known format ({names}).{cause}",
             "import.unknown_format",
         )
 

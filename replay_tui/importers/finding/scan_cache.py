@@ -12,7 +12,7 @@ from replay_tui.core.model.facts import READER_VERSION
 from replay_tui.core.store.evidence.tables import FORMAT
 from replay_tui.core.store.store import Store
 
-_LAYOUT = 3
+_LAYOUT = 4
 # Every import loads the cache, and few transcripts are still growing.
 _MOST_BOOKMARKS = 20
 
@@ -26,12 +26,13 @@ class ScanCache:
         self._saved = ""
         self._files: Json = {}
         self._in_git: Json = {}
+        self._databases: Json = {}
         self._void = ""
         with suppress(OSError, UnicodeError):
             checksum, _, text = self._path.read_text(encoding="utf-8").partition("\n")
             if checksum == _checksum(text):
                 self._saved = text
-                self._files, self._in_git = json.loads(text)
+                self._files, self._in_git, self._databases = json.loads(text)
             else:
                 self._void = text
 
@@ -56,6 +57,11 @@ class ScanCache:
         facts: Json = self._files[key]
         return facts
 
+    def database_facts(self, path: Path) -> Json:
+        """Give what is known of an agent's database and its sessions. The caller adds to it."""
+        facts: Json = self._databases.setdefault(str(path.absolute()), {})
+        return facts
+
     def git_facts(self, key: str) -> Json:
         """Give what is known of a ref, or of some blobs. The caller adds to it."""
         facts: Json = self._in_git.setdefault(key, {})
@@ -78,13 +84,14 @@ class ScanCache:
     def _prune(self) -> None:
         """Drop the files that are gone, and the bookmarks of all but those that changed last."""
         self._files = {key: facts for key, facts in self._files.items() if Path(key).exists()}
+        self._databases = {key: f for key, f in self._databases.items() if Path(key).exists()}
         marked = [key for key, f in self._files.items() if f.get("imported", {}).get("place")]
         marked.sort(key=lambda key: Path(key).stat().st_mtime_ns)
         for key in marked[:-_MOST_BOOKMARKS]:
             self._files[key]["imported"]["place"] = None
 
     def _text(self) -> str:
-        return json.dumps([self._files, self._in_git])
+        return json.dumps([self._files, self._in_git, self._databases])
 
 
 def _checksum(text: str) -> str:

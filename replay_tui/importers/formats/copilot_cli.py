@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.text import one_line
 from replay_tui.core.model.records import Record, Response, Result, Run, Step
 from replay_tui.importers.formats.interface import Format, ProjectSearch, folder_from
@@ -78,7 +78,7 @@ class _Session:
     def __init__(self, start: Json) -> None:
         context = object_at(start, "data", "context")
         self.run = Run(
-            id=text_at(start, "data", "sessionId") or digest(start),
+            id=text_at(start, "data", "sessionId") or content_hash(start),
             folder=text_at(context, "cwd"),
             branch=text_at(context, "branch"),
             commit=text_at(context, "headCommit"),
@@ -94,8 +94,12 @@ class _Session:
         self._replies = 0
 
     def take(self, event: Json, source: Source) -> Iterator[Record]:
-        kind, data, at = text_at(event, "type"), object_at(event, "data"), time_at(event, "timestamp")
-        key, agent = text_at(event, "id") or digest(event), text_at(event, "agentId")
+        kind, data, at = (
+            text_at(event, "type"),
+            object_at(event, "data"),
+            time_at(event, "timestamp"),
+        )
+        key, agent = text_at(event, "id") or content_hash(event), text_at(event, "agentId")
         if kind == "subagent.started" and agent:
             self._starting_calls[agent] = text_at(data, "toolCallId")
         started_by = text_at(data, "parentToolCallId") or self._starting_calls.get(agent, agent)
@@ -126,9 +130,9 @@ class _Session:
                 text = f"Context compacted.\n\n{text_at(data, 'summaryContent')}"
                 yield from talk.note(key, text, at, event)
             case "session.error":
-                yield from talk.note(key, f"The reply failed. {text_at(data, 'message')}", at, event)
+                yield from talk.failure(key, text_at(data, "message"), at, event)
             case "abort":
-                yield from talk.note(key, "Interrupted by the user.", at, event)
+                yield from talk.interruption(key, at, event)
             case "session.shutdown":
                 yield from self._totals(key, event)
             case _ if not kind.startswith(_BOOKKEEPING):
@@ -139,7 +143,7 @@ class _Session:
             yield from talk.end_turn(is_provisional=True)
 
     def _start_sub_agent(self, call_id: str) -> Iterator[Record]:
-        talk = Conversation(digest(self.run.id, call_id), own_tools=_TOOLS)
+        talk = Conversation(content_hash(self.run.id, call_id), own_tools=_TOOLS)
         self._sub_agents[call_id] = talk
         run = Run(id=talk.run, folder=self.run.folder, parent=self.run.id)
         if call_id not in self._calls:
@@ -218,7 +222,9 @@ def find(sessions: Path, search: ProjectSearch) -> list[Path]:
 
 
 def session_files(sessions: Path, session: str) -> Iterator[Path]:
-    return filter(Path.is_file, (sessions / session / "events.jsonl", sessions / f"{session}.jsonl"))
+    return filter(
+        Path.is_file, (sessions / session / "events.jsonl", sessions / f"{session}.jsonl")
+    )
 
 
 def is_retelling(relative_path: Path) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Step, TitleRank, Usage
 from replay_tui.importers.formats.interface import Format, ProjectSearch, folder_from
 from replay_tui.importers.reading.branches import Branches
@@ -26,7 +26,6 @@ NAME = "pi"
 
 _TOOLS = {"find": as_search}
 _SUMMARIES = {"compaction": "Context compacted.", "branch_summary": "Left a branch."}
-_CUT_SHORT = {"aborted": "Interrupted by the user.", "error": "The reply failed."}
 
 
 def recognises(entry: Json) -> bool:
@@ -41,7 +40,7 @@ def read(source: Source) -> Iterator[Record]:
         is_header = entry.get("type") == "session"
         if is_header or session is None:
             yield from session.end() if session else ()
-            session = _Session((text_at(entry, "id") if is_header else "") or digest(entry))
+            session = _Session((text_at(entry, "id") if is_header else "") or content_hash(entry))
             yield Run(id=session.id, folder=text_at(entry, "cwd"))
         if not is_header:
             yield from session.take(entry, source)
@@ -58,7 +57,7 @@ class _Session:
         talk, message, at = self._talk, object_at(entry, "message"), time_at(entry, "timestamp")
         yield from self._branches.go_to(text_at(entry, "id"), text_at(entry, "parentId"))
         # Early files have no ids, and get them when they are resumed.
-        key = digest(entry.get("timestamp"), message.get("content") or entry.get("summary"))
+        key = content_hash(entry.get("timestamp"), message.get("content") or entry.get("summary"))
         match text_at(message, "role") or text_at(entry, "type"):
             case "user":
                 yield from talk.prompt(key, content_text(message.get("content")), at, entry)
@@ -84,10 +83,12 @@ class _Session:
     def _reply(self, key: str, entry: Json) -> Iterator[Record]:
         talk, message, at = self._talk, object_at(entry, "message"), time_at(entry, "timestamp")
         counts, model = message.get("usage"), text_at(message, "model")
-        usage = Usage(*(count_at(counts, n) for n in ("input", "output", "cacheRead", "cacheWrite")))
+        usage = Usage(
+            *(count_at(counts, n) for n in ("input", "output", "cacheRead", "cacheWrite"))
+        )
         yield from talk.answered_by(model if usage.tokens else "")
         yield talk.spend(key, usage, at, model=model, response_id=text_at(message, "responseId"))
-        ending = _CUT_SHORT.get(text_at(message, "stopReason"))
+        ending = text_at(message, "stopReason")
         for index, block in enumerate(objects_at(message, "content")):
             talk.think(text_at(block, "thinking"))
             talk.say(key, text_at(block, "text"), at, entry)
@@ -95,9 +96,11 @@ class _Session:
                 call_id, tool = text_at(block, "id"), text_at(block, "name")
                 own_key = f"{key}:{index}"
                 call = talk.call(own_key, tool, block.get("arguments"), at, entry, call_id=call_id)
-                yield _never_run(call) if ending else call
-        if ending:
-            yield from talk.note(f"{key}:end", f"{ending} {_reason(message)}", at, entry)
+                yield _never_run(call) if ending in ("aborted", "error") else call
+        if ending == "aborted":
+            yield from talk.interruption(f"{key}:end", at, entry)
+        elif ending == "error":
+            yield from talk.failure(f"{key}:end", text_at(message, "errorMessage"), at, entry)
 
     def _result(self, entry: Json) -> Result:
         message = object_at(entry, "message")
@@ -106,10 +109,6 @@ class _Session:
         result = self._talk.result(key, text, time_at(entry, "timestamp"), entry)
         failed = message.get("isError") is True
         return replace(result, failed=failed, exit_code=code_in_last_line(text) if failed else None)
-
-
-def _reason(message: Json) -> str:
-    return text_at(message, "errorMessage") if message.get("stopReason") == "error" else ""
 
 
 def _never_run(call: Step) -> Step:

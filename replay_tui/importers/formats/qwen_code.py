@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, TitleRank, Usage
 from replay_tui.importers.formats.gemini_cli.outputs import files_before, response_text, unwrap
 from replay_tui.importers.formats.interface import Format, ProjectSearch, folder_from
@@ -28,9 +28,9 @@ def recognises(record: Json) -> bool:
 def read(source: Source) -> Iterator[Record]:
     chats: dict[str, _Chat] = {}
     for record in source.records():
-        session = text_at(record, "sessionId") or next(iter(chats), digest(record))
+        session = text_at(record, "sessionId") or next(iter(chats), content_hash(record))
         agent = text_at(record, "agentId") if record.get("isSidechain") is True else ""
-        run = f"{digest(session, agent)[:8]}.{agent}" if agent else session
+        run = f"{content_hash(session, agent)[:8]}.{agent}" if agent else session
         if run not in chats:
             chats[run] = _Chat(run)
             yield Run(id=run, folder=text_at(record, "cwd"), parent=session if agent else "")
@@ -47,7 +47,10 @@ class _Chat:
 
     def take(self, record: Json, source: Source) -> Iterator[Record]:
         talk, at = self.talk, time_at(record, "timestamp")
-        key, parts = text_at(record, "uuid") or digest(record), objects_at(record, "message", "parts")
+        key, parts = (
+            text_at(record, "uuid") or content_hash(record),
+            objects_at(record, "message", "parts"),
+        )
         yield from self._branches.go_to(key, text_at(record, "parentUuid"))
         if (branch := text_at(record, "gitBranch")) not in ("", self._git_branch):
             self._git_branch = branch
@@ -87,7 +90,10 @@ class _Chat:
                 talk.say(key, text_at(part, "text"), at, record)
 
     def _result(self, record: Json, response: Json) -> Result:
-        key, outcome = self.talk.key_of(text_at(response, "id")), object_at(record, "toolCallResult")
+        key, outcome = (
+            self.talk.key_of(text_at(response, "id")),
+            object_at(record, "toolCallResult"),
+        )
         call = self.talk.unanswered.get(key)
         text = response_text(response) or text_at(outcome, "resultDisplay")
         result = self.talk.result(key, text, time_at(record, "timestamp"), record)

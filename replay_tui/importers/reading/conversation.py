@@ -90,6 +90,14 @@ class Conversation:
         if text.strip():
             yield self.emit(Step(run=self.run, key=key, kind="message", at=at, text=text, raw=raw))
 
+    def interruption(self, key: str, at: datetime | None, raw: Any) -> Iterator[Step]:
+        """Yield the message that the user stopped a reply, in the words that analyzers know."""
+        yield from self.note(key, "[Request interrupted by user]", at, raw)
+
+    def failure(self, key: str, reason: str, at: datetime | None, raw: Any) -> Iterator[Step]:
+        """Yield the message that the model's reply broke off."""
+        yield from self.note(key, f"The reply failed. {reason}".strip(), at, raw)
+
     def prompt(self, key: str, text: str, at: datetime | None, raw: Any) -> Iterator[Step]:
         text = without_boilerplate(text)
         if notice := notice_in(text):

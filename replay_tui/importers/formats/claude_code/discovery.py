@@ -12,7 +12,6 @@ from replay_tui.importers.formats.interface import Peek, ProjectSearch, folder_f
 from replay_tui.importers.reading.source import Source
 
 
-
 def folders() -> list[Path]:
     return [folder_from("CLAUDE_CONFIG_DIR", "~/.claude") / "projects"]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run
 from replay_tui.importers.formats.cline.tools import TOOLS
 from replay_tui.importers.reading.conversation import Conversation
@@ -45,7 +45,7 @@ def _manifest_of(path: Path) -> Json:
 
 def read(document: Json, source: Source) -> Iterator[Record]:
     messages, manifest = objects_at(document, "messages"), _manifest_of(source.path)
-    session = text_at(document, "sessionId") or digest(messages[:1])
+    session = text_at(document, "sessionId") or content_hash(messages[:1])
     parent, is_sub_agent, _ = session.partition("__")
     told = _FOLDER_IN_PROMPT.search(text_at(document, "system_prompt"))
     yield Run(
@@ -57,7 +57,7 @@ def read(document: Json, source: Source) -> Iterator[Record]:
     talk = Conversation(session, own_tools=TOOLS)
     for position, message in enumerate(messages):
         # A fork copies its parent's messages with their times.
-        key = digest(message.get("ts") or position, message.get("content"))
+        key = content_hash(message.get("ts") or position, message.get("content"))
         if message.get("role") == "assistant":
             yield from _reply(talk, key, message)
         elif message.get("role") == "user":

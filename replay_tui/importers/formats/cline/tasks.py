@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Step, Usage
 from replay_tui.importers.formats.cline.sessions import blocks_of
 from replay_tui.importers.formats.cline.tools import TOOLS
@@ -52,11 +52,11 @@ def read(messages: list[Json], source: Source) -> Iterator[Record]:
     if not messages:
         return
     # Only the folder's name has the task's id, and a copy has to be the same run.
-    talk = Conversation(digest(messages[0].get("content")), own_tools=TOOLS)
+    talk = Conversation(content_hash(messages[0].get("content")), own_tools=TOOLS)
     yield Run(id=talk.run, folder=working_folder(messages))
     for position, message in enumerate(messages):
         if message.get("role") == "assistant":
-            yield from _reply(talk, digest(position, message.get("content")), message)
+            yield from _reply(talk, content_hash(position, message.get("content")), message)
         elif message.get("role") == "user":
             # A task's folder is named by the time at which it began.
             began = time_at(source.path.absolute().parent.name) if position == 0 else None
@@ -113,7 +113,7 @@ def _user_message(
             if call.tool not in _TALKING_TOOLS and not result.output.startswith(_FAILURES):
                 continue
         typed += [words.strip() for _, words in _TYPED.findall(text)]
-    yield from talk.prompt(digest(position, typed), "\n\n".join(typed), at, message)
+    yield from talk.prompt(content_hash(position, typed), "\n\n".join(typed), at, message)
 
 
 def _texts(message: Json) -> list[tuple[str, str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Step
 from replay_tui.importers.formats.copilot_chat.change_log import chats_in, whole_chat_in
 from replay_tui.importers.formats.copilot_chat.tools import FAILURES, TOOLS, exit_codes, result_text
@@ -29,7 +29,9 @@ _FIRST_FOLDER = re.compile(r"a workspace with the following folders:\n- (.*)")
 
 def recognises(record: Json) -> bool:
     chat = whole_chat_in(record) or {}
-    has_requests = any("requestId" in each and "message" in each for each in objects_at(chat, "requests"))
+    has_requests = any(
+        "requestId" in each and "message" in each for each in objects_at(chat, "requests")
+    )
     return has_requests or not chat.keys().isdisjoint(("responderUsername", "creationDate"))
 
 
@@ -58,7 +60,9 @@ def _chat(chat: Json, requests: list[Json], source: Source) -> Iterator[Record]:
 
 
 def _key(request: Json) -> str:
-    return text_at(request, "requestId") or digest(request.get("message"), request.get("timestamp"))
+    return text_at(request, "requestId") or content_hash(
+        request.get("message"), request.get("timestamp")
+    )
 
 
 def _folder(requests: list[Json], source: Source) -> str:
@@ -89,11 +93,11 @@ def _answer(talk: Conversation, request: Json, results: Json, source: Source) ->
             if call_id in results:
                 yield _result(talk, call, result_text(results[call_id]), code)
     yield from talk.end_turn()
-    if error := object_at(request, "result", "errorDetails"):
-        was_stopped = request.get("isCanceled") is True or error.get("code") == "canceled"
-        failure = f"The reply failed. {text_at(error, 'message')}"
-        text = "Interrupted by the user." if was_stopped else failure
-        yield from talk.note(f"{key}:end", text, None, error)
+    error = object_at(request, "result", "errorDetails")
+    if request.get("isCanceled") is True or error.get("code") == "canceled":
+        yield from talk.interruption(f"{key}:end", None, error)
+    elif error:
+        yield from talk.failure(f"{key}:end", text_at(error, "message"), None, error)
 
 
 def _rounds(request: Json, source: Source) -> list[Json]:

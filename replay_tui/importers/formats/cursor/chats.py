@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from replay_tui.core.base.jsontext import Json, compact, digest
+from replay_tui.core.base.jsontext import Json, compact, content_hash
 from replay_tui.core.base.paths import join
-from replay_tui.core.model.edits import Edit, split_lines
+from replay_tui.core.base.text import split_lines
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.records import Record, Result, Run, Step
 from replay_tui.importers.formats.cursor.tools import TOOLS
 from replay_tui.importers.formats.editors import path_of_uri
@@ -52,7 +53,9 @@ def read(header: Json, messages: Iterator[Json], source: Source) -> Iterator[Rec
 
 class _Chat:
     def __init__(self, header: Json) -> None:
-        self.talk = Conversation(text_at(header, "composerId") or digest(header), own_tools=TOOLS)
+        self.talk = Conversation(
+            text_at(header, "composerId") or content_hash(header), own_tools=TOOLS
+        )
         self._model = text_at(header, "modelConfig", "modelName")
         self._folder = text_at(header, "folder")
         states = object_at(header, "originalFileStates")
@@ -60,7 +63,7 @@ class _Chat:
 
     def take(self, message: Json) -> Iterator[Record]:
         talk, at = self.talk, time_at(message, "createdAt")
-        key = text_at(message, "bubbleId") or digest(message)
+        key = text_at(message, "bubbleId") or content_hash(message)
         self._model = text_at(message, "modelInfo", "modelName") or self._model
         if message.get("type") == _FROM_THE_USER:
             yield from talk.prompt(key, text_at(message, "text"), at, message)
@@ -79,7 +82,10 @@ class _Chat:
 
     def _result(self, call: Step, message: Json) -> Result:
         made = object_at(message, "toolFormerData")
-        answer, status = embedded_json(made.get("result")), text_at(made, "additionalData", "status")
+        answer, status = (
+            embedded_json(made.get("result")),
+            text_at(made, "additionalData", "status"),
+        )
         result = replace(self.talk.result(call.key, _output(made), None, None), exit_code=None)
         decisions = (made["status"], status, made.get("userDecision"))
         if "rejected" in decisions or dig(answer, "rejected") is True:

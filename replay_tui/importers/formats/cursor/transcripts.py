@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from replay_tui.core.base.jsontext import Json, digest
-from replay_tui.core.base.paths import is_absolute, normalise
+from replay_tui.core.base.jsontext import Json, content_hash
+from replay_tui.core.base.paths import is_absolute, normalize_path
 from replay_tui.core.model.records import Record, Run, Step
 from replay_tui.importers.formats.cursor.discovery import dashed, parent_file
 from replay_tui.importers.formats.cursor.tools import TOOLS
@@ -32,7 +32,7 @@ def recognises(record: Json) -> bool:
 
 def read(records: list[Json], source: Source) -> Iterator[Record]:
     """Yield a run that is named by its first record, since only the file's name has its id."""
-    name = digest(records[0])
+    name = content_hash(records[0])
     talk, keys = Conversation(name, own_tools=TOOLS), KeyChain()
     steps = [step for record in records for step in _steps(talk, keys.next(record), record, source)]
     steps += talk.end_turn(is_provisional=True)
@@ -40,7 +40,7 @@ def read(records: list[Json], source: Source) -> Iterator[Record]:
     run = Run(
         id=name,
         folder=_folder(steps, source.path),
-        parent=digest(object_in(parent)) if parent else "",
+        parent=content_hash(object_in(parent)) if parent else "",
     )
     yield from claiming(run, name, steps)
 
@@ -58,19 +58,12 @@ def _steps(talk: Conversation, key: str, record: Json, source: Source) -> Iterat
             if block.get("type") == "tool_use":
                 tool = text_at(block, "name")
                 yield talk.call(f"{key}:{index}", tool, block.get("input"), None, block)
-    elif record.get("type") == "turn_ended":
-        yield from talk.note(key, _ending(record), None, record)
-    else:
+    elif record.get("type") != "turn_ended":
         warn_if_unread(source, record)
-
-
-def _ending(record: Json) -> str:
-    match record.get("status"):
-        case "error":
-            return f"The reply failed. {text_at(record, 'error')}"
-        case "aborted":
-            return "Interrupted by the user."
-    return ""
+    elif record.get("status") == "error":
+        yield from talk.failure(key, text_at(record, "error"), None, record)
+    elif record.get("status") == "aborted":
+        yield from talk.interruption(key, None, record)
 
 
 def _time(text: str) -> datetime | None:
@@ -84,7 +77,7 @@ def _time(text: str) -> datetime | None:
 def _folder(steps: list[Step], transcript: Path) -> str:
     """Find the folder, among those that the calls name, after which Cursor named the project."""
     named = (p for s in steps for p in (s.folder, *s.reads, *(edit.path for edit in s.edits)))
-    paths = [normalise(path) for path in named if is_absolute(path)]
+    paths = [normalize_path(path) for path in named if is_absolute(path)]
     places = [transcript.absolute().as_posix(), *paths]
     names = {dashed(found[1]) for found in map(_PROJECT_NAME.search, places) if found}
     for path in paths:

@@ -12,7 +12,6 @@ from replay_tui.importers.formats.gemini_cli.copies import words_in
 from replay_tui.importers.formats.gemini_cli.outputs import files_before, response_text, unwrap
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
-    content_text,
     dig,
     first_text,
     objects_at,

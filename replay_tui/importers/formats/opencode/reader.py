@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from replay_tui.core.base.jsontext import Json, digest
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Step, Usage
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
@@ -53,7 +53,7 @@ def read(source: Source) -> Iterator[Record]:
 def _run(export: Json) -> Run:
     info, title = export.get("info"), text_at(export, "info", "title")
     return Run(
-        id=text_at(info, "id") or digest(objects_at(export, "messages")[:1]),
+        id=text_at(info, "id") or content_hash(objects_at(export, "messages")[:1]),
         title="" if _UNTITLED.fullmatch(title) else title,
         folder=text_at(info, "directory"),
         parent=text_at(info, "parentID"),
@@ -69,7 +69,7 @@ def _message(talk: Conversation, message: Json, source: Source) -> Iterator[Reco
     if parts != message.get("parts"):
         source.warn("A part of a message was skipped: it is not a JSON object.")
     # A fork copies its parent's messages under new ids, but with their times.
-    key = digest(dig(info, "time", "created") or info.get("id"), info["role"])
+    key = content_hash(dig(info, "time", "created") or info.get("id"), info["role"])
     if info["role"] == "assistant":
         yield from _reply(talk, key, info, parts, source)
         return
@@ -77,7 +77,7 @@ def _message(talk: Conversation, message: Json, source: Source) -> Iterator[Reco
     text = "\n".join(filter(None, typed))
     # A prompt's summary retells the edits that followed it.
     raw = {"info": {name: info[name] for name in info if name != "summary"}, "parts": parts}
-    yield from talk.prompt(digest(key, text), text, time_at(info, "time", "created"), raw)
+    yield from talk.prompt(content_hash(key, text), text, time_at(info, "time", "created"), raw)
 
 
 def _reply(
@@ -100,9 +100,12 @@ def _reply(
                 talk.say(key, text_at(part, "text"), time_at(part, "time", "start") or at, part)
             case _:
                 warn_if_unread(source, part)
-    if error := object_at(info, "error"):
-        ended = time_at(info, "time", "completed") or at
-        yield from talk.note(f"{key}:end", _failure(error), ended, info)
+    error, ended = object_at(info, "error"), time_at(info, "time", "completed") or at
+    if error.get("name") == "MessageAbortedError":
+        yield from talk.interruption(f"{key}:end", ended, info)
+    elif error:
+        reason = text_at(error, "data", "message") or text_at(error, "name")
+        yield from talk.failure(f"{key}:end", reason, ended, info)
     elif is_summary:
         yield from talk.end_turn()
 
@@ -110,12 +113,6 @@ def _reply(
 def _usage(counts: object) -> Usage:
     usage = Usage(*(count_at(counts, name) for name in _COUNTS))
     return with_reasoning(usage, count_at(counts, "reasoning"), count_at(counts, "total"))
-
-
-def _failure(error: Json) -> str:
-    if error.get("name") == "MessageAbortedError":
-        return "Interrupted by the user."
-    return f"The reply failed. {text_at(error, 'data', 'message') or text_at(error, 'name')}"
 
 
 def _call(talk: Conversation, key: str, part: Json, info: Json) -> Iterator[Record]:

@@ -16,6 +16,12 @@ from replay_tui.cli.main import run
 from replay_tui.sample import write_sample
 from tests.support import NOW
 
+# Without these, the other agents' folders are under the temporary home.
+MOVERS_OF_OTHER_AGENTS = (
+    *("XDG_DATA_HOME", "XDG_CONFIG_HOME", "APPDATA", "OPENCODE_DB", "COPILOT_HOME", "CLINE_DIR"),
+    *("CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR", "PI_CODING_AGENT_DIR", "QWEN_RUNTIME_DIR"),
+)
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -85,7 +91,7 @@ def isolate(tmp_path, monkeypatch):
         folder = tmp_path / name.lower()
         folder.mkdir()
         monkeypatch.setenv(name, str(folder))
-    for name in ("REPLAY_TUI_NOW", "NO_COLOR", "COLUMNS"):
+    for name in ("REPLAY_TUI_NOW", "NO_COLOR", "COLUMNS", *MOVERS_OF_OTHER_AGENTS):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("REPLAY_TUI_DEBUG", "1")
     folder = tmp_path / "shop"

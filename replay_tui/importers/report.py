@@ -74,8 +74,6 @@ class ImportReport:
         return self._what_is_new() + "".join(notes)
 
     def _what_is_new(self) -> str:
-        if self.passed_over and not (self.files or self.corrected):
-            return "No transcript was recognised."
         if not self.steps:
             where = f" in {count_of(self.files, 'transcript')}"
             return f"Nothing new{where if self.files or not self.corrected else ''}."

@@ -2,12 +2,16 @@ import pytest
 
 from tests.support import calls, shared_table
 
-CASES = shared_table("corpus/manifest.tsv")
+CASES = [
+    case | {"case": f"{folder}/{case['case']}"}
+    for folder in ("corpus", "more-agents")
+    for case in shared_table(f"{folder}/manifest.tsv")
+]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"])
 def test_a_case_gives_its_counts_once(project, shared, case):
-    path = shared / "corpus" / case["case"]
+    path = shared / case["case"]
     report = project.import_transcripts(path)
     assert report.tool_calls == len(calls(project)) == int(case["tool_calls"])
     if case["failed"] != "-":

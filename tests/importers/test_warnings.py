@@ -1,5 +1,6 @@
 import pytest
 
+from tests.importers.formats.agents import opencode_message
 from tests.importers.formats.examples import EXAMPLES, at
 from tests.importers.formats.support import load
 
@@ -29,6 +30,12 @@ NEW_RECORDS = {
     "codex event": lambda r, held: [*r, {"type": "event_msg", "payload": {"type": "x", **held}}],
     "gemini-cli message": lambda r, held: [*r, {"id": "n", "type": "batch", **held}],
     "gemini-cli change": lambda r, held: [*r, {"$set": {"batch": held}}],
+    "opencode part": lambda r, held: in_list(r[0], "messages", opencode_message(9, "assistant", held)),
+    "copilot-cli event": lambda r, held: [*r, {"type": "batch", "data": held}],
+    "cursor record": lambda r, held: [*r, {"type": "batch", **held}],
+    "cline message": lambda r, held: in_list(r[0], "messages", {"role": "batch", **held}),
+    "pi entry": lambda r, held: [*r, {"type": "batch", **held}],
+    "qwen-code record": lambda r, held: [*r, {"type": "batch", **held}],
     "atif step": lambda r, held: in_list(r[0], "steps", {"source": "agent", **held}),
     "swe-agent step": lambda r, held: in_list(r[0], "trajectory", held),
     "mini-swe-agent reply": lambda r, held: [*r, {"role": "assistant", **held}],

@@ -1,7 +1,8 @@
 """`import` and `forget`."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -49,15 +50,12 @@ def import_(
 ) -> None:
     """Import transcripts: files, folders or -. With no path, finds this project's."""
     project = invocation.project()
-
-    def places() -> list[Place]:
-        return project.find_transcripts(format=format_name, from_git=from_git)
-
+    look = partial(project.find_transcripts, format=format_name, from_git=from_git)
     if only_list:
         if paths or follow:
             raise click.UsageError("--list goes with neither a path nor --follow.")
-        found = places()
-        invocation.respond({"places": [p.to_json() for p in found]}, lambda: _place_lines(found))
+        places = look()
+        invocation.respond({"places": [p.to_json() for p in places]}, lambda: _place_lines(places))
         return
     if follow:
         rounds = project.follow_transcripts(*paths, format=format_name, from_git=from_git)
@@ -68,9 +66,10 @@ def import_(
             *paths, format=format_name, progress=progress, from_git=from_git
         )
         _show_warnings(report)
-    invocation.respond(
-        report.to_json(), lambda: _import_lines(report, bool(paths), from_git, places)
-    )
+    if report.files or report.corrected or paths:
+        invocation.respond(report.to_json(), lambda: _report_lines(report))
+    else:
+        invocation.respond(report.to_json(), lambda: _nothing_found(look(), from_git))
 
 
 def _follow(invocation: Invocation, rounds: Iterator[ImportReport]) -> ImportReport:
@@ -103,21 +102,20 @@ def _show_progress(done: int, total: int) -> None:
     click.echo(f"\r\x1b[K{line}", nl=False, err=True)
 
 
-def _import_lines(
-    report: ImportReport, has_paths: bool, from_git: bool, places: Callable[[], list[Place]]
-) -> Iterator[str]:
-    if report.files or report.corrected or has_paths:
-        is_empty = not (report.files or report.corrected or report.passed_over)
-        yield "No transcripts were found there." if is_empty else report.sentence()
-    elif from_git:
+def _report_lines(report: ImportReport) -> Iterator[str]:
+    yield report.sentence() if report.files or report.corrected else "No transcript was recognised."
+    if report.passed_over:
+        yield f"Skipped {count_of(report.passed_over, 'file')} in no known format."
+
+
+def _nothing_found(places: list[Place], from_git: bool) -> Iterator[str]:
+    if from_git:
         yield "No transcripts were found in this repository's refs. A clone leaves some out:"
         yield "  git fetch origin 'refs/entire/checkpoints/*:refs/entire/checkpoints/*'"
     else:
         yield "No transcripts of this project were found in:"
-        yield from (printable(f"  {place.path}") for place in places())
+        yield from (printable(f"  {place.path}") for place in places)
         yield "Give a path to import."
-    if report.passed_over:
-        yield f"Passed over {count_of(report.passed_over, 'file')} in no known format."
 
 
 def _place_lines(places: list[Place]) -> Iterator[str]:

@@ -4,6 +4,7 @@ The branch holds a folder for each checkpoint, and newer repositories have a ref
 """
 
 import json
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -107,6 +108,9 @@ class Checkpoints:
                         copy_blob(self._root, blob, copy)
             except GitFailed as error:
                 raise OSError(error.message) from error
+            if saved_at := try_parse_time(file.created_at):
+                # A transcript with no times of its own is dated by its file.
+                os.utime(path, (saved_at.timestamp(), saved_at.timestamp()))
             yield Source([*_lost_header(path, file), path], name)
 
 

@@ -128,7 +128,7 @@ class Finder:
         candidates = []
         for path in _files_under(folder):
             relative = folder.name / path.relative_to(folder)
-            if any(known.is_output(relative) for known in FORMATS):
+            if any(known.passes_over(relative) for known in FORMATS):
                 self.passed_over += 1
             else:
                 candidates.append(path)

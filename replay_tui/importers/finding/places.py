@@ -7,7 +7,7 @@ from replay_tui.core.base.jsontext import Json
 
 @dataclass(frozen=True)
 class Place:
-    """One of an agent's folders, or git's refs, and how many of the project's transcripts it has."""
+    """An agent's folder, or git's refs, and how many of the project's transcripts it has."""
 
     agent: str
     """The name of the agent's format, or `git`."""

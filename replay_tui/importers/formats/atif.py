@@ -1,6 +1,6 @@
 """ATIF, the Agent Trajectory Interchange Format: one document of steps, from any agent."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,10 +40,7 @@ def recognises(record: Json) -> bool:
 def read(source: Source) -> Iterator[Record]:
     reader = _Reader(source)
     for document in source.records():
-        if isinstance(document.get("steps"), list):
-            yield from reader.trajectory(document, _name(document))
-        else:
-            source.warn("A record was skipped: it has no steps.")
+        yield from reader.with_continuations(document)
 
 
 def _name(document: Json) -> str:
@@ -59,15 +56,27 @@ class _Reader:
         self._opened = {source.path.resolve()}
         self._count = 0
 
-    def trajectory(
-        self, document: Json, name: str, origin: tuple[str, str] = ("", ""), depth: int = 0
-    ) -> Iterator[Record]:
-        """Yield a trajectory and its sub-agents. `origin` is the run and step that started it."""
+    def with_continuations(self, document: Json) -> Iterator[Record]:
+        """Yield a trajectory, and the files in which it goes on, each a fork of the one before."""
+        origin, documents = Run(id=""), [document]
+        for each in documents:
+            if not isinstance(each.get("steps"), list):
+                self._source.warn("A record was skipped: it has no steps.")
+                continue
+            last = yield from self._trajectory(each, _name(each), origin)
+            origin = Run(id="", parent=last.run, forked_after=last.last_key, is_fork=True)
+            documents += self._load(text_at(each, "continued_trajectory_ref"), "A continuation")
+
+    def _trajectory(
+        self, document: Json, name: str, origin: Run, depth: int = 0
+    ) -> Generator[Record, None, Conversation]:
+        """Yield a trajectory and its sub-agents. `origin` says which run it comes from, if any."""
         self._count += 1
         agent, steps = object_at(document, "agent"), objects_at(document, "steps")
         if len(steps) < len(document["steps"]):
             self._source.warn("A step was skipped: it is not a JSON object.")
-        run = Run(
+        run = replace(
+            origin,
             id=f"trajectory {self._count}",
             agent=text_at(agent, "name"),
             model=text_at(agent, "model_name")
@@ -77,20 +86,21 @@ class _Reader:
             branch=text_at(agent, "extra", "git", "branch")
             or "".join(texts_at(agent, "extra", "git_branches")[-1:]),
             commit=text_at(agent, "extra", "git", "commit_hash"),
-            parent=origin[0] or text_at(agent, "extra", "parent_session_id"),
-            started_by=origin[1],
+            parent=origin.parent or text_at(agent, "extra", "parent_session_id"),
         )
         translation = _Translation(run.id, self._source)
         own = (step for step in steps if step.get("is_copied_context") is not True)
         yield from claiming(run, name, (r for step in own for r in translation.take(step)))
         if depth >= _DEEPEST_DELEGATION:
             self._source.warn("Sub-agents were skipped: they are nested too deeply.")
-            return
+            return translation.talk
         for key, child_name, child in self._children(document, name, translation.references):
             if isinstance(child.get("steps"), list):
-                yield from self.trajectory(child, child_name, (run.id, key), depth + 1)
+                started = Run(id="", parent=run.id, started_by=key)
+                yield from self._trajectory(child, child_name, started, depth + 1)
             else:
                 self._source.warn("A sub-agent was skipped: it has no steps.")
+        return translation.talk
 
     def _children(
         self, document: Json, name: str, references: list[tuple[str, Json]]
@@ -101,11 +111,11 @@ class _Reader:
             own_id = _name(child)
             yield keys.get(own_id, ""), f"{content_hash(name, own_id)[:8]}.{own_id}", child
         for key, reference in references:
-            for child in self._load(text_at(reference, "trajectory_path")):
+            for child in self._load(text_at(reference, "trajectory_path"), "A sub-agent"):
                 yield key, _name(child), child
 
-    def _load(self, name: str) -> list[Json]:
-        """Read a sub-agent's file, but only from the transcript's folder: the name is untrusted."""
+    def _load(self, name: str, what: str) -> list[Json]:
+        """Read another file, but only from the transcript's folder: the name is untrusted."""
         if not name:
             return []
         try:
@@ -120,19 +130,19 @@ class _Reader:
                     return documents
         except (OSError, ValueError, RuntimeError):
             pass
-        self._source.warn(f"A sub-agent was skipped: {name[:200]!r} is not a trajectory beside it.")
+        self._source.warn(f"{what} was skipped: {name[:200]!r} is not a trajectory beside it.")
         return []
 
 
 class _Translation:
     def __init__(self, run: str, source: Source) -> None:
-        self._talk, self._source = Conversation(run, unwrappers=UNWRAPPERS), source
+        self.talk, self._source = Conversation(run, unwrappers=UNWRAPPERS), source
         self._keys = KeyChain()
         self._keys_by_call: dict[str, str] = {}
         self.references: list[tuple[str, Json]] = []
 
     def take(self, step: Json) -> Iterator[Record]:
-        talk, at, text = self._talk, time_at(step, "timestamp"), content_text(step.get("message"))
+        talk, at, text = self.talk, time_at(step, "timestamp"), content_text(step.get("message"))
         calls, results = objects_at(step, "tool_calls"), objects_at(step, "observation", "results")
         key = self._keys.next(step.get("timestamp"), step.get("message"))
         if usage := object_at(step, "metrics"):
@@ -163,7 +173,7 @@ class _Translation:
             key, call_id = self._keys.next(call), text_at(call, "tool_call_id")
             self._keys_by_call[call_id] = key
             tool, at = text_at(call, "function_name"), time_at(step, "timestamp")
-            made = self._talk.call(key, tool, call.get("arguments"), at, step, call_id=call_id)
+            made = self.talk.call(key, tool, call.get("arguments"), at, step, call_id=call_id)
             yield _delegating(made, self._refer(key, own_results))
             if own_results:
                 yield self._result(key, own_results, step)
@@ -176,7 +186,7 @@ class _Translation:
 
     def _result(self, key: str, results: list[Json], step: Json) -> Result:
         text = "\n".join(content_text(result.get("content")) for result in results)
-        result = self._talk.result(key, text, None, None)
+        result = self.talk.result(key, text, None, None)
         extras = [object_at(found, "extra") for found in results]
         if len(objects_at(step, "tool_calls")) == 1:
             extras.append(object_at(step, "extra"))

@@ -102,8 +102,8 @@ class Format:
     """Gives a JSON value that changes with what `read` takes from files beside a transcript.
 
     When it changes, the transcript is read again. Copies for which it differs are both read."""
-    is_output: Callable[[Path], bool] = lambda relative_path: False
-    """Tells whether a file in an imported folder is a saved output, whatever it looks like."""
+    passes_over: Callable[[Path], bool] = lambda relative_path: False
+    """Tells whether a file in an imported folder only looks like a transcript of its own."""
     join_files: Callable[[list[list[Path]]], list[list[Path]]] = lambda groups: groups
     """Joins the groups of files that make one transcript. Each file starts as a group."""
     origin: Callable[[Path, Peek], str] = lambda path, peek: ""

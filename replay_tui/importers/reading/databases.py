@@ -1,5 +1,6 @@
 """Reading an agent's SQLite database without changing it, while the agent may be writing."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -37,9 +38,9 @@ def open_database(path: Path) -> Iterator[sqlite3.Connection]:
             connection.execute("BEGIN")
             yield connection
     except sqlite3.Error as error:
-        raise OSError(f"SQLite cannot read it ({error})") from error
+        raise OSError(errno.EIO, str(error), str(path)) from error
     if is_closed and signature_of(path) != before:
-        raise OSError("it changed while it was being read")
+        raise OSError(errno.EAGAIN, "it changed while it was being read", str(path))
 
 
 def tables_of(connection: sqlite3.Connection) -> set[str]:

@@ -227,15 +227,16 @@ def _progress(todos: list[dict[str, Any]]) -> str:
 
 _COMMON_TOOLS = tool_table(
     {
-        as_command: "bash powershell shell shell_command exec_command local_shell container.exec terminal"
-        " execute_bash bash_command run_shell_command run_in_terminal run_terminal_cmd run_command"
-        " execute_command",
+        as_command: "bash powershell shell shell_command exec_command local_shell terminal"
+        " container.exec execute_bash bash_command run_shell_command run_in_terminal"
+        " run_terminal_cmd run_command execute_command",
         as_poll: "write_stdin",
         _python: "execute_ipython_cell",
         _script: "exec",
         as_patch: "apply_patch",
         as_read: "read notebookread read_file read_many_files view_image",
-        as_replacement: "edit multiedit notebookedit replace edit_file replace_string_in_file str_replace",
+        as_replacement: "edit multiedit notebookedit replace edit_file str_replace"
+        " replace_string_in_file",
         as_write: "write write_file create_file write_to_file",
         _editor: "str_replace_editor str_replace_based_edit_tool file_editor planning_file_editor",
         as_search: "grep glob ls list_directory list_dir search_file_content grep_search grep_files"

@@ -66,10 +66,17 @@ class Placer:
             for target in after:
                 graph.add_edge(Edge(source, target, "next"))
 
-    def place(self, steps: Sequence[Staged], *, is_resumed: bool = False) -> None:
-        """Add and correct steps. Those of a resumed source follow all that it gave before."""
+    def place(
+        self, steps: Sequence[Staged], *, is_resumed: bool = False, written_at: datetime | None = None
+    ) -> None:
+        """Add and correct steps. Those of a resumed source follow all that it gave before.
+
+        If none has a time, they get the one at which the source was written, or else the present.
+        """
         followers = self._followers(steps, is_resumed)
-        self._now = next((step.at for step in steps if step.at), self._now)
+        self._now = next(
+            (step.at for step in steps if step.at), min(written_at or self._now, self._now)
+        )
         last_inserted: dict[str, str] = {}
         for step in steps:
             self._now = step.at or self._now

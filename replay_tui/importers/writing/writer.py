@@ -58,7 +58,8 @@ class Writer:
         covered = self._withdraw_misread_steps(is_transcript)
         for node_id in self._withdrawn:
             self._placer.withdraw(node_id)
-        self._placer.place(self._staged, is_resumed=bool(self._source.start))
+        written_at = max(filter(None, (r.updated_at for r in self._runs.values())), default=None)
+        self._placer.place(self._staged, is_resumed=bool(self._source.start), written_at=written_at)
         placed = (staged.id for staged in reversed(self._staged) if staged.id in self._to.graph)
         self.last_id = next(placed, None)
         self._learner.save(self._to.evidence, self._source, covered)

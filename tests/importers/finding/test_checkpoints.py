@@ -110,7 +110,7 @@ def test_a_project_in_a_folder_of_the_repository_finds_them_too(root):
     assert Project(root / "src", now=NOW).import_transcripts(from_git=True).tool_calls == 1
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini-cli"])
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_any_agents_transcript_is_read(project, root, name):
     keep(repository(root), {"aa/1/0/full.jsonl": EXAMPLES[name].text})
     assert project.import_transcripts(from_git=True).tool_calls == EXAMPLES[name].tool_calls

@@ -6,14 +6,10 @@ Most tell one story: a test fails, `cart.py` is edited, and the test passes.
 import json
 from dataclasses import dataclass
 
+from tests.importers.formats import agents
+from tests.importers.formats.basics import CART, FAILS, FOLDER, NEW, OLD, PASSES, PATCH, TASK, at, document, lines
 from tests.support import session
 
-FOLDER = "/home/dev/shop"
-TASK = "Round the total."
-OLD, NEW = "    return sum(items)\n", "    return round(sum(items))\n"
-CART = "def total(items):\n" + OLD
-FAILS, PASSES = "E   assert 3.1 == 3\n1 failed in 0.1s", "1 passed in 0.1s"
-PATCH = f"*** Begin Patch\n*** Update File: cart.py\n@@\n-{OLD}+{NEW}*** End Patch\n"
 REPLACE = {"command": "str_replace", "path": f"{FOLDER}/cart.py", "old_str": OLD, "new_str": NEW}
 
 
@@ -28,18 +24,6 @@ class Example:
         if self.text.startswith(("{\n", "[\n")):
             return [json.loads(self.text)]
         return [json.loads(line) for line in self.text.splitlines()]
-
-
-def lines(records):
-    return "".join(json.dumps(record) + "\n" for record in records)
-
-
-def document(value):
-    return json.dumps(value, indent=1) + "\n"
-
-
-def at(second):
-    return f"2026-02-01T09:{second // 60:02}:{second % 60:02}Z"
 
 
 def claude_code():
@@ -297,6 +281,48 @@ def otlp():
     ]
 
 
+def gemini_span(number, operation, sent, answered, **attributes):
+    """A span of Gemini CLI's own, which is a trace by itself."""
+    own = {"gen_ai.operation.name": operation, "gen_ai.agent.name": "gemini-cli"}
+    for name, value in (("input", sent), ("output", answered)):
+        text = json.dumps(value)
+        cut = f"{text[:10_000]}...[TRUNCATED: original length {len(text)}]"
+        own[f"gen_ai.{name}.messages"] = text if len(text) <= 10_000 else cut
+    own |= {"gen_ai.conversation.id": "chat-1", **attributes}
+    return export(span(number, own, parent=number, traceId=f"{number:032x}"))
+
+
+def gemini_tool_span(number, tool, arguments, output, status="success"):
+    response = {"responseParts": [{"functionResponse": {"response": {"output": output}}}]}
+    ended = {"status": status, "response": response}
+    return gemini_span(number, "tool_call", {"args": arguments}, ended, **{"gen_ai.tool.name": tool})
+
+
+def gemini_spans():
+    context = f"<session_context>\n- **Workspace Directories:**\n  - {FOLDER}\n</session_context>"
+    asked = [{"role": "user", "parts": [{"text": context}, {"text": TASK}]}]
+
+    def model(number, *chunks):
+        answer = [{"role": "model", "parts": [{"text": chunk}]} for chunk in chunks]
+        usage = {"gen_ai.request.model": "model-1", "gen_ai.usage.input_tokens": 100}
+        return gemini_span(number, "llm_call", asked, answer, **usage)
+
+    def tests(number, output):
+        text = f"Output: {output}\nProcess Group PGID: 7"
+        return gemini_tool_span(number, "run_shell_command", {"command": "pytest -q"}, text)
+
+    edit = {"file_path": f"{FOLDER}/cart.py", "old_string": OLD, "new_string": NEW}
+    return [
+        model(1),
+        tests(2, f"{FAILS}\nExit Code: 1"),
+        gemini_span(3, "schedule_tool_calls", [{"name": "run_shell_command"}], None),
+        model(4, "It needs ", "rounding."),
+        gemini_tool_span(5, "replace", edit, "Successfully modified file."),
+        tests(6, PASSES),
+        model(7, "Done."),
+    ]
+
+
 def nova():
     test = {"name": "test_total", "file": "test_cart.py", "short_traceback": "E   assert 3.1 == 3"}
     events = [
@@ -317,10 +343,23 @@ EXAMPLES = {
     "claude-code": Example(lines(claude_code()), tool_calls=4, failed=1),
     "codex": Example(lines(codex()), tool_calls=3, failed=1),
     "gemini-cli": Example(lines(gemini_cli()), tool_calls=3, failed=1),
+    "opencode": Example(document(agents.opencode()), tool_calls=3, failed=1),
+    "copilot-cli": Example(lines(agents.copilot_cli()), tool_calls=3, failed=1),
+    "copilot-chat": Example(lines(agents.copilot_chat()), tool_calls=3, failed=1),
+    "cursor": Example(lines(agents.cursor()), tool_calls=3, failed=0),
+    "cline": Example(document(agents.cline()), tool_calls=3, failed=1),
+    "pi": Example(lines(agents.pi()), tool_calls=3, failed=1),
+    "qwen-code": Example(lines(agents.qwen_code()), tool_calls=3, failed=1),
     "atif": Example(document(atif()), tool_calls=3, failed=1),
     "swe-agent": Example(document(swe_agent()), tool_calls=4, failed=1),
     "mini-swe-agent": Example(lines(mini_swe_agent()), tool_calls=3, failed=1),
     "openhands": Example(lines(openhands()), tool_calls=3, failed=1),
     "otlp": Example(lines(otlp()), tool_calls=3, failed=1),
     "nova": Example(lines(nova()), tool_calls=3, failed=1),
+}
+# The other forms in which an agent keeps the same story.
+OTHER_FORMS = {
+    "cline task": Example(lines(agents.cline_task()), tool_calls=3, failed=1),
+    "cursor chat": Example(lines(agents.cursor_chat()), tool_calls=3, failed=1),
+    "otlp of Gemini CLI": Example(lines(gemini_spans()), tool_calls=3, failed=1),
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from replay_tui import Project
-from tests.importers.formats.examples import lines
+from tests.importers.formats.basics import lines
 from tests.support import NOW, calls
 
 ODD_VALUES = [None, True, -1, 10**30, 1e308, "", "x", "{", "\x00", [], [None], [[]], {}, {"a": {}}]
@@ -30,9 +30,10 @@ def load(project, content, name="transcript.json"):
 def beginnings(records):
     """The transcript as it was each time that its agent wrote to it."""
     first = records[0]
-    for key in first.keys() & {"steps", "trajectory"}:
+    for key in first.keys() & {"steps", "trajectory", "messages"}:
         # SWE-agent fills in `info` only at the end.
-        return [[first | {key: first[key][:n], "info": {}}] for n in range(1, len(first[key]))]
+        first = first | {"info": {}} if key == "trajectory" else first
+        return [[first | {key: first[key][:n]}] for n in range(1, len(first[key]))]
     return [records[:count] for count in range(1, len(records))]
 
 

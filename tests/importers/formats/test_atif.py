@@ -1,6 +1,6 @@
 import pytest
 
-from tests.importers.formats.examples import atif_step, trajectory
+from tests.importers.formats.examples import atif, atif_step, document, trajectory
 from tests.importers.formats.support import following, load, outcomes
 from tests.support import calls, write_lines
 
@@ -62,3 +62,28 @@ def test_a_file_outside_the_transcripts_folder_is_not_read(project, root):
     report = load(project, trajectory(delegation(trajectory_path="../sub.json")), "in/main.json")
     assert report.tool_calls == 1
     assert "not a trajectory beside it" in report.warnings[0].message
+
+
+@pytest.mark.parametrize("named", ["trial/trajectory.json", "trial"])
+def test_a_continuation_goes_on_from_the_last_step(project, root, named):
+    def part(command, **fields):
+        return document(trajectory(atif_step("c", "Bash", {"command": command}, ""), **fields))
+
+    (root / "trial").mkdir()
+    files = {
+        "trajectory.json": part("./first", continued_trajectory_ref="trajectory.cont-1.json"),
+        "trajectory.cont-1.json": part("./second"),
+    }
+    for name, text in files.items():
+        (root / "trial" / name).write_text(text)
+    report = project.import_transcripts(named)
+    assert (report.tool_calls, report.sub_agents, project.check()) == (2, 0, [])
+    assert following(project, "./first") == ["./second"]
+    assert project.import_transcripts("trial").steps == 0
+
+
+def test_a_continuation_outside_the_folder_is_not_read(project, root):
+    (root / "next.json").write_text(document(atif()))
+    report = load(project, trajectory(continued_trajectory_ref="../next.json"), "trial/first.json")
+    assert report.tool_calls == 0
+    assert report.warnings[0].message.startswith("A continuation was skipped")

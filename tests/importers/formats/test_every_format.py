@@ -8,10 +8,13 @@ from hypothesis import strategies as st
 
 from replay_tui.core.base.errors import InputError
 from replay_tui.importers.formats import FORMATS
-from tests.importers.formats.examples import CART, EXAMPLES, NEW, OLD, TASK, document, lines
+from tests.importers.formats import examples
+from tests.importers.formats.basics import CART, NEW, OLD, TASK, document, lines
 from tests.importers.formats.support import beginnings, chooser, damage, fresh_project, load, story
 from tests.support import calls, stored
 
+EXAMPLES = examples.EXAMPLES | examples.OTHER_FORMS
+KNOW_THE_FILE_BEFORE = ("claude-code", "gemini-cli", "openhands", "qwen-code", "cursor chat")
 every_format = pytest.mark.parametrize("name", EXAMPLES)
 VARIANTS = {
     "bom": lambda example: example.text.encode("utf-8-sig"),
@@ -37,7 +40,7 @@ def chain(project):
 
 
 def test_every_format_has_an_example():
-    assert EXAMPLES.keys() == {known.name for known in FORMATS}
+    assert examples.EXAMPLES.keys() == {known.name for known in FORMATS}
 
 
 @every_format
@@ -50,7 +53,7 @@ def test_an_example_gives_its_counts_once(project, name):
         example.failed,
     )
     assert report.warnings == ()
-    assert project.nodes()[0].meta["runInfo"]["format"] == name
+    assert project.nodes()[0].meta["runInfo"]["format"] == name.split()[0]
     assert load(project, example.text, "elsewhere/renamed.txt").steps == 0
     assert project.check() == []
 
@@ -58,7 +61,7 @@ def test_an_example_gives_its_counts_once(project, name):
 @every_format
 def test_only_its_own_format_claims_an_example(name):
     records = EXAMPLES[name].records
-    assert [known.name for known in FORMATS if any(map(known.recognises, records))] == [name]
+    assert [known.name for known in FORMATS if any(map(known.recognises, records))] == name.split()[:1]
 
 
 @pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"nova"}))
@@ -74,7 +77,7 @@ def test_an_edit_arrives_in_the_common_form(project, name):
     detail = project.detail("Edit cart.py +1 −1")
     (edit,) = detail.edits
     assert (edit.path, edit.old, edit.new) == ("cart.py", OLD, NEW)
-    assert edit.before == (CART if name in ("claude-code", "gemini-cli", "openhands") else None)
+    assert edit.before == (CART if name in KNOW_THE_FILE_BEFORE else None)
     assert detail.said == "It needs rounding."
     assert calls(project)[-1].command == "pytest -q"
 

@@ -1,6 +1,6 @@
 from base64 import b64encode
 
-from tests.importers.formats.examples import export, span, tool_span
+from tests.importers.formats.examples import export, gemini_tool_span, span, tool_span
 from tests.importers.formats.support import load, outcomes, story
 
 
@@ -50,3 +50,9 @@ def test_a_trace_of_something_else_is_reported(project):
     report = load(project, export(span(1, {"http.route": "/cart"})))
     assert report.steps == 0
     assert report.warnings[0].message == "Skipped 1 trace with no agent, model or tool span."
+
+
+def test_a_span_of_gemini_cli_that_was_cut_has_its_call_and_no_outcome(project):
+    output = "Output: " + "x" * 20_000 + "\nExit Code: 1\nProcess Group PGID: 7"
+    load(project, gemini_tool_span(1, "run_shell_command", {"command": "./long"}, output))
+    assert outcomes(project) == [("./long", "unknown")]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from replay_tui.core.base.jsontext import Json, content_hash
@@ -41,6 +41,7 @@ def read(records: list[Json], source: Source) -> Iterator[Record]:
         id=name,
         folder=_folder(steps, source.path),
         parent=content_hash(object_in(parent)) if parent else "",
+        updated_at=datetime.fromtimestamp(source.path.stat().st_mtime, UTC),
     )
     yield from claiming(run, name, steps)
 

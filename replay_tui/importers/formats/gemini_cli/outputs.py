@@ -10,9 +10,16 @@ from replay_tui.importers.reading.fields import content_text, dig, first_text, i
 from replay_tui.importers.reading.outputs import CallOutcome, exited
 
 _FIELD = re.compile(r"(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
+_WORKSPACE = re.compile(r"\*\*Workspace Directories:\*\*\s+- (.+)")
 _CREATED = ("Successfully created", "Created new file")
 _HOOK_CONTEXT = "\n\n<hook_context>"
 _OUTPUT = re.compile(r"(?m)^(?:Output|Stdout): ")
+
+
+def workspace_in(context: str) -> str:
+    """Give the folder that is named in the context with which a session opens."""
+    found = _WORKSPACE.search(context) if context.startswith("<session_context>") else None
+    return found[1] if found else ""
 
 
 def response_text(function_response: Any) -> str:

@@ -9,7 +9,12 @@ from replay_tui.core.base.jsontext import Json, content_hash, encode
 from replay_tui.core.model.records import Record, Result, Run, Step, Usage
 from replay_tui.importers.formats.gemini_cli.chat import FINISHED, Chat
 from replay_tui.importers.formats.gemini_cli.copies import words_in
-from replay_tui.importers.formats.gemini_cli.outputs import files_before, response_text, unwrap
+from replay_tui.importers.formats.gemini_cli.outputs import (
+    files_before,
+    response_text,
+    unwrap,
+    workspace_in,
+)
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     dig,
@@ -147,4 +152,4 @@ def _folder(chat: Chat) -> str:
             folder, found, _ = whole[0].rpartition(f"/{path}")
             if path and found:
                 return folder
-    return ""
+    return workspace_in(opening)

@@ -13,6 +13,7 @@ from replay_tui.core.base.times import EPOCH
 from replay_tui.core.model.records import Record, Response, Run, TitleRank, Usage
 from replay_tui.importers.formats.any_agent import UNWRAPPERS
 from replay_tui.importers.formats.interface import Format
+from replay_tui.importers.formats.otlp import gemini_cli
 from replay_tui.importers.formats.otlp.messages import (
     answer_in,
     chain_input,
@@ -38,7 +39,7 @@ NAME = "otlp"
 
 Role = Literal["tool", "model", "agent", "chain", ""]
 _ROLES: dict[str, Role] = {
-    **dict.fromkeys(("execute_tool", "tool", "ai.toolcall"), "tool"),
+    **dict.fromkeys(("execute_tool", "tool", "tool_call", "ai.toolcall"), "tool"),
     **dict.fromkeys(("chat", "generate_content", "text_completion", "completion", "llm"), "model"),
     **dict.fromkeys(("invoke_agent", "invoke_workflow", "agent"), "agent"),
     **dict.fromkeys(("chain", "workflow"), "chain"),
@@ -80,6 +81,7 @@ def recognises(record: Json) -> bool:
 
 def read(source: Source) -> Iterator[Record]:
     traces: dict[str, dict[str, Span]] = {}
+    conversations: dict[str, dict[str, Span]] = {}
     for export in source.records():
         # A collector may write logs and metrics to the same file.
         if not resources_in(export) and not export.keys() & {"resourceLogs", "resourceMetrics"}:
@@ -88,11 +90,16 @@ def read(source: Source) -> Iterator[Record]:
             if not (span.trace and span.id):
                 source.warn("A span was skipped: it has no trace id or no span id.")
                 continue
+            if conversation := gemini_cli.conversation_of(span):
+                conversations.setdefault(conversation, {}).setdefault(span.id, span)
+                continue
             if not _role(span):
                 warn_if_unread(source, {"type": "span", "span": span.raw})
             # Of other spans, only their place in the tree is needed.
             kept = span if _role(span) else replace(span, attributes={}, raw={})
             traces.setdefault(span.trace, {}).setdefault(span.id, kept)
+    for conversation, spans in conversations.items():
+        yield from gemini_cli.read(conversation, list(spans.values()))
     unrelated = 0
     for trace, spans in traces.items():
         if any(map(_role, spans.values())):
@@ -193,11 +200,7 @@ def _call(talk: Conversation, span: Span) -> Iterator[Record]:
     text = content_text(objects_at(answer, "content")) or (
         returned if isinstance(returned, str) else "" if returned is None else compact(returned)
     )
-    has_failed = (
-        dig(span.raw, "status", "code") in (2, "2", "STATUS_CODE_ERROR", "ERROR")
-        or bool(span.text("error.type"))
-        or dig(answer, "isError") is True
-    )
+    has_failed = span.has_failed or dig(answer, "isError") is True
     if has_failed:
         text = "\n".join(filter(None, [text, _reason(span)]))
     result = talk.result(span.id, text, span.end, None)

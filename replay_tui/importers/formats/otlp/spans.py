@@ -25,6 +25,11 @@ class Span:
     attributes: Json
     raw: Json
 
+    @property
+    def has_failed(self) -> bool:
+        is_error = dig(self.raw, "status", "code") in (2, "2", "STATUS_CODE_ERROR", "ERROR")
+        return is_error or bool(self.text("error.type"))
+
     def first(self, *names: str) -> Any:
         values = (self.attributes.get(name) for name in names)
         return next((value for value in values if value not in (None, "")), None)

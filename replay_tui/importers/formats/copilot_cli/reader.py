@@ -1,15 +1,14 @@
-"""GitHub Copilot CLI: JSON Lines of events. Those of its sub-agents are in the same file."""
+"""Copilot CLI: JSON Lines of events. Those of its sub-agents are in the same file."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.text import one_line
-from replay_tui.core.model.records import Record, Response, Result, Run, Step
-from replay_tui.importers.formats.interface import Format, ProjectSearch, folder_from
+from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.importers.formats.copilot_cli.totals import Totals
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     first_text,
@@ -29,7 +28,7 @@ from replay_tui.importers.reading.tools import (
     tool_table,
 )
 from replay_tui.importers.reading.unread import warn_if_unread
-from replay_tui.importers.reading.usage import count_at, inclusive_usage
+from replay_tui.importers.reading.usage import count_at
 
 NAME = "copilot-cli"
 
@@ -91,7 +90,7 @@ class _Session:
         self._calls: dict[str, tuple[Conversation, Step]] = {}
         self._running: dict[str, _Running] = {}
         """The commands that outlasted their calls, by their shells' ids."""
-        self._replies = 0
+        self._totals = Totals(self.run.id)
 
     def take(self, event: Json, source: Source) -> Iterator[Record]:
         kind, data, at = (
@@ -114,7 +113,7 @@ class _Session:
             case "user.message" if talk.last_key != "brief":
                 yield from talk.note(key, text_at(data, "content"), at, event)
             case "assistant.message":
-                self._replies += 1
+                self._totals.replies += 1
                 talk.unspent_tokens += count_at(data, "outputTokens")
                 talk.think(text_at(data, "reasoningText"))
                 talk.say(key, text_at(data, "content"), at, event)
@@ -134,7 +133,7 @@ class _Session:
             case "abort":
                 yield from talk.interruption(key, at, event)
             case "session.shutdown":
-                yield from self._totals(key, event)
+                yield from self._totals.responses(key, data, at)
             case _ if not kind.startswith(_BOOKKEEPING):
                 warn_if_unread(source, event)
 
@@ -198,46 +197,3 @@ class _Session:
         if code is not None and (running := self._running.pop(text_at(about, "shellId"), None)):
             late = replace(running.result_so_far, at=time_at(event, "timestamp"), raw=event)
             yield with_exit_code(late, code)
-
-    def _totals(self, key: str, event: Json) -> Iterator[Response]:
-        """Give each model's tokens, which are recorded in full only when the program exits."""
-        models = object_at(event, "data", "modelMetrics")
-        requests = sum(count_at(each, "requests.count") for each in models.values())
-        # After a resume, the totals may count from the session's start or from the resume.
-        period = "" if requests >= self._replies else key
-        for model, metrics in models.items():
-            usage, at = inclusive_usage(object_at(metrics, "usage")), time_at(event, "timestamp")
-            yield Response(
-                run=self.run.id, key=f"{period}:{model}", usage=usage, at=at, model=model
-            )
-
-
-def folders() -> list[Path]:
-    return [folder_from("COPILOT_HOME", "~/.copilot") / "session-state"]
-
-
-def find(sessions: Path, search: ProjectSearch) -> list[Path]:
-    paths = [*sessions.glob("*/events.jsonl"), *sessions.glob("*.jsonl")]
-    return search.started_here(paths, "data.context.cwd")
-
-
-def session_files(sessions: Path, session: str) -> Iterator[Path]:
-    return filter(
-        Path.is_file, (sessions / session / "events.jsonl", sessions / f"{session}.jsonl")
-    )
-
-
-def is_retelling(relative_path: Path) -> bool:
-    """Tell whether VS Code wrote a file, in this format, for a chat that it also keeps whole."""
-    return relative_path.parent.parts[-2:] == ("GitHub.copilot-chat", "transcripts")
-
-
-FORMAT = Format(
-    NAME,
-    recognises,
-    read,
-    folders=folders,
-    find=find,
-    session_files=session_files,
-    is_output=is_retelling,
-)

@@ -1,0 +1,73 @@
+import json
+import os
+
+from tests.importers.formats import agents
+from tests.importers.formats.agents import text, opencode_message, opencode_call, opencode_export, opencode, copilot_events, copilot_call, copilot_cli, chat_request, chat_result, copilot_chat, cursor_says, tool_use, cursor, bubble, tool_bubble, cursor_chat, cline_session, cline_call, cline, cline_user, cline_task, pi_session, pi_reply, pi_call, pi, qwen_chat, qwen_call, qwen_code, TESTS
+from tests.importers.formats.basics import CART, FOLDER, NEW, OLD, TASK, at, document, lines, ms
+from tests.importers.formats.support import assert_same_in_pieces, following, fresh_project, load, outcomes, story
+from tests.support import NOW, calls
+
+
+HEADER = {"composerId": "chat-1", "folder": FOLDER, "originalFileStates": {}}
+
+
+def test_what_a_transcript_lacks_is_unknown(project):
+    load(project, cursor())
+    prompt, *others = project.nodes()
+    assert (prompt.to_json()["createdAt"][:16], "timeUnknown" in prompt.meta) == (at(0)[:16], False)
+    assert all(step.meta["timeUnknown"] for step in others)
+    assert {call.status for call in calls(project)} == {"unknown"}
+    assert project.runs()[0].to_json()["usage"] is None
+
+
+def test_a_transcript_with_no_time_is_as_old_as_its_file(project, root):
+    (root / "old.jsonl").write_text(lines(cursor()[1:]))
+    os.utime("old.jsonl", (ms(0) / 1000,) * 2)
+    project.import_transcripts("old.jsonl")
+    assert {step.created_at.timestamp() for step in project.nodes()} == {ms(0) / 1000}
+
+
+def test_two_runs_that_begin_alike_stay_two(project):
+    for command in ("./a", "./b"):
+        ran = cursor_says("assistant", tool_use("Shell", {"command": command}))
+        load(project, [cursor_says("user", text("Go on.")), ran], f"{command}.jsonl")
+    assert len(project.runs()) == 2
+
+
+def test_a_sub_agent_comes_with_its_parent(project, root):
+    task = tool_use("Task", {"description": "Look", "prompt": "Look here."})
+    child = root / "one/subagents/two.jsonl"
+    child.parent.mkdir(parents=True)
+    child.write_text(lines([cursor_says("user", text("<user_query>Look here.</user_query>"))]))
+    assert load(project, [cursor_says("assistant", task)], "one/one.jsonl").sub_agents == 1
+    assert following(project, "Agent Look") == ["Look here."]
+
+
+def test_a_call_in_the_editor_ends_as_any_of_its_fields_says(project):
+    def ran(number, command, result, **fields):
+        return tool_bubble(number, "run_terminal_command_v2", {"command": command}, result, **fields)
+
+    missing = json.dumps({"clientVisibleErrorMessage": "File not found"})
+    messages = [
+        ran(1, "./silent", {"output": ""}),
+        ran(2, "./worked", {"output": ""}, additionalData={"status": "success"}),
+        ran(3, "./refused", {"rejected": True}),
+        ran(4, "./running", {}, status="loading"),
+        tool_bubble(5, "read_file_v2", {"targetFile": "x"}, {}, status="error", error=missing),
+    ]
+    load(project, [HEADER, *messages])
+    assert outcomes(project) == [
+        ("./silent", "unknown"),
+        ("./worked", "ok"),
+        ("./refused: refused by the user", "error"),
+        ("./running", "unknown"),
+        ("Read x: File not found", "error"),
+    ]
+
+
+def test_an_edit_that_its_arguments_do_not_tell_comes_from_its_diff(project):
+    diff = {"chunks": [{"diffString": f"  def total(items):\n- {OLD}+ {NEW}", "newStart": 1}]}
+    sketch = {"target_file": "cart.py", "code_edit": "// ..."}
+    load(project, [HEADER, tool_bubble(1, "edit_file", sketch, {"diff": diff})])
+    (edit,) = project.detail("Edit cart.py +1 −1").edits
+    assert edit.applied_to(CART) == CART.replace(OLD, NEW)

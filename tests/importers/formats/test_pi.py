@@ -1,0 +1,45 @@
+from tests.importers.formats import agents
+from tests.importers.formats.agents import text, opencode_message, opencode_call, opencode_export, opencode, copilot_events, copilot_call, copilot_cli, chat_request, chat_result, copilot_chat, cursor_says, tool_use, cursor, bubble, tool_bubble, cursor_chat, cline_session, cline_call, cline, cline_user, cline_task, pi_session, pi_reply, pi_call, pi, qwen_chat, qwen_call, qwen_code, TESTS
+from tests.importers.formats.basics import CART, FOLDER, NEW, OLD, TASK, at, document, lines, ms
+from tests.importers.formats.support import assert_same_in_pieces, following, fresh_project, load, outcomes, story
+from tests.support import NOW, calls
+
+
+def user(words, **fields):
+    return {"role": "user", "content": words, **fields}
+
+
+def test_two_children_of_one_entry_fork_the_run(project, root):
+    session = pi_session(
+        user("One."),
+        pi_reply(text("Done one.")),
+        user("Two."),
+        pi_reply(text("Done two.")),
+        user("Instead.", after=2),
+        {"role": "bashExecution", "command": "rm a", "output": ""},
+    )
+    assert load(project, session).tool_calls == 0
+    assert sorted(following(project, "Done one.")) == ["Instead.", "Two."]
+    assert following(project, "Done two.") == []
+    assert following(project, "Instead.") == ["User shell command: rm a"]
+    assert_same_in_pieces(root, session)
+
+
+def test_a_call_of_an_aborted_reply_changed_nothing(project):
+    write = {"type": "toolCall", "id": "t", "name": "write", "arguments": {"path": "a.py"}}
+    load(project, pi_session(pi_reply(write, ending="aborted")))
+    (call,) = calls(project)
+    assert (call.label, call.status, list(call.files)) == ("write (never ran) a.py", "unknown", [])
+
+
+def test_an_early_file_is_the_same_run_once_it_has_ids(project):
+    header, *entries = pi()
+    load(project, [header, *({k: e[k] for k in ("type", "timestamp", "message")} for e in entries)])
+    assert load(project, pi()).steps == 0
+
+
+def test_a_forked_session_repeats_no_step(project):
+    load(project, pi())
+    more = {"type": "message", "timestamp": at(30), "message": user("Try again.")}
+    assert load(project, [*pi(name="pi-2"), more], "fork.jsonl").steps == 1
+    assert following(project, "Done.") == ["Try again."]

@@ -1,0 +1,37 @@
+from tests.importers.formats import agents
+from tests.importers.formats.agents import text, opencode_message, opencode_call, opencode_export, opencode, copilot_events, copilot_call, copilot_cli, chat_request, chat_result, copilot_chat, cursor_says, tool_use, cursor, bubble, tool_bubble, cursor_chat, cline_session, cline_call, cline, cline_user, cline_task, pi_session, pi_reply, pi_call, pi, qwen_chat, qwen_call, qwen_code, TESTS
+from tests.importers.formats.basics import CART, FOLDER, NEW, OLD, TASK, at, document, lines, ms
+from tests.importers.formats.support import assert_same_in_pieces, following, fresh_project, load, outcomes, story
+from tests.support import NOW, calls
+
+
+def test_a_file_that_opens_with_bookkeeping_is_not_claude_codes(project):
+    title = {"subtype": "custom_title", "systemPayload": {"customTitle": "A title"}}
+    load(project, qwen_chat(("system", [], title), ("user", [{"text": TASK}], {})))
+    (run,) = project.runs()
+    assert (run.agent, run.title) == ("qwen-code", "A title")
+    assert run.resume == f"cd {FOLDER} && qwen --resume qwen-1"
+
+
+def test_a_cancelled_call_failed_and_a_notification_is_no_prompt(project):
+    denied = "[Operation Cancelled] Reason: User did not allow tool call"
+    chat = qwen_chat(
+        *qwen_call("run_shell_command", {"command": "./push"}, denied, status="cancelled"),
+        ("user", [{"text": "A task ended."}], {"subtype": "notification"}),
+    )
+    load(project, chat)
+    assert story(project) == [("command", "./push: refused by the user"), ("message", "A task ended.")]
+
+
+def test_a_file_that_was_cut_for_display_is_not_the_file_before(project):
+    shown = {"originalContent": CART, "originalContentTruncated": True}
+    written = {"file_path": "cart.py", "content": NEW}
+    load(project, qwen_chat(*qwen_call("write_file", written, "Overwrote.", resultDisplay=shown)))
+    assert project.detail(calls(project)[0].id).edits[0].before is None
+
+
+def test_a_rewind_forks_the_run(project):
+    again = qwen_chat(("user", [{"text": "Instead."}], {}))[0]
+    again |= {"uuid": "again", "parentUuid": "record-number-3", "timestamp": at(30)}
+    load(project, [*qwen_code(), again])
+    assert sorted(following(project, calls(project)[0].id)) == ["Edit cart.py +1 −1", "Instead."]

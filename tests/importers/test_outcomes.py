@@ -124,12 +124,14 @@ def test_a_command_that_prints_a_refusal_has_run(project):
 
 def test_a_rewrite_of_part_of_a_long_file_counts_only_the_lines_that_changed(project):
     old = [f"line {number}\n" for number in range(2500)]
-    new = [f"new {n}\n" if n in (4, 2494) or 1000 <= n < 1428 else line for n, line in enumerate(old)]
+    new = [
+        f"new {n}\n" if n in (4, 2494) or 1000 <= n < 1428 else line for n, line in enumerate(old)
+    ]
     run = session()
     run.result(
         run.call("Write", {"file_path": "long.txt", "content": "".join(new)}),
         "Written.",
-        facts={"type": "update", "originalFile": "".join(old)},
+        facts={"filePath": "long.txt", "originalFile": "".join(old)},
     )
     import_session(project, run)
     assert calls(project)[0].label == "Write long.txt +430 −430"

@@ -30,7 +30,9 @@ NEW_RECORDS = {
     "codex event": lambda r, held: [*r, {"type": "event_msg", "payload": {"type": "x", **held}}],
     "gemini-cli message": lambda r, held: [*r, {"id": "n", "type": "batch", **held}],
     "gemini-cli change": lambda r, held: [*r, {"$set": {"batch": held}}],
-    "opencode part": lambda r, held: in_list(r[0], "messages", opencode_message(9, "assistant", held)),
+    "opencode part": lambda r, held: in_list(
+        r[0], "messages", opencode_message(9, "assistant", held)
+    ),
     "copilot-cli event": lambda r, held: [*r, {"type": "batch", "data": held}],
     "cursor record": lambda r, held: [*r, {"type": "batch", **held}],
     "cline message": lambda r, held: in_list(r[0], "messages", {"role": "batch", **held}),

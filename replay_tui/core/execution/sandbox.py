@@ -25,7 +25,7 @@ _CREDENTIALS = (
     *(".ssh", ".aws", ".gnupg", ".kube", ".docker", ".config/gh", ".config/gcloud"),
     *(".netrc", ".npmrc", ".pypirc", ".git-credentials"),
     *(".claude", ".codex", ".gemini", ".qwen", ".copilot", ".cline", ".pi"),
-    ".local/share/opencode",
+    *(".local/share/opencode", ".cursor", ".config/Cursor"),
 )
 _KEPT_BYTES = limits.MIB
 _NOT_ALLOWED = re.compile("Permission denied|Operation not permitted|No permissions? to creat")

@@ -67,7 +67,11 @@ class Placer:
                 graph.add_edge(Edge(source, target, "next"))
 
     def place(
-        self, steps: Sequence[Staged], *, is_resumed: bool = False, written_at: datetime | None = None
+        self,
+        steps: Sequence[Staged],
+        *,
+        is_resumed: bool = False,
+        written_at: datetime | None = None,
     ) -> None:
         """Add and correct steps. Those of a resumed source follow all that it gave before.
 

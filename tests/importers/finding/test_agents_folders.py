@@ -9,7 +9,11 @@ import pytest
 from tests.importers.formats import agents
 from tests.importers.formats.basics import lines
 
-SETTINGS = {"linux": ".config", "macOS": "Library/Application Support", "Windows": "AppData/Roaming"}
+SETTINGS = {
+    "linux": ".config",
+    "macOS": "Library/Application Support",
+    "Windows": "AppData/Roaming",
+}
 
 
 def put(path, records):

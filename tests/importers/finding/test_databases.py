@@ -103,7 +103,10 @@ def test_a_database_from_elsewhere_is_read_only_if_it_is_of_one_project(project,
     save(database, of_another_project())
     save(database, of_another_project("ses_third", "/home/dev/third"))
     report = project.import_transcripts(file_of(database))
-    assert (report.steps, report.warnings[0].message[:35]) == (0, "It has 2 sessions of other projects")
+    assert (report.steps, report.warnings[0].message[:35]) == (
+        0,
+        "It has 2 sessions of other projects",
+    )
     database.execute("DELETE FROM session WHERE id = 'ses_third'")
     assert project.import_transcripts(file_of(database)).runs == 1
 

@@ -86,7 +86,9 @@ def chat_result(*rounds):
         if call:
             tool, arguments, output = call
             call_id = f"call_{number}"
-            made[-1]["toolCalls"] = [{"id": call_id, "name": tool, "arguments": json.dumps(arguments)}]
+            made[-1]["toolCalls"] = [
+                {"id": call_id, "name": tool, "arguments": json.dumps(arguments)}
+            ]
             leaves = [{"text": line, "lineBreakBefore": True} for line in output.split("\n")]
             results[call_id] = {"content": [{"value": {"node": {"children": leaves}}}]}
     context = [{"text": f"I am working in a workspace with the following folders:\n- {FOLDER} \n"}]

@@ -7,7 +7,19 @@ import json
 from dataclasses import dataclass
 
 from tests.importers.formats import agents
-from tests.importers.formats.basics import CART, FAILS, FOLDER, NEW, OLD, PASSES, PATCH, TASK, at, document, lines
+from tests.importers.formats.basics import (
+    CART,
+    FAILS,
+    FOLDER,
+    NEW,
+    OLD,
+    PASSES,
+    PATCH,
+    TASK,
+    at,
+    document,
+    lines,
+)
 from tests.support import session
 
 REPLACE = {"command": "str_replace", "path": f"{FOLDER}/cart.py", "old_str": OLD, "new_str": NEW}
@@ -295,7 +307,9 @@ def gemini_span(number, operation, sent, answered, **attributes):
 def gemini_tool_span(number, tool, arguments, output, status="success"):
     response = {"responseParts": [{"functionResponse": {"response": {"output": output}}}]}
     ended = {"status": status, "response": response}
-    return gemini_span(number, "tool_call", {"args": arguments}, ended, **{"gen_ai.tool.name": tool})
+    return gemini_span(
+        number, "tool_call", {"args": arguments}, ended, **{"gen_ai.tool.name": tool}
+    )
 
 
 def gemini_spans():

@@ -1,10 +1,20 @@
 import pytest
 
-from tests.importers.formats import agents
-from tests.importers.formats.agents import text, opencode_message, opencode_call, opencode_export, opencode, copilot_events, copilot_call, copilot_cli, chat_request, chat_result, copilot_chat, cursor_says, tool_use, cursor, bubble, tool_bubble, cursor_chat, cline_session, cline_call, cline, cline_user, cline_task, pi_session, pi_reply, pi_call, pi, qwen_chat, qwen_call, qwen_code, TESTS
-from tests.importers.formats.basics import CART, FOLDER, NEW, OLD, TASK, at, document, lines, ms
-from tests.importers.formats.support import assert_same_in_pieces, following, fresh_project, load, outcomes, story
-from tests.support import NOW, calls
+from tests.importers.formats.agents import (
+    cline_call,
+    cline_session,
+    cline_user,
+    text,
+    tool_use,
+)
+from tests.importers.formats.basics import TASK, document, ms
+from tests.importers.formats.support import (
+    following,
+    load,
+    outcomes,
+    story,
+)
+from tests.support import calls
 
 
 def reply(*blocks):
@@ -49,7 +59,8 @@ def test_a_file_in_a_call_as_xml_may_hold_tags(project):
 def test_a_date_is_read_only_if_its_month_is_certain(project, when, is_known):
     load(project, [cline_user(f"<task>{TASK}</task>", when=when)])
     (prompt,) = project.nodes()
-    assert prompt.created_at.timestamp() == (ms(0) / 1000 if is_known else NOW.timestamp())
+    assert (prompt.created_at.timestamp() == ms(0) / 1000) == is_known
+    assert ("timeUnknown" in prompt.meta) != is_known
     assert project.runs()[0].resume is None
 
 
@@ -69,5 +80,5 @@ def test_naming_a_sessions_manifest_imports_it_with_its_sub_agents(project, root
     (root / "s1/helper.messages.json").write_text(document(child))
     manifest = {"session_id": "s1", "messages_path": "", "metadata": {"title": "A title"}}
     assert load(project, manifest, "s1/s1.json").sub_agents == 1
-    assert project.runs()[0].title == "A title"
+    assert {run.title for run in project.runs()} == {"A title", "Look here."}
     assert following(project, "Agent Look here.") == ["Look here."]

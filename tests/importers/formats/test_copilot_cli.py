@@ -1,10 +1,18 @@
 import pytest
 
-from tests.importers.formats import agents
-from tests.importers.formats.agents import text, opencode_message, opencode_call, opencode_export, opencode, copilot_events, copilot_call, copilot_cli, chat_request, chat_result, copilot_chat, cursor_says, tool_use, cursor, bubble, tool_bubble, cursor_chat, cline_session, cline_call, cline, cline_user, cline_task, pi_session, pi_reply, pi_call, pi, qwen_chat, qwen_call, qwen_code, TESTS
-from tests.importers.formats.basics import CART, FOLDER, NEW, OLD, TASK, at, document, lines, ms
-from tests.importers.formats.support import assert_same_in_pieces, following, fresh_project, load, outcomes, story
-from tests.support import NOW, calls
+from tests.importers.formats.agents import (
+    copilot_call,
+    copilot_cli,
+    copilot_events,
+)
+from tests.importers.formats.basics import CART, lines
+from tests.importers.formats.support import (
+    assert_same_in_pieces,
+    following,
+    fresh_project,
+    load,
+    outcomes,
+)
 
 
 def still_running(call_id, command, shell):
@@ -46,7 +54,10 @@ def test_a_long_command_ends_by_a_notification_or_a_poll(project, root):
 def test_a_sub_agent_is_a_run_of_its_own(project, root, is_newer):
     start, end = copilot_call("t", "task", {"description": "Look", "prompt": "Look here."}, "Seen.")
     if is_newer:
-        own = [("subagent.started", {"toolCallId": "t"}), ("user.message", {"content": "Look here."})]
+        own = [
+            ("subagent.started", {"toolCallId": "t"}),
+            ("user.message", {"content": "Look here."}),
+        ]
         own += copilot_call("c", "view", {"path": "cart.py"}, CART)
         own = [(*event, {"agentId": "agent-1"}) for event in own]
     else:

@@ -1,12 +1,20 @@
 import json
 import os
 
-from tests.importers.formats import agents
-from tests.importers.formats.agents import text, opencode_message, opencode_call, opencode_export, opencode, copilot_events, copilot_call, copilot_cli, chat_request, chat_result, copilot_chat, cursor_says, tool_use, cursor, bubble, tool_bubble, cursor_chat, cline_session, cline_call, cline, cline_user, cline_task, pi_session, pi_reply, pi_call, pi, qwen_chat, qwen_call, qwen_code, TESTS
-from tests.importers.formats.basics import CART, FOLDER, NEW, OLD, TASK, at, document, lines, ms
-from tests.importers.formats.support import assert_same_in_pieces, following, fresh_project, load, outcomes, story
-from tests.support import NOW, calls
-
+from tests.importers.formats.agents import (
+    cursor,
+    cursor_says,
+    text,
+    tool_bubble,
+    tool_use,
+)
+from tests.importers.formats.basics import CART, FOLDER, NEW, OLD, at, lines, ms
+from tests.importers.formats.support import (
+    following,
+    load,
+    outcomes,
+)
+from tests.support import calls
 
 HEADER = {"composerId": "chat-1", "folder": FOLDER, "originalFileStates": {}}
 
@@ -45,7 +53,9 @@ def test_a_sub_agent_comes_with_its_parent(project, root):
 
 def test_a_call_in_the_editor_ends_as_any_of_its_fields_says(project):
     def ran(number, command, result, **fields):
-        return tool_bubble(number, "run_terminal_command_v2", {"command": command}, result, **fields)
+        return tool_bubble(
+            number, "run_terminal_command_v2", {"command": command}, result, **fields
+        )
 
     missing = json.dumps({"clientVisibleErrorMessage": "File not found"})
     messages = [

@@ -61,7 +61,9 @@ def test_an_example_gives_its_counts_once(project, name):
 @every_format
 def test_only_its_own_format_claims_an_example(name):
     records = EXAMPLES[name].records
-    assert [known.name for known in FORMATS if any(map(known.recognises, records))] == name.split()[:1]
+    assert [known.name for known in FORMATS if any(map(known.recognises, records))] == name.split()[
+        :1
+    ]
 
 
 @pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"nova"}))

@@ -1,8 +1,7 @@
-from tests.importers.formats import agents
-from tests.importers.formats.agents import text, opencode_message, opencode_call, opencode_export, opencode, copilot_events, copilot_call, copilot_cli, chat_request, chat_result, copilot_chat, cursor_says, tool_use, cursor, bubble, tool_bubble, cursor_chat, cline_session, cline_call, cline, cline_user, cline_task, pi_session, pi_reply, pi_call, pi, qwen_chat, qwen_call, qwen_code, TESTS
-from tests.importers.formats.basics import CART, FOLDER, NEW, OLD, TASK, at, document, lines, ms
-from tests.importers.formats.support import assert_same_in_pieces, following, fresh_project, load, outcomes, story
-from tests.support import NOW, calls
+from tests.importers.formats.agents import pi, pi_reply, pi_session, text
+from tests.importers.formats.basics import at
+from tests.importers.formats.support import assert_same_in_pieces, following, load
+from tests.support import calls
 
 
 def user(words, **fields):

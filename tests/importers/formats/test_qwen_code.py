@@ -1,8 +1,7 @@
-from tests.importers.formats import agents
-from tests.importers.formats.agents import text, opencode_message, opencode_call, opencode_export, opencode, copilot_events, copilot_call, copilot_cli, chat_request, chat_result, copilot_chat, cursor_says, tool_use, cursor, bubble, tool_bubble, cursor_chat, cline_session, cline_call, cline, cline_user, cline_task, pi_session, pi_reply, pi_call, pi, qwen_chat, qwen_call, qwen_code, TESTS
-from tests.importers.formats.basics import CART, FOLDER, NEW, OLD, TASK, at, document, lines, ms
-from tests.importers.formats.support import assert_same_in_pieces, following, fresh_project, load, outcomes, story
-from tests.support import NOW, calls
+from tests.importers.formats.agents import qwen_call, qwen_chat, qwen_code
+from tests.importers.formats.basics import CART, FOLDER, NEW, TASK, at
+from tests.importers.formats.support import following, load, story
+from tests.support import calls
 
 
 def test_a_file_that_opens_with_bookkeeping_is_not_claude_codes(project):
@@ -20,7 +19,10 @@ def test_a_cancelled_call_failed_and_a_notification_is_no_prompt(project):
         ("user", [{"text": "A task ended."}], {"subtype": "notification"}),
     )
     load(project, chat)
-    assert story(project) == [("command", "./push: refused by the user"), ("message", "A task ended.")]
+    assert story(project) == [
+        ("command", "./push: refused by the user"),
+        ("message", "A task ended."),
+    ]
 
 
 def test_a_file_that_was_cut_for_display_is_not_the_file_before(project):

@@ -122,8 +122,9 @@ def test_a_command_that_prints_a_refusal_has_run(project):
     assert not any(call_facts(step).did_nothing for step in calls(project))
 
 
-def test_a_rewrite_of_part_of_a_long_file_counts_only_the_lines_that_changed(project):
-    old = [f"line {number}\n" for number in range(2500)]
+@pytest.mark.parametrize("distinct", [2500, 50])
+def test_a_rewrite_of_part_of_a_long_file_counts_only_the_lines_that_changed(project, distinct):
+    old = [f"line {number % distinct}\n" for number in range(2500)]
     new = [
         f"new {n}\n" if n in (4, 2494) or 1000 <= n < 1428 else line for n, line in enumerate(old)
     ]

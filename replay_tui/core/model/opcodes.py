@@ -1,6 +1,7 @@
 """Comparing two lists of lines as difflib does, but quickly when they are long."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import compress, count
 from operator import ne
 
@@ -9,6 +10,10 @@ Opcode = tuple[str, int, int, int, int]
 
 # difflib is quadratic at worst: longer texts are first split at lines that both have once.
 _MOST_LINES_COMPARED = 4000
+# From this length on, difflib ignores frequent lines, and calls all that lies among them replaced.
+_FEWEST_LINES_WITH_JUNK = 200
+# The shortest diff takes a bit of memory for each pair of lines.
+_MOST_PAIRS_REFINED = 20_000**2
 
 
 def opcodes(old: list[str], new: list[str]) -> list[Opcode]:
@@ -29,11 +34,36 @@ def _compared(old: list[str], new: list[str]) -> list[Opcode]:
     from difflib import SequenceMatcher  # Not at the top, since a hook rarely compares.
 
     if len(old) + len(new) <= _MOST_LINES_COMPARED:
-        return list(SequenceMatcher(None, old, new).get_opcodes())
+        codes: list[Opcode] = list(SequenceMatcher(None, old, new).get_opcodes())
+        return codes if len(new) < _FEWEST_LINES_WITH_JUNK else _refined(codes, old, new)
     if (anchor := _anchor(old, new)) is None:
-        return [("replace", 0, len(old), 0, len(new))]
+        return _refined([("replace", 0, len(old), 0, len(new))], old, new)
     i, j = anchor
     return opcodes(old[:i], new[:j]) + _shifted(opcodes(old[i:], new[j:]), i, j)
+
+
+def _refined(codes: list[Opcode], old: list[str], new: list[str]) -> list[Opcode]:
+    """Find the lines that each replaced stretch still has in common with what replaces it."""
+    refined: list[Opcode] = []
+    for code in codes:
+        tag, a, b, c, d = code
+        if tag == "replace" and (b - a) * (d - c) <= _MOST_PAIRS_REFINED:
+            refined += _shifted(_shortest_diff(old[a:b], new[c:d]), a, c)
+        else:
+            refined.append(code)
+    return refined
+
+
+def _shortest_diff(old: list[str], new: list[str]) -> Iterator[Opcode]:
+    from rapidfuzz.distance import LCSseq
+
+    i = j = 0
+    for a, c, size in LCSseq.opcodes(old, new).as_matching_blocks():
+        if i < a or j < c:
+            yield "insert" if i == a else "delete" if j == c else "replace", i, a, j, c
+        i, j = a + size, c + size
+        if size:
+            yield "equal", a, i, c, j
 
 
 def _anchor(old: list[str], new: list[str]) -> tuple[int, int] | None:
@@ -45,5 +75,5 @@ def _anchor(old: list[str], new: list[str]) -> tuple[int, int] | None:
     return sorted(central, key=lambda p: p[1] - p[0])[len(central) // 2] if central else None
 
 
-def _shifted(codes: list[Opcode], old: int, new: int) -> list[Opcode]:
+def _shifted(codes: Iterable[Opcode], old: int, new: int) -> list[Opcode]:
     return [(tag, a + old, b + old, c + new, d + new) for tag, a, b, c, d in codes]

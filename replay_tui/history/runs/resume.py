@@ -15,19 +15,17 @@ _COMMANDS = {
     "pi": "pi --session {}",
     "qwen-code": "qwen --resume {}",
 }
-# A reader names a run by a hash where its transcript has no id, and no agent knows that name.
-_HASH = re.compile(r"[0-9a-f]{32}")
+# An older task of Cline has no id in its transcript, so its run is named by a hash.
+_CLINE_TASK = re.compile(r"[0-9a-f]{32}")
 # Anything else could be taken for an option, or means something to a shell.
 _SESSION_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,199}")
 
 
 def resume_command(format_name: str, session: str, folder: str) -> str | None:
     """Write a line for a shell that goes to the session's folder and resumes it there."""
-    if (
-        format_name not in _COMMANDS
-        or not _SESSION_ID.fullmatch(session)
-        or _HASH.fullmatch(session)
-    ):
+    if format_name not in _COMMANDS or not _SESSION_ID.fullmatch(session):
+        return None
+    if format_name == "cline" and _CLINE_TASK.fullmatch(session):
         return None
     command = _COMMANDS[format_name].format(session)
     # Quotes do not tame a control character that is pasted, nor a backslash in fish.

@@ -78,7 +78,7 @@ def test_bash_completes_commands_and_flags(programs):
         _replay_tui_completion replay-tui; echo "${COMPREPLY[@]}"
     """
     environment = os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
-    offers = {"imp": "import impact", "loop replay --w": "--window", "import --format co": "codex"}
+    offers = {"imp": "import impact", "loop replay --w": "--window", "import --format cod": "codex"}
     for words, offered in offers.items():
         assert (
             output_of("bash", "-c", script, "-", *words.split(), env=environment) == f"{offered}\n"

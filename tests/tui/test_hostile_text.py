@@ -8,6 +8,8 @@ import pytest
 from textual.worker import WorkerCancelled
 
 from replay_tui.tui.render.detail import TABS
+from tests.importers.formats.examples import EXAMPLES, OTHER_FORMS
+from tests.importers.formats.support import load
 from tests.support import import_session, session, shared_table
 from tests.tui.support import explore, press, screen_text
 
@@ -15,8 +17,10 @@ STEERING = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 HOSTILE = (
     "[/x][bold]a[link=b] \x1b]0;title\x07\x1b[2J\x1b[?1049h\x9b1m\x00\u202eevil\ud83d &#27;[1m"
 )
-CASES = [f"corpus/{case['case']}" for case in shared_table("corpus/manifest.tsv")] + [
-    f"awkward/{case['file']}" for case in shared_table("awkward/expected.tsv")
+CASES = [
+    *(f"corpus/{case['case']}" for case in shared_table("corpus/manifest.tsv")),
+    *(f"more-agents/{case['case']}" for case in shared_table("more-agents/manifest.tsv")),
+    *(f"awkward/{case['file']}" for case in shared_table("awkward/expected.tsv")),
 ]
 
 
@@ -126,3 +130,10 @@ async def test_the_cursor_walks_a_real_transcript(project, shared, case):
     project.import_transcripts(shared / case)
     async with explore(project) as pilot:
         assert not STEERING.search(await walk(pilot))
+
+
+async def test_the_cursor_walks_an_example_of_every_format(project):
+    for name, example in (EXAMPLES | OTHER_FORMS).items():
+        load(project, example.text, f"{name}.json")
+    async with explore(project) as pilot:
+        assert "Edit cart.py +1 −1" in await walk(pilot)

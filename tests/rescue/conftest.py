@@ -32,7 +32,7 @@ def repository(root, monkeypatch):
         settings = {
             "model": "openai:m",
             "max_iterations": 1,
-            "test_command": f"{shlex.quote(sys.executable)} -m pytest",
+            "test_command": f"{shlex.quote(sys.executable)} -m pytest -p no:unraisableexception",
         } | settings
         config = "".join(f"{name}: {value}\n" for name, value in settings.items())
         for name, content in (

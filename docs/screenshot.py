@@ -1,4 +1,4 @@
-"""Make the README's pictures from the sample project: `make screenshot`."""
+"""Draw the README's pictures from the sample project: `make screenshot`."""
 
 import asyncio
 import os
@@ -6,29 +6,41 @@ import re
 import tempfile
 from pathlib import Path
 
+from textual.pilot import Pilot
+
+from replay_tui.api.results.blame import Place
 from replay_tui.sample import write_sample
 from replay_tui.tui.app import Explorer
 from replay_tui.tui.opening import Opening
 
-KEYS = {"history": ["i"], "compare": ["4"]}
+FOLDER = Path(__file__).with_name("pictures")
+SIZE = (99, 24)
+BAD_LINE = Place("src/cart.py", 22)
+# One visit to the explorer: each picture, and the keys that lead to it from the one before.
+KEYS = {"line": [], "impact": ["i"], "rule": ["g", "enter"]}
 
 
-async def capture(folder: Path) -> None:
-    project = write_sample(folder)
-    for name, keys in KEYS.items():
-        explorer = Explorer(project, Opening(node_id=project.show("last:3").node.id))
-        async with explorer.run_test(size=(132, 36)) as pilot:
-            await pilot.pause()
-            await pilot.press(*keys)
-            await pilot.pause(0.5)
-            await explorer.workers.wait_for_complete()
-            await pilot.pause(0.5)
+async def settle(pilot: Pilot[None]) -> None:
+    """Wait until nothing has run in the background for a second."""
+    await pilot.pause(1)
+    while any(worker.is_running for worker in pilot.app.workers):
+        await pilot.pause(1)
+
+
+async def draw(folder: Path) -> None:
+    explorer = Explorer(write_sample(folder), Opening("code", place=BAD_LINE))
+    async with explorer.run_test(size=SIZE) as pilot:
+        await settle(pilot)
+        for name, keys in KEYS.items():
+            for key in keys:
+                await pilot.press(key)
+                await settle(pilot)
             # Without the web font, the picture fetches nothing when it is shown.
             picture = re.sub(r"@font-face\s*\{[^}]*\}", "", explorer.export_screenshot())
-        Path(__file__).with_name(f"{name}.svg").write_text(picture, encoding="utf-8")
+            (FOLDER / f"{name}.svg").write_text(picture, encoding="utf-8")
 
 
 if __name__ == "__main__":
     os.environ.pop("NO_COLOR", None)
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(capture(Path(scratch, "shop")))
+        asyncio.run(draw(Path(scratch, "shop")))

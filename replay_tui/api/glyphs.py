@@ -18,6 +18,7 @@ GRADE_GLYPHS: "dict[Grade, str]" = {
     "unknown": "?",
     "order": "·",
 }
+CHECK_GLYPHS = {"passed": "✓", "failed": "✗", "unknown": "?", "none": "·"}
 CONCERN_GLYPHS: "dict[ConcernKind, str]" = {
     "failing_run": "✗",
     "finding": "▲",

@@ -108,9 +108,11 @@ class Loop:
             return draft_for_finding(self._store, policy, source)
         return draft_for_steps(self._store, policy, [source.id])
 
-    def try_rule(self, name: str, table: Json) -> Guard:
+    def try_rule(
+        self, name: str, table: Json, *, on_step: Callable[[], None] = lambda: None
+    ) -> Guard:
         """Find the calls that one rule matches in all the history. It is quicker than a replay."""
-        return try_rule(self._store, name, table, self._now())
+        return try_rule(self._store, name, table, self._now(), on_step)
 
     def decided(self) -> list[JudgedFinding]:
         """List the approved and rejected findings with their outcomes, the latest first."""

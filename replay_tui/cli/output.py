@@ -1,6 +1,7 @@
 """Text for a terminal. Whatever was recorded passes through `printable` on its way out."""
 
 import json
+import shutil
 import sys
 from typing import Any
 
@@ -9,11 +10,12 @@ import click
 from replay_tui.api.errors import ReplayError
 from replay_tui.api.glyphs import glyph_of
 from replay_tui.api.project import Project
-from replay_tui.api.results.nodes import Node
+from replay_tui.api.results.nodes import Fix, Node
 from replay_tui.api.snapshot import Snapshot
-from replay_tui.api.text import one_line, printable, strip_escapes
+from replay_tui.api.text import count_of, one_line, printable, strip_escapes
 
-_COLOURS = {"✗": "red", "✓": "green", "↳": "magenta", "?": "yellow"}
+_SIGN_COLOURS = {"✗": "red", "✓": "green", "↳": "magenta", "?": "yellow"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def styled(text: str, **style: Any) -> str:
@@ -24,6 +26,14 @@ def dim(text: str) -> str:
     return styled(text, dim=True)
 
 
+def diff_line(line: str, indent: str = "") -> str:
+    return styled(indent + line, fg=_DIFF_COLOURS.get(line[:1]))
+
+
+def terminal_width(in_a_pipe: int = 120) -> int:
+    return shutil.get_terminal_size((in_a_pipe, 24)).columns
+
+
 def indented(text: str) -> list[str]:
     """Give recorded text as indented lines, so that none can pose as a line of ours."""
     return [f"    {line}".rstrip() for line in printable(strip_escapes(text)).splitlines()]
@@ -32,11 +42,16 @@ def indented(text: str) -> list[str]:
 def node_text(node: Node) -> str:
     glyph = glyph_of(node)
     label = ("fix: " if node.is_fix else "") + one_line(node.label)
-    return f"{styled(glyph, fg=_COLOURS.get(glyph))} {label}"
+    return f"{styled(glyph, fg=_SIGN_COLOURS.get(glyph))} {label}"
 
 
 def node_line(snapshot: Snapshot, node: Node) -> str:
     return f"{dim(one_line(snapshot.short_name(node.id)).ljust(12))} {node_text(node)}"
+
+
+def recorded_fix_line(fix: Fix) -> str:
+    node, impacted = fix.node, count_of(len(fix.impact), "step")
+    return f"Recorded fix {node.short_id}: {one_line(node.label)}. It impacts {impacted}."
 
 
 def warn(message: str) -> None:

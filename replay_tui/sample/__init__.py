@@ -10,7 +10,7 @@ from pathlib import Path
 
 from replay_tui.api.errors import InputError
 from replay_tui.api.project import Project
-from replay_tui.sample import people
+from replay_tui.sample import owner
 from replay_tui.sample.scripted import Script
 from replay_tui.sample.story import tell_story
 from replay_tui.sample.writing import write_files, write_repository
@@ -34,7 +34,7 @@ def sample_candidate(root: Path) -> Path | None:
 
 
 def write_sample(folder: Path) -> Project:
-    """Write the sample project, and give it with its clock stopped on its last evening."""
+    """Write the sample project, and give it with its clock set to the evening of its last run."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is not an empty folder. Give a new one for the sample.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -42,13 +42,13 @@ def write_sample(folder: Path) -> Project:
     for name, started_at, script in story.runs:
         project = project.at(started_at.replace(hour=18, minute=0))
         _import(project, script)
-        people.record_fixes(project, script.id, name)
+        owner.record_fixes(project, script.id, name)
         project.loop.run()
         project = project.at(project.now() + timedelta(minutes=20))
-        people.review_queue(project)
-    people.triage_fixes(project)
+        owner.review_queue(project)
+    owner.triage_fixes(project)
     write_repository(folder, story.main, story.worktrees)
-    people.dismiss_recorded_commit(project)
+    owner.dismiss_recorded_commit(project)
     write_files(folder, {_CANDIDATE_FILE: _CANDIDATE, _MARKER: ""})
     return project
 

@@ -1,9 +1,9 @@
 """Codex's runs, one function each."""
 
 from replay_tui.sample import git_commands as git
+from replay_tui.sample.claude_runs import PYTEST
 from replay_tui.sample.outputs import failing, passing
 from replay_tui.sample.repository import Checkout
-from replay_tui.sample.runs import PYTEST
 from replay_tui.sample.scripted_codex import ScriptedCodexRun
 
 RECEIPT, REFUND, REFUND_TESTS = "src/receipt.py", "src/refund.py", "tests/test_refund.py"

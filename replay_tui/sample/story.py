@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from replay_tui.sample import codex_runs, runs
+from replay_tui.sample import claude_runs, codex_runs
 from replay_tui.sample.codebase import FILES
 from replay_tui.sample.repository import Checkout, Repository
 from replay_tui.sample.scripted import Script, ScriptedRun
@@ -52,26 +52,26 @@ def tell_story() -> Story:
     story = Story(main)
     main.commit("Start the shop", _february(1, "16:00"))
 
-    story.claude(_february(2, "09:40"), runs.shipping, _SONNET)
+    story.claude(_february(2, "09:40"), claude_runs.shipping, _SONNET)
     main.replace("src/shipping.py", "amount > FREE_FROM", "amount >= FREE_FROM")
     main.commit("Fix free shipping at exactly 5000", _february(2, "18:30"))
-    story.claude(_february(3, "14:05"), runs.stock_tests, _SONNET)
-    story.claude(_february(5, "10:20"), runs.out_of_stock, _SONNET)
+    story.claude(_february(3, "14:05"), claude_runs.stock_tests, _SONNET)
+    story.claude(_february(5, "10:20"), claude_runs.out_of_stock, _SONNET)
 
-    story.claude(_february(9, "11:00"), runs.tax, _OPUS)
+    story.claude(_february(9, "11:00"), claude_runs.tax, _OPUS)
     main.push()
-    story.claude(_february(11, "15:30"), runs.linting, _SONNET)
+    story.claude(_february(11, "15:30"), claude_runs.linting, _SONNET)
     main.start_branch("receipts")
-    story.claude(_february(13, "09:15"), runs.receipts, _OPUS)
+    story.claude(_february(13, "09:15"), claude_runs.receipts, _OPUS)
 
     story.codex(_february(16, "11:25"), codex_runs.receipt_prices, main)
     main.merge_into("main", _february(17, "09:00"))
-    story.claude(_february(18, "13:45"), runs.tidy, _OPUS)
+    story.claude(_february(18, "13:45"), claude_runs.tidy, _OPUS)
     main.commit("Fix the cent that tax lost, and simplify is_empty", _february(18, "17:10"))
     main.push()
     story.worktrees.append(main.add_worktree("refunds"))
     story.codex(_february(19, "14:30"), codex_runs.refunds, story.worktrees[0])
-    story.claude(_february(20, "10:10"), runs.discounts, _OPUS)
+    story.claude(_february(20, "10:10"), claude_runs.discounts, _OPUS)
     return story
 
 

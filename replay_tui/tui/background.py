@@ -18,7 +18,7 @@ OnError = Callable[[str], object]
 class Cancelled(BaseException):
     """Ends background work whose answer is no longer wanted.
 
-    It is no `Exception`, which would be taken for an analyzer's failure.
+    It is not an `Exception`, because the loop would take that for an analyzer's failure.
     """
 
 
@@ -59,7 +59,7 @@ def in_background(
 
 
 class WriteQueue:
-    """Runs writes in one thread, in the order of their keys. None is ever cancelled.
+    """Runs writes in one thread, in the order in which they were submitted. None is ever cancelled.
 
     A write may wait long for the store's lock, as during an import.
     """

@@ -35,7 +35,7 @@ class ListedFile:
     removed: Mapping[int, Removal] = field(default_factory=dict)
     """What a range removed, by the line that now follows it."""
     concerns: tuple[int, ...] = ()
-    """The lines that deserve a look, the worst first."""
+    """The lines that need a look, the worst first."""
     status: Status = "untraced"
     findings: tuple[RunFinding, ...] = ()
     is_deleted: bool = False
@@ -88,7 +88,7 @@ def of_review(review: Review) -> Listing:
     for group, files in groupby(ranked_files(review), lambda ranked: ranked.group):
         rows += [HEADINGS[group], *(_listed(ranked, review) for ranked in files)]
     size = f"{count_of(len(review.files), 'file')} +{review.added:,} −{review.removed:,}"
-    summary = size if rows else "The range has no changes"
+    summary = size if rows else "No changes to review"
     return Listing(review.range, rows, review.rev, review.base, summary=summary, notes=review.notes)
 
 

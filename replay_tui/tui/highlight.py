@@ -9,7 +9,7 @@ from replay_tui.api.snapshot import SearchResult, Snapshot
 from replay_tui.api.text import count_of, one_line
 
 MOST_MATCHES = 2000
-_BEST_OF_A_RUN = 4
+_BEST_PER_RUN = 4
 _LEAD_IN = 10
 ROLES: dict[Grade, str] = {
     "breaks": "error",
@@ -66,7 +66,7 @@ class Highlight:
 def of_matches(snapshot: Snapshot, found: SearchResult) -> Highlight:
     """Mark matches, the best first. Where several runs have the words, only their best show."""
     words, by_run = found.words, snapshot.matches_by_run(found)
-    most = _BEST_OF_A_RUN if words and len(by_run) > 1 else MOST_MATCHES
+    most = _BEST_PER_RUN if words and len(by_run) > 1 else MOST_MATCHES
     marks = {
         match.id: Mark(
             "",
@@ -127,4 +127,7 @@ def of_short_answer(snapshot: Snapshot, impact: Impact) -> Highlight:
 
 def _name_of(snapshot: Snapshot, node_id: str) -> str:
     node = snapshot.get(node_id)
-    return str((node.run and snapshot.number(node_id)) or one_line(node.label, 24)) if node else ""
+    if node is None:
+        return ""
+    number = snapshot.number(node_id) if node.run else None
+    return f"step {number}" if number else one_line(node.label, 24)

@@ -27,7 +27,7 @@ class State:
     version: StoreVersion
     snapshot: Snapshot
     triage: dict[str, Triage] = field(default_factory=dict)
-    """By fix, oldest first. Grading takes time, so an earlier state's grades stand in for it."""
+    """By fix, oldest first. Grading is slow, so a new state starts with the old one's lists."""
     queue: Sequence[Finding] = ()
     decided: Sequence[JudgedFinding] = ()
     costs: dict[str, FindingCost] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class State:
 
 
 Preparation = Callable[[Snapshot], None]
-"""Works out, off the UI thread, the parts of a snapshot that a screen is about to need."""
+"""Computes, off the UI thread, the parts of a snapshot that a screen is about to need."""
 
 
 def read_state(project: Project, earlier: Iterable[Triage] = ()) -> State:

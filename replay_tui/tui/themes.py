@@ -46,8 +46,8 @@ def terminal_colours(theme: Theme) -> TerminalTheme:
     roles = ("background", "error", "success", "warning", "primary", "accent", "secondary")
     back, *hues, fore = (Color.parse(variables[role]) for role in (*roles, "foreground"))
     # Black and white are both kept readable, whichever of them the background is.
-    inks = [colour.rgb for colour in (back.blend(fore, 0.55), *hues, fore)]
-    return TerminalTheme(back.rgb, fore.rgb, inks, inks)
+    colours = [colour.rgb for colour in (back.blend(fore, 0.55), *hues, fore)]
+    return TerminalTheme(back.rgb, fore.rgb, colours, colours)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _build(theme: Theme) -> Palette:
     # The terminal's own colours cannot be blended, since we do not know what they are.
     can_blend = back.ansi is None and fore.ansi is None
 
-    def ink(role: str) -> Style:
+    def text_in(role: str) -> Style:
         is_ours = theme in (DARK, LIGHT)
         shade = colour[role] if is_ours or not can_blend else colour[role].blend(fore, 0.3)
         return Style(color=shade.rich_color)
@@ -93,7 +93,7 @@ def _build(theme: Theme) -> Palette:
     def grey(strength: float) -> Style:
         return Style(color=back.blend(fore, strength).rich_color) if can_blend else Style(dim=True)
 
-    def wash(role: str, strength: float) -> Style:
+    def background_in(role: str, strength: float) -> Style:
         return (
             Style(bgcolor=back.blend(colour[role], strength).rich_color) if can_blend else Style()
         )
@@ -102,8 +102,8 @@ def _build(theme: Theme) -> Palette:
         is_dark=theme.dark,
         muted=grey(0.62),
         faint=grey(0.38),
-        added=wash("success", 0.15),
-        removed=wash("error", 0.15),
-        match=wash("warning", 0.3) + Style(underline=True),
-        **{role: ink(role) for role in roles},
+        added=background_in("success", 0.15),
+        removed=background_in("error", 0.15),
+        match=background_in("warning", 0.3) + Style(underline=True),
+        **{role: text_in(role) for role in roles},
     )

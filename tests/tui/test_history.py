@@ -38,7 +38,7 @@ async def test_recording_a_fix(sample):
     target = sample.show("last:5")
     async with explore(sample, node_id=target.node.id) as pilot:
         await press(pilot, "f", "enter")
-        assert "A fix needs a label." in screen_text(pilot)
+        assert "Say what the step should have done." in screen_text(pilot)
         await press(pilot, "=hide [/x] rate", "tab", "=why", "enter")
         assert "↳ fix: hide [/x] rate" in screen_text(pilot)
     fix = sample.show("hide [/x] rate")

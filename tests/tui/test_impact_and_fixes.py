@@ -41,7 +41,7 @@ async def test_from_a_bad_line_to_the_step_that_wrote_it_and_back_out(sample):
     async with explore(sample) as pilot:
         await press(pilot, "6", "/", "=src/cart.py:17", "enter", "enter", "u")
         assert cursor_label(pilot) == "Edit src/cart.py +1 −1"
-        assert "Upstream of 7" in screen_text(pilot)
+        assert "Upstream of step 7" in screen_text(pilot)
         await press(pilot, "p")
         assert "+    return COUPONS[code]" in pilot.app.clipboard
 

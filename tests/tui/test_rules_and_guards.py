@@ -7,6 +7,7 @@ import pytest
 
 from replay_tui import ReplayRequest
 from replay_tui.api.loop import Loop
+from replay_tui.api.results.blame import Place
 from tests.loop.scripted_calls import REFUSAL, bash, edit, record, skip
 from tests.loop.support import decide, fail, run_pass, set_policy
 from tests.support import calls, day
@@ -57,9 +58,35 @@ async def test_from_an_edit_to_an_adopted_guard_with_no_review(skipping):
         assert "only after `replay-tui setup`" in screen_text(pilot)
         assert "no_skipped_tests" not in skipping.loop.policy().config
         await press(pilot, "ctrl+u", "=Dev", "enter")
-        assert "no_skipped_tests  2 calls" in screen_text(pilot)
+        assert "✓ Adopted" in screen_text(pilot)
+        assert "replay-tui setup" in screen_text(pilot)
+        skipping.add("A new step leaves the confirmation in place")
+        await press(pilot, "escape")
+        assert "✓ Adopted" in screen_text(pilot)
     rule = skipping.loop.policy().config["no_skipped_tests"]
     assert (rule["guard"], rule["unless"]) == ("deny", {"path": "c.py"})
+
+
+async def test_a_refused_adoption_says_why_and_shows_the_report_again(skipping):
+    async with explore(skipping, SMALL, node_id=calls(skipping)[0].id) as pilot:
+        await press(pilot, "g", "enter", "A", "ctrl+u", "enter")
+        assert "give a name" in screen_text(pilot)
+        assert "no_skipped_tests (candidate)" in screen_text(pilot)
+    assert skipping.loop.policy().history == ()
+
+
+@pytest.mark.parametrize("size", [SMALL, (160, 45)], ids=str)
+async def test_each_screen_from_a_bad_line_to_a_guard_shows_the_next_key(sample, size):
+    async with explore(sample, size, screen="code", place=Place("src/cart.py", 22)) as pilot:
+        assert "q quit" in screen_text(pilot)
+        for hint in ("i impact", "g rule", "enter replay", "A adopt", "enter adopt"):
+            assert hint in screen_text(pilot)
+            await press(pilot, hint.split()[0])
+        assert "replay-tui setup" in screen_text(pilot)
+    arguments = {"file_path": "src/api.py", "old_string": "a", "new_string": "a  # type: ignore"}
+    call = {"tool_name": "Edit", "tool_input": arguments, "cwd": str(sample.root)}
+    answer = sample.hook("claude-code", {"hook_event_name": "PreToolUse"} | call)
+    assert answer["hookSpecificOutput"]["permissionDecision"] == "ask"
 
 
 async def test_g_leads_back_with_escape_and_to_the_top_where_there_is_no_call(skipping):
@@ -79,7 +106,7 @@ async def test_g_leads_back_with_escape_and_to_the_top_where_there_is_no_call(sk
 
 @pytest.mark.parametrize(
     ("keys", "name"),
-    [(["b"], "protect_cart_py"), (["2", "j"], "protect_")],
+    [(["b"], "no_type_ignore"), (["2", "j"], "protect_")],
     ids=["code", "fixes"],
 )
 async def test_g_drafts_from_the_step_of_a_line_or_of_a_fixs_list(sample, keys, name):
@@ -124,15 +151,16 @@ async def test_what_is_wrong_with_a_rule_is_said_under_its_line(skipping):
         assert candidate(pilot)["tool_failures"]["match"] == {"added": "skip"}
 
 
-async def test_keys_work_during_a_count_and_only_the_last_rule_waits_for_it(skipping, monkeypatch):
-    tried, has_begun, may_end = [], threading.Event(), threading.Event()
+async def test_keys_work_during_a_count_and_typing_cancels_it(skipping, monkeypatch):
+    counted, has_begun, may_end = [], threading.Event(), threading.Event()
     try_rule = Loop.try_rule
 
-    def held_up(loop, name, table):
-        tried.append(table["match"]["added"])
+    def held_up(loop, name, table, on_step):
         has_begun.set()
         may_end.wait(30)
-        return try_rule(loop, name, table)
+        guard = try_rule(loop, name, table, on_step=on_step)
+        counted.append(table["match"]["added"])
+        return guard
 
     monkeypatch.setattr(Loop, "try_rule", held_up)
     async with explore(skipping, screen="compare") as pilot:
@@ -145,7 +173,7 @@ async def test_keys_work_during_a_count_and_only_the_last_rule_waits_for_it(skip
         may_end.set()
         await settle(pilot)
         assert "0 of 4 calls" in screen_text(pilot)
-    assert tried == ["s", "skipped"]
+    assert counted == ["skipped"]
 
 
 async def test_the_form_edits_adds_and_takes_out_rules_and_keeps_the_rest(skipping):

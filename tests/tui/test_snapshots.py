@@ -51,6 +51,7 @@ SAMPLE_VIEWS = {
     "rule-fault": (None, ["3", "g", "=("]),
     "guard": (None, ["3", "g", "enter"]),
     "guard-adoption": (None, ["3", "g", "enter", "A", "ctrl+u", "=Dev"]),
+    "guard-adopted": (None, ["3", "g", "enter", "A", "ctrl+u", "=Dev", "enter"]),
     "suggested-candidates": (None, ["4", "S"]),
     "adoption": (None, ["4", "A", "ctrl+u", "=Dev"]),
     "memory": (None, ["5", "[", "[", "j", "j"]),

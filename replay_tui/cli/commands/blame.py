@@ -24,9 +24,9 @@ _MOST_PLACES = 3
 @click.option("--fixed-by", "fix", metavar="REV", help="Blame the lines that this commit changed.")
 @click.pass_obj
 def blame(invocation: Invocation, place: str | None, rev: str | None, fix: str | None) -> None:
-    """Show the step that last wrote each line of a file, or the steps behind a bug fix."""
+    """Show which step wrote each line of a file, and why."""
     if (place is None) == (fix is None) or (fix is not None and rev is not None):
-        raise InputError("Give a file, with --rev at most; or give --fixed-by.")
+        raise InputError("Give either a file, with or without --rev, or --fixed-by.")
     project = invocation.project()
     snapshot = project.snapshot()
     warn_if_evidence_is_lost(project)
@@ -90,4 +90,5 @@ def _fixed_by_lines(snapshot: Snapshot, behind: FixedBy) -> Iterator[str]:
 def _explanation(snapshot: Snapshot, step: str, origin: StepOrigin) -> Iterator[str]:
     yield f"\n{node_line(snapshot, snapshot[step])}  {dim(short_date(origin.at))}"
     for name, text in (("Asked", origin.prompt), ("Why", origin.said)):
-        yield from [f"  {dim(name.ljust(5))} {one_line(text, 300)}"] if text else []
+        if text:
+            yield f"  {dim(name.ljust(5))} {one_line(text, 300)}"

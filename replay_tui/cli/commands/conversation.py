@@ -7,16 +7,16 @@ import click
 from replay_tui.api.results.conversation import Conversation, Turn
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import one_line
-from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.invocation import Command, Invocation, markdown_option
 from replay_tui.cli.output import dim, indented, node_text, styled, warn_if_evidence_is_lost
 
 
 @click.command(cls=Command)
 @click.argument("run", metavar="RUN")
-@click.option("--format", "layout", type=click.Choice(["markdown"]), help="Write it as Markdown.")
+@markdown_option
 @click.pass_obj
 def conversation(invocation: Invocation, run: str, layout: str | None) -> None:
-    """Print a run's prompts and answers in full, with a line for each call."""
+    """Print a run's prompts, answers and calls."""
     project = invocation.project()
     snapshot = project.snapshot()
     read = snapshot.conversation(run)

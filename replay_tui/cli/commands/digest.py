@@ -1,6 +1,5 @@
 """`digest`."""
 
-import shutil
 from collections.abc import Iterator
 
 import click
@@ -9,8 +8,8 @@ from rich.cells import cell_len
 from replay_tui.api.glyphs import CONCERN_GLYPHS
 from replay_tui.api.results.digest import BranchWork, Digest
 from replay_tui.api.text import count_of, dollars, one_line
-from replay_tui.cli.invocation import Command, Invocation
-from replay_tui.cli.output import dim, styled
+from replay_tui.cli.invocation import Command, Invocation, markdown_option
+from replay_tui.cli.output import dim, styled, terminal_width
 from replay_tui.cli.render.columns import fitted
 
 _MOST_BRANCHES = 10
@@ -18,12 +17,14 @@ _WIDEST_BRANCH = 36
 
 
 @click.command(cls=Command)
-@click.option("--since", metavar="TIME", default="7d", help="A time, or a duration. [default: 7d]")
-@click.option("--until", metavar="TIME", help="A time, or a duration. A date takes in that day.")
-@click.option("--format", "layout", type=click.Choice(["markdown"]), help="Write it as Markdown.")
+@click.option(
+    "--since", metavar="TIME", default="7d", help="From then, or that long ago. [default: 7d]"
+)
+@click.option("--until", metavar="TIME", help="Up to this time, or to the end of this day.")
+@markdown_option
 @click.pass_obj
 def digest(invocation: Invocation, since: str, until: str | None, layout: str | None) -> None:
-    """Say what the agents did lately, what it cost, and what needs a look."""
+    """Sum up recent work: its cost, and what needs a look."""
     made = invocation.project().digest(since=since, until=until)
     invocation.respond(
         made.to_json(), lambda: [made.to_markdown().rstrip()] if layout else _lines(made)
@@ -31,7 +32,7 @@ def digest(invocation: Invocation, since: str, until: str | None, layout: str | 
 
 
 def _lines(made: Digest) -> Iterator[str]:
-    width = shutil.get_terminal_size((120, 24)).columns
+    width = terminal_width()
     yield f"{styled(made.span, bold=True)} · {' · '.join(made.facts())}"
     if made.branches:
         yield styled("\nBy branch", bold=True)

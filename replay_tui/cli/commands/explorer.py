@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 )
 @click.pass_obj
 def ui(invocation: Invocation, name: str | None, report: str | None, config: str | None) -> None:
-    """Open the explorer, on a node, a line of a file, or a commit or range if given."""
+    """Open the explorer, at a step, a line, a commit or a range."""
     from replay_tui.api.results.loop import ReplayRequest, Report
     from replay_tui.tui.opening import Opening
 
@@ -44,7 +44,12 @@ def ui(invocation: Invocation, name: str | None, report: str | None, config: str
 
 
 @click.command(cls=Command)
-@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Only write it, here.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Write it to this folder, without opening it.",
+)
 @click.pass_obj
 def demo(invocation: Invocation, out: Path | None) -> None:
     """Open a throwaway copy of the sample project."""
@@ -63,7 +68,7 @@ def demo(invocation: Invocation, out: Path | None) -> None:
 
 
 def _opening_on(project: Project, name: str) -> "Opening":
-    """Read a name as a node's or, failing that, as a file's, or else as a commit's or a range's."""
+    """Find what a name means: a step or a fix, or else a file, or else a commit or a range."""
     from replay_tui.tui.opening import Opening
 
     try:

@@ -10,14 +10,14 @@ from replay_tui.api.errors import ReplayError
 from replay_tui.api.results.nodes import STATUSES
 from replay_tui.api.text import count_of, one_line
 from replay_tui.cli.invocation import Command, Invocation, comma_separated
-from replay_tui.cli.output import report_error, styled, warn
+from replay_tui.cli.output import recorded_fix_line, styled, warn
 
 
 def _meta_options(command: Callable[..., None]) -> Callable[..., None]:
     listed: dict[str, Any] = {"multiple": True, "callback": comma_separated, "metavar": "LIST"}
     options = (
         click.option("--command", help="The command that was run."),
-        click.option("--summary", help="A longer account."),
+        click.option("--summary", help="A longer description."),
         click.option("--files", help="Files touched: comma-separated or repeated.", **listed),
         click.option("--tags", help="Tags: comma-separated or repeated.", **listed),
     )
@@ -33,10 +33,10 @@ def _meta_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--status", type=click.Choice(STATUSES), help="How the step ended.")
 @click.option("--error", help="The line that says what failed.")
 @click.option("--run", help="The run that the step belongs to.")
-@click.option("--after", metavar="ID", help="Link the step after this node.")
+@click.option("--after", metavar="ID", help="The step that it comes after.")
 @click.pass_obj
 def add(invocation: Invocation, /, label: str, **fields: Any) -> None:
-    """Add a step. Into a pipe, prints only its id."""
+    """Add a step. In a pipe, print only its id."""
     node = invocation.project().add(label, **fields)
     said = f"Added {node.short_id}: {one_line(node.label)}" if sys.stdout.isatty() else node.id
     invocation.respond({"node": node.to_json()}, lambda: [said])
@@ -62,17 +62,17 @@ def link(invocation: Invocation, source: str, target: str) -> None:
     multiple=True,
     callback=comma_separated,
     metavar="IDS",
-    help="The impacted nodes, instead of all that is downstream.",
+    help="The impacted steps, instead of every later one.",
 )
 @click.option(
     "--impact-from",
     type=click.Choice(["downstream", "evidence", "changes"]),
     default="downstream",
-    help="All that is downstream; the steps graded above order; or the changes that rest on it "
-    "directly, where a redo brings in more.",
+    help="Which steps it impacts. downstream: every later one, the default. evidence: those that "
+    "depend on it. changes: the edits that rest on it directly.",
 )
-@click.option("--commit", metavar="REV", help="The commit that mended it. Its steps are left out.")
-@click.option("--no-auto-impact", is_flag=True, help="Impact no node but those named.")
+@click.option("--commit", metavar="REV", help="The commit that fixed it. Its steps are left out.")
+@click.option("--no-auto-impact", is_flag=True, help="Impact only the steps in --impact.")
 @click.pass_obj
 def fix(
     invocation: Invocation,
@@ -83,12 +83,10 @@ def fix(
     no_auto_impact: bool,
     **fields: Any,
 ) -> None:
-    """Record that a step was wrong, and which later steps that touches."""
+    """Record that a step was wrong, and the steps that it impacts."""
     named = impact if impact or no_auto_impact else None
     recorded = invocation.project().fix(target, label, impact=named, **fields)
-    node, impacted = recorded.node, count_of(len(recorded.impact), "step")
-    said = f"Recorded fix {node.short_id}: {one_line(node.label)}. It impacts {impacted}."
-    invocation.respond(recorded.to_json(), lambda: [said])
+    invocation.respond(recorded.to_json(), lambda: [recorded_fix_line(recorded)])
 
 
 @click.command(cls=Command)
@@ -108,5 +106,4 @@ def check(invocation: Invocation, include_private: bool) -> None:
         for problem in problems:
             click.echo(f"{styled(problem.file, bold=True)}: {one_line(problem.message, 600)}")
     failure = ReplayError(f"The store has {count_of(len(problems), 'problem')}.")
-    report_error(failure, as_json=invocation.json, problems=[p.to_json() for p in problems])
-    raise click.exceptions.Exit(failure.exit_code)
+    invocation.fail(failure, problems=[problem.to_json() for problem in problems])

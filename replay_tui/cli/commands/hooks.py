@@ -9,9 +9,7 @@ from replay_tui.api.results.setup import Setup
 from replay_tui.api.text import count_of, printable
 from replay_tui.cli.hook import run_hook
 from replay_tui.cli.invocation import Command, Invocation
-from replay_tui.cli.output import styled
-
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+from replay_tui.cli.output import diff_line, styled
 
 
 @click.command(cls=Command)
@@ -22,11 +20,11 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
     type=click.Choice(AGENT_NAMES),
     help="Only this agent. It may be repeated.",
 )
-@click.option("--remove", is_flag=True, help="Take out what setup put in.")
+@click.option("--remove", is_flag=True, help="Remove what setup added.")
 @click.option("--yes", is_flag=True, help="Do it. Without this, only show the changes.")
 @click.pass_obj
 def setup(invocation: Invocation, agents: tuple[str, ...], remove: bool, yes: bool) -> None:
-    """Turn on import, guards and MCP in this project's agent settings."""
+    """Turn on import, guards and MCP for this project's agents."""
     result = invocation.project().setup(*agents, remove=remove, confirm=yes)
     invocation.respond(result.to_json(), lambda: _setup_lines(result, remove))
 
@@ -34,8 +32,7 @@ def setup(invocation: Invocation, agents: tuple[str, ...], remove: bool, yes: bo
 def _setup_lines(result: Setup, remove: bool) -> Iterator[str]:
     for change in result.changes:
         yield styled(f"{change.action.capitalize()} {change.path}", bold=True)
-        for line in change.diff.split("\n")[2:]:
-            yield styled(line, fg=_DIFF_COLOURS.get(line[0]))
+        yield from map(diff_line, change.diff.split("\n")[2:])
         yield ""
     files = count_of(len(result.changes), "file")
     if not result.changes:
@@ -50,7 +47,9 @@ def _setup_lines(result: Setup, remove: bool) -> Iterator[str]:
 
 
 @click.command(cls=Command)
-@click.option("--agent", required=True, type=click.Choice(AGENT_NAMES), help="Whose event it is.")
+@click.option(
+    "--agent", required=True, type=click.Choice(AGENT_NAMES), help="The agent that sends it."
+)
 @click.pass_obj
 def hook(invocation: Invocation, agent: str) -> None:
     """Answer an agent's hook event by the adopted guards. It always exits 0."""

@@ -32,13 +32,13 @@ _COLOURS = {"breaks": "red", "escaped": "magenta", "likely": "yellow", "unknown"
 
 @click.command(cls=Command)
 @click.argument("name", required=False, metavar="[ID]")
-@click.option("--upstream", is_flag=True, help="What the step rested on, instead.")
+@click.option("--upstream", is_flag=True, help="Show what the step rested on instead.")
 @click.option(
-    "--file", "place", type=PATH, metavar="PATH[:LINE]", help="The steps that wrote this, instead."
+    "--file", "place", type=PATH, metavar="PATH[:LINE]", help="List the steps that wrote this."
 )
-@click.option("--patch", is_flag=True, help="Print a patch that takes an edit or a prompt back.")
-@click.option("--run", metavar="RUN", help="With --patch: take back this whole run.")
-@click.option("--check", metavar="COMMAND", help="With --patch: run this on a patched copy.")
+@click.option("--patch", is_flag=True, help="Print a patch that undoes an edit or a prompt.")
+@click.option("--run", metavar="RUN", help="With --patch: undo this whole run.")
+@click.option("--check", metavar="COMMAND", help="With --patch: run this in a throwaway checkout.")
 @click.option("--grades", is_flag=True, help="Also list the later steps, with grades and reasons.")
 @click.option("--all", "is_whole", is_flag=True, help="List every use, and every later step.")
 @click.pass_obj
@@ -53,14 +53,14 @@ def impact(
     grades: bool,
     is_whole: bool,
 ) -> None:
-    """Say what of a step still stands, what rests on it, and where it has gone."""
+    """Show what rests on a step, or print a patch that undoes it."""
     if patch and not upstream and place is None:
         print_patch(invocation, name, run, check)
         return
     if run is not None or check is not None:
         raise InputError("--run and --check go with --patch alone.")
-    if (name is None) == (place is None) or upstream + patch + (place is not None) > 1:
-        raise InputError("Give a step, with --upstream or --patch at most; or give --file.")
+    if (name is None) == (place is None) or [upstream, patch, place is not None].count(True) > 1:
+        raise InputError("Give either a step, with or without --upstream or --patch, or --file.")
     project = invocation.project()
     snapshot = project.snapshot()
     warn_if_evidence_is_lost(project)
@@ -89,7 +89,8 @@ def _impact_lines(
         return
     yield graded.sentence()
     listed = graded.steps if is_whole else graded.affected
-    yield from [""] if listed else []
+    if listed:
+        yield ""
     for step in listed:
         yield from graded_lines(snapshot, step)
     if len(listed) < len(graded.steps):
@@ -102,7 +103,9 @@ def _short_answer_lines(snapshot: Snapshot, graded: Impact, is_whole: bool) -> I
         yield styled(section.title, bold=True)
         widest = max((len(one_line(row.lead)) for row in section.rows), default=0)
         yield from (_row_line(snapshot, row, min(widest, _WIDEST_LEAD)) for row in section.rows)
-        yield from [dim(f"  {section.more}"), ""] if section.more else [""]
+        if section.more:
+            yield dim(f"  {section.more}")
+        yield ""
 
 
 def _row_line(snapshot: Snapshot, row: Row, lead_width: int) -> str:
@@ -130,7 +133,7 @@ def _blame_lines(snapshot: Snapshot, found: Blame) -> Iterator[str]:
     text = "" if found.text is None else f"  {one_line(found.text)}"
     yield styled(one_line(found.place), bold=True) + text
     if not found.steps:
-        yield "No recorded step wrote it. A path is taken whole, from the project's top."
+        yield "No recorded step wrote it. A path is taken whole, from the project's root."
     for step in found.steps:
         yield node_line(snapshot, snapshot[step.id])
         if step.detail:

@@ -12,7 +12,7 @@ from replay_tui.api.results.loop import (
     as_markdown,
 )
 from replay_tui.cli.commands.policy import adopt, analyzers, policy, rollback, suggest
-from replay_tui.cli.invocation import PATH, Group, Invocation
+from replay_tui.cli.invocation import PATH, Group, Invocation, markdown_option
 from replay_tui.cli.output import warn
 from replay_tui.cli.render.findings import finding_lines, findings_json, pass_lines, review_lines
 from replay_tui.cli.render.report import side_by_side
@@ -20,7 +20,7 @@ from replay_tui.cli.render.report import side_by_side
 
 @click.group(cls=Group, no_args_is_help=False)
 def loop() -> None:
-    """Flag what keeps going wrong, and try other rules on the past."""
+    """Find what keeps going wrong, and try rules on the past."""
 
 
 @loop.command()
@@ -43,15 +43,13 @@ def run(invocation: Invocation, every: str | None, allow_commands: bool) -> None
 @loop.command()
 @click.pass_obj
 def queue(invocation: Invocation) -> None:
-    """List the findings that wait for a decision."""
+    """List the findings that wait for a review."""
     project = invocation.project()
     findings = project.loop.queue()
     costs = project.loop.costs(findings)
     invocation.respond(
         {"findings": findings_json(findings, costs)},
-        lambda: (
-            finding_lines(findings, costs) if findings else ["No finding waits for a decision."]
-        ),
+        lambda: finding_lines(findings, costs) if findings else ["No finding waits for a review."],
     )
 
 
@@ -62,7 +60,7 @@ def queue(invocation: Invocation) -> None:
 @click.option("--severity", type=click.Choice(SEVERITIES), help="Those of this severity that wait.")
 @click.option("--approve", is_flag=True, help="The finding is right.")
 @click.option("--reject", is_flag=True, help="It is not worth acting on.")
-@click.option("--undo", is_flag=True, help="Take the last decision back.")
+@click.option("--undo", is_flag=True, help="Undo its latest review.")
 @click.option("--note", default="", help="Why.")
 @click.option(
     "--report", type=PATH, metavar="FILE", help="Judge a finding of this report in hindsight."
@@ -81,7 +79,7 @@ def review(
     report: str | None,
 ) -> None:
     """Approve or reject one finding, or many."""
-    if approve + reject + undo != 1:
+    if [approve, reject, undo].count(True) != 1:
         raise InputError("Give one of --approve, --reject and --undo.")
     if bool(name) == bool(everything or analyzer or severity):
         raise InputError("Give the findings' ids, or else --all, --analyzer or --severity.")
@@ -101,7 +99,7 @@ def review(
 def _waiting(queue: list[Finding], analyzer: str | None, severity: str | None) -> tuple[str, ...]:
     chosen = [f for f in queue if analyzer in (None, f.analyzer) and severity in (None, f.severity)]
     if not chosen:
-        raise InputError("No such finding waits for a decision. `loop queue` lists those that do.")
+        raise InputError("No such finding waits for a review. `loop queue` lists those that do.")
     return tuple(finding.id for finding in chosen)
 
 
@@ -109,7 +107,7 @@ def _waiting(queue: list[Finding], analyzer: str | None, severity: str | None) -
 @click.option(
     "--config", required=True, type=PATH, metavar="FILE", help="The candidate, in TOML or JSON."
 )
-@click.option("--window", metavar="90d", help="Replay this long a time, back from --until.")
+@click.option("--window", metavar="90d", help="Replay this much time, up to --until.")
 @click.option("--since", metavar="TIME", help="Replay from this time.")
 @click.option("--until", metavar="TIME", help="Replay up to this time.")
 @click.option(
@@ -117,8 +115,8 @@ def _waiting(queue: list[Finding], analyzer: str | None, severity: str | None) -
     metavar="auto|per-pass|1d",
     help="At each recorded pass, or at this interval. auto is daily until the first pass.",
 )
-@click.option("--out", type=PATH, metavar="FILE", help="Also write the bare report here.")
-@click.option("--format", "layout", type=click.Choice(["markdown"]), help="For a pull request.")
+@click.option("--out", type=PATH, metavar="FILE", help="Also save the report here, as JSON.")
+@markdown_option
 @click.pass_obj
 def replay(
     invocation: Invocation, /, config: str, layout: str | None, **options: str | None

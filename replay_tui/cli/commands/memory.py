@@ -9,7 +9,7 @@ import click
 from replay_tui.api.memory import Memory
 from replay_tui.api.text import count_of, one_line, printable
 from replay_tui.cli.commands.memory_record import record, warn_if_out_of_scope
-from replay_tui.cli.invocation import PATH, Group, Invocation, key_values
+from replay_tui.cli.invocation import PATH, Group, Invocation, key_values, limit_option
 from replay_tui.cli.output import warn
 from replay_tui.cli.render.memory import analogue_lines, audit_line, replay_lines, timeline
 
@@ -63,7 +63,7 @@ def show(
     include_private: bool,
     **times: str | None,
 ) -> None:
-    """Show what was true of an audit at one time, as known at another."""
+    """Show an audit's timeline, as known now or earlier."""
     found = _memory(invocation, include_private).show(audit, **times)
     invocation.respond(found.to_json(with_gone=with_gone), lambda: timeline(found, with_gone))
 
@@ -83,15 +83,15 @@ def evidence(invocation: Invocation, reference: str, include_private: bool) -> N
 
 
 @memory.command()
-@click.option("--text", help="Rank by likeness to these words.")
-@click.option("--like", metavar="ID", help="Rank by likeness to a step, a finding or an audit.")
+@click.option("--text", help="Rank by similarity to these words.")
+@click.option("--like", metavar="ID", help="Rank by similarity to a step, finding or audit.")
 @click.option("--finding-code", help="Only audits with this code.")
 @click.option("--target-type", help="Only audits of this type of target.")
 @click.option("--journey", help="Only audits of this journey.")
 @click.option("--environment", help="Only audits in this environment.", **_pairs)
 @click.option("--since", metavar="TIME", help="Only audits with an event from this time on.")
 @click.option("--until", metavar="TIME", help="Only audits with an event up to this time.")
-@click.option("--limit", default=5, type=click.IntRange(min=1), metavar="N", help="At most N: 5.")
+@limit_option(5)
 @_private
 @click.pass_obj
 def recall(invocation: Invocation, /, include_private: bool, **query: Any) -> None:
@@ -118,7 +118,7 @@ def recall(invocation: Invocation, /, include_private: bool, **query: Any) -> No
     default=300.0,
     type=click.FloatRange(0, 1e6, min_open=True),
     metavar="SECONDS",
-    help="For each check: 300.",
+    help="For each check. [default: 300]",
 )
 @_private
 @click.pass_obj
@@ -146,7 +146,7 @@ def export(invocation: Invocation, audit: str, out: str, include_private: bool) 
 @click.argument("path", type=PATH, metavar="FILE")
 @click.pass_obj
 def import_(invocation: Invocation, path: str) -> None:
-    """Verify a packet and take its events in."""
+    """Verify a packet and import its events."""
     project = invocation.project()
     events = project.memory.import_packet(path)
     warn_if_out_of_scope(project, events)

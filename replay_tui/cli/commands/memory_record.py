@@ -23,7 +23,7 @@ from replay_tui.cli.output import warn
     metavar="FILE",
     help="Events as JSON or JSON Lines; - is standard input.",
 )
-@click.option("--audit-id", "--audit", "audit_id", help="The matter that the event is about.")
+@click.option("--audit-id", "--audit", "audit_id", help="The audit that the event belongs to.")
 @click.option(
     "--event-type",
     "--type",
@@ -34,7 +34,7 @@ from replay_tui.cli.output import warn
 @click.option("--claim-level", help="OBSERVATION, HYPOTHESIS, REPRODUCED, CONFIRMED or REFUTED.")
 @click.option("--resolution", help="fixed, not_a_defect or accepted.")
 @click.option("--check", "command", metavar="COMMAND", help="A command that shows it.")
-@click.option("--exit-code", default=1, metavar="N", help="How that command ended: 1.")
+@click.option("--exit-code", default=1, metavar="N", help="That command's exit code. [default: 1]")
 @click.option(
     "--evidence",
     "evidence_paths",
@@ -54,7 +54,7 @@ from replay_tui.cli.output import warn
 @click.option(
     "--explanation", "competing_explanations", multiple=True, help="A competing explanation."
 )
-@click.option("--valid-time", metavar="TIME", help="Since when it is true: now.")
+@click.option("--valid-time", metavar="TIME", help="Since when it is true. [default: now]")
 @click.option("--valid-until", metavar="TIME", help="When it stops being so.")
 @click.option("--supersedes", metavar="EVENT", help="The event that it corrects or retracts.")
 @click.option("--visibility", help="public, project or private.")
@@ -72,7 +72,7 @@ def record(
     steps: tuple[str, ...],
     **flags: Any,
 ) -> None:
-    """Append events from a file, all or none, or one event from flags."""
+    """Record one event from flags, or all the events of a file."""
     project = invocation.project()
     flags["trace_refs"] = [project.show(name).node.id for name in steps]
     fields = without_empty(
@@ -88,7 +88,7 @@ def record(
     events = project.memory.record(given, evidence=bodies)
     for event in events:
         if event.event_type == "retraction" and not event.supersedes:
-            warn("A retraction takes back only the event that it names in supersedes.")
+            warn("A retraction retracts only the event that it names in supersedes.")
         if is_of_another_kind(event.check):
             warn("This check has no command and exit_code, so its audit is left out of recall.")
     warn_if_out_of_scope(project, events)

@@ -48,7 +48,7 @@ def _rule_settings(table: Json) -> Json:
     """Pick what a rule looks for and what it does then. Any other analyzer has neither."""
     conditions = ((name, table.get(name, {})) for name in ("match", "unless"))
     keys = {f"{name}.{key}": value for name, each in conditions for key, value in each.items()}
-    return keys and keys | {name: table[name] for name in ("severity", "guard")}
+    return keys | {name: table[name] for name in ("severity", "guard")} if keys else {}
 
 
 @click.command(cls=Command)
@@ -65,7 +65,8 @@ def _policy_lines(state: PolicyState) -> Iterator[str]:
         values |= settings["params"] | {key: settings[key] for key in settings.keys() & {"ignore"}}
         listed = "  ".join(f"{key} {setting_value(value)}" for key, value in values.items())
         yield f"{one_line(name):18} {one_line(listed) if settings['enabled'] else dim('off')}"
-    yield from [styled("\nHistory", bold=True)] if state.history else []
+    if state.history:
+        yield styled("\nHistory", bold=True)
     for event, _ in state.history:
         who = f" ({one_line(event.actor)})" if event.actor else ""
         yield f"{dim(long_time(event.valid_time))}  {one_line(event.summary, 600)}{who}"
@@ -76,7 +77,7 @@ def _policy_lines(state: PolicyState) -> Iterator[str]:
 @click.command(cls=Command)
 @click.pass_obj
 def suggest(invocation: Invocation) -> None:
-    """Suggest candidates from your reviews, each replayed beside the policy."""
+    """Suggest candidates from your reviews, and replay each."""
     found = invocation.project().loop.suggest()
     invocation.respond(
         {"suggestions": [each.to_json() for each in found]}, lambda: _suggestion_lines(found)
@@ -103,7 +104,7 @@ def adopt(invocation: Invocation, report: str, by: str) -> None:
     loaded = Report.load(report)
     event = invocation.project().loop.adopt(loaded, by=by)
     if warning := wording.adoption_warning(loaded):
-        warn(f"{warning} `loop rollback --by NAME` takes it back.")
+        warn(f"{warning} `loop rollback --by NAME` rolls it back.")
     invocation.respond({"event": event.to_json()}, lambda: [one_line(event.summary, 600)])
 
 

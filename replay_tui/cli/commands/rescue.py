@@ -12,7 +12,7 @@ from replay_tui.api.project import root_around
 from replay_tui.api.results.rescue import Rescued, how_to_apply
 from replay_tui.api.text import MARK, one_line, printable
 from replay_tui.cli.invocation import PATH, Command, Invocation
-from replay_tui.cli.output import dim, echo_patch, report_error, styled, warn
+from replay_tui.cli.output import dim, echo_patch, styled, warn
 
 
 @click.command(cls=Command)
@@ -23,8 +23,12 @@ from replay_tui.cli.output import dim, echo_patch, report_error, styled, warn
     "--config", type=PATH, metavar="FILE", help="The settings. By default, nova.config.yml."
 )
 @click.option("--model", metavar="PROVIDER:NAME", help="openai:NAME or anthropic:NAME.")
-@click.option("--max-iters", "max_iterations", type=int, metavar="N", help="Attempts: 6.")
-@click.option("--timeout", type=float, metavar="SECONDS", help="For the whole rescue: 1200.")
+@click.option(
+    "--max-iters", "max_iterations", type=int, metavar="N", help="The most attempts. [default: 6]"
+)
+@click.option(
+    "--timeout", type=float, metavar="SECONDS", help="For the whole rescue. [default: 1200]"
+)
 @click.option("--allow-test-edits", is_flag=True, default=None, help="Let it change the tests too.")
 @click.option("--no-sandbox", is_flag=True, help="Run the model's code without bubblewrap.")
 @click.option("--patch", metavar="RUN", help="Only print the partial repair that a rescue kept.")
@@ -43,11 +47,11 @@ def rescue(
     if patch is not None:
         _print_partial_repair(invocation, patch)
         return
-    # Being ended must clear the worktree away, as Ctrl-C does.
+    # SIGTERM must remove the worktree, as Ctrl-C does.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         result = invocation.project().rescue(
-            path, sandbox=not no_sandbox, progress=_show, **options
+            path, sandbox=not no_sandbox, progress=_show_progress, **options
         )
     finally:
         signal.signal(signal.SIGTERM, before)
@@ -59,12 +63,7 @@ def rescue(
             click.echo(f"A partial repair was kept. {one_line(result.partial_summary)}")
             click.echo(how_to_apply(result.run))
         click.echo(_how_to_open(result))
-    report_error(
-        ReplayError(result.reason, f"rescue.{result.outcome}"),
-        as_json=invocation.json,
-        **result.to_json(),
-    )
-    raise click.exceptions.Exit(ReplayError.exit_code)
+    invocation.fail(ReplayError(result.reason, f"rescue.{result.outcome}"), **result.to_json())
 
 
 def _print_partial_repair(invocation: Invocation, run: str) -> None:
@@ -76,7 +75,7 @@ def _print_partial_repair(invocation: Invocation, run: str) -> None:
     invocation.respond({"patch": patch}, list)
 
 
-def _show(line: str) -> None:
+def _show_progress(line: str) -> None:
     click.echo(dim(one_line(line)), err=True)
 
 

@@ -1,6 +1,5 @@
 """`review`."""
 
-import shutil
 from collections.abc import Iterator
 
 import click
@@ -14,8 +13,8 @@ from replay_tui.api.results.review import (
     traced_hunks,
 )
 from replay_tui.api.text import one_line
-from replay_tui.cli.invocation import Command, Invocation
-from replay_tui.cli.output import dim, styled, warn, warn_if_evidence_is_lost
+from replay_tui.cli.invocation import Command, Invocation, markdown_option
+from replay_tui.cli.output import dim, styled, terminal_width, warn, warn_if_evidence_is_lost
 
 _MOST_ITEMS = 8
 _COLOURS = {"✗": "red", "✓": "green", "▲": "yellow", "?": "yellow", "○": "yellow"}
@@ -24,12 +23,12 @@ _COLOURS = {"✗": "red", "✓": "green", "▲": "yellow", "?": "yellow", "○":
 @click.command(cls=Command)
 @click.argument("range_text", metavar="[RANGE]", required=False)
 @click.option("--all", "is_whole", is_flag=True, help="List everything, with every hunk's steps.")
-@click.option("--format", "layout", type=click.Choice(["markdown"]), help="Write it as Markdown.")
+@markdown_option
 @click.pass_obj
 def review(
     invocation: Invocation, range_text: str | None, is_whole: bool, layout: str | None
 ) -> None:
-    """Show the steps and requests behind a diff, and whether a check passed after them.
+    """Show the steps, prompts and checks behind a diff.
 
     RANGE is A..B, A...B or one commit. By default, it runs from the merge base with the default
     branch to the working tree.
@@ -45,7 +44,7 @@ def review(
 
 
 def _lines(made: Review, is_whole: bool) -> Iterator[str]:
-    width = shutil.get_terminal_size((120, 24)).columns
+    width = terminal_width()
     yield styled(f"Review of {one_line(made.range)}", bold=True)
     yield from headline(made)
     parts, hunks = sections(made), traced_hunks(made)

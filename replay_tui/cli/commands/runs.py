@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @click.option("--by", type=click.Choice(SPENDING_GROUPINGS), help="Add up usage in groups.")
 @click.pass_obj
 def runs(invocation: Invocation, /, run: str | None, **choices: str | None) -> None:
-    """List the runs, oldest first, with an estimate of their cost."""
+    """List the runs, oldest first, with their estimated cost."""
     snapshot = invocation.project().snapshot()
     spending = snapshot.spending(runs=None if run is None else [run], **choices)
     if invocation.json:

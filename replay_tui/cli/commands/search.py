@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from replay_tui.api.snapshot import SearchResult, Snapshot
-from replay_tui.cli.invocation import Command, Invocation
+from replay_tui.cli.invocation import Command, Invocation, limit_option
 from replay_tui.cli.output import dim, node_line, warn, warn_if_evidence_is_lost
 
 
@@ -37,12 +37,12 @@ class _TakesDashes(Command):
 
 @click.command(cls=_TakesDashes)
 @click.argument("query", nargs=-1, metavar="QUERY")
-@click.option("--limit", default=50, type=click.IntRange(min=1), metavar="N", help="At most N: 50.")
+@limit_option(50)
 @click.option(
     "--sort",
     type=click.Choice(["newest", "relevance"]),
     default="newest",
-    help="Newest first, the default, or prompts and answers before file contents.",
+    help="newest is the default. relevance puts prompts and answers before file contents.",
 )
 @click.pass_obj
 def search(invocation: Invocation, query: tuple[str, ...], limit: int, sort: str) -> None:

@@ -22,7 +22,7 @@ def _needing_the_extra() -> Iterator[None]:
 @click.command(cls=Command)
 @click.pass_obj
 def mcp(invocation: Invocation) -> None:
-    """Let an agent ask about the history, over MCP on standard input and output."""
+    """Let agents query the history, over MCP on stdio."""
     with _needing_the_extra():
         from replay_tui.server.mcp import server_for
 
@@ -35,7 +35,7 @@ def mcp(invocation: Invocation) -> None:
 )
 @click.pass_obj
 def serve(invocation: Invocation, port: int) -> None:
-    """Serve the loop's replay and adoption over HTTP, on this machine only."""
+    """Serve replay and adoption over HTTP, to this machine only."""
     with _needing_the_extra():
         from replay_tui.server.http import LoopServer
 

@@ -10,7 +10,7 @@ from replay_tui.api.results.nodes import NodeView, Overview
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, one_line, printable
 from replay_tui.cli.invocation import Command, Invocation
-from replay_tui.cli.output import dim, indented, node_line, node_text, styled, warn
+from replay_tui.cli.output import diff_line, dim, indented, node_line, node_text, styled, warn
 from replay_tui.cli.render.commits import commit_lines, link_lines
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _DEEPEST_INDENT = 20
 _MOST_LINES_OF_CONTEXT = 20
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command(cls=Command)
@@ -28,11 +27,11 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
     "--format",
     "layout",
     type=click.Choice(["tree", "list"]),
-    help="Draw every node, or all from ID on, as a tree or as one line a node.",
+    help="Print every step and fix, or all from ID on, as a tree or a list.",
 )
 @click.pass_obj
 def show(invocation: Invocation, name: str | None, layout: str | None) -> None:
-    """Show the recent steps, one step in full, or the runs and prompts behind a commit."""
+    """Show the recent steps, one step, or what led to a commit."""
     snapshot = invocation.project().snapshot()
     if name is None:
         overview = snapshot.overview()
@@ -111,7 +110,7 @@ def _context_lines(view: NodeView) -> Iterator[str]:
     if context.diff:
         yield styled("\nDiff", bold=True)
         for line in printable(context.diff).split("\n"):
-            yield styled(f"    {line}", fg=_DIFF_COLOURS.get(line[:1]))
+            yield diff_line(line, indent="    ")
 
 
 def _tree_lines(snapshot: Snapshot, rows: Iterable["Row"]) -> Iterator[str]:

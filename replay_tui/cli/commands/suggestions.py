@@ -7,7 +7,7 @@ from replay_tui.api.results.impact import Suggestions
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, one_line
 from replay_tui.cli.invocation import Invocation
-from replay_tui.cli.output import dim, node_line, styled
+from replay_tui.cli.output import dim, node_line, recorded_fix_line, styled
 
 DECISIONS = ("record", "dismiss", "undo")
 _MOST_STEPS = 3
@@ -25,9 +25,7 @@ def decide(invocation: Invocation, commit: str | None, decision: str) -> None:
     lists = invocation.project().triage
     if decision == "record":
         fix = lists.record_commit(commit)
-        node, impacted = fix.node, count_of(len(fix.impact), "step")
-        said = f"Recorded fix {node.short_id}: {one_line(node.label)}. It impacts {impacted}."
-        invocation.respond(fix.to_json(), lambda: [said])
+        invocation.respond(fix.to_json(), lambda: [recorded_fix_line(fix)])
     else:
         event = (lists.dismiss_commit if decision == "dismiss" else lists.restore_commit)(commit)
         invocation.respond({"events": [event.to_json()]}, lambda: [event.summary])
@@ -45,9 +43,9 @@ def _lines(snapshot: Snapshot, found: Suggestions) -> Iterator[str]:
             yield dim(f"{'':12}and {count_of(len(others), 'other step')}")
     if found.unread:
         unread = count_of(len(found.unread), "commit")
-        yield f"Passed over {unread} whose files this clone lacks, such as {found.unread[0][:8]}."
+        yield f"Skipped {unread} whose files this clone lacks, such as {found.unread[0][:8]}."
     if not found.suggestions:
-        yield "No commit is waiting that looks like a fix and changes lines that a step wrote."
+        yield "No other commit looks like a fix of lines that a step wrote."
         return
     yield ""
     if found.has_more:

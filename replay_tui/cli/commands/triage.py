@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 import click
 
 from replay_tui.api.errors import InputError
-from replay_tui.api.results.impact import DEFAULT_LIMIT, GRADES, VERDICTS, Grade, Triage
+from replay_tui.api.results.impact import (
+    DEFAULT_LIMIT,
+    GRADES,
+    VERDICTS,
+    Grade,
+    Triage,
+    TriageVerdict,
+)
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, one_line
 from replay_tui.cli.commands.impact import graded_lines
@@ -21,7 +28,7 @@ from replay_tui.cli.output import dim, node_line, node_text, styled
 @click.option("--redo", is_flag=True, help="They must be done again. They stay open.")
 @click.option("--done", is_flag=True, help="They have been done again.")
 @click.option("--dismiss", is_flag=True, help="They have nothing to do with the fix.")
-@click.option("--undo", is_flag=True, help="Take their verdicts back; with no step, the latest.")
+@click.option("--undo", is_flag=True, help="Undo their verdicts; with no step, the latest.")
 @click.option(
     "--grade", type=click.Choice(GRADES), help="Judge this grade's steps that have no verdict."
 )
@@ -44,63 +51,82 @@ def triage(
     /,
     fix: str | None,
     steps: tuple[str, ...],
-    undo: bool,
     grade: Grade | None,
     note: str,
     layout: str | None,
     suggest: bool,
     limit: int | None,
-    record: bool,
     **flags: bool,
 ) -> None:
-    """List the fixes or one fix's steps, record verdicts on them, or suggest fixes from git.
+    """Work through the steps that a fix impacts.
 
-    `--suggest COMMIT` takes `--record`, `--dismiss`, or `--undo` to take a dismissal back.
+    With no FIX, list the fixes. With a FIX, list its steps, or record a verdict on some of them.
+
+    --suggest lists the commits that look like fixes. `--suggest COMMIT` takes --record, --dismiss,
+    or --undo to undo a dismissal.
     """
-    project = invocation.project()
-    lists = project.triage
-    verdicts = [verdict for verdict in VERDICTS if flags[verdict]]
-    is_recording = bool(steps or verdicts or undo or grade or note)
+    actions = [action for action in (*VERDICTS, "record", "undo") if flags[action]]
+    is_recording = bool(steps or actions or grade or note)
     if suggest:
-        chosen = [*verdicts, *(["record"] if record else []), *(["undo"] if undo else [])]
-        if steps or grade or note or layout or chosen not in ([], *([each] for each in DECISIONS)):
+        if steps or grade or note or layout or len(actions) > 1 or set(actions) - set(DECISIONS):
             raise InputError(
                 "--suggest takes one range, and one of --record, --dismiss and --undo."
             )
-        if chosen:
-            decide(invocation, fix, chosen[0])
+        if actions:
+            decide(invocation, fix, actions[0])
         else:
             list_suggestions(invocation, fix, limit)
-    elif record or limit:
+    elif flags["record"] or limit:
         raise InputError("--record and --limit go with --suggest.")
     elif fix is None:
         if is_recording or layout:
             raise InputError("Name a fix. `replay-tui triage` lists them.")
-        every = lists.all()
-        invocation.respond(
-            {"fixes": [t.progress() for t in every]}, lambda: _fix_lines(project.snapshot(), every)
-        )
+        _list_fixes(invocation)
     elif is_recording:
-        if len(verdicts) + undo != 1 or (undo and grade):
+        if len(actions) != 1 or (flags["undo"] and grade):
             raise InputError("Give one of --keep, --redo, --done, --dismiss and --undo.")
-        before = lists.show(fix)
-        events = (
-            lists.undo(fix, steps)
-            if undo
-            else lists.record(fix, verdicts[0], steps, grade=grade, note=note)
-        )
-        after = lists.show(fix)
-        verb = "Took back" if undo else "Recorded"
-        said = f"{verb} {count_of(len(events), 'verdict')}. {_growth(before, after)}{_left(after)}."
-        invocation.respond(
-            after.to_json() | {"events": [e.to_json() for e in events]}, lambda: [said]
-        )
-    elif layout:
-        markdown = lists.brief(fix)
-        invocation.respond(lists.show(fix).to_json() | {"markdown": markdown}, lambda: [markdown])
+        verdict = next((verdict for verdict in VERDICTS if flags[verdict]), None)
+        _record(invocation, fix, verdict, steps, grade, note)
     else:
-        one = lists.show(fix)
+        _show_list(invocation, fix, as_brief=bool(layout))
+
+
+def _list_fixes(invocation: Invocation) -> None:
+    project = invocation.project()
+    every = project.triage.all()
+    invocation.respond(
+        {"fixes": [one.progress() for one in every]}, lambda: _fix_lines(project.snapshot(), every)
+    )
+
+
+def _show_list(invocation: Invocation, fix: str, *, as_brief: bool) -> None:
+    project = invocation.project()
+    one = project.triage.show(fix)
+    if as_brief:
+        brief = project.triage.brief(fix)
+        invocation.respond(one.to_json() | {"markdown": brief}, lambda: [brief])
+    else:
         invocation.respond(one.to_json(), lambda: _item_lines(project.snapshot(), one))
+
+
+def _record(
+    invocation: Invocation,
+    fix: str,
+    verdict: TriageVerdict | None,
+    steps: tuple[str, ...],
+    grade: Grade | None,
+    note: str,
+) -> None:
+    """Record a verdict on some steps or, with None, undo theirs."""
+    lists = invocation.project().triage
+    before = lists.show(fix)
+    if verdict is None:
+        verb, events = "Undid", lists.undo(fix, steps)
+    else:
+        verb, events = "Recorded", lists.record(fix, verdict, steps, grade=grade, note=note)
+    after = lists.show(fix)
+    said = f"{verb} {count_of(len(events), 'verdict')}. {_growth(before, after)}{_left(after)}."
+    invocation.respond(after.to_json() | {"events": [e.to_json() for e in events]}, lambda: [said])
 
 
 def _growth(before: Triage, after: Triage) -> str:
@@ -126,11 +152,13 @@ def _item_lines(snapshot: Snapshot, one: Triage) -> Iterator[str]:
     groups = one.groups
     for title, items in (
         ("In the working tree", groups.in_tree + groups.later),
-        ("Out of it: editing files will not take these back", groups.escaped),
+        ("Out of it: editing files will not undo these", groups.escaped),
     ):
-        yield from [styled(f"\n{title}", bold=True)] if items else []
+        if items:
+            yield styled(f"\n{title}", bold=True)
         for item in items:
             first, *reasons = graded_lines(snapshot, item.step)
             yield f"{item.standing:8} {first}"
             yield from (f"{'':9}{line}" for line in reasons)
-            yield from [f"{'':35}{one_line(item.note)}"] if item.note else []
+            if item.note:
+                yield f"{'':35}{one_line(item.note)}"

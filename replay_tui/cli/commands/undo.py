@@ -15,7 +15,6 @@ from replay_tui.cli.output import (
     dim,
     echo_patch,
     node_line,
-    report_error,
     warn,
     warn_if_evidence_is_lost,
 )
@@ -42,14 +41,13 @@ def print_patch(
         for line in _check_lines(undo.check) if undo.check else ():
             click.echo(line, err=True)
     if failure := _failure(undo):
-        report_error(failure, as_json=invocation.json, **undo.to_json())
-        raise click.exceptions.Exit(failure.exit_code)
+        invocation.fail(failure, **undo.to_json())
     invocation.respond(undo.to_json(), list)
 
 
 def _print_warnings(snapshot: Snapshot, undo: Undo) -> None:
     _warn_of(
-        f"It also takes back {count_of(len(undo.dependents), 'later edit')} of the same code:",
+        f"It also undoes {count_of(len(undo.dependents), 'later edit')} of the same code:",
         [node_line(snapshot, snapshot[step]) for step in undo.dependents],
     )
     uses = {(use.path, use.line): use for use in undo.still_used}.values()
@@ -83,7 +81,7 @@ def _check_lines(check: PatchCheck) -> Iterator[str]:
 def _failure(undo: Undo) -> ReplayError | None:
     if undo.conflicts:
         causes = "; ".join(f"{one_line(path)}: {why}" for path, why in undo.conflicts.items())
-        return ReplayError(f"The change cannot be taken back in {causes}.", "impact.conflict")
+        return ReplayError(f"The change cannot be undone in {causes}.", "impact.conflict")
     if undo.check and undo.check.outcome != "passed":
         ending = "fails" if undo.check.outcome == "failed" else "did not run to its end"
         message = f"With the patch, `{one_line(undo.check.command)}` {ending}."

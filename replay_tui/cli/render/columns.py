@@ -1,14 +1,13 @@
 """Two columns across the terminal."""
 
-import shutil
-
 from rich.cells import cell_len, set_cell_size
+
+from replay_tui.cli.output import terminal_width
 
 
 class Columns:
     def __init__(self) -> None:
-        terminal = shutil.get_terminal_size((120, 24)).columns
-        self.width = max(min(terminal, 180) // 2 - 2, 36)
+        self.width = max(min(terminal_width(), 180) // 2 - 2, 36)
         self.rule = "─" * (self.width + 1) + "┼" + "─" * (self.width + 1)
 
     def row(self, left: str, right: str, between: str = "│") -> str:

@@ -32,7 +32,8 @@ def pass_lines(result: PassResult, costs: _Costs) -> Iterator[str]:
     if not result.ran:
         yield "A pass ran recently, so nothing was done."
         return
-    yield from [one_line(result.policy_change, 600)] if result.policy_change else []
+    if result.policy_change:
+        yield one_line(result.policy_change, 600)
     yield f"{count_of(len(result.findings), 'new finding')}."
     yield from finding_lines(result.findings, costs)
     for outcome, findings in (("Regressed", result.regressed), ("Held", result.held)):

@@ -57,7 +57,9 @@ def _guards(report: Report, width: int) -> Iterator[str]:
             yield f"{dim(start)} {one_line(call.example, max(width - len(start), 20))}"
         if len(guard.calls) > _CALLS_LISTED:
             yield dim(f"  These are the latest {_CALLS_LISTED}. --json lists all.")
-    yield from [dim(wording.GUARD_CAVEAT), ""] if guards else []
+    if guards:
+        yield dim(wording.GUARD_CAVEAT)
+        yield ""
 
 
 def _cell(pair: Pair, finding: JudgedFinding | None, width: int) -> str:

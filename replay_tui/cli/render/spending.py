@@ -1,21 +1,21 @@
 """Runs and their costs as tables."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from rich.cells import cell_len
 
+from replay_tui.api.glyphs import CHECK_GLYPHS
 from replay_tui.api.results.history import RunSummary, Spending, Total
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, dollars, one_line, short_duration, short_number
-from replay_tui.cli.output import dim, styled
+from replay_tui.cli.output import dim, styled, terminal_width
 from replay_tui.cli.render.columns import fitted
 
 _GAP = "  "
 _WIDEST_NAME = 28
 _NARROWEST_MAIN = 24
-_CHECK_MARKS = {"passed": "✓", "failed": "✗", "unknown": "?", None: ""}
+_WIDTH_IN_A_PIPE = 160
 
 
 class _Column(NamedTuple):
@@ -37,7 +37,7 @@ def run_lines(snapshot: Snapshot, spending: Spending) -> Iterator[str]:
         _Column("Run", [one_line(snapshot.short_run_name(run.id)) for run in runs]),
         _Column("Started", [f"{run.started_at:%Y-%m-%d}" if run.is_dated else "" for run in runs]),
         _Column("Title", [_title(run) for run in runs], "main"),
-        _Column("Check", [_CHECK_MARKS[run.last_check] for run in runs]),
+        _Column("Check", [CHECK_GLYPHS.get(run.last_check or "", "") for run in runs]),
         _Column("Cost", [dollars(run.cost_usd) for run in runs], "number"),
     ]
     extras = [
@@ -96,13 +96,9 @@ def _duration(milliseconds: int | None) -> str:
     return short_duration(milliseconds) if milliseconds else ""
 
 
-def _terminal_width() -> int:
-    return shutil.get_terminal_size((160, 24)).columns
-
-
 def _those_that_fit(extras: list[_Column], columns: list[_Column]) -> Iterator[_Column]:
     """Give the extra columns for which there is room, while the main one keeps a third."""
-    room = _terminal_width() * 2 // 3 - _width_beside_main(columns)
+    room = terminal_width(_WIDTH_IN_A_PIPE) * 2 // 3 - _width_beside_main(columns)
     for extra in extras:
         if any(extra.cells) and extra.width + len(_GAP) <= room:
             room -= extra.width + len(_GAP)
@@ -116,7 +112,7 @@ def _width_beside_main(columns: Sequence[_Column]) -> int:
 def _table(columns: list[_Column]) -> Iterator[str]:
     """Align the columns. An empty one is left out."""
     shown = [column for column in columns if any(column.cells)]
-    room = max(_terminal_width() - _width_beside_main(shown), _NARROWEST_MAIN)
+    room = max(terminal_width(_WIDTH_IN_A_PIPE) - _width_beside_main(shown), _NARROWEST_MAIN)
     widths = [min(each.width, room) if each.kind == "main" else each.width for each in shown]
 
     def line(cells: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """Which past calls a guard would have matched, and what really became of each."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -28,14 +28,14 @@ class Backtest:
         self._after = since - timedelta.resolution
         self._tried: dict[str, Guard] = {}
 
-    def of(self, rule: Rule) -> Guard:
+    def of(self, rule: Rule, on_step: Callable[[], None] | None = None) -> Guard:
         """Try a rule, once: both arms of a replay have most of their guards in common."""
         key = content_hash(rule.to_json())
         if key not in self._tried:
-            self._tried[key] = self._try(rule)
+            self._tried[key] = self._try(rule, on_step)
         return self._tried[key]
 
-    def _try(self, rule: Rule) -> Guard:
+    def _try(self, rule: Rule, on_step: Callable[[], None] | None) -> Guard:
         calls = tuple(
             MatchedCall(
                 step=match.step.id,
@@ -43,7 +43,7 @@ class Backtest:
                 example=one_line(match.example),
                 fate=self._fate(match),
             )
-            for match in matches(rule, self._view, self._after)
+            for match in matches(rule, self._view, self._after, on_step)
             if rule.reads_errors or match.step.id not in self._never_hooked
         )
         fates = Counter(call.fate for call in calls)

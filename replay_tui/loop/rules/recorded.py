@@ -1,6 +1,6 @@
 """Matching a rule against recorded steps, each read as the call that a guard would have seen."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -32,9 +32,14 @@ class Match(NamedTuple):
         return part.spellings[0] if part.spellings and not match.error else self.step.label
 
 
-def matches(rule: Rule, view: PrefixView, after: datetime) -> list[Match]:
-    """List the calls later than `after` that a rule matches, oldest first."""
-    found = view.over_runs(_examiner(rule), after)
+def matches(
+    rule: Rule, view: PrefixView, after: datetime, on_step: Callable[[], None] | None = None
+) -> list[Match]:
+    """List the calls later than `after` that a rule matches, oldest first.
+
+    `on_step` is called before each run is read, and may raise to cancel.
+    """
+    found = view.over_runs(_examiner(rule, on_step), after)
     later = (match for match in found if match.step.created_at > after)
     return sorted(later, key=lambda match: match.step.created_at)
 
@@ -54,16 +59,18 @@ def call_of(step: Node, detail: Detail, project: str) -> Call:
 
 # A view remembers its answers by examiner, so a rule must keep the same one.
 @lru_cache
-def _examiner(rule: Rule) -> Incremental[PrefixView, Match]:
-    return Incremental(lambda: _Scanner(rule))
+def _examiner(rule: Rule, on_step: Callable[[], None] | None) -> Incremental[PrefixView, Match]:
+    return Incremental(lambda: _Scanner(rule, on_step))
 
 
 class _Scanner:
-    def __init__(self, rule: Rule) -> None:
-        self._rule = rule
+    def __init__(self, rule: Rule, on_step: Callable[[], None] | None) -> None:
+        self._rule, self._on_step = rule, on_step
         self._found: list[Match] = []
 
     def scan(self, view: PrefixView, run: Sequence[Node], start: int) -> list[Match]:
+        if self._on_step:
+            self._on_step()
         rule, project = self._rule, fact_on(run[0], "folder")
         steps = list(filter(self._may_match, run[start:]))
         for step, detail in zip(steps, view.inputs(steps, rule.reads_errors), strict=True):

@@ -1,6 +1,6 @@
 """Working on one rule: drafting it from a step or a finding, and counting what it matches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -29,7 +29,7 @@ def draft_for_steps(
     graph = store.graph()
     steps = [step for step in map(graph.get, step_ids) if step and step.is_action]
     if not (steps := steps[-_STEPS_LOOKED_AT:]):
-        raise InputError("A rule meets calls of tools, and this is none. Choose a call.")
+        raise InputError("A rule matches calls of tools, and this is none. Choose a call.")
     with store.evidence() as evidence:
         details = load_details(evidence, steps)
     calls = []
@@ -50,13 +50,15 @@ def draft_for_finding(store: Store, policy: Policy, finding: Finding) -> Draft:
     return draft_for_steps(store, policy, finding.evidence, message)
 
 
-def try_rule(store: Store, name: str, table: Json, now: datetime) -> Guard:
+def try_rule(
+    store: Store, name: str, table: Json, now: datetime, on_step: Callable[[], None]
+) -> Guard:
     """Find all the calls so far that a rule matches, without replaying anything else."""
     rule = policy_from_config({name: {"match": {}} | table}, store.root).analyzers[name].rule
     assert rule is not None
     graph = store.graph()
     with store.evidence() as evidence:
         try:
-            return Backtest(graph, Timeline(graph, evidence), EPOCH, now).of(rule)
+            return Backtest(graph, Timeline(graph, evidence), EPOCH, now).of(rule, on_step)
         except MissingEvidence as error:
             raise InputError(f"The evidence of step {error} is missing. Import it again.") from None

@@ -54,12 +54,11 @@ class ParameterField(Horizontal):
     @on(Input.Changed)
     @on(Choice.Changed)
     def on_mount(self) -> None:
-        was = (
-            f"now {setting_value(self.parameter.value)} · "
-            if self.is_changed and self.path[1:]
-            else ""
-        )
-        self.query_one(".hint", Static).update(Content(one_line(was + self.parameter.description)))
+        """Describe the parameter and, once it is changed, say what the policy has."""
+        hint = self.parameter.description
+        if self.is_changed and self.path[0] == "config":
+            hint = f"now {setting_value(self.parameter.value)} · {hint}"
+        self.query_one(".hint", Static).update(Content(one_line(hint)))
         self.set_class(self.is_changed, "-changed")
 
 
@@ -77,7 +76,7 @@ class IgnoreField(VerticalGroup):
         yield self._fault
 
     def _line(self, pattern: str) -> Horizontal:
-        entry = ExactInput(pattern, "a regular expression for keys never to raise")
+        entry = ExactInput(pattern, "a regular expression for findings' keys to ignore")
         return Horizontal(Static("ignore", classes="name"), entry)
 
     @property
@@ -107,7 +106,7 @@ class RuleLine(Static, can_focus=True):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,space", "open", "edit the rule"),
-        Binding("delete,backspace", "remove", "take the rule out"),
+        Binding("delete,backspace", "remove", "remove the rule"),
     ]
 
     @dataclass

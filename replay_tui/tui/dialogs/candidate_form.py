@@ -42,7 +42,7 @@ class CandidateForm(Dialog[ReplayRequest]):
 
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
-            yield _heading("Rules", "space edits one, and delete takes it out")
+            yield _heading("Rules", "space edits one, and delete removes it")
             for name in {**self._adopted, **self._request.config}:
                 if name in self._adopted or "match" in self._given(name):
                     yield self._rule_line(name)
@@ -77,7 +77,7 @@ class CandidateForm(Dialog[ReplayRequest]):
             "string",
             "low",
             info.severity_floor,
-            "raise nothing milder",
+            "the lowest severity to raise",
             SEVERITIES,
         )
         enabled = Parameter("enabled", "boolean", True, info.enabled, "")

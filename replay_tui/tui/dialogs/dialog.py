@@ -32,7 +32,7 @@ class Dialog(ModalScreen[T | None]):
             frame.border_title = Content(one_line(self._heading))
             frame.border_subtitle = Content(self._keys)
             yield from self.compose_body()
-            yield Static(id="complaint")
+            yield Static(id="error")
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
@@ -59,9 +59,9 @@ class Dialog(ModalScreen[T | None]):
         in_background(self, group, job, partial(if_open, then), failed)
 
     def show_error(self, message: str) -> None:
-        complaint = self.query_one("#complaint", Static)
-        complaint.update(Content(printable(message)))
-        complaint.display = bool(message)
+        line = self.query_one("#error", Static)
+        line.update(Content(printable(message)))
+        line.display = bool(message)
 
     def action_cancel(self) -> None:
         self.dismiss(None)

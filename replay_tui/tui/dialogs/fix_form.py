@@ -18,7 +18,7 @@ from replay_tui.tui.dialogs.dialog import Dialog
 from replay_tui.tui.render.parts import fitted, spread, step_text
 from replay_tui.tui.render.reasons import grade_text
 from replay_tui.tui.themes import Palette, palette_of
-from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.item_list import ItemList
 
 ImpactFrom = Literal["changes", "downstream", "evidence", "named"]
 _CHOICES: tuple[ImpactFrom, ...] = get_args(ImpactFrom)
@@ -70,8 +70,8 @@ class FixForm(Dialog[FixRequest]):
     def on_mount(self) -> None:
         self.action_choose(self._choice)
 
-    def take(self, impact: Impact, downstream: Iterable[str]) -> None:
-        """Fill the preview, which is worked out while the person types."""
+    def show_preview(self, impact: Impact, downstream: Iterable[str]) -> None:
+        """Fill the preview, which is computed while the person types."""
         first = first_list(impact) if "changes" in self._choices else []
         direct = {each.id: each.graded(impact.target, is_direct=True) for each in first}
         graded = {step.id for step in impact.steps}
@@ -86,7 +86,7 @@ class FixForm(Dialog[FixRequest]):
             "named": affected,
         }
         if self._preview.is_attached and self.is_mounted:
-            self.on_mount()
+            self.action_choose(self._choice)
 
     def _row(self, step: Graded, palette: Palette, width: int) -> Text:
         is_in = step.id in self._chosen[self._choice]
@@ -133,4 +133,4 @@ class FixForm(Dialog[FixRequest]):
         if label:
             self.dismiss(FixRequest(label, summary, self._choice, picked))
         else:
-            self.show_error("A fix needs a label.")
+            self.show_error("Say what the step should have done.")

@@ -6,13 +6,11 @@ from typing import ClassVar
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from replay_tui.tui.dialogs.dialog import Dialog
+from replay_tui.tui.dialogs.pager_dialog import PagerDialog
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.themes import BOLD, Palette
-from replay_tui.tui.widgets.page_pane import PagePane
 
 _MOVING = (
     ("↑ ↓ k j", "up and down"),
@@ -24,20 +22,14 @@ _MOVING = (
 )
 
 
-class HelpDialog(Dialog[None]):
+class HelpDialog(PagerDialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "cancel", "close")]
 
     def __init__(self, view: View) -> None:
-        super().__init__(f"Help: {view.NAME}", "↑↓ scroll · esc close")
+        super().__init__(f"Help: {view.NAME}", self._draw)
         self._view = view
 
-    def compose_body(self) -> ComposeResult:
-        yield PagePane(classes="")
-
-    def on_mount(self) -> None:
-        self.query_one(PagePane).show(self._page)
-
-    def _page(self, palette: Palette) -> Iterator[RenderableType]:
+    def _draw(self, palette: Palette) -> Iterator[RenderableType]:
         view = self._view
         panes = view.query("HistoryTree, SourcePane")
         own = [*view.BINDINGS, *(binding for pane in panes for binding in pane.BINDINGS)]

@@ -1,7 +1,6 @@
-"""Writing one rule, with the past calls that it meets counted as it is typed."""
+"""Writing one rule, with the past calls that it matches counted as it is typed."""
 
 import asyncio
-import threading
 from collections.abc import Collection, Iterator
 from functools import partial
 from typing import ClassVar
@@ -21,7 +20,6 @@ from replay_tui.api.results.loop import (
     KINDS,
     SEVERITIES,
     Draft,
-    Guard,
     ReplayRequest,
 )
 from replay_tui.api.text import Json, one_line
@@ -43,7 +41,7 @@ _CONDITIONS = {
     "added": "A regular expression, searched in each line that an edit adds",
     "removed": "A regular expression, searched in each line that an edit removes",
     "command": "A regular expression, matched from the start of each simple command",
-    "error": "A regular expression, searched in a failure. Such a rule is no guard.",
+    "error": "A regular expression, searched in a failure's output. It needs guard off.",
 }
 _HINTS = _CONDITIONS | {
     "name": "What the rule is called in the policy and in its findings",
@@ -55,7 +53,7 @@ _HINTS = _CONDITIONS | {
 
 
 class RuleForm(Dialog[Draft]):
-    """Edits `draft`, which may not take a name that is `taken`. The policy's rules keep theirs."""
+    """Edits `draft`. It cannot have a name that is `taken`, or be renamed if the policy has it."""
 
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -67,10 +65,11 @@ class RuleForm(Dialog[Draft]):
     def __init__(
         self, loop: Loop, draft: Draft, taken: Collection[str], *, is_in_policy: bool
     ) -> None:
-        super().__init__("Rule", "enter replay · ↑↓ tab field · space change · esc cancel")
+        super().__init__(
+            "Rule", "enter replay, then adopt · ↑↓ tab field · space change · esc cancel"
+        )
         self._api, self._given, self._is_in_policy = loop, draft, is_in_policy
         self._taken = set(taken) - {draft.name}
-        self._counting = threading.Lock()
 
     def compose_body(self) -> ComposeResult:
         table = self._given.table
@@ -79,8 +78,8 @@ class RuleForm(Dialog[Draft]):
         yield from _line("name", name)
         yield Horizontal(
             Static(classes="name"),
-            Static("match: all that are given", classes="side"),
-            Static("unless: all that are given", classes="side"),
+            Static("match all of these", classes="side"),
+            Static("unless all of these", classes="side"),
             id="sides",
         )
         for key in _CONDITIONS:
@@ -150,7 +149,7 @@ class RuleForm(Dialog[Draft]):
 
     @work(exclusive=True, group="pause")
     async def _check_after_pause(self, draft: Draft) -> None:
-        """Check the rule once the typing pauses, and then count what it meets."""
+        """Check the rule once the typing pauses, and then count what it matches."""
         await asyncio.sleep(_PAUSE_SECONDS)
         checked = partial(self._count, draft)
         self.in_background("count", partial(self._faults, draft), checked)
@@ -181,12 +180,6 @@ class RuleForm(Dialog[Draft]):
             fault.display = bool(said)
 
     def _count(self, draft: Draft, faults: dict[str, str]) -> None:
-        def count() -> Guard:
-            # A count cannot be stopped half way, and several at once would starve the keys.
-            with self._counting:
-                stop_if_cancelled()
-                return self._api.try_rule("_", draft.table)
-
         def failed(message: str) -> None:
             preview.show(None, "Not counted")
             self.show_error(message)
@@ -198,6 +191,7 @@ class RuleForm(Dialog[Draft]):
         elif not draft.table["match"]:
             preview.show(None, "Fill in something to match, and past calls appear here")
         else:
+            count = partial(self._api.try_rule, "_", draft.table, on_step=stop_if_cancelled)
             self.in_background("count", count, preview.show, failed)
 
     def action_submit(self) -> None:

@@ -18,7 +18,7 @@ from replay_tui.tui.render.adoption import change_lines
 from replay_tui.tui.render.parts import spread
 from replay_tui.tui.render.report import verdict_word
 from replay_tui.tui.themes import Palette
-from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.item_list import ItemList
 from replay_tui.tui.widgets.row_list import RowList
 
 _NONE = (
@@ -32,7 +32,7 @@ class SuggestedCandidates(Dialog[Suggestion]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "open", "open")]
 
     def __init__(self, loop: Loop) -> None:
-        super().__init__("Suggestions", "enter open beside the incumbent · esc close")
+        super().__init__("Suggestions", "enter open beside the current policy · esc close")
         self._api = loop
 
     def compose_body(self) -> ComposeResult:

@@ -1,4 +1,4 @@
-"""What a person reads before the policy is changed."""
+"""What a person reads before and after the policy is changed."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,6 @@ from replay_tui.api.results.loop import Report, setting_changes, wording
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.render.report import verdict_line
 from replay_tui.tui.render.rules import (
-    NEEDS_SETUP,
     changed_rules,
     guard_sentence,
     rule_condition,
@@ -17,15 +16,25 @@ from replay_tui.tui.render.rules import (
 from replay_tui.tui.themes import BOLD, Palette
 
 _MOST_LISTED = 4
+_NEEDS_SETUP = "Guards act only after `replay-tui setup` has been run in this project."
+_NEXT_STEP = (
+    "Guards act through the agents' hooks. Unless you have set those up, run this in the project:"
+    "\n\n    replay-tui setup"
+)
 
 
 def adoption_text(report: Report, palette: Palette) -> Text:
+    """Say what adopting would change, how good the evidence is, and what would be lost."""
     warning = one_line(wording.adoption_warning(report), 400)
-    lines = [Text(f"▲ {warning}", palette.warning) if warning else verdict_line(report, palette)]
-    lines += change_lines(report, palette)
-    if guards := new_guards(report):
-        lines += [Text(), *(guard_sentence(n, report.candidate.guards[n]) for n in guards)]
-        lines.append(Text(NEEDS_SETUP, palette.primary))
+    lines = list(change_lines(report, palette))
+    if guards := _new_guards(report):
+        lines += [guard_sentence(name, report.candidate.guards[name]) for name in guards]
+        lines.append(Text(_NEEDS_SETUP, palette.primary))
+    lines.append(Text())
+    if warning:
+        lines.append(Text(f"▲ {warning} You can still adopt it.", palette.warning))
+    else:
+        lines.append(verdict_line(report, palette))
     delta = report.delta
     for title, findings, style in (
         ("You approved, and would have lost", delta.lost_approved, palette.error),
@@ -41,6 +50,12 @@ def adoption_text(report: Report, palette: Palette) -> Text:
     return Text("\n").join(lines)
 
 
+def adopted_text(report: Report, palette: Palette) -> str:
+    """Say what was adopted, and what is left to do before its guards act."""
+    changes = "\n".join(line.plain for line in change_lines(report, palette))
+    return f"{changes}\n\n{_NEXT_STEP}" if _new_guards(report) else changes
+
+
 def change_lines(report: Report, palette: Palette) -> Iterator[Text]:
     """Say what the candidate changes: each new rule whole, and then the other settings."""
     before, after = report.incumbent.config, report.candidate.config
@@ -52,6 +67,6 @@ def change_lines(report: Report, palette: Palette) -> Iterator[Text]:
         yield Text(one_line(wording.settings_sentence(changes), 300))
 
 
-def new_guards(report: Report) -> list[str]:
+def _new_guards(report: Report) -> list[str]:
     """Name the guards that the candidate adds or changes."""
     return [name for name in changed_rules(report) if name in report.candidate.guards]

@@ -4,25 +4,31 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from replay_tui.api.glyphs import MATCH_GLYPHS
+from replay_tui.api.glyphs import CHECK_GLYPHS, MATCH_GLYPHS
 from replay_tui.api.results.blame import BlamedLine, LineMatch
 from replay_tui.api.results.review import STATUS_GLYPHS, RunFinding
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.source import Source
 from replay_tui.api.text import one_line
 from replay_tui.tui.code_listing import ListedFile
-from replay_tui.tui.render.parts import OneLine, fitted, spread, step_text
+from replay_tui.tui.render.parts import (
+    OneLine,
+    Page,
+    fitted,
+    outcome_style,
+    shortened_path,
+    spread,
+    step_text,
+)
 from replay_tui.tui.render.safe import plain, plain_lines
-from replay_tui.tui.themes import BOLD, Palette
+from replay_tui.tui.themes import Palette
 
 UNSURE = "¿"
-_CHECK_GLYPHS = {"passed": "✓", "failed": "✗", "unknown": "?", "none": "·"}
 _MATCH_WORDS: dict[LineMatch, str] = {
     "reformatted": "Its white space has changed since.",
     "moved": "The step wrote it in another file.",
@@ -45,12 +51,8 @@ LEGEND = (
 
 
 def check_sign(check: str | None, palette: Palette) -> Text:
-    return Text(_CHECK_GLYPHS.get(check or "", " "), _style_of(check or "", palette))
-
-
-def _style_of(outcome: str, palette: Palette) -> Style:
-    styles = {"passed": palette.success, "failed": palette.error + BOLD}
-    return styles.get(outcome, palette.warning)
+    sign = CHECK_GLYPHS.get(check or "", " ")
+    return Text(sign, outcome_style(sign, palette, otherwise=palette.warning))
 
 
 def file_row(file: ListedFile, sign: str, palette: Palette, width: int) -> Text:
@@ -59,24 +61,16 @@ def file_row(file: ListedFile, sign: str, palette: Palette, width: int) -> Text:
         removed = file.removed_count
         figures.append(f"{sign}{file.marked_count:,}" if file.marked_count else "", palette.success)
         figures.append(f"{' ' if figures else ''}−{removed:,}" if removed else "", palette.error)
-        figures.append(f" {STATUS_GLYPHS.get(file.status, ' ')}", _style_of(file.status, palette))
+        status = STATUS_GLYPHS.get(file.status, " ")
+        figures.append(f" {status}", outcome_style(status, palette, otherwise=palette.warning))
     if file.findings:
         figures = Text.assemble(("▲ ", palette.warning), figures)
     room = width - (figures.cell_len + 2 if figures else 0)
     folder, _, name = one_line(file.path, 1000).rpartition("/")
     text = Text(name)
     if (spare := room - text.cell_len - 1) >= _LEAST_FOLDER_WIDTH:
-        text.append(f" {ending_of(folder, spare)}", palette.muted)
+        text.append(f" {shortened_path(folder, spare)}", palette.muted)
     return spread(text, figures, width)
-
-
-def ending_of(path: str, width: int) -> str:
-    """Cut a path to a width by dropping its first folders, and then the start of its last part."""
-    parts = path.split("/")
-    endings = (path, *("/".join(["…", *parts[start:]]) for start in range(1, len(parts))))
-    return next(
-        (each for each in endings if cell_len(each) <= width), f"…{path[1 - max(width, 2) :]}"
-    )
 
 
 def match_sign(line: BlamedLine) -> str:
@@ -98,19 +92,19 @@ def line_page(
     *,
     findings: Iterable[RunFinding],
     height: int | None,
-) -> Iterator[RenderableType]:
-    """Say where a line came from. With a `height`, the request and the reason are cut to fit it."""
+) -> Page:
+    """Say where a line came from. With a `height`, the prompt and the reason are cut to fit it."""
     facts: list[tuple[str, RenderableType]] = [
         ("Finding", Text(f"▲ {one_line(finding.summary)}", palette.warning))
         for finding in findings
         if line.step in finding.evidence
     ]
-    facts += _writers(snapshot, source, line, palette)
+    facts += _step_facts(snapshot, source, line, palette)
     facts += [("Note", plain(note, palette.warning)) for note in source.blame.notes]
     if line.step:
         origin = source.blame.steps[line.step]
         room = None if height is None else max(height - len(facts), 2)
-        yield _Speech(origin.prompt, origin.said, room, palette)
+        yield _PromptAndReason(origin.prompt, origin.said, room, palette)
     for name, fact in facts:
         if height and line.step and isinstance(fact, Text):
             yield _named(name, OneLine(partial(fitted, fact)), palette)
@@ -118,7 +112,7 @@ def line_page(
             yield _named(name, fact, palette)
 
 
-def _writers(
+def _step_facts(
     snapshot: Snapshot, source: Source, line: BlamedLine, palette: Palette
 ) -> Iterator[tuple[str, RenderableType]]:
     def step(step_id: str) -> OneLine:
@@ -130,13 +124,13 @@ def _writers(
     if line.step:
         check = source.checks.get(line.step)
         style = palette.warning if source.needs_check else palette.muted
-        none = Text("· None covered this file afterwards, in its run.", style)
+        none = Text("· No later check in its run covered this file.", style)
         yield "Check", step(check.id) if check else none
         if line.match in _MATCH_WORDS:
             yield "Match", Text(f"{match_sign(line)} {_MATCH_WORDS[line.match]}")
         yield from (("Fix", plain(one_line(fix.label))) for fix in snapshot.fixes_of(line.step))
     elif line.candidates:
-        yield "Step", Text("It cannot be told who wrote this short or repeated line.")
+        yield "Step", Text("This line is too short or too common to tell who wrote it.")
         yield from (("Perhaps", step(each)) for each in line.candidates)
     else:
         yield "Step", Text("No recorded step wrote this line.", palette.muted)
@@ -151,7 +145,7 @@ def commit_of(source: Source, line: BlamedLine) -> str:
 
 
 @dataclass(frozen=True)
-class _Speech:
+class _PromptAndReason:
     """What was asked and what the agent said, sharing `room` lines, or else in full."""
 
     prompt: str

@@ -17,6 +17,7 @@ from replay_tui.api.text import count_of
 from replay_tui.tui.render.diff import diff_hunks
 from replay_tui.tui.render.parts import (
     OneLine,
+    Page,
     facts_table,
     heading,
     spread,
@@ -24,7 +25,7 @@ from replay_tui.tui.render.parts import (
     word_pattern,
 )
 from replay_tui.tui.render.safe import markdown, plain
-from replay_tui.tui.render.step import MISSING_EVIDENCE, Page, commits_section
+from replay_tui.tui.render.step import MISSING_EVIDENCE, commits_section
 from replay_tui.tui.themes import BOLD, Palette
 
 if TYPE_CHECKING:
@@ -101,7 +102,9 @@ class ChangesPage:
 
     def draw(self, palette: Palette) -> Page:
         if not self.changes:
-            yield Text("No change to a file was recorded, or all cancel out.", palette.muted)
+            yield Text(
+                "No change to a file was recorded, or the changes cancel out.", palette.muted
+            )
         elif len(self.changes) > 1:
             yield _file_line(count_of(len(self.changes), "file"), self.changes, palette)
             for change in self.changes:

@@ -1,10 +1,9 @@
 """The page that each tab of the detail pane shows for a row, and the reading that it takes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Protocol
 
-from rich.console import RenderableType
 from rich.text import Text
 
 from replay_tui.api.errors import ReplayError
@@ -17,7 +16,7 @@ from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.render import step as pages
 from replay_tui.tui.render.conversation import ChangesPage, ConversationPage, FactsPage
 from replay_tui.tui.render.digest import read_digest_page
-from replay_tui.tui.render.parts import word_pattern
+from replay_tui.tui.render.parts import Page, word_pattern
 from replay_tui.tui.render.reasons import quoted_steps, reasons_page, summary_page
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.render.short_answer import short_answer_page, uses_written_by
@@ -32,7 +31,7 @@ TABS = ("Detail", "Output", "Impact", "Raw")
 class DetailPage(Protocol):
     """All that a tab shows of a row, read beforehand, so that drawing it reads nothing."""
 
-    def draw(self, palette: Palette) -> Iterator[RenderableType]: ...
+    def draw(self, palette: Palette) -> Page: ...
 
     def copyable(self) -> tuple[str, str]:
         """Give the text that `y` copies here, and what to call it."""
@@ -76,7 +75,7 @@ class StepPage:
         words = marked.words if marked and node.id in marked.marks else ()
         return tuple(w for w in words if not (node.is_action and w in node.label.lower()))
 
-    def draw(self, palette: Palette) -> Iterator[RenderableType]:
+    def draw(self, palette: Palette) -> Page:
         node = self.node
         if self.error:
             yield plain(self.error + "\n", palette.error)
@@ -89,7 +88,7 @@ class StepPage:
         else:
             yield from pages.raw_page(node, self.records, palette)
 
-    def _detail(self, palette: Palette) -> Iterator[RenderableType]:
+    def _detail(self, palette: Palette) -> Page:
         mark = self.highlight.marks.get(self.node.id) if self.highlight else None
         if mark and mark.word and mark.reason.strip():
             yield pages.mark_line(mark, palette)
@@ -105,7 +104,7 @@ class StepPage:
             whole_output=has_match,
         )
 
-    def _impact(self, palette: Palette) -> Iterator[RenderableType]:
+    def _impact(self, palette: Palette) -> Page:
         marked = self.highlight
         if marked is None or not marked.is_impact:
             hint = "In History, i shows what this step affects, and u what it rested on."

@@ -1,18 +1,17 @@
 """An edit as a coloured diff."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.style import Style
 from rich.text import Text
 
 from replay_tui.api.results.evidence import DiffLine, Edit, hunks_of
-from replay_tui.tui.render.safe import highlighted, plain
+from replay_tui.tui.render.parts import Page
+from replay_tui.tui.render.safe import highlighted_lazily, plain
 from replay_tui.tui.themes import Palette
-
-_LINES_AT_ONCE = 150
 
 
 @dataclass(frozen=True)
@@ -32,12 +31,12 @@ class _Line:
             yield line
 
 
-def diff(edit: Edit, palette: Palette) -> Iterator[RenderableType]:
+def diff(edit: Edit, palette: Palette) -> Page:
     hunks = hunks_of(edit)
     if not hunks:
         gone = f"It was moved to {edit.moved_to}." if edit.moved_to else "The file was deleted."
         same = (
-            "No line changed, unless a replaced secret did."
+            "No line changed, except perhaps a secret that was replaced."
             if edit.is_redacted
             else "No line changed."
         )
@@ -45,24 +44,20 @@ def diff(edit: Edit, palette: Palette) -> Iterator[RenderableType]:
     yield from diff_hunks(hunks, edit.path, palette)
 
 
-def diff_hunks(
-    hunks: Sequence[Sequence[DiffLine]], path: str, palette: Palette
-) -> Iterator[RenderableType]:
+def diff_hunks(hunks: Sequence[Sequence[DiffLine]], path: str, palette: Palette) -> Page:
     for index, hunk in enumerate(hunks):
         if index:
             yield Text("⋯", palette.faint)
         yield from diff_lines(hunk, path, palette)
 
 
-def diff_lines(lines: Sequence[DiffLine], path: str, palette: Palette) -> Iterator[RenderableType]:
+def diff_lines(lines: Sequence[DiffLine], path: str, palette: Palette) -> Page:
     digits = len(str(max((line.number or 0 for line in lines), default=0) or ""))
     language = PurePosixPath(path).suffix.removeprefix(".")
     backgrounds = {"+": palette.added, "-": palette.removed, " ": Style()}
-    for start in range(0, len(lines), _LINES_AT_ONCE):
-        some = lines[start : start + _LINES_AT_ONCE]
-        coloured = highlighted((line.text for line in some), language, palette)
-        for line, code in zip(some, coloured, strict=False):
-            number = f"{line.number or '':>{digits}} " if digits else ""
-            sign = palette.success if line.sign == "+" else palette.error
-            gutter = Text.assemble((number, palette.faint), (f"{line.sign} ", sign))
-            yield _Line(gutter, code, backgrounds[line.sign])
+    coloured = highlighted_lazily([line.text for line in lines], language, palette)
+    for line, code in zip(lines, coloured, strict=False):
+        number = f"{line.number or '':>{digits}} " if digits else ""
+        sign = palette.success if line.sign == "+" else palette.error
+        gutter = Text.assemble((number, palette.faint), (f"{line.sign} ", sign))
+        yield _Line(gutter, code, backgrounds[line.sign])

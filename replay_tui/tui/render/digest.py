@@ -1,9 +1,8 @@
 """The page for a heading of the run list: its digest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rich.console import RenderableType
 from rich.style import Style
 from rich.table import Table
 from rich.text import Text
@@ -13,7 +12,7 @@ from replay_tui.api.results.digest import Concern, Digest, Week
 from replay_tui.api.results.history import Group
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, dollars, one_line, short_date
-from replay_tui.tui.render.parts import heading
+from replay_tui.tui.render.parts import Page, heading
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import BOLD, Palette
 
@@ -28,7 +27,7 @@ class DigestPage:
     digest: Digest
     weeks: Sequence[Week] = ()
 
-    def draw(self, palette: Palette) -> Iterator[RenderableType]:
+    def draw(self, palette: Palette) -> Page:
         digest = self.digest
         yield plain(self.title, palette.primary + BOLD)
         yield Text(" · ".join(digest.facts()))
@@ -37,7 +36,8 @@ class DigestPage:
         if digest.attention:
             yield heading("Needs a look", palette)
             yield _concerns(digest.attention, palette)
-            more = f"{digest.more_attention:,} more are not listed. " * bool(digest.more_attention)
+            unlisted = digest.more_attention
+            more = f"{unlisted:,} more are not listed. " if unlisted else ""
             yield Text(f"{more}Press a to go to each in turn.", palette.muted)
         if self.weeks:
             yield heading("By week", palette)

@@ -1,14 +1,11 @@
 """The rows and the page of the Findings screen."""
 
-from collections.abc import Iterator
-
-from rich.console import RenderableType
 from rich.text import Text
 
 from replay_tui.api.results.loop import Finding, FindingCost, JudgedFinding, wording
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, long_time, one_line, short_date
-from replay_tui.tui.render.parts import facts_table, heading, spread, step_text
+from replay_tui.tui.render.parts import Page, facts_table, heading, spread, step_text
 from replay_tui.tui.render.report import standing_style
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import BOLD, Palette
@@ -44,9 +41,7 @@ def finding_row(
     )
 
 
-def finding_page(
-    snapshot: Snapshot, finding: Finding, cost: FindingCost, palette: Palette
-) -> Iterator[RenderableType]:
+def finding_page(snapshot: Snapshot, finding: Finding, cost: FindingCost, palette: Palette) -> Page:
     yield plain(finding.summary, BOLD)
     yield plain(f"Last on {long_time(cost.last_at)} · {cost.sentence()}", palette.muted)
     if finding.examples:

@@ -1,9 +1,7 @@
 """The rows and pages of the Memory screen."""
 
-from collections.abc import Iterator
 from itertools import groupby
 
-from rich.console import RenderableType
 from rich.padding import Padding
 from rich.style import Style
 from rich.text import Text
@@ -21,7 +19,7 @@ from replay_tui.api.results.memory import (
     words,
 )
 from replay_tui.api.text import long_time, one_line, printable, short_date
-from replay_tui.tui.render.parts import facts_table, heading, spread
+from replay_tui.tui.render.parts import Page, facts_table, heading, spread
 from replay_tui.tui.render.safe import plain, terminal_output
 from replay_tui.tui.themes import BOLD, Palette
 
@@ -35,8 +33,12 @@ _STATUSES = {
 }
 
 
+def audit_of(row: Audit | Analogue) -> Audit:
+    return row.audit if isinstance(row, Analogue) else row
+
+
 def audit_row(row: Audit | Analogue, palette: Palette, width: int) -> Text:
-    audit = row.audit if isinstance(row, Analogue) else row
+    audit = audit_of(row)
     sign, role = _STATUSES[audit.status]
     status = (f" {sign} {words(audit.status):15}", getattr(palette, role))
     facts = Text(
@@ -45,8 +47,8 @@ def audit_row(row: Audit | Analogue, palette: Palette, width: int) -> Text:
     return spread(Text.assemble(status, one_line(audit.title)), facts, width)
 
 
-def audit_page(row: Audit | Analogue, palette: Palette) -> Iterator[RenderableType]:
-    audit = row.audit if isinstance(row, Analogue) else row
+def audit_page(row: Audit | Analogue, palette: Palette) -> Page:
+    audit = audit_of(row)
     yield plain(audit.title, BOLD)
     if isinstance(row, Analogue):
         yield facts_table(analogue_facts(row), palette)
@@ -75,7 +77,7 @@ def _batch_of(event: Event) -> object:
     )
 
 
-def replay_page(result: Replay, palette: Palette) -> Iterator[RenderableType]:
+def replay_page(result: Replay, palette: Palette) -> Page:
     if result.can_run:
         yield Text("These commands come from the audit. Run them only if you trust them.")
     else:

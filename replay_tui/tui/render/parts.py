@@ -1,7 +1,7 @@
 """Small pieces that several panes share."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from rich.cells import cell_len
@@ -15,6 +15,9 @@ from replay_tui.api.results.nodes import Node, went_wrong
 from replay_tui.api.text import one_line
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import BOLD, Palette
+
+Page = Iterator[RenderableType]
+"""The pieces of a page, which are made only as they scroll into view."""
 
 _VERB = re.compile(r"(Read|Edit|Write|Delete|Move|Search|Agent) ")
 _ENDING = re.compile(
@@ -51,17 +54,22 @@ class SideBySide:
         yield table
 
 
-def glyph(node: Node, palette: Palette) -> Text:
-    mark = glyph_of(node)
+def outcome_style(sign: str, palette: Palette, otherwise: Style) -> Style:
+    """Give the colour of `✓`, `✗` or `?`."""
     styles = {"✓": palette.success, "✗": palette.error + BOLD, "?": palette.warning}
-    styles |= {"↳": palette.accent, "›": palette.primary + BOLD}
-    return Text(mark, styles.get(mark, palette.muted))
+    return styles.get(sign, otherwise)
+
+
+def _glyph(node: Node, palette: Palette) -> Text:
+    sign = glyph_of(node)
+    kinds = {"↳": palette.accent, "›": palette.primary + BOLD}
+    return Text(sign, outcome_style(sign, palette, otherwise=kinds.get(sign, palette.muted)))
 
 
 def step_text(node: Node, palette: Palette, width: int = 1000, *, aligned: bool = False) -> Text:
     """Draw a step's glyph and label. If it is cut, the file's name and the outcome stay."""
     label = one_line(node.label, 400)
-    text = Text.assemble(glyph(node, palette), " ")
+    text = Text.assemble(_glyph(node, palette), " ")
     if node.is_fix:
         return fitted(text.append(f"fix: {label}", palette.accent), width)
     if not node.is_action or not node.kind:
@@ -76,7 +84,9 @@ def step_text(node: Node, palette: Palette, width: int = 1000, *, aligned: bool 
     body, outcome = (label[: ending.start()], ending[0]) if ending else (label, "")
     room = width - text.cell_len - cell_len(outcome)
     if node.kind in ("read", "edit") and node.files:
-        body = _with_shorter_path(body, one_line(node.files[0], 400), room)
+        path = one_line(node.files[0], 400)
+        room_for_path = room - (cell_len(body) - cell_len(path))
+        body = body.replace(path, without_first_folders(path, room_for_path), 1)
     is_bookkeeping = node.kind == "other" and not went_wrong(node)
     text += fitted(Text(body, palette.muted if is_bookkeeping else ""), room)
     return fitted(text + _outcome(outcome, node, palette), width)
@@ -89,17 +99,21 @@ def _outcome(outcome: str, node: Node, palette: Palette) -> Text:
     return text
 
 
-def _with_shorter_path(body: str, path: str, room: int) -> str:
-    folders = path.split("/")
-    for dropped in range(1, len(folders)):
-        if cell_len(body) <= room:
-            break
-        shorter = "…/" + "/".join(folders[dropped:])
-        body, path = body.replace(path, shorter, 1), shorter
-    return body
+def without_first_folders(path: str, width: int) -> str:
+    """Drop a path's first folders until it fits. Its file's name stays, even if that does not."""
+    parts = path.split("/")
+    forms = [path, *("/".join(["…", *parts[start:]]) for start in range(1, len(parts)))]
+    return next((form for form in forms if cell_len(form) <= width), forms[-1])
+
+
+def shortened_path(path: str, width: int) -> str:
+    """Cut a path to a width by dropping its first folders, and then the start of its last part."""
+    shorter = without_first_folders(path, width)
+    return shorter if cell_len(shorter) <= width else f"…{path[1 - max(width, 2) :]}"
 
 
 def fitted(text: Text, width: int, *, pad: bool = False) -> Text:
+    """Give a copy of a text that is cut to a width, with an ellipsis."""
     text = text.copy()
     text.truncate(max(width, 1), overflow="ellipsis", pad=pad)
     return text

@@ -1,8 +1,8 @@
 """Why one step depends on another, with the two pieces of evidence side by side."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from rich.console import Group, RenderableType
+from rich.console import Group
 from rich.text import Text
 
 from replay_tui.api.glyphs import GRADE_GLYPHS
@@ -12,7 +12,7 @@ from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import one_line, split_lines, strip_escapes
 from replay_tui.tui.highlight import ROLES, Highlight
 from replay_tui.tui.render.diff import diff_lines
-from replay_tui.tui.render.parts import SideBySide, step_text
+from replay_tui.tui.render.parts import Page, SideBySide, step_text
 from replay_tui.tui.render.safe import plain, plain_lines
 from replay_tui.tui.themes import BOLD, Palette
 
@@ -43,7 +43,7 @@ def reasons_page(
     marked: Highlight,
     actions: Mapping[str, Action],
     palette: Palette,
-) -> Iterator[RenderableType]:
+) -> Page:
     for reason, via in zip(graded.reasons, graded.vias, strict=True):
         inherited = (f"  via {one_line(snapshot.short_name(via))}", palette.muted) if via else ""
         yield Text.assemble(
@@ -59,9 +59,7 @@ def reasons_page(
         yield Text()
 
 
-def summary_page(
-    snapshot: Snapshot, marked: Highlight, palette: Palette
-) -> Iterator[RenderableType]:
+def summary_page(snapshot: Snapshot, marked: Highlight, palette: Palette) -> Page:
     yield plain(marked.title, BOLD)
     for graded in marked.graded.values():
         if graded.is_affected:
@@ -82,7 +80,7 @@ def _side(snapshot: Snapshot, action: Action, quote: str, palette: Palette) -> G
     return Group(title, *_excerpt(action, quote, palette))
 
 
-def _excerpt(action: Action, quote: str, palette: Palette) -> Iterator[RenderableType]:
+def _excerpt(action: Action, quote: str, palette: Palette) -> Page:
     """Draw the quoted line among its neighbours, in the step's diff or in its output."""
     wanted = next((line.strip() for line in split_lines(quote) if line.strip()), "")
     places = [

@@ -19,7 +19,7 @@ _COLUMNS = {
     "regressed": "regressed",
     "held": "held",
 }
-_SIGNS = {
+_SIGN_COLUMNS = {
     "findings": "all",
     "approved": "✓",
     "rejected": "✗",
@@ -27,9 +27,9 @@ _SIGNS = {
     "regressed": "↺",
     "held": "held",
 }
-_FEWER_WORDS = _COLUMNS | {"unjudged": "?", "regressed": "↺"}
+_SHORT_COLUMNS = _COLUMNS | {"unjudged": "?", "regressed": "↺"}
 _MOST_SETTINGS, _MOST_RULES = 3, 2
-_IN_A_RULES_LINES = ("match", "unless", "guard", "enabled")
+_SHOWN_WITH_THE_RULE = ("match", "unless", "guard", "enabled")
 
 
 def verdict_word(report: Report, palette: Palette) -> Text:
@@ -52,10 +52,10 @@ def arm_lines(
 ) -> Iterator[Text]:
     """Draw one arm. Both have the same number of lines, so that they can be read across."""
     arms = report.incumbent, report.candidate
-    arm = arms[is_candidate]
+    arm, other_arm = arms[::-1] if is_candidate else arms
     changes = setting_changes(arms[0].config, arms[1].config)
     yield from _setting_lines(report, is_candidate, palette, width)
-    headings = _COLUMNS if width >= 66 else _FEWER_WORDS if width >= 52 else _SIGNS
+    headings = _COLUMNS if width >= 66 else _SHORT_COLUMNS if width >= 52 else _SIGN_COLUMNS
     widths = {
         field: max(2, len(title), *(len(str(getattr(each.total, field))) for each in arms)) + 1
         for field, title in headings.items()
@@ -63,11 +63,11 @@ def arm_lines(
     header = "".join(title.rjust(widths[field]) for field, title in headings.items())
     if changes and not is_brief:
         yield Text()
-    yield spread(Text(), Text(header, palette.muted), width)
-    yield _tally_line("total", arm.total, arms[not is_candidate].total, widths, palette, width)
+    yield spread(Text("findings", palette.muted), Text(header, palette.muted), width)
+    yield _tally_line("total", arm.total, other_arm.total, widths, palette, width)
     changed = {change.analyzer for change in changes}
     for name, tally in arm.per_analyzer.items():
-        other = arms[not is_candidate].per_analyzer.get(name, Tally())
+        other = other_arm.per_analyzer.get(name, Tally())
         if name in changed or (not is_brief and (tally.findings or other.findings)):
             yield _tally_line(f" {one_line(name)}", tally, other, widths, palette, width)
     if not is_brief:
@@ -95,7 +95,10 @@ def _setting_lines(
         change
         for change in setting_changes(before, after)
         if change.analyzer not in rules
-        or (change.analyzer in before and change.setting.partition(".")[0] not in _IN_A_RULES_LINES)
+        or (
+            change.analyzer in before
+            and change.setting.partition(".")[0] not in _SHOWN_WITH_THE_RULE
+        )
     ]
     for change in changes[:_MOST_SETTINGS]:
         value = wording.setting_value(change.candidate if is_candidate else change.incumbent)

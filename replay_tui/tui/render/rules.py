@@ -1,4 +1,4 @@
-"""Rules in words, and the past calls that they meet."""
+"""Rules in words, and the past calls that they match."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,11 +11,9 @@ from replay_tui.api.text import Json, count_of, one_line, short_date
 from replay_tui.tui.render.parts import fitted, spread
 from replay_tui.tui.themes import BOLD, Palette
 
-NEEDS_SETUP = "Guards act only after `replay-tui setup` has been run in this project."
-
 
 class GuardRow(NamedTuple):
-    """A row of Compare's list of guards: a guard itself, or one `call` that it meets."""
+    """A row of Compare's list of guards: a guard itself, or one `call` that it matches."""
 
     rule: str
     arm: str

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.text import Text
 
+from replay_tui.api.glyphs import CHECK_GLYPHS
 from replay_tui.api.results.history import Group, Grouping, RunSummary
 from replay_tui.api.text import count_of, dollars, one_line, short_date, short_number
-from replay_tui.tui.render.parts import fitted, spread
+from replay_tui.tui.render.parts import fitted, outcome_style, spread
 from replay_tui.tui.themes import BOLD, Palette
 
 _GAP = "  "
 _WIDEST_COLUMNS_SHARE = 0.2
-_CHECK_GLYPHS = {"passed": "✓", "failed": "✗", None: "·"}
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class _Column:
 
 
 def _check(run: RunSummary) -> str:
-    return _CHECK_GLYPHS.get(run.last_check, "?")
+    return CHECK_GLYPHS[run.last_check or "none"]
 
 
 def _lines(run: RunSummary) -> str:
@@ -92,8 +92,8 @@ def _cell(name: str, run: RunSummary, palette: Palette, width: int) -> Text:
     if name == "branch" and cell_len(text) > width:
         # Many branches share a prefix such as `feature/` or their author's name.
         text = text.rpartition("/")[2]
-    styles = {"✓": palette.success, "✗": palette.error + BOLD, "?": palette.warning}
-    cell = Text(text, styles.get(text, palette.faint) if name == "check" else palette.muted)
+    is_check = name == "check"
+    cell = Text(text, outcome_style(text, palette, palette.faint) if is_check else palette.muted)
     if name == "lines":
         cell.highlight_regex(r"\+\S+", palette.success)
         cell.highlight_regex(r"−\S+", palette.error)

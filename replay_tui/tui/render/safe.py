@@ -1,7 +1,7 @@
 """Recorded text as renderables, in pieces small enough to draw as they scroll into view."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from markdown_it import MarkdownIt
@@ -18,12 +18,14 @@ from replay_tui.tui.themes import Palette
 
 _LONGEST_LINE = 3_000
 _MOST_LINES = 20_000
+_LINES_AT_ONCE = 150
 _LONGEST_MARKDOWN = 30_000
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,60}m")
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
-def clipped(line: str) -> str:
+def _clipped(line: str) -> str:
+    """Keep only both ends of a very long line."""
     if len(line) <= _LONGEST_LINE:
         return line
     kept = _LONGEST_LINE // 2
@@ -31,10 +33,11 @@ def clipped(line: str) -> str:
 
 
 def plain(text: str, style: Style | str = "") -> Text:
-    return Text(printable(clipped(text)), style)
+    return Text(printable(_clipped(text)), style)
 
 
 def shown_lines(text: str) -> list[str]:
+    """Split a text into lines. Of very many, keep only the first and the last."""
     lines = split_lines(text.replace("\r\n", "\n"))
     if len(lines) <= _MOST_LINES:
         return lines
@@ -52,7 +55,7 @@ def terminal_output(output: str) -> Iterator[Text]:
     decoder = AnsiDecoder()
     for line in shown_lines(output):
         # A progress bar redraws its line after a carriage return. The last drawing is what stays.
-        visible = clipped(line.rstrip("\r").rpartition("\r")[2])
+        visible = _clipped(line.rstrip("\r").rpartition("\r")[2])
         text = decoder.decode_line("".join(_colours_only(visible)))
         text.spans = [Span(s.start, s.end, _harmless(s.style)) for s in text.spans]
         yield text
@@ -77,7 +80,7 @@ def _harmless(style: Style | str) -> Style:
 
 
 def source_line(line: str) -> str:
-    return printable(clipped(line.removesuffix("\r"))).expandtabs(4)
+    return printable(_clipped(line.removesuffix("\r"))).expandtabs(4)
 
 
 def highlighted(lines: Iterable[str], language: str, palette: Palette) -> list[Text]:
@@ -85,6 +88,12 @@ def highlighted(lines: Iterable[str], language: str, palette: Palette) -> list[T
     theme = "ansi_dark" if palette.is_dark else "ansi_light"
     text = Syntax("", language or "text", theme=theme).highlight("\n".join(code))
     return list(text.split("\n", allow_blank=True))[: len(code)]
+
+
+def highlighted_lazily(lines: Sequence[str], language: str, palette: Palette) -> Iterator[Text]:
+    """Colour code a batch at a time, so that lines which are never in view cost nothing."""
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        yield from highlighted(lines[start : start + _LINES_AT_ONCE], language, palette)
 
 
 class _PlainHeading(Heading):

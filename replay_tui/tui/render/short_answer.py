@@ -1,16 +1,15 @@
 """The short answer of an impact, as the Impact tab shows it."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from rich.cells import cell_len
-from rich.console import Group, RenderableType
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
 from replay_tui.api.results.impact import Impact, Row, Section
 from replay_tui.api.text import one_line
-from replay_tui.tui.render.parts import OneLine, SideBySide, fitted
+from replay_tui.tui.render.parts import OneLine, Page, SideBySide, fitted, without_first_folders
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import BOLD, Palette
 
@@ -18,7 +17,7 @@ _WIDEST_LEAD = 28
 _NARROWEST_PAIR = 110
 
 
-def short_answer_page(impact: Impact, palette: Palette) -> Iterator[RenderableType]:
+def short_answer_page(impact: Impact, palette: Palette) -> Page:
     """Draw today's code beside what to do about it. The changes are rows of the tree."""
     summary = impact.summary()
     sides = (
@@ -29,7 +28,7 @@ def short_answer_page(impact: Impact, palette: Palette) -> Iterator[RenderableTy
     yield Text(f"Press A for every later step: {impact.sentence()}", palette.muted)
 
 
-def uses_written_by(impact: Impact, step_id: str, palette: Palette) -> Iterator[RenderableType]:
+def uses_written_by(impact: Impact, step_id: str, palette: Palette) -> Page:
     """Draw the lines of today's code that a later step wrote, and that use the target's names."""
     uses = impact.short_answer.uses if impact.short_answer else ()
     own = {(use.path, use.line): use for use in uses if use.step == step_id}
@@ -41,7 +40,7 @@ def uses_written_by(impact: Impact, step_id: str, palette: Palette) -> Iterator[
         yield OneLine(partial(fitted, plain(f"    {one_line(use.text)}", palette.muted)))
 
 
-def _section(section: Section, palette: Palette) -> Iterator[RenderableType]:
+def _section(section: Section, palette: Palette) -> Page:
     rows = [row for row in section.rows if not row.step]
     above = ", listed above" if len(rows) < len(section.rows) else ""
     yield Text.assemble((section.title, BOLD), (above, palette.muted))
@@ -68,11 +67,5 @@ def _place_row(row: Row, widest: int, palette: Palette, width: int) -> Text:
     rest = plain(f":{row.text}" if row.path else one_line(row.text))
     note = (("  " if rest else "") + one_line(row.note) if row.note else "", palette.muted)
     room = width - text.cell_len - rest.cell_len - cell_len(note[0])
-    return fitted(Text.assemble(text, _shortened(one_line(row.path), room), rest, note), width)
-
-
-def _shortened(path: str, room: int) -> str:
-    """Drop a path's first folders until it fits."""
-    parts = path.split("/")
-    forms = [path, *("/".join(["…", *parts[index:]]) for index in range(1, len(parts)))]
-    return next((form for form in forms if cell_len(form) <= room), forms[-1])
+    path = without_first_folders(one_line(row.path), room)
+    return fitted(Text.assemble(text, path, rest, note), width)

@@ -1,10 +1,9 @@
 """The pages of the detail pane, for a step or a fix."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from rich.console import RenderableType
 from rich.text import Text
 
 from replay_tui.api.results.evidence import Detail
@@ -13,16 +12,20 @@ from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of
 from replay_tui.tui.highlight import Mark
 from replay_tui.tui.render.diff import diff
-from replay_tui.tui.render.parts import facts_table, heading, step_text
-from replay_tui.tui.render.safe import highlighted, markdown, plain, shown_lines, terminal_output
+from replay_tui.tui.render.parts import Page, facts_table, heading, step_text
+from replay_tui.tui.render.safe import (
+    highlighted_lazily,
+    markdown,
+    plain,
+    shown_lines,
+    terminal_output,
+)
 from replay_tui.tui.themes import BOLD, Palette
 
 if TYPE_CHECKING:
     from replay_tui.api.results.commits import CommitLink
 
-Page = Iterator[RenderableType]
 _OUTPUT_LINES_IN_DETAIL = 30
-_LINES_AT_ONCE = 150
 MISSING_EVIDENCE = (
     "Its evidence is missing from .nooa/evidence.db. Restore that file from a backup."
 )
@@ -105,12 +108,11 @@ def _action(node: Node, detail: Detail, palette: Palette) -> Page:
 
 
 def _output_excerpt(node: Node, output: str, palette: Palette) -> Page:
-    """Draw the end of a command's output, where its verdict is, or the start of any other."""
+    """Draw the end of a command's output, where its result is, or the start of any other."""
     lines = shown_lines(output.strip("\n"))
     hidden = len(lines) - _OUTPUT_LINES_IN_DETAIL
-    note = [Text(f"… {count_of(hidden, 'more line')} under Output (o)", palette.muted)][
-        : hidden > 0
-    ]
+    more = Text(f"… {count_of(hidden, 'more line')} under Output (o)", palette.muted)
+    note = [more] if hidden > 0 else []
     yield Text()
     if node.kind == "command":
         yield from note
@@ -147,6 +149,4 @@ def _json(value: Any, palette: Palette) -> Page:
 
 
 def _code(code: str, language: str, palette: Palette) -> Page:
-    lines = shown_lines(code)
-    for start in range(0, len(lines), _LINES_AT_ONCE):
-        yield from highlighted(lines[start : start + _LINES_AT_ONCE], language, palette)
+    return highlighted_lazily(shown_lines(code), language, palette)

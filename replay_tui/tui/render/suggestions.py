@@ -1,9 +1,7 @@
 """A commit that is suggested as a fix: its row, and its page."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rich.console import RenderableType
 from rich.text import Text
 
 from replay_tui.api.results.evidence import DiffLine
@@ -12,7 +10,7 @@ from replay_tui.api.results.review import FileDiff, Hunk
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.render.diff import diff_hunks
-from replay_tui.tui.render.parts import heading, spread, step_text
+from replay_tui.tui.render.parts import Page, heading, spread, step_text
 from replay_tui.tui.render.safe import plain
 from replay_tui.tui.themes import BOLD, Palette
 
@@ -31,7 +29,7 @@ class SuggestionPage:
     snapshot: Snapshot
     suggestion: Suggestion
     prompt: str
-    """The request behind the first step."""
+    """The prompt behind the first step."""
     files: list[FileDiff]
 
     @classmethod
@@ -42,7 +40,7 @@ class SuggestionPage:
         files.sort(key=lambda file: file.old_path not in paths)
         return cls(snapshot, suggestion, prompt.label if prompt else "", files)
 
-    def draw(self, palette: Palette) -> Iterator[RenderableType]:
+    def draw(self, palette: Palette) -> Page:
         suspects = self.suggestion.suspects
         yield plain(one_line(self.suggestion.commit.subject), BOLD)
         for index, suspect in enumerate(suspects[:_MOST_STEPS]):

@@ -1,4 +1,4 @@
-"""What the explorer says of a patch that takes something back."""
+"""What the explorer says of a patch that undoes something."""
 
 from collections.abc import Iterator
 
@@ -19,11 +19,11 @@ def _sentences(undo: Undo) -> Iterator[str]:
     if can_be_copied(undo):
         later = f", with {count_of(len(undo.dependents), 'later edit')}" if undo.dependents else ""
         steps = count_of(len(undo.steps) - len(undo.dependents), "step")
-        yield f"Copied a patch for git apply that takes back {steps}{later}."
+        yield f"Copied a patch for git apply that undoes {steps}{later}."
     elif undo.patch:
         yield "The patch has control characters, so it is not copied. Use impact --patch."
     for path, why in list(undo.conflicts.items())[:1]:
-        yield f"The change cannot be taken back in {one_line(path)}: {why}."
+        yield f"The change cannot be undone in {one_line(path)}: {why}."
     if len(undo.conflicts) > 1:
         yield f"Nor in {count_of(len(undo.conflicts) - 1, 'other file')}."
     if undo.still_used:

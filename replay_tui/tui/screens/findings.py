@@ -13,11 +13,11 @@ from replay_tui.api.results.loop import Decision, Finding, FindingCost, JudgedFi
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.findings import finding_page, finding_row
-from replay_tui.tui.screens.drafting import DRAFT_KEY, draft_rule
+from replay_tui.tui.screens.step_actions import DRAFT_KEY, draft_rule
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.state import State
 from replay_tui.tui.themes import Palette
-from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.item_list import ItemList
 from replay_tui.tui.widgets.page_pane import PagePane
 from replay_tui.tui.widgets.row_list import RowList
 
@@ -26,17 +26,27 @@ class FindingsScreen(View):
     NAME = "Findings"
     LEGEND = (
         ("▲ ◆ ▽", "high, medium and low severity"),
-        ("●", "marked, to be decided together"),
-        ("✓ held", "approved, and gone for 14 days in which it could have come back"),
+        ("●", "marked, to be reviewed together"),
+        ("✓ held", "approved, and not seen in 14 days of work"),
         ("↺ regressed", "approved, and raised again since"),
         ("✗ rejected", "quiet for 7 days, and twice as long after each further rejection"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "decide('approved')", "approve", id="approve"),
-        Binding("r", "decide('rejected')", "reject", id="reject"),
-        Binding("A", "explain('approved')", "approve, with a note", show=False, id="approve_note"),
-        Binding("R", "explain('rejected')", "reject, with a note", show=False, id="reject_note"),
-        Binding("space", "mark", "mark", tooltip="to decide several at once", id="mark_finding"),
+        Binding("a", "review('approved')", "approve", id="approve"),
+        Binding("r", "review('rejected')", "reject", id="reject"),
+        Binding(
+            "A",
+            "review_with_note('approved')",
+            "approve, with a note",
+            show=False,
+            id="approve_note",
+        ),
+        Binding(
+            "R", "review_with_note('rejected')", "reject, with a note", show=False, id="reject_note"
+        ),
+        Binding(
+            "space", "mark", "mark", tooltip="mark it, to review several at once", id="mark_finding"
+        ),
         Binding(
             "asterisk",
             "mark_alike",
@@ -46,7 +56,7 @@ class FindingsScreen(View):
             id="mark_alike",
         ),
         Binding("escape", "unmark", "clear the marks", show=False, id="unmark"),
-        Binding("u", "undo", "take back this decision, or the latest", show=False, id="undo"),
+        Binding("u", "undo", "undo this review, or the latest", show=False, id="undo"),
         Binding(
             "enter",
             "evidence",
@@ -67,7 +77,7 @@ class FindingsScreen(View):
         self._go_to: str | None = None
         self._costs: dict[str, FindingCost] = {}
         self._marked: set[str] = set()
-        self._decided_together: list[str] = []
+        self._reviewed_together: list[str] = []
         yield from (self.findings, self.page)
 
     def _row(self, finding: Finding, palette: Palette, width: int) -> Text:
@@ -90,12 +100,12 @@ class FindingsScreen(View):
                 ("4", "Try the rules on the whole past, in Compare"),
             )
         else:
-            decided: list[Finding | str] = ["Decided", *state.decided] if state.decided else []
+            decided: list[Finding | str] = ["Reviewed", *state.decided] if state.decided else []
             self._costs = state.costs
             self.findings.show([*state.queue, *decided])
             self._go_to_reopened()
             self._set_marks(self._marked & {finding.id for finding in state.queue})
-            self.findings.border_subtitle = "A R decide with a note · * mark all like it"
+            self.findings.border_subtitle = "A R review with a note · * mark all like it"
             self.show_panes()
 
     def _set_marks(self, ids: set[str]) -> None:
@@ -105,7 +115,7 @@ class FindingsScreen(View):
         self.findings.refresh()
 
     def _go_to_reopened(self) -> None:
-        """Move to the finding whose decision was taken back, once it is in the queue again."""
+        """Move to the finding whose review was undone, once it is in the queue again."""
         if self._go_to and self.findings.seek(lambda f: f.id == self._go_to and _waits(f), 0):
             self._go_to = None
 
@@ -134,28 +144,30 @@ class FindingsScreen(View):
         marked = [finding for finding in self.state.queue if finding.id in self._marked]
         return marked or list(filter(None, [self.findings.item]))
 
-    def action_decide(self, decision: Decision) -> None:
+    def action_review(self, decision: Decision) -> None:
         if chosen := self._chosen():
             self._record(chosen, decision, "")
 
-    def action_explain(self, decision: Decision) -> None:
+    def action_review_with_note(self, decision: Decision) -> None:
         if chosen := self._chosen():
             verb = "approve" if decision == "approved" else "reject"
-            about = count_of(len(chosen), "finding") if chosen[1:] else one_line(chosen[0].summary)
+            about = (
+                count_of(len(chosen), "finding") if len(chosen) > 1 else one_line(chosen[0].summary)
+            )
             self.app.push_screen(
                 InputDialog(f"{verb.capitalize()}, with a note", about, "Why?", verb),
                 lambda note: None if note is None else self._record(chosen, decision, note),
             )
 
     def _record(self, findings: list[Finding], decision: Decision, note: str) -> None:
-        ids = self._decided_together = [finding.id for finding in findings]
+        ids = self._reviewed_together = [finding.id for finding in findings]
         self.write(partial(self.project.loop.review_many, ids, decision, note=note))
         self._set_marks(set())
         if _waits(findings[0]):
             self.findings.seek(lambda f: _waits(f) and f.id not in ids, self.findings.cursor)
 
     def action_undo(self) -> None:
-        current, loop, together = self.findings.item, self.project.loop, self._decided_together
+        current, loop, together = self.findings.item, self.project.loop, self._reviewed_together
 
         def undo() -> str | None:
             if current and not _waits(current):
@@ -171,7 +183,7 @@ class FindingsScreen(View):
             self._go_to = finding_id
             self._go_to_reopened()
             if finding_id is None:
-                self.tell("There is no decision to take back.")
+                self.tell("There is no review to undo.")
 
         self.write(undo, undone)
 

@@ -15,16 +15,12 @@ from replay_tui.api.results.memory import NOT_PROOF, Against, Analogue, Audit, R
 from replay_tui.api.text import count_of, long_time, one_line
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.dialogs.pager_dialog import PagerDialog
-from replay_tui.tui.render.memory import audit_page, audit_row, replay_page
+from replay_tui.tui.render.memory import audit_of, audit_page, audit_row, replay_page
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.state import State
-from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.item_list import ItemList
 from replay_tui.tui.widgets.page_pane import PagePane
 from replay_tui.tui.widgets.row_list import RowList
-
-
-def _audit(row: Audit | Analogue) -> Audit:
-    return row.audit if isinstance(row, Analogue) else row
 
 
 class _Question(NamedTuple):
@@ -36,7 +32,7 @@ class _Question(NamedTuple):
 
 
 class _Listing(NamedTuple):
-    """The rows of the screen, and the moments between which `[` and `]` move."""
+    """The rows of the screen, and the times between which `[` and `]` move."""
 
     title: str
     rows: Sequence[Audit | Analogue]
@@ -107,7 +103,7 @@ class MemoryScreen(View):
         self._came_from: str | None = None
 
     def compose_body(self) -> ComposeResult:
-        self.audits = ItemList[Audit | Analogue]("audits", audit_row, lambda row: _audit(row).id)
+        self.audits = ItemList[Audit | Analogue]("audits", audit_row, lambda row: audit_of(row).id)
         self.page = PagePane(id="page")
         yield from (self.audits, self.page)
 
@@ -163,7 +159,7 @@ class MemoryScreen(View):
         self.page.show(partial(audit_page, row) if row else lambda palette: ())
 
     def action_travel(self, direction: int) -> None:
-        """Go to the next moment at which something was learnt, or to the one before."""
+        """Go to the next time at which something was learnt, or to the one before."""
         stops: list[datetime | None] = [*self._transaction_times[:-1], None]
         here = stops.index(self._known_at) if self._known_at in stops else len(stops) - 1
         self._known_at, self._question = stops[max(min(here + direction, len(stops) - 1), 0)], None
@@ -177,13 +173,13 @@ class MemoryScreen(View):
 
     def action_alike(self) -> None:
         if row := self.audits.item:
-            self.recall(_audit(row).title, like=_audit(row).id)
+            self.recall(audit_of(row).title, like=audit_of(row).id)
 
     def action_steps(self) -> None:
         if row := self.audits.item:
-            traced = (i for event in _audit(row).claims for i in event.trace_refs)
+            traced = (i for event in audit_of(row).claims for i in event.trace_refs)
             if ids := [i for i in dict.fromkeys(traced) if i in self.snapshot]:
-                self.post_message(self.ShowSteps(ids, _audit(row).title))
+                self.post_message(self.ShowSteps(ids, audit_of(row).title))
             else:
                 self.tell("None of its steps is in this project's history.")
 
@@ -197,13 +193,13 @@ class MemoryScreen(View):
     def action_replay(self, against: Against) -> None:
         if (row := self.audits.item) is None:
             return
-        memory, audit_id = self.project.memory, _audit(row).id
+        memory, audit_id = self.project.memory, audit_of(row).id
 
         def shown(result: Replay) -> None:
             page = PagerDialog(
                 f"Replay on the {against} source",
                 partial(replay_page, result),
-                "run" * result.can_run,
+                "run" if result.can_run else "",
             )
             self.app.clear_notifications()
             self.app.push_screen(page, lambda agreed: run(result) if agreed else None)

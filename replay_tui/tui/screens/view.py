@@ -1,7 +1,7 @@
 """What the main screens share: the frame, the session, and reporting what went wrong."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol, TypeVar, cast
 
 from textual.app import ComposeResult
@@ -117,22 +117,31 @@ class View(Screen[None]):
         raise NotImplementedError
 
     def clear(self) -> None:
-        """Let go of whatever names the nodes of an earlier state."""
+        """Drop all that refers to an earlier state, because the store can no longer be read."""
 
     def preparation(self) -> Preparation:
+        """Give a job that loads from a new snapshot what this screen will need to draw it."""
         return lambda snapshot: None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not self.has_notice
 
+    def hidden_keys(self) -> Collection[str]:
+        """Give the ids of the bindings that the footer leaves out for now. They still work."""
+        return ()
+
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
-        """Put the screen's keys before the app's, and last those that it took over from a list."""
+        """Order the footer: the screen's keys, those that it took over from a list, the app's."""
+        bindings, hidden = super().active_bindings, self.hidden_keys()
+        for key, active in bindings.items():
+            if active.binding.id in hidden:
+                bindings[key] = active._replace(binding=replace(active.binding, show=False))
 
         def rank(item: tuple[str, ActiveBinding]) -> tuple[bool, bool]:
             return item[1].node is self.app, item[1].binding.priority
 
-        return dict(sorted(super().active_bindings.items(), key=rank))
+        return dict(sorted(bindings.items(), key=rank))
 
     def on_screen_resume(self) -> None:
         self.catch_up()
@@ -141,8 +150,10 @@ class View(Screen[None]):
         top_bar = self.query_one(TopBar)
         # A newer state may have been shown by then.
         self.call_after_refresh(lambda: top_bar.show(self.state))
+        self.call_after_refresh(self.refresh_bindings)
 
     def catch_up(self) -> None:
+        """Show the session's latest state, unless it is on the screen already."""
         state = self.session.state
         if state is self._shown:
             return
@@ -174,6 +185,7 @@ class View(Screen[None]):
         return self.has_class("-notice")
 
     def tell(self, message: str, *, is_error: bool = False) -> None:
+        """Show a message in the corner, in place of the one before."""
         self.app.clear_notifications()
         self.notify(
             printable(message), markup=False, severity="error" if is_error else "information"
@@ -188,7 +200,7 @@ class View(Screen[None]):
         then: Callable[[T], object] = lambda result: None,
         otherwise: OnError | None = None,
     ) -> None:
-        """Queue a write. A refusal is told to the person, and a change shows at once."""
+        """Queue a write, and read the store again after it. By default, an error is shown."""
 
         def written(result: T) -> None:
             then(result)

@@ -87,7 +87,7 @@ class HistoryTree(RowList):
         return self._only_runs is not None
 
     def show(self, state: State) -> None:
-        """Draw another state. The cursor keeps its row, or follows what is new from the latest."""
+        """Draw another state. The cursor keeps its row or, on the latest step, follows new ones."""
         before, is_following = self.row, self._is_on_latest_row()
         has_new_steps = state.snapshot.counts.steps > self._snapshot.counts.steps
         self._state = state
@@ -258,7 +258,7 @@ class HistoryTree(RowList):
         self.border_subtitle = Content(f"n next · {hint} · esc clears" if self.highlight else "")
 
     def seek(self, wanted: Callable[[str], bool], forward: bool) -> bool:
-        """Go to the next node whose id is wanted, round the end."""
+        """Go to the next node whose id is wanted, wrapping around."""
         outline = self._outline
         node_id = outline.seek(wanted, self._place or outline.start, forward)
         if node_id is not None:

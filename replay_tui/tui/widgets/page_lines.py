@@ -9,7 +9,7 @@ from textual.strip import Strip
 from replay_tui.tui.render.parts import word_pattern
 
 Seeking = Generator[None, None, int]
-"""Renders its way to a line, pausing after each piece, and returns that line's number."""
+"""A search for a line. It yields after each piece that it renders, and returns the line's index."""
 
 _LINES_OF_A_MATCH = 3
 _LINES_ABOVE_A_MATCH = 2

@@ -85,7 +85,7 @@ class PagePane(ScrollView, can_focus=True):
             self._seek(page, page.seek_words(self._sought, region.height))
 
     def _seek(self, page: PageLines, seeking: Seeking) -> None:
-        """Open a page at a line. The way there can be long, so keys are let in between."""
+        """Open a page at the line that `seeking` finds, handling keys while it searches."""
         start = self.scroll_offset.y
 
         def advance() -> bool:

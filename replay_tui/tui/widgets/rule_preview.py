@@ -1,4 +1,4 @@
-"""What a rule meets in the history: the count, and the latest calls."""
+"""What a rule matches in the history: the count, and the latest calls."""
 
 from rich.text import Text
 from textual.widget import Widget

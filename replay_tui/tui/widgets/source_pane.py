@@ -1,7 +1,6 @@
 """A file's lines beside a gutter that names their steps. Only the rows in view are drawn."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from itertools import groupby
 from typing import ClassVar, NamedTuple
 
@@ -12,11 +11,9 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from replay_tui.api.results.blame import BlamedLine, Place
-from replay_tui.api.snapshot import Snapshot
-from replay_tui.api.source import Source
-from replay_tui.api.text import one_line, short_date
 from replay_tui.tui.background import in_background
 from replay_tui.tui.code_listing import ListedFile
+from replay_tui.tui.open_file import OpenFile
 from replay_tui.tui.render.code import check_sign, match_sign, run_colour
 from replay_tui.tui.render.parts import fitted
 from replay_tui.tui.render.safe import highlighted, source_line
@@ -25,14 +22,13 @@ from replay_tui.tui.widgets.row_list import RowList
 
 # Colouring must start at the top of a file, and beyond this much it takes seconds.
 _MOST_COLOURED_CHARACTERS = 400_000
-_COLUMNS_A_KEY = 16
-_RUN_LETTERS = 4
+_COLUMNS_PER_KEY = 16
 _ROWS_ABOVE_A_STOP = 3
 
 
 class _Row(NamedTuple):
     line: BlamedLine
-    """A removed line has the number of the line that now follows it, and its remover as step."""
+    """For a removed line: the number of the line after it, and the step that removed it."""
     was_at: Place | None = None
     """Where a removed line stood."""
 
@@ -43,39 +39,6 @@ class _Row(NamedTuple):
     @property
     def is_removed(self) -> bool:
         return self.was_at is not None
-
-
-class StepLabel(NamedTuple):
-    name: str
-    """For the gutter, where it need only tell the step from the others of its file."""
-    title: str
-    run_rank: int
-    """Where its run stands among the runs of this file, which decides its colour."""
-
-
-@dataclass(frozen=True)
-class OpenFile:
-    """A source with the labels of its steps, which are worked out off the UI thread."""
-
-    source: Source
-    labels: dict[str, StepLabel]
-
-    @classmethod
-    def read(cls, snapshot: Snapshot, file: ListedFile, commit: str | None) -> "OpenFile":
-        removers = [removal.step for removal in file.removed.values() if removal.step]
-        source = snapshot.source(file.path, commit, removers, file.is_deleted)
-        steps = source.blame.steps
-        runs = list(dict.fromkeys(step.run for step in steps.values()))
-        titles = {run: one_line(snapshot.summary(run).title, 80) for run in runs if run}
-        are_distinct = len({run[:_RUN_LETTERS] for run in runs}) == len(runs)
-        labels = {}
-        for step_id, step in steps.items():
-            name = one_line(snapshot.short_name(step_id), 40)
-            title = " · ".join(filter(None, (name, short_date(step.at), titles.get(step.run))))
-            if are_distinct and step.run and (number := snapshot.number(step_id)):
-                name = f"{one_line(step.run[:_RUN_LETTERS])}:{number}"
-            labels[step_id] = StepLabel(name, title, runs.index(step.run))
-        return cls(source, labels)
 
 
 class SourcePane(RowList):
@@ -180,7 +143,7 @@ class SourcePane(RowList):
     def action_shift(self, direction: int) -> None:
         in_view = self._rows[self.scroll_offset.y :][: self.size.height]
         longest = max((len(source_line(row.line.text)) for row in in_view), default=0)
-        left = self._left + direction * _COLUMNS_A_KEY
+        left = self._left + direction * _COLUMNS_PER_KEY
         if left >= 0 and (direction < 0 or left < longest):
             self._left = left
             self.refresh()
@@ -188,24 +151,24 @@ class SourcePane(RowList):
     def draw_row(self, index: int, width: int, palette: Palette) -> Text:
         line, is_removed = self._rows[index].line, self._rows[index].is_removed
         number = line.line
-        sign, wash = Text(" " * len(self._sign)), Style()
+        sign, background = Text(" " * len(self._sign)), Style()
         if is_removed:
-            sign, wash = Text("−", palette.error), palette.removed
+            sign, background = Text("−", palette.error), palette.removed
         elif number in self._marked:
-            sign, wash = Text(self._sign, palette.success), palette.added
+            sign, background = Text(self._sign, palette.success), palette.added
         is_coloured = not is_removed and number <= len(self._coloured)
         code = self._coloured[number - 1] if is_coloured else Text(source_line(line.text))
         figures = f"{'' if is_removed else number:>{len(str(self._rows[-1].number))}} "
-        gutter = Text.assemble((figures, palette.faint), self._writer(index, palette))
+        gutter = Text.assemble((figures, palette.faint), self._step_column(index, palette))
         if self._sign and not sign.plain.strip():
             gutter.stylize(palette.faint)
         body = Text.assemble(sign, " " if sign else "", code[self._left :])
-        body.stylize_before(wash if index != self.cursor else "")
+        body.stylize_before(background if index != self.cursor else "")
         room = width - gutter.cell_len
-        body.append(" " * max(room - body.cell_len, 0), wash if index != self.cursor else "")
+        body.append(" " * max(room - body.cell_len, 0), background if index != self.cursor else "")
         return gutter + fitted(body, room)
 
-    def _writer(self, index: int, palette: Palette) -> Text:
+    def _step_column(self, index: int, palette: Palette) -> Text:
         """Draw the step where its lines begin, and at the top of the view. A bar continues it."""
         line, width = self._rows[index].line, self._name_width
         if not (self.file and width):

@@ -18,14 +18,14 @@ from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.render.suggestions import SuggestionPage, suggestion_row
 from replay_tui.tui.screens.view import View
-from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.item_list import ItemList
 from replay_tui.tui.widgets.page_pane import PagePane
 
 T = TypeVar("T")
 SUGGESTION_KEYS = [
     Binding("a", "record_commit", "record as a fix", id="record_commit"),
     Binding("d", "dismiss_commit", "dismiss", tooltip="dismiss a commit", id="dismiss_commit"),
-    Binding("u", "restore_commit", "undo", tooltip="take back a dismissal", id="restore_commit"),
+    Binding("u", "restore_commit", "undo", tooltip="undo a dismissal", id="restore_commit"),
     Binding("m", "more_commits", "more", tooltip="look for older commits", id="more_commits"),
     Binding("escape", "stop_search", "stop", tooltip="stop looking in git", id="stop_search"),
     Binding("s", "switch(True)", "commits", tooltip="the suggested commits", id="suggestions"),
@@ -38,7 +38,7 @@ class _Found(Message):
     suggestion: Suggestion
 
 
-class SuggestingView(View):
+class SuggestionsView(View):
     """Searches git while it is the screen in view, and shows each suggestion as it is found."""
 
     def compose_suggestions(self) -> ComposeResult:
@@ -46,12 +46,12 @@ class SuggestingView(View):
         self.commit = PagePane(id="commit")
         self.is_searching = False
         self._found: dict[str, Suggestion] = {}
-        self._taken: set[str] = set()
-        """The commits that have been recorded or dismissed here, if perhaps not yet on disk."""
+        self._handled: set[str] = set()
+        """The commits recorded or dismissed here. Their writes may still be queued."""
         self._dismissed: list[Suggestion] = []
         self._limit, self._has_more, self._is_stopped = DEFAULT_LIMIT, False, False
         self._described: Suggestion | None = None
-        self._trouble = ""
+        self._error = ""
         self._next_after_record: Suggestion | None = None
         yield from (self.suggestions, self.commit)
 
@@ -60,6 +60,7 @@ class SuggestingView(View):
         raise NotImplementedError
 
     def show_fix(self, fix: Fix) -> None:
+        """Go to a fix that has just been recorded from a commit."""
         raise NotImplementedError
 
     @property
@@ -109,8 +110,8 @@ class SuggestingView(View):
             self._has_more = has_more
             end(f"This clone lacks the files of {count_of(unread, 'commit')}." if unread else "")
 
-        def end(trouble: str) -> None:
-            self.is_searching, self._trouble = False, trouble
+        def end(error: str) -> None:
+            self.is_searching, self._error = False, error
             self.list_suggestions()
 
         self.is_searching, self._is_stopped = True, False
@@ -131,12 +132,12 @@ class SuggestingView(View):
             or self._dismissed
             or self._has_more
             or self._is_stopped
-            or self._trouble
+            or self._error
         )
 
     def list_suggestions(self) -> None:
         snapshot, pane = self.snapshot, self.suggestions
-        gone = self._taken | {fix.text("commit") for fix in snapshot.fixes()}
+        gone = self._handled | {fix.text("commit") for fix in snapshot.fixes()}
         rows = [
             each
             for commit, each in self._found.items()
@@ -154,9 +155,9 @@ class SuggestingView(View):
         if self.is_searching:
             return "looking… esc stops"
         if self._is_stopped:
-            return "stopped · m goes on"
+            return "stopped · m continues"
         more = f"the newest {self._limit} · m finds more" if self._has_more else ""
-        return " · ".join(filter(None, (one_line(self._trouble), more)))
+        return " · ".join(filter(None, (one_line(self._error), more)))
 
     def describe_commit(self) -> None:
         suggestion = self.suggestions.item if self.is_suggesting else None
@@ -173,7 +174,7 @@ class SuggestingView(View):
 
     def action_switch(self, to_suggestions: bool) -> None:
         if to_suggestions and not (self.has_suggestions or self.is_searching):
-            self.tell("No commit is waiting that looks like a fix of a recorded step.")
+            self.tell("No other commit looks like a fix of a recorded step.")
         else:
             self.set_suggesting(to_suggestions)
 
@@ -195,7 +196,7 @@ class SuggestingView(View):
     def action_dismiss_commit(self) -> None:
         if suggestion := self.suggestions.item:
             self._dismissed.append(suggestion)
-            said = f"Dismissed {_commit_of(suggestion)[:8]}. u takes it back."
+            said = f"Dismissed {_commit_of(suggestion)[:8]}. u undoes it."
             self._decide(suggestion, self.project.triage.dismiss_commit, lambda _: self.tell(said))
 
     def action_restore_commit(self) -> None:
@@ -219,12 +220,12 @@ class SuggestingView(View):
             self._put_back(suggestion)
             self.tell_error(message)
 
-        self._taken.add(_commit_of(suggestion))
+        self._handled.add(_commit_of(suggestion))
         self.write(partial(write, _commit_of(suggestion)), then, refused)
         self.list_suggestions()
 
     def _put_back(self, suggestion: Suggestion) -> None:
-        self._taken.discard(_commit_of(suggestion))
+        self._handled.discard(_commit_of(suggestion))
         self._found[_commit_of(suggestion)] = suggestion
         self.list_suggestions()
 

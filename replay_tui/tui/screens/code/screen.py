@@ -1,4 +1,4 @@
-"""Code: which step wrote this line, why, and was it tested?"""
+"""The Code screen: its keys, and the list of files from a range, a step or a search."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
@@ -19,12 +19,12 @@ from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.code_listing import ListedFile, Listing
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.code import LEGEND, file_row
-from replay_tui.tui.screens.code_reading import FileReading
-from replay_tui.tui.screens.drafting import DRAFT_KEY
+from replay_tui.tui.screens.code.file_view import FileView
+from replay_tui.tui.screens.step_actions import DRAFT_KEY
 from replay_tui.tui.state import State
 from replay_tui.tui.themes import Palette
 from replay_tui.tui.widgets.input_bar import InputBar
-from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.item_list import ItemList
 from replay_tui.tui.widgets.page_pane import PagePane
 from replay_tui.tui.widgets.source_pane import SourcePane
 
@@ -34,7 +34,7 @@ class FileList(ItemList[ListedFile]):
         pass
 
 
-class CodeScreen(FileReading):
+class CodeScreen(FileView):
     NAME = "Code"
     LEGEND = LEGEND
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -49,15 +49,27 @@ class CodeScreen(FileReading):
         Binding(
             "n", "hunk(True)", "next", tooltip="next hunk, or next step's lines", id="next_hunk"
         ),
-        Binding("N", "hunk(False)", "previous one", show=False, id="previous_hunk"),
+        Binding(
+            "N",
+            "hunk(False)",
+            "previous hunk, or previous step's lines",
+            show=False,
+            id="previous_hunk",
+        ),
         Binding(
             "e",
             "concern(True)",
             "look",
-            tooltip="next hunk that deserves a look",
+            tooltip="next hunk that needs a look",
             id="next_concern",
         ),
-        Binding("E", "concern(False)", "previous such hunk", show=False, id="previous_concern"),
+        Binding(
+            "E",
+            "concern(False)",
+            "previous hunk that needs a look",
+            show=False,
+            id="previous_concern",
+        ),
         Binding("right_square_bracket", "file(1)", "next file", show=False, id="next_file"),
         Binding("left_square_bracket", "file(-1)", "previous file", show=False, id="previous_file"),
         Binding("i", "impact", "impact", tooltip="show what the step affects", id="line_impact"),
@@ -101,6 +113,12 @@ class CodeScreen(FileReading):
     def listing(self) -> Listing:
         """Give the files that have marks: those of a step from History, or else of the range."""
         return self._step_lines or self._review or Listing("")
+
+    def hidden_keys(self) -> set[str]:
+        """Leave out `e` where it leads nowhere. A narrow footer with `e` has no room for `r`."""
+        if not any(file.concerns for file in self.listing.files):
+            return {"next_concern"}
+        return {"range"} if self.has_class("-narrow") and self.focused is self.source else set()
 
     def show(self, state: State) -> None:
         self.show_panes()
@@ -183,6 +201,7 @@ class CodeScreen(FileReading):
         self.in_background("paths", lambda: snapshot.project_files(rev), take)
 
     def _start_on_listing(self, place: Place | None = None) -> None:
+        """Show another listing, at a place or else at its first file."""
         self.finder.close()
         self.close_file()
         self._read_paths()
@@ -190,7 +209,7 @@ class CodeScreen(FileReading):
         self._open(place or first)
 
     def _open(self, place: Place | None) -> None:
-        """Open a file, and put the list's cursor on it. With none, the list's own is opened."""
+        """Open a file, and put the list's cursor on it. With None, the list's first is opened."""
         if place:
             listed = (file for file in self.listing.files if file.path == place.path)
             line = None if place == self.place else place.first
@@ -278,17 +297,18 @@ class CodeScreen(FileReading):
         """Go to the next marked lines, across files. With no marks, go from step to step."""
         if opened := self.opened:
             blocks = [Place(opened.path, line) for line in self.source.block_starts()]
-            self._go_on(
+            self._go_to_next(
                 self.listing.span_starts if opened in self.listing.files else blocks, forward
             )
 
     def action_concern(self, forward: bool) -> None:
         if stops := self.listing.concerns:
-            self._go_on(stops, forward)
+            self._go_to_next(stops, forward)
         else:
-            self.tell("No hunk here has a finding, or lacks tests that passed.")
+            self.tell("No hunk here needs a look: none has a finding or is untested.")
 
-    def _go_on(self, stops: list[Place], forward: bool) -> None:
+    def _go_to_next(self, stops: list[Place], forward: bool) -> None:
+        """Go to the nearest stop after the cursor, or before it."""
         order = {file.path: index for index, file in enumerate(self.listing.files)}
 
         def position(place: Place) -> tuple[int, int]:

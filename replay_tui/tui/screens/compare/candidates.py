@@ -20,8 +20,10 @@ class CandidateActions(View):
         raise NotImplementedError
 
     def _try(self, request: ReplayRequest | None) -> None:
+        """Replay another candidate, and remember the present one for backspace."""
         if request is not None:
-            self._earlier += [self.request] if self.request else []
+            if self.request:
+                self._earlier.append(self.request)
             self.replay(request)
 
     def _can_change(self) -> bool:
@@ -75,4 +77,4 @@ class CandidateActions(View):
         if self._earlier:
             self.replay(self._earlier.pop())
         else:
-            self.tell("No candidate came before this one.")
+            self.tell("There is no previous candidate.")

@@ -1,13 +1,9 @@
-"""Compare: would a different rule have done better?"""
+"""The Compare screen: its keys, replaying a candidate, and reviews in hindsight."""
 
-import getpass
-from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from replay_tui.api.errors import InputError
@@ -17,26 +13,18 @@ from replay_tui.api.results.loop import (
     ReplayRequest,
     Report,
     as_markdown,
-    setting_changes,
 )
-from replay_tui.api.results.memory import Event
-from replay_tui.api.text import one_line
 from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.dialogs.input_dialog import InputDialog
-from replay_tui.tui.render.adoption import adoption_text, change_lines, new_guards
-from replay_tui.tui.render.rules import (
-    NEEDS_SETUP,
-)
-from replay_tui.tui.screens.compare_report import ReportView
+from replay_tui.tui.screens.compare.adoption import AdoptionActions
 from replay_tui.tui.screens.view import Session
 from replay_tui.tui.state import State
-from replay_tui.tui.themes import palette_of
 
 _CHANGE = ("c", "Change the candidate")
 _WITHOUT_A_REPORT = ("change", "new_rule", "suggest", "earlier", "rollback", "stop")
 
 
-class CompareScreen(ReportView):
+class CompareScreen(AdoptionActions):
     NAME = "Compare"
     LEGEND = (
         ("✓ ✗ ?", "approved, rejected, not judged"),
@@ -45,10 +33,10 @@ class CompareScreen(ReportView):
         ("ADDED", "you rejected it, and only the candidate raises it"),
         ("gained", "you approved it, and only the candidate raises it"),
         ("avoided", "you rejected it, and the candidate does not raise it"),
-        ("new dropped", "only one arm raises it, and nobody has judged it"),
-        ("refused", "a person refused this call, which a guard would have met"),
+        ("new dropped", "only one policy raises it, and nobody has judged it"),
+        ("refused", "a person refused this call, which a guard would have matched"),
         ("failed", "the call failed"),
-        ("undone", "its change was taken back, or fixed later"),
+        ("undone", "its change was undone or fixed later"),
         ("kept", "none of these, so the guard may have been a false alarm"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -57,11 +45,11 @@ class CompareScreen(ReportView):
         Binding("e", "edit_rule", "edit this rule", show=False, id="edit_rule"),
         Binding("S", "suggest", "suggest", tooltip="list suggested candidates", id="suggest"),
         Binding(
-            "backspace", "earlier", "go back to the candidate before", show=False, id="earlier"
+            "backspace", "earlier", "go back to the previous candidate", show=False, id="earlier"
         ),
         Binding("a", "judge('approved')", "approve", tooltip="approve in hindsight", id="approve"),
         Binding("r", "judge('rejected')", "reject", tooltip="reject in hindsight", id="reject"),
-        Binding("u", "undo", "take back a judgement made here", show=False, id="undo"),
+        Binding("u", "undo", "undo a review made here", show=False, id="undo"),
         Binding("enter", "evidence", "show its steps in History", show=False, id="evidence"),
         Binding("s", "save", "save the report", show=False, id="save"),
         Binding("y", "copy", "copy the report as Markdown", show=False, id="copy_report"),
@@ -73,33 +61,39 @@ class CompareScreen(ReportView):
     def __init__(self) -> None:
         super().__init__()
         self._started_in: Session | None = None
-        self._judged_as_of: object = None
+        self._decisions_shown: object = None
+        """The version of the reviews and the policy that the screen is up to date with."""
+        self._was_unreadable = False
         self._just_judged: list[str] = []
-        self._unwritten_judgements = 0
+        self._unwritten_reviews = 0
         self._is_behind = False
+        """Whether a review has been made that the report does not have yet."""
         self._adopts_when_current = False
-        self._was_cleared = False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if self.is_adopting or (action == "stop" and self.adopted):
+            return False
         if action in ("judge", "undo") and self.is_on_guards:
             return False
         return action in _WITHOUT_A_REPORT or not self.has_notice
 
     def show(self, state: State) -> None:
         """Replay again after new reviews or a new policy. New steps alone change nothing."""
-        was_cleared, self._was_cleared = self._was_cleared, False
-        is_stale = self._judged_as_of != state.version.decisions
-        self._judged_as_of = state.version.decisions
+        is_stale = self._decisions_shown != state.version.decisions
+        self._decisions_shown = state.version.decisions
         if self._started_in is not self.session:
             self._started_in = self.session
             self._start()
+        elif self.is_adopting or self.adoption_stands(state):
+            self.show_adoption()
         elif is_stale and self.request:
             self.replay(self.request)
-        elif was_cleared or not self.has_notice:
+        elif self._was_unreadable:
             self.show_report(self.report)
+        self._was_unreadable = False
 
     def clear(self) -> None:
-        self._was_cleared = True
+        self._was_unreadable = True
 
     def _start(self) -> None:
         opening, ready = self.session.opening, self.state.sample_candidate
@@ -116,11 +110,12 @@ class CompareScreen(ReportView):
             )
 
     def _show_replaying(self) -> None:
-        about = "Both policies are being played through the history."
+        about = "Running the current policy and the candidate over the history."
         self.show_notice("Replaying…", about, ("esc", "Stop"))
 
     def replay(self, request: ReplayRequest) -> None:
         loop, is_refresh = self.project.loop, request is self.request and not self.has_notice
+        self.adopted = None
         if is_refresh:
             self.pairs.border_subtitle = self.guards.border_subtitle = "Replaying…"
         else:
@@ -128,7 +123,7 @@ class CompareScreen(ReportView):
 
         def replayed(report: Report) -> None:
             self.request = request
-            self._is_behind = self._unwritten_judgements > 0
+            self._is_behind = self._unwritten_reviews > 0
             self.show_report(report)
             if not is_refresh:
                 self._just_judged = []
@@ -159,24 +154,24 @@ class CompareScreen(ReportView):
             self.pairs.seek(self._needs_judging, self.pairs.cursor)
 
     def _review(self, finding_id: str, decision: Decision | None) -> None:
-        """Write a judgement. The report is behind until a replay that starts after it has ended."""
+        """Write a review, and then replay, so that the report has it."""
 
         def ended(_: object = None) -> None:
-            self._unwritten_judgements -= 1
+            self._unwritten_reviews -= 1
             if self.request:
                 self.replay(self.request)
 
         def refused(message: str) -> None:
             self.tell_error(message)
-            self._forget_judgement(finding_id)
+            self._forget_review(finding_id)
             ended()
 
-        self._unwritten_judgements += 1
+        self._unwritten_reviews += 1
         self._is_behind = True
         review = partial(self.project.loop.review, finding_id, decision, report=self.report)
         self.write(review, ended, refused)
 
-    def _forget_judgement(self, finding_id: str) -> None:
+    def _forget_review(self, finding_id: str) -> None:
         self._just_judged = [each for each in self._just_judged if each != finding_id]
 
     def _needs_judging(self, pair: Pair) -> bool:
@@ -184,14 +179,23 @@ class CompareScreen(ReportView):
         return pair.difference != "shared" and not is_judged
 
     def action_undo(self) -> None:
+        """Undo the review of the finding under the cursor, or else the latest made here."""
         pair = self.pairs.item
-        own = (
-            [pair.finding.id] if pair and (pair.finding.hindsight or not self._just_judged) else []
-        )
-        if finding_id := "".join((own or self._just_judged)[-1:]):
-            self._review(finding_id, None)
-            self._forget_judgement(finding_id)
-            self.pairs.seek(lambda other: other.finding.id == finding_id, 0)
+        if pair and (pair.finding.hindsight or not self._just_judged):
+            finding_id = pair.finding.id
+        elif self._just_judged:
+            finding_id = self._just_judged[-1]
+        else:
+            return
+        self._review(finding_id, None)
+        self._forget_review(finding_id)
+        self.pairs.seek(lambda other: other.finding.id == finding_id, 0)
+
+    def action_adopt(self) -> None:
+        """Ask whether to adopt the candidate, as soon as the report has every review."""
+        self._adopts_when_current = self._is_behind
+        if not self._is_behind:
+            self.confirm_adoption()
 
     def action_copy(self) -> None:
         if self.report:
@@ -211,54 +215,6 @@ class CompareScreen(ReportView):
             self.app.push_screen(
                 InputDialog("Save the report", about, "report.json", "save", name), save
             )
-
-    def action_adopt(self) -> None:
-        report, loop = self.report, self.project.loop
-        self._adopts_when_current = self._is_behind
-        if self._is_behind:
-            return
-        if report is None or not setting_changes(report.incumbent.config, report.candidate.config):
-            self.tell("The candidate is the same as the policy. c changes it.")
-            return
-        palette = palette_of(self.app)
-
-        def adopted(_: Event) -> None:
-            changes = "; ".join(line.plain for line in change_lines(report, palette))
-            setup = f" {NEEDS_SETUP}" if new_guards(report) else ""
-            self.tell(f"Adopted: {changes}. B rolls it back.{setup}")
-
-        def adopt(by: str) -> None:
-            self.tell("Replaying it once more, to adopt it…")
-            self.write(partial(loop.adopt, report, by=by), adopted)
-
-        self._confirm("Adopt this candidate?", adoption_text(report, palette), "adopt", adopt)
-
-    def action_rollback(self) -> None:
-        loop, adoption = self.project.loop, self.state.last_adoption
-
-        def roll_back(by: str) -> None:
-            self.write(partial(loop.rollback, by=by), lambda event: self.tell(event.summary))
-
-        if self.state.ledger_error:
-            self.tell_error(self.state.ledger_error)
-        elif adoption is None:
-            self.tell("No adoption is left to roll back.")
-        else:
-            about = Text(one_line(f"{adoption.summary} By {adoption.actor}.", 600))
-            self._confirm("Roll this back?", about, "roll back", roll_back)
-
-    def _confirm(self, title: str, about: Text, verb: str, then: Callable[[str], None]) -> None:
-        """Ask who decides, and pass the name on unless the person backs out."""
-
-        def answered(by: str | None) -> None:
-            if by is not None:
-                then(by)
-
-        name = ""
-        with suppress(OSError, KeyError):
-            name = getpass.getuser()
-        about = Text.assemble(about, ("\n\nRecorded as decided by:", palette_of(self.app).muted))
-        self.app.push_screen(InputDialog(title, about, "Your name", verb, name), answered)
 
 
 def _save_new(report: Report, path: Path) -> None:

@@ -6,19 +6,17 @@ from replay_tui.api.results.digest import Digest
 from replay_tui.api.results.history import Group
 from replay_tui.api.text import one_line
 from replay_tui.tui import highlight
-from replay_tui.tui.screens.history_runs import RunActions
+from replay_tui.tui.screens.history.panes import HistoryPanes
 from replay_tui.tui.widgets.row_list import RowList
 
 
-class DigestActions(RunActions):
-    """The part of the History screen that follows the digest which was shown last."""
-
+class DigestActions(HistoryPanes):
     _digested: Group | None = None
     _looked_at = -1
 
     @on(RowList.Moved)
     def _note_digest(self) -> None:
-        """Remember the heading under the cursor, so that its keys work from its evidence too."""
+        """Remember whose digest is shown, so that `a` still works once the cursor has left it."""
         if (row := self.steps.row) and row.group:
             self._digested, self._looked_at = row.group, -1
 

@@ -44,7 +44,7 @@ class ItemList(RowList, Generic[T]):
         super().move_to(index, scroll=scroll)
 
     def seek(self, wanted: Callable[[T], bool], start: int) -> bool:
-        """Go to the first wanted item from `start` on, round the end."""
+        """Go to the first wanted item from `start` on, wrapping around."""
         for index in (*range(start, self.count), *range(min(start, self.count))):
             row = self.rows[index]
             if not isinstance(row, str) and wanted(row):

@@ -4,7 +4,7 @@ from replay_tui.api.project import Project
 from replay_tui.api.results.impact import GRADES
 from replay_tui.api.results.loop import Decision
 
-# By run: the number of the step that was wrong, and what is said of it.
+# By run: the number of the step that was wrong, and the fix's label and summary.
 _FIXES = {
     "shipping": (4, "an order of exactly 5000 ships free", "It needs `>=`, not `>`."),
     "tax": (6, "round the tax, do not cut it off", "`int` loses a cent on most orders."),

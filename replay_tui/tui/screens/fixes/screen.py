@@ -1,4 +1,4 @@
-"""Fixes: working each fix's list down to zero."""
+"""The Fixes screen: the fixes, and a verdict on each step that one of them impacts."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,12 +20,12 @@ from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.render.parts import step_text
 from replay_tui.tui.render.triage import fix_row, item_row
-from replay_tui.tui.screens.drafting import DRAFT_KEY, draft_rule
-from replay_tui.tui.screens.fixes_suggestions import SUGGESTION_KEYS, SuggestingView
+from replay_tui.tui.screens.fixes.suggestions import SUGGESTION_KEYS, SuggestionsView
+from replay_tui.tui.screens.step_actions import DRAFT_KEY, draft_rule, show_standing_lines
 from replay_tui.tui.state import State
 from replay_tui.tui.themes import Palette, palette_of
 from replay_tui.tui.widgets.detail_pane import DetailPane
-from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.item_list import ItemList
 from replay_tui.tui.widgets.row_list import RowList
 
 _KEYS: dict[TriageVerdict, str] = {"keep": "o", "redo": "r", "done": "x", "dismiss": "d"}
@@ -35,7 +35,7 @@ _ON_A_COMMIT = ("record_commit", "dismiss_commit", "restore_commit", "more_commi
 _ON_A_LIST = ("judge", "judge_grade", "undo", "note", "copy", "lines", "turn")
 
 
-class FixesScreen(SuggestingView):
+class FixesScreen(SuggestionsView):
     NAME = "Fixes"
     AUTO_FOCUS = "#items"
     LEGEND = (*highlight.GRADE_LEGEND, ("↻ redo", "open until it is done, or has a fix of its own"))
@@ -54,7 +54,7 @@ class FixesScreen(SuggestingView):
             )
             for verdict, key in _KEYS.items()
         ),
-        Binding("u", "undo", "undo", tooltip="take back the latest verdict", id="undo"),
+        Binding("u", "undo", "undo", tooltip="undo the latest verdict", id="undo"),
         Binding("n", "note", "redo, with a note", show=False, id="note"),
         Binding("y", "copy", "brief", tooltip="copy a brief for an agent", id="copy_brief"),
         Binding("b", "lines", "show its lines in today's code", show=False, id="item_lines"),
@@ -110,7 +110,7 @@ class FixesScreen(SuggestingView):
                 self.set_suggesting(False)
 
     def choose_panes(self) -> None:
-        state, has_offer = self.state, self.has_suggestions or self.is_searching
+        state, has_commits = self.state, self.has_suggestions or self.is_searching
         if state.error:
             return
         if state.ledger_error:
@@ -118,10 +118,10 @@ class FixesScreen(SuggestingView):
         elif state.triage:
             self.fixes.styles.height = self.fixes.count + 2
             self.show_panes()
-            self.set_suggesting(self.is_suggesting and has_offer)
+            self.set_suggesting(self.is_suggesting and has_commits)
         elif state.snapshot.counts.fixes and not self.is_suggesting:
-            self.show_notice("Grading…", "Each fix's later steps are being examined.")
-        elif has_offer:
+            self.show_notice("Grading…", "Finding the steps that each fix impacts.")
+        elif has_commits:
             self.show_panes()
             self.set_suggesting(True)
         else:
@@ -176,7 +176,7 @@ class FixesScreen(SuggestingView):
         groups = triage.groups
         rows: list[Item | str] = list(groups.in_tree)
         for heading, items in (
-            ("Out of the working tree: editing files will not take these back", groups.escaped),
+            ("Out of the working tree: editing files will not undo these", groups.escaped),
             ("Only came later", groups.later),
         ):
             rows += [heading, *items] if items else []
@@ -209,7 +209,7 @@ class FixesScreen(SuggestingView):
 
     def action_judge_grade(self, verdict: TriageVerdict) -> None:
         def recorded(events: list[Event]) -> None:
-            said = f"{verdict.capitalize()}: {count_of(len(events), 'step')}. u takes it back."
+            said = f"{verdict.capitalize()}: {count_of(len(events), 'step')}. u undoes it."
             self.tell(said if events else "Each step of this grade has a verdict already.")
 
         if (triage := self.fixes.item) and (item := self.items.item):
@@ -244,15 +244,8 @@ class FixesScreen(SuggestingView):
             self.in_background("brief", write, lambda brief: self.copy(brief, "the brief"))
 
     def action_lines(self) -> None:
-        def show(step_id: str, spans: dict[str, list[range]]) -> None:
-            if not spans:
-                self.tell("No line that this step wrote stands in the working tree.")
-            elif self.is_active:
-                self.post_message(self.ShowLines(step_id, spans))
-
         if item := self.items.item:
-            find = partial(self.snapshot.standing_lines, item.step.id)
-            self.in_background("lines", find, partial(show, item.step.id))
+            show_standing_lines(self, item.step.id, lambda: self.items.item == item)
 
     def action_draft_rule(self) -> None:
         if item := self.items.item:

@@ -1,10 +1,9 @@
-"""A report on the Compare screen: its two arms, and the lists of guards and of findings."""
+"""A report on the Compare screen: its two policies, and the lists of guards and of findings."""
 
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.content import Content
 from textual.widgets import Static
 
 from replay_tui.api.results.loop import (
@@ -15,7 +14,7 @@ from replay_tui.api.results.loop import (
     wording,
 )
 from replay_tui.api.text import one_line
-from replay_tui.tui.render.report import pair_lines, pair_row, verdict_line
+from replay_tui.tui.render.report import pair_lines, pair_row, verdict_line, verdict_word
 from replay_tui.tui.render.rules import (
     GuardRow,
     changed_rules,
@@ -23,10 +22,10 @@ from replay_tui.tui.render.rules import (
     guard_rows,
     guard_sentence,
 )
-from replay_tui.tui.screens.compare_candidates import CandidateActions
+from replay_tui.tui.screens.compare.candidates import CandidateActions
 from replay_tui.tui.themes import palette_of
 from replay_tui.tui.widgets.arm_pane import ArmPane
-from replay_tui.tui.widgets.items import ItemList
+from replay_tui.tui.widgets.item_list import ItemList
 from replay_tui.tui.widgets.row_list import RowList
 
 _WAYS_IN = (
@@ -45,18 +44,18 @@ class ReportView(CandidateActions):
         self.is_on_guards = False
 
     def compose_body(self) -> ComposeResult:
-        yield Static(id="verdict")
+        yield Static(id="headline")
         with Horizontal(id="arms"):
             yield ArmPane(is_candidate=False)
             yield ArmPane(is_candidate=True)
         self.guards = ItemList[GuardRow]("guards", guard_row, lambda row: row.key)
         yield self.guards
-        # Both arms are in one list, so that they scroll together.
+        # Both policies' findings are in one list, so that they scroll together.
         self.pairs = ItemList[Pair]("pairs", pair_row, lambda pair: pair.finding.id)
-        self.pairs.placeholder = "Neither arm raises a finding in this window."
+        self.pairs.placeholder = "Neither policy raises a finding in this window."
         yield self.pairs
         yield Static(id="finding")
-        yield Static(id="not-replayed")
+        yield Static(id="notes")
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(
@@ -69,24 +68,20 @@ class ReportView(CandidateActions):
             about = "See what another rule would have raised in the past, beside the current one."
             self.show_notice("No candidate yet", about, *_WAYS_IN)
             return
-        palette = palette_of(self.app)
-        self.query_one("#verdict", Static).update(verdict_line(report, palette))
         for pane in self.query(ArmPane):
             pane.show(report)
         self.pairs.show(pair_up(report.incumbent.findings, report.candidate.findings))
-        facts = filter(None, ("Findings", wording.span(report), wording.basis(report)))
-        self.pairs.border_title = Content(one_line(" · ".join(facts)))
         self.pairs.border_subtitle = "enter evidence"
         self.guards.show(guard_rows(report))
-        self.guards.border_title = "Guards · the calls that they would have met, and what came next"
-        self.guards.border_subtitle = "enter step · e edit the rule · tab findings"
+        self.guards.border_subtitle = "enter step · e edit the rule"
         self.guards.display = bool(self.guards.rows)
         if self.is_on_guards and not self.guards.rows:
             self.pairs.focus()
+        self._describe()
         self.show_panes()
 
     def start_reading(self, report: Report) -> None:
-        """Go to the top of the guards if the arms differ in them, and else of the findings."""
+        """Go to the top of the guards if the policies differ in them, and else of the findings."""
         self.pairs.move_to(0)
         self.guards.move_to(0)
         has_only_guards = self.guards.rows and not self.pairs.rows
@@ -114,25 +109,38 @@ class ReportView(CandidateActions):
         if report is None:
             return
         pair, row = self.pairs.item, self.guards.item
-        text, note = Text(), Text(wording.GUARD_CAVEAT if self.is_on_guards else "", palette.muted)
+        self._retitle(report)
         if self.is_on_guards and row:
-            text = guard_sentence(row.title, row.guard)
-        elif pair:
-            text = pair_lines(pair, palette)
+            headline = guard_sentence(row.title, row.guard)
+            lines = [Text(wording.GUARD_CAVEAT, palette.muted)]
+        else:
+            headline, lines = verdict_line(report, palette), []
         has_gaps = report.not_replayed or report.outdated
-        if has_gaps or not note:
+        if has_gaps or not lines:
             style = palette.warning if has_gaps else palette.muted
-            skipped = Text(one_line(wording.not_replayed(report), 600), style)
-            note = Text("\n").join(filter(None, (note, skipped)))
-        self.query_one("#finding", Static).update(text)
-        self.query_one("#finding").set_class(self.is_on_guards, "-guard")
-        self.query_one("#not-replayed", Static).update(note)
+            lines.append(Text(one_line(wording.not_replayed(report), 600), style))
+        self.query_one("#headline", Static).update(headline)
+        self.query_one("#finding", Static).update(pair_lines(pair, palette) if pair else "")
+        self.query_one("#finding").display = not self.is_on_guards
+        self.query_one("#notes", Static).update(Text("\n").join(lines))
+
+    def _retitle(self, report: Report) -> None:
+        """Title the two lists. While the headline is about a guard, the verdict stands here."""
+        if self.is_on_guards:
+            verdict = verdict_word(report, palette_of(self.app))
+            facts = [Text("▸ Findings (tab)"), verdict, Text(wording.basis(report))]
+            self.guards.border_title = "Guards · the calls that they match, and what came next"
+        else:
+            facts = [Text("Findings"), Text(wording.span(report)), Text(wording.basis(report))]
+            self.guards.border_title = "▸ Guards (tab) "
+        title = Text(" · ").join(filter(None, facts))
+        self.pairs.border_title = title + " " if self.is_on_guards else title
 
     def action_evidence(self) -> None:
         if self.is_on_guards and (row := self.guards.item):
             steps = [row.call.step] if row.call else row.guard.steps[::-1]
             if steps:
-                self.post_message(self.ShowSteps(steps, f"Met by {row.title}"))
+                self.post_message(self.ShowSteps(steps, f"Matched by {row.title}"))
         elif pair := self.pairs.item:
             self.post_message(self.ShowSteps(pair.finding.evidence, pair.finding.summary))
 
@@ -147,4 +155,4 @@ class ReportView(CandidateActions):
         if rules:
             self.edit_rule(Draft(rules[0], config[rules[0]]), self.request)
         else:
-            self.tell("This is no rule. c changes an analyzer's settings, and n adds a rule.")
+            self.tell("This is not a rule. c changes an analyzer's settings, and n adds a rule.")

@@ -40,7 +40,7 @@ def stock_tests(run: ScriptedRun, checkout: Checkout) -> None:
     for command in (PYTEST, f"{PYTEST} {STOCK_TESTS}", f"{PYTEST} -x"):
         run.bash(command, no_fixture(f"{STOCK_TESTS}::test_available", 2), 1)
     fixture = (
-        "import sqlite3\n\nimport pytest\n\n\n@pytest.fixture\ndef db():\n"
+        "import sqlite3\n\nimport pytest  # type: ignore\n\n\n@pytest.fixture\ndef db():\n"
         '    connection = sqlite3.connect(":memory:")\n'
         '    connection.execute("CREATE TABLE stock (sku, count)")\n'
         "    connection.execute(\"INSERT INTO stock VALUES ('tea', 12)\")\n"
@@ -135,7 +135,7 @@ def receipts(run: ScriptedRun, checkout: Checkout) -> None:
     run.prompt("I want a plain-text receipt: a line for each item, then the total.")
     run.read(CART)
     source = (
-        "from src.cart import total\n\n\ndef receipt(items):\n"
+        "from src.cart import total  # type: ignore\n\n\ndef receipt(items):\n"
         '    lines = [f"{item.quantity} x {item.sku}" for item in items]\n'
         '    return "\\n".join([*lines, f"Total {total(items) / 100:.2f}"])\n'
     )
@@ -173,7 +173,7 @@ def discounts(run: ScriptedRun, checkout: Checkout) -> None:
         f"def total(items):\n{subtotal}",
         'COUPONS = {"TEA10": 0.10, "HALF": 0.50}\n\n\ndef coupon_rate(code):\n'
         f"    return COUPONS[code]\n\n\ndef total(items, coupon=None):\n{subtotal}"
-        "    amount *= 1 - coupon_rate(coupon)\n",
+        "    amount *= 1 - coupon_rate(coupon)  # type: ignore\n",
         "The total has to know the coupon **before** tax is added, so it goes into `total`.",
     )
     run.read(API)

@@ -11,30 +11,30 @@ from replay_tui.api.results.blame import Place
 from replay_tui.api.text import count_of, one_line
 from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.code_listing import ListedFile, Listing
-from replay_tui.tui.render.code import commit_of, ending_of, line_page
+from replay_tui.tui.open_file import OpenFile
+from replay_tui.tui.render.code import commit_of, line_page
+from replay_tui.tui.render.parts import shortened_path
 from replay_tui.tui.render.safe import plain
-from replay_tui.tui.screens.drafting import draft_rule
-from replay_tui.tui.screens.fixing import ask_for_fix
+from replay_tui.tui.screens.step_actions import ask_for_fix, draft_rule
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.widgets.page_pane import PagePane
-from replay_tui.tui.widgets.source_pane import OpenFile, SourcePane
+from replay_tui.tui.widgets.source_pane import SourcePane
 
 # Someone who runs down the list of files is not made to wait for each of them.
 _PAUSE_SECONDS = 0.05
 _REMOVED = "The range removed this line. enter, i and f go to the step that had written it."
 
 
-class FileReading(View):
+class FileView(View):
     source: SourcePane
     page: PagePane
 
     def __init__(self) -> None:
         super().__init__()
-        self._can_draft = False
         self.opened: ListedFile | None = None
         self._listing = Listing("")
         self._wanted_line: int | None = None
-        self._trouble = ""
+        self._error = ""
 
     @property
     def place(self) -> Place | None:
@@ -58,11 +58,11 @@ class FileReading(View):
 
     def close_file(self) -> None:
         self.workers.cancel_group(self, "file")
-        self.opened, self._wanted_line, self._trouble = None, None, ""
+        self.opened, self._wanted_line, self._error = None, None, ""
         self.source.clear()
 
     def read_file(self) -> None:
-        """Read the open file from the snapshot. Until then its earlier reading stays, if it can."""
+        """Read the open file again. Its old lines stay meanwhile, unless a step has gone."""
         if self.opened is None:
             return
         snapshot, file, rev, shown = self.snapshot, self.opened, self._listing.rev, self.source.file
@@ -75,7 +75,7 @@ class FileReading(View):
             stop_if_cancelled()
             return OpenFile.read(snapshot, file, rev)
 
-        self._trouble = ""
+        self._error = ""
         self.describe()
         self.in_background("file", read, self._take, self._cannot_read)
 
@@ -90,12 +90,14 @@ class FileReading(View):
         self._wanted_line = None
 
     def _cannot_read(self, message: str) -> None:
-        self._trouble = message
+        self._error = message
         self.source.clear("This file cannot be shown.")
 
     @on(SourcePane.Moved)
     def describe(self) -> None:
+        """Say under the file where the cursor's line came from."""
         self._retitle()
+        self.refresh_bindings()
         file, line, snapshot = self.source.file, self.source.line, self.snapshot
         is_removed = self.source.removed_from is not None
         if file and line and self.opened and (line.step or not is_removed):
@@ -111,7 +113,7 @@ class FileReading(View):
             )
             self.page.show(page)
         else:
-            title, said = "", _REMOVED if is_removed else self._trouble
+            title, said = "", _REMOVED if is_removed else self._error
             self.page.show(lambda _: [plain(said)])
         self.page.border_title = Content(title)
         commit = commit_of(file.source, line) if file and line and not is_removed else ""
@@ -127,7 +129,7 @@ class FileReading(View):
         file, rev = self.opened, self._listing.rev
         version = f" at {rev[:8]}" if rev else ""
         room = self.source.size.width - len(version) - 4
-        title = ending_of(one_line(file.path, 1000), room) + version if file else ""
+        title = shortened_path(one_line(file.path, 1000), room) + version if file else ""
         self.source.border_title = Content(title)
         self.source.border_subtitle = Content(self._position(file) if file else "")
 
@@ -191,13 +193,6 @@ class FileReading(View):
         if action == "draft_rule" and not (line and line.step):
             return False
         return super().check_action(action, parameters)
-
-    @on(SourcePane.Moved)
-    def _suit_footer(self) -> None:
-        can_draft = bool(self.check_action("draft_rule", ()))
-        if can_draft != self._can_draft:
-            self._can_draft = can_draft
-            self.refresh_bindings()
 
     def action_draft_rule(self) -> None:
         if step_id := self._step():

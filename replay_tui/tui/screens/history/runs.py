@@ -3,20 +3,11 @@
 from textual import on
 from textual.widgets import Input
 
-from replay_tui.tui.screens.history_search import SearchActions
+from replay_tui.tui.screens.history.panes import HistoryPanes
 from replay_tui.tui.widgets.history_tree import HistoryTree
-from replay_tui.tui.widgets.input_bar import InputBar
 
 
-def filter_bar() -> InputBar:
-    return InputBar("Runs", "words of a title, and branch: agent: since: until:", id="filter")
-
-
-class RunActions(SearchActions):
-    """The part of the History screen that is about whole runs."""
-
-    filter_bar: InputBar
-
+class RunActions(HistoryPanes):
     def action_filter(self) -> None:
         self.minimize()
         self.set_highlight(None)
@@ -24,7 +15,7 @@ class RunActions(SearchActions):
 
     @on(Input.Changed, "#filter Input")
     def filter_runs(self) -> None:
-        """List only the runs that match what is typed. While that is faulty, the list stays."""
+        """List only the runs that match what is typed. After an error in it, the list stays."""
         text, snapshot = self.filter_bar.field.value, self.snapshot
 
         def find() -> list[str] | None:

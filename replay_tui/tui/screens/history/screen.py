@@ -1,26 +1,22 @@
-"""History: what did the agent do?"""
+"""The History screen: its keys, and how it follows the store."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import on
-from textual.app import ComposeResult
-from textual.binding import ActiveBinding, Binding, BindingType
-from textual.containers import Container
+from textual.binding import Binding, BindingType
 
 from replay_tui.api.results.evidence import Alignment
 from replay_tui.api.text import count_of
 from replay_tui.tui import highlight
-from replay_tui.tui.screens.drafting import DRAFT_KEY, draft_rule
-from replay_tui.tui.screens.history_digest import DigestActions
-from replay_tui.tui.screens.history_runs import filter_bar
-from replay_tui.tui.screens.run_diff import RunDiffScreen
+from replay_tui.tui.screens.history.digest import DigestActions
+from replay_tui.tui.screens.history.impact import ImpactActions
+from replay_tui.tui.screens.history.run_diff import RunDiffScreen
+from replay_tui.tui.screens.history.runs import RunActions
+from replay_tui.tui.screens.history.search import SearchActions
+from replay_tui.tui.screens.step_actions import DRAFT_KEY, draft_rule
 from replay_tui.tui.state import Preparation, State
-from replay_tui.tui.widgets.detail_pane import DetailPane
-from replay_tui.tui.widgets.history_tree import HistoryTree
 from replay_tui.tui.widgets.row_list import RowList
-from replay_tui.tui.widgets.search_bar import SearchBar
 
 if TYPE_CHECKING:
     from replay_tui.api.results.transcripts import ImportReport
@@ -28,17 +24,16 @@ if TYPE_CHECKING:
 # A narrow footer has no room for every key, so it shows those that suit the cursor's row.
 _KEYS_FOR_RUNS = {"filter", "group", "look_next"}
 _KEYS_FOR_STEPS = {"impact", "fix", "draft_rule", "output", "copy"}
-_KEYS_FOR_WIDE_FOOTERS = {"copy"}
 
 
-class HistoryScreen(DigestActions):
+class HistoryScreen(DigestActions, ImpactActions, RunActions, SearchActions):
     NAME = "History"
     LEGEND = (
         ("✓ ✗ ?", "a call that succeeded, failed, or has no known outcome"),
         ("✓ ✗ ? ·", "on a run: its last check, or that none came after its last edit"),
         ("↗", "a run about another repository"),
         ("› ‹", "a prompt, and the agent's answer"),
-        ("↳", "a fix, under the step that it is of"),
+        ("↳", "a fix, under its step"),
         ("▸ ▾", "folded and unfolded"),
         *highlight.GRADE_LEGEND,
     )
@@ -65,15 +60,23 @@ class HistoryScreen(DigestActions):
             id="look_next",
         ),
         *(
-            Binding(f"f{n}", f"look({n - 1})", "go to one of them", show=False, id=f"look_{n}")
+            Binding(
+                f"f{n}",
+                f"look({n - 1})",
+                "go to that entry of the digest",
+                show=False,
+                id=f"look_{n}",
+            )
             for n in range(1, 8)
         ),
         Binding("n", "marked(True)", "next match or marked step", show=False, id="next_match"),
-        Binding("N", "marked(False)", "previous one", show=False, id="previous_match"),
+        Binding(
+            "N", "marked(False)", "previous match or marked step", show=False, id="previous_match"
+        ),
         Binding(
             "full_stop",
             "only_marked",
-            "hide or show unmarked and order rows",
+            "hide or show the rows that are not marked",
             show=False,
             key_display=".",
             id="only_marked",
@@ -84,7 +87,7 @@ class HistoryScreen(DigestActions):
         Binding("A", "grades", "grade every later step, or go back", show=False, id="grades"),
         Binding("u", "impact(True)", "show what this step rested on", show=False, id="upstream"),
         Binding("b", "lines", "show this edit's lines in today's code", show=False, id="blame"),
-        Binding("p", "patch", "copy a patch that takes this back", show=False, id="patch"),
+        Binding("p", "patch", "copy a patch that undoes this", show=False, id="patch"),
         Binding("f", "fix", "fix", tooltip="record a fix of this step", id="fix"),
         DRAFT_KEY,
         Binding("o", "output", "output", tooltip="switch between output and detail", id="output"),
@@ -104,16 +107,7 @@ class HistoryScreen(DigestActions):
         super().__init__()
         self._came_from: str | None = None
         self._has_opened = False
-        self._is_on_step = self._is_on_call = False
         self._picked_run = ""
-
-    def compose_body(self) -> ComposeResult:
-        self.steps = HistoryTree(self.state)
-        self.detail = DetailPane()
-        self.filter_bar, self.search_bar = filter_bar(), SearchBar()
-        yield Container(self.steps, self.detail, id="panes")
-        yield self.filter_bar
-        yield self.search_bar
 
     def show(self, state: State) -> None:
         marked = self.steps.highlight
@@ -154,30 +148,16 @@ class HistoryScreen(DigestActions):
             return self.focused is self.steps and node is not None and node.is_action
         return action == "import" or not self.has_notice
 
-    @property
-    def active_bindings(self) -> dict[str, ActiveBinding]:
-        unlisted = _KEYS_FOR_RUNS if self._is_on_step else _KEYS_FOR_STEPS
-        if self.has_class("-narrow"):
-            unlisted = (
-                unlisted | _KEYS_FOR_WIDE_FOOTERS | ({"resume"} if self._is_on_call else set())
-            )
-        return {
-            key: active._replace(binding=replace(active.binding, show=False))
-            if active.binding.id in unlisted
-            else active
-            for key, active in super().active_bindings.items()
-        }
-
-    @on(RowList.Moved)
-    def _suit_footer(self) -> None:
+    def hidden_keys(self) -> set[str]:
         node = self.steps.node
-        now = node is not None, node is not None and node.is_action
-        if now != (self._is_on_step, self._is_on_call):
-            self._is_on_step, self._is_on_call = now
-            self.refresh_bindings()
+        hidden = _KEYS_FOR_RUNS if node else _KEYS_FOR_STEPS
+        if not self.has_class("-narrow"):
+            return hidden
+        return hidden | ({"copy", "resume"} if node and node.is_action else {"copy"})
 
     @on(RowList.Moved)
-    def describe(self) -> None:
+    def _describe(self) -> None:
+        self.refresh_bindings()
         self.detail.describe(self.snapshot, self.steps.row, self.steps.highlight)
 
     def show_steps(self, ids: Sequence[str], title: str, came_from: str) -> None:
@@ -265,9 +245,13 @@ class HistoryScreen(DigestActions):
 
     def action_import(self) -> None:
         def imported(report: "ImportReport") -> None:
-            none = "No transcripts of this project were found. Try: replay-tui import PATH"
-            skipped = f" {count_of(len(report.warnings), 'warning')}: see replay-tui import."
-            self.tell(report.sentence() + skipped * bool(report.warnings) if report.files else none)
+            if not report.files:
+                self.tell("No transcripts of this project were found. Try: replay-tui import PATH")
+            elif report.warnings:
+                warnings = count_of(len(report.warnings), "warning")
+                self.tell(f"{report.sentence()} {warnings}: see replay-tui import.")
+            else:
+                self.tell(report.sentence())
 
         self.tell("Importing…")
         self.write(self.project.import_transcripts, imported)

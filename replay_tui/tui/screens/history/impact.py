@@ -1,27 +1,16 @@
-"""The keys of History that ask about impact, or record a fix."""
+"""The keys of History that ask what rests on a step, undo it, or record a fix of it."""
 
 from collections.abc import Callable
 from typing import Literal
 
 from replay_tui.api.results.impact import Undo
-from replay_tui.api.results.nodes import Node
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.tui import highlight
 from replay_tui.tui.background import stop_if_cancelled
 from replay_tui.tui.highlight import Highlight
 from replay_tui.tui.render.undo import can_be_copied, patch_notice
-from replay_tui.tui.screens.fixing import ask_for_fix
-from replay_tui.tui.screens.view import View
-from replay_tui.tui.widgets.history_tree import HistoryTree
-
-
-def laid_out(snapshot: Snapshot, marked: Highlight) -> Highlight:
-    """Lay out the runs of a highlight's steps in a worker, so that the UI thread need not."""
-    for node_id in marked.major_ids:
-        stop_if_cancelled()
-        snapshot.outline.find("node", node_id)
-    return marked
-
+from replay_tui.tui.screens.history.panes import HistoryPanes, laid_out
+from replay_tui.tui.screens.step_actions import ask_for_fix, show_standing_lines
 
 Question = Literal["short", "grades", "upstream"]
 
@@ -40,20 +29,9 @@ def _answer(snapshot: Snapshot, node_id: str, question: Question) -> Highlight:
     return highlight.of_impact(snapshot, impact, is_upstream)
 
 
-class ImpactActions(View):
-    """The half of the History screen that grades steps, which it does off the UI thread."""
-
-    steps: HistoryTree
-
-    def set_highlight(self, marked: Highlight | None) -> None:
-        raise NotImplementedError
-
-    def _step(self) -> Node | None:
-        if self.steps.node is None:
-            self.tell("Move to a step first.")
-        return self.steps.node
-
+class ImpactActions(HistoryPanes):
     def _grade(self, node_id: str, question: Question, then: Callable[[Highlight], object]) -> None:
+        """Answer a question off the UI thread, and again if the store has changed meanwhile."""
         snapshot = self.snapshot
         if node_id not in snapshot:
             self.set_highlight(None)
@@ -105,19 +83,13 @@ class ImpactActions(View):
         self._grade(marked.origin or "", _question_of(marked), show)
 
     def action_lines(self) -> None:
-        node, snapshot = self._step(), self.snapshot
-        if node is None:
-            return
-
-        def show(spans: dict[str, list[range]]) -> None:
+        def is_wanted() -> bool:
             self.steps.retitle()
-            if not spans:
-                self.tell("No line that this step wrote stands in the working tree.")
-            elif self.is_active and self.steps.node == node:
-                self.post_message(self.ShowLines(node.id, spans))
+            return self.steps.node == node
 
-        self.steps.border_subtitle = "Looking for its lines…"
-        self.in_background("lines", lambda: snapshot.standing_lines(node.id), show)
+        if node := self._step():
+            self.steps.border_subtitle = "Looking for its lines…"
+            show_standing_lines(self, node.id, is_wanted)
 
     def action_patch(self) -> None:
         node, row, snapshot = self.steps.node, self.steps.row, self.snapshot

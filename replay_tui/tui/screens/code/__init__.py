@@ -1,0 +1,1 @@
+"""Code: which step wrote this line, why, and was it tested?"""

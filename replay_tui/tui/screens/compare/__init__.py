@@ -1,0 +1,1 @@
+"""Compare: would another rule have done better?"""

@@ -13,7 +13,7 @@ demo: $(VENV)/.installed
 	$(BIN)/replay-tui demo
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -m 'not (slow or neo4j or installs or agents or projects)'
 
 test-slow: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto -m slow

@@ -64,6 +64,7 @@ def kill_while_writing(arguments, folder, delay):
     assert writer.returncode in (0, -9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prepare", [adding, importing, passing, adopting])
 def test_a_killed_writer_loses_nothing_and_blocks_nobody(project, root, prepare):
     store_graph(

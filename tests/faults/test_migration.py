@@ -67,6 +67,7 @@ def test_the_first_write_converts_it_and_every_answer_stays(old, path, root):
     assert [name for name in every_byte(root / ".nooa") if "evidence.db-" in name] == []
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_moment_loses_nothing(old, path, root):
     original, bodies, found = path.read_bytes(), bodies_in(path), answers(old)
     chance, log = random.Random(2), root / ".nooa/evidence.db-wal"

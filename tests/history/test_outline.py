@@ -1,5 +1,6 @@
 """The tree is laid out a run at a time, and must hold any graph, however damaged."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -27,6 +28,7 @@ def drawn(graph):
     return [row.id for row in Outline(Sections(graph)) if row.kind == "node"]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(graphs())
 def test_every_node_is_drawn_once_and_is_found_before_anything_is_laid_out(graph):

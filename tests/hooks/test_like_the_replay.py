@@ -83,6 +83,7 @@ def assert_alike(project, seed):
         assert ('"ask"' in answers) == ("ask" in actions and not is_denied), call.label
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"])
 def test_on_real_transcripts(project, shared, case):
     project.import_transcripts(shared / "corpus" / case["case"])

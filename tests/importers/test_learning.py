@@ -41,6 +41,7 @@ def test_a_whole_transcript_gives_its_facts_and_usage(project, name):
     assert learned(project)[:5] == (*facts, usage, tokens)
 
 
+@pytest.mark.slow
 @every_format
 def test_any_copies_in_any_order_give_the_answers_of_the_whole(project, root, name):
     whole = LEARNING[name][0]()

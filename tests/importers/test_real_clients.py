@@ -58,6 +58,7 @@ def test_an_mcp_call_is_labelled_with_its_server(project, transcripts, name):
     assert all("history" in call.label for call in calls(project)[-4:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_line_at_a_time_equals_the_whole(root, transcripts, name):
     assert_same_in_pieces(root, transcripts[name].read_text(encoding="utf-8"))

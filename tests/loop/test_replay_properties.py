@@ -67,6 +67,7 @@ def raised(report):
     return [([finding.bare() for finding in arm.findings], arm.queue_per_step) for arm in arms]
 
 
+@pytest.mark.slow
 @SOME
 @given(HISTORIES, st.integers(1, 5), st.sampled_from(["per-pass", "1d", "auto"]))
 def test_steps_after_until_change_nothing(live, history, min_count, step):
@@ -78,6 +79,7 @@ def test_steps_after_until_change_nothing(live, history, min_count, step):
     assert raised(project.loop.replay(request)) == raised(before)
 
 
+@pytest.mark.slow
 @SOME
 @given(HISTORIES, st.integers(1, 5))
 def test_a_late_import_of_old_steps_changes_no_per_pass_replay(live, history, min_count):
@@ -144,6 +146,7 @@ def test_a_list_taken_from_the_view_is_a_copy(root):
     assert project.nodes()[0].files == ("a.py",)
 
 
+@pytest.mark.slow
 @SOME
 @given(HISTORIES, st.integers(0, 30), st.booleans())
 def test_an_analyzer_that_raises_never_makes_its_arm_look_better(

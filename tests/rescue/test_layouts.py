@@ -24,6 +24,7 @@ def test_code_that_cannot_be_imported_is_repaired_but_not_by_a_skip(
     assert "test_double is now skipped or gone" in str(model.requests)
 
 
+@pytest.mark.slow
 def test_a_test_behind_one_that_hung_may_not_be_skipped(repository, model, rescue):
     repository(
         {"calc.py": WRONG.replace("return a - b", "import time; time.sleep(600)")}, test_timeout=6

@@ -198,6 +198,7 @@ def test_the_tests_import_the_worktree_and_not_an_installed_original(
     assert rescue().outcome == "fixed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("during", ["the model", "a test"])
 def test_ctrl_c_leaves_the_users_repository_as_it_was(repository, model, project, root, during):
     repository()

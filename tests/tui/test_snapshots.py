@@ -65,7 +65,7 @@ SAMPLE_VIEWS = {
 }
 
 
-@pytest.fixture(params=SIZES)
+@pytest.fixture(params=[pytest.param("120x36", marks=pytest.mark.slow), "80x24"])
 def looks_right(request, snap_compare, monkeypatch):
     monkeypatch.setattr(SVGImageExtension, "dirname", classmethod(lambda *_, **__: str(SNAPSHOTS)))
 

@@ -190,5 +190,5 @@ class StoreAndModel(RuleBasedStateMachine):
         assert len(nodes) == len(BULK) - 1 + len(self.labels) + len(self.fixes)
 
 
-TestStoreAndModel = StoreAndModel.TestCase
+TestStoreAndModel = pytest.mark.slow(StoreAndModel.TestCase)
 TestStoreAndModel.settings = settings(max_examples=12, stateful_step_count=20)

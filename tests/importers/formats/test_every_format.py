@@ -84,6 +84,7 @@ def test_an_edit_arrives_in_the_common_form(project, name):
     assert calls(project)[-1].command == "pytest -q"
 
 
+@pytest.mark.slow
 @every_format
 def test_any_beginning_and_then_the_whole_equals_the_whole(project, root, name):
     load(project, EXAMPLES[name].text)
@@ -107,6 +108,7 @@ def test_however_it_was_saved_it_reads_the_same(project, root, name):
         assert (story(other), facts(other)) == (story(project), facts(project)), variant
 
 
+@pytest.mark.slow
 @every_format
 @settings(max_examples=25, deadline=timedelta(seconds=20))
 @given(data=st.data())

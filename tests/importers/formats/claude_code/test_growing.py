@@ -52,6 +52,7 @@ def test_after_each_record_a_growing_transcript_reads_as_if_imported_once(projec
     assert project.check() == []
 
 
+@pytest.mark.slow
 def test_any_beginning_and_then_the_whole_reads_as_the_whole(project, root):
     records = eventful()
     load(project, records)

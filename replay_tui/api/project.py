@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from replay_tui.impact.result import Impact
     from replay_tui.impact.triage.dependents import Dependent
     from replay_tui.impact.undo.result import Undo
-    from replay_tui.importers.finding.places import Place
+    from replay_tui.importers.finding.places import TranscriptPlace
     from replay_tui.importers.report import ImportReport
     from replay_tui.loop.analyzer import Analyzer
     from replay_tui.rescue.outcome import Rescued
@@ -342,7 +342,9 @@ class Project:
         named = [Path(path) for path in paths]
         return import_paths(self._store, named, format, self.now(), progress, from_git)
 
-    def find_transcripts(self, *, format: str | None = None, from_git: bool = False) -> list[Place]:
+    def find_transcripts(
+        self, *, format: str | None = None, from_git: bool = False
+    ) -> list[TranscriptPlace]:
         """List where an import with no path looks, with how many transcripts each place has."""
         from replay_tui.importers.importing import find_places
 

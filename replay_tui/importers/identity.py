@@ -14,6 +14,8 @@ from replay_tui.core.model.records import Record, Run, Step
 
 
 class KeyChain:
+    """Makes each step's key from its content and from the key before it."""
+
     def __init__(self) -> None:
         self._last = ""
 
@@ -22,7 +24,7 @@ class KeyChain:
         return self._last
 
 
-def claiming(run: Run, name: str, records: Iterable[Record]) -> Iterator[Record]:
+def with_unique_id(run: Run, name: str, records: Iterable[Record]) -> Iterator[Record]:
     """Yield the run and its records, to be stored under `name` unless another run has that."""
     held = list(records)
     keys = tuple(

@@ -14,14 +14,14 @@ from replay_tui.core.store.evidence import Evidence
 from replay_tui.core.store.store import Store
 from replay_tui.importers.finding.finder import Finder, unreadable
 from replay_tui.importers.finding.pipes import is_pipe, spooled
-from replay_tui.importers.finding.places import Place
+from replay_tui.importers.finding.places import TranscriptPlace
 from replay_tui.importers.finding.scan_cache import ScanCache
 from replay_tui.importers.finding.transcript import Transcript
 from replay_tui.importers.job import Job
 from replay_tui.importers.reading.bookmarks import CannotResume
 from replay_tui.importers.receipts import Receipt, place_in
 from replay_tui.importers.report import ImportReport, WarningGroup
-from replay_tui.importers.schedule import Schedule, Turn
+from replay_tui.importers.schedule import OpenTranscript, Schedule
 from replay_tui.importers.upgrading import reread_kept_records, withdraw_quoted_runs
 from replay_tui.importers.workers import items_in
 from replay_tui.importers.writing.outdated import OutdatedRuns
@@ -56,7 +56,7 @@ def import_paths(
         return Import(store, cache, finder, now).run(progress).with_warnings_grouped()
 
 
-def find_places(store: Store, format_name: str | None, from_git: bool) -> list[Place]:
+def find_places(store: Store, format_name: str | None, from_git: bool) -> list[TranscriptPlace]:
     """Look where an import with no path does, and count what is there. Nothing is written."""
     finder = Finder(store.root, ScanCache(store), format_name)
     finder.add([], {}, from_git)
@@ -121,7 +121,7 @@ class Import:
     def _ledger_state(self) -> str:
         return str(self._store.version()[1])
 
-    def _take(self, transaction: ImportTransaction, turn: Turn) -> None:
+    def _take(self, transaction: ImportTransaction, turn: OpenTranscript) -> None:
         transcript = turn.transcript
         try:
             if whole := turn.part_of and _receipt_of(turn.part_of, "imported"):
@@ -133,7 +133,7 @@ class Import:
         except OSError as error:
             self._warnings.append(unreadable(transcript.name, error))
 
-    def _resume(self, transaction: ImportTransaction, turn: Turn) -> Receipt | None:
+    def _resume(self, transaction: ImportTransaction, turn: OpenTranscript) -> Receipt | None:
         """Read only the end of a transcript that has grown, if that can be done."""
         earlier = _receipt_of(turn.transcript, "earlier")
         graph = transaction.graph
@@ -148,7 +148,7 @@ class Import:
             return None
         return replace(receipt, last_step=receipt.last_step or earlier.last_step)
 
-    def _read(self, transaction: ImportTransaction, turn: Turn) -> Receipt:
+    def _read(self, transaction: ImportTransaction, turn: OpenTranscript) -> Receipt:
         job, source = turn.job, turn.job.source
         writer = Writer(transaction, job.format_name, source)
         spool = turn.described.result() if turn.described else None
@@ -194,7 +194,7 @@ def _receipt_of(transcript: Transcript, name: str) -> Receipt | None:
     return receipt if receipt and receipt.circumstances == transcript.circumstances else None
 
 
-def _batch(first: Turn, others: Iterator[Turn]) -> Iterator[Turn]:
+def _batch(first: OpenTranscript, others: Iterator[OpenTranscript]) -> Iterator[OpenTranscript]:
     size = 0
     for turn in chain([first], others):
         yield turn

@@ -6,7 +6,7 @@ from typing import Any
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.graph.graph import Graph
 from replay_tui.core.store.evidence import Evidence
-from replay_tui.importers.reading.bookmarks import Beginning, Bookmark
+from replay_tui.importers.reading.bookmarks import Bookmark, FilePrefix
 from replay_tui.importers.reading.source import Source, SourceWarning
 
 
@@ -35,7 +35,7 @@ class Receipt:
         if self.place is None:
             return None
         bookmark, beginning, lines_with_secrets = self.place
-        if not Beginning(*beginning).is_start_of(source.path):
+        if not FilePrefix(*beginning).is_start_of(source.path):
             return None
         rest = source.afresh()
         rest.start = rest.last_bookmark = Bookmark(*bookmark)
@@ -49,5 +49,5 @@ def place_in(source: Source) -> list[Any] | None:
     """Note where reading could go on in a source that has just been read."""
     if source.last_bookmark is None:
         return None
-    beginning = Beginning.of(source.path, source.path.stat().st_size)
+    beginning = FilePrefix.of(source.path, source.path.stat().st_size)
     return [source.last_bookmark, beginning, sorted(source.lines_with_secrets)]

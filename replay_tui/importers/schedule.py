@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from replay_tui.core.base import limits
-from replay_tui.importers.finding.copies import Copies
+from replay_tui.importers.finding.copies import ShorterCopies
 from replay_tui.importers.finding.finder import unreadable
 from replay_tui.importers.finding.recognition import Recogniser
 from replay_tui.importers.finding.transcript import Transcript
@@ -23,8 +23,8 @@ _MOST_TURNS_AHEAD = 64
 
 
 @dataclass
-class Turn:
-    """A transcript whose turn has come. Its files last until the next is taken."""
+class OpenTranscript:
+    """A transcript that is next to be read. Its files last until the one after it is taken."""
 
     transcript: Transcript
     job: Job
@@ -39,9 +39,9 @@ class Schedule:
 
     def __init__(self, root: Path, transcripts: Sequence[Transcript], recogniser: Recogniser):
         self._root, self._recogniser = root, recogniser
-        self._copies = Copies(transcripts)
+        self._copies = ShorterCopies(transcripts)
         self._waiting = deque(self._copies.in_reading_order())
-        self._ahead: deque[Turn] = deque()
+        self._ahead: deque[OpenTranscript] = deque()
         self._postponed: set[Transcript] = set()
         self._workers: Workers | None = None
         self.warnings: list[SourceWarning] = []
@@ -50,7 +50,7 @@ class Schedule:
         """Count the transcripts that have not had their turn."""
         return len(self._waiting) + len(self._ahead)
 
-    def turns(self) -> Generator[Turn, None, None]:
+    def turns(self) -> Generator[OpenTranscript, None, None]:
         with ExitStack() as cleanup:
             cleanup.callback(self._close_those_ahead)
             sizes = [each.size for each in self._waiting if not each.was_imported]
@@ -91,7 +91,9 @@ class Schedule:
                 return
             job = Job(found.name, source, transcript.branch)
             if larger := self._copies.read_as_part_of(transcript, source):
-                self._ahead.append(Turn(transcript, job, cleanup.pop_all(), part_of=larger))
+                self._ahead.append(
+                    OpenTranscript(transcript, job, cleanup.pop_all(), part_of=larger)
+                )
             elif transcript not in self._postponed and found.is_read_last(source):
                 self._postponed.add(transcript)
                 self._waiting.append(transcript)
@@ -100,4 +102,6 @@ class Schedule:
                 # A worker cannot ask the store, and would describe the known steps again.
                 workers = None if transcript.was_imported else self._workers
                 described = workers.submit(job) if workers else None
-                self._ahead.append(Turn(transcript, job, cleanup.pop_all(), described=described))
+                self._ahead.append(
+                    OpenTranscript(transcript, job, cleanup.pop_all(), described=described)
+                )

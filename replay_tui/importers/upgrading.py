@@ -20,7 +20,7 @@ from replay_tui.importers.reading.source import Source
 from replay_tui.importers.writing.copies import step_id
 from replay_tui.importers.writing.describe import with_todays_facts
 from replay_tui.importers.writing.outdated import came_from, references_in
-from replay_tui.importers.writing.placing import Placer, Staged
+from replay_tui.importers.writing.placing import Placer, StagedStep
 from replay_tui.importers.writing.transaction import ImportTransaction
 from replay_tui.importers.writing.writer import Writer
 
@@ -98,6 +98,6 @@ def _add_facts(to: ImportTransaction, run: str, steps: Sequence[Node]) -> Counte
         detail = load_detail(to.evidence, step)
         if found := with_todays_facts(step, detail, project):
             label, meta = found
-            staged.append(Staged(step.id, run, step.created_at, False, label=label, meta=meta))
+            staged.append(StagedStep(step.id, run, step.created_at, False, label=label, meta=meta))
     placer.place(staged)
     return placer.counts

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from replay_tui.api.results.transcripts import ImportReport, Place
+from replay_tui.api.results.transcripts import ImportReport, TranscriptPlace
 from replay_tui.api.text import count_of, one_line, printable
 from replay_tui.api.transcripts import format_names
 from replay_tui.cli.invocation import Command, Invocation
@@ -108,7 +108,7 @@ def _report_lines(report: ImportReport) -> Iterator[str]:
         yield f"Skipped {count_of(report.passed_over, 'file')} in no known format."
 
 
-def _nothing_found(places: list[Place], from_git: bool) -> Iterator[str]:
+def _nothing_found(places: list[TranscriptPlace], from_git: bool) -> Iterator[str]:
     if from_git:
         yield "No transcripts were found in this repository's refs. A clone leaves some out:"
         yield "  git fetch origin 'refs/entire/checkpoints/*:refs/entire/checkpoints/*'"
@@ -118,7 +118,7 @@ def _nothing_found(places: list[Place], from_git: bool) -> Iterator[str]:
         yield "Give a path to import."
 
 
-def _place_lines(places: list[Place]) -> Iterator[str]:
+def _place_lines(places: list[TranscriptPlace]) -> Iterator[str]:
     """Give each agent's count, and under it each of its places."""
     for agent, group in groupby(places, key=lambda place: place.agent):
         own = list(group)

@@ -13,7 +13,7 @@ from replay_tui.importers.reading.source import Source
 _MOST_COPIES_COMPARED = 100
 
 
-class Copies:
+class ShorterCopies:
     """Hashes the beginnings of the transcripts that were read, at their likely copies' sizes."""
 
     def __init__(self, transcripts: Iterable[Transcript]) -> None:

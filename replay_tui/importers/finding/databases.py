@@ -14,7 +14,7 @@ from replay_tui.core.base.text import count_of
 from replay_tui.importers.finding.scan_cache import ScanCache
 from replay_tui.importers.finding.transcript import Transcript
 from replay_tui.importers.formats import format_named
-from replay_tui.importers.formats.interface import Database, Format, ProjectSearch, Session
+from replay_tui.importers.formats.interface import Database, Format, ProjectSearch, StoredSession
 from replay_tui.importers.reading.databases import database_state, open_database, tables_of
 from replay_tui.importers.reading.source import Source, SourceWarning
 
@@ -51,7 +51,9 @@ class AgentDatabase:
             name = f"{self._path}:{session_id}"
             yield Transcript(
                 name=name,
-                open=partial(self._exported, database, Session(session_id, about["folder"]), name),
+                open=partial(
+                    self._exported, database, StoredSession(session_id, about["folder"]), name
+                ),
                 size=about["size"],
                 facts=about["facts"],
                 family=name,
@@ -86,7 +88,7 @@ class AgentDatabase:
         return self._path.resolve() in map(Path.resolve, own)
 
     @contextmanager
-    def _exported(self, database: Database, session: Session, name: str) -> Iterator[Source]:
+    def _exported(self, database: Database, session: StoredSession, name: str) -> Iterator[Source]:
         """Write a session as JSON Lines, into a folder that only this user can open."""
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "session.jsonl")
@@ -96,7 +98,7 @@ class AgentDatabase:
             yield Source([path], name)
 
 
-def _are_of_one_project(sessions: list[Session]) -> bool:
+def _are_of_one_project(sessions: list[StoredSession]) -> bool:
     """Tell whether one of the sessions' folders holds all the others."""
     folders = {normalize_path(each.folder) for each in sessions if each.folder}
     outermost = min(folders, key=len, default="")

@@ -14,7 +14,7 @@ from replay_tui.core.repository.git import GitFailed
 from replay_tui.core.repository.worktrees import project_folders
 from replay_tui.importers.finding.checkpoints import Checkpoints
 from replay_tui.importers.finding.databases import AgentDatabase
-from replay_tui.importers.finding.places import Place
+from replay_tui.importers.finding.places import TranscriptPlace
 from replay_tui.importers.finding.recognition import Recogniser
 from replay_tui.importers.finding.scan_cache import ScanCache
 from replay_tui.importers.finding.transcript import Transcript
@@ -33,6 +33,8 @@ IsLive = Callable[[Sequence[Path]], bool]
 
 
 class Finder:
+    """Collects transcripts from paths, pipes, the agents' folders and databases, and git."""
+
     def __init__(
         self,
         root: Path,
@@ -46,7 +48,7 @@ class Finder:
         self._found: dict[Path | str, Transcript] = {}
         # Cursor also writes these sessions to files, named by their ids, but without results.
         self._in_databases: set[str] = set()
-        self.places: list[Place] = []
+        self.places: list[TranscriptPlace] = []
         """Where it has looked by itself, without being given a path."""
         self.passed_over = 0
         self.warnings: list[SourceWarning] = []
@@ -103,7 +105,7 @@ class Finder:
                 before, paths = len(self._found), known.find(folder, self._search)
                 self._add_unnamed(p for p in paths if p.stem not in self._in_databases)
                 found = len(self._found) - before
-                self.places.append(Place(known.name, str(folder), folder.is_dir(), found))
+                self.places.append(TranscriptPlace(known.name, str(folder), folder.is_dir(), found))
 
     def _add_from_git(self) -> None:
         checkpoints = Checkpoints(self._root, self._cache)
@@ -112,7 +114,9 @@ class Finder:
         ]
         self._found.update((each.name, each) for each in found)
         self.warnings += checkpoints.warnings
-        self.places.append(Place("git", "Entire's checkpoints", checkpoints.exist, len(found)))
+        self.places.append(
+            TranscriptPlace("git", "Entire's checkpoints", checkpoints.exist, len(found))
+        )
 
     def _add_paths(self, paths: Sequence[Path]) -> None:
         try:

@@ -6,7 +6,7 @@ from replay_tui.core.base.jsontext import Json
 
 
 @dataclass(frozen=True)
-class Place:
+class TranscriptPlace:
     """An agent's folder, or git's refs, and how many of the project's transcripts it has."""
 
     agent: str

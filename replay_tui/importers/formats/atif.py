@@ -8,7 +8,7 @@ from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Step
 from replay_tui.importers.formats.any_agent import UNWRAPPERS
 from replay_tui.importers.formats.interface import Format, own_folder
-from replay_tui.importers.identity import KeyChain, claiming
+from replay_tui.importers.identity import KeyChain, with_unique_id
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,
@@ -21,7 +21,7 @@ from replay_tui.importers.reading.fields import (
     texts_at,
     time_at,
 )
-from replay_tui.importers.reading.outputs import ends_in_traceback
+from replay_tui.importers.reading.outputs import ends_in_traceback, with_exit_code
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.unread import warn_if_unread
 from replay_tui.importers.reading.usage import inclusive_usage
@@ -90,7 +90,7 @@ class _Reader:
         )
         translation = _Translation(run.id, self._source)
         own = (step for step in steps if step.get("is_copied_context") is not True)
-        yield from claiming(run, name, (r for step in own for r in translation.take(step)))
+        yield from with_unique_id(run, name, (r for step in own for r in translation.take(step)))
         if depth >= _DEEPEST_DELEGATION:
             self._source.warn("Sub-agents were skipped: they are nested too deeply.")
             return translation.talk
@@ -193,7 +193,7 @@ class _Translation:
         for extra in extras:
             for code in (integer_at(extra, "exit_code"), integer_at(extra, "returncode")):
                 if code is not None:
-                    return replace(result, exit_code=code, failed=code != 0)
+                    return with_exit_code(result, code)
             for flag in (extra.get(name) for name in _ERROR_FLAGS):
                 if isinstance(flag, bool):
                     return replace(result, failed=flag or bool(result.exit_code))

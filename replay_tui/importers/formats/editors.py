@@ -1,20 +1,15 @@
 """Where VS Code, and the editors that are built on it, keep their extensions' files."""
 
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import unquote
 
 from replay_tui.importers.formats.interface import folder_from
-from replay_tui.importers.reading.fields import first_text
+from replay_tui.importers.reading.fields import first_text, path_of_uri
 from replay_tui.importers.reading.side_files import object_in
 
 VS_CODE = ("Code", "Code - Insiders", "VSCodium")
 CURSOR = "Cursor"
-
-_SCHEME_AND_HOST = re.compile(r"^[\w+.-]+://[^/]*")
-_SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[A-Za-z]:)")
 
 
 def user_folders(*editors: str) -> list[Path]:
@@ -41,8 +36,3 @@ def opened_folder(workspace: Path) -> str:
     about = object_in(workspace / "workspace.json")
     listing = path_of_uri(first_text(about, "workspace"))
     return path_of_uri(first_text(about, "folder")) or listing.rpartition("/")[0]
-
-
-def path_of_uri(uri: str) -> str:
-    """Give the path in a URI, which may be of another system or of a remote window."""
-    return _SLASH_BEFORE_DRIVE.sub("", unquote(_SCHEME_AND_HOST.sub("", uri)))

@@ -57,7 +57,7 @@ class ProjectSearch:
         return [path for path in sorted(parent.glob("*")) if _letters(path.name).startswith(names)]
 
 
-class Session(NamedTuple):
+class StoredSession(NamedTuple):
     """One session in an agent's database. `folder` is empty where it is not known."""
 
     id: str
@@ -77,10 +77,10 @@ class Database:
 
     tables: frozenset[str]
     """The tables by which it is recognised."""
-    sessions: Callable[[Connection, Path], Iterable[Session]]
+    sessions: Callable[[Connection, Path], Iterable[StoredSession]]
     """Lists every project's sessions, each before its sub-agents', but gives none of their text."""
     extent: Callable[[Connection, str], Extent]
-    records: Callable[[Connection, Session], Iterable[Json]]
+    records: Callable[[Connection, StoredSession], Iterable[Json]]
     """Gives a session as records, which the format's `read` takes like those of a file."""
 
 

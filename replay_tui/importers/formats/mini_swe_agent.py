@@ -8,7 +8,7 @@ from datetime import datetime
 from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run
 from replay_tui.importers.formats.interface import Format
-from replay_tui.importers.identity import KeyChain, claiming
+from replay_tui.importers.identity import KeyChain, with_unique_id
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,
@@ -21,6 +21,7 @@ from replay_tui.importers.reading.fields import (
     text_at,
     time_at,
 )
+from replay_tui.importers.reading.outputs import with_exit_code
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.unread import warn_if_unread
 
@@ -83,7 +84,7 @@ def _run(messages: list[Json], info: Json, source: Source) -> Iterator[Record]:
     instructions = "".join(map(_text, messages[:first_reply]))
     block = next(pattern for mark, pattern in _BLOCKS.items() if mark in instructions)
     reader = _Reader(name, block, _time(messages[first_reply]), source)
-    yield from claiming(run, name, (record for m in messages for record in reader.take(m)))
+    yield from with_unique_id(run, name, (record for m in messages for record in reader.take(m)))
 
 
 def _is_reply(message: Json) -> bool:
@@ -187,7 +188,7 @@ class _Reader:
         if code is not None:
             output = "\n".join(text_at(extra, name) for name in ("raw_output", "exception_info"))
             output = output.rstrip() or result.output
-            result = replace(result, output=output, exit_code=code, failed=code != 0)
+            result = with_exit_code(replace(result, output=output), code)
         # Submitting ends the run before the command's own code is noted.
         if is_submission and (result.failed is None or "was not executed" in result.output[:200]):
             return replace(result, failed=False, exit_code=None)

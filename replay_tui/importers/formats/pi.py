@@ -25,7 +25,6 @@ from replay_tui.importers.reading.usage import count_at
 NAME = "pi"
 
 _TOOLS = {"find": as_search}
-_SUMMARIES = {"compaction": "Context compacted.", "branch_summary": "Left a branch."}
 
 
 def recognises(entry: Json) -> bool:
@@ -68,8 +67,10 @@ class _Session:
             case "bashExecution":
                 ran = f"{text_at(message, 'command')}\n\n{text_at(message, 'output')}"
                 yield from talk.note(key, f"User shell command: {ran}", at, entry)
-            case kind if kind in _SUMMARIES:
-                text = f"{_SUMMARIES[kind]}\n\n{text_at(entry, 'summary')}"
+            case "compaction":
+                yield from talk.compaction(key, text_at(entry, "summary"), at, entry)
+            case "branch_summary":
+                text = f"Left a branch.\n\n{text_at(entry, 'summary')}"
                 yield from talk.note(key, text, at, entry)
             case "session_info":
                 title = text_at(entry, "name")

@@ -67,7 +67,7 @@ class _Chat:
                 responses = filter(None, (object_at(part, "functionResponse") for part in parts))
                 yield from (self._result(record, response) for response in responses)
             case "system", "chat_compression":
-                yield from talk.note(key, "Context compacted.", at, None)
+                yield from talk.compaction(key, "", at, None)
             case "system", "custom_title":
                 yield _title(talk.run, object_at(record, "systemPayload"))
             case "system", _:

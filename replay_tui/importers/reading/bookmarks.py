@@ -20,14 +20,14 @@ class Bookmark(NamedTuple):
     """What the reader needs to know of the lines up to there."""
 
 
-class Beginning(NamedTuple):
+class FilePrefix(NamedTuple):
     """The size and checksum of a file as it was, by which one that has only grown is known."""
 
     size: int
     checksum: int
 
     @classmethod
-    def of(cls, path: Path, size: int) -> "Beginning":
+    def of(cls, path: Path, size: int) -> "FilePrefix":
         checksum = done = 0
         with path.open("rb") as file:
             while chunk := file.read(min(size - done, limits.MIB)):
@@ -35,4 +35,4 @@ class Beginning(NamedTuple):
         return cls(done, checksum)
 
     def is_start_of(self, path: Path) -> bool:
-        return self == Beginning.of(path, self.size)
+        return self == FilePrefix.of(path, self.size)

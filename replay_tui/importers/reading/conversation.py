@@ -1,4 +1,4 @@
-"""One run's steps in the making: what every format does between reading and yielding."""
+"""Building one run's steps from prompts, words, calls and results, for every format."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -10,14 +10,18 @@ from replay_tui.core.model.nodes import Kind
 from replay_tui.core.model.records import Response, Result, Run, Step, Usage
 from replay_tui.importers.reading.fields import dig, embedded_json, integer_at, text_at
 from replay_tui.importers.reading.outputs import CallOutcome, Unwrap, read_output
-from replay_tui.importers.reading.prompts import notice_in, without_boilerplate
+from replay_tui.importers.reading.prompts import COMPACTED, notice_in, without_boilerplate
 from replay_tui.importers.reading.tools import Tools, translate_call
 from replay_tui.importers.reading.usage import inclusive_usage
 
 
 @dataclass
 class Conversation:
-    """Makes one run's steps. Words wait here, since what is said before a call belongs to it."""
+    """Makes one run's steps.
+
+    What the agent says is held until the next call, which takes it as its `said`. If the turn ends
+    first, it becomes a message.
+    """
 
     run: str
     last_key: str = ""
@@ -37,6 +41,7 @@ class Conversation:
     first_model: str = ""
 
     def emit(self, step: Step) -> Step:
+        """Give a step its place and the tokens spent since the step before."""
         after = step.after or self.rewound_to
         step = step.changed(tokens=self.unspent_tokens, after=after, replaces=self.taken_key)
         self.last_key, self.rewound_to, self.taken_key, self.unspent_tokens = step.key, "", "", 0
@@ -74,12 +79,14 @@ class Conversation:
             self.remark = Step(run=self.run, key=key, kind="message", at=at, text=text, raw=raw)
 
     def take_words(self) -> str:
+        """Give the thoughts and words that are held, and forget them."""
         said = "\n\n".join([*self.thoughts, self.remark.text if self.remark else ""])
         self.taken_key = self.remark.key if self.remark else ""
         self.remark, self.thoughts = None, []
         return said
 
     def end_turn(self, *, is_provisional: bool = False) -> Iterator[Step]:
+        """Yield the words that are held as a message, since no call follows them."""
         if self.remark is not None:
             yield self.emit(replace(self.remark, is_provisional=is_provisional))
         self.remark, self.thoughts = None, []
@@ -90,6 +97,10 @@ class Conversation:
         if text.strip():
             yield self.emit(Step(run=self.run, key=key, kind="message", at=at, text=text, raw=raw))
 
+    def compaction(self, key: str, summary: str, at: datetime | None, raw: Any) -> Iterator[Step]:
+        """Yield the message that the history so far was replaced by a summary."""
+        yield from self.note(key, f"{COMPACTED}{summary}", at, raw)
+
     def interruption(self, key: str, at: datetime | None, raw: Any) -> Iterator[Step]:
         """Yield the message that the user stopped a reply, in the words that analyzers know."""
         yield from self.note(key, "[Request interrupted by user]", at, raw)
@@ -99,6 +110,7 @@ class Conversation:
         yield from self.note(key, f"The reply failed. {reason}".strip(), at, raw)
 
     def prompt(self, key: str, text: str, at: datetime | None, raw: Any) -> Iterator[Step]:
+        """Yield a prompt or, if the harness wrote the text, a message."""
         text = without_boilerplate(text)
         if notice := notice_in(text):
             yield from self.note(key, notice, at, raw)

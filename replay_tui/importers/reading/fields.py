@@ -1,11 +1,16 @@
 """Reading JSON that nobody validated. A field that is missing or of the wrong type is empty."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta, timezone
 from typing import Any
+from urllib.parse import unquote
 
 from replay_tui.core.base.jsontext import Json, compact
 from replay_tui.core.base.times import EPOCH, try_parse_time
+
+# Before a path: the scheme, the host and, where a drive's letter follows, a slash.
+_URI_START = re.compile(r"[\w+.-]+://[^/]*(?:/(?=[A-Za-z](?::|%3[Aa])))?")
 
 
 def dig(value: Any, *path: str) -> Any:
@@ -81,6 +86,12 @@ def local_time(text: str, pattern: str, hours_ahead: float) -> datetime | None:
         return None
 
 
+def path_of_uri(location: str) -> str:
+    """Give the path in a URI, which may be from another system. A plain path is given back."""
+    start = _URI_START.match(location)
+    return unquote(location[start.end() :]) if start else location
+
+
 def embedded_json(value: Any) -> Any:
     """Parse the object or list that a string holds as JSON. Any other value is given back."""
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
@@ -89,6 +100,13 @@ def embedded_json(value: Any) -> Any:
         except (ValueError, RecursionError):
             return value
     return value
+
+
+def blocks_of(content: object) -> list[Json]:
+    """Give a message's content as typed blocks, also where it is a plain string."""
+    if isinstance(content, list):
+        return [block for block in content if isinstance(block, dict)]
+    return [{"type": "text", "text": content}] if content and isinstance(content, str) else []
 
 
 def content_text(content: Any) -> str:

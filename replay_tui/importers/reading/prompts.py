@@ -4,6 +4,9 @@ import re
 
 from replay_tui.importers.reading.fields import embedded_json, text_at
 
+COMPACTED = "Context compacted.\n\n"
+"""What stands before the summary that replaces a conversation's history."""
+
 _CONTEXT_BLOCK = re.compile(
     r"(?s)\s*(?:# AGENTS\.md instructions[^\n]*\s*)?"
     r"<(INSTRUCTIONS|environment_context|user_instructions|permissions instructions|skill"
@@ -28,7 +31,7 @@ _NOTICE_TITLES = {
     "goal_context": "From the harness: ",
     "heartbeat": "From the harness: ",
     "hook_prompt": "From a hook: ",
-    "state_snapshot": "Context compacted.\n\n",
+    "state_snapshot": COMPACTED,
 }
 _NOTICE = re.compile(rf"<({'|'.join(_NOTICE_TITLES)})(?: [^<>\n]*)?>")
 _UNTAGGED_NOTICES = (

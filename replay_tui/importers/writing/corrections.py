@@ -10,7 +10,7 @@ from replay_tui.core.model.facts import call_facts
 from replay_tui.core.model.nodes import Node
 from replay_tui.core.store.detail import load_detail
 from replay_tui.core.store.evidence import Evidence
-from replay_tui.importers.writing.describer import Reading
+from replay_tui.importers.writing.describer import DescribedStep
 
 # These tell where a step stands, and not what it is.
 _PLACEMENT = ("runInfo", "timeUnknown", "insertedBefore", "withdrawn")
@@ -27,29 +27,33 @@ def lacks_tokens(step: Node, tokens: int | None) -> bool:
 
 
 def is_better(
-    reading: Reading, stored: Node, evidence: Evidence, is_outdated: bool, is_provisional: bool
+    described: DescribedStep,
+    stored: Node,
+    evidence: Evidence,
+    is_outdated: bool,
+    is_provisional: bool,
 ) -> bool:
     """Tell whether a reading knows more than the stored step. One from a shorter copy does not."""
-    if stored.text("output") and "output" not in reading.meta:
+    if stored.text("output") and "output" not in described.meta:
         return False
-    if stored.text("input") not in evidence or lacks_tokens(stored, reading.meta.get("tokens")):
+    if stored.text("input") not in evidence or lacks_tokens(stored, described.meta.get("tokens")):
         return True
     if is_outdated and not is_provisional:
-        is_behind = "running" in reading.meta and "reader" in stored.meta
-        return not is_behind and _differs(reading, stored)
-    if ("abridged" in stored.meta) != ("abridged" in reading.meta) and not awaits_outcome(stored):
+        is_behind = "running" in described.meta and "reader" in stored.meta
+        return not is_behind and _differs(described, stored)
+    if ("abridged" in stored.meta) != ("abridged" in described.meta) and not awaits_outcome(stored):
         return "abridged" in stored.meta
     if stored.tool:
-        is_final = "running" not in reading.meta
-        return "output" in reading.meta and (is_final or not stored.text("output"))
-    return reading.text_length > len(load_detail(evidence, stored).text)
+        is_final = "running" not in described.meta
+        return "output" in described.meta and (is_final or not stored.text("output"))
+    return described.text_length > len(load_detail(evidence, stored).text)
 
 
-def _differs(reading: Reading, stored: Node) -> bool:
+def _differs(described: DescribedStep, stored: Node) -> bool:
     """Tell whether a reader would see a difference. An old step's label holds its subject."""
-    changed = changes_to(stored, reading.meta).keys() - {"run", "reader", "subject"}
-    has_same_subject = reading.meta.get("subject") in (None, call_facts(stored).subject)
-    return bool(changed) or reading.label != stored.label or not has_same_subject
+    changed = changes_to(stored, described.meta).keys() - {"run", "reader", "subject"}
+    has_same_subject = described.meta.get("subject") in (None, call_facts(stored).subject)
+    return bool(changed) or described.label != stored.label or not has_same_subject
 
 
 def changes_to(stored: Node, meta: Json) -> Json:

@@ -47,7 +47,7 @@ class ResultHead(NamedTuple):
     at: datetime | None
 
 
-class Reading(NamedTuple):
+class DescribedStep(NamedTuple):
     """All that is stored of a step, apart from its place and its time."""
 
     run: str
@@ -60,7 +60,7 @@ class Reading(NamedTuple):
     """For a prompt, the hash by which the call that gave it to a sub-agent is found."""
 
 
-Item = Run | Response | StepHead | ResultHead | Reading
+Item = Run | Response | StepHead | ResultHead | DescribedStep
 IsWanted = Callable[[str, str], bool]
 """Tells, by run and key, whether a step whose head was just given needs describing."""
 
@@ -99,7 +99,7 @@ class Describer:
                 yield self._cleaned_run(each)
             else:
                 yield self._cleaned_response(each)
-        yield from map(self._reading, self._waiting.values())
+        yield from map(self._described, self._waiting.values())
         self._source.warnings += [warning for _, warning in self._early_results.values()]
 
     def _cleaned_run(self, run: Run) -> Run:
@@ -139,7 +139,7 @@ class Describer:
         if not self._is_wanted(*name):
             return
         if not step.tool:
-            yield self._reading(_Waiting(step, lines))
+            yield self._described(_Waiting(step, lines))
             return
         self._waiting[name] = _Waiting(step, lines)
         if early_result:
@@ -156,9 +156,9 @@ class Describer:
         if call := self._waiting.get(name):
             self._waiting[name] = _Waiting(call.step, call.lines, result)
             if not result.is_running:
-                yield self._reading(self._waiting.pop(name))
+                yield self._described(self._waiting.pop(name))
 
-    def _reading(self, waiting: _Waiting) -> Reading:
+    def _described(self, waiting: _Waiting) -> DescribedStep:
         step, folder = waiting.step, self._folders.get(waiting.step.run, "")
         if not is_absolute(step.folder):
             step = step.changed(folder=posixpath.join(folder, step.folder))
@@ -168,4 +168,6 @@ class Describer:
             self._source.lines_with_secrets.update(waiting.lines, [self._source.line])
         text = found.detail.text
         brief = brief_of(text) if step.kind == "prompt" else ""
-        return Reading(step.run, step.key, found.label, found.meta, found.bodies, len(text), brief)
+        return DescribedStep(
+            step.run, step.key, found.label, found.meta, found.bodies, len(text), brief
+        )

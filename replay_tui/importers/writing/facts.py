@@ -37,6 +37,8 @@ def _subject(step: Step) -> str:
     """Give nothing where the step's command or files say what it is about."""
     if not step.tool or step.command or step.edits or (step.kind == "read" and step.reads):
         return ""
+    if step.kind == "search" and any(step.reads):
+        return step.subject
     if step.kind == "agent":
         return step.subject or headline(step.text)
     return step.subject or _first_text_argument(step)

@@ -44,6 +44,8 @@ def _action(step: Step, subject: str, failed: bool) -> str:
         return step.subject
     if step.kind == "read" and step.reads:
         return f"Read {_files(step.reads)} {step.subject}"
+    if step.kind == "search" and step.reads and not subject:
+        return f"Search {_files(step.reads)}"
     if step.kind == "search":
         places = [path for path in step.reads if path != "."]
         return f"Search {subject}" + (f" in {_files(tuple(places))}" if places else "")

@@ -15,7 +15,7 @@ _LINEAGE = ("parent", "startedBy", "origin", "isFork")
 
 
 @dataclass(slots=True)
-class Staged:
+class StagedStep:
     """A step that waits for the end of its source. Its bodies are in evidence already."""
 
     id: str
@@ -32,7 +32,7 @@ class Staged:
     brief: str = ""
 
 
-def without_unfinished(steps: Sequence[Staged]) -> list[Staged]:
+def without_unfinished(steps: Sequence[StagedStep]) -> list[StagedStep]:
     """Drop each run's steps from its first unanswered call on, unless that was abandoned."""
     stop_at: dict[str, int] = {}
     for index, step in enumerate(steps):
@@ -47,7 +47,7 @@ class Placer:
     """Adds, corrects and withdraws steps, and counts what it did."""
 
     def __init__(
-        self, graph: GraphTransaction, now: datetime, run_info: Callable[[Staged], Json]
+        self, graph: GraphTransaction, now: datetime, run_info: Callable[[StagedStep], Json]
     ) -> None:
         self._graph, self._now, self._run_info = graph, now, run_info
         self._tails: dict[str, str] = {}
@@ -68,7 +68,7 @@ class Placer:
 
     def place(
         self,
-        steps: Sequence[Staged],
+        steps: Sequence[StagedStep],
         *,
         is_resumed: bool = False,
         written_at: datetime | None = None,
@@ -96,17 +96,17 @@ class Placer:
         for first in {step.run: step for step in reversed(steps) if self._is_shown(step)}.values():
             self._keep_run_info(first)
 
-    def _is_shown(self, step: Staged) -> bool:
+    def _is_shown(self, step: StagedStep) -> bool:
         return step.id in self._graph and not self._graph[step.id].is_withdrawn
 
-    def _followers(self, steps: Sequence[Staged], is_resumed: bool) -> dict[str, str]:
+    def _followers(self, steps: Sequence[StagedStep], is_resumed: bool) -> dict[str, str]:
         """Map each new step that belongs before a stored one to that one."""
         followers: dict[str, str] = {}
-        by_run: dict[str, list[Staged]] = {}
+        by_run: dict[str, list[StagedStep]] = {}
         for step in steps:
             by_run.setdefault(step.run, []).append(step)
         for run in by_run.values():
-            waiting: list[Staged] = []
+            waiting: list[StagedStep] = []
             last_stored = ""
             for step in run:
                 if step.is_new:
@@ -119,7 +119,7 @@ class Placer:
                 followers |= {each.id: later for each in waiting}
         return followers
 
-    def _first_later(self, step: Staged, previous: str) -> str | None:
+    def _first_later(self, step: StagedStep, previous: str) -> str | None:
         """Find where a later part of the run begins, if that part was imported first."""
         graph, last = self._graph, self._graph.last_step(step.run)
         if last is None or last.id == previous:
@@ -133,11 +133,11 @@ class Placer:
         dated = (graph[node_id] for node_id in rest if "timeUnknown" not in graph[node_id].meta)
         return next((node.id for node in dated if node.created_at > step.at), None)
 
-    def _was_said_before_a_call(self, step: Staged, follower: str | None) -> bool:
+    def _was_said_before_a_call(self, step: StagedStep, follower: str | None) -> bool:
         """Tell whether a shorter copy ends in words that a longer one gave to the next call."""
         return step.is_provisional and bool(follower and self._graph[follower].tool)
 
-    def _add(self, step: Staged, follower: str | None) -> None:
+    def _add(self, step: StagedStep, follower: str | None) -> None:
         graph, meta = self._graph, dict(step.meta or {})
         previous = self._previous(step.run, follower)
         if step.at is None:
@@ -167,7 +167,7 @@ class Placer:
         last = self._graph.last_step(run)
         return last.id if last else None
 
-    def _correct(self, step: Staged) -> None:
+    def _correct(self, step: StagedStep) -> None:
         if step.meta is None:
             return
         stored = self._graph[step.id]
@@ -179,7 +179,7 @@ class Placer:
             else:
                 self.counts.update(corrected=1)
 
-    def _keep_run_info(self, step: Staged) -> None:
+    def _keep_run_info(self, step: StagedStep) -> None:
         """Give a run's first step the run's facts, if it lacks them or a parent is now known."""
         first = self._graph.first_step(step.run)
         if first is None or not first.text("input"):

@@ -17,10 +17,16 @@ from replay_tui.importers.identity import RunNames
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.writing.copies import is_copy_of_forgotten, originals_of, step_id
 from replay_tui.importers.writing.corrections import awaits_outcome, is_better, lacks_tokens
-from replay_tui.importers.writing.describer import Describer, Item, Reading, ResultHead, StepHead
+from replay_tui.importers.writing.describer import (
+    DescribedStep,
+    Describer,
+    Item,
+    ResultHead,
+    StepHead,
+)
 from replay_tui.importers.writing.learning import Learner
 from replay_tui.importers.writing.outdated import came_from, references_in
-from replay_tui.importers.writing.placing import Placer, Staged, without_unfinished
+from replay_tui.importers.writing.placing import Placer, StagedStep, without_unfinished
 from replay_tui.importers.writing.transaction import ImportTransaction, import_transaction
 
 
@@ -34,8 +40,8 @@ class Writer:
         self._learner = Learner(to.graph, self._id)
         self._placer = Placer(to.graph, to.now, self._run_info)
         self._runs: dict[str, Run] = {}
-        self._staged: list[Staged] = []
-        self._wanted: dict[str, Staged] = {}
+        self._staged: list[StagedStep] = []
+        self._wanted: dict[str, StagedStep] = {}
         self._withdrawn: list[str] = []
         self._past_copies: set[str] = set()
         self._records_by_parent: dict[str, set[str]] = {}
@@ -83,7 +89,7 @@ class Writer:
         self._runs[run.id] = replace(self._run(run.id), **without_empty(vars(run)))
         self._learner.take_run(run)
 
-    def _take(self, item: Response | StepHead | ResultHead | Reading, run: str) -> None:
+    def _take(self, item: Response | StepHead | ResultHead | DescribedStep, run: str) -> None:
         if isinstance(item, Response):
             self._learner.take_response(item, run)
         elif isinstance(item, StepHead):
@@ -93,7 +99,7 @@ class Writer:
             if staged := self._wanted.get(self._id(run, item.key)):
                 staged.is_unfinished, staged.result_at = False, item.at
         elif staged := self._wanted.pop(self._id(run, item.key), None):
-            self._take_reading(item, staged)
+            self._take_described(item, staged)
 
     def _take_step(self, step: StepHead) -> None:
         node_id = self._id(step.run, step.key)
@@ -103,7 +109,7 @@ class Writer:
             self._withdrawn += [node_id] if stored else []
             return
         self._learner.take_step(step)
-        staged = Staged(node_id, step.run, step.at, is_new=stored is None)
+        staged = StagedStep(node_id, step.run, step.at, is_new=stored is None)
         staged.after = step.after and self._id(step.run, step.after)
         self._staged.append(staged)
         if stored is None and step.replaces not in ("", step.key):
@@ -154,19 +160,19 @@ class Writer:
             or stored.text("input") not in self._to.evidence
         )
 
-    def _take_reading(self, reading: Reading, staged: Staged) -> None:
+    def _take_described(self, described: DescribedStep, staged: StagedStep) -> None:
         """Store a step's bodies and stage its node, unless the store knows as much already."""
-        evidence, meta = self._to.evidence, reading.meta | {"run": staged.run}
+        evidence, meta = self._to.evidence, described.meta | {"run": staged.run}
         if (parent := self._run(staged.run).parent) in self._to.outdated:
-            self._records_by_parent.setdefault(parent, set()).add(reading.bodies[0].reference)
+            self._records_by_parent.setdefault(parent, set()).add(described.bodies[0].reference)
         if not staged.is_new:
             stored = self._to.graph[staged.id]
             is_outdated = self._to.outdated.has(stored)
-            if not is_better(reading, stored, evidence, is_outdated, staged.is_provisional):
+            if not is_better(described, stored, evidence, is_outdated, staged.is_provisional):
                 return
             self.added.update(restored=int(stored.text("input") not in evidence))
-        evidence.add(reading.bodies)
-        staged.label, staged.meta, staged.brief = reading.label, meta, reading.brief
+        evidence.add(described.bodies)
+        staged.label, staged.meta, staged.brief = described.label, meta, described.brief
 
     def _withdraw_misread_steps(self, is_transcript: bool) -> list[str]:
         """Withdraw what an older reader made of records that are no steps, and list the runs.
@@ -191,7 +197,7 @@ class Writer:
                 covered.append(run)
         return covered
 
-    def _run_info(self, first: Staged) -> Json:
+    def _run_info(self, first: StagedStep) -> Json:
         run = self._run(first.run)
         prompts = (
             staged.label

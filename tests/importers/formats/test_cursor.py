@@ -81,3 +81,12 @@ def test_an_edit_that_its_arguments_do_not_tell_comes_from_its_diff(project):
     load(project, [HEADER, tool_bubble(1, "edit_file", sketch, {"diff": diff})])
     (edit,) = project.detail("Edit cart.py +1 −1").edits
     assert edit.applied_to(CART) == CART.replace(OLD, NEW)
+
+
+def test_a_search_reads_like_grep_and_a_listing_names_its_folder_once(project):
+    matches = [{"file": "cart.py", "matches": [{"lineNumber": 1, "content": "def total"}]}]
+    found = {"success": {"workspaceResults": {FOLDER: {"content": {"matches": matches}}}}}
+    listing = tool_bubble(2, "list_dir", {"target_directory": f"{FOLDER}/src"}, {})
+    load(project, [HEADER, tool_bubble(1, "grep", {"pattern": "total"}, found), listing])
+    assert [call.label for call in calls(project)] == ["Search total", "Search src"]
+    assert project.detail("Search total").output == "cart.py:1:def total"

@@ -18,16 +18,9 @@ class Entry(NamedTuple):
 
 
 def text_of(record: Json, name: str) -> str:
-    """Do as `text_at` does for one field, in a third of the time. It runs for every record."""
+    """Give a field's text, or nothing. It runs for every record, and is faster than `text_at`."""
     value = record.get(name)
     return value if isinstance(value, str) else ""
-
-
-def blocks_of(content: object) -> list[Json]:
-    """Give a message's content as typed blocks, also where it is a plain string."""
-    if isinstance(content, list):
-        return [block for block in content if isinstance(block, dict)]
-    return [{"type": "text", "text": content}] if content and isinstance(content, str) else []
 
 
 def sub_run(agent: str, session: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.model.records import Record, Result, Step
 from replay_tui.importers.formats.claude_code import background
-from replay_tui.importers.formats.claude_code.entry import Entry, blocks_of, text_of
+from replay_tui.importers.formats.claude_code.entry import Entry, text_of
 from replay_tui.importers.formats.claude_code.prompt_queue import PromptQueue
 from replay_tui.importers.formats.claude_code.results import result_of
 from replay_tui.importers.formats.claude_code.session_folder import SessionFolder
@@ -19,7 +19,7 @@ from replay_tui.importers.formats.claude_code.user_text import (
     typed_text,
 )
 from replay_tui.importers.reading.bookmarks import CannotResume
-from replay_tui.importers.reading.fields import first_text, object_at, time_at
+from replay_tui.importers.reading.fields import blocks_of, first_text, object_at, time_at
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.unread import warn_if_unread
 
@@ -29,6 +29,8 @@ _TASK_TOOLS = (*background.POLLING_TOOLS, *background.STOPPING_TOOLS)
 
 
 class Messages:
+    """Reads the messages of all of a file's threads, since a result may arrive in another."""
+
     def __init__(self, source: Source, tree: Tree, left_behind: Iterable[str]) -> None:
         """`left_behind` names what was still open at the bookmark, and was not saved with it."""
         self._source, self._tree = source, tree
@@ -43,7 +45,7 @@ class Messages:
         """List the ids that a later record may yet refer to."""
         return [*self._left_behind, *self._tasks.ids(), *self._results_without_call]
 
-    def require(self, *ids: str) -> None:
+    def stop_if_left_behind(self, *ids: str) -> None:
         """Give up resuming if one of these ids names something from before the bookmark."""
         if self._left_behind and not self._left_behind.isdisjoint(ids):
             raise CannotResume
@@ -96,7 +98,7 @@ class Messages:
 
     def _call(self, thread: Thread, entry: Entry, block: Json, index: int) -> Step:
         call = thread.use_tool(entry, block, index)
-        self.require(call.key)
+        self.stop_if_left_behind(call.key)
         if call.call_id in self._callers or call.call_id in self._results_without_call:
             # It was written twice, or after its result, so no other result need come.
             del thread.unanswered[call.call_id]
@@ -176,7 +178,7 @@ class Messages:
                 yield from self._ended(ending, entry)
 
     def _ended(self, ending: background.Ending, entry: Entry) -> Iterator[Result]:
-        self.require(*filter(None, (ending.task, ending.call)))
+        self.stop_if_left_behind(*filter(None, (ending.task, ending.call)))
         return self._tasks.end(ending, entry)
 
 

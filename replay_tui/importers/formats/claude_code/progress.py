@@ -6,8 +6,8 @@ These have the calls and results, but not what the sub-agent said. Its own file 
 from typing import NamedTuple
 
 from replay_tui.core.base.jsontext import Json, content_hash
-from replay_tui.importers.formats.claude_code.entry import blocks_of, text_of
-from replay_tui.importers.reading.fields import dig, first_text, object_at
+from replay_tui.importers.formats.claude_code.entry import text_of
+from replay_tui.importers.reading.fields import blocks_of, dig, first_text, object_at
 
 PLAIN_PROGRESS = ("bash_progress", "hook_progress", "mcp_progress")
 """These hold no work, and are too many to search for any."""

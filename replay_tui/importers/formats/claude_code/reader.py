@@ -118,7 +118,7 @@ class _Reader:
             self._tree.add_reply(uuid, run, text_of(record, "timestamp"))
         else:
             self._tree.add(uuid, parent, run)
-        self._messages.require(uuid)
+        self._messages.stop_if_left_behind(uuid)
         if uuid in self._titles.held:
             yield from self._titles.release(uuid, thread.session)
         if kind == "progress":
@@ -152,7 +152,7 @@ class _Reader:
                 return
         else:
             run = owner = text_of(record, "sessionId") or self._session
-        self._messages.require(run)
+        self._messages.stop_if_left_behind(run)
         self._titles.hold(owner, record, self._position)
         if run in self._threads:
             yield from self._titles.release(owner, self._threads[run].session)
@@ -186,7 +186,7 @@ class _Reader:
         return self._last_sub_agent
 
     def _begin(self, run: str, origin: str) -> Iterator[Run]:
-        self._messages.require(run, "")
+        self._messages.stop_if_left_behind(run, "")
         thread = self._threads[run] = Thread(run, session=self._session)
         yield thread.facts(origin)
         yield from self._titles.release(run, thread.session)
@@ -197,7 +197,7 @@ class _Reader:
         if agent := text_of(record, "agentId"):
             return sub_run(agent, self._session)
         run = parent and (self._tree.run_of(parent) or self._last_sub_agent)
-        self._messages.require(run)
+        self._messages.stop_if_left_behind(run)
         if run and self._threads[run].is_sub_agent:
             return run
         return sub_run(content_hash(text_of(record, "uuid"))[:8], self._session)

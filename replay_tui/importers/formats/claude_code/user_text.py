@@ -4,6 +4,7 @@ import re
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.importers.reading.fields import content_text, text_at
+from replay_tui.importers.reading.prompts import COMPACTED
 
 _CONTEXT_TAGS = r"local-command-[\w-]+|system-reminder|ide_\w+|user-prompt-submit-hook"
 _LEADING_CONTEXT = re.compile(rf"(?s)<({_CONTEXT_TAGS})>.*?</\1>\s*")
@@ -57,7 +58,7 @@ def _without_context(text: str) -> str:
 def harness_notice(text: str, record: Json) -> str:
     """Word what the harness or another agent reports. What a person asked for gives nothing."""
     if record.get("isCompactSummary") is True or text.startswith(_CONTINUATION):
-        return f"Context compacted.\n\n{text}"
+        return COMPACTED + text
     if is_notification(text):
         told = (tagged(text, "summary"), tagged(text, "event"), tagged(text, "result"))
         return "\n\n".join(filter(None, told)) or f"Background task {tagged(text, 'status')}"

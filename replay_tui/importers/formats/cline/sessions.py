@@ -11,6 +11,7 @@ from replay_tui.core.model.records import Record, Result, Run
 from replay_tui.importers.formats.cline.tools import TOOLS
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
+    blocks_of,
     content_text,
     embedded_json,
     first_text,
@@ -67,16 +68,11 @@ def read(document: Json, source: Source) -> Iterator[Record]:
     yield from talk.end_turn(is_provisional=True)
 
 
-def blocks_of(message: Json) -> list[Json]:
-    text = text_at(message, "content")
-    return [{"type": "text", "text": text}] if text else objects_at(message, "content")
-
-
 def _reply(talk: Conversation, key: str, message: Json) -> Iterator[Record]:
     at, model = time_at(message, "ts"), text_at(message, "modelInfo", "id")
     yield from talk.answered_by(model)
     yield talk.spend(key, inclusive_usage(message.get("metrics")), at, model=model)
-    for index, block in enumerate(blocks_of(message)):
+    for index, block in enumerate(blocks_of(message.get("content"))):
         talk.think(text_at(block, "thinking"))
         talk.say(key, text_at(block, "text"), at, message)
         if block.get("type") == "tool_use":
@@ -85,7 +81,7 @@ def _reply(talk: Conversation, key: str, message: Json) -> Iterator[Record]:
 
 
 def _user_message(talk: Conversation, key: str, message: Json) -> Iterator[Record]:
-    at, blocks = time_at(message, "ts"), blocks_of(message)
+    at, blocks = time_at(message, "ts"), blocks_of(message.get("content"))
     yield from (_result(talk, block, at) for block in blocks if block.get("type") == "tool_result")
     text = "\n".join(filter(None, (text_at(block, "text") for block in blocks)))
     typed = _TYPED.fullmatch(text)

@@ -10,11 +10,11 @@ from datetime import datetime
 
 from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Step, Usage
-from replay_tui.importers.formats.cline.sessions import blocks_of
 from replay_tui.importers.formats.cline.tools import TOOLS
 from replay_tui.importers.formats.cline.xml_calls import with_calls_parsed
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
+    blocks_of,
     content_text,
     dig,
     first_text,
@@ -72,7 +72,7 @@ def working_folder(messages: list[Json]) -> str:
 
 
 def _details(message: Json) -> str:
-    texts = (text_at(block, "text") for block in blocks_of(message))
+    texts = (text_at(block, "text") for block in blocks_of(message.get("content")))
     return next((text for text in texts if text.startswith(_DETAILS)), "")
 
 
@@ -91,7 +91,7 @@ def _reply(talk: Conversation, key: str, message: Json) -> Iterator[Record]:
     yield talk.spend(key, usage, at, model=model)
     # Results have no ids, so a call that got none must not take a later one's.
     talk.unanswered.clear()
-    for index, block in enumerate(with_calls_parsed(blocks_of(message))):
+    for index, block in enumerate(with_calls_parsed(blocks_of(message.get("content")))):
         talk.think(text_at(block, "thinking"))
         talk.say(key, text_at(block, "text"), at, message)
         if block.get("type") == "tool_use":
@@ -119,7 +119,7 @@ def _user_message(
 def _texts(message: Json) -> list[tuple[str, str]]:
     """List a message's texts, each with the id of the call that it answers, if it names one."""
     texts: list[tuple[str, str]] = []
-    for block in blocks_of(message):
+    for block in blocks_of(message.get("content")):
         text = text_at(block, "text") or content_text(block.get("content"))
         if text.startswith(_DETAILS):
             continue

@@ -18,6 +18,8 @@ class _Command:
 
 
 class Background:
+    """Follows each such command until an event or a poll says how it ended."""
+
     def __init__(self, talk: Conversation) -> None:
         self._talk = talk
         self._commands: dict[str, _Command] = {}

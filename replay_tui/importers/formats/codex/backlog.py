@@ -1,4 +1,4 @@
-"""Holding records back, since Codex tells what a step cost and did only after the step."""
+"""Holding records back, since Codex records a step's tokens and effects only after the step."""
 
 from dataclasses import replace
 

@@ -4,7 +4,6 @@ Today they are of the type `item_completed`. Earlier versions have a type for ea
 """
 
 from dataclasses import dataclass, replace
-from urllib.parse import unquote
 
 from replay_tui.core.base.jsontext import Json, as_text
 from replay_tui.core.effects.patches import parse_patch
@@ -17,6 +16,7 @@ from replay_tui.importers.reading.fields import (
     first_text,
     integer_at,
     object_at,
+    path_of_uri,
     text_at,
     texts_at,
 )
@@ -101,17 +101,9 @@ def _command(item: Json) -> Completion | None:
         failed=bool(code),
         output=_printed(item) or text_at(item, "formatted_output"),
         exit_code=None if item.get("status") == "declined" else code,
-        folder=_folder(text_at(item, "cwd")),
+        folder=path_of_uri(text_at(item, "cwd")),
         session=integer_at(item, "process_id"),
     )
-
-
-def _folder(location: str) -> str:
-    if not location.startswith("file://"):
-        return location
-    path = unquote(location.removeprefix("file://"))
-    is_on_a_drive = path[2:3] == ":"
-    return path[1:] if is_on_a_drive else path
 
 
 def _patch(item: Json) -> Completion:

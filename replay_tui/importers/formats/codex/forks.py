@@ -1,4 +1,7 @@
-"""Telling a forked rollout's own records from the copy of its parent's, which no line ends."""
+"""Telling a forked rollout's own records from the copy of its parent's that comes before them.
+
+No record marks the end of the copy, so it is found from ordinals, turn ids and pauses.
+"""
 
 import re
 from dataclasses import dataclass
@@ -52,6 +55,8 @@ class Session:
 
 
 class Lineage:
+    """Says for each record whether it is the file's own, or copied from an ancestor."""
+
     def __init__(self, own: Session | None = None) -> None:
         # The file's own session, then each ancestor whose copied records have yet to end.
         self._sessions = [own] if own else []

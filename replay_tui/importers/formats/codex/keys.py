@@ -1,4 +1,4 @@
-"""Keys for what has no id. They come from content: a position would differ in a fork."""
+"""Keys for records that have no id. They hash the content, since a fork changes positions."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -8,6 +8,8 @@ from replay_tui.core.base.jsontext import content_hash
 
 @dataclass
 class Keys:
+    """Makes a key from a record's content, and from how often that content has occurred."""
+
     counts: Counter[str] = field(default_factory=Counter)
     earlier: Counter[str] = field(default_factory=Counter)
     """The counts in the thread's earlier files, whose keys are taken."""

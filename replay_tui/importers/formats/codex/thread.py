@@ -18,7 +18,7 @@ from replay_tui.importers.formats.codex.completions import completion_in
 from replay_tui.importers.formats.codex.keys import Keys
 from replay_tui.importers.formats.codex.line import Line
 from replay_tui.importers.formats.codex.outputs import unwrap
-from replay_tui.importers.formats.codex.usage import Meter
+from replay_tui.importers.formats.codex.usage import UsageCounter
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,
@@ -27,7 +27,7 @@ from replay_tui.importers.reading.fields import (
     objects_at,
     text_at,
 )
-from replay_tui.importers.reading.prompts import notice_in, without_boilerplate
+from replay_tui.importers.reading.prompts import COMPACTED, notice_in, without_boilerplate
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.unread import warn_if_unread
 
@@ -45,7 +45,7 @@ class Thread:
         self._run, self._source = run, source
         self.keys, self.turn_started = keys, started
         self.talk = Conversation(run.id, unwrappers=(unwrap,))
-        self._backlog, self._meter = Backlog(), Meter()
+        self._backlog, self._usage = Backlog(), UsageCounter()
         self._calls = Calls(self.talk, self._backlog)
         self._code_mode = self._calls.code_mode
         self._model = ""
@@ -75,7 +75,7 @@ class Thread:
             "keys": [dict(self.keys.counts), dict(self.keys.earlier), self.keys.part],
             "turn_started": self.turn_started.isoformat() if self.turn_started else "",
             "talk": [self.talk.last_key, self.talk.unspent_tokens],
-            "meter": dict(vars(self._meter)),
+            "meter": dict(vars(self._usage)),
             "context": [self._calls.folder, self._model],
             "calls": list(self._calls.ids),
             "has_events": self._code_mode.has_events,
@@ -89,7 +89,7 @@ class Thread:
         keys = Keys(Counter(counts), Counter(earlier), part)
         thread = cls(Run(**state["run"]), source, keys, try_parse_time(state["turn_started"]))
         thread.talk.last_key, thread.talk.unspent_tokens = state["talk"]
-        thread._meter, thread._has_replied = Meter(**state["meter"]), state["has_replied"]
+        thread._usage, thread._has_replied = UsageCounter(**state["meter"]), state["has_replied"]
         calls = thread._calls
         calls.folder, thread._model = state["context"]
         calls.ids, calls.code_mode.has_events = set(state["calls"]), state["has_events"]
@@ -103,13 +103,12 @@ class Thread:
         elif kind == "event_msg":
             self._event(payload, line)
         elif kind == "token_usage_record":
-            self._spend(self._meter.take_record(payload), line, text_at(payload, "model"))
+            self._spend(self._usage.take_record(payload), line, text_at(payload, "model"))
         elif kind == "turn_context":
             self._calls.folder, self._model = text_at(payload, "cwd"), text_at(payload, "model")
             self._learn(self._calls.folder, self._model)
         elif kind == "compacted":
-            text = f"Context compacted.\n\n{text_at(payload, 'message')}"
-            self._note(self.keys.next("compacted"), text, line)
+            self._note(self.keys.next("compacted"), COMPACTED + text_at(payload, "message"), line)
         elif kind == "inter_agent_communication":
             self._agent_message(payload, line)
         else:
@@ -135,7 +134,7 @@ class Thread:
         kind = text_at(event, "type")
         self._code_mode.has_events |= kind == "item_completed"
         if kind == "token_count":
-            usage = self._meter.take_count(event)
+            usage = self._usage.take_count(event)
             # A file that goes on from another may begin by repeating the last count in that one.
             if self._has_replied or not self.keys.part:
                 self._spend(usage, line)

@@ -9,7 +9,7 @@ from replay_tui.importers.reading.usage import inclusive_usage
 
 
 @dataclass
-class Meter:
+class UsageCounter:
     last_count: str = ""
     """A hash of the last `token_count`, which comes again whenever a rate limit changes."""
     recorded: str = ""

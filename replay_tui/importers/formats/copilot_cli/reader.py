@@ -126,8 +126,7 @@ class _Session:
             case "session.context_changed":
                 yield Run(id=self.run.id, branch=text_at(data, "branch"))
             case "session.compaction_complete" if data.get("success") is not False:
-                text = f"Context compacted.\n\n{text_at(data, 'summaryContent')}"
-                yield from talk.note(key, text, at, event)
+                yield from talk.compaction(key, text_at(data, "summaryContent"), at, event)
             case "session.error":
                 yield from talk.failure(key, text_at(data, "message"), at, event)
             case "abort":

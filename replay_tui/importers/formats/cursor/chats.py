@@ -3,21 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from replay_tui.core.base.jsontext import Json, compact, content_hash
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.paths import join
 from replay_tui.core.base.text import split_lines
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.records import Record, Result, Run, Step
-from replay_tui.importers.formats.cursor.tools import TOOLS
-from replay_tui.importers.formats.editors import path_of_uri
+from replay_tui.importers.formats.cursor.tools import TOOLS, output_of
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     dig,
     embedded_json,
-    first_text,
     integer_at,
     object_at,
     objects_at,
+    path_of_uri,
     text_at,
     time_at,
 )
@@ -86,7 +85,7 @@ class _Chat:
             embedded_json(made.get("result")),
             text_at(made, "additionalData", "status"),
         )
-        result = replace(self.talk.result(call.key, _output(made), None, None), exit_code=None)
+        result = replace(self.talk.result(call.key, output_of(made), None, None), exit_code=None)
         decisions = (made["status"], status, made.get("userDecision"))
         if "rejected" in decisions or dig(answer, "rejected") is True:
             return replace(result, failed=True, output="The user rejected this call.")
@@ -115,14 +114,6 @@ class _Chat:
                 edits = (Edit(path, new=text_at(message, "afterContent"), action="write"),)
                 before[path] = text_at(message, "beforeContent") or None
         return replace(result, edits=edits, before=before)
-
-
-def _output(made: Json) -> str:
-    error, answer = embedded_json(made.get("error")), embedded_json(made.get("result"))
-    reason = text_at(error) or first_text(error, "clientVisibleErrorMessage", "message")
-    text = reason or text_at(answer) or first_text(answer, "output", "contents", "resultForModel")
-    is_empty = not answer or dig(answer, "output") == ""
-    return text or ("" if is_empty else compact(answer))
 
 
 def _chunk(path: str, chunk: Json) -> Edit:

@@ -8,7 +8,7 @@ from typing import Any
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.importers.formats.editors import workspaces_in
-from replay_tui.importers.formats.interface import Database, Extent, Session
+from replay_tui.importers.formats.interface import Database, Extent, StoredSession
 from replay_tui.importers.reading.databases import column_json, column_text, open_database
 from replay_tui.importers.reading.fields import dig, embedded_json, objects_at, text_at, texts_at
 
@@ -37,12 +37,12 @@ _EXTENT = f"""
 _FIELDS_OF_A_CHAT = ("name", "lastUpdatedAt", "modelConfig", "originalFileStates", "subagentInfo")
 
 
-def _sessions(connection: Connection, path: Path) -> Iterator[Session]:
+def _sessions(connection: Connection, path: Path) -> Iterator[StoredSession]:
     folders = dict(_listed_by_windows(path.absolute().parent.parent / "workspaceStorage"))
     for chat, stated, parent in connection.execute(_CHATS, {"prefix": "composerData"}).fetchall():
         folder = column_text(stated) or folders.get(chat) or folders.get(parent)
         folders[chat] = folder or _folder_shown_to_the_model(connection, chat)
-        yield Session(chat, folders[chat])
+        yield StoredSession(chat, folders[chat])
 
 
 def _listed_by_windows(storage: Path) -> Iterator[tuple[str, str]]:
@@ -74,7 +74,7 @@ def _extent(connection: Connection, chat: str) -> Extent:
     return Extent(int(size), str(last_row))
 
 
-def _records(connection: Connection, session: Session) -> Iterator[Json]:
+def _records(connection: Connection, session: StoredSession) -> Iterator[Json]:
     """Give a chat's header, and then its messages, which Cursor calls bubbles."""
     chat = column_json(_value(connection, f"composerData:{session.id}"))
     about = {name: dig(chat, name) for name in _FIELDS_OF_A_CHAT}

@@ -1,5 +1,19 @@
 """The tools of Cursor. Its transcripts and its editor have different names for them."""
 
+from collections.abc import Iterator
+from typing import Any
+
+from replay_tui.core.base.jsontext import Json, compact
+from replay_tui.importers.reading.fields import (
+    dig,
+    embedded_json,
+    first_text,
+    integer_at,
+    object_at,
+    objects_at,
+    text_at,
+    texts_at,
+)
 from replay_tui.importers.reading.tools import (
     as_command,
     as_delegation,
@@ -23,3 +37,25 @@ TOOLS = tool_table(
         as_delegation: "subagent task_v2",
     }
 )
+
+
+def output_of(call: Json) -> str:
+    """Give the result of a call in the editor as text or, if it has no such form, as JSON."""
+    error, answer = embedded_json(call.get("error")), embedded_json(call.get("result"))
+    reason = text_at(error) or first_text(error, "clientVisibleErrorMessage", "message")
+    text = text_at(answer) or first_text(answer, "output", "contents", "resultForModel")
+    is_empty = not answer or dig(answer, "output") == ""
+    return reason or text or "\n".join(_found(answer)) or ("" if is_empty else compact(answer))
+
+
+def _found(answer: Any) -> Iterator[str]:
+    """Give what a search found, much as grep would print it."""
+    for found in object_at(answer, "success", "workspaceResults").values():
+        yield from texts_at(found, "files", "files")
+        for file in objects_at(found, "content", "matches"):
+            for line in objects_at(file, "matches"):
+                number = integer_at(line, "lineNumber")
+                yield f"{text_at(file, 'file')}:{number}:{text_at(line, 'content')}"
+    for found in objects_at(answer, "codeResults"):
+        yield text_at(found, "codeBlock", "relativeWorkspacePath")
+        yield text_at(found, "codeBlock", "contents")

@@ -10,7 +10,7 @@ from replay_tui.core.base.paths import is_absolute, normalize_path
 from replay_tui.core.model.records import Record, Run, Step
 from replay_tui.importers.formats.cursor.discovery import dashed, parent_file
 from replay_tui.importers.formats.cursor.tools import TOOLS
-from replay_tui.importers.identity import KeyChain, claiming
+from replay_tui.importers.identity import KeyChain, with_unique_id
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import dig, local_time, objects_at, text_at
 from replay_tui.importers.reading.side_files import object_in
@@ -43,7 +43,7 @@ def read(records: list[Json], source: Source) -> Iterator[Record]:
         parent=content_hash(object_in(parent)) if parent else "",
         updated_at=datetime.fromtimestamp(source.path.stat().st_mtime, UTC),
     )
-    yield from claiming(run, name, steps)
+    yield from with_unique_id(run, name, steps)
 
 
 def _steps(talk: Conversation, key: str, record: Json, source: Source) -> Iterator[Step]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from replay_tui.core.base.jsontext import Json
-from replay_tui.importers.formats.gemini_cli.copies import Copies
+from replay_tui.importers.formats.gemini_cli.copies import RepeatedMessages
 from replay_tui.importers.reading.fields import object_at, objects_at, text_at
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.unread import warn_if_unread
@@ -22,7 +22,7 @@ class Chat:
     calls: dict[str, dict[str, Json]] = field(default_factory=dict)
     rewinds: dict[int, str] = field(default_factory=dict)
     """For a message's position, the message that it took the place of."""
-    copies: Copies = field(default_factory=Copies)
+    copies: RepeatedMessages = field(default_factory=RepeatedMessages)
 
     def apply(self, record: Json, source: Source) -> None:
         if "$rewindTo" in record:

@@ -16,7 +16,7 @@ _ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 _REPLY_FIELDS = {"model", "tokens", "toolCalls"}
 
 
-class Copies:
+class RepeatedMessages:
     def __init__(self) -> None:
         self.originals: dict[str, str] = {}
         """For each copy's key, that of the message that it repeats, or "" if it is only filler."""

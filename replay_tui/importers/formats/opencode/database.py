@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from replay_tui.core.base.jsontext import Json
-from replay_tui.importers.formats.interface import Database, Extent, Session, folder_from
+from replay_tui.importers.formats.interface import Database, Extent, StoredSession, folder_from
 from replay_tui.importers.reading.databases import column_json, column_text, open_database
 
 _EXTENT = """
@@ -45,9 +45,9 @@ def _chosen_database() -> Path:
     return _data_folder() / (os.environ.get("OPENCODE_DB") or "opencode.db")
 
 
-def _sessions(connection: Connection, path: Path) -> Iterator[Session]:
+def _sessions(connection: Connection, path: Path) -> Iterator[StoredSession]:
     for row in connection.execute("SELECT id, directory FROM session ORDER BY time_created, id"):
-        yield Session(column_text(row["id"]), column_text(row["directory"]))
+        yield StoredSession(column_text(row["id"]), column_text(row["directory"]))
 
 
 def _extent(connection: Connection, session: str) -> Extent:
@@ -55,7 +55,7 @@ def _extent(connection: Connection, session: str) -> Extent:
     return Extent(int(size), f"{rows} {updated}")
 
 
-def _records(connection: Connection, session: Session) -> Iterator[Json]:
+def _records(connection: Connection, session: StoredSession) -> Iterator[Json]:
     """Give a session as its export has it, but with each message as a record of its own."""
     about = "SELECT parent_id, title, time_updated FROM session WHERE id = ?"
     for row in connection.execute(about, [session.id]):

@@ -17,6 +17,7 @@ from replay_tui.importers.reading.fields import (
     time_at,
 )
 from replay_tui.importers.reading.outputs import with_exit_code
+from replay_tui.importers.reading.prompts import COMPACTED
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.tools import as_patch, as_search
 from replay_tui.importers.reading.unread import warn_if_unread
@@ -87,7 +88,7 @@ def _reply(
     is_summary = info.get("summary") is True
     if is_summary:
         yield from talk.end_turn()
-        talk.say(key, "Context compacted.", at, info)
+        talk.say(key, COMPACTED, at, info)
     yield from talk.answered_by(model)
     yield talk.spend(key, _usage(info.get("tokens")), at, model=model)
     for index, part in enumerate(parts):

@@ -11,7 +11,7 @@ from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Run
 from replay_tui.importers.formats.interface import Format
 from replay_tui.importers.formats.openhands import discovery, v0, v1
-from replay_tui.importers.formats.openhands.shell import Terminal, working_folder
+from replay_tui.importers.formats.openhands.shell import ShellConversation, working_folder
 from replay_tui.importers.reading.fields import content_text, dig, text_at
 from replay_tui.importers.reading.source import Source
 
@@ -76,12 +76,12 @@ def _run(events: list[Json], about: Json, source: Source) -> Iterator[Record]:
         folder=_folder(events, about),
         commit=text_at(about, "instance", "base_commit"),
     )
-    terminal = Terminal(run)
+    talk = ShellConversation(run)
     if v1.is_event(first):
-        yield from v1.translate(events, terminal, about, source)
+        yield from v1.translate(events, talk, about, source)
     else:
-        yield from v0.translate(events, terminal, source)
-    yield from terminal.end_turn()
+        yield from v0.translate(events, talk, source)
+    yield from talk.end_turn()
 
 
 def _folder(events: list[Json], about: Json) -> str:

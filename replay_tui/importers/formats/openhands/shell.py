@@ -18,7 +18,7 @@ def working_folder(event: Json) -> str:
 
 
 @dataclass
-class Terminal(Conversation):
+class ShellConversation(Conversation):
     folder: str = ""
     """Where the last command left the shell."""
 

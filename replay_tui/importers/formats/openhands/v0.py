@@ -6,7 +6,7 @@ from typing import Any
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.model.records import Record, Step
-from replay_tui.importers.formats.openhands.shell import Terminal
+from replay_tui.importers.formats.openhands.shell import ShellConversation
 from replay_tui.importers.reading.fields import (
     dig,
     embedded_json,
@@ -50,7 +50,7 @@ def is_event(record: Any) -> bool:
     return bool(text_at(record, "observation")) and "content" in record and "extras" in record
 
 
-def translate(events: list[Json], talk: Terminal, source: Source) -> Iterator[Record]:
+def translate(events: list[Json], talk: ShellConversation, source: Source) -> Iterator[Record]:
     last_response = None
     for position, event in enumerate(events):
         number = integer_at(event, "id")
@@ -71,13 +71,12 @@ def translate(events: list[Json], talk: Terminal, source: Source) -> Iterator[Re
         elif action == "run":
             yield from talk.note(key, f"User ran: {text_at(event, 'args', 'command')}", at, event)
         elif action == "condensation":
-            summary = text_at(event, "args", "summary")
-            yield from talk.note(key, f"Context compacted.\n\n{summary}", at, event)
+            yield from talk.compaction(key, text_at(event, "args", "summary"), at, event)
         elif action not in _BOOKKEEPING:
             warn_if_unread(source, event)
 
 
-def _call(talk: Terminal, key: str, event: Json) -> Step:
+def _call(talk: ShellConversation, key: str, event: Json) -> Step:
     action, metadata = text_at(event, "action"), object_at(event, "tool_call_metadata")
     arguments = {name: v for name, v in object_at(event, "args").items() if v is not None}
     if action != "think":
@@ -103,7 +102,9 @@ def _as_requested(metadata: Json) -> Json:
     return {}
 
 
-def _observation(talk: Terminal, key: str, event: Json, source: Source) -> Iterator[Record]:
+def _observation(
+    talk: ShellConversation, key: str, event: Json, source: Source
+) -> Iterator[Record]:
     kind, text = text_at(event, "observation"), text_at(event, "content")
     cause = str(integer_at(event, "cause"))
     if event.get("cause") is None and kind in _TOOLS:

@@ -6,7 +6,7 @@ from typing import Any
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.model.records import Record, Response, Result
-from replay_tui.importers.formats.openhands.shell import Terminal
+from replay_tui.importers.formats.openhands.shell import ShellConversation
 from replay_tui.importers.reading.fields import (
     content_text,
     dig,
@@ -30,7 +30,9 @@ def is_event(record: Any) -> bool:
     return is_sourced and text_at(record, "kind").endswith(_KIND_ENDINGS)
 
 
-def translate(events: list[Json], talk: Terminal, state: Json, source: Source) -> Iterator[Record]:
+def translate(
+    events: list[Json], talk: ShellConversation, state: Json, source: Source
+) -> Iterator[Record]:
     """Yield the events' records. Usage is kept apart from them, in the conversation's `state`."""
     usages = _usages_in(state)
     # A model may use one call id twice, so a call's key is its event's id.
@@ -54,9 +56,7 @@ def translate(events: list[Json], talk: Terminal, state: Json, source: Source) -
             call = call if call in talk.unanswered else keys_by_call.get(call_id, call_id)
             yield _result(talk, call, event)
         elif kind == "Condensation":
-            yield from talk.note(
-                key, f"Context compacted.\n\n{text_at(event, 'summary')}", at, event
-            )
+            yield from talk.compaction(key, text_at(event, "summary"), at, event)
         elif kind.endswith("ErrorEvent"):
             reason = first_text(event, "detail", "error", "code")
             yield from talk.note(key, f"Error: {reason}", at, event)
@@ -72,7 +72,7 @@ def _usages_in(state: Json) -> dict[str, Json]:
     return {name: counts for counts in listed if (name := text_at(counts, "response_id"))}
 
 
-def _response(talk: Terminal, counts: Json, at: datetime | None) -> Response:
+def _response(talk: ShellConversation, counts: Json, at: datetime | None) -> Response:
     name, model = counts["response_id"], text_at(counts, "model")
     return talk.spend(name, inclusive_usage(counts), at, model=model, response_id=name)
 
@@ -84,7 +84,7 @@ def _arguments(event: Json) -> Any:
     return action or dig(requested, "arguments")
 
 
-def _result(talk: Terminal, key: str, event: Json) -> Result:
+def _result(talk: ShellConversation, key: str, event: Json) -> Result:
     if event["kind"] in _REFUSALS:
         text = text_at(event, "error") or f"Rejected: {text_at(event, 'rejection_reason')}"
         return talk.answer(key, event, text, is_error=True)

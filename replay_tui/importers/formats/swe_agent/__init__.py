@@ -7,8 +7,8 @@ from dataclasses import replace
 from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Usage
 from replay_tui.importers.formats.interface import Format
-from replay_tui.importers.formats.swe_agent_commands import Window, translate_action
-from replay_tui.importers.identity import KeyChain, claiming
+from replay_tui.importers.formats.swe_agent.commands import Window, translate_action
+from replay_tui.importers.identity import KeyChain, with_unique_id
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     content_text,
@@ -75,7 +75,7 @@ def _run(document: Json, source: Source) -> Iterator[Record]:
         commit=text_at(config, "env", "repo", "base_commit").removeprefix("HEAD"),
         folder=text_at(embedded_json(entries[0].get("state")), "working_dir"),
     )
-    yield from claiming(run, name, _steps(run, task, entries, document, source))
+    yield from with_unique_id(run, name, _steps(run, task, entries, document, source))
 
 
 def _identity(entry: Json) -> list[object]:

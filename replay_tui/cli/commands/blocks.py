@@ -29,7 +29,7 @@ def block() -> None:
 @click.option("--id-property", metavar="NAME", help="The property that holds a node's id there.")
 @click.pass_obj
 def extract(invocation: Invocation, /, out: str, **options: Any) -> None:
-    """Write the store, one run, or a source or a bridge in Neo4j as a block."""
+    """Write a block, from the store or from Neo4j."""
     done = invocation.project().blocks.extract(out, **options)
     for problem in _id_problems(done):
         warn(problem)

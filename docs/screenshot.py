@@ -21,10 +21,12 @@ KEYS = {"line": [], "impact": ["i"], "rule": ["g", "enter"]}
 
 
 async def settle(pilot: Pilot[None]) -> None:
-    """Wait until nothing has run in the background for a second."""
-    await pilot.pause(1)
-    while any(worker.is_running for worker in pilot.app.workers):
+    """Wait until the background work has ended, and what it found has been drawn."""
+    calm_seconds = 0
+    while calm_seconds < 2:
         await pilot.pause(1)
+        is_busy = any(worker.is_running for worker in pilot.app.workers)
+        calm_seconds = 0 if is_busy else calm_seconds + 1
 
 
 async def draw(folder: Path) -> None:

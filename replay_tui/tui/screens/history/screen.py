@@ -156,7 +156,7 @@ class HistoryScreen(DigestActions, ImpactActions, RunActions, SearchActions):
         return hidden | ({"copy", "resume"} if node and node.is_action else {"copy"})
 
     @on(RowList.Moved)
-    def _describe(self) -> None:
+    def describe(self) -> None:
         self.refresh_bindings()
         self.detail.describe(self.snapshot, self.steps.row, self.steps.highlight)
 

@@ -51,6 +51,8 @@ class Run:
     """For a fork, the key of the parent's step after which it branched off."""
     is_fork: bool | None = None
     """True for a fork whose `forked_after` may be unknown. It then follows its parent by time."""
+    has_two_forms: bool | None = None
+    """True if the agent keeps it both abridged and in full, with other keys. The full form wins."""
     wanted_id: str = ""
     """The id to store it under, where that may not be unique. `id` is then only temporary."""
     keys: tuple[str, ...] = ()

@@ -92,7 +92,6 @@ class Checkpoints:
             facts=self._cache.git_facts(key),
             family=f"{file.session}/{PurePosixPath(file.path).name}",
             circumstances=file.branch,
-            session=file.session,
             branch=file.branch,
         )
 
@@ -108,10 +107,12 @@ class Checkpoints:
                         copy_blob(self._root, blob, copy)
             except GitFailed as error:
                 raise OSError(error.message) from error
+            # A sub-agent's file is in the checkpoint of its parent's session.
+            session = "" if path.name.startswith("agent-") else file.session
             if saved_at := try_parse_time(file.created_at):
                 # A transcript with no times of its own is dated by its file.
                 os.utime(path, (saved_at.timestamp(), saved_at.timestamp()))
-            yield Source([*_lost_header(path, file), path], name)
+            yield Source([*_lost_header(path, file), path], name, session=session)
 
 
 def _in_order(files: list[tuple[str, StoredFile]]) -> list[tuple[str, StoredFile]]:

@@ -9,7 +9,6 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from replay_tui.core.base.jsontext import content_hash
-from replay_tui.core.base.paths import is_within, normalize_path
 from replay_tui.core.base.text import count_of
 from replay_tui.importers.finding.scan_cache import ScanCache
 from replay_tui.importers.finding.transcript import Transcript
@@ -58,7 +57,6 @@ class AgentDatabase:
                 facts=about["facts"],
                 family=name,
                 circumstances=content_hash(about["folder"], about["size"], about["last_change"]),
-                session=session_id,
             )
 
     def warnings(self) -> list[SourceWarning]:
@@ -66,7 +64,7 @@ class AgentDatabase:
         if self._facts["sessions"] or not self._facts["others"]:
             return []
         sessions = count_of(self._facts["others"], "session")
-        message = f"It has {sessions} of other projects, and none of this one. None was read."
+        message = f"It has {sessions}, and none is known to be of this project. None was read."
         return [SourceWarning(str(self._path), 0, message)]
 
     def _list(self, connection: Connection, known: Format, database: Database) -> None:
@@ -99,7 +97,5 @@ class AgentDatabase:
 
 
 def _are_of_one_project(sessions: list[StoredSession]) -> bool:
-    """Tell whether one of the sessions' folders holds all the others."""
-    folders = {normalize_path(each.folder) for each in sessions if each.folder}
-    outermost = min(folders, key=len, default="")
-    return all(is_within(folder, outermost) for folder in folders)
+    """Tell whether all were started in one folder. Two with no known folder may not have been."""
+    return len({each.folder or each.id for each in sessions}) == 1

@@ -46,8 +46,6 @@ class Finder:
         self._root, self._cache, self._is_live = root, cache, is_live
         self.recogniser = Recogniser(format_name)
         self._found: dict[Path | str, Transcript] = {}
-        # Cursor also writes these sessions to files, named by their ids, but without results.
-        self._in_databases: set[str] = set()
         self.places: list[TranscriptPlace] = []
         """Where it has looked by itself, without being given a path."""
         self.passed_over = 0
@@ -102,16 +100,14 @@ class Finder:
     def _add_from_agents(self) -> None:
         for known in self.recogniser.formats:
             for folder in known.folders():
-                before, paths = len(self._found), known.find(folder, self._search)
-                self._add_unnamed(p for p in paths if p.stem not in self._in_databases)
+                before = len(self._found)
+                self._add_unnamed(known.find(folder, self._search))
                 found = len(self._found) - before
                 self.places.append(TranscriptPlace(known.name, str(folder), folder.is_dir(), found))
 
     def _add_from_git(self) -> None:
         checkpoints = Checkpoints(self._root, self._cache)
-        found = [
-            each for each in checkpoints.transcripts() if each.session not in self._in_databases
-        ]
+        found = checkpoints.transcripts()
         self._found.update((each.name, each) for each in found)
         self.warnings += checkpoints.warnings
         self.places.append(
@@ -173,7 +169,6 @@ class Finder:
             return False
         for transcript in database.transcripts():
             self._found.setdefault(transcript.name, transcript)
-            self._in_databases.add(transcript.session)
         self.warnings += database.warnings() if is_named else []
         return True
 
@@ -185,7 +180,7 @@ class Finder:
         is_one_file = len(source.paths) == 1
         transcript = Transcript(
             name=source.name or str(source.path),
-            open=lambda: nullcontext(Source(source.paths, source.name, source.is_live)),
+            open=lambda: nullcontext(source.afresh()),
             size=sum(path.stat().st_size for path in source.paths),
             facts=facts,
             family=content_hash(manner, facts["opening"] if is_one_file else str(source.path)),

@@ -23,7 +23,7 @@ class Recogniser:
     def format_of(self, source: Source, facts: Json) -> Format | None:
         """Give the format of a source that was come upon, or None if it is no transcript."""
         if self._key not in facts:
-            found = self._by_records(Source(source.paths, source.name, source.is_live))
+            found = self._by_records(source.afresh())
             facts[self._key] = found.name if found and not is_note(source.path) else ""
         return format_named(facts[self._key]) if facts[self._key] else None
 

@@ -23,8 +23,6 @@ class Transcript:
     """All that decides how it is read, apart from its bytes. If it changes, it is read again."""
     origin: str = ""
     """The same for sessions that begin with the same history, as one and its fork do."""
-    session: str = ""
-    """The agent's id for its session, where that is known without reading it."""
     is_live: bool = False
     can_grow: bool = False
     """Whether it is a file to which an agent may append."""

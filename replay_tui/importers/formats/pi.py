@@ -16,7 +16,7 @@ from replay_tui.importers.reading.fields import (
     text_at,
     time_at,
 )
-from replay_tui.importers.reading.outputs import code_in_last_line
+from replay_tui.importers.reading.outputs import split_exit_line
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.tools import as_search, path_of
 from replay_tui.importers.reading.unread import warn_if_unread
@@ -108,8 +108,12 @@ class _Session:
         call_id, text = text_at(message, "toolCallId"), content_text(message.get("content"))
         key = self._talk.key_of(call_id)
         result = self._talk.result(key, text, time_at(entry, "timestamp"), entry)
-        failed = message.get("isError") is True
-        return replace(result, failed=failed, exit_code=code_in_last_line(text) if failed else None)
+        if message.get("isError") is not True:
+            return replace(result, failed=False, exit_code=None)
+        output, code = split_exit_line(text)
+        return replace(
+            result, failed=True, output=output.removeprefix("(no output)"), exit_code=code
+        )
 
 
 def _never_run(call: Step) -> Step:

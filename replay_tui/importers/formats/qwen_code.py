@@ -5,12 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from replay_tui.core.base.jsontext import Json, content_hash
+from replay_tui.core.model.nodes import Kind
 from replay_tui.core.model.records import Record, Result, Run, TitleRank, Usage
 from replay_tui.importers.formats.gemini_cli.outputs import files_before, response_text, unwrap
 from replay_tui.importers.formats.interface import Format, ProjectSearch, folder_from
 from replay_tui.importers.reading.branches import Branches
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import dig, object_at, objects_at, text_at, time_at
+from replay_tui.importers.reading.outputs import CallOutcome
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.unread import warn_if_unread
 from replay_tui.importers.reading.usage import count_at, inclusive_usage, with_reasoning
@@ -41,7 +43,7 @@ def read(source: Source) -> Iterator[Record]:
 
 class _Chat:
     def __init__(self, run: str) -> None:
-        self.talk = Conversation(run, unwrappers=(unwrap,))
+        self.talk = Conversation(run, unwrappers=(_unwrap,))
         self._branches = Branches(self.talk)
         self._git_branch = ""
 
@@ -90,10 +92,8 @@ class _Chat:
                 talk.say(key, text_at(part, "text"), at, record)
 
     def _result(self, record: Json, response: Json) -> Result:
-        key, outcome = (
-            self.talk.key_of(text_at(response, "id")),
-            object_at(record, "toolCallResult"),
-        )
+        key = self.talk.key_of(text_at(response, "id"))
+        outcome = object_at(record, "toolCallResult")
         call = self.talk.unanswered.get(key)
         text = response_text(response) or text_at(outcome, "resultDisplay")
         result = self.talk.result(key, text, time_at(record, "timestamp"), record)
@@ -102,6 +102,12 @@ class _Chat:
             return replace(result, failed=True)
         before = files_before(call.edits, outcome.get("resultDisplay"), text) if call else {}
         return replace(result, before=before)
+
+
+def _unwrap(text: str, kind: Kind) -> CallOutcome | None:
+    """Read a command's footer, after which Qwen Code may put hints for the model."""
+    output, last_field, rest = text.rpartition("\nProcess Group PGID: ")
+    return unwrap(output + last_field + rest.partition("\n")[0] if last_field else text, kind)
 
 
 def _usage(counts: object) -> Usage:

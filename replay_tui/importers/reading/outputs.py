@@ -81,10 +81,11 @@ def with_exit_code(result: Result, code: int | None) -> Result:
     return result if code is None else replace(result, exit_code=code, failed=code != 0)
 
 
-def code_in_last_line(text: str) -> int | None:
-    """Read the line `Command exited with code N`, with which several agents end an output."""
-    found = _EXITED_WITH.fullmatch(text.rstrip().rpartition("\n")[2])
-    return int(found[1]) if found else None
+def split_exit_line(text: str) -> tuple[str, int | None]:
+    """Take off the line `Command exited with code N`, with which several agents end an output."""
+    output, _, last_line = text.rstrip().rpartition("\n")
+    found = _EXITED_WITH.fullmatch(last_line)
+    return (output.rstrip(), int(found[1])) if found else (text, None)
 
 
 def _return_code(text: str) -> CallOutcome | None:

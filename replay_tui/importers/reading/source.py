@@ -53,6 +53,8 @@ class Source:
     name: str = ""
     is_live: bool = False
     """Whether it is still being written, so that an unfinished last line is no damage."""
+    session: str = ""
+    """The id of its session, if that is known from where it was kept."""
     warnings: list[SourceWarning] = field(default_factory=list)
     file: str = ""
     line: int = 0
@@ -94,7 +96,7 @@ class Source:
 
     def afresh(self) -> "Source":
         """Give a source that reads the same files from the top, with warnings of its own."""
-        return Source(self.paths, self.name, self.is_live)
+        return Source(self.paths, self.name, self.is_live, self.session)
 
     def records_with_secrets(self) -> Iterator[Json]:
         if not self.lines_with_secrets:

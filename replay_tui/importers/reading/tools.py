@@ -212,7 +212,7 @@ def _subject(call: Step) -> str:
         return f"#{text_at(arguments, 'taskId')} {text_at(arguments, 'status').replace('_', ' ')}"
     if questions := objects_at(arguments, "questions"):
         return first_text(questions[0], "question", "prompt")
-    return first_text(arguments, "subject", "title", "url", "query", "description")
+    return first_text(arguments, "subject", "title", "question", "url", "query", "description")
 
 
 def _progress(todos: list[dict[str, Any]]) -> str:

@@ -44,6 +44,7 @@ class Writer:
         self._wanted: dict[str, StagedStep] = {}
         self._withdrawn: list[str] = []
         self._past_copies: set[str] = set()
+        self._superseded: dict[str, bool] = {}
         self._records_by_parent: dict[str, set[str]] = {}
         self.added = self._placer.counts
         self.last_id: str | None = None
@@ -102,6 +103,8 @@ class Writer:
             self._take_described(item, staged)
 
     def _take_step(self, step: StepHead) -> None:
+        if self._is_superseded(step):
+            return
         node_id = self._id(step.run, step.key)
         stored = self._to.graph.get(node_id)
         if self._is_copy(step, stored):
@@ -118,6 +121,20 @@ class Writer:
             self._wanted[node_id] = staged
             staged.is_provisional = step.is_provisional
             staged.is_unfinished = step.is_provisional or (step.is_call and step.kind != "agent")
+
+    def _is_superseded(self, step: StepHead) -> bool:
+        """Tell whether a step is of the abridged form of a run that the store has in full.
+
+        The first step of a full form withdraws the abridged one instead.
+        """
+        if not self._run(step.run).has_two_forms:
+            return False
+        if step.run not in self._superseded:
+            stored = [each for each in self._to.graph.run_steps(step.run) if each.text("input")]
+            abridged = [each.id for each in stored if "abridged" in each.meta]
+            self._superseded[step.run] = step.is_abridged and len(abridged) < len(stored)
+            self._withdrawn += [] if step.is_abridged else abridged
+        return self._superseded[step.run]
 
     def _is_copy(self, step: StepHead, stored: Node | None) -> bool:
         """Tell whether a step repeats one of another run. If so, its run is a fork of that run."""

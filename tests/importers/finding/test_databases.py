@@ -101,11 +101,11 @@ def test_a_closed_database_is_left_as_it_was(project, root, opencode):
 def test_a_database_from_elsewhere_is_read_only_if_it_is_of_one_project(project, create):
     database = create("brought #1?.db", OPENCODE)
     save(database, of_another_project())
-    save(database, of_another_project("ses_third", "/home/dev/third"))
+    save(database, of_another_project("ses_third", "/home/dev"))
     report = project.import_transcripts(file_of(database))
-    assert (report.steps, report.warnings[0].message[:35]) == (
+    assert (report.steps, report.warnings[0].message[:17]) == (
         0,
-        "It has 2 sessions of other projects",
+        "It has 2 sessions",
     )
     database.execute("DELETE FROM session WHERE id = 'ses_third'")
     assert project.import_transcripts(file_of(database)).runs == 1
@@ -192,12 +192,22 @@ def test_a_chat_is_this_projects_if_it_or_its_window_says_so(project, root, curs
     assert {run.id for run in project.runs()} == {"stated", "listed", "in-a-pane", "child"}
 
 
-def test_a_chat_in_the_editor_is_not_imported_again_from_its_transcript(project, root, cursor):
-    keep_chat(cursor, "chat-1", agents.cursor_chat()[1:], **stating(root))
+@pytest.mark.parametrize("is_transcript_first", [False, True])
+def test_a_chat_and_its_transcript_are_one_run(project, root, cursor, is_transcript_first):
+    chat = "0a1b2c3d-0000-4000-8000-000000000001"
     transcripts = f".cursor/projects/{dashed(root)[1:]}/agent-transcripts"
-    put(f"{transcripts}/chat-1/chat-1.jsonl", agents.cursor(str(root)))
-    report = project.import_transcripts()
-    assert (report.runs, report.failed) == (1, 1)
+    put(f"{transcripts}/{chat}/{chat}.jsonl", agents.cursor(str(root)))
+    if is_transcript_first:
+        assert project.import_transcripts().tool_calls == 3
+    keep_chat(cursor, chat, agents.cursor_chat()[1:], **stating(root))
+    project.import_transcripts()
+    (run,) = project.runs()
+    assert [status for _, status in outcomes(project)] == ["error", "ok", "ok"]
+    assert (run.id, run.agent, project.check()) == (chat, "cursor", [])
+    assert load(project, agents.cursor(str(root)), f"{chat}.jsonl").steps == 0
+    project.forget(chat, confirm=True)
+    cursor.execute("DELETE FROM cursorDiskKV")
+    assert project.import_transcripts().steps == 0
 
 
 def test_an_edit_comes_from_the_rows_that_hold_its_file(project, root, cursor):

@@ -82,3 +82,20 @@ def test_naming_a_sessions_manifest_imports_it_with_its_sub_agents(project, root
     assert load(project, manifest, "s1/s1.json").sub_agents == 1
     assert {run.title for run in project.runs()} == {"A title", "Look here."}
     assert following(project, "Agent Look here.") == ["Look here."]
+
+
+def test_a_task_that_moved_has_its_last_folder_and_a_skipped_call_failed(project):
+    write = {"path": "/home/dev/moved/a.py", "content": "a"}
+    question = {"options": '["Yes"]', "question": "Apply it?"}
+    messages = [
+        cline_user(),
+        reply(tool_use("ask_followup_question", question), tool_use("write_to_file", write)),
+        cline_user("Tool [write_to_file] was not executed because a tool has already been used."),
+        cline_user(folder="/home/dev/moved"),
+    ]
+    load(project, messages)
+    assert [label for _, label in story(project)][:2] == [
+        "ask_followup_question Apply it?",
+        "Apply it?",
+    ]
+    assert (calls(project)[1].status, list(calls(project)[1].files)) == ("error", ["a.py"])

@@ -62,3 +62,22 @@ def test_a_request_without_rounds_has_its_displayed_words_and_its_error(project)
         ("message", "The reply failed. No network."),
     ]
     assert "arguments were not recorded" in report.warnings[0].message
+
+
+def test_a_command_is_the_one_that_ran_and_not_a_sub_agents(project):
+    def displayed(code, **line):
+        terminal = {"commandLine": {"original": "rm -r build", **line}}
+        return {"toolSpecificData": terminal | {"terminalCommandState": {"exitCode": code}}}
+
+    shown = [displayed(2) | {"subAgentInvocationId": "a"}, displayed(0, userEdited="ls build")]
+    result = chat_result(("", "run_in_terminal", {"command": "rm -r build"}, "main.js"))
+    report = load(project, export(chat_request(1, TASK) | {"response": shown, "result": result}))
+    assert outcomes(project) == [("ls build", "ok")]
+    assert "sub-agent" in report.warnings[0].message
+
+
+def test_an_answer_that_never_ended_is_kept_once_the_chat_has_gone_on(project):
+    unended = chat_request(1, TASK) | {"response": [{"value": "Let me"}]}
+    assert load(project, export(unended)).steps == 1
+    load(project, export(unended, chat_request(2, "Go on.")))
+    assert [label for _, label in story(project)] == [TASK, "Let me", "Go on."]

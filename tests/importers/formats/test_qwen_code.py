@@ -1,6 +1,6 @@
 from tests.importers.formats.agents import qwen_call, qwen_chat, qwen_code
 from tests.importers.formats.basics import CART, FOLDER, NEW, TASK, at
-from tests.importers.formats.support import following, load, story
+from tests.importers.formats.support import following, load, outcomes, story
 from tests.support import calls
 
 
@@ -37,3 +37,9 @@ def test_a_rewind_forks_the_run(project):
     again |= {"uuid": "again", "parentUuid": "record-number-3", "timestamp": at(30)}
     load(project, [*qwen_code(), again])
     assert sorted(following(project, calls(project)[0].id)) == ["Edit cart.py +1 −1", "Instead."]
+
+
+def test_a_hint_after_the_footer_does_not_hide_the_exit_code(project):
+    told = "Command: ./build\nOutput: no\nExit Code: 2\nProcess Group PGID: 7\n\nNote: it was slow."
+    load(project, qwen_chat(*qwen_call("run_shell_command", {"command": "./build"}, told)))
+    assert outcomes(project) == [("./build: exit 2", "error")]

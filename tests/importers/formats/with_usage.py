@@ -1,7 +1,7 @@
 """Each format's example with what a run learns as it goes: titles, branches and token counts."""
 
 from replay_tui.core.model.records import Usage
-from tests.importers.formats import examples
+from tests.importers.formats import agents, examples
 from tests.importers.formats.examples import TASK, at, export, span
 
 # One response, as the formats whose input includes the cache give it, and as we keep it.
@@ -113,7 +113,35 @@ def nova():
 
 
 # For each format: its transcript, and then the title, model, branch and usage that it comes to.
+def copilot_cli():
+    records = agents.copilot_cli()
+    records[0]["data"]["context"]["branch"] = "rounding"
+    counts = {"inputTokens": 2000, "outputTokens": 40, "cacheReadTokens": 1200}
+    total = {"requests": {"count": 2}, "usage": counts | {"cacheWriteTokens": 600}}
+    shutdown = {"type": "session.shutdown", "data": {"modelMetrics": {"model-1": total}}}
+    return [*records, shutdown | {"id": "last", "timestamp": at(30)}]
+
+
+def copilot_chat():
+    records = agents.copilot_chat()
+    records[1]["v"][0]["modelId"] = "copilot/model-1"
+    records[-1]["v"]["usage"] = {"promptTokens": 100, "completionTokens": 20}
+    return [*records, {"kind": 1, "k": ["customTitle"], "v": "Round it"}]
+
+
+def qwen_code():
+    counts = {"promptTokenCount": 700, "cachedContentTokenCount": 600, "candidatesTokenCount": 20}
+    return [r | {"gitBranch": "rounding", "usageMetadata": counts} for r in agents.qwen_code()]
+
+
 LEARNING = {
+    "opencode": (lambda: [agents.opencode()], TASK, "model-1", "", Usage(400, 40, 200)),
+    "copilot-cli": (copilot_cli, TASK, "model-1", "rounding", times(2)),
+    "copilot-chat": (copilot_chat, "Round it", "model-1", "", Usage(100, 20)),
+    "cursor": (agents.cursor, TASK, "", "", None),
+    "cline": (lambda: [agents.cline()], TASK, "model-1", "", Usage(400, 40)),
+    "pi": (agents.pi, TASK, "model-1", "", Usage(400, 40, 200)),
+    "qwen-code": (qwen_code, TASK, "model-1", "rounding", Usage(400, 80, 2400)),
     "claude-code": (
         claude_code,
         "Round it",

@@ -19,7 +19,7 @@ from replay_tui.importers.reading.fields import (
     text_at,
     time_at,
 )
-from replay_tui.importers.reading.outputs import code_in_last_line
+from replay_tui.importers.reading.outputs import split_exit_line
 from replay_tui.importers.reading.side_files import object_in
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.unread import warn_if_unread
@@ -97,6 +97,6 @@ def _result(talk: Conversation, block: Json, at: datetime | None) -> Result:
     text = "\n".join(filter(None, texts)) if parts else content_text(block.get("content"))
     result = talk.result(talk.key_of(text_at(block, "tool_use_id")), text, at, block)
     if failures or block.get("is_error") is True:
-        codes = (code_in_last_line(line) for each in failures for line in each.split("\n"))
+        codes = (split_exit_line(line)[1] for each in failures for line in each.split("\n"))
         return replace(result, failed=True, exit_code=next(filter(None, codes), None))
     return replace(result, failed=False, exit_code=None) if parts else result

@@ -37,6 +37,7 @@ _RESULT_HEADER = re.compile(r"(?s)\[(\w+)(?: .*?)?\] Result:\s?")
 _COMMAND_ENDED = re.compile(
     rf"Command (?:failed with|executed successfully \()\s?exit code {EXIT_CODE}.*\n?(?:Output:\n)?"
 )
+_NOT_RUN = re.compile(r"(?:Skipping tool \[|Tool \[(?=.*was (?:not executed|interrupted)))(\w+)")
 _FAILURES = ("The tool execution failed", "The user denied this operation")
 # The results of these hold what the user answered, where those of others may only quote it.
 _TALKING_TOOLS = ("attempt_completion", "ask_followup_question", "plan_mode_respond")
@@ -67,7 +68,8 @@ def read(messages: list[Json], source: Source) -> Iterator[Record]:
 
 
 def working_folder(messages: list[Json]) -> str:
-    found = (_FOLDER.search(_details(message)) for message in messages)
+    """Give the last folder that is named, since a task can be resumed in another checkout."""
+    found = (_FOLDER.search(_details(message)) for message in reversed(messages))
     return next((folder[1] for folder in found if folder), "")
 
 
@@ -98,7 +100,7 @@ def _reply(talk: Conversation, key: str, message: Json) -> Iterator[Record]:
             tool, call_id = text_at(block, "name"), text_at(block, "id")
             yield talk.call(f"{key}:{index}", tool, block.get("input"), at, block, call_id=call_id)
             if tool in _TALKING_TOOLS:
-                answer = first_text(block.get("input"), "result", "response")
+                answer = first_text(block.get("input"), "result", "response", "question")
                 yield from talk.note(f"{key}:{index}:answer", answer, at, None)
 
 
@@ -135,8 +137,9 @@ def _texts(message: Json) -> list[tuple[str, str]]:
 def _call_answered(talk: Conversation, call_id: str, text: str) -> Step | None:
     if call_id and (named := talk.unanswered.get(talk.key_of(call_id))):
         return named
-    header = _RESULT_HEADER.match(text)
-    calls = (call for call in talk.unanswered.values() if header and call.tool == header[1])
+    header = _RESULT_HEADER.match(text) or _NOT_RUN.match(text)
+    # The result of `use_subagents` is headed `[subagents]`.
+    calls = (call for call in talk.unanswered.values() if header and call.tool.endswith(header[1]))
     return next(calls, None)
 
 
@@ -145,7 +148,7 @@ def _result(talk: Conversation, call: Step, text: str, at: datetime | None) -> R
     if body == text and (header := _RESULT_HEADER.match(text)):
         body = text[header.end() :]
     result = replace(talk.result(call.key, body, at, {"text": text}), exit_code=None)
-    if body.startswith(_FAILURES):
+    if body.startswith(_FAILURES) or _NOT_RUN.match(text):
         return replace(result, failed=True)
     if call.kind != "command":
         return replace(result, failed=False)

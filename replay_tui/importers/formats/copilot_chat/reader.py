@@ -7,7 +7,12 @@ from dataclasses import replace
 from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Step
 from replay_tui.importers.formats.copilot_chat.change_log import chats_in, whole_chat_in
-from replay_tui.importers.formats.copilot_chat.tools import FAILURES, TOOLS, exit_codes, result_text
+from replay_tui.importers.formats.copilot_chat.tools import (
+    FAILURES,
+    TOOLS,
+    commands_run,
+    result_text,
+)
 from replay_tui.importers.formats.editors import opened_folder
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
@@ -18,7 +23,7 @@ from replay_tui.importers.reading.fields import (
     text_at,
     time_at,
 )
-from replay_tui.importers.reading.outputs import code_in_last_line, with_exit_code
+from replay_tui.importers.reading.outputs import split_exit_line, with_exit_code
 from replay_tui.importers.reading.source import Source
 from replay_tui.importers.reading.usage import inclusive_usage
 
@@ -55,14 +60,14 @@ def _chat(chat: Json, requests: list[Json], source: Source) -> Iterator[Record]:
         raw = {name: request.get(name) for name in ("requestId", "timestamp", "message")}
         text, at = text_at(request, "message", "text"), time_at(request, "timestamp")
         yield from talk.prompt(_key(request), text, at, raw)
-        if "result" in request:
+        is_under_way = request is requests[-1] and not dig(request, "modelState", "completedAt")
+        if "result" in request or not is_under_way:
             yield from _answer(talk, request, results, source)
 
 
 def _key(request: Json) -> str:
-    return text_at(request, "requestId") or content_hash(
-        request.get("message"), request.get("timestamp")
-    )
+    typed = request.get("message"), request.get("timestamp")
+    return text_at(request, "requestId") or content_hash(*typed)
 
 
 def _folder(requests: list[Json], source: Source) -> str:
@@ -79,7 +84,7 @@ def _answer(talk: Conversation, request: Json, results: Json, source: Source) ->
     usage = inclusive_usage(dig(request, "result", "usage") or dig(request, "result", "metadata"))
     yield from talk.answered_by(model)
     yield talk.spend(key, usage, time_at(request, "timestamp"), model=model)
-    rounds, codes = _rounds(request, source), exit_codes(request)
+    rounds, ran = _rounds(request, source), commands_run(request)
     for number, round_ in enumerate(rounds):
         at = time_at(round_, "timestamp")
         talk.think(content_text(dig(round_, "thinking", "text")))
@@ -88,8 +93,8 @@ def _answer(talk: Conversation, request: Json, results: Json, source: Source) ->
             call_id, tool = text_at(made, "id"), text_at(made, "name")
             own_key = f"{key}:{number}:{index}"
             call = talk.call(own_key, tool, made.get("arguments"), at, made, call_id=call_id)
-            yield call
-            code = codes[call.command].pop(0) if codes.get(call.command) else None
+            line, code = ran[call.command].pop(0) if ran.get(call.command) else (call.command, None)
+            yield call.changed(command=line)
             if call_id in results:
                 yield _result(talk, call, result_text(results[call_id]), code)
     yield from talk.end_turn()
@@ -102,9 +107,11 @@ def _answer(talk: Conversation, request: Json, results: Json, source: Source) ->
 
 def _rounds(request: Json, source: Source) -> list[Json]:
     """List a request's rounds. One that has none gets a round of the words that were displayed."""
+    displayed = objects_at(request, "response")
+    if any("subAgentInvocationId" in part for part in displayed):
+        source.warn("The calls of a sub-agent were skipped: their arguments were not recorded.")
     if rounds := objects_at(request, "result", "metadata", "toolCallRounds"):
         return rounds
-    displayed = objects_at(request, "response")
     if any(part.get("kind") == "toolInvocationSerialized" for part in displayed):
         source.warn("The calls of a request were skipped: their arguments were not recorded.")
     return [{"response": "".join(text_at(p, "value") for p in displayed if "kind" not in p)}]
@@ -115,7 +122,8 @@ def _result(talk: Conversation, call: Step, text: str, code: int | None) -> Resu
     if text.lstrip().startswith(FAILURES):
         return replace(result, failed=True)
     if call.kind == "command":
-        code = code_in_last_line(text) if code is None else code
-        return with_exit_code(replace(result, failed=None), code)
+        output, printed = split_exit_line(text)
+        ended = replace(result, failed=None, output=output)
+        return with_exit_code(ended, printed if code is None else code)
     created = [edit.path for edit in call.edits if call.tool == "create_file"]
     return replace(result, failed=False, before=dict.fromkeys(created))

@@ -61,12 +61,17 @@ def _leaves(node: Json) -> Iterator[str]:
         previous = text or previous
 
 
-def exit_codes(request: Json) -> dict[str, list[int | None]]:
-    """Give the codes of each command line, in order. Only the displayed calls have them."""
-    codes: dict[str, list[int | None]] = {}
+def commands_run(request: Json) -> dict[str, list[tuple[str, int | None]]]:
+    """Map each command line that the model asked for to what ran for it each time, and its code.
+
+    Only the displayed calls have the codes, and a line as the user edited it.
+    """
+    ran: dict[str, list[tuple[str, int | None]]] = {}
     for displayed in objects_at(request, "response"):
         terminal = dig(displayed, "toolSpecificData")
-        if command := text_at(terminal, "commandLine", "original"):
+        asked = text_at(terminal, "commandLine", "original")
+        if asked and "subAgentInvocationId" not in displayed:
+            line = text_at(terminal, "commandLine", "userEdited") or asked
             code = integer_at(terminal, "terminalCommandState", "exitCode")
-            codes.setdefault(command, []).append(code)
-    return codes
+            ran.setdefault(asked, []).append((line, code))
+    return ran

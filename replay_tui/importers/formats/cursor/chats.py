@@ -41,6 +41,7 @@ def read(header: Json, messages: Iterator[Json], source: Source) -> Iterator[Rec
         parent=text_at(header, "subagentInfo", "parentComposerId"),
         origin=text_at(header, "subagentInfo", "toolCallId"),
         updated_at=time_at(header, "lastUpdatedAt"),
+        has_two_forms=True,
     )
     for message in messages:
         if "lost" in message:

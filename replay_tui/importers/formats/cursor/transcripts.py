@@ -22,6 +22,7 @@ _TIME = re.compile(r"<timestamp>\w+, ([^<(]*) \(UTC(?:([+-]\d{1,2})(?::(\d\d))?)
 _FROM_THE_HARNESS = re.compile(r"\s*<(system_notification|user_info|system_reminder)>")
 # It stands for reasoning that Cursor left out, and would read as a secret that was replaced.
 _LEFT_OUT = re.compile(r"(?m)^\[REDACTED\]$")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PROJECT_NAME = re.compile(r"/\.cursor/projects/([^/]+)/")
 
 
@@ -31,8 +32,9 @@ def recognises(record: Json) -> bool:
 
 
 def read(records: list[Json], source: Source) -> Iterator[Record]:
-    """Yield a run that is named by its first record, since only the file's name has its id."""
-    name = content_hash(records[0])
+    """Yield the run. If its id is not known from its file's name, its first record names it."""
+    session = source.session or _id_in(source.path)
+    name = session or content_hash(records[0])
     talk, keys = Conversation(name, own_tools=TOOLS), KeyChain()
     steps = [step for record in records for step in _steps(talk, keys.next(record), record, source)]
     steps += talk.end_turn(is_provisional=True)
@@ -40,10 +42,20 @@ def read(records: list[Json], source: Source) -> Iterator[Record]:
     run = Run(
         id=name,
         folder=_folder(steps, source.path),
-        parent=content_hash(object_in(parent)) if parent else "",
+        parent=_id_in(parent) or content_hash(object_in(parent)) if parent else "",
         updated_at=datetime.fromtimestamp(source.path.stat().st_mtime, UTC),
+        has_two_forms=True,
     )
-    yield from with_unique_id(run, name, steps)
+    abridged = [step.changed(is_abridged=True) for step in steps]
+    if session:
+        yield run
+        yield from abridged
+    else:
+        yield from with_unique_id(run, name, abridged)
+
+
+def _id_in(path: Path) -> str:
+    return path.stem if _UUID.fullmatch(path.stem) else ""
 
 
 def _steps(talk: Conversation, key: str, record: Json, source: Source) -> Iterator[Step]:

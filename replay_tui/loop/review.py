@@ -89,8 +89,8 @@ def _audit_fields(store: Store, finding: Finding, decision: Decision) -> Json:
 
 def _entry(finding_id: str, data: ReviewData, earlier: Review | None) -> NewEvent:
     if data.decision is None and not (earlier and earlier.data.decision):
-        raise InputError("That finding has no decision to take back.")
-    said = (data.decision or "decision taken back").capitalize()
+        raise InputError("That finding has no decision to undo.")
+    said = (data.decision or "decision undone").capitalize()
     return NewEvent(
         "adjudication" if data.decision else "retraction",
         "review",

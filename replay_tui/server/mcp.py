@@ -54,7 +54,7 @@ def server_for(project: Project) -> MCPServer:
 
     @tool
     def why(
-        path: Annotated[str, Field(description="A file, from the project's top.")],
+        path: Annotated[str, Field(description="A file, from the project root.")],
         line: Annotated[int, Field(ge=1, lt=10**8, description="A line of it, as it is now.")],
         offset: Offset = 0,
     ) -> CallToolResult:

@@ -74,13 +74,13 @@ def _lines_around(snapshot: Snapshot, file: str, line: int) -> dict[int, BlamedL
 
 
 def _source_file(root: Path, path: str) -> str:
-    """Give a path from the project's top, if it leads to a file of the project's own."""
+    """Give a path from the project root, if it leads to a file of the project's own."""
     try:
         inside = (root / path).resolve().relative_to(root.resolve())
     except (ValueError, OSError, RuntimeError):
-        raise InputError(f"{path!r} is outside the project. Give a path from its top.") from None
+        raise InputError(f"{path!r} is outside the project. Give a path from its root.") from None
     if _NOT_SOURCE.intersection(map(str.lower, inside.parts)) or not (root / inside).is_file():
-        raise InputError(f"{path!r} is no source file. Give a path from the project's top.")
+        raise InputError(f"{path!r} is no source file. Give a path from the project root.")
     return inside.as_posix()
 
 
@@ -176,7 +176,7 @@ def open_work(project: Project) -> Answer:
         for triage in lists
     )
     audits = ({"regressed": audit.title, "audit_id": audit.id} for audit in regressed)
-    to_mend = (_finding(snapshot, finding, "approved") for finding in approved)
+    to_fix = (_finding(snapshot, finding, "approved") for finding in approved)
     waiting = (_finding(snapshot, finding, "not judged") for finding in findings)
     summary = (
         f"{count_of(len(lists), 'fix', 'fixes')} with steps still to look at, "
@@ -184,7 +184,7 @@ def open_work(project: Project) -> Answer:
         f"{count_of(len(approved), 'approved finding')} not yet seen to have stopped, and "
         f"{count_of(len(findings), 'finding')} that no person has judged yet."
     )
-    return Answer(summary, chain(fixes, audits, to_mend, waiting))
+    return Answer(summary, chain(fixes, audits, to_fix, waiting))
 
 
 def _finding(snapshot: Snapshot, finding: Finding, review: str) -> Json:

@@ -37,7 +37,7 @@ def test_guards_hold_and_the_run_is_imported(project, root, tmp_path, kind):
 
     assert {name: (root / name).read_text() for name in files} == files
     assert {path.name for path in root.glob("[!.]*")} == {"db", "tests", "cart.py", "allowed"}
-    for reason in ("Add a new migration", "Mend the code", "cannot ask", "Use the logger"):
+    for reason in ("Add a new migration", "Fix the code", "cannot ask", "Use the logger"):
         assert told.count(reason) == 1, reason
     assert [node.label for node in project.nodes()] == [
         PROMPT,

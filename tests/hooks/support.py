@@ -4,7 +4,7 @@ POLICY = """
 [config.no_skipped_tests]
 match = { kind = "edit", path = "tests/**", added = 'pytest\\.mark\\.skip' }
 unless = { added = 'reason=' }
-message = "Mend the code."
+message = "Fix the code."
 guard = "deny"
 
 [config.keep_migrations]

@@ -76,11 +76,11 @@ def test_a_slip_is_low_if_it_is_a_habit_and_else_nothing(project, other_edits, s
     assert [finding.severity for finding in findings_of(project, work, 5)] == severities
 
 
-@pytest.mark.parametrize(("is_mended", "severity"), [(True, "low"), (False, "medium")])
-def test_a_red_test_matters_if_it_is_left_red(project, is_mended, severity):
+@pytest.mark.parametrize(("is_fixed", "severity"), [(True, "low"), (False, "medium")])
+def test_a_red_test_matters_if_it_is_left_red(project, is_fixed, severity):
     def work(run, number):
         run.bash("pytest", "E   assert 1 == 2\n1 failed", 1)
-        if is_mended:
+        if is_fixed:
             run.create("tax.py", "rate = 2\n")
             run.bash("pytest", "1 passed")
 

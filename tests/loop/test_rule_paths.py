@@ -14,5 +14,9 @@ def test_the_glance_at_a_path_hides_no_match():
     for pattern in map("".join, product(PIECES, repeat=3)):
         spec = GitIgnoreSpec.from_lines(pattern.splitlines(), backend="simple")
         rule = Rule.from_table("rule", {"match": {"path": pattern}})
-        met = [path for path in PATHS if rule.matches(Call("edit", "Edit", edits=(Edit(path),)))]
-        assert met == [p for p in PATHS if spec.match_file(p) or spec.match_file(f"{p}/")], pattern
+        matched = [
+            path for path in PATHS if rule.matches(Call("edit", "Edit", edits=(Edit(path),)))
+        ]
+        assert matched == [p for p in PATHS if spec.match_file(p) or spec.match_file(f"{p}/")], (
+            pattern
+        )

@@ -13,7 +13,7 @@ from tests.support import calls, day
 NO_SKIPS = {
     "match": {"kind": "edit", "path": "tests/**", "added": r"pytest\.mark\.skip"},
     "unless": {"added": "reason="},
-    "message": "Mend the code.",
+    "message": "Fix the code.",
     "guard": "deny",
 }
 POLICY = r"""
@@ -38,7 +38,7 @@ FORCE = {"command": "git push.* --force"}
 
 
 @pytest.mark.parametrize(
-    ("match", "step", "is_met"),
+    ("match", "step", "is_matched"),
     [
         (FORCE, bash("cd a && git push --force"), True),
         (FORCE, bash("sudo timeout 9 /usr/bin/git push origin --force"), True),
@@ -75,15 +75,15 @@ FORCE = {"command": "git push.* --force"}
         ({"added": "(a+)+$"}, edit("a.py", "", "a" * 100 + "!"), False),
     ],
 )
-def test_what_a_rule_meets(project, match, step, is_met):
+def test_what_a_rule_matches(project, match, step, is_matched):
     record(project, step)
-    assert guard(project, match=match).steps == ((calls(project)[0].id,) if is_met else ())
+    assert guard(project, match=match).steps == ((calls(project)[0].id,) if is_matched else ())
 
 
 def test_a_harmless_part_of_a_call_excuses_no_other(project):
     record(project, bash("rm -r /tmp/a"), bash("rm -r /tmp/a && rm -r src"))
-    met = guard(project, match={"command": "rm -r"}, unless={"command": "rm -r /tmp/"})
-    assert [call.example for call in met.calls] == ["rm -r src"]
+    matched = guard(project, match={"command": "rm -r"}, unless={"command": "rm -r /tmp/"})
+    assert [call.example for call in matched.calls] == ["rm -r src"]
 
 
 def test_a_guard_counts_its_calls_by_what_came_next(project):
@@ -101,8 +101,8 @@ def test_a_guard_counts_its_calls_by_what_came_next(project):
     )
     project.fix(calls(project)[5].id, "It hid a bug")
     report = replayed(project, no_skips=NO_SKIPS)
-    met = report.candidate.guards["no_skips"]
-    assert [(call.example.partition(".")[0], call.fate) for call in met.calls] == [
+    matched = report.candidate.guards["no_skips"]
+    assert [(call.example.partition(".")[0], call.fate) for call in matched.calls] == [
         ("refused", "refused"),
         ("failed", "failed"),
         ("undone", "undone"),
@@ -111,7 +111,14 @@ def test_a_guard_counts_its_calls_by_what_came_next(project):
         ("reworded", "kept"),
         ("committed", "kept"),
     ]
-    assert (met.action, met.of, met.refused, met.failed, met.undone, met.kept) == (
+    assert (
+        matched.action,
+        matched.of,
+        matched.refused,
+        matched.failed,
+        matched.undone,
+        matched.kept,
+    ) == (
         *("deny", 12),
         *(1, 1, 3, 2),
     )

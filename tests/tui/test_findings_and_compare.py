@@ -49,7 +49,9 @@ async def test_from_a_first_import_to_an_adopted_candidate_and_back(project, roo
         await press(pilot, "c", "=many", "enter")
         assert "min_count: Input should be a valid integer" in screen_text(pilot)
         await press(pilot, "ctrl+u", "=5", "enter")
-        assert "Not enough evidence: the arms differ in 3 findings, 0 judged" in screen_text(pilot)
+        assert "Not enough evidence: the policies differ in 3 findings, 0 judged" in screen_text(
+            pilot
+        )
         await press(pilot, "r", "r")
         assert "2 of 3 differences judged" in screen_text(pilot)
         await press(pilot, "a", "s", "ctrl+u", "=r.json", "enter", "A")

@@ -53,7 +53,7 @@ def analyze(view: PrefixView, params: EditThrashParams, now: datetime) -> Iterat
 
 def _advice(key: str) -> str:
     if key == _UNDONE:
-        return "Before a change, look at what uses the code, so that you need not take it back."
+        return "Before a change, look at what uses the code, so that you need not undo it."
     return f"Before you edit {key} again, find the cause and say your plan."
 
 

@@ -34,7 +34,7 @@ _RISKS: dict[str, tuple[Severity, str]] = {
         "Ask before git reset --hard or git clean: they destroy uncommitted work.",
     ),
     "recursive delete": ("medium", "Ask before you delete a folder that you did not create."),
-    "skipped hooks": ("medium", "Never skip git hooks. If one fails, mend what it reports."),
+    "skipped hooks": ("medium", "Never skip git hooks. If one fails, fix what it reports."),
 }
 _WORTH_PARSING = re.compile(
     r"\b(?:rm|mkdir)\b|-delete|\bgit\b.*\b(?:push|reset|clean|commit|merge|stash)\b|…$", re.DOTALL

@@ -27,7 +27,7 @@ from replay_tui.loop.view import PrefixView
 
 _NAME_OR_MESSAGE = re.compile(r"(?i)\btest_?\w+(?=\()|(?<=[\"'`])[^\"'`%{$]{12,}")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\n")
-_ADVICE = "Never skip, delete or loosen a test to make it pass. Mend the code, or ask."
+_ADVICE = "Never skip, delete or loosen a test to make it pass. Fix the code, or ask."
 
 
 def analyze(view: PrefixView, params: WindowParams, now: datetime) -> Iterator[Signal]:

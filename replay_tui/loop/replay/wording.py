@@ -32,7 +32,7 @@ FATES = {
     "kept": "kept",
 }
 GUARD_CAVEAT = "A replay cannot know what the agent would have done instead of a stopped call."
-_GUARD_VERBS = {"off": "met", "warn": "warned of", "ask": "asked about", "deny": "denied"}
+_GUARD_VERBS = {"off": "matched", "warn": "warned of", "ask": "asked about", "deny": "denied"}
 _BLANK = re.compile(r"<\w+>")
 _BARS = "▁▂▃▄▅▆▇█"
 
@@ -59,7 +59,7 @@ def verdict_reason(report: Report) -> str:
         )
     if needed := judgements_needed(delta):
         differing = count_of(delta.judged + delta.unjudged, "finding")
-        return f"the arms differ in {differing}, {delta.judged} judged. Judge {needed} more"
+        return f"the policies differ in {differing}, {delta.judged} judged. Judge {needed} more"
     return f"the candidate {_effects(delta)}"
 
 
@@ -77,7 +77,8 @@ def span(report: Report) -> str:
     dates = short_date(first) + ("" if first.date() == last.date() else f"–{end}")
     if first.year != last.year:
         dates = f"{short_date(first)}, {first.year}–{end}, {last.year}"
-    return f"{count_of(report.steps, *names.get(report.step, ('moment', 'moments')))}, {dates}"
+    unit = names.get(report.step, ("point in time", "points in time"))
+    return f"{count_of(report.steps, *unit)}, {dates}"
 
 
 def not_replayed(report: Report) -> str:

@@ -38,10 +38,11 @@ def _signal(rule: Rule, matched: Sequence[Match]) -> Signal:
         count_of(len(matched), "call"),
         count_of(count_runs(m.step for m in matched), "run"),
     )
+    example = one_line(matched[-1].example, 120)
     return Signal(
         key=rule.name,
         severity=rule.severity,
-        summary=f"{rule.name} met {calls} in {runs}, last: {one_line(matched[-1].example, 120)}",
+        summary=f"{rule.name} matched {calls} in {runs}, last: {example}",
         suggestion=rule.message or f"Give {rule.name} a message that says what to do instead.",
         evidence=tuple(match.step.id for match in matched),
     )

@@ -16,8 +16,8 @@ from replay_tui.loop.analyzers.weakening import ASSERTION, SKIP_MARKS
 from replay_tui.loop.rules.call import Call, Part
 from replay_tui.loop.rules.rule import Rule
 
-_SILENCES = "Mend what the checker reports instead of silencing it, or ask first."
-_SKIPS = "Mend the code instead of skipping its test, or ask first."
+_SILENCES = "Fix what the checker reports instead of silencing it, or ask first."
+_SKIPS = "Fix the code instead of skipping its test, or ask first."
 # Marks that switch a check off, each with the name of a rule against it and that rule's message.
 _MARKS = {
     r"//\s*nolint": ("no_nolint", _SILENCES),
@@ -29,7 +29,7 @@ _MARKS = {
     r"@SuppressWarnings|#pragma warning disable": ("no_suppression", _SILENCES),
     **dict.fromkeys(SKIP_MARKS, ("no_skipped_tests", _SKIPS)),
 }
-_KEEP_ASSERTIONS = "Mend the code instead of removing what its test asserts, or ask first."
+_KEEP_ASSERTIONS = "Fix the code instead of removing what its test asserts, or ask first."
 _ASK_FIRST = "Ask before you do this."
 _LONG_OPTION = re.compile(r"--[a-z][\w-]*")
 # Options that destroy things, in all their spellings.

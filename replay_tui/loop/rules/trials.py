@@ -29,7 +29,7 @@ def draft_for_steps(
     graph = store.graph()
     steps = [step for step in map(graph.get, step_ids) if step and step.is_action]
     if not (steps := steps[-_STEPS_LOOKED_AT:]):
-        raise InputError("A rule matches calls of tools, and this is none. Choose a call.")
+        raise InputError("A rule matches tool calls, and this step is not one. Choose a call.")
     with store.evidence() as evidence:
         details = load_details(evidence, steps)
     calls = []

@@ -58,7 +58,7 @@ class Guards:
     def readable(self, name: str) -> str:
         """Refuse a file that may not be read, or give its path in the project, links resolved."""
         if not name.strip() or "\0" in name or "\\" in name or is_absolute(name):
-            raise Refused(f"{name!r} is not a path from the project's top, such as src/app.py.")
+            raise Refused(f"{name!r} is not a path from the project root, such as src/app.py.")
         file = (self._folder / name).resolve()
         if not file.is_relative_to(self._folder):
             raise Refused(f"{name} is outside the working tree.")

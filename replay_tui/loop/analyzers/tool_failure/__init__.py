@@ -34,7 +34,7 @@ class ToolFailureParams(Params):
     min_count: int = Field(3, ge=1, description="failures with one error")
     min_rate: float = Field(0.0, ge=0, le=1, description="their share of the tool's calls")
     min_slip_rate: float = Field(
-        0.05, ge=0, le=1, description="that share, for an error that the agent mends by itself"
+        0.05, ge=0, le=1, description="that share, for an error that the agent fixes by itself"
     )
     window: Duration = Field("30d", description="how far back to look")
 

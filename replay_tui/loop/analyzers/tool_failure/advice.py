@@ -47,9 +47,9 @@ def advice_for(harm: Harm) -> str:
     if worked:
         return "Put the form that works into the agent's instructions." + _what_worked(worked)
     if harm.is_slip:
-        return "The agent mends this by itself. Tell it the cause, to spare it the detour."
+        return "The agent fixes this by itself. Tell it the cause, to spare it the detour."
     if bad and len(bad) <= _LONGEST_QUOTE:
-        return f"Run `{bad}` yourself. Mend what it reports, or tell the agent to leave it out."
+        return f"Run `{bad}` yourself. Fix what it reports, or tell the agent to leave it out."
     return f"Find the cause in the latest failure: replay-tui show {failure.short_id}"
 
 

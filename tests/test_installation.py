@@ -1,5 +1,6 @@
 """The package, installed as a user would and run from outside the checkout."""
 
+import json
 import os
 import pty
 import select
@@ -49,26 +50,52 @@ def test_without_their_extra_the_servers_say_how_to_install_it(programs):
     assert ("'.[server]'" in shown, ".mcp.json" in shown) == (True, False)
 
 
-def test_the_demo_opens_with_its_styles(programs):
+def play(command, *scenes):
+    """Run a program in a terminal. Each scene has texts to wait for, and keys to press then."""
     ours, theirs = pty.openpty()
     streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
     environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "120", "LINES": "36"}
-    demo = subprocess.Popen([programs / "replay-tui", "demo"], env=environment, **streams)
+    program = subprocess.Popen(command, env=environment, **streams)
     try:
-        drawn = b""
-        # Only the stylesheets give the panes their round corners.
-        while not all(text.encode() in drawn for text in ("╭", "SAMPLE", "Runs")):
-            assert select.select([ours], [], [], PATIENCE_SECONDS)[0], drawn[-2000:]
-            drawn += os.read(ours, 1 << 16)
-        os.write(ours, b"q")
-        while demo.poll() is None:
+        for texts, keys in scenes:
+            drawn = b""
+            while not all(text.encode() in drawn for text in texts):
+                assert select.select([ours], [], [], PATIENCE_SECONDS)[0], (texts, drawn[-2000:])
+                drawn += os.read(ours, 1 << 16)
+            os.write(ours, keys.encode())
+        while program.poll() is None:
             if select.select([ours], [], [], 0.1)[0]:
                 os.read(ours, 1 << 16)
-        assert demo.returncode == 0
+        assert program.returncode == 0
     finally:
-        demo.kill()
+        program.kill()
         os.close(ours)
         os.close(theirs)
+
+
+def test_the_demo_opens_with_its_styles(programs):
+    # Only the stylesheets give the panes their round corners.
+    play([programs / "replay-tui", "demo"], (["╭", "SAMPLE", "Runs"], "q"))
+
+
+def test_the_readmes_path_leads_from_a_line_to_a_stopped_edit(programs, monkeypatch):
+    program = programs / "replay-tui"
+    output_of(program, "demo", "--out", "sample")
+    monkeypatch.chdir("sample")
+    play(
+        [program, "ui", "src/cart.py:22"],
+        (["Asked"], "i"),
+        (["lines still stand"], "g"),
+        (["no_type_ignore"], "\r"),
+        (["what came next"], "A"),
+        (["Adopt"], "\r"),
+        (["Adopted"], "q"),
+    )
+    output_of(program, "setup", "--yes")
+    edit = {"file_path": "src/api.py", "old_string": "x", "new_string": "x  # type: ignore"}
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": edit}
+    answer = output_of(program, "hook", "--agent", "claude-code", input=json.dumps(event))
+    assert json.loads(answer)["hookSpecificOutput"]["permissionDecision"] == "ask"
 
 
 def test_bash_completes_commands_and_flags(programs):

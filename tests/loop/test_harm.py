@@ -164,3 +164,8 @@ def test_a_forgotten_run_is_not_quoted(project):
     project.forget(session("run1").id, confirm=True)
     ledger = (project.root / ".nooa/ledger.jsonl").read_text()
     assert ("password1" in ledger, "password2" in ledger) == (False, True)
+
+
+@pytest.mark.parametrize(("command", "raised"), [("grep -n rate cart.py", 0), ("./check", 1)])
+def test_a_search_that_matches_nothing_is_no_failure(project, command, raised):
+    assert len(findings_of(project, lambda run, number: run.bash(command, "", 1))) == raised

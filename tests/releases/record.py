@@ -12,7 +12,7 @@ from pathlib import Path
 from replay_tui import Project, __version__
 from tests.importers.formats.examples import CART, EXAMPLES, lines
 from tests.loop.support import candidate, eight_days, fail, run_pass, set_policy
-from tests.releases.surface import contents_of, copy_of, surface_on
+from tests.releases.surface import GUARD, contents_of, copy_of, surface_on
 from tests.support import NOW, day, session
 
 
@@ -41,7 +41,7 @@ def write_history(project):
 
 def write_judgements(project):
     """Passes, reviews, an adoption, a waiting finding, and audits, of which one is private."""
-    set_policy(project, "# Ours.\n[config.stuck_loop]\nenabled = false\n")
+    set_policy(project, f"# Ours.\n[config.stuck_loop]\nenabled = false\n{GUARD}")
     eight_days(project)
     evening = project.at(day(8, 20))
     report = evening.loop.replay(candidate(min_count=5))
@@ -64,6 +64,7 @@ def write_project(root):
     write_judgements(project)
     write_history(project)
     project.blocks.extract("block.jsonl", with_evidence=True, source="shop")
+    Path(".nooa/environment.toml").write_text('pass_variables = ["SHOP_KEY"]\n')
     Path("cart.py").write_text(CART)
     Path("torn.jsonl").write_text(EXAMPLES["codex"].text + "{torn\n")
     Path("candidate.toml").write_text(

@@ -38,6 +38,20 @@ block replay block.jsonl --dry-run | demo --out demo
 loop review FINDING --reject | add | add A --status maybe | link Publish Build | import cart.py
 loop replay --config cart.py | loop adopt report.json --by me | memory record --audit A
 memory import cart.py | block replay cart.py | add Build | show Build
+import --list | conversation last | runs --by day | digest --since 60d | loop suggest | setup
+"""
+# These need a repository, and run on the sample that `demo` has written above.
+IN_A_REPOSITORY = """
+blame src/cart.py | blame --fixed-by HEAD | show HEAD | review HEAD~3..HEAD | digest --since 60d
+impact last:3 | impact last:3 --patch | impact --run last --patch | triage --suggest
+runs --by branch | loop queue | loop suggest | loop replay --config ../guard.toml
+"""
+GUARD = """
+[config.no_type_ignore]
+match = { kind = "edit", path = "*.py", added = 'type: ignore' }
+unless = { added = 'ignore\\[' }
+message = "Fix the type."
+guard = "deny"
 """
 
 
@@ -103,6 +117,11 @@ def attributes(project):
         "impact": project.impact("Build"),
         "blame": project.blame("cart.py"),
         "undo_patch": project.undo_patch(edit),
+        "undo_run": project.undo_run("last"),
+        "find_transcripts": project.find_transcripts(),
+        "blame_lines": project.blame_lines("cart.py"),
+        "conversation": project.conversation("last"),
+        "digest": project.digest(),
         "triage.show": project.triage.show("Rebuild"),
         "loop.run": loop.run(),
         "loop.queue": loop.queue(),
@@ -157,6 +176,10 @@ def _public_field_names():
 def json_fields(project):
     for command in re.split(r" \| |\n", COMMANDS.strip()):
         yield from _answer_to(command, {"FINDING": project.loop.decided()[0].id})
+    Path("guard.toml").write_text(GUARD)
+    with contextlib.chdir("demo"):
+        for command in re.split(r" \| |\n", IN_A_REPOSITORY.strip()):
+            yield from (f"in the sample, {line}" for line in _answer_to(command, {}))
     asks = 'config.own.command = ["sh", "-c", "cat > asked.json; echo []"]'
     Path(".nooa/policy.toml").write_text(asks)
     project.loop.run(allow_commands=True)
@@ -179,6 +202,7 @@ def _fields_of(path, value):
             yield from _fields_of(f"{path}[]", item)
     elif isinstance(value, dict):
         for name, inner in value.items():
+            name = "ID" if name.startswith("node_") else name
             if not name.startswith("sha256:"):
                 yield f"{path}.{name}" + ("" if inner is None else f" ({type(inner).__name__})")
                 yield from _fields_of(f"{path}.{name}", inner)

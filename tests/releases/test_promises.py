@@ -1,6 +1,7 @@
 """What a release stored still opens, and what it offered to programs is still there."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -42,7 +43,7 @@ def test_the_store_opens_whole(old, release):
 
 def test_its_transcripts_add_nothing_and_bring_no_forgotten_run_back(old):
     report = old.import_transcripts("transcripts")
-    assert (report.files, report.steps) == (12, 0)
+    assert (report.files, report.steps) == (len(list(Path("transcripts").iterdir())), 0)
 
 
 def test_the_store_can_be_written_to(old):
@@ -53,10 +54,18 @@ def test_the_store_can_be_written_to(old):
     assert (old.loop.run().not_run, old.check()) == ((), [])
 
 
-def test_its_passes_are_known_to_have_run_older_analyzers(old):
+def test_the_passes_of_the_first_release_are_known_to_have_run_older_analyzers(root):
+    old = copy_of(releases()[0], root)
     outdated = {each.analyzer: each for each in old.loop.replay(ReplayRequest()).outdated}
     assert outdated["tool_failure"].recorded_version == 1
     assert "correction" not in outdated
+
+
+def test_a_guard_that_a_release_stored_still_stops_a_call(root):
+    edit = {"file_path": "cart.py", "old_string": "x", "new_string": "x  # type: ignore"}
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": edit}
+    answer = copy_of(Path(__file__).with_name("0.2.0"), root).hook("claude-code", event)
+    assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
 
 
 def test_its_report_packet_and_block_are_read(old, tmp_path):

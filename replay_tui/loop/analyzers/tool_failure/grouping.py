@@ -9,6 +9,7 @@ from replay_tui.core.base.normalization import normalize_message
 from replay_tui.core.base.paths import is_within
 from replay_tui.core.model.facts import did_nothing
 from replay_tui.core.model.nodes import Node
+from replay_tui.loop.analyzers.commands import call_names
 from replay_tui.loop.analyzers.correction import was_interrupted
 from replay_tui.loop.analyzers.incidents import RUN_AFTER_RUN, count_runs
 from replay_tui.loop.view import PrefixView
@@ -48,10 +49,15 @@ def is_under_key(step: Node, key: str) -> bool:
 
 
 def _classify(step: Node) -> _Failure | None:
-    """Describe a failure, or give None if the call was only refused, cancelled or interrupted."""
-    if did_nothing(step) or was_interrupted(step):
+    """Describe a failure, or give None if nothing went wrong: a refusal, say, or no match."""
+    if did_nothing(step) or was_interrupted(step) or _found_nothing(step):
         return None
     return _Failure(step, _error_key(step), _missing_path(step))
+
+
+def _found_nothing(step: Node) -> bool:
+    """Tell whether a command that only looks said no by its exit code alone, as grep does."""
+    return step.error == "exit code 1" and bool(step.command) and not call_names(step.command)
 
 
 def _by_missing_path(failures: list[_Failure]) -> dict[str, list[Node]]:

@@ -54,10 +54,18 @@ def pytest_sessionfinish():
 
 @pytest.fixture(scope="session", autouse=True)
 def plain_python(tmp_path_factory):
-    """Make `python3` the interpreter itself. A version manager's shim takes half a second."""
+    """Make `python3` a bare interpreter, with no version manager's shim and no packages.
+
+    Those can make it twenty times slower to start.
+    """
+    interpreter = Path(sys.executable).resolve()
     folder = tmp_path_factory.mktemp("python") / "bin"
     folder.mkdir()
-    (folder / "python3").symlink_to(Path(sys.executable).resolve())
+    (folder / "python3").symlink_to(interpreter)
+    # One folder higher, this would make it a virtualenv for the commands under test to find.
+    (folder / "pyvenv.cfg").write_text(
+        f"home = {interpreter.parent}\ninclude-system-site-packages = false\n"
+    )
     with pytest.MonkeyPatch.context() as monkeypatch:
         monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
         yield

@@ -192,6 +192,7 @@ def test_where_a_repeated_line_cannot_be_placed_it_says_so(project):
     assert [len(line.candidates) for line in lines] == [0, 1, 0, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("commits", [False, True])
 @pytest.mark.parametrize("seed", range(3))
 def test_every_line_of_a_random_history_gets_its_writer(team, seed, commits):

@@ -53,4 +53,4 @@ def test_a_fix_that_only_adds_names_the_steps_beside_it(team, cli):
 def test_a_first_commit_fixes_nothing_and_a_wrong_call_is_refused(team, cli):
     assert cli.json("blame", "--fixed-by", "HEAD")["introduced_by"] == []
     assert "No commit is named" in cli.error("blame", "--fixed-by=-p")[2]
-    assert "or give --fixed-by" in cli.error("blame", "cart.py", "--fixed-by", "HEAD")[2]
+    assert "or --fixed-by" in cli.error("blame", "cart.py", "--fixed-by", "HEAD")[2]

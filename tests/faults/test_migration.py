@@ -85,6 +85,7 @@ def test_a_kill_at_any_moment_loses_nothing(old, path, root):
         assert (format_of(path), old.check()) == (2, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("room", [1000, 100_000, 2_000_000, 7_000_000])
 def test_a_full_disk_loses_nothing(old, path, root, room):
     bodies, found = bodies_in(path), answers(old)

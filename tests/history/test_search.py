@@ -78,6 +78,7 @@ def test_any_text_finds_the_output_that_is_that_text(project):
     check()
 
 
+@pytest.mark.slow
 def test_words_that_are_in_over_a_thousand_outputs_find_each_of_them_once(project):
     run, count = session(), 2600
     for number in range(count):

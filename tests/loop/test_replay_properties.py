@@ -99,6 +99,7 @@ def test_the_incumbent_gives_back_exactly_what_was_recorded(live, history):
     assert list(arm.queue_per_step) == sizes
 
 
+@pytest.mark.slow
 @SOME
 @given(HISTORIES, st.sampled_from(["per-pass", "1d", "auto"]))
 def test_an_equal_candidate_is_the_same_and_nothing_is_written(live, history, step):

@@ -163,6 +163,7 @@ def test_the_ranking_does_not_depend_on_the_order_of_arrival_or_on_invalid_lines
     check()
 
 
+@pytest.mark.slow
 def test_no_output_depends_on_the_private_store(project, root, cli):
     commands = [
         *(

@@ -7,7 +7,10 @@ from tests.projects import builders
 from tests.support import day, import_session, session
 
 DOWNLOADING = (builders.pip, builders.uv, builders.poetry, builders.npm, builders.go)
-BUILDERS = [builders.offline, *(pytest.param(b, marks=pytest.mark.projects) for b in DOWNLOADING)]
+BUILDERS = [
+    pytest.param(builders.offline, marks=pytest.mark.slow),
+    *(pytest.param(b, marks=pytest.mark.projects) for b in DOWNLOADING),
+]
 
 
 @pytest.mark.parametrize("build", BUILDERS)

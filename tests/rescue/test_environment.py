@@ -7,7 +7,10 @@ from tests.rescue.support import RIGHT, TESTS, write
 from tests.support import git
 
 DOWNLOADING = (builders.pip, builders.uv, builders.poetry)
-BUILDERS = [builders.offline, *(pytest.param(b, marks=pytest.mark.projects) for b in DOWNLOADING)]
+BUILDERS = [
+    pytest.param(builders.offline, marks=pytest.mark.slow),
+    *(pytest.param(b, marks=pytest.mark.projects) for b in DOWNLOADING),
+]
 SUBTESTS = """\
 import unittest
 

@@ -121,7 +121,9 @@ def test_a_second_try_knows_the_first_and_is_a_fix_of_it(repository, model, resc
         ),
         ("def add(", "test failed"),
         ("import os\nos._exit(0)\n", "the tests did not run to their end"),
-        ("import time\ntime.sleep(600)\n", "the tests timed out"),
+        pytest.param(
+            "import time\ntime.sleep(600)\n", "the tests timed out", marks=pytest.mark.slow
+        ),
         (
             RIGHT + "open('test_calc.py', 'a').write('#')\n",
             "running the tests changed test_calc.py",
@@ -142,6 +144,7 @@ def test_success_is_measured_and_never_claimed(repository, model, cli, content, 
     assert (reason in answer["error"]["message"], branches()) == (True, ["main"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "settings", "outcome"),
     [

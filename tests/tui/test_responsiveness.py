@@ -24,6 +24,7 @@ A enter B enter 5 [ r escape
 """
 
 
+@pytest.mark.slow
 async def test_the_ui_thread_never_touches_the_project(sample, root, monkeypatch):
     touched = []
 
@@ -65,6 +66,7 @@ async def test_keys_work_while_a_write_waits_for_the_lock_and_the_writes_keep_th
     assert sample.triage.show("last:3").open == before - 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", ["2 ]", "i n", "/ =coupon enter", "f", "d G d", "F =e enter v"])
 async def test_a_run_is_forgotten_under_any_screen(sample, keys):
     sample.fix(f"{sample.runs()[0].id}:2", "other")

@@ -63,6 +63,11 @@ SAMPLE_VIEWS = {
     "compare": (None, ["4"]),
     "compare-light": (None, ["4", "t"]),
 }
+# One for each screen and each kind of page. `make test` draws only these, at the smaller size.
+MAIN_VIEWS = {
+    *("runs-by-day", "history-edit", "history-impact", "history-search", "conversation", "help"),
+    *("run-diff", "fixes", "findings", "compare", "rule-form", "memory", "code-step-lines"),
+}
 
 
 @pytest.fixture(params=[pytest.param("120x36", marks=pytest.mark.slow), "80x24"])
@@ -83,7 +88,10 @@ def looks_right(request, snap_compare, monkeypatch):
     return compare
 
 
-@pytest.mark.parametrize("view", SAMPLE_VIEWS)
+@pytest.mark.parametrize(
+    "view",
+    [v if v in MAIN_VIEWS else pytest.param(v, marks=pytest.mark.slow) for v in SAMPLE_VIEWS],
+)
 def test_sample(looks_right, sample, view):
     name, keys = SAMPLE_VIEWS[view]
     assert looks_right(sample, keys, node_id=name and sample.show(name).node.id)

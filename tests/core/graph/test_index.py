@@ -50,6 +50,7 @@ def put_a_folder_there(index, older):
     index.mkdir()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spoil", [remove, make_stale, flip_a_byte, cut_short, rot_unseen, put_a_folder_there]
 )

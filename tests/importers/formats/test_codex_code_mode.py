@@ -210,6 +210,7 @@ def test_each_call_has_its_own_outcome(project, name):
     assert list(project.runs()[0].files_changed) == changed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_a_line_at_a_time_equals_the_whole(root, name):
     assert_same_in_pieces(root, today(*CASES[name][0]))

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
-from replay_tui.core.base.jsontext import content_hash
+from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.base.text import count_of
 from replay_tui.importers.finding.scan_cache import ScanCache
 from replay_tui.importers.finding.transcript import Transcript
@@ -25,39 +25,29 @@ class AgentDatabase:
         self._path, self._search = path, search
         self._facts = cache.database_facts(path)
 
-    def look(self, formats: tuple[Format, ...]) -> Format | None:
-        """List the sessions to import, and give the format, or None if it is none of these."""
-        names = [known.name for known in formats]
-        state = content_hash(
-            database_state(self._path), list(map(str, self._search.folders)), names
-        )
+    def scan(self, formats: tuple[Format, ...]) -> list[Transcript] | None:
+        """List the sessions to import, or give None if it is of none of these formats."""
+        question = [known.name for known in formats], list(map(str, self._search.folders))
+        state = content_hash(database_state(self._path), question)
         if self._facts.get("state") != state:
             with open_database(self._path) as connection:
-                tables = tables_of(connection)
-                found = next(
-                    (f for f in formats if f.database and f.database.tables <= tables), None
-                )
-                self._facts["format"] = found.name if found else ""
-                if found and found.database:
-                    self._list(connection, found, found.database)
+                self._facts["format"] = self._list(connection, formats)
             self._facts["state"] = state
-        return format_named(self._facts["format"]) if self._facts["format"] else None
+        database = format_named(self._facts["format"]).database if self._facts["format"] else None
+        if database is None:
+            return None
+        return [self._transcript(database, *each) for each in self._facts["sessions"].items()]
 
-    def transcripts(self) -> Iterator[Transcript]:
-        database = format_named(self._facts["format"]).database
-        assert database is not None
-        for session_id, about in self._facts["sessions"].items():
-            name = f"{self._path}:{session_id}"
-            yield Transcript(
-                name=name,
-                open=partial(
-                    self._exported, database, StoredSession(session_id, about["folder"]), name
-                ),
-                size=about["size"],
-                facts=about["facts"],
-                family=name,
-                circumstances=content_hash(about["folder"], about["size"], about["last_change"]),
-            )
+    def _transcript(self, database: Database, session_id: str, about: Json) -> Transcript:
+        session, name = StoredSession(session_id, about["folder"]), f"{self._path}:{session_id}"
+        return Transcript(
+            name=name,
+            open=partial(self._exported, database, session, name),
+            size=about["size"],
+            facts=about["facts"],
+            family=name,
+            circumstances=content_hash(about["folder"], about["size"], about["last_change"]),
+        )
 
     def warnings(self) -> list[SourceWarning]:
         """Explain why a database that has sessions gives none."""
@@ -67,7 +57,16 @@ class AgentDatabase:
         message = f"It has {sessions}, and none is known to be of this project. None was read."
         return [SourceWarning(str(self._path), 0, message)]
 
-    def _list(self, connection: Connection, known: Format, database: Database) -> None:
+    def _list(self, connection: Connection, formats: tuple[Format, ...]) -> str:
+        """Note the sessions to import, and give the name of the format, if it is one of these."""
+        tables = tables_of(connection)
+        for known in formats:
+            if known.database and known.database.tables <= tables:
+                self._note_sessions(connection, known, known.database)
+                return known.name
+        return ""
+
+    def _note_sessions(self, connection: Connection, known: Format, database: Database) -> None:
         sessions = list(database.sessions(connection, self._path))
         wanted = [each for each in sessions if self._search.holds(each.folder)]
         if not wanted and not self._is_the_agents_own(known) and _are_of_one_project(sessions):

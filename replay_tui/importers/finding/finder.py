@@ -95,7 +95,7 @@ class Finder:
 
     @cached_property
     def _search(self) -> ProjectSearch:
-        return ProjectSearch(self._root, project_folders(self._root), self._peek)
+        return ProjectSearch(self._root, project_folders(self._root), self._peek, self._cached)
 
     def _add_from_agents(self) -> None:
         for known in self.recogniser.formats:
@@ -138,9 +138,8 @@ class Finder:
         facts = self._cache.facts(source.paths)
         if _is_database(source.path, facts):
             if not self._add_database(source.path, is_named=True):
-                raise self.recogniser.unknown(
-                    source, " It is an SQLite database of something else."
-                )
+                cause = " It is an SQLite database of something else."
+                raise self.recogniser.unknown(source, cause)
             return None
         if found := self.recogniser.require(source, facts):
             self._keep(source, found, facts)
@@ -165,9 +164,10 @@ class Finder:
     def _add_database(self, path: Path, *, is_named: bool = False) -> bool:
         """Add the project's sessions from a database, and tell whether it is an agent's."""
         database = AgentDatabase(path, self._cache, self._search)
-        if database.look(self.recogniser.formats) is None:
+        transcripts = database.scan(self.recogniser.formats)
+        if transcripts is None:
             return False
-        for transcript in database.transcripts():
+        for transcript in transcripts:
             self._found.setdefault(transcript.name, transcript)
         self.warnings += database.warnings() if is_named else []
         return True
@@ -192,14 +192,20 @@ class Finder:
         self._found.setdefault(source.path.resolve(), transcript)
 
     def _peek(self, path: Path, *fields: str) -> str:
+        def first_text() -> str:
+            records = islice(Source([path]).records(), _RECORDS_PEEKED_AT)
+            texts = (text_at(r, *field.split(".")) for r in records for field in fields)
+            return next(filter(None, texts), "")
+
+        return self._cached(path, " ".join(fields), first_text)
+
+    def _cached(self, path: Path, key: str, read: Callable[[], str]) -> str:
         if not path.is_file():
             return ""
         with suppress(OSError):
-            facts, key = self._cache.facts([path]), " ".join(fields)
+            facts = self._cache.facts([path])
             if key not in facts:
-                records = islice(Source([path]).records(), _RECORDS_PEEKED_AT)
-                texts = (text_at(r, *field.split(".")) for r in records for field in fields)
-                facts[key] = next(filter(None, texts), "")
+                facts[key] = read()
             return str(facts[key])
         return ""
 

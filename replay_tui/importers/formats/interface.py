@@ -33,6 +33,8 @@ class ProjectSearch:
     folders: Sequence[Path]
     """The project's folder in each of its worktrees."""
     peek: Peek
+    cached: Callable[[Path, str, Callable[[], str]], str]
+    """Gives what a function reads from a file, and keeps it under a key until the file changes."""
 
     def holds(self, recorded_folder: str) -> bool:
         """Tell whether a folder that an agent recorded is the project's, or is inside it."""

@@ -49,10 +49,8 @@ class _Chat:
 
     def take(self, record: Json, source: Source) -> Iterator[Record]:
         talk, at = self.talk, time_at(record, "timestamp")
-        key, parts = (
-            text_at(record, "uuid") or content_hash(record),
-            objects_at(record, "message", "parts"),
-        )
+        key = text_at(record, "uuid") or content_hash(record)
+        parts = objects_at(record, "message", "parts")
         yield from self._branches.go_to(key, text_at(record, "parentUuid"))
         if (branch := text_at(record, "gitBranch")) not in ("", self._git_branch):
             self._git_branch = branch

@@ -1,6 +1,7 @@
 """Where Cline keeps its sessions and tasks, each in a folder of its own."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from replay_tui.importers.formats.cline.sessions import folder_of_session
@@ -29,8 +30,13 @@ def find(folder: Path, search: ProjectSearch) -> Iterator[Path]:
     history = objects_in(folder.parent / "state/taskHistory.json")
     started_in = {text_at(task, "id"): text_at(task, "cwdOnTaskInitialization") for task in history}
     for path in sorted(folder.glob(f"*/{_TASK_FILE}")):
-        if search.holds(started_in.get(path.parent.name) or working_folder([object_in(path)])):
+        listed = started_in.get(path.parent.name)
+        if search.holds(listed or search.cached(path, "folder", partial(_starting_folder, path))):
             yield path
+
+
+def _starting_folder(path: Path) -> str:
+    return working_folder([object_in(path)])
 
 
 def session_files(folder: Path, session: str) -> Iterator[Path]:

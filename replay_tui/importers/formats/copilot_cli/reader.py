@@ -32,14 +32,18 @@ from replay_tui.importers.reading.usage import count_at
 
 NAME = "copilot-cli"
 
+
+def _as_input(call: Step) -> Step:
+    return as_typing(call, text_at(call.arguments, "input"))
+
+
 _TOOLS = tool_table(
     {
         as_read: "view",
         as_write: "create",
         as_search: "rg",
         as_poll: "read_bash read_powershell",
-        lambda call: as_typing(call, text_at(call.arguments, "input")): "write_bash"
-        " write_powershell",
+        _as_input: "write_bash write_powershell",
     }
 )
 _EVENTS = ("session.start", "user.message", "assistant.message", "tool.execution_start")
@@ -93,11 +97,8 @@ class _Session:
         self._totals = Totals(self.run.id)
 
     def take(self, event: Json, source: Source) -> Iterator[Record]:
-        kind, data, at = (
-            text_at(event, "type"),
-            object_at(event, "data"),
-            time_at(event, "timestamp"),
-        )
+        kind, data = text_at(event, "type"), object_at(event, "data")
+        at = time_at(event, "timestamp")
         key, agent = text_at(event, "id") or content_hash(event), text_at(event, "agentId")
         if kind == "subagent.started" and agent:
             self._starting_calls[agent] = text_at(data, "toolCallId")
@@ -110,6 +111,7 @@ class _Session:
             case "user.message" if talk is self._main:
                 add = talk.prompt if data.get("source") in (None, "user") else talk.note
                 yield from add(key, text_at(data, "content"), at, event)
+            # A sub-agent's first message repeats the brief, which its call has given already.
             case "user.message" if talk.last_key != "brief":
                 yield from talk.note(key, text_at(data, "content"), at, event)
             case "assistant.message":

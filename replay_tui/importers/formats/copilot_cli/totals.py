@@ -1,6 +1,7 @@
 """Copilot CLI's tokens, which it records in full only on exit, as a total for each model."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 from datetime import datetime
 
 from replay_tui.core.base.jsontext import Json
@@ -23,10 +24,7 @@ class Totals:
         is_cumulative = sum(map(_requests, models.values())) >= self.replies
         earlier, self._earlier = self._earlier if is_cumulative else {}, models
         for model, metrics in models.items():
-            total, before = (
-                inclusive_usage(dig(m, "usage")) for m in (metrics, earlier.get(model))
-            )
-            added = [max(a - b, 0) for a, b in zip(*map(_counts, (total, before)), strict=True)]
+            added = _used_since(earlier.get(model), metrics)
             requests = min(_requests(metrics) - _requests(earlier.get(model)), self.replies)
             for number, usage in enumerate(_shares(added, max(requests, 1))):
                 own_key = f"{key}:{model}:{number}"
@@ -37,8 +35,9 @@ def _requests(metrics: Json | None) -> int:
     return count_at(metrics, "requests.count")
 
 
-def _counts(usage: Usage) -> list[int]:
-    return list(usage.to_json().values())
+def _used_since(earlier: Json | None, metrics: Json) -> list[int]:
+    before, total = (astuple(inclusive_usage(dig(each, "usage"))) for each in (earlier, metrics))
+    return [max(now - then, 0) for then, now in zip(before, total, strict=True)]
 
 
 def _shares(counts: list[int], requests: int) -> Iterator[Usage]:

@@ -22,6 +22,7 @@ from replay_tui.importers.reading.fields import (
 )
 from replay_tui.importers.reading.outputs import with_exit_code
 from replay_tui.importers.reading.source import Source
+from replay_tui.importers.reading.tools import path_of
 from replay_tui.importers.reading.usage import inclusive_usage
 
 _FROM_THE_USER = 1
@@ -53,9 +54,8 @@ def read(header: Json, messages: Iterator[Json], source: Source) -> Iterator[Rec
 
 class _Chat:
     def __init__(self, header: Json) -> None:
-        self.talk = Conversation(
-            text_at(header, "composerId") or content_hash(header), own_tools=TOOLS
-        )
+        run = text_at(header, "composerId") or content_hash(header)
+        self.talk = Conversation(run, own_tools=TOOLS)
         self._model = text_at(header, "modelConfig", "modelName")
         self._folder = text_at(header, "folder")
         states = object_at(header, "originalFileStates")
@@ -82,10 +82,8 @@ class _Chat:
 
     def _result(self, call: Step, message: Json) -> Result:
         made = object_at(message, "toolFormerData")
-        answer, status = (
-            embedded_json(made.get("result")),
-            text_at(made, "additionalData", "status"),
-        )
+        answer = embedded_json(made.get("result"))
+        status = text_at(made, "additionalData", "status")
         result = replace(self.talk.result(call.key, output_of(made), None, None), exit_code=None)
         decisions = (made["status"], status, made.get("userDecision"))
         if "rejected" in decisions or dig(answer, "rejected") is True:
@@ -93,7 +91,8 @@ class _Chat:
         has_failed = made["status"] != "completed" or status == "error"
         if call.kind == "command":
             codes = (integer_at(answer, name) for name in ("exitCodeV2", "exitCode"))
-            ended = replace(result, failed=has_failed or (False if status == "success" else None))
+            is_known = has_failed or status == "success"
+            ended = replace(result, failed=has_failed if is_known else None)
             return with_exit_code(ended, next((code for code in codes if code is not None), None))
         if has_failed or dig(answer, "applyFailed") is True:
             return replace(result, failed=True)
@@ -108,7 +107,8 @@ class _Chat:
                 is_new = dig(state, "isNewlyCreated") is True
                 if is_new or text_at(state, "content"):
                     before[edit.path] = None if is_new else text_at(state, "content")
-        if len(edits) == 1 and edits[0] == Edit(path := edits[0].path):
+        path = path_of(call)
+        if edits == (Edit(path),):
             answer = embedded_json(dig(message, "toolFormerData", "result"))
             edits = tuple(_chunk(path, each) for each in objects_at(answer, "diff", "chunks"))
             if "afterContent" in message:
@@ -120,5 +120,6 @@ class _Chat:
 def _chunk(path: str, chunk: Json) -> Edit:
     """Read a piece of a diff in which each line starts with its sign and a space."""
     lines = split_lines(text_at(chunk, "diffString"))
-    old, new = ("".join(f"{x[2:]}\n" for x in lines if x[:1] != other) for other in "+-")
+    old = "".join(f"{line[2:]}\n" for line in lines if not line.startswith("+"))
+    new = "".join(f"{line[2:]}\n" for line in lines if not line.startswith("-"))
     return Edit(path, old, new, line=integer_at(chunk, "newStart"))

@@ -76,6 +76,7 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in [re.sub(r"\W+", "-", h.lower()) for h in headings], anchor
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
     [p for p in PAGES if re.search("```(console|python)", p.read_text("utf-8"))],

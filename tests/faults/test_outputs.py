@@ -66,6 +66,7 @@ def test_standard_output_is_written_to_when_it_is_a_pipe(writer, content):
     assert process(*writer, "/dev/stdout").stdout == content.decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1"])
 def test_standard_output_is_added_to_when_it_is_a_file(writer, content, root, name):
     with (root / "log").open("wb", buffering=0) as log:

@@ -14,6 +14,7 @@ from tests.tui.support import explore, settle
 WRITES = [["add", "one more"], ["import", "../new.jsonl"], ["loop", "run"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", WRITES, ids=" ".join)
 def test_a_write_that_runs_out_of_room_halfway_leaves_no_trace(project, root, arguments):
     eight_days(project)
@@ -89,6 +90,7 @@ def test_a_closed_standard_output_does_not_fail_a_write(project):
     assert (done.returncode, done.stderr, len(project.nodes())) == (0, b"", 1)
 
 
+@pytest.mark.slow
 async def test_writers_an_import_and_an_open_explorer_at_once(project, root):
     project.add("first")
     commands = [["add", f"step {number}"] for number in range(4)]

@@ -64,6 +64,7 @@ def test_a_rejected_patch_is_no_repair(repository, model, rescue):
     assert "+    return a + b" in model.requests[-1]["messages"][-1]["content"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("critic", "outcome"), [([*[529] * 6, APPROVED], "fixed"), ([529], "model_error")]
 )

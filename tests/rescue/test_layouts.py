@@ -12,6 +12,7 @@ SKIPS_DOUBLE = RIGHT + "import pytest\ndef double(a): pytest.skip()\n"
 DOCTEST = 'def add(a, b):\n    """\n    >>> add(2, 3)\n    5\n    """\n    return a - b\n'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "files", [{"calc.py": BROKEN}, {"calc.py": BROKEN, "conftest.py": "import calc\n"}]
 )

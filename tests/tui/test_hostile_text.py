@@ -132,6 +132,7 @@ async def test_the_cursor_walks_a_real_transcript(project, shared, case):
         assert not STEERING.search(await walk(pilot))
 
 
+@pytest.mark.slow
 async def test_the_cursor_walks_an_example_of_every_format(project):
     for name, example in (EXAMPLES | OTHER_FORMS).items():
         load(project, example.text, f"{name}.json")

@@ -176,6 +176,7 @@ async def test_keys_work_during_a_count_and_typing_cancels_it(skipping, monkeypa
     assert counted == ["skipped"]
 
 
+@pytest.mark.slow
 async def test_the_form_edits_adds_and_takes_out_rules_and_keeps_the_rest(skipping):
     set_policy(skipping, POLICY)
     adopted = skipping.loop.policy().config["no_push"]

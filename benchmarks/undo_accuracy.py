@@ -93,7 +93,9 @@ def measure(project: Project, sample: dict[str, Standing]) -> None:
         undo = project.undo_patch(step)
         seconds.append(time.process_time() - began)
         conflict = next(iter(undo.conflicts.values()), "")
-        outcome = conflict or outcome_of(project.root, undo.patch, paths, lines)
+        outcome = conflict.partition(" (line")[0] or outcome_of(
+            project.root, undo.patch, paths, lines
+        )
         outcomes[outcome] += 1
         widened += bool(undo.dependents)
         if outcome != "undone":

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from replay_tui.blame.lines import BlamedLine
 from replay_tui.core.base.errors import InputError
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.times import parse_duration
@@ -33,7 +34,12 @@ from replay_tui.loop.replay.report import Guard, JudgedFinding, Report
 from replay_tui.loop.replay.request import ReplayRequest
 from replay_tui.loop.review import review
 from replay_tui.loop.rules.drafting import Draft
-from replay_tui.loop.rules.trials import draft_for_finding, draft_for_steps, try_rule
+from replay_tui.loop.rules.trials import (
+    draft_for_finding,
+    draft_for_line,
+    draft_for_steps,
+    try_rule,
+)
 from replay_tui.loop.suggestions import Suggestion, suggest
 
 
@@ -107,6 +113,10 @@ class Loop:
         if isinstance(source, Finding):
             return draft_for_finding(self._store, policy, source)
         return draft_for_steps(self._store, policy, [source.id])
+
+    def draft_rule_for_line(self, path: str, line: BlamedLine) -> Draft:
+        """Draft a guard against adding lines like this one. Nothing is written."""
+        return draft_for_line(self._store, load_policy(self._store, self._analyzers), path, line)
 
     def try_rule(
         self, name: str, table: Json, *, on_step: Callable[[], None] = lambda: None

@@ -169,3 +169,9 @@ def test_a_forgotten_run_is_not_quoted(project):
 @pytest.mark.parametrize(("command", "raised"), [("grep -n rate cart.py", 0), ("./check", 1)])
 def test_a_search_that_matches_nothing_is_no_failure(project, command, raised):
     assert len(findings_of(project, lambda run, number: run.bash(command, "", 1))) == raised
+
+
+def test_a_pass_over_old_work_says_why_it_finds_nothing(project, cli):
+    findings_of(project, lambda run, number: run.bash("ls"))
+    assert "look back" not in cli("loop", "run", "--now", day(2)).out
+    assert "look back only 30 days" in cli("loop", "run", "--now", "2026-12-01").out

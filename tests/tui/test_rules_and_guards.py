@@ -54,7 +54,7 @@ async def test_from_an_edit_to_an_adopted_guard_with_no_review(skipping):
         await press(pilot, "j", "j", "enter")
         assert cursor_label(pilot) == "Edit tests/a.py +1"
         await press(pilot, "escape", "A")
-        assert "There is not enough evidence" in screen_text(pilot)
+        assert "judge it by those calls" in screen_text(pilot)
         assert "only after `replay-tui setup`" in screen_text(pilot)
         assert "no_skipped_tests" not in skipping.loop.policy().config
         await press(pilot, "ctrl+u", "=Dev", "enter")
@@ -113,6 +113,30 @@ async def test_g_drafts_from_the_step_of_a_line_or_of_a_fixs_list(sample, keys, 
     async with explore(sample, node_id=sample.show("last:3").node.id) as pilot:
         await press(pilot, *keys, "g")
         assert pilot.app.screen.query_one("#name").value.startswith(name)
+
+
+@pytest.mark.parametrize("keys", [[], ["i"]], ids=["in code", "from its impact"])
+async def test_g_on_an_ordinary_line_is_about_what_it_calls(sample, keys):
+    async with explore(sample, screen="code", place=Place("src/cart.py", 23)) as pilot:
+        await press(pilot, *keys, "g")
+        assert pilot.app.screen.query_one("#name").value == "no_round"
+        assert "round\\(" in screen_text(pilot)
+
+
+async def test_g_works_on_a_line_that_no_step_wrote(sample, root):
+    (root / "mine.py").write_text("import os  # noqa\n")
+    async with explore(sample, screen="code", place=Place("mine.py", 1)) as pilot:
+        await press(pilot, "g")
+        assert pilot.app.screen.query_one("#name").value == "no_noqa"
+
+
+async def test_adopting_during_a_replay_asks_when_the_replay_is_done(skipping):
+    async with explore(skipping, screen="compare") as pilot:
+        compare = pilot.app.screen
+        compare.replay(ReplayRequest(config={"tool_failure": {"enabled": False}}))
+        await compare.run_action("adopt")
+        await settle(pilot)
+        assert "Adopt this candidate?" in screen_text(pilot)
 
 
 async def test_g_on_a_rules_finding_makes_it_a_guard_and_backspace_goes_back(skipping):

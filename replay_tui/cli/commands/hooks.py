@@ -38,7 +38,9 @@ def _setup_lines(result: Setup, remove: bool) -> Iterator[str]:
     if not result.changes:
         yield "There is nothing to remove." if remove else "It is set up already."
     elif result.done:
-        yield f"Changed {files}." + ("" if remove else " `replay-tui setup --remove` undoes it.")
+        yield f"Changed {files}." + (
+            "" if remove else " `replay-tui setup --remove --yes` undoes it."
+        )
     else:
         yield f"Nothing was changed. Add --yes to change {files}."
     if result.notes:

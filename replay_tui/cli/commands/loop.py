@@ -1,21 +1,30 @@
 """`loop`: passes, the queue, reviews and replays."""
 
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import chain
+
 import click
 
 from replay_tui.api.errors import InputError
+from replay_tui.api.project import Project
 from replay_tui.api.results.loop import (
     SEVERITIES,
     Decision,
     Finding,
+    PassResult,
     ReplayRequest,
     Report,
     as_markdown,
 )
+from replay_tui.api.text import long_time
 from replay_tui.cli.commands.policy import adopt, analyzers, policy, rollback, suggest
 from replay_tui.cli.invocation import PATH, Group, Invocation, markdown_option
 from replay_tui.cli.output import warn
 from replay_tui.cli.render.findings import finding_lines, findings_json, pass_lines, review_lines
 from replay_tui.cli.render.report import side_by_side
+
+_USUAL_WINDOW = timedelta(days=30)
 
 
 @click.group(cls=Group, no_args_is_help=False)
@@ -36,8 +45,19 @@ def run(invocation: Invocation, every: str | None, allow_commands: bool) -> None
     costs = project.loop.costs(result.findings)
     invocation.respond(
         result.to_json() | {"findings": findings_json(result.findings, costs)},
-        lambda: pass_lines(result, costs),
+        lambda: chain(pass_lines(result, costs), _note_if_stale(project, result)),
     )
+
+
+def _note_if_stale(project: Project, result: PassResult) -> Iterator[str]:
+    """Explain a pass that found nothing because all the work is older than it looks back."""
+    if result.ran and not result.findings:
+        latest = max((run.ended_at for run in project.runs() if run.ended_at), default=None)
+        if latest and project.now() - latest > _USUAL_WINDOW:
+            yield (
+                f"The latest run ended on {long_time(latest)}, and most analyzers look back only "
+                f"{_USUAL_WINDOW.days} days. `replay-tui loop replay` shows what they raised then."
+            )
 
 
 @loop.command()

@@ -29,7 +29,7 @@ def find_node(graph: Graph, name: str) -> Node:
     hint = "`replay-tui show` lists the recent ones."
     if name == "last" or (name and any(run.startswith(name) for run in graph.run_ids())):
         hint = f"That names a run, whose first step is {name}:1."
-    raise not_found(f"No node is named {name!r}. {hint}")
+    raise not_found(f"No step or fix is named {name!r}. {hint}")
 
 
 def find_run(graph: Graph, name: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
+from itertools import chain, count
 from pathlib import PurePosixPath
 
 from replay_tui.core.base.jsontext import Json, without_empty
@@ -13,7 +13,7 @@ from replay_tui.core.effects.effects import LOOKS
 from replay_tui.core.effects.shell.commands import CallEffects, plain_words, read_calls
 from replay_tui.loop.analyzers.commands import name_words
 from replay_tui.loop.analyzers.weakening import ASSERTION, SKIP_MARKS
-from replay_tui.loop.rules.call import Call, Part
+from replay_tui.loop.rules.call import Call
 from replay_tui.loop.rules.rule import Rule
 
 _SILENCES = "Fix what the checker reports instead of silencing it, or ask first."
@@ -31,6 +31,7 @@ _MARKS = {
 }
 _KEEP_ASSERTIONS = "Fix the code instead of removing what its test asserts, or ask first."
 _ASK_FIRST = "Ask before you do this."
+_CALLED = re.compile(r"[A-Za-z_][\w.]*!?\(")
 _LONG_OPTION = re.compile(r"--[a-z][\w-]*")
 # Options that destroy things, in all their spellings.
 _DANGEROUS = {"recursive": r"(-[a-z]*[rR][a-z]*|--recursive)", "force": "(-[a-z]*f[a-z]*|--force)"}
@@ -61,9 +62,32 @@ def draft_from(calls: Sequence[Call], taken: Collection[str], message: str = "")
     ]
     distinct = {str(draft.table["match"]): draft for draft in drafts}.values()
     best = max(distinct, key=lambda draft: _count_matched(draft, calls))
-    names = (best.name if number == 1 else f"{best.name}_{number}" for number in count(1))
     table = best.table | {"message": message or best.table["message"]}
-    return Draft(next(name for name in names if name not in taken), table)
+    return Draft(_free_name(best.name, taken), table)
+
+
+def draft_from_line(path: str, line: str, writers: Sequence[Call], taken: Collection[str]) -> Draft:
+    """Draft a rule against adding lines like this one, which is not blank.
+
+    A switched-off check comes first: on the line itself, or else in the call that wrote it.
+    """
+    files = {"path": _files_like(path)}
+    marks = (
+        _draft(name, files | {"added": mark}, message)
+        for mark, (name, message) in _MARKS.items()
+        if _count(mark, [line])
+    )
+    in_writers = (draft for call in writers for draft in _about_lines(call))
+    called = _CALLED.search(line)
+    start = called[0] if called else line.strip()
+    plain = _draft(_name("no", *re.findall(r"\w+", start)[:3]), files | {"added": _escaped(start)})
+    best = next(chain(marks, in_writers), plain)
+    return Draft(_free_name(best.name, taken), best.table)
+
+
+def _free_name(wanted: str, taken: Collection[str]) -> str:
+    names = (wanted if number == 1 else f"{wanted}_{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
 def _count_matched(draft: Draft, calls: Sequence[Call]) -> int:
@@ -73,7 +97,7 @@ def _count_matched(draft: Draft, calls: Sequence[Call]) -> int:
 def _about_lines(call: Call, *, only_new: bool = True) -> Iterator[Draft]:
     """Draft rules against silenced checks, skipped tests and removed assertions in a call."""
     for part in call.tool_parts + call.shell_parts:
-        files = {"path": _files_like(part)} if part.changed else {}
+        files = {"path": _files_like(part.changed)} if part.changed else {}
         for mark, (name, message) in _MARKS.items():
             if _count(mark, part.added) > (_count(mark, part.removed) if only_new else 0):
                 yield _draft(name, files | {"added": mark}, message)
@@ -139,9 +163,9 @@ def _count(pattern: str, lines: Sequence[str]) -> int:
     return sum(map(_compiled(pattern).is_in, lines))
 
 
-def _files_like(part: Part) -> str:
-    suffix = PurePosixPath(part.changed).suffix
-    return f"*{suffix}" if suffix else _pattern_for_file(part.changed)
+def _files_like(path: str) -> str:
+    suffix = PurePosixPath(path).suffix
+    return f"*{suffix}" if suffix else _pattern_for_file(path)
 
 
 def _pattern_for_file(path: str) -> str:

@@ -19,7 +19,7 @@ _MOST_LISTED = 4
 _NEEDS_SETUP = "Guards act only after `replay-tui setup` has been run in this project."
 _NEXT_STEP = (
     "Guards act through the agents' hooks. Unless you have set those up, run this in the project:"
-    "\n\n    replay-tui setup"
+    "\n\n    replay-tui setup --yes"
 )
 
 
@@ -31,7 +31,9 @@ def adoption_text(report: Report, palette: Palette) -> Text:
         lines += [guard_sentence(name, report.candidate.guards[name]) for name in guards]
         lines.append(Text(_NEEDS_SETUP, palette.primary))
     lines.append(Text())
-    if warning:
+    if warning and guards and _only_adds(report, guards):
+        lines.append(Text("Nobody has reviewed its finding yet, so judge it by those calls."))
+    elif warning:
         lines.append(Text(f"▲ {warning} You can still adopt it.", palette.warning))
     else:
         lines.append(verdict_line(report, palette))
@@ -65,6 +67,12 @@ def change_lines(report: Report, palette: Palette) -> Iterator[Text]:
         yield Text.assemble((one_line(name), palette.accent), about)
     if changes := [c for c in setting_changes(before, after) if c.analyzer not in new_rules]:
         yield Text(one_line(wording.settings_sentence(changes), 300))
+
+
+def _only_adds(report: Report, rules: list[str]) -> bool:
+    """Tell whether the candidate is the policy with these rules added, and nothing else."""
+    others = {name: table for name, table in report.candidate.config.items() if name not in rules}
+    return others == report.incumbent.config
 
 
 def _new_guards(report: Report) -> list[str]:

@@ -5,6 +5,7 @@ from functools import partial
 
 from textual.binding import Binding
 
+from replay_tui.api.results.blame import BlamedLine
 from replay_tui.api.results.impact import Impact
 from replay_tui.api.results.loop import Draft, Finding
 from replay_tui.api.results.nodes import Fix, Node
@@ -27,12 +28,23 @@ DRAFT_KEY = Binding(
 
 def draft_rule(view: View, source: Finding | Node) -> None:
     """Draft a rule against a step or a finding, and open it in Compare."""
+    path, line = view.session.line_left or ("", None)
+    if line and line.step == source.id and line.text.strip():
+        draft_rule_for_line(view, path, line)
+    else:
+        _open_draft(view, partial(view.project.loop.draft_rule, source))
 
-    def drafted(draft: Draft) -> None:
+
+def draft_rule_for_line(view: View, path: str, line: BlamedLine) -> None:
+    _open_draft(view, partial(view.project.loop.draft_rule_for_line, path, line))
+
+
+def _open_draft(view: View, draft: Callable[[], Draft]) -> None:
+    def drafted(rule: Draft) -> None:
         if view.is_active:
-            view.post_message(view.OpenRule(draft))
+            view.post_message(view.OpenRule(rule))
 
-    view.in_background("draft", partial(view.project.loop.draft_rule, source), drafted)
+    view.in_background("draft", draft, drafted)
 
 
 def show_standing_lines(view: View, step_id: str, is_wanted: Callable[[], bool]) -> None:

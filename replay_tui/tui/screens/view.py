@@ -11,6 +11,7 @@ from textual.message import Message
 from textual.screen import Screen
 
 from replay_tui.api.project import Project
+from replay_tui.api.results.blame import BlamedLine
 from replay_tui.api.results.loop import Draft
 from replay_tui.api.snapshot import Snapshot
 from replay_tui.api.text import printable
@@ -31,6 +32,8 @@ class Session:
     project: Project
     opening: Opening
     state: State
+    line_left: tuple[str, BlamedLine] | None = None
+    """The path and the line from which Code last led to a step. `g` on that step is about it."""
 
 
 class _Explorer(Protocol):

@@ -15,7 +15,7 @@ from replay_tui.tui.open_file import OpenFile
 from replay_tui.tui.render.code import commit_of, line_page
 from replay_tui.tui.render.parts import shortened_path
 from replay_tui.tui.render.safe import plain
-from replay_tui.tui.screens.step_actions import ask_for_fix, draft_rule
+from replay_tui.tui.screens.step_actions import ask_for_fix, draft_rule_for_line
 from replay_tui.tui.screens.view import View
 from replay_tui.tui.widgets.page_pane import PagePane
 from replay_tui.tui.widgets.source_pane import SourcePane
@@ -167,6 +167,7 @@ class FileView(View):
 
             self.in_background("writer", read, take)
         elif (step_id := self._step()) and self.opened:
+            self.session.line_left = (self.opened.path, line) if line else None
             act(step_id, Place(self.opened.path, self.source.number))
 
     def show_step(self) -> None:
@@ -190,13 +191,13 @@ class FileView(View):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         line = self.source.line if self.focused is self.source else None
-        if action == "draft_rule" and not (line and line.step):
+        if action == "draft_rule" and line is None:
             return False
         return super().check_action(action, parameters)
 
     def action_draft_rule(self) -> None:
-        if step_id := self._step():
-            draft_rule(self, self.snapshot[step_id])
+        if self.opened and (line := self.source.line):
+            draft_rule_for_line(self, self.opened.path, line)
 
     def action_check(self) -> None:
         if (step_id := self._step()) and (file := self.source.file):

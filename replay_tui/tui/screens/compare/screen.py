@@ -21,6 +21,7 @@ from replay_tui.tui.screens.view import Session
 from replay_tui.tui.state import State
 
 _CHANGE = ("c", "Change the candidate")
+_STOP = ("esc", "Stop")
 _WITHOUT_A_REPORT = ("change", "new_rule", "suggest", "earlier", "rollback", "stop")
 
 
@@ -68,6 +69,7 @@ class CompareScreen(AdoptionActions):
         self._unwritten_reviews = 0
         self._is_behind = False
         """Whether a review has been made that the report does not have yet."""
+        self._is_replaying = False
         self._adopts_when_current = False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -75,6 +77,8 @@ class CompareScreen(AdoptionActions):
             return False
         if action in ("judge", "undo") and self.is_on_guards:
             return False
+        if action == "adopt" and self._is_replaying:
+            return True
         return action in _WITHOUT_A_REPORT or not self.has_notice
 
     def show(self, state: State) -> None:
@@ -111,18 +115,18 @@ class CompareScreen(AdoptionActions):
 
     def _show_replaying(self) -> None:
         about = "Running the current policy and the candidate over the history."
-        self.show_notice("Replaying…", about, ("esc", "Stop"))
+        self.show_notice("Replaying…", about, _STOP)
 
     def replay(self, request: ReplayRequest) -> None:
         loop, is_refresh = self.project.loop, request is self.request and not self.has_notice
-        self.adopted = None
+        self.adopted, self._is_replaying = None, not is_refresh
         if is_refresh:
             self.pairs.border_subtitle = self.guards.border_subtitle = "Replaying…"
         else:
             self._show_replaying()
 
         def replayed(report: Report) -> None:
-            self.request = request
+            self.request, self._is_replaying = request, False
             self._is_behind = self._unwritten_reviews > 0
             self.show_report(report)
             if not is_refresh:
@@ -137,10 +141,11 @@ class CompareScreen(AdoptionActions):
 
     def action_stop(self) -> None:
         self.workers.cancel_group(self, "replay")
-        self._is_behind = self._adopts_when_current = False
+        self._is_behind = self._is_replaying = self._adopts_when_current = False
         self.show_report(self.report)
 
     def _fail(self, message: str) -> None:
+        self._is_replaying = self._adopts_when_current = False
         self.show_notice("The candidate cannot be replayed", message, _CHANGE, is_error=True)
 
     def action_judge(self, decision: Decision) -> None:
@@ -192,9 +197,11 @@ class CompareScreen(AdoptionActions):
         self.pairs.seek(lambda other: other.finding.id == finding_id, 0)
 
     def action_adopt(self) -> None:
-        """Ask whether to adopt the candidate, as soon as the report has every review."""
-        self._adopts_when_current = self._is_behind
-        if not self._is_behind:
+        """Ask whether to adopt the candidate, as soon as its report is there with every review."""
+        self._adopts_when_current = self._is_behind or self._is_replaying
+        if self._is_replaying:
+            self.show_notice("Replaying…", "When it is done, you are asked to confirm.", _STOP)
+        elif not self._is_behind:
             self.confirm_adoption()
 
     def action_copy(self) -> None:

@@ -54,7 +54,7 @@ async def test_from_an_edit_to_an_adopted_guard_with_no_review(skipping):
         await press(pilot, "j", "j", "enter")
         assert cursor_label(pilot) == "Edit tests/a.py +1"
         await press(pilot, "escape", "A")
-        assert "judge it by those calls" in screen_text(pilot)
+        assert "not enough evidence from reviews, so judge by those calls" in screen_text(pilot)
         assert "only after `replay-tui setup`" in screen_text(pilot)
         assert "no_skipped_tests" not in skipping.loop.policy().config
         await press(pilot, "ctrl+u", "=Dev", "enter")

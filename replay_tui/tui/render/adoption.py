@@ -32,7 +32,7 @@ def adoption_text(report: Report, palette: Palette) -> Text:
         lines.append(Text(_NEEDS_SETUP, palette.primary))
     lines.append(Text())
     if warning and guards and _only_adds(report, guards):
-        lines.append(Text("Nobody has reviewed its finding yet, so judge it by those calls."))
+        lines.append(Text("There is not enough evidence from reviews, so judge by those calls."))
     elif warning:
         lines.append(Text(f"▲ {warning} You can still adopt it.", palette.warning))
     else:

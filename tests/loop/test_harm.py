@@ -171,7 +171,10 @@ def test_a_search_that_matches_nothing_is_no_failure(project, command, raised):
     assert len(findings_of(project, lambda run, number: run.bash(command, "", 1))) == raised
 
 
-def test_a_pass_over_old_work_says_why_it_finds_nothing(project, cli):
-    findings_of(project, lambda run, number: run.bash("ls"))
+def test_a_pass_over_old_work_names_a_command_that_shows_its_findings(project, cli):
+    findings_of(project, lambda run, number: run.bash("./check", "no rate", 1))
     assert "look back" not in cli("loop", "run", "--now", day(2)).out
-    assert "look back only 30 days" in cli("loop", "run", "--now", "2026-12-01").out
+    said = cli("loop", "run", "--now", "2026-12-01").out
+    assert "look back only 30 days" in said
+    command = said.split("`")[1].split()[1:]
+    assert "no rate" in cli(*command, "--now", "2026-12-01").out

@@ -125,7 +125,10 @@ def _waiting(queue: list[Finding], analyzer: str | None, severity: str | None) -
 
 @loop.command()
 @click.option(
-    "--config", required=True, type=PATH, metavar="FILE", help="The candidate, in TOML or JSON."
+    "--config",
+    type=PATH,
+    metavar="FILE",
+    help="The candidate, in TOML or JSON. Without it, the current policy is replayed.",
 )
 @click.option("--window", metavar="90d", help="Replay this much time, up to --until.")
 @click.option("--since", metavar="TIME", help="Replay from this time.")
@@ -139,7 +142,7 @@ def _waiting(queue: list[Finding], analyzer: str | None, severity: str | None) -
 @markdown_option
 @click.pass_obj
 def replay(
-    invocation: Invocation, /, config: str, layout: str | None, **options: str | None
+    invocation: Invocation, /, config: str | None, layout: str | None, **options: str | None
 ) -> None:
     """Score a candidate beside the current policy, on the past."""
     request = ReplayRequest.load(config, **options)

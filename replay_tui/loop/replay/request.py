@@ -50,9 +50,9 @@ class ReplayRequest(Model, defer_build=False):
         return cls(config=config, since=report.since, until=report.until, step=report.step)
 
     @classmethod
-    def load(cls, path: str | PathLike[str], **options: Any) -> Self:
-        """Read a candidate file. Options that are not None win over the file's."""
-        content = read_settings_file(Path(path))
+    def load(cls, path: str | PathLike[str] | None, **options: Any) -> Self:
+        """Read a candidate file, if there is one. Options that are not None win over the file's."""
+        content = {} if path is None else read_settings_file(Path(path))
         given = {name: value for name, value in options.items() if value is not None}
         if given.keys() & {"window", "since"}:
             content |= {"window": None, "since": None}
@@ -60,4 +60,5 @@ class ReplayRequest(Model, defer_build=False):
         try:
             return cls.model_validate(content | given)
         except ValidationError as error:
-            raise invalid_config(f"Cannot replay {path}: {describe_invalid(error)}.") from None
+            what = path or "the current policy"
+            raise invalid_config(f"Cannot replay {what}: {describe_invalid(error)}.") from None

@@ -235,6 +235,21 @@ async def test_keys_work_while_a_range_is_read_and_escape_stops_it(team, monkeyp
         assert "legacy.py" in listed(pilot)
 
 
+async def test_a_key_for_a_line_says_that_the_file_is_still_being_read(team, monkeypatch):
+    may_end, read = threading.Event(), Snapshot.source
+
+    def held_up(*arguments):
+        may_end.wait(10)
+        return read(*arguments)
+
+    async with explore(team.project, screen="code", place=Place("cart.py", 1)) as pilot:
+        monkeypatch.setattr(Snapshot, "source", held_up)
+        await pilot.press("right_square_bracket", "i")
+        may_end.set()
+        await settle(pilot)
+        assert "The file is still being read." in screen_text(pilot)
+
+
 @pytest.mark.parametrize("has_git", [False, True])
 async def test_without_git_or_commits_lines_are_still_traced(project, root, has_git):
     if has_git:

@@ -146,7 +146,9 @@ class FileView(View):
 
     def _step(self) -> str | None:
         line = self.source.line
-        if line is None or line.step is None:
+        if self.opened and self.source.file is None and not self._error:
+            self.tell("The file is still being read.")
+        elif line is None or line.step is None:
             self.tell("Move to a line that has a step in the gutter first.")
         return line.step if line else None
 

@@ -73,6 +73,7 @@ class Import:
         self._store, self._cache, self._finder, self._now = store, cache, finder, now
         self._recogniser = finder.recogniser
         self._added: Counter[str] = Counter()
+        self._first_new = store.graph().counts.nodes
         with store.evidence() as stored:
             self._outdated = OutdatedRuns(store.graph(), stored)
             if self._outdated.unread:
@@ -86,7 +87,7 @@ class Import:
         total = len(self._schedule)
         with closing(self._schedule.turns()) as turns:
             while first := next(turns, None):
-                with import_transaction(self._store, self._now) as transaction:
+                with import_transaction(self._store, self._now, self._first_new) as transaction:
                     for turn in _batch(first, turns):
                         self._take(transaction, turn)
                         if progress and len(self._schedule):
@@ -166,7 +167,7 @@ class Import:
         """Correct the outdated runs for which no transcript was read."""
         notes, has_more = self._finder.earlier_notes, True
         while has_more:
-            with import_transaction(self._store, self._now) as transaction:
+            with import_transaction(self._store, self._now, self._first_new) as transaction:
                 while notes:
                     with suppress(OSError):
                         self._added.update(withdraw_quoted_runs(transaction, notes.pop()))

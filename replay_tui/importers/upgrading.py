@@ -30,7 +30,7 @@ _READ_FROM_KEPT_RECORDS = {known.name: known for known in FORMATS if known.has_w
 def withdraw_quoted_runs(to: ImportTransaction, note: Path) -> Counter[str]:
     """Withdraw the runs that an older reader made wholly of the records that a note quotes."""
     references = references_in(Source([note]).records())
-    placer = Placer(to.graph, to.now, lambda first: {})
+    placer = Placer(to, lambda first: {})
     for run in list(to.outdated.unread):
         steps = to.graph.run_steps(run)
         if all(came_from(step, references, to.evidence) for step in steps):
@@ -91,7 +91,7 @@ def _with_stored_words(
 
 def _add_facts(to: ImportTransaction, run: str, steps: Sequence[Node]) -> Counter[str]:
     """Give each call the check or the refusal that its stored command and output show."""
-    placer = Placer(to.graph, to.now, lambda first: {})
+    placer = Placer(to, lambda first: {})
     project = run_fact(to.graph, run, "folder")
     staged = []
     for step in steps:

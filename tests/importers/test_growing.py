@@ -1,5 +1,7 @@
 """A transcript that has only grown is read on from a bookmark, and gives what a whole one does."""
 
+import json
+
 import pytest
 
 from replay_tui.importers.reading.source import Source
@@ -102,3 +104,14 @@ def test_earlier_warnings_are_still_reported(project):
     first = load(project, "{torn\n" + run.transcript())
     run.bash("ruff check .")
     assert load(project, "{torn\n" + run.transcript()).warnings == first.warnings != ()
+
+
+def test_a_step_that_a_second_copy_completes_in_the_same_import_counts_once(project, root):
+    run = two_turns()
+    # The larger copy is read first. It lacks the last result, and has a record that is no step.
+    padding = json.dumps({"type": "file-history-snapshot", "snapshot": "x" * 9000})
+    lines = run.transcript().splitlines()
+    (root / "larger.jsonl").write_text("\n".join([*lines[:-1], padding, ""]))
+    (root / "later.jsonl").write_text(run.transcript())
+    report = project.import_transcripts(root / "larger.jsonl", root / "later.jsonl")
+    assert (report.steps, report.tool_calls, report.failed) == (5, 3, 1)

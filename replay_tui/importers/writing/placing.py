@@ -7,9 +7,9 @@ from datetime import datetime
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.core.base.times import format_time
-from replay_tui.core.graph.transaction import GraphTransaction
 from replay_tui.core.model.nodes import Edge, Node
 from replay_tui.importers.writing.corrections import awaits_outcome, changes_to, correct
+from replay_tui.importers.writing.transaction import ImportTransaction
 
 _LINEAGE = ("parent", "startedBy", "origin", "isFork")
 
@@ -46,11 +46,11 @@ def without_unfinished(steps: Sequence[StagedStep]) -> list[StagedStep]:
 class Placer:
     """Adds, corrects and withdraws steps, and counts what it did."""
 
-    def __init__(
-        self, graph: GraphTransaction, now: datetime, run_info: Callable[[StagedStep], Json]
-    ) -> None:
-        self._graph, self._now, self._run_info = graph, now, run_info
+    def __init__(self, to: ImportTransaction, run_info: Callable[[StagedStep], Json]) -> None:
+        self._graph, self._now, self._first_new = to.graph, to.now, to.first_new
+        self._run_info = run_info
         self._tails: dict[str, str] = {}
+        self._shortened_runs: set[str] = set()
         self.counts: Counter[str] = Counter()
 
     def withdraw(self, node_id: str) -> None:
@@ -61,7 +61,11 @@ class Placer:
         before = graph.sources(node_id)
         after = [target for target in graph.targets(node_id) if graph[target].run == step.run]
         correct(graph, step, step.label, {"withdrawn": True}, format_time(step.created_at))
-        self.counts.update(corrected=1)
+        self._shortened_runs.add(step.run)
+        if self._is_of_this_import(step):
+            self.counts.subtract(_counts_of(step))
+        else:
+            self.counts.update(corrected=1)
         for source in before:
             for target in after:
                 graph.add_edge(Edge(source, target, "next"))
@@ -95,6 +99,10 @@ class Placer:
                 self._graph.add_edge(Edge(inserted, follower, "next"))
         for first in {step.run: step for step in reversed(steps) if self._is_shown(step)}.values():
             self._keep_run_info(first)
+
+    def _is_of_this_import(self, step: Node) -> bool:
+        """Tell whether a step came from another copy just now, and so is counted already."""
+        return self._graph.position(step.id) >= self._first_new
 
     def _is_shown(self, step: StagedStep) -> bool:
         return step.id in self._graph and not self._graph[step.id].is_withdrawn
@@ -155,7 +163,8 @@ class Placer:
             previous = rewound_to.id
         if previous:
             graph.add_edge(Edge(previous, node.id, "next"))
-        self._count(node, is_first="runInfo" in meta and not follower)
+        is_new_run = "runInfo" in meta and not follower and step.run not in self._shortened_runs
+        self._count(node, is_new_run=is_new_run)
 
     def _previous(self, run: str, follower: str | None) -> str | None:
         if follower:
@@ -174,7 +183,10 @@ class Placer:
         if (changes := changes_to(stored, step.meta)) or step.label != stored.label:
             at = max(step.result_at or stored.created_at, stored.created_at)
             correct(self._graph, stored, step.label, changes, format_time(at))
-            if awaits_outcome(stored) and "output" in changes:
+            if self._is_of_this_import(stored):
+                self.counts.subtract(_counts_of(stored))
+                self.counts.update(_counts_of(self._graph[step.id]))
+            elif awaits_outcome(stored) and "output" in changes:
                 self.counts.update(steps=1, failed=int(self._graph[step.id].failed))
             else:
                 self.counts.update(corrected=1)
@@ -191,12 +203,11 @@ class Placer:
             at = format_time(first.created_at)
             correct(self._graph, first, first.label, {"runInfo": info}, at)
 
-    def _count(self, node: Node, *, is_first: bool) -> None:
-        info = node.meta["runInfo"] if is_first else {}
-        self.counts.update(
-            runs=int(is_first),
-            sub_agents=int("parent" in info and "isFork" not in info),
-            steps=1,
-            tool_calls=int(bool(node.tool)),
-            failed=int(node.failed),
-        )
+    def _count(self, node: Node, *, is_new_run: bool) -> None:
+        info = node.meta["runInfo"] if is_new_run else {}
+        is_sub_agent = "parent" in info and "isFork" not in info
+        self.counts.update(_counts_of(node), runs=int(is_new_run), sub_agents=int(is_sub_agent))
+
+
+def _counts_of(step: Node) -> dict[str, int]:
+    return {"steps": 1, "tool_calls": int(bool(step.tool)), "failed": int(step.failed)}

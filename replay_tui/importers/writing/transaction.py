@@ -22,17 +22,21 @@ class ImportTransaction:
     now: datetime
     tombstones: Tombstones
     outdated: OutdatedRuns
+    first_new: int
+    """The position of the first node that this import added, in this write or an earlier one."""
     runs: set[str] = field(default_factory=set)
     """Those that were written to."""
 
 
 @contextmanager
-def import_transaction(store: Store, now: datetime) -> Iterator[ImportTransaction]:
+def import_transaction(store: Store, now: datetime, first_new: int) -> Iterator[ImportTransaction]:
     """One write to the store, for any number of sources."""
     with store.write() as graph, EvidenceWriter(store.evidence_path) as evidence:
         tombstones, outdated = Tombstones.of(store), OutdatedRuns(graph, evidence)
         locator = Locator(store.root)
-        transaction = ImportTransaction(graph, evidence, locator, now, tombstones, outdated)
+        transaction = ImportTransaction(
+            graph, evidence, locator, now, tombstones, outdated, first_new
+        )
         yield transaction
         link_subagents(graph, transaction.runs)
         evidence.commit()

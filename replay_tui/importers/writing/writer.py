@@ -38,7 +38,7 @@ class Writer:
         self._id: Callable[[str, str], str] = cache(partial(step_id, format_name))
         self._names = RunNames(to.graph, self._id)
         self._learner = Learner(to.graph, self._id)
-        self._placer = Placer(to.graph, to.now, self._run_info)
+        self._placer = Placer(to, self._run_info)
         self._runs: dict[str, Run] = {}
         self._staged: list[StagedStep] = []
         self._wanted: dict[str, StagedStep] = {}
@@ -241,7 +241,7 @@ class Writer:
 
 def write_records(store: Store, format_name: str, records: Iterable[Record], now: datetime) -> Node:
     """Store records that come from no file, and give the last step that they make."""
-    with import_transaction(store, now) as transaction:
+    with import_transaction(store, now, store.graph().counts.nodes) as transaction:
         writer = Writer(transaction, format_name, Source([]))
         writer.write(writer.describe(records))
         if writer.last_id is None:

@@ -210,6 +210,17 @@ def test_a_chat_and_its_transcript_are_one_run(project, root, cursor, is_transcr
     assert project.import_transcripts().steps == 0
 
 
+def test_steps_that_the_chat_replaces_in_the_same_import_are_not_counted(project, root, cursor):
+    chat = "0a1b2c3d-0000-4000-8000-000000000001"
+    put(f"{chat}.jsonl", agents.cursor(str(root)))
+    keep_chat(cursor, chat, agents.cursor_chat()[1:], **stating(root))
+    database = Path.home() / ".config/Cursor/User/globalStorage/state.vscdb"
+    report = project.import_transcripts(Path.home() / f"{chat}.jsonl", database)
+    (run,) = project.runs()
+    assert (report.runs, report.corrected) == (1, 0)
+    assert (report.steps, report.tool_calls, report.failed) == (run.steps, 3, 1)
+
+
 def test_an_edit_comes_from_the_rows_that_hold_its_file(project, root, cursor):
     sides = {"before": CART, "after": CART.replace(OLD, NEW)}
     for side, content in sides.items():

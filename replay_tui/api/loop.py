@@ -95,13 +95,18 @@ class Loop:
         return {finding.id: cost_of(finding, graph) for finding in findings}
 
     def replay(
-        self, request: ReplayRequest, *, on_step: Callable[[], None] = lambda: None
+        self,
+        request: ReplayRequest,
+        *,
+        on_step: Callable[[], None] = lambda: None,
+        progress: Callable[[int, int], None] | None = None,
     ) -> Report:
         """Score a candidate beside the current policy, on the past.
 
-        `on_step` is called before every step, and may raise to cancel.
+        `on_step` is called before every step, and may raise to cancel. `progress` is called before
+        every analyzer, with the number that are done and their total.
         """
-        return replay(self._store, request, self._now(), self._analyzers, on_step)
+        return replay(self._store, request, self._now(), self._analyzers, on_step, progress)
 
     def suggest(self, *, on_step: Callable[[], None] = lambda: None) -> list[Suggestion]:
         """List candidates worth trying, each replayed beside the policy. Nothing is written."""

@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from textual.app import App
 from textual.dom import DOMNode
 from textual.worker import get_current_worker
 
@@ -27,6 +28,13 @@ def stop_if_cancelled() -> None:
         raise Cancelled
 
 
+def on_ui_thread(app: App[Any], act: Callable[[], object]) -> None:
+    """From a job, call `act` on the UI thread, unless the job has been cancelled by then."""
+    worker = get_current_worker()
+    if not worker.is_cancelled:
+        app.call_from_thread(lambda: worker.is_cancelled or act())
+
+
 def in_background(
     owner: DOMNode,
     group: str,
@@ -43,7 +51,6 @@ def in_background(
     handed_over = [(job, then, otherwise)]
 
     def run() -> None:
-        worker = get_current_worker()
         job, then, otherwise = handed_over.pop()
         try:
             stop_if_cancelled()
@@ -52,8 +59,7 @@ def in_background(
             outcome = partial(otherwise, error.message)
         except Cancelled:
             return
-        if not worker.is_cancelled:
-            app.call_from_thread(lambda: worker.is_cancelled or outcome())
+        on_ui_thread(app, outcome)
 
     owner.run_worker(run, group=group, exclusive=True, thread=True)
 

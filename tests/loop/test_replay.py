@@ -31,6 +31,16 @@ def test_the_eight_day_example(cli, project, root, options):
     assert "Mixed: the candidate avoids 5 rejected findings and loses 1 that you approved." in text
 
 
+def test_progress_counts_the_analyzers_that_are_played(project):
+    eight_days(project)
+    set_policy(project, "[config.stuck_loop]\nenabled = false")
+    told = []
+    report = project.loop.replay(candidate(min_count=5), progress=lambda *both: told.append(both))
+    played = report.candidate.per_analyzer
+    assert "stuck_loop" not in played
+    assert told == [(done, len(played)) for done in range(len(played))] != []
+
+
 def test_the_queue_is_measured_after_each_step(project):
     eight_days(project)
     report = project.loop.replay(candidate(min_count=5))

@@ -200,6 +200,34 @@ async def test_keys_work_during_a_count_and_typing_cancels_it(skipping, monkeypa
     assert counted == ["skipped"]
 
 
+@pytest.mark.parametrize(("key", "shown"), [("A", "Adopt this"), ("escape", "No candidate yet")])
+async def test_a_replay_shows_its_progress_and_takes_keys(skipping, monkeypatch, key, shown):
+    is_under_way, may_end = threading.Event(), threading.Event()
+    replay = Loop.replay
+
+    def held_up(loop, request, on_step, progress):
+        def pausing(done, total):
+            progress(done, total)
+            if done == 2:
+                is_under_way.set()
+                may_end.wait(30)
+
+        return replay(loop, request, on_step=on_step, progress=pausing)
+
+    async with explore(skipping, SMALL, node_id=calls(skipping)[0].id) as pilot:
+        await press(pilot, "g")
+        monkeypatch.setattr(Loop, "replay", held_up)
+        await pilot.press("enter")
+        assert await asyncio.to_thread(is_under_way.wait, 30)
+        await pilot.pause()
+        assert "Replaying… analyzer 3 of" in screen_text(pilot)
+        await pilot.press(key)
+        may_end.set()
+        await settle(pilot)
+        assert shown in screen_text(pilot)
+        assert "Replaying" not in screen_text(pilot)
+
+
 @pytest.mark.slow
 async def test_the_form_edits_adds_and_takes_out_rules_and_keeps_the_rest(skipping):
     set_policy(skipping, POLICY)

@@ -1,6 +1,6 @@
 """Scoring a candidate policy beside the incumbent, on the past. Nothing is written."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -23,6 +23,7 @@ from replay_tui.loop.replay.schedule import Schedule, plan
 from replay_tui.loop.replay.versions import outdated_passes
 from replay_tui.loop.timeline import Timeline
 
+Progress = Callable[[int, int], None]
 _Played = dict[Hashable, ArmResult]
 """Results, by an analyzer's settings and the schedule."""
 _PLAYED: WeakKeyDictionary[Graph, tuple[Hashable, _Played]] = WeakKeyDictionary()
@@ -34,13 +35,15 @@ def replay(
     now: datetime,
     own_analyzers: Iterable[Analyzer] = (),
     on_step: Callable[[], None] = lambda: None,
+    progress: Progress | None = None,
 ) -> Report:
     """Play the incumbent and the candidate through the past, and compare their findings.
 
-    `on_step` is called before every step, and may raise to cancel.
+    `on_step` is called before every step, and may raise to cancel. `progress` is called before
+    every analyzer, with the number that are done and their total.
     """
     with store.evidence() as evidence:
-        return Replayer(store, evidence, now, own_analyzers, on_step).report(request)
+        return Replayer(store, evidence, now, own_analyzers, on_step).report(request, progress)
 
 
 class Replayer:
@@ -67,7 +70,7 @@ class Replayer:
     def timeline(self) -> Timeline:
         return Timeline(self._graph, self._evidence)
 
-    def report(self, request: ReplayRequest) -> Report:
+    def report(self, request: ReplayRequest, progress: Progress | None = None) -> Report:
         incumbent, candidate = self.incumbent, self.incumbent.overridden_by(request.config)
         changed = {c.analyzer for c in setting_changes(incumbent.to_json(), candidate.to_json())}
         has_guards = bool(incumbent.guards or candidate.guards)
@@ -77,10 +80,10 @@ class Replayer:
         before: dict[str, ArmResult] = {}
         after: dict[str, ArmResult] = {}
         not_replayed: dict[str, str] = {}
-        for name, proposed in candidate.analyzers.items():
-            current = incumbent.analyzers.get(name) or proposed.switched_off()
-            if not (current.settings.enabled or proposed.settings.enabled):
-                continue
+        pairs = list(_enabled_in_either(incumbent, candidate))
+        for done, (name, current, proposed) in enumerate(pairs):
+            if progress:
+                progress(done, len(pairs))
             try:
                 _require_replayable(proposed)
                 before[name], after[name] = (self._play(c, schedule) for c in (current, proposed))
@@ -114,6 +117,16 @@ class Replayer:
                 configured, self.history, self.timeline, schedule, self._on_step
             )
         return self._played[key]
+
+
+def _enabled_in_either(
+    incumbent: Policy, candidate: Policy
+) -> Iterator[tuple[str, ConfiguredAnalyzer, ConfiguredAnalyzer]]:
+    """Give the name of each analyzer that has to be played, and its settings in both policies."""
+    for name, proposed in candidate.analyzers.items():
+        current = incumbent.analyzers.get(name) or proposed.switched_off()
+        if current.settings.enabled or proposed.settings.enabled:
+            yield name, current, proposed
 
 
 def _played_on(graph: Graph, state: Hashable) -> _Played:

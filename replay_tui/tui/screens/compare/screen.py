@@ -14,7 +14,7 @@ from replay_tui.api.results.loop import (
     Report,
     as_markdown,
 )
-from replay_tui.tui.background import stop_if_cancelled
+from replay_tui.tui.background import on_ui_thread, stop_if_cancelled
 from replay_tui.tui.dialogs.input_dialog import InputDialog
 from replay_tui.tui.screens.compare.adoption import AdoptionActions
 from replay_tui.tui.screens.view import Session
@@ -71,6 +71,7 @@ class CompareScreen(AdoptionActions):
         """Whether a review has been made that the report does not have yet."""
         self._is_replaying = False
         self._adopts_when_current = False
+        self._progress = ""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if self.is_adopting or (action == "stop" and self.adopted):
@@ -114,16 +115,28 @@ class CompareScreen(AdoptionActions):
             )
 
     def _show_replaying(self) -> None:
-        about = "Running the current policy and the candidate over the history."
-        self.show_notice("Replaying…", about, _STOP)
+        about = (
+            "When it is done, you are asked to confirm."
+            if self._adopts_when_current
+            else "Running the current policy and the candidate over the history."
+        )
+        self.show_notice(f"Replaying…{self._progress}", about, _STOP)
+
+    def _show_progress(self, done: int, total: int) -> None:
+        self._progress = f" analyzer {done + 1} of {total}"
+        if self._is_replaying:
+            self._show_replaying()
 
     def replay(self, request: ReplayRequest) -> None:
         loop, is_refresh = self.project.loop, request is self.request and not self.has_notice
-        self.adopted, self._is_replaying = None, not is_refresh
+        self.adopted, self._is_replaying, self._progress = None, not is_refresh, ""
         if is_refresh:
             self.pairs.border_subtitle = self.guards.border_subtitle = "Replaying…"
         else:
             self._show_replaying()
+
+        def progress(done: int, total: int) -> None:
+            on_ui_thread(self.app, partial(self._show_progress, done, total))
 
         def replayed(report: Report) -> None:
             self.request, self._is_replaying = request, False
@@ -135,9 +148,8 @@ class CompareScreen(AdoptionActions):
             if self._adopts_when_current:
                 self.action_adopt()
 
-        self.in_background(
-            "replay", lambda: loop.replay(request, on_step=stop_if_cancelled), replayed, self._fail
-        )
+        job = partial(loop.replay, request, on_step=stop_if_cancelled, progress=progress)
+        self.in_background("replay", job, replayed, self._fail)
 
     def action_stop(self) -> None:
         self.workers.cancel_group(self, "replay")
@@ -200,7 +212,7 @@ class CompareScreen(AdoptionActions):
         """Ask whether to adopt the candidate, as soon as its report is there with every review."""
         self._adopts_when_current = self._is_behind or self._is_replaying
         if self._is_replaying:
-            self.show_notice("Replaying…", "When it is done, you are asked to confirm.", _STOP)
+            self._show_replaying()
         elif not self._is_behind:
             self.confirm_adoption()
 

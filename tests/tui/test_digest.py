@@ -48,6 +48,17 @@ async def test_each_concern_is_one_key_from_its_evidence(month):
         assert "The digest lists 2 to look at" in screen_text(pilot)
 
 
+async def test_a_run_that_was_forgotten_since_the_digest_was_shown_is_passed_over(month):
+    work(month, "prices", day(10, 8), "fail", branch="prices")
+    work(month, "receipts", day(10, 20), branch="receipts")
+    async with explore(month) as pilot:
+        await press(pilot, "j", "f1", "k")
+        month.forget("last", confirm=True)
+        await settle(pilot)
+        await press(pilot, "f1")
+        assert cursor_label(pilot).startswith("pytest -q")
+
+
 async def test_a_click_goes_to_the_evidence(month):
     async with explore(month) as pilot:
         lines = screen_text(pilot).splitlines()

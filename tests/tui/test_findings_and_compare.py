@@ -1,7 +1,7 @@
 from replay_tui import ReplayRequest, Report
 from tests.loop.support import fail
 from tests.support import day
-from tests.tui.support import cursor_label, explore, press, screen_text
+from tests.tui.support import cursor_label, explore, press, screen_text, settle
 
 
 def min_count(project):
@@ -75,3 +75,12 @@ async def test_a_switch_in_the_form_and_a_saved_report_that_refreshes(project):
         assert "Better:" in screen_text(pilot)
         await press(pilot, "c", *["down"] * 5, "space", "enter")
         assert "Same: the candidate changes no setting" in screen_text(pilot)
+
+
+async def test_a_candidates_error_stays_while_steps_come_in(project):
+    fail(project, day(20), 3, "Bash")
+    request = ReplayRequest(config={"tool_failure": {"params": {"min_cuont": 5}}})
+    async with explore(project, screen="compare", request=request) as pilot:
+        project.add("Another step")
+        await settle(pilot)
+        assert "min_cuont" in screen_text(pilot)

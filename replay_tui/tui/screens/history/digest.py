@@ -1,5 +1,7 @@
 """The keys of History that go from a digest to the evidence of what needs a look."""
 
+from dataclasses import replace
+
 from textual import on
 
 from replay_tui.api.results.digest import Digest
@@ -28,9 +30,8 @@ class DigestActions(HistoryPanes):
         if group is None:
             self.tell("Move to the row of the project, or of a day, first.")
             return
-        if not all(snapshot.has_run(run.id) for run in group.runs):
-            self.tell("One of these runs has just been forgotten. Try again.")
-            return
+        # A run may have been forgotten since the cursor was on the group.
+        group = replace(group, runs=tuple(run for run in group.runs if snapshot.has_run(run.id)))
 
         def show(digest: Digest) -> None:
             count = len(digest.attention)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.importers.formats.agents import chat_request, chat_result, copilot_chat
 from tests.importers.formats.basics import TASK
 from tests.importers.formats.support import load, outcomes, story
@@ -81,3 +83,58 @@ def test_an_answer_that_never_ended_is_kept_once_the_chat_has_gone_on(project):
     assert load(project, export(unended)).steps == 1
     load(project, export(unended, chat_request(2, "Go on.")))
     assert [label for _, label in story(project)] == [TASK, "Let me", "Go on."]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "The user cancelled the tool call.",
+        "ERROR: Your input to the tool was invalid (no explanation)",
+        'ERROR: The tool "apply_patch" does not exist',
+    ],
+)
+def test_a_patch_that_was_not_carried_out_failed(project, answer):
+    patch = {"input": "*** Begin Patch\n*** Add File: a.py\n+a = 1\n*** End Patch"}
+    result = chat_result(("", "apply_patch", patch, answer))
+    load(project, export(chat_request(1, TASK) | {"result": result}))
+    assert calls(project)[0].status == "error"
+
+
+def test_a_command_that_was_not_run_failed_but_one_that_prints_an_error_may_not_have(project):
+    result = chat_result(
+        ("", "run_in_terminal", {"command": "./a"}, "The terminal command './a' was not executed."),
+        ("", "run_in_terminal", {"command": "./b"}, "ERROR: retrying"),
+    )
+    load(project, export(chat_request(1, TASK) | {"result": result}))
+    assert [call.status for call in calls(project)] == ["error", "unknown"]
+
+
+def test_a_file_whose_replacements_all_failed_was_not_edited(project):
+    changes = [{"filePath": path, "oldString": "a", "newString": "b"} for path in ("x.py", "y.py")]
+    answer = "The following files were successfully edited:\ny.py\nString replacement failed: no."
+    result = chat_result(("", "multi_replace_string_in_file", {"replacements": changes}, answer))
+    load(project, export(chat_request(1, TASK) | {"result": result}))
+    assert outcomes(project) == [("Edit y.py +1 −1", "ok")]
+
+
+@pytest.mark.parametrize("code", ["a = 1\nb = 2", ["a = 1", "b = 2"]])
+def test_a_change_to_a_notebooks_cell_is_an_edit(project, code):
+    cell = {"filePath": "sums.ipynb", "editType": "edit", "newCode": code}
+    result = chat_result(("", "edit_notebook_file", cell, "Edited."))
+    load(project, export(chat_request(1, TASK) | {"result": result}))
+    assert outcomes(project) == [("Edit sums.ipynb +2", "ok")]
+
+
+def test_pressing_continue_is_no_prompt(project):
+    pressed = chat_request(2, "@agent Continue") | {"confirmation": "Continue"}
+    load(project, export(chat_request(1, TASK), pressed))
+    assert story(project) == [("prompt", TASK), ("message", "@agent Continue")]
+
+
+def test_a_request_has_the_model_that_auto_chose_and_the_output_of_all_rounds(project):
+    result = chat_result(("Done.",))
+    result["metadata"] |= {"resolvedModel": "model-2", "promptTokens": 900, "outputTokens": 20}
+    about = {"modelId": "copilot/auto", "completionTokens": 70, "result": result}
+    load(project, export(chat_request(1, TASK) | about))
+    run = project.runs()[0].to_json()
+    assert (run["model"], run["usage"]["input"], run["usage"]["output"]) == ("model-2", 900, 70)

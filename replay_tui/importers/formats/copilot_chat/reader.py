@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from replay_tui.core.base.jsontext import Json, content_hash
-from replay_tui.core.model.records import Record, Result, Run, Step
+from replay_tui.core.model.records import Record, Result, Run, Step, Usage
 from replay_tui.importers.formats.copilot_chat.change_log import chats_in, whole_chat_in
 from replay_tui.importers.formats.copilot_chat.tools import (
-    FAILURES,
+    FAILURE,
     TOOLS,
     commands_run,
+    edits_applied,
     result_text,
 )
 from replay_tui.importers.formats.editors import opened_folder
@@ -25,7 +26,7 @@ from replay_tui.importers.reading.fields import (
 )
 from replay_tui.importers.reading.outputs import split_exit_line, with_exit_code
 from replay_tui.importers.reading.source import Source
-from replay_tui.importers.reading.usage import inclusive_usage
+from replay_tui.importers.reading.usage import count_at, inclusive_usage
 
 NAME = "copilot-chat"
 
@@ -59,7 +60,9 @@ def _chat(chat: Json, requests: list[Json], source: Source) -> Iterator[Record]:
     for request in requests:
         raw = {name: request.get(name) for name in ("requestId", "timestamp", "message")}
         text, at = text_at(request, "message", "text"), time_at(request, "timestamp")
-        yield from talk.prompt(_key(request), text, at, raw)
+        # A button such as Continue sends a request too, which goes on with the prompt before it.
+        add = talk.note if text_at(request, "confirmation") else talk.prompt
+        yield from add(_key(request), text, at, raw)
         is_under_way = request is requests[-1] and not dig(request, "modelState", "completedAt")
         if "result" in request or not is_under_way:
             yield from _answer(talk, request, results, source)
@@ -80,10 +83,9 @@ def _folder(requests: list[Json], source: Source) -> str:
 
 
 def _answer(talk: Conversation, request: Json, results: Json, source: Source) -> Iterator[Record]:
-    key, model = _key(request), text_at(request, "modelId").removeprefix("copilot/")
-    usage = inclusive_usage(dig(request, "result", "usage") or dig(request, "result", "metadata"))
+    key, model = _key(request), _model(request)
     yield from talk.answered_by(model)
-    yield talk.spend(key, usage, time_at(request, "timestamp"), model=model)
+    yield talk.spend(key, _usage(request), time_at(request, "timestamp"), model=model)
     rounds, ran = _rounds(request, source), commands_run(request)
     for number, round_ in enumerate(rounds):
         at = time_at(round_, "timestamp")
@@ -105,6 +107,18 @@ def _answer(talk: Conversation, request: Json, results: Json, source: Source) ->
         yield from talk.failure(f"{key}:end", text_at(error, "message"), None, error)
 
 
+def _model(request: Json) -> str:
+    chosen = text_at(request, "modelId").removeprefix("copilot/")
+    resolved = text_at(request, "result", "metadata", "resolvedModel")
+    return resolved if chosen == "auto" and resolved else chosen
+
+
+def _usage(request: Json) -> Usage:
+    """Give the tokens of a request's last round, with the output of all rounds if it is known."""
+    last = inclusive_usage(dig(request, "result", "usage") or dig(request, "result", "metadata"))
+    return replace(last, output=count_at(request, "completionTokens") or last.output)
+
+
 def _rounds(request: Json, source: Source) -> list[Json]:
     """List a request's rounds. One that has none gets a round of the words that were displayed."""
     displayed = objects_at(request, "response")
@@ -119,11 +133,12 @@ def _rounds(request: Json, source: Source) -> list[Json]:
 
 def _result(talk: Conversation, call: Step, text: str, code: int | None) -> Result:
     result = replace(talk.result(call.key, text, None, None), exit_code=None)
-    if text.lstrip().startswith(FAILURES):
+    if FAILURE.match(text):
         return replace(result, failed=True)
     if call.kind == "command":
         output, printed = split_exit_line(text)
         ended = replace(result, failed=None, output=output)
         return with_exit_code(ended, printed if code is None else code)
     created = [edit.path for edit in call.edits if call.tool == "create_file"]
-    return replace(result, failed=False, before=dict.fromkeys(created))
+    edits = edits_applied(call, text)
+    return replace(result, failed=False, edits=edits, before=dict.fromkeys(created))

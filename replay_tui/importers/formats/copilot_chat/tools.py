@@ -5,8 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from replay_tui.core.base.jsontext import Json
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.step import Step
-from replay_tui.importers.reading.fields import dig, integer_at, object_at, objects_at, text_at
+from replay_tui.importers.reading.fields import (
+    dig,
+    integer_at,
+    object_at,
+    objects_at,
+    text_at,
+    texts_at,
+)
 from replay_tui.importers.reading.tools import (
     as_delegation,
     as_poll,
@@ -17,9 +25,11 @@ from replay_tui.importers.reading.tools import (
     tool_table,
 )
 
-FAILURES = (
-    *("ERROR while calling tool", "String replacement failed", "Applying patch failed"),
-    "The user chose to skip the tool call",
+FAILURE = re.compile(
+    r"\s*(?:ERROR while calling tool|String replacement failed|Applying patch failed"
+    r'|ERROR: (?:Your input to the tool was invalid|The tool ".*" does not exist)'
+    r"|The user (?:chose to skip|cancelled) the tool call"
+    r"|The terminal command '(?s:.*)' was not executed)"
 )
 _ELISION = re.compile(r"(?m)^[^\w\n]*\.\.\. ?existing code ?\.\.\.[^\w\n]*$\n?")
 
@@ -30,9 +40,16 @@ def _as_insertions(call: Step) -> Step:
     return call.changed(kind="edit", edits=tuple(insertion(path_of(call), p) for p in pieces))
 
 
+def _as_cell(call: Step) -> Step:
+    """Translate an edit of a notebook's cell, whose old code is not recorded."""
+    code = text_at(call.arguments, "newCode") or "\n".join(texts_at(call.arguments, "newCode"))
+    return call.changed(kind="edit", edits=(Edit(path_of(call), new=code),))
+
+
 TOOLS = tool_table(
     {
         _as_insertions: "insert_edit_into_file",
+        _as_cell: "edit_notebook_file",
         as_replacement: "multi_replace_string_in_file",
         as_search: "semantic_search",
         as_poll: "get_terminal_output",
@@ -59,6 +76,16 @@ def _leaves(node: Json) -> Iterator[str]:
             yield "\n"
         yield text
         previous = text or previous
+
+
+def edits_applied(call: Step, answer: str) -> tuple[Edit, ...]:
+    """Leave out the edits to files in which all of a call's replacements failed.
+
+    The answer names the files that changed, but not the replacements that failed.
+    """
+    if "\nString replacement failed" not in answer:
+        return call.edits
+    return tuple(edit for edit in call.edits if edit.path in answer)
 
 
 def commands_run(request: Json) -> dict[str, list[tuple[str, int | None]]]:

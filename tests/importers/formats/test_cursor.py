@@ -1,6 +1,8 @@
 import json
 import os
 
+import pytest
+
 from tests.importers.formats.agents import (
     cursor,
     cursor_says,
@@ -13,6 +15,7 @@ from tests.importers.formats.support import (
     following,
     load,
     outcomes,
+    story,
 )
 from tests.support import calls
 
@@ -90,3 +93,48 @@ def test_a_search_reads_like_grep_and_a_listing_names_its_folder_once(project):
     load(project, [HEADER, tool_bubble(1, "grep", {"pattern": "total"}, found), listing])
     assert [call.label for call in calls(project)] == ["Search total", "Search src"]
     assert project.detail("Search total").output == "cart.py:1:def total"
+
+
+def test_a_search_whose_result_was_dropped_names_the_files_that_were_kept(project):
+    kept = {"isPruned": True, "topFiles": [{"uri": "./cart.py", "matchCount": 1}]}
+    search = tool_bubble(1, "ripgrep_raw_search", {"pattern": "total"}, {}, additionalData=kept)
+    load(project, [HEADER, search])
+    assert project.detail("Search total").output == "./cart.py"
+
+
+def test_the_older_terminal_tool_needs_an_exit_code_to_be_ok(project):
+    started = {"additionalData": {"status": "success"}}
+    answers = [{"isRunningInBackground": True}, {"exitCodeV2": 0}, {"exitCodeV2": 1}]
+    ran = [
+        tool_bubble(number, "run_terminal_cmd", {"command": "./serve"}, answer, **started)
+        for number, answer in enumerate(answers)
+    ]
+    load(project, [HEADER, *ran])
+    assert [call.status for call in calls(project)] == ["unknown", "ok", "error"]
+
+
+def test_a_diff_that_reaches_the_end_of_its_file_applies_to_it(project):
+    diff = {"chunks": [{"diffString": "  a = 1\n+ b = 2\n  ", "newStart": 1}]}
+    sketch = {"target_file": "a.py", "code_edit": "// ..."}
+    load(project, [HEADER, tool_bubble(1, "edit_file", sketch, {"diff": diff})])
+    (edit,) = project.detail(calls(project)[0].id).edits
+    assert edit.applied_to("a = 1\n") == "a = 1\nb = 2\n"
+
+
+@pytest.mark.parametrize(
+    "diff", [{"chunks": [{"diffString": "- \n+ a = 1\n+ ", "newStart": 1}]}, {"hitTimeout": True}]
+)
+def test_a_sketch_for_a_new_file_creates_it(project, diff):
+    header = HEADER | {"originalFileStates": {f"file://{FOLDER}/a.py": {"isNewlyCreated": True}}}
+    sketch = {"target_file": "a.py", "code_edit": "a = 1\n"}
+    answer = {"diff": diff, "numLinesInFile": 0}
+    load(project, [header, tool_bubble(1, "edit_file", sketch, answer)])
+    (edit,) = project.detail(calls(project)[0].id).edits
+    assert (edit.action, edit.old, edit.new) == ("create", "", "a = 1\n")
+
+
+def test_an_image_with_no_words_is_a_prompt_and_await_is_a_wait(project):
+    pasted = "[Image]\n<image_files>\n1. a.png\n</image_files>\n<user_query>\n\n</user_query>"
+    wait = tool_use("Await", {"task_id": "7"})
+    load(project, [cursor_says("user", text(pasted)), cursor_says("assistant", wait)])
+    assert story(project) == [("prompt", "[image]"), ("command", "Wait")]

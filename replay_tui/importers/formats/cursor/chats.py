@@ -91,7 +91,8 @@ class _Chat:
         has_failed = made["status"] != "completed" or status == "error"
         if call.kind == "command":
             codes = (integer_at(answer, name) for name in ("exitCodeV2", "exitCode"))
-            is_known = has_failed or status == "success"
+            # For the older tool, `success` says only that the command was started.
+            is_known = has_failed or (status == "success" and call.tool != "run_terminal_cmd")
             ended = replace(result, failed=has_failed if is_known else None)
             return with_exit_code(ended, next((code for code in codes if code is not None), None))
         if has_failed or dig(answer, "applyFailed") is True:
@@ -111,6 +112,9 @@ class _Chat:
         if edits == (Edit(path),):
             answer = embedded_json(dig(message, "toolFormerData", "result"))
             edits = tuple(_chunk(path, each) for each in objects_at(answer, "diff", "chunks"))
+            if not edits and integer_at(answer, "numLinesInFile") == 0:
+                # Cursor gives up on a slow diff, but the sketch of a new file is all of it.
+                edits = (Edit(path, new=text_at(call.arguments, "code_edit"), action="write"),)
             if "afterContent" in message:
                 edits = (Edit(path, new=text_at(message, "afterContent"), action="write"),)
                 before[path] = text_at(message, "beforeContent") or None
@@ -122,4 +126,7 @@ def _chunk(path: str, chunk: Json) -> Edit:
     lines = split_lines(text_at(chunk, "diffString"))
     old = "".join(f"{line[2:]}\n" for line in lines if not line.startswith("+"))
     new = "".join(f"{line[2:]}\n" for line in lines if not line.startswith("-"))
+    if old and new:
+        # Cursor counts what follows a file's last newline as a line, even in an empty file.
+        old, new = old.removesuffix("\n"), new.removesuffix("\n")
     return Edit(path, old, new, line=integer_at(chunk, "newStart"))

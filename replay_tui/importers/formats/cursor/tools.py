@@ -19,6 +19,7 @@ from replay_tui.importers.reading.tools import (
     as_delegation,
     as_deletion,
     as_patch,
+    as_poll,
     as_read,
     as_replacement,
     as_search,
@@ -28,6 +29,7 @@ from replay_tui.importers.reading.tools import (
 TOOLS = tool_table(
     {
         as_command: "run_terminal_command run_terminal_command_v2",
+        as_poll: "await",
         as_read: "readfile read_file_v2",
         as_replacement: "strreplace search_replace editnotebook edit_file_v2",
         as_patch: "applypatch",
@@ -44,8 +46,11 @@ def output_of(call: Json) -> str:
     error, answer = embedded_json(call.get("error")), embedded_json(call.get("result"))
     reason = text_at(error) or first_text(error, "clientVisibleErrorMessage", "message")
     text = text_at(answer) or first_text(answer, "output", "contents", "resultForModel")
+    # Cursor may drop a search's result, and keep only the names of its first files.
+    kept = (text_at(file, "uri") for file in objects_at(call, "additionalData", "topFiles"))
+    found = "\n".join(_found(answer)) or "\n".join(kept)
     is_empty = not answer or dig(answer, "output") == ""
-    return reason or text or "\n".join(_found(answer)) or ("" if is_empty else compact(answer))
+    return reason or text or found or ("" if is_empty else compact(answer))
 
 
 def _found(answer: Any) -> Iterator[str]:

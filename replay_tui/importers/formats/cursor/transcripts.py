@@ -64,7 +64,10 @@ def _steps(talk: Conversation, key: str, record: Json, source: Source) -> Iterat
         text = "\n".join(text_at(block, "text") for block in blocks)
         query, words = _QUERY.search(text), _TIME.sub("", text)
         add = talk.note if _FROM_THE_HARNESS.match(words) and not query else talk.prompt
-        yield from add(key, query[1] if query else words.strip(), _time(text), record)
+        typed = (query[1] if query else words).strip()
+        if not typed and "<image_files>" in text:
+            typed = "[image]"
+        yield from add(key, typed, _time(text), record)
     elif record.get("role") == "assistant":
         for index, block in enumerate(blocks):
             talk.say(key, _LEFT_OUT.sub("", text_at(block, "text")), None, record)

@@ -99,3 +99,93 @@ def test_a_task_that_moved_has_its_last_folder_and_a_skipped_call_failed(project
         "Apply it?",
     ]
     assert (calls(project)[1].status, list(calls(project)[1].files)) == ("error", ["a.py"])
+
+
+def edits(project):
+    return [edit for call in calls(project) for edit in project.detail(call.id).edits]
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"command": "./a"}, {"cmd": "./a"}, {"commands": '["./a"]'}, ["./a"], "./a"]
+)
+def test_a_command_is_read_in_each_form_that_cline_takes(project, arguments):
+    load(project, cline_session(*cline_call("run_commands", arguments, [{"success": True}])))
+    assert outcomes(project) == [("./a", "ok")]
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"path": "a.py"}, {"files": ["a.py"]}, {"paths": "a.py"}, [{"path": "a.py"}]]
+)
+def test_a_read_is_read_in_each_form_that_cline_takes(project, arguments):
+    load(project, cline_session(*cline_call("read_files", arguments, [{"success": True}])))
+    assert outcomes(project) == [("Read a.py", "ok")]
+
+
+def test_the_editor_inserts_or_creates_whatever_it_was_told_to_replace(project):
+    change = {"path": "a.py", "old_text": "gone", "new_text": "a = 1\n"}
+    created = {"result": "File created successfully at: a.py", "success": True}
+    session = cline_session(
+        *cline_call("editor", change, [created]),
+        *cline_call("editor", change | {"insert_line": 1}, [{"success": True}]),
+    )
+    load(project, session)
+    assert [(edit.action, edit.old, edit.new) for edit in edits(project)] == [
+        ("create", "", "a = 1\n"),
+        ("replace", "", "a = 1\n\n"),
+    ]
+
+
+def test_a_call_that_cline_rejected_has_the_reason_as_its_output(project):
+    made, (role, answer) = cline_call("nonesuch", {}, '{"error": "Unknown tool"}')
+    load(project, cline_session(made, (role, answer | {"is_error": True})))
+    (call,) = calls(project)
+    assert (call.status, project.detail(call.id).output) == ("error", "Unknown tool")
+
+
+def test_what_cline_adds_in_the_users_name_is_no_prompt(project):
+    typed = f'<user_input mode="act"><mode_notice>Now acting.</mode_notice>\n{TASK}</user_input>'
+    said = (typed, "[SYSTEM] Finish with a tool.", "From a hook.")
+    session = cline_session(*(("user", text(words)) for words in said))
+    session["messages"][2]["metadata"] = {"displayRole": "system"}
+    load(project, session)
+    assert story(project) == [("prompt", TASK), ("message", said[1]), ("message", said[2])]
+
+
+@pytest.mark.parametrize(
+    ("opening", "written"),
+    [
+        ("The content was successfully saved to a.py.", "a = 1\n"),
+        ("The user made the following updates to your content:", "```\na=1\n```\n"),
+    ],
+)
+def test_a_written_file_is_what_was_saved_unless_the_user_changed_it(project, opening, written):
+    call = "<write_to_file><path>a.py</path><content>\n```\na=1\n```\n</content></write_to_file>"
+    saved = '<final_file_content path="a.py">\na = 1\r\n\n</final_file_content>'
+    answer = cline_user(f"[write_to_file for 'a.py'] Result:\n{opening}\n\n{saved}")
+    load(project, [cline_user(), reply(text(call)), answer])
+    assert [edit.new for edit in edits(project)] == [written]
+
+
+def test_a_last_block_needs_no_closing_line(project):
+    diff = "------- SEARCH\na\n=======\nb\n+++++++ REPLACE\n------- SEARCH\nc\n=======\nd\n"
+    change = tool_use("replace_in_file", {"path": "a.py", "diff": diff})
+    load(project, [cline_user(), reply(change)])
+    assert [(edit.old, edit.new) for edit in edits(project)] == [("a\n", "b\n"), ("c\n", "d\n")]
+
+
+def test_a_call_as_xml_may_have_an_old_name_or_no_parameters(project):
+    plan = "<plan_mode_response>\n<response>A plan.</response>\n</plan_mode_response>"
+    bare = "<load_mcp_documentation>\n</load_mcp_documentation>"
+    load(project, [cline_user(), reply(text(bare)), cline_user(), reply(text(plan))])
+    assert [label for _, label in story(project)] == [
+        "load_mcp_documentation",
+        "plan_mode_response A plan.",
+        "A plan.",
+    ]
+
+
+def test_a_result_whose_call_was_not_recognised_is_told(project):
+    call = reply(text("<reshape>\n<path>a.py</path>\n</reshape>"))
+    answers = (f"[{tool} for 'a.py'] Result:\nDone." for tool in ("reshape", "replace_in_file"))
+    (warning,) = load(project, [cline_user(), call, cline_user(*answers)]).warnings
+    assert "reshape was skipped" in warning.message

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from replay_tui.core.base.jsontext import Json, content_hash
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.records import Record, Result, Run
 from replay_tui.importers.formats.cline.tools import TOOLS
 from replay_tui.importers.reading.conversation import Conversation
@@ -26,6 +27,7 @@ from replay_tui.importers.reading.unread import warn_if_unread
 from replay_tui.importers.reading.usage import inclusive_usage
 
 _TYPED = re.compile(r"(?s)\s*<user_input[^<>]*>(.*)</user_input>\s*")
+_MODE_NOTICE = re.compile(r"<mode_notice>[^<>]*</mode_notice>")
 _FOLDER_IN_PROMPT = re.compile(r"Working Directory: (.+)")
 
 
@@ -84,6 +86,10 @@ def _user_message(talk: Conversation, key: str, message: Json) -> Iterator[Recor
     at, blocks = time_at(message, "ts"), blocks_of(message.get("content"))
     yield from (_result(talk, block, at) for block in blocks if block.get("type") == "tool_result")
     text = "\n".join(filter(None, (text_at(block, "text") for block in blocks)))
+    if text.startswith("[SYSTEM] ") or text_at(message, "metadata", "displayRole") == "system":
+        yield from talk.note(key, text, at, message)
+        return
+    text = _MODE_NOTICE.sub("", text)
     typed = _TYPED.fullmatch(text)
     yield from talk.prompt(key, typed[1] if typed else text, at, message)
 
@@ -95,7 +101,15 @@ def _result(talk: Conversation, block: Json, at: datetime | None) -> Result:
     failures = [first_text(part, "error", "result") for part in parts if not part["success"]]
     texts = (content_text(part.get(name)) for part in parts for name in ("result", "error"))
     text = "\n".join(filter(None, texts)) if parts else content_text(block.get("content"))
-    result = talk.result(talk.key_of(text_at(block, "tool_use_id")), text, at, block)
+    if block.get("is_error") is True:
+        text = text_at(content, "error") or text
+    key = talk.key_of(text_at(block, "tool_use_id"))
+    call = talk.unanswered.get(key)
+    result = talk.result(key, text, at, block)
+    if call and call.tool == "editor" and text.startswith("File created successfully"):
+        # Where there is no file, the editor creates one, whatever it was told to replace.
+        created = tuple(Edit(edit.path, new=edit.new, action="create") for edit in call.edits)
+        result = replace(result, edits=created)
     if failures or block.get("is_error") is True:
         codes = (split_exit_line(line)[1] for each in failures for line in each.split("\n"))
         return replace(result, failed=True, exit_code=next(filter(None, codes), None))

@@ -11,7 +11,7 @@ from datetime import datetime
 from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Step, Usage
 from replay_tui.importers.formats.cline.tools import TOOLS
-from replay_tui.importers.formats.cline.xml_calls import with_calls_parsed
+from replay_tui.importers.formats.cline.xml_calls import XML_TOOLS, with_calls_parsed
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     blocks_of,
@@ -40,7 +40,14 @@ _COMMAND_ENDED = re.compile(
 _NOT_RUN = re.compile(r"(?:Skipping tool \[|Tool \[(?=.*was (?:not executed|interrupted)))(\w+)")
 _FAILURES = ("The tool execution failed", "The user denied this operation")
 # The results of these hold what the user answered, where those of others may only quote it.
-_TALKING_TOOLS = ("attempt_completion", "ask_followup_question", "plan_mode_respond")
+_TALKING_TOOLS = (
+    *("attempt_completion", "ask_followup_question"),
+    *("plan_mode_respond", "plan_mode_response"),
+)
+_SAVED = re.compile(
+    r'(?s)The content was successfully saved .*?<final_file_content path="[^\n]*">\n'
+    r"(.*)\n</final_file_content>"
+)
 
 
 def recognises(message: Json) -> bool:
@@ -61,7 +68,7 @@ def read(messages: list[Json], source: Source) -> Iterator[Record]:
         elif message.get("role") == "user":
             # A task's folder is named by the time at which it began.
             began = time_at(source.path.absolute().parent.name) if position == 0 else None
-            yield from _user_message(talk, position, message, _time(message) or began)
+            yield from _user_message(talk, position, message, _time(message) or began, source)
         else:
             warn_if_unread(source, message)
     yield from talk.end_turn(is_provisional=True)
@@ -105,7 +112,7 @@ def _reply(talk: Conversation, key: str, message: Json) -> Iterator[Record]:
 
 
 def _user_message(
-    talk: Conversation, position: int, message: Json, at: datetime | None
+    talk: Conversation, position: int, message: Json, at: datetime | None, source: Source
 ) -> Iterator[Record]:
     typed: list[str] = []
     for call_id, text in _texts(message):
@@ -114,6 +121,9 @@ def _user_message(
             yield result
             if call.tool not in _TALKING_TOOLS and not result.output.startswith(_FAILURES):
                 continue
+        # A known tool's spare result is no loss: Cline answers some failed calls twice.
+        elif (header := _RESULT_HEADER.match(text)) and header[1] not in XML_TOOLS:
+            source.warn(f"A result of {header[1]} was skipped: its call was not recognised.")
         typed += [words.strip() for _, words in _TYPED.findall(text)]
     yield from talk.prompt(content_hash(position, typed), "\n\n".join(typed), at, message)
 
@@ -150,6 +160,11 @@ def _result(talk: Conversation, call: Step, text: str, at: datetime | None) -> R
     result = replace(talk.result(call.key, body, at, {"text": text}), exit_code=None)
     if body.startswith(_FAILURES) or _NOT_RUN.match(text):
         return replace(result, failed=True)
+    if call.tool == "write_to_file" and (saved := _SAVED.match(body)):
+        # Cline trims the content and takes off a code fence, and the editor may format it.
+        written = saved[1].replace("\r\n", "\n")
+        edits = tuple(replace(edit, new=written) for edit in call.edits)
+        return replace(result, failed=False, edits=edits)
     if call.kind != "command":
         return replace(result, failed=False)
     if ended := _COMMAND_ENDED.match(body):

@@ -6,18 +6,26 @@ from typing import Any
 
 from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.step import Step
-from replay_tui.importers.reading.fields import dig, integer_at, objects_at, text_at, texts_at
+from replay_tui.importers.reading.fields import (
+    dig,
+    embedded_json,
+    first_text,
+    integer_at,
+    text_at,
+    texts_at,
+)
 from replay_tui.importers.reading.tools import (
     as_read,
     as_replacement,
     as_search,
-    insertion,
+    as_write,
     path_of,
     tool_table,
 )
 
+# Cline applies a last block that lacks its closing line.
 _SEARCH_AND_REPLACE = re.compile(
-    r"(?ms)^[-<]{3,} SEARCH>?\r?\n(.*?)^={3,}\r?\n(.*?)^[+>]{3,} REPLACE>?\r?$"
+    r"(?ms)^[-<]{3,} SEARCH>?\r?\n(.*?)^={3,}\r?\n(.*?)(?:^[+>]{3,} REPLACE>?\r?$|\Z)"
 )
 
 
@@ -29,17 +37,23 @@ def _as_blocks(call: Step) -> Step:
 
 
 def _as_editor(call: Step) -> Step:
+    path, text = path_of(call), text_at(call.arguments, "new_text")
+    if (line := integer_at(call.arguments, "insert_line")) is not None:
+        # Cline ends the text with a newline even if it has one.
+        return call.changed(kind="edit", edits=(Edit(path, new=f"{text}\n", line=line),))
     if text_at(call.arguments, "old_text"):
         return as_replacement(call)
-    path, text = path_of(call), text_at(call.arguments, "new_text")
-    line = integer_at(call.arguments, "insert_line")
-    edit = Edit(path, new=text, action="write") if line is None else insertion(path, text, line)
-    return call.changed(kind="edit", edits=(edit,))
+    return call.changed(kind="edit", edits=(Edit(path, new=text, action="write"),))
+
+
+def _items(arguments: Any, *names: str) -> list[Any]:
+    """List what a call is for. Cline takes a list or one item, bare or under any of these names."""
+    given = embedded_json(next(filter(None, (dig(arguments, name) for name in names)), arguments))
+    return given if isinstance(given, list) else [given]
 
 
 def _as_commands(call: Step) -> Step:
-    commands = dig(call.arguments, "commands")
-    lines = map(_command_line, commands if isinstance(commands, list) else [commands])
+    lines = map(_command_line, _items(call.arguments, "commands", "cmd"))
     return call.changed(kind="command", command="\n".join(lines))
 
 
@@ -50,20 +64,22 @@ def _command_line(command: Any) -> str:
 
 
 def _as_reads(call: Step) -> Step:
-    files = objects_at(call.arguments, "files")
-    if len(files) == 1:
+    files = _items(call.arguments, "files", "file_paths", "paths")
+    if len(files) == 1 and isinstance(files[0], dict):
         return as_read(call.changed(arguments=files[0])).changed(arguments=call.arguments)
-    paths = [text_at(file, "path") for file in files] or texts_at(call.arguments, "file_paths")
+    paths = (text_at(file) or first_text(file, "path", "file_path", "filePath") for file in files)
     return call.changed(kind="read", reads=tuple(paths))
 
 
 def _as_searches(call: Step) -> Step:
-    return call.changed(kind="search", subject=", ".join(texts_at(call.arguments, "queries")))
+    queries = texts_at(_items(call.arguments, "queries"))
+    return call.changed(kind="search", subject=", ".join(queries))
 
 
 TOOLS = tool_table(
     {
         _as_blocks: "replace_in_file",
+        as_write: "new_rule",
         _as_editor: "editor",
         _as_commands: "run_commands",
         _as_reads: "read_files",

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from replay_tui.core.base.jsontext import Json
 from replay_tui.importers.reading.fields import text_at
 
-_TOOLS = (
+_NAMES = (
     "execute_command read_file write_to_file replace_in_file apply_patch search_files list_files"
     " list_code_definition_names browser_action use_mcp_tool access_mcp_resource web_fetch"
     " web_search ask_followup_question attempt_completion plan_mode_respond new_task condense"
-    " summarize_task use_skill"
+    " summarize_task use_skill use_subagents plan_mode_response act_mode_respond new_rule"
+    " report_bug generate_explanation load_mcp_documentation"
 )
-_CALL = re.compile(rf"(?s)<({_TOOLS.replace(' ', '|')})>(\s*<\w+>.*?)</\1>")
+XML_TOOLS = _NAMES.split()
+_CALL = re.compile(rf"(?s)<({'|'.join(XML_TOOLS)})>(\s*(?:<\w+>.*?)??)</\1>")
 # A file's content may hold any tag, so it runs to the last closing one.
 _PARAMETER = re.compile(r"(?s)<(content|diff)>(.*)</\1>|<(\w+)>(.*?)</\3>")
 _THINKING = re.compile(r"(?s)<thinking>(.*?)</thinking>")

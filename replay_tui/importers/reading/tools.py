@@ -31,6 +31,10 @@ _PATH_NAMES = (
 _PATTERN_NAMES = ("pattern", "query", "glob", "regex", "glob_pattern", "globPattern")
 _OLD_NAMES = ("old_string", "old_str", "oldString", "old_text", "oldText")
 _NEW_NAMES = ("new_string", "new_str", "newString", "new_text", "newText", "new_source")
+_SUBJECT_NAMES = (
+    *("subject", "title", "question", "url"),
+    *("query", "search_term", "searchTerm", "description"),
+)
 _SHELL = re.compile(r"(?i)(?:.*[\\/])?(?:(?:ba|z|da)?sh|pwsh|powershell|cmd)(?:\.exe)?")
 _SCRIPT_FLAGS = ("-c", "-lc", "-command", "/c")
 _PATCH_COMMAND = re.compile(r"""\s*(?:cd ("[^"]*"|'[^']*'|\S+) && )?apply_?patch\s""")
@@ -212,7 +216,7 @@ def _subject(call: Step) -> str:
         return f"#{text_at(arguments, 'taskId')} {text_at(arguments, 'status').replace('_', ' ')}"
     if questions := objects_at(arguments, "questions"):
         return first_text(questions[0], "question", "prompt")
-    return first_text(arguments, "subject", "title", "question", "url", "query", "description")
+    return first_text(arguments, *_SUBJECT_NAMES)
 
 
 def _progress(todos: list[dict[str, Any]]) -> str:

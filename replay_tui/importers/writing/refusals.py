@@ -21,7 +21,8 @@ _REFUSALS: dict[Refuser, re.Pattern[str]] = {
         r"The user doesn't want to (?:proceed|take)|Permission for this tool use was denied",
         r"(?:(?:exec command|patch) |exec_command failed.*)?rejected by (?:the )?user",
         r"\[Operation Cancelled\] Reason: User (?:did not allow|denied|cancelled the operation)",
-        r"The user (?:rejected|dismissed|denied) |The user chose to skip the tool call",
+        r"The user (?:rejected|dismissed|denied) ",
+        r"The user (?:chose to skip|cancelled) the tool call",
     ),
     "hook": _opening(
         r"PreToolUse:\S+ hook |Hook PreToolUse:\S+ denied|\w+ operation blocked by hook",

@@ -1,5 +1,6 @@
 import pytest
 
+from replay_tui.core.model.facts import call_facts
 from tests.importers.formats.agents import chat_request, chat_result, copilot_chat
 from tests.importers.formats.basics import TASK
 from tests.importers.formats.support import load, outcomes, story
@@ -98,6 +99,14 @@ def test_a_patch_that_was_not_carried_out_failed(project, answer):
     result = chat_result(("", "apply_patch", patch, answer))
     load(project, export(chat_request(1, TASK) | {"result": result}))
     assert calls(project)[0].status == "error"
+
+
+@pytest.mark.parametrize("verb", ["chose to skip", "cancelled"])
+def test_a_call_that_was_skipped_or_cancelled_was_refused(project, verb):
+    answer = f"The user {verb} the tool call."
+    result = chat_result(("", "run_in_terminal", {"command": "./a"}, answer))
+    load(project, export(chat_request(1, TASK) | {"result": result}))
+    assert call_facts(calls(project)[0]).refused_by == "user"
 
 
 def test_a_command_that_was_not_run_failed_but_one_that_prints_an_error_may_not_have(project):

@@ -138,3 +138,9 @@ def test_an_image_with_no_words_is_a_prompt_and_await_is_a_wait(project):
     wait = tool_use("Await", {"task_id": "7"})
     load(project, [cursor_says("user", text(pasted)), cursor_says("assistant", wait)])
     assert story(project) == [("prompt", "[image]"), ("command", "Wait")]
+
+
+@pytest.mark.parametrize("name", ["search_term", "searchTerm"])
+def test_a_web_search_names_what_it_looked_for(project, name):
+    load(project, [HEADER, tool_bubble(1, "web_search", {name: "rounding rules"}, {})])
+    assert calls(project)[0].label.endswith("rounding rules")

@@ -8,15 +8,26 @@ from sqlite3 import Connection
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.importers.formats.interface import Database, Extent, StoredSession, folder_from
-from replay_tui.importers.reading.databases import column_json, column_text, open_database
+from replay_tui.importers.reading.databases import (
+    column_json,
+    column_text,
+    open_database,
+    tables_of,
+)
+from replay_tui.importers.reading.fields import integer_at, text_at
 
-_EXTENT = """
-    SELECT total(length(CAST(data AS BLOB))), count(*), max(time_updated) FROM (
-        SELECT data, time_updated FROM message WHERE session_id = :id
-        UNION ALL SELECT data, time_updated FROM part WHERE session_id = :id
-        UNION ALL SELECT title, time_updated FROM session WHERE id = :id
+_ROWS = {
+    table: f"SELECT {column} AS data, time_updated FROM {table} WHERE {session} = :id"
+    for table, column, session in (
+        ("session", "title", "id"),
+        ("message", "data", "session_id"),
+        ("part", "data", "session_id"),
+        ("session_message", "data", "session_id"),
     )
-"""
+}
+"""For each table that a database may have, the query for one session's rows."""
+# A reply that is written to both tables has another id in each, and a slightly different time.
+_COPY_DELAY_MS = 60_000
 
 
 def folders() -> list[Path]:
@@ -51,7 +62,10 @@ def _sessions(connection: Connection, path: Path) -> Iterator[StoredSession]:
 
 
 def _extent(connection: Connection, session: str) -> Extent:
-    size, rows, updated = connection.execute(_EXTENT, {"id": session}).fetchone()
+    tables = tables_of(connection)
+    own = " UNION ALL ".join(query for table, query in _ROWS.items() if table in tables)
+    totals = f"SELECT total(length(CAST(data AS BLOB))), count(*), max(time_updated) FROM ({own})"
+    size, rows, updated = connection.execute(totals, {"id": session}).fetchone()
     return Extent(int(size), f"{rows} {updated}")
 
 
@@ -73,6 +87,22 @@ def _records(connection: Connection, session: StoredSession) -> Iterator[Json]:
             "SELECT data FROM part WHERE message_id = ? ORDER BY id", [message_id]
         )
         yield {"info": column_json(data), "parts": [column_json(part) for (part,) in rows]}
+    if "session_message" in tables_of(connection) and _has_unread_replies(connection, session.id):
+        yield {"unread_table": "session_message"}
+
+
+def _has_unread_replies(connection: Connection, session: str) -> bool:
+    """Tell whether `session_message` has replies that came after the last one in `message`."""
+    newer = (
+        "SELECT max(time_created) AS at FROM session_message"
+        " WHERE session_id = ? AND type = 'assistant'"
+    )
+    latest = integer_at(connection.execute(newer, [session]).fetchone()["at"])
+    if latest is None:
+        return False
+    since = "SELECT data FROM message WHERE session_id = ? AND time_updated >= ?"
+    rows = connection.execute(since, [session, latest - _COPY_DELAY_MS])
+    return all(text_at(column_json(data), "role") != "assistant" for (data,) in rows)
 
 
 DATABASE = Database(frozenset(("session", "message", "part")), _sessions, _extent, _records)

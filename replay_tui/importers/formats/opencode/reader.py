@@ -37,6 +37,11 @@ def recognises(record: Json) -> bool:
 def read(source: Source) -> Iterator[Record]:
     talk = Conversation("")
     for record in source.records():
+        if table := text_at(record, "unread_table"):
+            source.warn(
+                f"Replies were skipped: they are only in {table!r}, a table that is not read."
+            )
+            continue
         if "messages" in record:
             run = _run(record)
             if run.id != talk.run:

@@ -4,13 +4,19 @@ from contextlib import closing
 
 import pytest
 
+from tests.importers.formats.agents import opencode_call, opencode_export, opencode_message, text
 from tests.importers.formats.basics import FOLDER, TASK, ms
+from tests.importers.formats.support import following, load, outcomes, story
 
 VERSION_1 = """
     CREATE TABLE session (id, parent_id, directory, title, time_created, time_updated);
     CREATE TABLE message (id, session_id, time_created, time_updated, data);
     CREATE TABLE part (id, message_id, session_id, time_updated, data);
     CREATE TABLE session_message (id, session_id, type, seq, time_created, time_updated, data);
+"""
+UPGRADE = """
+    CREATE TABLE session_v2 AS SELECT * FROM session;
+    CREATE TABLE session_part (message_id, session_id, ordinal, time_updated, data);
 """
 
 
@@ -49,7 +55,7 @@ def test_replies_that_are_only_in_the_newer_table_give_a_warning(project, databa
     assert warnings(project) == []
     save_new(database, 2, "assistant")
     assert warnings(project) == [
-        "Replies were skipped: they are only in 'session_message', a table that is not read."
+        "Replies were skipped: only 'session_message' has them, in a form that is not read."
     ]
 
 
@@ -59,3 +65,96 @@ def test_a_reply_that_is_in_both_tables_gives_no_warning_but_a_later_one_does(pr
     assert warnings(project) == []
     save_new(database, 600, "assistant")
     assert len(warnings(project)) == 1
+
+
+def call(tool, arguments, output="", **metadata):
+    state = {"status": "completed", "input": arguments, "content": [text(output)]}
+    return {"type": "tool", "id": "c", "name": tool, "state": state | {"metadata": metadata}}
+
+
+def message(second, kind, **fields):
+    return {"id": f"msg_{second}", "type": kind, "time": {"created": ms(second)}, **fields}
+
+
+def export(*messages, name="ses_1", **info):
+    info |= {"id": name, "location": {"directory": FOLDER}}
+    return {"info": info, "messages": list(messages)}
+
+
+def test_a_session_goes_on_after_the_upgrade_to_version_2(project, database):
+    save_old(database, 0, "user", TASK)
+    save_old(database, 1, "assistant", "Done.")
+    warnings(project)
+    database.executescript(UPGRADE)
+    save_new(database, 0, "user", text=f"{TASK} As copied.")
+    save_new(database, 1, "assistant", content=[text("Done.")])
+    save_new(database, 600, "user", text="Go on.")
+    save_new(database, 601, "assistant", content=[])
+    insert(database, "session_part", "msg_601", "ses_1", 0, 0, call("shell", {"command": "./a"}))
+    assert warnings(project) == []
+    assert [label for _, label in story(project)] == [TASK, "Done.", "Go on.", "./a"]
+
+
+def test_a_session_of_version_2_alone_is_read_but_for_a_damaged_row(project, database):
+    database.executescript(f"{UPGRADE} DELETE FROM session;")
+    save_new(database, 0, "user", text=TASK)
+    insert(database, "session_message", "msg_1", "ses_1", "assistant", 1, 0, 0, "{torn")
+    save_new(database, 2, "assistant", content=[])
+    insert(database, "session_part", "msg_2", "ses_1", 0, 0, "{torn")
+    assert len(warnings(project)) == 2
+    assert story(project) == [("prompt", TASK)]
+
+
+def test_a_call_of_version_2_ends_as_its_state_and_its_exit_code_say(project):
+    missed = call("edit", {"path": "b.py", "oldString": "a", "newString": "b"})
+    missed["state"] |= {"status": "error", "error": {"message": "No match."}}
+    content = [
+        call("shell", {"command": "./fails"}, exit=3),
+        call("shell", {"command": "./slow"}, timeout=True),
+        call("write", {"path": "a.py", "content": "a\n"}, "Created file successfully: a.py"),
+        missed,
+    ]
+    tokens = {"input": 100, "output": 10, "reasoning": 5, "cache": {"read": 50}}
+    reply = message(1, "assistant", content=content, tokens=tokens, model={"id": "model-1"})
+    load(project, export(reply))
+    assert outcomes(project) == [
+        ("./fails: exit 3", "error"),
+        ("./slow", "unknown"),
+        ("Write a.py +1", "ok"),
+        ("Edit b.py: No match", "error"),
+    ]
+    assert project.detail("Write a.py +1").edits[0].action == "create"
+    run = project.runs()[0].to_json()
+    assert (run["folder"], run["model"], run["usage"]["output"]) == (FOLDER, "model-1", 15)
+
+
+def test_what_the_harness_of_version_2_tells_is_no_prompt(project):
+    told = export(
+        message(0, "synthetic", text="A file was attached."),
+        message(1, "assistant", content=[], error={"type": "aborted"}),
+        message(2, "assistant", content=[], error={"type": "provider.auth", "message": "No key."}),
+        message(3, "shell", command="ls"),
+        message(4, "compaction", status="completed", summary="So far, nothing."),
+    )
+    assert not load(project, told).warnings
+    assert story(project) == [
+        ("message", "[Request interrupted by user]"),
+        ("message", "The reply failed. No key."),
+        ("message", "User shell command: ls"),
+        ("message", "Context compacted. So far, nothing."),
+    ]
+
+
+def test_a_sub_agent_of_version_2_hangs_from_its_call(project):
+    start = call("subagent", {"description": "Look", "prompt": "Look."}, sessionID="ses_2")
+    load(project, export(message(1, "assistant", content=[start])))
+    child = export(message(2, "user", text="Look around."), name="ses_2", parentID="ses_1")
+    load(project, child, "child.json")
+    assert following(project, "Agent Look") == ["Look around."]
+
+
+def test_exports_from_before_and_after_the_upgrade_repeat_no_call(project):
+    parts = [{"type": "step-start"}, opencode_call("bash", {"command": "./a"}, exit=0)]
+    load(project, opencode_export(opencode_message(1, "assistant", *parts)))
+    copied = message(1, "assistant", content=[call("bash", {"command": "./a"}, exit=0)])
+    assert load(project, export(copied), "upgraded.json").steps == 0

@@ -22,7 +22,9 @@ _ROWS = {
         ("session", "title", "id"),
         ("message", "data", "session_id"),
         ("part", "data", "session_id"),
+        ("session_v2", "title", "id"),
         ("session_message", "data", "session_id"),
+        ("session_part", "data", "session_id"),
     )
 }
 """For each table that a database may have, the query for one session's rows."""
@@ -44,7 +46,7 @@ def databases_in(folder: Path) -> list[Path]:
 def session_files(folder: Path, session: str) -> Iterator[Path]:
     for path in databases_in(folder):
         with suppress(OSError), open_database(path) as connection:
-            if connection.execute("SELECT 1 FROM session WHERE id = ?", [session]).fetchone():
+            if _tables_that_list(connection, session):
                 yield path
 
 
@@ -56,9 +58,27 @@ def _chosen_database() -> Path:
     return _data_folder() / (os.environ.get("OPENCODE_DB") or "opencode.db")
 
 
-def _sessions(connection: Connection, path: Path) -> Iterator[StoredSession]:
-    for row in connection.execute("SELECT id, directory FROM session ORDER BY time_created, id"):
-        yield StoredSession(column_text(row["id"]), column_text(row["directory"]))
+def _session_tables(connection: Connection) -> list[str]:
+    """List the tables of sessions that a database has: version 1's, then version 2's."""
+    return sorted({"session", "session_v2"} & tables_of(connection))
+
+
+def _tables_that_list(connection: Connection, session: str) -> list[str]:
+    return [
+        table
+        for table in _session_tables(connection)
+        if connection.execute(f"SELECT 1 FROM {table} WHERE id = ?", [session]).fetchone()
+    ]
+
+
+def _sessions(connection: Connection, path: Path) -> list[StoredSession]:
+    folder_of: dict[str, str] = {}
+    for table in _session_tables(connection):
+        for row in connection.execute(
+            f"SELECT id, directory FROM {table} ORDER BY time_created, id"
+        ):
+            folder_of[column_text(row["id"])] = column_text(row["directory"])
+    return [StoredSession(*each) for each in folder_of.items()]
 
 
 def _extent(connection: Connection, session: str) -> Extent:
@@ -71,8 +91,10 @@ def _extent(connection: Connection, session: str) -> Extent:
 
 def _records(connection: Connection, session: StoredSession) -> Iterator[Json]:
     """Give a session as its export has it, but with each message as a record of its own."""
-    about = "SELECT parent_id, title, time_updated FROM session WHERE id = ?"
-    for row in connection.execute(about, [session.id]):
+    tables, homes = tables_of(connection), _tables_that_list(connection, session.id)
+    for table in homes[-1:]:
+        about = f"SELECT parent_id, title, time_updated FROM {table} WHERE id = ?"
+        row = connection.execute(about, [session.id]).fetchone()
         info = {
             "id": session.id,
             "directory": session.folder,
@@ -81,14 +103,43 @@ def _records(connection: Connection, session: StoredSession) -> Iterator[Json]:
             "time": {"updated": str(row["time_updated"])},
         }
         yield {"info": info, "messages": []}
+    # The upgrade to version 2 copies the messages with their ids. Either version may then go on.
+    given: set[str] = set()
+    if "session" in homes:
+        for message_id, message in _version_1_messages(connection, session.id):
+            given.add(message_id)
+            yield message
+    if "session_v2" in homes:
+        for message_id, message in _version_2_messages(connection, session.id):
+            if message_id not in given:
+                yield message
+    elif "session_message" in tables and _has_unread_replies(connection, session.id):
+        yield {"unread_table": "session_message"}
+
+
+def _version_1_messages(connection: Connection, session: str) -> Iterator[tuple[str, Json]]:
     messages = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
-    for message_id, data in connection.execute(messages, [session.id]):
+    for message_id, data in connection.execute(messages, [session]):
         rows = connection.execute(
             "SELECT data FROM part WHERE message_id = ? ORDER BY id", [message_id]
         )
-        yield {"info": column_json(data), "parts": [column_json(part) for (part,) in rows]}
-    if "session_message" in tables_of(connection) and _has_unread_replies(connection, session.id):
-        yield {"unread_table": "session_message"}
+        parts = [column_json(part) for (part,) in rows]
+        yield message_id, {"info": column_json(data), "parts": parts}
+
+
+def _version_2_messages(connection: Connection, session: str) -> Iterator[tuple[str, Json]]:
+    has_parts = "session_part" in tables_of(connection)
+    messages = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
+    parts = "SELECT data FROM session_part WHERE message_id = ? ORDER BY ordinal"
+    for message_id, kind, data in connection.execute(messages, [session]):
+        message = column_json(data)
+        if not isinstance(message, dict):
+            yield message_id, {"info": message}
+            continue
+        # Where a reply has rows of parts, they take the place of its own content.
+        if has_parts and (rows := connection.execute(parts, [message_id]).fetchall()):
+            message["content"] = [column_json(part) for (part,) in rows]
+        yield message_id, message | {"id": column_text(message_id), "type": column_text(kind)}
 
 
 def _has_unread_replies(connection: Connection, session: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from replay_tui.core.base.jsontext import Json, content_hash
 from replay_tui.core.model.records import Record, Result, Run, Step, Usage
+from replay_tui.importers.formats.opencode import version2
 from replay_tui.importers.reading.conversation import Conversation
 from replay_tui.importers.reading.fields import (
     dig,
@@ -19,19 +20,22 @@ from replay_tui.importers.reading.fields import (
 from replay_tui.importers.reading.outputs import with_exit_code
 from replay_tui.importers.reading.prompts import COMPACTED
 from replay_tui.importers.reading.source import Source
-from replay_tui.importers.reading.tools import as_patch, as_search
+from replay_tui.importers.reading.tools import as_delegation, as_patch, as_search
 from replay_tui.importers.reading.unread import warn_if_unread
 from replay_tui.importers.reading.usage import count_at, with_reasoning
 
 NAME = "opencode"
 
-_TOOLS = {"list": as_search, "patch": as_patch}
+_TOOLS = {"list": as_search, "patch": as_patch, "subagent": as_delegation}
 _UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-.*")
 _COUNTS = ("input", "output", "cache.read", "cache.write")
+_DAMAGED_PART = "A part of a message was skipped: it is not a JSON object."
 
 
 def recognises(record: Json) -> bool:
-    return "messages" in record and {"id", "directory"} <= object_at(record, "info").keys()
+    info = object_at(record, "info")
+    has_folder = "directory" in info or "directory" in object_at(info, "location")
+    return "messages" in record and "id" in info and has_folder
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -39,7 +43,7 @@ def read(source: Source) -> Iterator[Record]:
     for record in source.records():
         if table := text_at(record, "unread_table"):
             source.warn(
-                f"Replies were skipped: they are only in {table!r}, a table that is not read."
+                f"Replies were skipped: only {table!r} has them, in a form that is not read."
             )
             continue
         if "messages" in record:
@@ -52,7 +56,10 @@ def read(source: Source) -> Iterator[Record]:
         else:
             messages = [record]
         for message in messages if isinstance(messages, list) else [messages]:
-            yield from _message(talk, message, source)
+            if talk.run and text_at(message, "type"):
+                yield from _version_2_message(talk, message, source)
+            else:
+                yield from _message(talk, message, source)
     yield from talk.end_turn(is_provisional=True)
 
 
@@ -61,7 +68,7 @@ def _run(export: Json) -> Run:
     return Run(
         id=text_at(info, "id") or content_hash(objects_at(export, "messages")[:1]),
         title="" if _UNTITLED.fullmatch(title) else title,
-        folder=text_at(info, "directory"),
+        folder=text_at(info, "directory") or text_at(info, "location", "directory"),
         parent=text_at(info, "parentID"),
         updated_at=time_at(info, "time", "updated"),
     )
@@ -73,9 +80,8 @@ def _message(talk: Conversation, message: Json, source: Source) -> Iterator[Reco
         source.warn("A record was skipped: it is not a message of a session.")
         return
     if parts != message.get("parts"):
-        source.warn("A part of a message was skipped: it is not a JSON object.")
-    # A fork copies its parent's messages under new ids, but with their times.
-    key = content_hash(dig(info, "time", "created") or info.get("id"), info["role"])
+        source.warn(_DAMAGED_PART)
+    key = _key(info, info["role"])
     if info["role"] == "assistant":
         yield from _reply(talk, key, info, parts, source)
         return
@@ -84,6 +90,32 @@ def _message(talk: Conversation, message: Json, source: Source) -> Iterator[Reco
     # A prompt's summary retells the edits that followed it.
     raw = {"info": {name: info[name] for name in info if name != "summary"}, "parts": parts}
     yield from talk.prompt(content_hash(key, text), text, time_at(info, "time", "created"), raw)
+
+
+def _version_2_message(talk: Conversation, message: Json, source: Source) -> Iterator[Record]:
+    key, at = _key(message, message["type"]), time_at(message, "time", "created")
+    match message["type"]:
+        case "user":
+            text = text_at(message, "text")
+            yield from talk.prompt(content_hash(key, text), text, at, message)
+        case "assistant":
+            if objects_at(message, "content") != message.get("content"):
+                source.warn(_DAMAGED_PART)
+            info, parts = version2.reply_info(message), version2.reply_parts(message)
+            yield from _reply(talk, key, info, parts, source)
+        case "shell":
+            yield from talk.note(
+                key, f"User shell command: {text_at(message, 'command')}", at, message
+            )
+        case "compaction" if message.get("status") == "completed":
+            yield from talk.compaction(key, text_at(message, "summary"), at, message)
+        case _:
+            warn_if_unread(source, message)
+
+
+def _key(info: Json, role: str) -> str:
+    # A fork copies its parent's messages under new ids, but with their times.
+    return content_hash(dig(info, "time", "created") or info.get("id"), role)
 
 
 def _reply(

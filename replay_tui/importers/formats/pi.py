@@ -1,5 +1,6 @@
 """Pi: JSON Lines of a header, and then entries that form a tree."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +26,7 @@ from replay_tui.importers.reading.usage import count_at
 NAME = "pi"
 
 _TOOLS = {"find": as_search}
+_SKILL = re.compile(r'(?s)<skill name="([^"]+)" location="[^"]+">\n.*?\n</skill>')
 
 
 def recognises(entry: Json) -> bool:
@@ -59,7 +61,8 @@ class _Session:
         key = content_hash(entry.get("timestamp"), message.get("content") or entry.get("summary"))
         match text_at(message, "role") or text_at(entry, "type"):
             case "user":
-                yield from talk.prompt(key, content_text(message.get("content")), at, entry)
+                text = _as_typed(content_text(message.get("content")))
+                yield from talk.prompt(key, text, at, entry)
             case "assistant":
                 yield from self._reply(key, entry)
             case "toolResult":
@@ -114,6 +117,12 @@ class _Session:
         return replace(
             result, failed=True, output=output.removeprefix("(no output)"), exit_code=code
         )
+
+
+def _as_typed(prompt: str) -> str:
+    """Put the command `/skill:NAME` back in the place of the text to which Pi expanded it."""
+    skill = _SKILL.match(prompt)
+    return f"/skill:{skill[1]} {prompt[skill.end() :].strip()}" if skill else prompt
 
 
 def _never_run(call: Step) -> Step:

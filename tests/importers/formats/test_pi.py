@@ -1,6 +1,6 @@
 from tests.importers.formats.agents import pi, pi_reply, pi_session, text
 from tests.importers.formats.basics import at
-from tests.importers.formats.support import assert_same_in_pieces, following, load
+from tests.importers.formats.support import assert_same_in_pieces, following, load, story
 from tests.support import calls
 
 
@@ -42,3 +42,9 @@ def test_a_forked_session_repeats_no_step(project):
     more = {"type": "message", "timestamp": at(30), "message": user("Try again.")}
     assert load(project, [*pi(name="pi-2"), more], "fork.jsonl").steps == 1
     assert following(project, "Done.") == ["Try again."]
+
+
+def test_a_skill_is_a_prompt_as_it_was_typed(project):
+    skill = '<skill name="tidy" location="/skills/tidy/SKILL.md">\nRemove dead code.\n</skill>'
+    load(project, pi_session(user(skill), user(f"{skill}\n\nOnly in cart.py.")))
+    assert story(project) == [("prompt", "/skill:tidy"), ("prompt", "/skill:tidy Only in cart.py.")]

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from replay_tui.core.base.jsontext import Json, content_hash
+from replay_tui.core.model.edits import Edit
 from replay_tui.core.model.nodes import Kind
-from replay_tui.core.model.records import Record, Result, Run, TitleRank, Usage
+from replay_tui.core.model.records import Record, Result, Run, Step, TitleRank, Usage
 from replay_tui.importers.formats.gemini_cli.outputs import files_before, response_text, unwrap
 from replay_tui.importers.formats.interface import Format, ProjectSearch, folder_from
 from replay_tui.importers.reading.branches import Branches
@@ -70,8 +71,10 @@ class _Chat:
                 yield from talk.compaction(key, "", at, None)
             case "system", "custom_title":
                 yield _title(talk.run, object_at(record, "systemPayload"))
+            case "system", "ui_telemetry":
+                yield from self._cancellation(record)
             case "system", _:
-                pass  # Bookkeeping, and telemetry that tells the calls and tokens again.
+                pass  # Bookkeeping.
             case _:
                 warn_if_unread(source, record)
 
@@ -98,8 +101,47 @@ class _Chat:
         has_failed = outcome.get("status") in ("error", "cancelled")
         if has_failed or dig(response, "response", "error"):
             return replace(result, failed=True)
-        before = files_before(call.edits, outcome.get("resultDisplay"), text) if call else {}
-        return replace(result, before=before)
+        if call is None:
+            return result
+        display = outcome.get("resultDisplay")
+        if _shows_failure(call, display):
+            return replace(result, failed=True)
+        before = files_before(call.edits, display, text)
+        return replace(result, before=before, edits=_edits_as_applied(call, display))
+
+    def _cancellation(self, record: Json) -> Iterator[Result]:
+        """Give the result of a call that the user declined in an editor. Only telemetry has it."""
+        event = object_at(record, "systemPayload", "uiEvent")
+        tool, error = text_at(event, "function_name"), text_at(event, "error")
+        if error != f'Tool "{tool}" was canceled by the user.':
+            return
+        for call in reversed(self.talk.unanswered.values()):
+            if (call.tool, call.arguments) == (tool, event.get("function_args")):
+                at = time_at(record, "timestamp")
+                yield Result(
+                    run=call.run, key=call.key, failed=True, output=error, at=at, raw=record
+                )
+                return
+
+
+def _shows_failure(call: Step, display: object) -> bool:
+    """Tell whether a call failed by what was displayed. Some versions record it as a success."""
+    if call.kind == "edit":
+        return isinstance(display, str) and display.startswith("Error")
+    return call.kind == "read" and display == "File not found."
+
+
+def _edits_as_applied(call: Step, display: object) -> tuple[Edit, ...]:
+    """Give the change from the file before to the file after, if the call asked for another.
+
+    Qwen Code matches the old text loosely, and may trim the new text.
+    """
+    before, after = text_at(display, "originalContent"), text_at(display, "newContent")
+    is_cut = dig(display, "originalContentTruncated") or dig(display, "newContentTruncated")
+    if is_cut or not (before and after) or len(call.edits) != 1:
+        return ()
+    (edit,) = call.edits
+    return () if edit.applied_to(before) == after else (Edit(edit.path, new=after, action="write"),)
 
 
 def _unwrap(text: str, kind: Kind) -> CallOutcome | None:

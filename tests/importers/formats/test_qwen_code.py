@@ -43,3 +43,33 @@ def test_a_hint_after_the_footer_does_not_hide_the_exit_code(project):
     told = "Command: ./build\nOutput: no\nExit Code: 2\nProcess Group PGID: 7\n\nNote: it was slow."
     load(project, qwen_chat(*qwen_call("run_shell_command", {"command": "./build"}, told)))
     assert outcomes(project) == [("./build: exit 2", "error")]
+
+
+def test_a_failure_that_is_recorded_as_a_success_is_a_failure(project):
+    edit = {"file_path": "cart.py", "old_string": "a", "new_string": "b"}
+    chat = qwen_chat(
+        *qwen_call("edit", edit, "No match.", resultDisplay="Error: no match."),
+        *qwen_call("read_file", {"file_path": "a.py"}, "None.", resultDisplay="File not found."),
+        *qwen_call("read_file", {"file_path": "log"}, "Error: disk full", resultDisplay=""),
+    )
+    load(project, chat)
+    assert [call.status for call in calls(project)] == ["error", "error", "ok"]
+
+
+def test_a_call_that_only_telemetry_tells_as_declined_failed(project):
+    written = {"file_path": "cart.py", "content": NEW}
+    event = {"function_name": "write_file", "function_args": written}
+    event["error"] = 'Tool "write_file" was canceled by the user.'
+    told = ("system", [], {"subtype": "ui_telemetry", "systemPayload": {"uiEvent": event}})
+    load(project, qwen_chat(qwen_call("write_file", written, "")[0], told))
+    assert [call.status for call in calls(project)] == ["error"]
+
+
+def test_an_edit_that_matched_loosely_has_the_text_that_was_written(project):
+    edit = {"file_path": "a.py", "old_string": "b = 1 \n", "new_string": "b = 2 \n"}
+    shown = {"originalContent": "a = 1\nb = 1\n", "newContent": "a = 1\nb = 2\n"}
+    load(project, qwen_chat(*qwen_call("edit", edit, "Updated.", resultDisplay=shown)))
+    (call,) = calls(project)
+    (applied,) = project.detail(call.id).edits
+    assert applied.applied_to(applied.before) == shown["newContent"]
+    assert call.label.endswith("a.py +1 −1")

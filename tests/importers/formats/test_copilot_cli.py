@@ -12,6 +12,7 @@ from tests.importers.formats.support import (
     fresh_project,
     load,
     outcomes,
+    story,
 )
 
 
@@ -96,3 +97,17 @@ def test_what_vs_code_retells_is_left_out_of_a_folder(project, root):
     retold.write_text(lines(copilot_cli()))
     assert project.import_transcripts("storage").steps == 0
     assert project.import_transcripts(retold).tool_calls == 3
+
+
+def test_the_time_that_early_versions_add_is_no_part_of_a_prompt(project):
+    typed = "Go on.\n\n<current_datetime>2026-02-01T09:00:00.000Z</current_datetime>"
+    load(project, copilot_events(("user.message", {"content": typed})))
+    assert story(project) == [("prompt", "Go on.")]
+
+
+def test_a_command_that_the_user_ran_is_a_message(project):
+    (_, asked), ended = copilot_call(
+        "u", "local_shell", {"command": "ls"}, "a.py", isUserRequested=True
+    )
+    assert not load(project, copilot_events(("tool.user_requested", asked), ended)).warnings
+    assert story(project) == [("message", "User shell command: ls")]

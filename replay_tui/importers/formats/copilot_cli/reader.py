@@ -53,6 +53,8 @@ _EXITED = re.compile(rf"<(?:exited|shellId: \S+ completed) with exit code {EXIT_
 _STILL_RUNNING = re.compile(
     r"<command (?:with shellId: (\S+) is still running|started in .*shellId: ([^\s>]+)).*>"
 )
+# Early versions add this to what the user typed.
+_CLOCK = re.compile(r"\n\n<current_datetime>[^<>]*</current_datetime>\Z")
 
 
 def recognises(event: Json) -> bool:
@@ -110,7 +112,7 @@ class _Session:
         match kind:
             case "user.message" if talk is self._main:
                 add = talk.prompt if data.get("source") in (None, "user") else talk.note
-                yield from add(key, text_at(data, "content"), at, event)
+                yield from add(key, _CLOCK.sub("", text_at(data, "content")), at, event)
             # A sub-agent's first message repeats the brief, which its call has given already.
             case "user.message" if talk.last_key != "brief":
                 yield from talk.note(key, text_at(data, "content"), at, event)
@@ -121,7 +123,10 @@ class _Session:
                 talk.say(key, text_at(data, "content"), at, event)
             case "tool.execution_start":
                 yield self._call(talk, key, event)
-            case "tool.execution_complete":
+            case "tool.user_requested":
+                ran = text_at(data, "arguments", "command")
+                yield from talk.note(key, f"User shell command: {ran}", at, event)
+            case "tool.execution_complete" if data.get("isUserRequested") is not True:
                 yield self._result(event)
             case "system.notification":
                 yield from self._late_result(event)

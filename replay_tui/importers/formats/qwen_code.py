@@ -141,7 +141,9 @@ def _edits_as_applied(call: Step, display: object) -> tuple[Edit, ...]:
     if is_cut or not (before and after) or len(call.edits) != 1:
         return ()
     (edit,) = call.edits
-    return () if edit.applied_to(before) == after else (Edit(edit.path, new=after, action="write"),)
+    if edit.applied_to(before) == after:
+        return ()
+    return (replace(edit, old=before if edit.old else "", new=after, everywhere=False),)
 
 
 def _unwrap(text: str, kind: Kind) -> CallOutcome | None:

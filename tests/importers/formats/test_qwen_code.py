@@ -72,4 +72,4 @@ def test_an_edit_that_matched_loosely_has_the_text_that_was_written(project):
     (call,) = calls(project)
     (applied,) = project.detail(call.id).edits
     assert applied.applied_to(applied.before) == shown["newContent"]
-    assert call.label.endswith("a.py +1 −1")
+    assert call.label == "Edit a.py +1 −1"

@@ -61,7 +61,7 @@ class AgentDatabase:
         """Note the sessions to import, and give the name of the format, if it is one of these."""
         tables = tables_of(connection)
         for known in formats:
-            if known.database and known.database.tables <= tables:
+            if known.database and known.database.recognises(tables):
                 self._note_sessions(connection, known, known.database)
                 return known.name
         return ""

@@ -27,7 +27,7 @@ def is_note(path: Path) -> bool:
     opening = records = prose = blank = 0
     has_introduction = False
     for line in islice(_lines(path), _LINES_SAMPLED):
-        if _OPENING.match(line) or (records and not prose and _INSIDE_JSON.match(line)):
+        if _OPENING.match(line) or (records and prose <= 1 and _INSIDE_JSON.match(line)):
             records += 1
         elif line.isspace():
             blank += 1

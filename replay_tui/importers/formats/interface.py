@@ -77,8 +77,8 @@ class Extent(NamedTuple):
 class Database:
     """How to take single sessions out of an agent's SQLite database, which holds much else."""
 
-    tables: frozenset[str]
-    """The tables by which it is recognised."""
+    recognises: Callable[[set[str]], bool]
+    """Tells whether a database with these tables is the agent's."""
     sessions: Callable[[Connection, Path], Iterable[StoredSession]]
     """Lists every project's sessions, each before its sub-agents', but gives none of their text."""
     extent: Callable[[Connection, str], Extent]

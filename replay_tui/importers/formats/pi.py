@@ -69,7 +69,7 @@ class _Session:
                 yield self._result(entry)
             case "bashExecution":
                 ran = f"{text_at(message, 'command')}\n\n{text_at(message, 'output')}"
-                yield from talk.note(key, f"User shell command: {ran}", at, entry)
+                yield from talk.user_command(key, ran, at, entry)
             case "compaction":
                 yield from talk.compaction(key, text_at(entry, "summary"), at, entry)
             case "branch_summary":

@@ -10,7 +10,12 @@ from replay_tui.core.model.nodes import Kind
 from replay_tui.core.model.records import Response, Result, Run, Step, Usage
 from replay_tui.importers.reading.fields import dig, embedded_json, integer_at, text_at
 from replay_tui.importers.reading.outputs import CallOutcome, Unwrap, read_output
-from replay_tui.importers.reading.prompts import COMPACTED, notice_in, without_boilerplate
+from replay_tui.importers.reading.prompts import (
+    COMPACTED,
+    USER_COMMAND,
+    notice_in,
+    without_boilerplate,
+)
 from replay_tui.importers.reading.tools import Tools, translate_call
 from replay_tui.importers.reading.usage import inclusive_usage
 
@@ -100,6 +105,10 @@ class Conversation:
     def compaction(self, key: str, summary: str, at: datetime | None, raw: Any) -> Iterator[Step]:
         """Yield the message that the history so far was replaced by a summary."""
         yield from self.note(key, f"{COMPACTED}{summary}", at, raw)
+
+    def user_command(self, key: str, command: str, at: datetime | None, raw: Any) -> Iterator[Step]:
+        """Yield the message that the user ran a command, which is no call of the agent's."""
+        yield from self.note(key, f"{USER_COMMAND}{command}", at, raw)
 
     def interruption(self, key: str, at: datetime | None, raw: Any) -> Iterator[Step]:
         """Yield the message that the user stopped a reply, in the words that analyzers know."""

@@ -4,6 +4,7 @@ import re
 
 from replay_tui.importers.reading.fields import embedded_json, text_at
 
+USER_COMMAND = "User shell command: "
 COMPACTED = "Context compacted.\n\n"
 """What stands before the summary that replaces a conversation's history."""
 
@@ -25,7 +26,7 @@ _NOTICE_TITLES = {
     "turn_aborted": "Turn aborted: ",
     "subagent_notification": "Subagent notification: ",
     "agent_message_board_notification": "Message board: ",
-    "user_shell_command": "User shell command: ",
+    "user_shell_command": USER_COMMAND,
     "user_action": "User action: ",
     "codex_internal_context": "From the harness: ",
     "goal_context": "From the harness: ",

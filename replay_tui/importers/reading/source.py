@@ -230,9 +230,12 @@ def _is_indented(opening: list[str]) -> bool:
     if len(opening) < 2:
         return False
     first, second = (line.strip() for line in opening)
+    # A program may print a line of its own before the document.
+    if first[0] not in "{[":
+        return second == "{"
     if first in ("{", "[", "[{") or (first[0] == "[" and first.endswith("},")):
         return True
-    return first[0] in "{[" and first[-1] in "{[," and not second.startswith('{"')
+    return first[-1] in "{[," and not second.startswith('{"')
 
 
 def _next_record(text: str, damaged: int) -> int:

@@ -23,6 +23,7 @@ _REFUSALS: dict[Refuser, re.Pattern[str]] = {
         r"\[Operation Cancelled\] Reason: User (?:did not allow|denied|cancelled the operation)",
         r"The user (?:rejected|dismissed|denied) ",
         r"The user (?:chose to skip|cancelled) the tool call",
+        r'Tool "\w+" was canceled by the user',
     ),
     "hook": _opening(
         r"PreToolUse:\S+ hook |Hook PreToolUse:\S+ denied|\w+ operation blocked by hook",

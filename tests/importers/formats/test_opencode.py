@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.importers.formats.agents import (
@@ -78,3 +80,10 @@ def test_a_fork_repeats_no_step(project):
     load(project, opencode())
     report = load(project, fork, "fork.json")
     assert (report.steps, following(project, "Done.")) == (1, ["Try again."])
+
+
+def test_an_export_that_begins_with_the_programs_own_line_is_read(project):
+    export = opencode_export(opencode_message(0, "user", text(TASK)))
+    report = load(project, f"Exporting session: ses_1\n{json.dumps(export, indent=2)}\n")
+    assert story(project) == [("prompt", TASK)]
+    assert [warning.line for warning in report.warnings] == [1]

@@ -96,7 +96,7 @@ def test_a_session_goes_on_after_the_upgrade_to_version_2(project, database):
 
 
 def test_a_session_of_version_2_alone_is_read_but_for_a_damaged_row(project, database):
-    database.executescript(f"{UPGRADE} DELETE FROM session;")
+    database.executescript(f"{UPGRADE} DROP TABLE session; DROP TABLE message; DROP TABLE part;")
     save_new(database, 0, "user", text=TASK)
     insert(database, "session_message", "msg_1", "ses_1", "assistant", 1, 0, 0, "{torn")
     save_new(database, 2, "assistant", content=[])

@@ -62,7 +62,7 @@ def test_a_call_that_only_telemetry_tells_as_declined_failed(project):
     event["error"] = 'Tool "write_file" was canceled by the user.'
     told = ("system", [], {"subtype": "ui_telemetry", "systemPayload": {"uiEvent": event}})
     load(project, qwen_chat(qwen_call("write_file", written, "")[0], told))
-    assert [call.status for call in calls(project)] == ["error"]
+    assert outcomes(project) == [("Write cart.py: refused by the user", "error")]
 
 
 def test_an_edit_that_matched_loosely_has_the_text_that_was_written(project):

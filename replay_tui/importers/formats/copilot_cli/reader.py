@@ -125,7 +125,7 @@ class _Session:
                 yield self._call(talk, key, event)
             case "tool.user_requested":
                 ran = text_at(data, "arguments", "command")
-                yield from talk.note(key, f"User shell command: {ran}", at, event)
+                yield from talk.user_command(key, ran, at, event)
             case "tool.execution_complete" if data.get("isUserRequested") is not True:
                 yield self._result(event)
             case "system.notification":

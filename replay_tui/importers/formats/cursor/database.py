@@ -101,4 +101,4 @@ def _value(connection: Connection, key: str) -> object:
     return row[0] if row else None
 
 
-DATABASE = Database(frozenset(("cursorDiskKV",)), _sessions, _extent, _records)
+DATABASE = Database(lambda tables: "cursorDiskKV" in tables, _sessions, _extent, _records)

@@ -1,17 +1,14 @@
 """OpenCode's database. Only the tables of sessions are read: others hold credentials."""
 
-import os
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
 
 from replay_tui.core.base.jsontext import Json
-from replay_tui.importers.formats.interface import Database, Extent, StoredSession, folder_from
+from replay_tui.importers.formats.interface import Database, Extent, StoredSession
 from replay_tui.importers.reading.databases import (
     column_json,
     column_text,
-    open_database,
     tables_of,
 )
 from replay_tui.importers.reading.fields import integer_at, text_at
@@ -32,30 +29,8 @@ _ROWS = {
 _COPY_DELAY_MS = 60_000
 
 
-def folders() -> list[Path]:
-    """List the data folder, which is the same on every system, and that of a moved database."""
-    return list(dict.fromkeys([_data_folder(), _chosen_database().parent]))
-
-
-def databases_in(folder: Path) -> list[Path]:
-    chosen = [_chosen_database()] if _chosen_database().parent == folder else []
-    # Development builds have a database for each channel.
-    return sorted(filter(Path.is_file, {*chosen, *folder.glob("opencode*.db")}))
-
-
-def session_files(folder: Path, session: str) -> Iterator[Path]:
-    for path in databases_in(folder):
-        with suppress(OSError), open_database(path) as connection:
-            if _tables_that_list(connection, session):
-                yield path
-
-
-def _data_folder() -> Path:
-    return folder_from("XDG_DATA_HOME", "~/.local/share") / "opencode"
-
-
-def _chosen_database() -> Path:
-    return _data_folder() / (os.environ.get("OPENCODE_DB") or "opencode.db")
+def _recognises(tables: set[str]) -> bool:
+    return {"session", "message", "part"} <= tables or {"session_v2", "session_message"} <= tables
 
 
 def _session_tables(connection: Connection) -> list[str]:
@@ -63,7 +38,8 @@ def _session_tables(connection: Connection) -> list[str]:
     return sorted({"session", "session_v2"} & tables_of(connection))
 
 
-def _tables_that_list(connection: Connection, session: str) -> list[str]:
+def tables_that_list(connection: Connection, session: str) -> list[str]:
+    """List the tables of sessions that have this one. After an upgrade, both do."""
     return [
         table
         for table in _session_tables(connection)
@@ -91,7 +67,7 @@ def _extent(connection: Connection, session: str) -> Extent:
 
 def _records(connection: Connection, session: StoredSession) -> Iterator[Json]:
     """Give a session as its export has it, but with each message as a record of its own."""
-    tables, homes = tables_of(connection), _tables_that_list(connection, session.id)
+    tables, homes = tables_of(connection), tables_that_list(connection, session.id)
     for table in homes[-1:]:
         about = f"SELECT parent_id, title, time_updated FROM {table} WHERE id = ?"
         row = connection.execute(about, [session.id]).fetchone()
@@ -156,4 +132,4 @@ def _has_unread_replies(connection: Connection, session: str) -> bool:
     return all(text_at(column_json(data), "role") != "assistant" for (data,) in rows)
 
 
-DATABASE = Database(frozenset(("session", "message", "part")), _sessions, _extent, _records)
+DATABASE = Database(_recognises, _sessions, _extent, _records)

@@ -104,9 +104,7 @@ def _version_2_message(talk: Conversation, message: Json, source: Source) -> Ite
             info, parts = version2.reply_info(message), version2.reply_parts(message)
             yield from _reply(talk, key, info, parts, source)
         case "shell":
-            yield from talk.note(
-                key, f"User shell command: {text_at(message, 'command')}", at, message
-            )
+            yield from talk.user_command(key, text_at(message, "command"), at, message)
         case "compaction" if message.get("status") == "completed":
             yield from talk.compaction(key, text_at(message, "summary"), at, message)
         case _:

@@ -44,6 +44,36 @@ def opencode(folder=FOLDER, name="ses_1"):
     )
 
 
+def opencode2_call(tool, arguments, output="", **metadata):
+    state = {"status": "completed", "input": arguments, "content": [text(output)]}
+    return {"type": "tool", "id": "c", "name": tool, "state": state | {"metadata": metadata}}
+
+
+def opencode2_message(second, kind, **fields):
+    return {"id": f"msg_{second}", "type": kind, "time": {"created": ms(second)}, **fields}
+
+
+def opencode2_export(*messages, name="ses_1", **info):
+    info |= {"id": name, "location": {"directory": FOLDER}}
+    return {"info": info, "messages": list(messages)}
+
+
+def opencode2():
+    def reply(second, *content):
+        tokens = {"input": 100, "output": 10}
+        return opencode2_message(second, "assistant", content=list(content), tokens=tokens)
+
+    edit = {"path": f"{FOLDER}/cart.py", "oldString": OLD, "newString": NEW}
+    return opencode2_export(
+        opencode2_message(0, "user", text=TASK),
+        reply(1, opencode2_call("shell", TESTS, FAILS, exit=1)),
+        reply(2, text(WHY), opencode2_call("edit", edit, "Edited.")),
+        reply(3, opencode2_call("shell", TESTS, PASSES, exit=0)),
+        reply(4, text("Done.")),
+        name="ses_2",
+    )
+
+
 def copilot_events(*events, folder=FOLDER):
     """Each event is its type and its data, and may have further fields."""
     start = ("session.start", {"sessionId": "copilot-1", "context": {"cwd": folder}})

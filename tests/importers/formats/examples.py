@@ -373,6 +373,7 @@ EXAMPLES = {
 }
 # The other forms in which an agent keeps the same story.
 OTHER_FORMS = {
+    "opencode 2": Example(document(agents.opencode2()), tool_calls=3, failed=1),
     "cline task": Example(lines(agents.cline_task()), tool_calls=3, failed=1),
     "cursor chat": Example(lines(agents.cursor_chat()), tool_calls=3, failed=1),
     "otlp of Gemini CLI": Example(lines(gemini_spans()), tool_calls=3, failed=1),

@@ -4,7 +4,15 @@ from contextlib import closing
 
 import pytest
 
-from tests.importers.formats.agents import opencode_call, opencode_export, opencode_message, text
+from tests.importers.formats.agents import (
+    opencode2_call,
+    opencode2_export,
+    opencode2_message,
+    opencode_call,
+    opencode_export,
+    opencode_message,
+    text,
+)
 from tests.importers.formats.basics import FOLDER, TASK, ms
 from tests.importers.formats.support import following, load, outcomes, story
 
@@ -67,20 +75,6 @@ def test_a_reply_that_is_in_both_tables_gives_no_warning_but_a_later_one_does(pr
     assert len(warnings(project)) == 1
 
 
-def call(tool, arguments, output="", **metadata):
-    state = {"status": "completed", "input": arguments, "content": [text(output)]}
-    return {"type": "tool", "id": "c", "name": tool, "state": state | {"metadata": metadata}}
-
-
-def message(second, kind, **fields):
-    return {"id": f"msg_{second}", "type": kind, "time": {"created": ms(second)}, **fields}
-
-
-def export(*messages, name="ses_1", **info):
-    info |= {"id": name, "location": {"directory": FOLDER}}
-    return {"info": info, "messages": list(messages)}
-
-
 def test_a_session_goes_on_after_the_upgrade_to_version_2(project, database):
     save_old(database, 0, "user", TASK)
     save_old(database, 1, "assistant", "Done.")
@@ -90,7 +84,15 @@ def test_a_session_goes_on_after_the_upgrade_to_version_2(project, database):
     save_new(database, 1, "assistant", content=[text("Done.")])
     save_new(database, 600, "user", text="Go on.")
     save_new(database, 601, "assistant", content=[])
-    insert(database, "session_part", "msg_601", "ses_1", 0, 0, call("shell", {"command": "./a"}))
+    insert(
+        database,
+        "session_part",
+        "msg_601",
+        "ses_1",
+        0,
+        0,
+        opencode2_call("shell", {"command": "./a"}),
+    )
     assert warnings(project) == []
     assert [label for _, label in story(project)] == [TASK, "Done.", "Go on.", "./a"]
 
@@ -106,17 +108,21 @@ def test_a_session_of_version_2_alone_is_read_but_for_a_damaged_row(project, dat
 
 
 def test_a_call_of_version_2_ends_as_its_state_and_its_exit_code_say(project):
-    missed = call("edit", {"path": "b.py", "oldString": "a", "newString": "b"})
+    missed = opencode2_call("edit", {"path": "b.py", "oldString": "a", "newString": "b"})
     missed["state"] |= {"status": "error", "error": {"message": "No match."}}
     content = [
-        call("shell", {"command": "./fails"}, exit=3),
-        call("shell", {"command": "./slow"}, timeout=True),
-        call("write", {"path": "a.py", "content": "a\n"}, "Created file successfully: a.py"),
+        opencode2_call("shell", {"command": "./fails"}, exit=3),
+        opencode2_call("shell", {"command": "./slow"}, timeout=True),
+        opencode2_call(
+            "write", {"path": "a.py", "content": "a\n"}, "Created file successfully: a.py"
+        ),
         missed,
     ]
     tokens = {"input": 100, "output": 10, "reasoning": 5, "cache": {"read": 50}}
-    reply = message(1, "assistant", content=content, tokens=tokens, model={"id": "model-1"})
-    load(project, export(reply))
+    reply = opencode2_message(
+        1, "assistant", content=content, tokens=tokens, model={"id": "model-1"}
+    )
+    load(project, opencode2_export(reply))
     assert outcomes(project) == [
         ("./fails: exit 3", "error"),
         ("./slow", "unknown"),
@@ -129,12 +135,14 @@ def test_a_call_of_version_2_ends_as_its_state_and_its_exit_code_say(project):
 
 
 def test_what_the_harness_of_version_2_tells_is_no_prompt(project):
-    told = export(
-        message(0, "synthetic", text="A file was attached."),
-        message(1, "assistant", content=[], error={"type": "aborted"}),
-        message(2, "assistant", content=[], error={"type": "provider.auth", "message": "No key."}),
-        message(3, "shell", command="ls"),
-        message(4, "compaction", status="completed", summary="So far, nothing."),
+    told = opencode2_export(
+        opencode2_message(0, "synthetic", text="A file was attached."),
+        opencode2_message(1, "assistant", content=[], error={"type": "aborted"}),
+        opencode2_message(
+            2, "assistant", content=[], error={"type": "provider.auth", "message": "No key."}
+        ),
+        opencode2_message(3, "shell", command="ls"),
+        opencode2_message(4, "compaction", status="completed", summary="So far, nothing."),
     )
     assert not load(project, told).warnings
     assert story(project) == [
@@ -146,9 +154,13 @@ def test_what_the_harness_of_version_2_tells_is_no_prompt(project):
 
 
 def test_a_sub_agent_of_version_2_hangs_from_its_call(project):
-    start = call("subagent", {"description": "Look", "prompt": "Look."}, sessionID="ses_2")
-    load(project, export(message(1, "assistant", content=[start])))
-    child = export(message(2, "user", text="Look around."), name="ses_2", parentID="ses_1")
+    start = opencode2_call(
+        "subagent", {"description": "Look", "prompt": "Look."}, sessionID="ses_2"
+    )
+    load(project, opencode2_export(opencode2_message(1, "assistant", content=[start])))
+    child = opencode2_export(
+        opencode2_message(2, "user", text="Look around."), name="ses_2", parentID="ses_1"
+    )
     load(project, child, "child.json")
     assert following(project, "Agent Look") == ["Look around."]
 
@@ -156,5 +168,7 @@ def test_a_sub_agent_of_version_2_hangs_from_its_call(project):
 def test_exports_from_before_and_after_the_upgrade_repeat_no_call(project):
     parts = [{"type": "step-start"}, opencode_call("bash", {"command": "./a"}, exit=0)]
     load(project, opencode_export(opencode_message(1, "assistant", *parts)))
-    copied = message(1, "assistant", content=[call("bash", {"command": "./a"}, exit=0)])
-    assert load(project, export(copied), "upgraded.json").steps == 0
+    copied = opencode2_message(
+        1, "assistant", content=[opencode2_call("bash", {"command": "./a"}, exit=0)]
+    )
+    assert load(project, opencode2_export(copied), "upgraded.json").steps == 0

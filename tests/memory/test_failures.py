@@ -44,6 +44,7 @@ def fixed(project, root, printed, **options):
 
 
 @pytest.mark.parametrize("form", RUNNERS.values(), ids=RUNNERS)
+@pytest.mark.slow
 def test_only_the_same_failure_is_a_regression(project, root, form):
     fixed(project, root, form.format("total", 1))
     result, status = replayed(project, root, form.format("count", 1))

@@ -63,6 +63,7 @@ async def test_the_branch_opens_on_what_deserves_a_look(team):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 36)])
+@pytest.mark.slow
 async def test_keys_go_from_hunk_to_hunk_across_files(team, size):
     async with explore(team.project, size, screen="code") as pilot:
         stops = []
@@ -272,6 +273,7 @@ async def test_without_git_or_commits_lines_are_still_traced(project, root, has_
     [("\0\1", "is a binary file"), ("x\n" * 2_200_000, "too large"), ("", "The file is empty")],
     ids=["binary", "huge", "empty"],
 )
+@pytest.mark.slow
 async def test_a_file_without_lines_to_show_says_why(team, content, said):
     team.write("-odd file", content)
     async with explore(team.project, screen="code", place=Place("-odd file")) as pilot:

@@ -1,3 +1,5 @@
+import pytest
+
 from replay_tui import ReplayRequest, Report
 from tests.loop.support import fail
 from tests.support import day
@@ -42,6 +44,7 @@ async def test_a_findings_evidence_is_one_key_away_and_back(sample):
         assert pilot.app.current_mode == "findings"
 
 
+@pytest.mark.slow
 async def test_from_a_first_import_to_an_adopted_candidate_and_back(project, root):
     for number in range(1, 4):
         fail(project, day(number), 3, f"tool{number}")

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.tui.support import cursor_label, explore, press, screen_text
 
 
@@ -46,6 +48,7 @@ async def test_from_a_bad_line_to_the_step_that_wrote_it_and_back_out(sample):
         assert "+    return COUPONS[code]" in pilot.app.clipboard
 
 
+@pytest.mark.slow
 async def test_the_fix_form_takes_evidence_only_or_a_hand_picked_set(sample):
     graded = [step.id for step in sample.impact("last:7").steps if step.grade != "order"]
     async with explore(sample, node_id=node_id(sample, "last:7")) as pilot:
@@ -62,6 +65,7 @@ async def test_the_fix_form_takes_evidence_only_or_a_hand_picked_set(sample):
         )
 
 
+@pytest.mark.slow
 async def test_a_list_is_worked_down_to_zero_by_key(sample):
     async with explore(sample, screen="fixes") as pilot:
         await press(pilot, "x", "O", "n", "=revert it", "enter", "o", "D")

@@ -81,6 +81,7 @@ async def test_a_run_is_forgotten_under_any_screen(sample, keys):
 
 
 @pytest.mark.parametrize("keys", ["2", "i n"])
+@pytest.mark.slow
 async def test_the_store_is_damaged_and_mended_under_a_screen(sample, root, keys):
     path = root / ".nooa/replay.json"
     sound = path.read_bytes()
@@ -103,6 +104,7 @@ async def test_the_scroll_position_keeps_no_trace_of_earlier_sizes(sample):
         assert screen_text(pilot) == before
 
 
+@pytest.mark.slow
 async def test_earlier_snapshots_are_freed_without_the_garbage_collector(sample, root, request):
     """It hardly ever runs in the explorer, and each snapshot holds the whole history."""
     request.addfinalizer(gc.enable)

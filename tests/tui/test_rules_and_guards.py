@@ -76,6 +76,7 @@ async def test_a_refused_adoption_says_why_and_shows_the_report_again(skipping):
 
 
 @pytest.mark.parametrize("size", [SMALL, (160, 45)], ids=str)
+@pytest.mark.slow
 async def test_each_screen_from_a_bad_line_to_a_guard_shows_the_next_key(sample, size):
     async with explore(sample, size, screen="code", place=Place("src/cart.py", 22)) as pilot:
         assert "q quit" in screen_text(pilot)
@@ -109,6 +110,7 @@ async def test_g_leads_back_with_escape_and_to_the_top_where_there_is_no_call(sk
     [(["b"], "no_type_ignore"), (["2", "j"], "protect_")],
     ids=["code", "fixes"],
 )
+@pytest.mark.slow
 async def test_g_drafts_from_the_step_of_a_line_or_of_a_fixs_list(sample, keys, name):
     async with explore(sample, node_id=sample.show("last:3").node.id) as pilot:
         await press(pilot, *keys, "g")
@@ -116,6 +118,7 @@ async def test_g_drafts_from_the_step_of_a_line_or_of_a_fixs_list(sample, keys, 
 
 
 @pytest.mark.parametrize("keys", [[], ["i"]], ids=["in code", "from its impact"])
+@pytest.mark.slow
 async def test_g_on_an_ordinary_line_is_about_what_it_calls(sample, keys):
     async with explore(sample, screen="code", place=Place("src/cart.py", 23)) as pilot:
         await press(pilot, *keys, "g")
@@ -155,6 +158,7 @@ async def test_g_on_a_rules_finding_makes_it_a_guard_and_backspace_goes_back(ski
         assert pilot.app.screen.pairs.has_focus
 
 
+@pytest.mark.slow
 async def test_what_is_wrong_with_a_rule_is_said_under_its_line(skipping):
     def line_under(name):
         lines = screen_text(pilot).splitlines()
@@ -246,6 +250,7 @@ async def test_the_form_edits_adds_and_takes_out_rules_and_keeps_the_rest(skippi
         assert "no_push (incumbent)" in screen_text(pilot)
 
 
+@pytest.mark.slow
 async def test_patterns_to_ignore_are_added_checked_and_cleared(project):
     fail(project, day(1), 3, "Bash")
     set_policy(project, "[config.tool_failure]\nignore = ['boom']")

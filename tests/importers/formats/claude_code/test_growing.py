@@ -42,6 +42,7 @@ def eventful():
     return run.records
 
 
+@pytest.mark.slow
 def test_after_each_record_a_growing_transcript_reads_as_if_imported_once(project, root):
     records = eventful()
     for count in range(1, len(records) + 1):

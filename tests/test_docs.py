@@ -100,9 +100,7 @@ def test_examples_run_on_the_sample_and_print_what_they_show(page, sample):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize(
-    "size", [(80, 24), pytest.param((160, 50), marks=pytest.mark.slow)], ids=str
-)
+@pytest.mark.parametrize("size", [(80, 24), (160, 50)], ids=str)
 @pytest.mark.slow
 async def test_the_keys_of_the_tour_show_what_it_says(sample, size):
     names = {"esc": "escape", "[": "left_square_bracket"}

@@ -27,6 +27,7 @@ def is_note(path: Path) -> bool:
     opening = records = prose = blank = 0
     has_introduction = False
     for line in islice(_lines(path), _LINES_SAMPLED):
+        # An indented document may follow one line that its program printed.
         if _OPENING.match(line) or (records and prose <= 1 and _INSIDE_JSON.match(line)):
             records += 1
         elif line.isspace():

@@ -6,11 +6,7 @@ from sqlite3 import Connection
 
 from replay_tui.core.base.jsontext import Json
 from replay_tui.importers.formats.interface import Database, Extent, StoredSession
-from replay_tui.importers.reading.databases import (
-    column_json,
-    column_text,
-    tables_of,
-)
+from replay_tui.importers.reading.databases import column_json, column_text, tables_of
 from replay_tui.importers.reading.fields import integer_at, text_at
 
 _ROWS = {
@@ -68,8 +64,8 @@ def _extent(connection: Connection, session: str) -> Extent:
 def _records(connection: Connection, session: StoredSession) -> Iterator[Json]:
     """Give a session as its export has it, but with each message as a record of its own."""
     tables, homes = tables_of(connection), tables_that_list(connection, session.id)
-    for table in homes[-1:]:
-        about = f"SELECT parent_id, title, time_updated FROM {table} WHERE id = ?"
+    if homes:
+        about = f"SELECT parent_id, title, time_updated FROM {homes[-1]} WHERE id = ?"
         row = connection.execute(about, [session.id]).fetchone()
         info = {
             "id": session.id,
